@@ -1,0 +1,70 @@
+// Package capture is the record of a run: the raw bytes of each process, and
+// how it was started. Everything else can be derived from it again.
+package capture
+
+import (
+	"bytes"
+	"io"
+	"os"
+	"time"
+)
+
+// Recording is one run of a suite in one cell.
+type Recording struct {
+	Command       []string // as the user typed it
+	Dir           string   // where it ran
+	Cell          Cell
+	Runner        string // "tcltest"; empty for a runner that runparity does not know
+	RunnerVersion string
+	Env           map[string]string // only the variables that shape output
+	Started       time.Time
+	Duration      time.Duration
+	Captures      []Capture // one a process; their results add up
+}
+
+// Capture is what one process printed, and how it ended.
+type Capture struct {
+	Name    string   // tells it from the other captures of its recording: a file, a test, a package
+	Command []string // as it ran
+	Formats []string // what the console is known to hold; empty means detect
+	Console Blob     // stdout and stderr, unchanged
+	Side    Blob     // the runner's native report from the same process, or nil
+	Exit    Exit
+	Attempt int // 0, or the number of the retry whose results replace those of failed tests
+}
+
+// Exit is how a process ended.
+type Exit struct {
+	Code        *int   `json:"code"` // nil when unknown, or when runparity ended the process
+	Signal      string `json:"signal,omitempty"`
+	TimedOut    bool   `json:"timedOut,omitempty"`
+	Interrupted bool   `json:"interrupted,omitempty"`
+}
+
+// Blob is bytes that can be read any number of times without being held in memory.
+type Blob interface {
+	Open() (io.ReadCloser, error)
+}
+
+// File is a blob at a path.
+type File string
+
+// Open opens the file.
+func (f File) Open() (io.ReadCloser, error) { return os.Open(string(f)) }
+
+// Bytes is a blob in memory.
+type Bytes []byte
+
+// Open returns a reader of the bytes.
+func (b Bytes) Open() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(b)), nil }
+
+// Copy writes all of a blob to w.
+func Copy(w io.Writer, blob Blob) error {
+	reader, err := blob.Open()
+	if err != nil {
+		return err
+	}
+	defer reader.Close()
+	_, err = io.Copy(w, reader)
+	return err
+}

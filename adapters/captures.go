@@ -1,0 +1,115 @@
+package adapters
+
+import (
+	"errors"
+	"fmt"
+
+	"runparity/adapters/capture"
+	"runparity/adapters/result"
+)
+
+// ReadBlob decodes all of a blob.
+func ReadBlob(blob capture.Blob, options Options) (*result.Report, error) {
+	reader, err := blob.Open()
+	if err != nil {
+		return nil, err
+	}
+	defer reader.Close()
+	return Read(reader, options)
+}
+
+// ReadCapture gives the report of one process: from its side file where that
+// holds results, else from its console. Output in no known format is a report
+// that is not trusted.
+func ReadCapture(process capture.Capture) (*result.Report, error) {
+	if process.Side != nil {
+		if report, err := ReadBlob(process.Side, Options{}); !IsUnreadable(err) {
+			return Conclude(process, report, err)
+		}
+	}
+	report, err := ReadBlob(process.Console, Options{Formats: process.Formats})
+	return Conclude(process, report, err)
+}
+
+// ReadRecording reads a whole run again from its raw bytes.
+func ReadRecording(recording *capture.Recording) (*result.Report, error) {
+	parts := make([]*result.Report, len(recording.Captures))
+	for i, process := range recording.Captures {
+		var err error
+		if parts[i], err = ReadCapture(process); err != nil {
+			return nil, err
+		}
+	}
+	return Combine(recording, parts), nil
+}
+
+// IsUnreadable reports whether err says that no format was recognised.
+func IsUnreadable(err error) bool {
+	var unreadable *UnreadableError
+	return errors.As(err, &unreadable)
+}
+
+// Conclude weighs how a process ended against what a Decoder made of its output.
+func Conclude(process capture.Capture, report *result.Report, readErr error) (*result.Report, error) {
+	if IsUnreadable(readErr) {
+		report = &result.Report{Reasons: []string{readErr.Error()}}
+	} else if readErr != nil {
+		return nil, readErr
+	}
+	fail := func(message string) {
+		report.Errors = append(report.Errors, result.RunError{Message: message + running(report), File: process.Name})
+	}
+	switch exit := process.Exit; {
+	case exit.TimedOut:
+		fail("timed out")
+		report.Reasons = append(report.Reasons, "the run was ended by its timeout")
+	case exit.Interrupted:
+		report.Reasons = append(report.Reasons, "the run was interrupted"+running(report))
+	case exit.Signal != "":
+		fail("ended by " + exit.Signal)
+	}
+	if process.Exit.Code != nil {
+		report.WeighExit(*process.Exit.Code)
+	}
+	if process.Name != "" {
+		for i, reason := range report.Reasons {
+			report.Reasons[i] = process.Name + ": " + reason
+		}
+	}
+	return report, nil
+}
+
+// running names the test that was under way when a process was ended.
+func running(report *result.Report) string {
+	var first *result.Test
+	count := 0
+	for _, test := range report.Tests {
+		if test.RawStatus() == result.Unfinished {
+			if count++; first == nil {
+				first = test
+			}
+		}
+	}
+	switch count {
+	case 0:
+		return ""
+	case 1:
+		return fmt.Sprintf(" in test %q", first.FullName())
+	default:
+		return fmt.Sprintf(" in test %q and %d more", first.FullName(), count-1)
+	}
+}
+
+// Combine adds up the reports of a recording's captures, given in the same order.
+func Combine(recording *capture.Recording, parts []*result.Report) *result.Report {
+	report := result.Sum(parts...)
+	if len(parts) == 0 {
+		report.Reasons = append(report.Reasons, "no process was started")
+	}
+	report.Mode, report.TTY = string(recording.Cell.Mode), string(recording.Cell.TTY)
+	report.Started, report.Duration = recording.Started, recording.Duration
+	if recording.RunnerVersion != "" {
+		report.RunnerVersion = recording.RunnerVersion
+	}
+	return report
+}

@@ -1,0 +1,110 @@
+package adapters
+
+import (
+	"fmt"
+	"io"
+	"strings"
+
+	"runparity/adapters/format"
+	"runparity/adapters/lines"
+	"runparity/adapters/result"
+)
+
+// Options say what is known about some output before it is read.
+type Options struct {
+	Formats []string           // read only these; empty means detect among all
+	Observe func(result.Event) // sees each event as it happens; may be nil
+}
+
+// UnreadableError says that no format was recognised. It says nothing about whether tests ran.
+type UnreadableError struct{ Tried []string }
+
+func (e *UnreadableError) Error() string {
+	return "no known format was found (tried " + strings.Join(e.Tried, ", ") + ")"
+}
+
+// Decoder reads the output of one process, written to it in pieces of any size.
+type Decoder struct {
+	bytes   io.WriteCloser
+	formats []format.Format
+	observe func(result.Event)
+	fold    result.Fold
+	root    *stream
+	midLine *stream // where the rest of an unfinished line goes
+}
+
+// NewDecoder fails only on the name of an unknown format.
+func NewDecoder(options Options) (*Decoder, error) {
+	formats, err := pick(options.Formats)
+	if err != nil {
+		return nil, err
+	}
+	d := &Decoder{formats: formats, observe: options.Observe}
+	d.root = newStream(d, "", 0)
+	d.bytes = lines.NewWriter(d.route)
+	return d, nil
+}
+
+func (d *Decoder) Write(data []byte) (int, error) { return d.bytes.Write(data) }
+
+// Finish returns the report, or an *UnreadableError.
+func (d *Decoder) Finish() (*result.Report, error) {
+	if err := d.bytes.Close(); err != nil {
+		return nil, fmt.Errorf("decode text: %w", err)
+	}
+	d.root.each(func(s *stream) { s.detector.end() })
+	if d.fold.Runs() == 0 {
+		d.root.each(func(s *stream) { s.detector.lastResort() })
+	}
+	if d.fold.Runs() == 0 {
+		return nil, &UnreadableError{Tried: names(d.formats)}
+	}
+	return d.fold.Report(), nil
+}
+
+// Read decodes all of reader.
+func Read(reader io.Reader, options Options) (*result.Report, error) {
+	decoder, err := NewDecoder(options)
+	if err != nil {
+		return nil, err
+	}
+	_, readErr := io.Copy(decoder, reader)
+	report, err := decoder.Finish()
+	if readErr != nil {
+		return nil, readErr
+	}
+	return report, err
+}
+
+func (d *Decoder) route(line lines.Line) {
+	target := d.midLine
+	if target == nil {
+		target, line.Text = d.root.resolve(line.Text)
+	}
+	d.midLine = nil
+	if line.Return || line.Continues {
+		d.midLine = target
+	}
+	if !line.Erased {
+		target.detector.piece(line)
+	}
+}
+
+func (d *Decoder) open(source result.Source) result.Emit {
+	emit := d.fold.Open(source)
+	return func(event result.Event) {
+		if event.Kind == result.TestFinished && event.Test.Detail != nil {
+			clip(&event.Test.Detail.Shape)
+		}
+		emit(event)
+		if d.observe != nil {
+			d.observe(event)
+		}
+	}
+}
+
+func clip(shape *result.Shape) {
+	for _, text := range [...]*string{&shape.Description, &shape.Message, &shape.Trace, &shape.Expected, &shape.Actual} {
+		*text = lines.Clip(*text)
+	}
+}

@@ -1,0 +1,295 @@
+package adapters
+
+import (
+	"slices"
+	"strings"
+
+	"runparity/adapters/format"
+	"runparity/adapters/lines"
+	"runparity/adapters/result"
+)
+
+const (
+	// A full backlog with this many weak lines of one format is that format.
+	convincingMatches = 8
+	// How much of a JSON document that spans lines is shown to Sniff.
+	maxDocumentHead = 8 << 10
+)
+
+// detector gives the lines of one stream to the right parser. It changes
+// format only between runs, since tests print other formats' lines.
+type detector struct {
+	decoder *Decoder
+	name    string
+	parser  format.Parser
+	current formatSet // the parser's format
+	found   bool      // some format was read
+	backlog backlog
+	pkg     string
+	last    int // the number of the last line
+
+	long   *lines.Text  // a line past lines.MaxLine
+	opener []lines.Line // the lines since a lone "{"
+	head   []byte       // the same, joined
+}
+
+func newDetector(decoder *Decoder, name string) *detector {
+	return &detector{decoder: decoder, name: name}
+}
+
+func (d *detector) idle() bool { return d.parser == nil || d.parser.Idle() }
+
+func (d *detector) promising() bool { return d.found || d.backlog.weak != 0 }
+
+// piece takes a line or a piece of one. Documents are read in pieces; parsers get the line clipped.
+func (d *detector) piece(line lines.Line) {
+	d.last = line.Number
+	if d.long == nil && line.Continues && !d.readsDocument(line) {
+		d.long = &lines.Text{}
+	}
+	if d.long != nil {
+		d.long.Write(line.Text)
+		if line.Continues {
+			return
+		}
+		line.Text, d.long = d.long.String(), nil
+	}
+	d.line(line)
+}
+
+func (d *detector) readsDocument(line lines.Line) bool {
+	if !d.idle() {
+		_, is := d.parser.(*documentParser)
+		return is
+	}
+	return d.sniffDocuments(line) != 0
+}
+
+func (d *detector) line(line lines.Line) {
+	if d.idle() {
+		d.detect(line)
+	} else {
+		d.parser.Line(line)
+	}
+	// Text glued to the end of a document is a line of its own.
+	for {
+		document, is := d.parser.(*documentParser)
+		if !is || !document.Idle() {
+			return
+		}
+		d.parser, d.current = nil, 0
+		if rest := document.rest(); strings.TrimSpace(rest) != "" {
+			line.Text = rest
+			d.piece(line)
+		}
+	}
+}
+
+func (d *detector) detect(line lines.Line) {
+	if pkg, ok := lines.AnnouncedPackage(line.Text); ok {
+		d.pkg = pkg
+	}
+	if d.opensDocument(line) {
+		return
+	}
+	strong, weak := d.sniff(line)
+	switch {
+	case strong&d.current != 0:
+		d.settle(d.current)
+		d.parser.Line(line)
+	case strong != 0:
+		d.commit(strong.first())
+		d.parser.Line(line)
+	default:
+		d.hold(line, weak)
+	}
+}
+
+func (d *detector) sniff(line lines.Line) (strong, weak formatSet) {
+	formats := d.decoder.formats
+	if d.current != 0 && formats[d.current.first()].Sniff(line) == format.Strong {
+		return d.current, 0
+	}
+	for i := range formats {
+		switch strength := formats[i].Sniff(line); {
+		case strength == format.Strong || strength == format.Weak && len(formats) == 1 && formats[i].New != nil:
+			strong |= only(i)
+		case strength == format.Weak && formats[i].New != nil:
+			weak |= only(i)
+		}
+	}
+	return strong, weak
+}
+
+func (d *detector) sniffDocuments(line lines.Line) formatSet {
+	for i, candidate := range d.decoder.formats {
+		if candidate.Decode != nil && candidate.Sniff(line) == format.Strong {
+			return only(i)
+		}
+	}
+	return 0
+}
+
+// opensDocument follows an indented JSON document until its keys tell its format.
+func (d *detector) opensDocument(line lines.Line) bool {
+	text := strings.TrimSpace(line.Text)
+	switch {
+	case strings.TrimRight(line.Text, " \t") == "{" || text == "{" && len(d.opener) == 0:
+		d.opener, d.head = d.opener[:0], d.head[:0]
+	case len(d.opener) == 0:
+		return false
+	case len(d.head) > maxDocumentHead || len(d.opener) > maxDocumentHead:
+		d.opener = nil
+		return false
+	}
+	d.opener, d.head = append(d.opener, line), append(d.head, text...)
+	if !strings.HasPrefix(text, `"`) {
+		return false
+	}
+	match := d.sniffDocuments(lines.Line{Text: string(d.head), Number: d.opener[0].Number})
+	if match == 0 {
+		return false
+	}
+	opener := d.opener
+	d.commit(match.first())
+	for _, held := range opener {
+		d.parser.Line(held)
+	}
+	return true
+}
+
+// hold keeps a line that decides nothing. The idle parser sees it too: it may be a run's last words.
+func (d *detector) hold(line lines.Line, weak formatSet) {
+	if d.parser != nil {
+		d.parser.Line(line)
+		if !d.parser.Idle() || weak&d.current != 0 {
+			d.settle(d.current)
+			return
+		}
+	}
+	d.backlog.add(line, weak)
+	if !d.backlog.full() {
+		return
+	}
+	if index, matches := d.backlog.favourite(); matches >= convincingMatches {
+		d.commit(index)
+	} else {
+		d.backlog.thin()
+	}
+}
+
+// commit changes to a format, and replays the backlog to its parser.
+func (d *detector) commit(index int) {
+	d.endParser()
+	d.readWeakRuns(only(index))
+	d.parser, d.current, d.found, d.opener = d.newParser(index, d.open(index)), only(index), true, nil
+	if d.decoder.formats[index].New != nil {
+		d.replay(d.parser)
+	}
+	d.backlog.clear()
+}
+
+func (d *detector) settle(owner formatSet) {
+	d.readWeakRuns(owner)
+	d.backlog.clear()
+}
+
+// readWeakRuns tries each format that has a weak line of its own in the
+// backlog, and keeps what reads as a complete run: a red bare summary must
+// not vanish because a run in another format follows it.
+func (d *detector) readWeakRuns(claimed formatSet) {
+	if d.backlog.weak&^claimed == 0 {
+		return
+	}
+	tried := claimed
+	for _, held := range d.backlog.held {
+		for held.weak&claimed == 0 && held.weak&^tried != 0 {
+			index := (held.weak &^ tried).first()
+			tried |= only(index)
+			if events := d.trial(index); slices.ContainsFunc(events, d.isConclusive) {
+				claimed |= only(index)
+				d.accept(index, events)
+			}
+		}
+	}
+}
+
+func (d *detector) isConclusive(event result.Event) bool {
+	return event.Kind == result.RunEnded && event.Ending.Complete || event.Kind == result.ExitStated && d.found
+}
+
+func (d *detector) trial(index int) []result.Event {
+	var events []result.Event
+	parser := d.newParser(index, func(event result.Event) { events = append(events, event) })
+	d.replay(parser)
+	parser.End()
+	return events
+}
+
+func (d *detector) accept(index int, events []result.Event) {
+	d.found = true
+	emit := d.open(index)
+	for _, event := range events {
+		emit(event)
+	}
+}
+
+func (d *detector) replay(parser format.Parser) {
+	for _, held := range d.backlog.held {
+		parser.Line(held.Line)
+	}
+}
+
+// end closes the stream. Weak lines that show a failure or a cut run count
+// here even without a proper end, since no run follows whose output they could be.
+func (d *detector) end() {
+	d.endParser()
+	before := d.decoder.fold.Runs()
+	d.readWeakRuns(0)
+	if d.backlog.weak == 0 || d.decoder.fold.Runs() > before {
+		d.backlog.clear()
+		return
+	}
+	index, _ := d.backlog.favourite()
+	if events := d.trial(index); slices.ContainsFunc(events, isResult) {
+		d.accept(index, events)
+		d.backlog.clear()
+	}
+}
+
+func isResult(event result.Event) bool {
+	return event.Kind == result.TestFinished || event.Kind == result.RunErred
+}
+
+// lastResort reads whatever the weak lines give, when nothing else was found.
+func (d *detector) lastResort() {
+	for rest := d.backlog.weak; rest != 0 && !d.found; rest &= rest - 1 {
+		if events := d.trial(rest.first()); len(events) > 0 {
+			d.accept(rest.first(), events)
+		}
+	}
+}
+
+func (d *detector) endParser() {
+	if d.parser != nil {
+		d.parser.End()
+		d.parser, d.current = nil, 0
+	}
+}
+
+func (d *detector) newParser(index int, emit result.Emit) format.Parser {
+	chosen := d.decoder.formats[index]
+	if chosen.New != nil {
+		return chosen.New(emit)
+	}
+	return newDocumentParser(chosen, emit)
+}
+
+func (d *detector) open(index int) result.Emit {
+	chosen := d.decoder.formats[index]
+	return d.decoder.open(result.Source{
+		Format: chosen.Name, Confidence: chosen.Confidence, Stream: d.name,
+		Package: func() string { return d.pkg },
+		Line:    func() int { return d.last },
+	})
+}

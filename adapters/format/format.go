@@ -1,0 +1,61 @@
+// Package format defines what a reader of one output format provides.
+package format
+
+import (
+	"io"
+
+	"runparity/adapters/lines"
+	"runparity/adapters/result"
+)
+
+// Strength is how much one line says about the format of the output around it.
+type Strength uint8
+
+// A weak line could be chance, and counts only if the lines around it read as
+// a complete run or nothing else is found. A strong one decides at once.
+const (
+	None Strength = iota
+	Weak
+	Strong
+)
+
+// MaxDepth is the deepest nesting of suites, elements or values that a reader follows.
+const MaxDepth = 200
+
+// Format is one kind of output. It has either New or Decode.
+type Format struct {
+	Name       string
+	About      string // one line: which runner prints it, and when
+	Confidence result.Confidence
+	Carries    result.Field // the fields of a shape that it states as any other format of its runner would
+
+	// Sniff sees every line between runs, so it checks a prefix before any
+	// pattern. For a JSON document that spans lines it sees the opening lines
+	// joined into one. A document is recognised only by a strong line.
+	Sniff func(lines.Line) Strength
+
+	// New returns a parser for a stream of lines. It is first given the recent
+	// lines before the one that decided, and then any number of runs.
+	New func(result.Emit) Parser
+
+	// Decode reads one whole document, starting with the line that it opens on.
+	// An error makes the run untrusted; results emitted before it are kept.
+	Decode func(Document, result.Emit) error
+}
+
+// Parser is a state machine with no clock, file or goroutine.
+type Parser interface {
+	Line(lines.Line)
+	// Idle reports that the parser is between runs, where the format may change.
+	Idle() bool
+	// End says that no more lines come. The parser emits what it still holds.
+	End()
+}
+
+// Document is the cleaned text from a document's first line on.
+type Document interface {
+	io.Reader
+	io.ByteReader
+	// Unread gives back what was read past the document's end: another may be glued to it.
+	Unread(rest []byte)
+}

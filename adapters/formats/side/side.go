@@ -1,0 +1,158 @@
+// Package side reads what runparity's embedded reporters write to their side
+// channel: one JSON record a line, flushed as it happens. docs/side-channel.md
+// is the reference. Side files are stored, so the records of a version never change meaning.
+package side
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/goccy/go-json"
+
+	"runparity/adapters/format"
+	"runparity/adapters/lines"
+	"runparity/adapters/result"
+)
+
+const version = 1
+
+// Format is the side channel.
+var Format = format.Format{
+	Name:       "runparity-side",
+	About:      "the side channel of the reporters that runparity adds to a runner",
+	Confidence: result.Exact,
+	Carries:    result.Message | result.Expected | result.Actual,
+	Sniff: func(line lines.Line) format.Strength {
+		if isRecord(line.Text) {
+			return format.Strong
+		}
+		return format.None
+	},
+	New: func(emit result.Emit) format.Parser { return &parser{emit: emit, started: map[string][]started{}} },
+}
+
+func isRecord(text string) bool { return strings.HasPrefix(text, `{"runparity":`) }
+
+// {"runparity":1,"event":"test","name":"adds","suite":["cart"],"status":"passed","ms":1.5}
+type record struct {
+	Runparity int    `json:"runparity"`
+	Event     string `json:"event"`
+	Version   string `json:"version"`
+
+	Name      string        `json:"name"`
+	Suite     []string      `json:"suite"`
+	File      string        `json:"file"`
+	Line      int32         `json:"line"`
+	ID        string        `json:"id"`
+	Status    result.Status `json:"status"`
+	RawStatus string        `json:"rawStatus"`
+	Millis    *float64      `json:"ms"`
+	Retries   uint16        `json:"retries"`
+	Message   string        `json:"message"`
+	Trace     string        `json:"trace"`
+	Expected  string        `json:"expected"`
+	Actual    string        `json:"actual"`
+
+	Counts *result.Counts `json:"counts"`
+}
+
+func (r *record) test() *result.Test {
+	test := &result.Test{
+		Name: r.Name, Suite: r.Suite, File: r.File, Line: r.Line, ID: r.ID,
+		Status: r.Status, Retries: r.Retries, Flaky: r.Retries > 0 && r.Status == result.Passed,
+	}
+	if r.Millis != nil {
+		test.Took(time.Duration(*r.Millis * float64(time.Millisecond)))
+	}
+	shape := result.Shape{Message: r.Message, Trace: r.Trace, Expected: r.Expected, Actual: r.Actual}
+	if detail := (result.Detail{Shape: shape, RawStatus: r.RawStatus}); detail != (result.Detail{}) {
+		test.Detail = &detail
+	}
+	return test
+}
+
+type started struct {
+	test *result.Test
+	line int
+}
+
+type parser struct {
+	emit          result.Emit
+	open          bool
+	runnerVersion string
+	started       map[string][]started
+}
+
+func (p *parser) Line(line lines.Line) {
+	if strings.TrimSpace(line.Text) == "" || !p.open && !isRecord(line.Text) {
+		return
+	}
+	var next record
+	if err := json.Unmarshal([]byte(line.Text), &next); err != nil || next.Runparity != version {
+		p.open = true
+		p.emit.Doubt(line.Number, "a record of the side channel is damaged, or from a newer runparity")
+		return
+	}
+	if next.Event == "begin" {
+		p.End()
+	}
+	p.open = true
+	switch next.Event {
+	case "begin":
+		p.runnerVersion = next.Version
+	case "start":
+		test := next.test()
+		p.started[startKey(test)] = append(p.started[startKey(test)], started{test, line.Number})
+		p.emit.Start(test)
+	case "test":
+		p.finish(next.test())
+	case "error":
+		p.emit.Error(result.RunError{Message: cmp.Or(next.Message, "error outside any test"), File: next.File, Trace: next.Trace})
+	case "doubt":
+		p.emit.Doubt(0, next.Message)
+	case "end":
+		ending := result.Ending{Complete: true}
+		if next.Counts != nil {
+			ending.Claim, ending.Stated = *next.Counts, result.AllStatuses
+		}
+		p.close(ending)
+	default:
+		p.emit.Doubt(line.Number, "unknown record of the side channel: "+next.Event)
+	}
+}
+
+func startKey(test *result.Test) string { return test.File + "\x00" + test.Key() }
+
+func (p *parser) finish(test *result.Test) {
+	key := startKey(test)
+	if namesakes := p.started[key]; len(namesakes) > 1 {
+		p.started[key] = namesakes[1:]
+	} else {
+		delete(p.started, key)
+	}
+	p.emit.Test(test)
+}
+
+func (p *parser) close(ending result.Ending) {
+	unfinished := slices.Concat(slices.Collect(maps.Values(p.started))...)
+	slices.SortFunc(unfinished, func(a, b started) int { return a.line - b.line })
+	for _, entry := range unfinished {
+		entry.test.MarkUnfinished()
+		p.emit.Test(entry.test)
+	}
+	clear(p.started)
+	ending.Version = p.runnerVersion
+	p.emit.End(ending)
+	p.open = false
+}
+
+func (p *parser) Idle() bool { return !p.open }
+
+func (p *parser) End() {
+	if p.open {
+		p.close(result.Ending{})
+	}
+}

@@ -1,0 +1,114 @@
+// Package lines turns a runner's raw bytes into clean lines, once for every format.
+package lines
+
+import (
+	"bytes"
+	"io"
+	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/text/transform"
+)
+
+// MaxLine is the longest line that is held whole. A longer one comes in pieces.
+const MaxLine = 8 << 20
+
+// Line is a line of output without its escapes and its line ending.
+type Line struct {
+	Text   string
+	Number int // counted from 1 by line feeds, as an editor shows it
+
+	// Return is set when a lone carriage return ended the text. What follows
+	// comes as a line of its own, so that overprinting never hides a result.
+	Return bool
+	// Erased is set on text that the runner wiped from the terminal. Parsers never see it.
+	Erased bool
+	// Continues is set on a piece of a line longer than MaxLine. Only whole
+	// documents are read in pieces; parsers get such a line clipped.
+	Continues bool
+	// Up is how many lines the cursor climbed before this one was written: a
+	// display that redraws takes that many earlier lines back.
+	Up int
+}
+
+// Ending returns what stood between this line and the next.
+func (l Line) Ending() string {
+	switch {
+	case l.Continues:
+		return ""
+	case l.Return:
+		return "\r"
+	default:
+		return "\n"
+	}
+}
+
+// NewWriter returns a writer that calls each for every line written to it.
+// Close delivers a last line that has no line feed.
+func NewWriter(each func(Line)) io.WriteCloser {
+	split := &splitter{each: each, number: 1}
+	return &writer{transform.NewWriter(split, decoder()), split}
+}
+
+type writer struct {
+	*transform.Writer
+	split *splitter
+}
+
+func (w *writer) Close() error {
+	err := w.Writer.Close()
+	if len(w.split.pending) > 0 || w.split.midLine {
+		w.split.deliver(w.split.pending, false)
+	}
+	return err
+}
+
+type splitter struct {
+	each    func(Line)
+	pending []byte
+	number  int
+	midLine bool
+}
+
+func (s *splitter) Write(data []byte) (int, error) {
+	for rest := data; len(rest) > 0; {
+		piece, after, ended := bytes.Cut(rest, []byte{'\n'})
+		rest = after
+		if len(s.pending) > 0 || !ended || len(piece) > MaxLine {
+			s.hold(piece)
+			if !ended {
+				break
+			}
+			piece, s.pending = s.pending, s.pending[:0]
+		}
+		s.deliver(piece, false)
+		s.number++
+	}
+	return len(data), nil
+}
+
+func (s *splitter) hold(piece []byte) {
+	s.pending = append(s.pending, piece...)
+	for len(s.pending) > MaxLine {
+		cut := MaxLine
+		for cut > MaxLine-utf8.UTFMax && !utf8.RuneStart(s.pending[cut]) {
+			cut--
+		}
+		s.deliver(s.pending[:cut], true)
+		s.pending = s.pending[:copy(s.pending, s.pending[cut:])]
+	}
+}
+
+func (s *splitter) deliver(raw []byte, continues bool) {
+	s.midLine = continues
+	// A pty ends lines in \r\n, or \r\r\n. A BOM opens each of several joined files.
+	if !continues {
+		raw = bytes.TrimRight(raw, "\r")
+	}
+	line := Line{Text: strings.TrimPrefix(string(raw), "\ufeff"), Number: s.number, Continues: continues}
+	if strings.IndexByte(line.Text, escape) < 0 && strings.IndexByte(line.Text, '\r') < 0 {
+		s.each(line)
+		return
+	}
+	render(line, s.each)
+}

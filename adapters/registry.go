@@ -1,0 +1,99 @@
+// Package adapters finds the format of a runner's output and reads it into a report.
+package adapters
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"runparity/adapters/format"
+	"runparity/adapters/formats/cargo"
+	"runparity/adapters/formats/checkevents"
+	"runparity/adapters/formats/ctrf"
+	"runparity/adapters/formats/gotest"
+	"runparity/adapters/formats/jest"
+	"runparity/adapters/formats/junit"
+	"runparity/adapters/formats/mocha"
+	"runparity/adapters/formats/nextest"
+	"runparity/adapters/formats/nodespec"
+	"runparity/adapters/formats/pytest"
+	"runparity/adapters/formats/rspec"
+	"runparity/adapters/formats/scrape"
+	"runparity/adapters/formats/side"
+	"runparity/adapters/formats/tap"
+	"runparity/adapters/formats/tcltest"
+	"runparity/adapters/formats/teamcity"
+	"runparity/adapters/formats/utest"
+	"runparity/adapters/formats/vitest"
+	"runparity/adapters/result"
+)
+
+// registry is the ladder: where two formats claim a line equally, the earlier wins.
+var registry = []format.Format{
+	side.Format,
+	checkevents.Format,
+	gotest.JSON,
+	pytest.ReportLog,
+	nextest.JSON,
+	mocha.JSONStream,
+	jest.JSON,
+	rspec.JSON,
+	utest.Format,
+	ctrf.Format,
+	junit.Format,
+	teamcity.Format,
+	tcltest.Format,
+	tap.Format,
+	nodespec.Format,
+	gotest.Text,
+	pytest.Console,
+	nextest.Console,
+	cargo.Text,
+	rspec.Console,
+	vitest.Console,
+	jest.Console,
+	mocha.Spec,
+	scrape.Format,
+}
+
+// Formats lists every format that can be read.
+func Formats() []format.Format { return slices.Clone(registry) }
+
+// Carries returns the fields of a shape that all of a report's formats carry.
+func Carries(report *result.Report) result.Field {
+	carried := result.AllFields
+	for _, candidate := range registry {
+		if slices.Contains(report.Formats(), candidate.Name) {
+			carried &= candidate.Carries
+		}
+	}
+	return carried
+}
+
+// CheckFormat fails on a name that is not registered, and lists those that are.
+func CheckFormat(name string) error {
+	if known := names(registry); !slices.Contains(known, name) {
+		return fmt.Errorf("unknown format %q: use one of %s", name, strings.Join(known, ", "))
+	}
+	return nil
+}
+
+func pick(wanted []string) ([]format.Format, error) {
+	if len(wanted) == 0 {
+		return registry, nil
+	}
+	for _, name := range wanted {
+		if err := CheckFormat(name); err != nil {
+			return nil, err
+		}
+	}
+	return slices.DeleteFunc(Formats(), func(f format.Format) bool { return !slices.Contains(wanted, f.Name) }), nil
+}
+
+func names(formats []format.Format) []string {
+	listed := make([]string, len(formats))
+	for i, f := range formats {
+		listed[i] = f.Name
+	}
+	return listed
+}

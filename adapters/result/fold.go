@@ -1,0 +1,180 @@
+package result
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// maxDoubts caps the reasons kept for one run; damaged input can give one a line.
+const maxDoubts = 20
+
+// Source describes one reader of a process's output.
+type Source struct {
+	Format     string
+	Confidence Confidence
+	Stream     string        // the CI job or container whose lines it reads
+	Package    func() string // the package that the log last announced, asked when a run opens
+	Line       func() int    // the last line that it was given
+}
+
+// Fold gathers the events of one process's output into a report. It alone
+// weighs the tests seen, the runner's claim and the exit code.
+type Fold struct {
+	runs   []*run
+	latest map[string]*run // by stream
+}
+
+// run is one execution of a runner within the output.
+type run struct {
+	source   Source
+	pkg      string
+	tests    []*Test
+	errors   []RunError
+	doubts   []string
+	ending   Ending
+	lastLine int
+	exitCode *int
+}
+
+// Open returns the Emit for one reader. Several may be open at once.
+func (f *Fold) Open(source Source) Emit {
+	var current *run
+	return func(event Event) {
+		if event.Kind == ExitStated {
+			f.stateExit(source, event.Code)
+			return
+		}
+		if current == nil {
+			current = f.begin(source)
+		}
+		switch event.Kind {
+		case TestFinished:
+			current.add(event.Test)
+		case RunErred:
+			current.errors = append(current.errors, *event.Error)
+		case RunDoubted:
+			if len(current.doubts) < maxDoubts {
+				current.doubts = append(current.doubts, event.Reason)
+			}
+		case RunEnded:
+			current.ending, current.lastLine = *event.Ending, source.line()
+			current = nil
+		}
+	}
+}
+
+func (f *Fold) begin(source Source) *run {
+	opened := &run{source: source}
+	if source.Package != nil {
+		opened.pkg = source.Package()
+	}
+	if f.latest == nil {
+		f.latest = map[string]*run{}
+	}
+	f.runs, f.latest[source.Stream] = append(f.runs, opened), opened
+	return opened
+}
+
+func (f *Fold) stateExit(source Source, code int) {
+	target := f.latest[source.Stream]
+	if target == nil {
+		target = f.begin(source)
+	}
+	if target.exitCode == nil || *target.exitCode == 0 {
+		target.exitCode = &code
+	}
+}
+
+// Runs returns the number of runs that readers have opened.
+func (f *Fold) Runs() int { return len(f.runs) }
+
+// Report adds up the runs that no later run replaces.
+func (f *Fold) Report() *Report {
+	var parts []*Report
+	for _, kept := range survivors(f.runs) {
+		parts = append(parts, kept.report())
+	}
+	return Sum(parts...)
+}
+
+// add keeps a test without keeping the lines that its strings were cut from.
+func (r *run) add(test *Test) {
+	if test.ID == test.Name {
+		test.ID = ""
+	}
+	test.ID = strings.Clone(test.ID)
+	if at := strings.LastIndex(test.ID, test.Name); at >= 0 {
+		test.Name = test.ID[at : at+len(test.Name)]
+	} else {
+		test.Name = strings.Clone(test.Name)
+	}
+	previous := &Test{}
+	if len(r.tests) > 0 {
+		previous = r.tests[len(r.tests)-1]
+	}
+	if slices.Equal(test.Suite, previous.Suite) {
+		test.Suite = previous.Suite
+	}
+	if test.File == previous.File {
+		test.File = previous.File
+	} else {
+		test.File = strings.Clone(test.File)
+	}
+	r.tests = append(r.tests, test)
+}
+
+func (r *run) report() *Report {
+	ending := r.ending
+	report := &Report{
+		Tests: r.tests, Counts: Tally(r.tests), Errors: r.errors, Reasons: slices.Clone(r.doubts),
+		Uncounted:       ending.Quiet &^ ending.Stated,
+		SummaryDetected: ending.Complete,
+		RunnerVersion:   ending.Version,
+		Format:          cmp.Or(ending.Format, r.source.Format),
+		Confidence:      cmp.Or(ending.Confidence, r.source.Confidence),
+	}
+	if !ending.Complete && len(r.doubts) == 0 {
+		report.Reasons = append(report.Reasons, r.cutShort())
+	}
+	for _, status := range Statuses {
+		seen, claimed := report.Counts.Of(status), ending.Claim.Of(status)
+		if !ending.Stated.Has(status) || seen == claimed {
+			continue
+		}
+		if seen > claimed || !ending.Quiet.Has(status) && !r.bare() {
+			report.Reasons = append(report.Reasons,
+				fmt.Sprintf("the summary says %d %s, but the output names %d", claimed, status, seen))
+		}
+		report.Counts.Add(status, max(0, claimed-seen))
+	}
+	if report.Counts.Other > 0 && report.Trusted() {
+		report.Reasons = append(report.Reasons, fmt.Sprintf("the outcome of %d of the tests is unknown", report.Counts.Other))
+	}
+	if r.exitCode != nil {
+		report.WeighExit(*r.exitCode)
+	}
+	if r.source.Stream != "" {
+		for i, reason := range report.Reasons {
+			report.Reasons[i] = r.source.Stream + ": " + reason
+		}
+	}
+	return report
+}
+
+func (r *run) cutShort() string {
+	if line := cmp.Or(r.lastLine, r.source.line()); line > 0 {
+		return fmt.Sprintf("line %d: the run stops here, before its summary", line)
+	}
+	return "the run stops before its summary"
+}
+
+func (r *run) bare() bool { return r.ending.Bare && len(r.tests) == 0 }
+
+func (s Source) line() int {
+	if s.Line == nil {
+		return 0
+	}
+	return s.Line()
+}

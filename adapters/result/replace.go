@@ -1,0 +1,114 @@
+package result
+
+import (
+	"hash/maphash"
+	"slices"
+)
+
+// survivors drops each run that a later one replaces. A complete run replaces
+// an earlier one whose tests it all names again, and a bare summary replaces
+// the bare summary before it. All other runs add up, so that an early red
+// package is never hidden by a later green one.
+func survivors(runs []*run) []*run {
+	if len(runs) < 2 {
+		return runs
+	}
+	index := runIndex{seed: maphash.MakeSeed(), anchored: map[uint64][]*run{}, replaced: map[*run]bool{}}
+	lastBare := map[string]*run{}
+	for _, later := range runs {
+		switch {
+		case later.ending.Part:
+		case later.bare():
+			if earlier := lastBare[later.source.Stream]; earlier != nil && mayReplace(later, earlier) {
+				index.replaced[earlier] = true
+			}
+			lastBare[later.source.Stream] = later
+		case len(later.tests) > 0:
+			index.add(later)
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(runs), func(r *run) bool { return index.replaced[r] })
+}
+
+func mayReplace(later, earlier *run) bool {
+	return later.ending.Complete && later.source.Stream == earlier.source.Stream &&
+		compatible(later.pkg, earlier.pkg) && compatible(later.ending.Scope, earlier.ending.Scope)
+}
+
+// compatible reports whether two labels could be the same: an empty one is unknown.
+func compatible(a, b string) bool { return a == "" || b == "" || a == b }
+
+// runIndex files each run under one of its tests. Only a run that names that
+// test can replace it, which keeps thousands of packages from being compared in pairs.
+type runIndex struct {
+	seed     maphash.Seed
+	anchored map[uint64][]*run
+	replaced map[*run]bool
+}
+
+func (x *runIndex) add(later *run) {
+	var named map[uint64][]string
+	visited := map[uint64]bool{}
+	anchor := x.hash(later.tests[0])
+	for _, test := range later.tests {
+		key := x.hash(test)
+		if len(x.anchored[key]) > 0 && !visited[key] {
+			visited[key] = true
+			if named == nil {
+				named = x.filesByTest(later)
+			}
+			x.anchored[key] = slices.DeleteFunc(x.anchored[key], func(earlier *run) bool {
+				x.replaced[earlier] = mayReplace(later, earlier) && x.namesAll(named, earlier)
+				return x.replaced[earlier]
+			})
+		}
+		if len(x.anchored[key]) < len(x.anchored[anchor]) {
+			anchor = key
+		}
+	}
+	x.anchored[anchor] = append(x.anchored[anchor], later)
+}
+
+// filesByTest lists the file of each namesake, sorted.
+func (x *runIndex) filesByTest(r *run) map[uint64][]string {
+	files := make(map[uint64][]string, len(r.tests))
+	for _, test := range r.tests {
+		key := x.hash(test)
+		files[key] = append(files[key], test.File)
+	}
+	for _, namesakes := range files {
+		slices.Sort(namesakes)
+	}
+	return files
+}
+
+func (x *runIndex) namesAll(named map[uint64][]string, earlier *run) bool {
+	used := map[uint64]int{}
+	for _, test := range earlier.tests {
+		key := x.hash(test)
+		used[key]++
+		// A nameless point proves nothing about which test it was.
+		if test.Name == "" && test.Status == Failed || used[key] > len(named[key]) || !holdsFile(named[key], test.File) {
+			return false
+		}
+	}
+	return true
+}
+
+func holdsFile(sorted []string, file string) bool {
+	if _, found := slices.BinarySearch(sorted, file); found || file == "" || sorted[0] == "" {
+		return true
+	}
+	return slices.ContainsFunc(sorted, func(other string) bool { return SameFile(other, file) })
+}
+
+func (x *runIndex) hash(test *Test) uint64 {
+	var hash maphash.Hash
+	hash.SetSeed(x.seed)
+	for _, suite := range test.Suite {
+		_, _ = hash.WriteString(suite)
+		_ = hash.WriteByte(0)
+	}
+	_, _ = hash.WriteString(test.Name)
+	return hash.Sum64()
+}

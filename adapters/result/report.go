@@ -1,0 +1,109 @@
+package result
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"time"
+)
+
+// Confidence says how results were obtained.
+type Confidence string
+
+// From best to worst: a machine-readable report, console text, a summary line.
+const (
+	Exact   Confidence = "exact"
+	Parsed  Confidence = "parsed"
+	Scraped Confidence = "scraped"
+)
+
+var confidenceOrder = []Confidence{"", Exact, Parsed, Scraped}
+
+// Report is everything known about one run.
+type Report struct {
+	Tests     []*Test    // those that the output names, in its order
+	Counts    Counts     // true totals, unnamed tests included
+	Uncounted StatusSet  // statuses whose tests the output neither names nor counts
+	Errors    []RunError // failures outside any test
+	Reasons   []string   // why the result is not trusted
+
+	SummaryDetected bool
+	Format          string // several are joined by FormatSeparator
+	Confidence      Confidence
+	RunnerVersion   string
+	ExitCode        *int // nil when unknown
+
+	// Known only of a run that runparity started.
+	Mode, TTY string
+	Started   time.Time
+	Duration  time.Duration
+}
+
+// FormatSeparator joins the formats of a report that was read from several.
+const FormatSeparator = "+"
+
+// Formats lists the formats that the report was read from.
+func (r *Report) Formats() []string {
+	if r.Format == "" {
+		return nil
+	}
+	return strings.Split(r.Format, FormatSeparator)
+}
+
+// FullyNamed returns the statuses for which Tests holds every test of the run.
+func (r *Report) FullyNamed() StatusSet {
+	named := Tally(r.Tests)
+	var set StatusSet
+	for _, status := range Statuses {
+		if named.Of(status) == r.Counts.Of(status) {
+			set |= SetOf(status)
+		}
+	}
+	return set &^ r.Uncounted
+}
+
+// Sum adds up the reports of processes that together make one run.
+func Sum(parts ...*Report) *Report {
+	sum := &Report{SummaryDetected: len(parts) > 0}
+	for _, part := range parts {
+		sum.Tests = append(sum.Tests, part.Tests...)
+		sum.Counts = sum.Counts.Plus(part.Counts)
+		sum.Uncounted |= part.Uncounted
+		sum.Errors = append(sum.Errors, part.Errors...)
+		sum.Reasons = append(sum.Reasons, part.Reasons...)
+		sum.SummaryDetected = sum.SummaryDetected && part.SummaryDetected
+		for _, format := range part.Formats() {
+			if !slices.Contains(sum.Formats(), format) {
+				sum.Format = strings.Join(append(sum.Formats(), format), FormatSeparator)
+			}
+		}
+		if slices.Index(confidenceOrder, part.Confidence) > slices.Index(confidenceOrder, sum.Confidence) {
+			sum.Confidence = part.Confidence
+		}
+		sum.RunnerVersion = cmp.Or(sum.RunnerVersion, part.RunnerVersion)
+		sum.noteExit(part.ExitCode)
+	}
+	return sum
+}
+
+// noteExit keeps the first exit code that is not zero.
+func (r *Report) noteExit(code *int) {
+	if code != nil && !r.exitedBadly() {
+		r.ExitCode = code
+	}
+}
+
+// Replay shows a finished report through a reporter.
+func (r *Report) Replay(reporter Reporter) error {
+	for _, test := range r.Tests {
+		if err := reporter.Event(Event{Kind: TestFinished, Test: test}); err != nil {
+			return err
+		}
+	}
+	for i := range r.Errors {
+		if err := reporter.Event(Event{Kind: RunErred, Error: &r.Errors[i]}); err != nil {
+			return err
+		}
+	}
+	return reporter.Finish(r)
+}

@@ -1,0 +1,105 @@
+package result
+
+import (
+	"strings"
+	"time"
+)
+
+// Test is one test with its final outcome. A report holds hundreds of
+// thousands, so what most tests lack sits behind Detail.
+type Test struct {
+	Name     string   // its own name, without file or suites; empty for a nameless TAP point, whose ID is its number
+	Suite    []string // enclosing suites, outermost first; shared between tests, so never edited in place
+	File     string
+	ID       string // as the runner spells it, where that differs from Name
+	Duration time.Duration
+	Detail   *Detail
+	Line     int32
+	Retries  uint16 // attempts before the final one
+	Status   Status
+	Timed    bool // Duration was stated
+	Flaky    bool // passed after a failed attempt
+
+	// Previewed is bookkeeping between Emit.Preview and Emit.Test; it is false in a report.
+	Previewed bool
+}
+
+// Detail is the text that comes with an outcome.
+type Detail struct {
+	Shape
+	RawStatus string // the runner's own word, where it says more than Status: "error", "xfail", Unfinished
+}
+
+// Shape is what a failure looks like. Message also holds the reason for a skip.
+type Shape struct {
+	Description string
+	Message     string
+	Trace       string
+	Expected    string
+	Actual      string
+}
+
+// Unfinished is the raw status of a test that started and never reported an outcome.
+const Unfinished = "unfinished"
+
+// SuiteSeparator joins suites and a name for people to read.
+const SuiteSeparator = " > "
+
+// Shape returns the test's shape, which is empty for most passes.
+func (t *Test) Shape() Shape {
+	if t.Detail == nil {
+		return Shape{}
+	}
+	return t.Detail.Shape
+}
+
+// RawStatus returns the runner's own word for the outcome, if one was kept.
+func (t *Test) RawStatus() string {
+	if t.Detail == nil {
+		return ""
+	}
+	return t.Detail.RawStatus
+}
+
+// Edit returns the test's detail for writing.
+func (t *Test) Edit() *Detail {
+	if t.Detail == nil {
+		t.Detail = &Detail{}
+	}
+	return t.Detail
+}
+
+// Took records a duration that the runner stated.
+func (t *Test) Took(duration time.Duration) { t.Duration, t.Timed = duration, true }
+
+// MarkUnfinished fails a test that started and never reported an outcome.
+func (t *Test) MarkUnfinished() {
+	t.Status = Failed
+	detail := t.Edit()
+	detail.RawStatus = Unfinished
+	if detail.Message == "" {
+		detail.Message = "the test started and never finished"
+	}
+}
+
+// Key is the test's identity: its suites and name. The file only breaks ties.
+func (t *Test) Key() string { return t.Joined("\x00") }
+
+// FullName is the suites and name as people read them.
+func (t *Test) FullName() string { return t.Joined(SuiteSeparator) }
+
+// Joined returns the suites and the name with separator between them.
+func (t *Test) Joined(separator string) string {
+	if len(t.Suite) == 0 {
+		return t.Name
+	}
+	return strings.Join(t.Suite, separator) + separator + t.Name
+}
+
+// RunnerID is the name by which the runner knows the test.
+func (t *Test) RunnerID() string {
+	if t.ID == "" {
+		return t.Name
+	}
+	return t.ID
+}

@@ -1,0 +1,56 @@
+package result
+
+import (
+	"fmt"
+	"slices"
+)
+
+// Verdict is the one-word answer about a run.
+type Verdict string
+
+// The verdicts of a run that could be read.
+const (
+	VerdictPassed    Verdict = "passed"
+	VerdictFailed    Verdict = "failed"
+	VerdictUntrusted Verdict = "untrusted"
+)
+
+// Trusted reports whether the output reached its end and nothing in it contradicts the rest.
+func (r *Report) Trusted() bool { return len(r.Reasons) == 0 }
+
+// Verdict is derived, never stored, so that no code can set a run green.
+func (r *Report) Verdict() Verdict {
+	switch {
+	case r.Counts.Failed > 0 || len(r.Errors) > 0 || r.exitedBadly():
+		return VerdictFailed
+	case r.Trusted() && r.Counts.Passed > 0:
+		return VerdictPassed
+	default:
+		return VerdictUntrusted
+	}
+}
+
+// Explain returns the reasons for distrust or, of a trusted run that is still
+// not green, the fact that nothing passed.
+func (r *Report) Explain() []string {
+	switch {
+	case !r.Trusted() || r.Verdict() != VerdictUntrusted:
+		return slices.Clone(r.Reasons)
+	case r.Uncounted.Has(Passed):
+		return []string{"this output neither names nor counts passing tests; ask the runner for verbose or JSON output"}
+	default:
+		return []string{"no test passed"}
+	}
+}
+
+// WeighExit records a process's exit code, and distrusts one that no failure
+// explains. The reverse is no contradiction: tcltest exits 0 after failures.
+func (r *Report) WeighExit(code int) {
+	explained := r.Verdict() == VerdictFailed
+	r.noteExit(&code)
+	if code != 0 && !explained {
+		r.Reasons = append(r.Reasons, fmt.Sprintf("the exit code is %d, but the output shows no failure", code))
+	}
+}
+
+func (r *Report) exitedBadly() bool { return r.ExitCode != nil && *r.ExitCode != 0 }

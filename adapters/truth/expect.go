@@ -1,0 +1,107 @@
+// Package truth is expect.json: the result that a perfect reader gets from a capture.
+package truth
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"runparity/adapters/result"
+)
+
+// Unreadable is the verdict of a capture in no known format.
+const Unreadable result.Verdict = "unreadable"
+
+// Expect is the content of an expect.json. A key that is left out is not checked.
+type Expect struct {
+	About    string `json:"about,omitempty"`
+	Runner   string `json:"runner,omitempty"`
+	Command  string `json:"command,omitempty"`
+	TTY      bool   `json:"tty"`
+	ExitCode *int   `json:"exitCode"`
+	Truth    string `json:"truth,omitempty"`
+	// Approved is false in a file that nobody has reviewed, which is no witness.
+	Approved *bool          `json:"approved,omitempty"`
+	Verdict  result.Verdict `json:"verdict,omitempty"`
+	Trusted  *bool          `json:"trusted,omitempty"`
+	Counts   map[string]int `json:"counts,omitempty"`
+	Tests    []Test         `json:"tests,omitzero"`
+}
+
+// Test is one test that the capture names.
+type Test struct {
+	Name        string        `json:"name"`
+	Status      result.Status `json:"status"`
+	Detail      []string      `json:"detail,omitempty"` // parts of its message or trace
+	Expected    *string       `json:"expected,omitzero"`
+	Actual      *string       `json:"actual,omitzero"`
+	Description *string       `json:"description,omitzero"`
+	Flaky       *bool         `json:"flaky,omitempty"`
+}
+
+// Faults lists the ways in which a report differs from the truth.
+func (e *Expect) Faults(report *result.Report) []string {
+	var faults []string
+	if e.Verdict != "" && report.Verdict() != e.Verdict {
+		faults = append(faults, fmt.Sprintf("the verdict is %s, not %s", report.Verdict(), e.Verdict))
+	}
+	if e.Trusted != nil && report.Trusted() != *e.Trusted {
+		faults = append(faults, fmt.Sprintf("trusted is %t %q", report.Trusted(), report.Reasons))
+	}
+	for _, status := range result.Statuses {
+		if want, stated := e.Counts[status.String()]; stated && report.Counts.Of(status) != want {
+			faults = append(faults, fmt.Sprintf("%d %s, not %d", report.Counts.Of(status), status, want))
+		}
+	}
+	if e.Tests != nil {
+		faults = append(faults, testFaults(e.Tests, report.Tests)...)
+	}
+	return faults
+}
+
+func testFaults(wanted []Test, tests []*result.Test) []string {
+	left := map[string][]*result.Test{}
+	for _, test := range tests {
+		left[test.Name] = append(left[test.Name], test)
+	}
+	// Among namesakes, the most demanding picks first.
+	wanted = slices.Clone(wanted)
+	slices.SortStableFunc(wanted, func(a, b Test) int { return cmp.Compare(b.demands(), a.demands()) })
+	var faults []string
+	for _, want := range wanted {
+		if at := slices.IndexFunc(left[want.Name], want.Matches); at >= 0 {
+			left[want.Name] = slices.Delete(left[want.Name], at, at+1)
+		} else {
+			faults = append(faults, fmt.Sprintf("no %s test %q with the expected details", want.Status, want.Name))
+		}
+	}
+	for _, test := range tests {
+		if test.Name != "" && slices.Contains(left[test.Name], test) {
+			faults = append(faults, fmt.Sprintf("unexpected %s test %q %+q", test.Status, test.Name, test.Shape()))
+		}
+	}
+	return faults
+}
+
+// Matches reports whether test has everything that the truth states, whatever its name.
+func (t Test) Matches(test *result.Test) bool {
+	shape := test.Shape()
+	text := shape.Message + "\n" + shape.Trace
+	return test.Status == t.Status &&
+		!slices.ContainsFunc(t.Detail, func(part string) bool { return !strings.Contains(text, part) }) &&
+		agrees(t.Expected, shape.Expected) && agrees(t.Actual, shape.Actual) &&
+		agrees(t.Description, shape.Description) && agrees(t.Flaky, test.Flaky)
+}
+
+func agrees[T comparable](want *T, got T) bool { return want == nil || *want == got }
+
+func (t Test) demands() int {
+	count := len(t.Detail)
+	for _, stated := range []bool{t.Expected != nil, t.Actual != nil, t.Description != nil, t.Flaky != nil} {
+		if stated {
+			count++
+		}
+	}
+	return count
+}

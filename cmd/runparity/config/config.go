@@ -1,0 +1,117 @@
+// Package config reads runparity.toml, which is optional.
+package config
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/pelletier/go-toml/v2"
+
+	"runparity/adapters/lines"
+)
+
+// FileName marks a project's root.
+const FileName = "runparity.toml"
+
+// Config is a project's settings. docs/configuration.md is the reference.
+type Config struct {
+	Root   string           `toml:"-"`
+	Suites map[string]Suite `toml:"suites"`
+	Matrix Axes             `toml:"matrix"`
+	Parser Parser           `toml:"parser"`
+	Allow  []Allowance      `toml:"allow"`
+}
+
+// Suite is a named command. Its axes replace those of [matrix].
+type Suite struct {
+	Command string            `toml:"command"`
+	Dir     string            `toml:"dir"`
+	Files   []string          `toml:"files"`
+	Format  string            `toml:"format"`
+	Timeout Duration          `toml:"timeout"`
+	Jobs    int               `toml:"jobs"`
+	Env     map[string]string `toml:"env"`
+	Axes
+}
+
+// Axes are the values that a matrix crosses.
+type Axes struct {
+	Modes    []string          `toml:"modes"`
+	TTYs     []string          `toml:"ttys"`
+	Variants map[string]string `toml:"variants"`
+}
+
+// Duration is a time such as "90s" or "10m". A bare number is seconds.
+type Duration time.Duration
+
+// UnmarshalText reads a duration above zero.
+func (d *Duration) UnmarshalText(text []byte) error {
+	spelled := string(text)
+	if _, err := strconv.ParseFloat(spelled, 64); err == nil {
+		spelled += "s"
+	}
+	parsed, err := time.ParseDuration(spelled)
+	if err != nil || parsed <= 0 {
+		return fmt.Errorf("%q is no duration: write it as 90s, 10m or 1h30m", text)
+	}
+	*d = Duration(parsed)
+	return nil
+}
+
+// Load reads the settings of the project that holds dir.
+func Load(dir string) (*Config, error) {
+	config := &Config{Root: Root(dir)}
+	path := filepath.Join(config.Root, FileName)
+	text, err := lines.ReadFile(path)
+	if errors.Is(err, os.ErrNotExist) {
+		return config, nil
+	} else if err != nil {
+		return nil, err
+	}
+	err = toml.NewDecoder(bytes.NewReader(text)).DisallowUnknownFields().Decode(config)
+	var unknown *toml.StrictMissingError
+	var invalid *toml.DecodeError
+	switch {
+	case errors.As(err, &unknown):
+		line, _ := unknown.Errors[0].Position()
+		return nil, fmt.Errorf("%s: line %d: unknown key %s", path, line, strings.Join(unknown.Errors[0].Key(), "."))
+	case errors.As(err, &invalid):
+		line, _ := invalid.Position()
+		return nil, fmt.Errorf("%s: line %d: %s", path, line, strings.TrimPrefix(invalid.Error(), "toml: "))
+	case err != nil:
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return config, nil
+}
+
+// Root returns the nearest folder, from dir upwards, with a runparity.toml or a git checkout; else dir.
+func Root(dir string) string {
+	for folder, below := dir, ""; folder != below; folder, below = filepath.Dir(folder), folder {
+		for _, mark := range []string{FileName, ".git"} {
+			if _, err := os.Lstat(filepath.Join(folder, mark)); err == nil {
+				return folder
+			}
+		}
+	}
+	return dir
+}
+
+// With returns the axes, with each that other sets in its place.
+func (a Axes) With(other Axes) Axes {
+	if other.Modes != nil {
+		a.Modes = other.Modes
+	}
+	if other.TTYs != nil {
+		a.TTYs = other.TTYs
+	}
+	if other.Variants != nil {
+		a.Variants = other.Variants
+	}
+	return a
+}

@@ -1,0 +1,105 @@
+// Command runparity runs test suites in several modes, reads their output,
+// and proves that a change to a parser of that output kept what it should.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"slices"
+	"syscall"
+
+	"github.com/urfave/cli/v3"
+
+	"runparity/adapters/terminal"
+)
+
+// app is one invocation: its streams, and the runner's command after "--".
+type app struct {
+	stdin          io.Reader
+	stdout, stderr io.Writer
+	command        []string
+}
+
+func main() {
+	os.Exit((&app{stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr}).main(os.Args))
+}
+
+func (a *app) main(args []string) int {
+	// The flag parser would take the runner's own flags, and drop an inner "--".
+	if at := slices.Index(args, "--"); at >= 0 {
+		args, a.command = args[:at], args[at+1:]
+	}
+	err := a.root().Run(context.Background(), args)
+	var code exitCode
+	switch {
+	case err == nil:
+		return 0
+	case errors.As(err, &code):
+		return int(code)
+	case errors.Is(err, syscall.EPIPE):
+		return int(exitClosedPipe)
+	default:
+		a.say("%v", err)
+		return int(exitUnusable)
+	}
+}
+
+func (a *app) root() *cli.Command {
+	root := &cli.Command{
+		Name:  "runparity",
+		Usage: "run test suites in every mode, and prove that a parser of their output still reads them",
+		Commands: []*cli.Command{
+			a.demoCommand(), a.runCommand(), a.matrixCommand(), a.parseCommand(), a.diffCommand(), a.verifyCommand(),
+			a.flakyCommand(), a.historyCommand(), a.reporterCommand(), a.checkCommand(), a.formatsCommand(),
+		},
+		Flags:  []cli.Flag{dbFlag()},
+		Reader: a.stdin, Writer: a.stdout, ErrWriter: a.stderr,
+		ExitErrHandler: func(context.Context, *cli.Command, error) {},
+		Action: func(_ context.Context, cmd *cli.Command) error {
+			if cmd.Args().Present() {
+				return fmt.Errorf("unknown command %q: see runparity --help", cmd.Args().First())
+			}
+			if err := cli.ShowRootCommandHelp(cmd); err != nil {
+				return err
+			}
+			return exitUnusable
+		},
+	}
+	conform(root)
+	return root
+}
+
+// conform gives every command the same handling of flags and of mistakes.
+func conform(cmd *cli.Command) {
+	cmd.DisableSliceFlagSeparator = true
+	cmd.HideHelpCommand = true
+	cmd.OnUsageError = func(_ context.Context, cmd *cli.Command, err error, _ bool) error {
+		return fmt.Errorf("%w: see %s --help", err, cmd.FullName())
+	}
+	for _, child := range cmd.Commands {
+		conform(child)
+	}
+}
+
+// say prints commentary, which never goes to stdout.
+func (a *app) say(format string, args ...any) {
+	fmt.Fprintln(a.stderr, "runparity: "+terminal.Block(fmt.Sprintf(format, args...)))
+}
+
+// interruptible is for commands that start processes: a signal ends the
+// context, and a closed stdout becomes an error, so that they can stop their
+// children and store what was seen.
+func interruptible(action cli.ActionFunc) cli.ActionFunc {
+	return func(ctx context.Context, cmd *cli.Command) error {
+		ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+		defer stop()
+		closedPipes := make(chan os.Signal, 1)
+		signal.Notify(closedPipes, syscall.SIGPIPE)
+		defer signal.Stop(closedPipes)
+		return action(ctx, cmd)
+	}
+}

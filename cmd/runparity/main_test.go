@@ -1,0 +1,113 @@
+package main
+
+import (
+	"bytes"
+	"errors"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/go-json-experiment/json"
+	"github.com/rogpeppe/go-internal/testscript"
+)
+
+// TestMain puts the test binary on PATH as runparity, so that tests start the real program.
+func TestMain(m *testing.M) {
+	os.Unsetenv("RUNPARITY_DB")
+	os.Unsetenv("FORCE_COLOR")
+	testscript.Main(m, map[string]func(){"runparity": main})
+}
+
+// invocation is a finished call of runparity.
+type invocation struct {
+	t              *testing.T
+	stdout, stderr string
+	code           int
+}
+
+func program(dir string, args ...string) *exec.Cmd {
+	cmd := exec.Command("runparity", args...)
+	cmd.Dir = dir
+	return cmd
+}
+
+func invoke(t *testing.T, dir string, args ...string) invocation {
+	t.Helper()
+	return finish(t, program(dir, args...))
+}
+
+func finish(t *testing.T, cmd *exec.Cmd) invocation {
+	t.Helper()
+	var stdout, stderr bytes.Buffer
+	cmd.Stdout, cmd.Stderr = &stdout, &stderr
+	var exit *exec.ExitError
+	if err := cmd.Run(); err != nil && !errors.As(err, &exit) {
+		t.Fatal(err)
+	}
+	return invocation{t, stdout.String(), stderr.String(), cmd.ProcessState.ExitCode()}
+}
+
+func (i invocation) exits(want int) invocation {
+	i.t.Helper()
+	if i.code != want {
+		i.t.Fatalf("exit %d, want %d\nstdout:\n%s\nstderr:\n%s", i.code, want, i.stdout, i.stderr)
+	}
+	return i
+}
+
+// prints checks stdout.
+func (i invocation) prints(parts ...string) invocation {
+	i.t.Helper()
+	mustContain(i.t, "stdout", i.stdout, parts)
+	return i
+}
+
+// says checks stderr.
+func (i invocation) says(parts ...string) invocation {
+	i.t.Helper()
+	mustContain(i.t, "stderr", i.stderr, parts)
+	return i
+}
+
+func mustContain(t *testing.T, what, text string, parts []string) {
+	t.Helper()
+	for _, part := range parts {
+		if !strings.Contains(text, part) {
+			t.Errorf("%s lacks %q:\n%s", what, part, text)
+		}
+	}
+}
+
+// printed decodes the JSON on stdout.
+func printed[T any](i invocation) T {
+	i.t.Helper()
+	var value T
+	if err := json.Unmarshal([]byte(i.stdout), &value); err != nil {
+		i.t.Fatalf("stdout is not the expected JSON: %v\n%s\nstderr:\n%s", err, i.stdout, i.stderr)
+	}
+	return value
+}
+
+// folder returns a new folder with the files, by slash path. Scripts are executable.
+func folder(t *testing.T, files map[string]string) string {
+	t.Helper()
+	dir := t.TempDir()
+	writeFiles(t, dir, files)
+	return dir
+}
+
+func writeFiles(t *testing.T, dir string, files map[string]string) {
+	t.Helper()
+	for name, content := range files {
+		path := filepath.Join(dir, filepath.FromSlash(name))
+		mode := os.FileMode(0o644)
+		if strings.HasPrefix(content, "#!") {
+			mode = 0o755
+		}
+		if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o755), os.WriteFile(path, []byte(content), mode)); err != nil {
+			t.Fatal(err)
+		}
+	}
+}

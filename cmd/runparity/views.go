@@ -1,0 +1,65 @@
+package main
+
+import (
+	"bufio"
+	"errors"
+	"io"
+
+	"github.com/urfave/cli/v3"
+
+	"runparity/adapters/target"
+	"runparity/adapters/terminal"
+)
+
+// view is one way to print a result that is not a run, such as a comparison.
+type view[T any] struct {
+	name  string
+	write func(io.Writer, T, terminal.Paint) error
+}
+
+// views are the reporters of a command. The first is the default.
+type views[T any] []view[T]
+
+func (v views[T]) names() []string {
+	names := make([]string, len(v))
+	for i, one := range v {
+		names[i] = one.name
+	}
+	return names
+}
+
+// flag is the command's -r, which refuses a wrong name before any work is done.
+func (v views[T]) flag() cli.Flag {
+	flag := reporterFlag(v.names())
+	flag.Validator = func(specs []string) error {
+		_, err := target.Parse(specs, v.names())
+		return err
+	}
+	return flag
+}
+
+// show prints the value with every reporter that -r names.
+func (v views[T]) show(a *app, cmd *cli.Command, value T) error {
+	targets, err := target.Parse(cmd.StringSlice("reporter"), v.names())
+	for _, to := range targets {
+		for _, one := range v {
+			if one.name == to.Name {
+				err = errors.Join(err, one.showAt(to, a.stdout, value))
+			}
+		}
+	}
+	return err
+}
+
+func (v view[T]) showAt(to target.Target, stdout io.Writer, value T) error {
+	out, closeOut, err := to.Open(stdout)
+	if err != nil {
+		return err
+	}
+	buffered := bufio.NewWriter(out)
+	err = v.write(buffered, value, terminal.PaintFor(out))
+	if err == nil {
+		err = buffered.Flush()
+	}
+	return errors.Join(err, closeOut())
+}

@@ -1,0 +1,34 @@
+package proc
+
+import (
+	"errors"
+	"os"
+	"os/exec"
+	"strconv"
+	"syscall"
+
+	"runparity/adapters/capture"
+)
+
+// CheckPTY fails where there is no pty.
+func CheckPTY() error {
+	return errors.New("a pty is not available on Windows: use --tty pipe, or run under WSL")
+}
+
+func openPTY() (ours, theirs *os.File, err error) { return nil, nil, CheckPTY() }
+
+func isolated(bool) *syscall.SysProcAttr {
+	return &syscall.SysProcAttr{CreationFlags: syscall.CREATE_NEW_PROCESS_GROUP}
+}
+
+// Windows has no SIGTERM. taskkill ends the whole tree.
+func terminateGroup(process *os.Process) {
+	_ = exec.Command("taskkill", "/T", "/F", "/PID", strconv.Itoa(process.Pid)).Run()
+}
+
+func killGroup(process *os.Process) { _ = process.Kill() }
+
+func exitOf(state *os.ProcessState) capture.Exit {
+	code := state.ExitCode()
+	return capture.Exit{Code: &code}
+}

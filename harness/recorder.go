@@ -1,0 +1,109 @@
+package harness
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"sync"
+
+	"runparity/adapters"
+	"runparity/adapters/capture"
+	"runparity/adapters/result"
+	"runparity/harness/proc"
+	"runparity/harness/runners/plan"
+)
+
+// recorder runs the processes of one plan, and reads each as it prints.
+type recorder struct {
+	suite   Suite
+	options Options
+	env     []string
+	scratch string
+	alone   bool // no two processes run at once
+
+	callbacks sync.Mutex
+}
+
+func (r *recorder) record(ctx context.Context, index int, process plan.Process) (capture.Capture, *result.Report, error) {
+	if r.suite.Format != "" {
+		process.Formats, process.Side = []string{r.suite.Format}, ""
+	}
+	path := filepath.Join(r.scratch, fmt.Sprintf("console-%d.log", index))
+	recorded := capture.Capture{Name: process.Name, Command: process.Argv, Formats: process.Formats, Console: capture.File(path)}
+	consoleOptions := adapters.Options{Formats: process.Formats, Observe: r.observe}
+	liveOptions := consoleOptions
+	if process.Side != "" {
+		liveOptions.Formats = nil
+	}
+	live, err := adapters.NewDecoder(liveOptions)
+	if err != nil {
+		return recorded, nil, err
+	}
+	recorded.Exit, err = r.start(ctx, process, path, live)
+	report, readErr := live.Finish()
+	if err != nil {
+		return recorded, nil, err
+	}
+	if process.Side != "" {
+		if adapters.IsUnreadable(readErr) {
+			report, readErr = adapters.ReadBlob(recorded.Console, consoleOptions)
+		} else {
+			recorded.Side = capture.File(process.Side)
+		}
+	}
+	if report, err = adapters.Conclude(recorded, report, readErr); err != nil {
+		return recorded, nil, err
+	}
+	if r.options.Console != nil && !r.alone {
+		r.callbacks.Lock()
+		defer r.callbacks.Unlock()
+		err = capture.Copy(r.options.Console, recorded.Console)
+	}
+	return recorded, report, err
+}
+
+// start runs the process. Its bytes reach the disk before anything reads them.
+func (r *recorder) start(ctx context.Context, process plan.Process, path string, live io.Writer) (capture.Exit, error) {
+	spool, err := os.Create(path)
+	if err != nil {
+		return capture.Exit{}, err
+	}
+	outputs := []io.Writer{spool}
+	if r.options.Console != nil && r.alone {
+		outputs = append(outputs, lockedWriter{&r.callbacks, r.options.Console})
+	}
+	stopFollowing := func() error { return nil }
+	if process.Side == "" {
+		outputs = append(outputs, live)
+	} else {
+		stopFollowing = follow(process.Side, live)
+	}
+	exit, err := proc.Run(ctx, proc.Spec{
+		Argv: process.Argv, Dir: cmp.Or(process.Dir, r.suite.Dir), Env: slices.Concat(r.env, process.Env),
+		PTY: r.options.Cell.TTY == capture.PTY, Output: io.MultiWriter(outputs...),
+	})
+	return exit, cmp.Or(err, stopFollowing(), spool.Close())
+}
+
+func (r *recorder) observe(event result.Event) {
+	if r.options.Observe != nil {
+		r.callbacks.Lock()
+		defer r.callbacks.Unlock()
+		r.options.Observe(event)
+	}
+}
+
+type lockedWriter struct {
+	lock *sync.Mutex
+	to   io.Writer
+}
+
+func (w lockedWriter) Write(data []byte) (int, error) {
+	w.lock.Lock()
+	defer w.lock.Unlock()
+	return w.to.Write(data)
+}

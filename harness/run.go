@@ -1,0 +1,166 @@
+// Package harness runs suites in cells, and records what they print.
+package harness
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"runtime"
+	"slices"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"runparity/adapters"
+	"runparity/adapters/capture"
+	"runparity/adapters/result"
+	"runparity/harness/proc"
+	"runparity/harness/runners"
+	"runparity/harness/runners/plan"
+)
+
+// Suite is a command that runs tests.
+type Suite struct {
+	Command []string
+	Dir     string   // absolute
+	Env     []string // NAME=value
+	Globs   []string // the files of a runner that is not known, for a {files} argument
+	Format  string   // read the console as this format, and ignore any side file
+}
+
+// Options say how to run a suite once.
+type Options struct {
+	Cell    capture.Cell
+	Liberty plan.Liberty
+	Jobs    int           // processes at once; 0 means one for each CPU
+	Timeout time.Duration // for the whole run; 0 means none
+	Files   []string      // run only these files
+	Tests   []*result.Test
+
+	// The callbacks may be nil. No two are called at once.
+	Planned func([]plan.Process)
+	Observe func(result.Event)
+	Console io.Writer // gets the runner's own output, untouched
+}
+
+// Outcome is a finished run. Its captures are on disk until Close.
+type Outcome struct {
+	Recording *capture.Recording
+	Report    *result.Report
+	scratch   string
+}
+
+// Close removes the captures.
+func (o *Outcome) Close() { _ = os.RemoveAll(o.scratch) }
+
+// Runner returns the suite's runner, which has no name if it is not known.
+func (s Suite) Runner() plan.Runner {
+	runner, _ := s.request(Options{})
+	return runner
+}
+
+// Files lists the files, or packages, that the suite runs.
+func (s Suite) Files(ctx context.Context) ([]string, error) {
+	runner, request := s.request(Options{})
+	scratch, err := newScratch()
+	if err != nil {
+		return nil, err
+	}
+	defer os.RemoveAll(scratch)
+	request.Scratch = scratch
+	return runner.Files(ctx, request)
+}
+
+func (s Suite) request(options Options) (plan.Runner, *plan.Request) {
+	runner, command := runners.Recognise(s.Command, s.Dir, s.Env, s.Globs)
+	return runner, &plan.Request{
+		Command: command, Mode: options.Cell.Mode, Liberty: options.Liberty,
+		Jobs: cmp.Or(options.Jobs, runtime.NumCPU()), Files: options.Files, Tests: options.Tests,
+	}
+}
+
+func newScratch() (string, error) {
+	scratch, err := os.MkdirTemp("", "runparity-")
+	if err != nil {
+		return "", fmt.Errorf("cannot make a folder for the captures (set TMPDIR to a writable one): %w", err)
+	}
+	return scratch, nil
+}
+
+// Run runs a suite in one cell. A timeout or a cancelled ctx still gives an
+// outcome, with what was seen. An error means that the cell could not start.
+func Run(ctx context.Context, suite Suite, options Options) (*Outcome, error) {
+	options.Cell.TTY = cmp.Or(options.Cell.TTY, capture.Pipe)
+	if options.Cell.TTY == capture.PTY {
+		if err := proc.CheckPTY(); err != nil {
+			return nil, err
+		}
+	}
+	if options.Timeout > 0 {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, options.Timeout)
+		defer cancel()
+	}
+	scratch, err := newScratch()
+	if err != nil {
+		return nil, err
+	}
+	outcome := &Outcome{scratch: scratch}
+	if err := outcome.record(ctx, suite, options); err != nil {
+		outcome.Close()
+		return nil, err
+	}
+	return outcome, nil
+}
+
+func (o *Outcome) record(ctx context.Context, suite Suite, options Options) error {
+	runner, request := suite.request(options)
+	request.Scratch = o.scratch
+	env := slices.Concat(terminalEnv(options.Cell.TTY, request.Command), request.Command.Env)
+	o.Recording = &capture.Recording{
+		Command: suite.Command, Dir: suite.Dir, Cell: options.Cell, Runner: runner.Name,
+		Env: shapingEnv(proc.Environ(env)), Started: time.Now(),
+	}
+	if _, err := proc.LookPath(request.Command.Launcher[0], suite.Dir, proc.Environ(env)); err != nil && len(suite.Globs) == 0 {
+		return err
+	}
+	processes, err := runner.Plan(ctx, request)
+	if err != nil {
+		return err
+	}
+	if len(processes) == 0 {
+		return errors.New("the command selects no test file, so there is nothing to run")
+	}
+	if options.Planned != nil {
+		options.Planned(processes)
+	}
+
+	var version errgroup.Group
+	if runner.Version != nil {
+		version.Go(func() error {
+			o.Recording.RunnerVersion = runner.Version(ctx, request)
+			return nil
+		})
+	}
+	shared := &recorder{suite: suite, options: options, env: env, scratch: o.scratch, alone: len(processes) == 1 || request.Jobs == 1}
+	o.Recording.Captures = make([]capture.Capture, len(processes))
+	parts := make([]*result.Report, len(processes))
+	group, groupCtx := errgroup.WithContext(ctx)
+	group.SetLimit(request.Jobs)
+	for i, process := range processes {
+		group.Go(func() (err error) {
+			o.Recording.Captures[i], parts[i], err = shared.record(groupCtx, i, process)
+			return err
+		})
+	}
+	err = group.Wait()
+	o.Recording.Duration = time.Since(o.Recording.Started)
+	if err := cmp.Or(err, version.Wait()); err != nil {
+		return err
+	}
+	o.Report = adapters.Combine(o.Recording, parts)
+	return nil
+}

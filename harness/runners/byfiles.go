@@ -1,0 +1,89 @@
+package runners
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"runparity/adapters/capture"
+	"runparity/harness/runners/plan"
+)
+
+const filesArgument = "{files}"
+
+// byFiles runs any runner: one process with all files, or one process a file.
+func byFiles(globs []string) plan.Runner {
+	list := func(_ context.Context, request *plan.Request) ([]string, error) {
+		if len(globs) == 0 {
+			return nil, errors.New("runparity does not know this runner's files: name them with --files GLOB and a {files} argument")
+		}
+		files, err := plan.Glob(request.Command.Dir, globs...)
+		if err == nil && len(files) == 0 {
+			err = fmt.Errorf("no file matches --files %s", strings.Join(globs, " "))
+		}
+		return files, err
+	}
+	return plan.Runner{Files: list, Plan: func(ctx context.Context, request *plan.Request) ([]plan.Process, error) {
+		argv := request.Command.With(request.Command.Args...)
+		placed := slices.Contains(argv, filesArgument)
+		switch {
+		case len(globs) > 0 && !placed:
+			return nil, errors.New("--files needs an argument {files} in the command, as a word of its own")
+		case len(globs) == 0 && placed:
+			return nil, errors.New("{files} needs --files GLOB")
+		case len(globs) == 0 && request.Mode != capture.AsTyped:
+			return nil, &plan.NoModeError{
+				Runner: argv[0], Mode: request.Mode,
+				Why: "runparity does not know this runner; give --files GLOB and a {files} argument",
+			}
+		case len(globs) == 0 && request.Tests == nil:
+			return []plan.Process{{Argv: argv}}, nil
+		}
+		files, err := chosenFiles(ctx, request, list)
+		if err != nil {
+			return nil, err
+		}
+		if request.Mode != capture.Multi {
+			return []plan.Process{{Argv: withFiles(argv, files)}}, nil
+		}
+		processes := make([]plan.Process, len(files))
+		for i, file := range files {
+			processes[i] = plan.Process{Name: file, Argv: withFiles(argv, files[i:i+1])}
+		}
+		return processes, nil
+	}}
+}
+
+func chosenFiles(ctx context.Context, request *plan.Request, list func(context.Context, *plan.Request) ([]string, error)) ([]string, error) {
+	all, err := list(ctx, request)
+	switch {
+	case err != nil:
+		return nil, err
+	case request.Tests != nil:
+		return plan.FilesOf(request.Tests)
+	case request.Files != nil:
+		return request.Files, nil
+	default:
+		return all, nil
+	}
+}
+
+func withFiles(argv, files []string) []string {
+	var filled []string
+	for _, word := range argv {
+		if word != filesArgument {
+			filled = append(filled, word)
+			continue
+		}
+		for _, file := range files {
+			// A file must not read as a flag, nor as a program to find on PATH.
+			if strings.HasPrefix(file, "-") || len(filled) == 0 && !strings.ContainsAny(file, `/\`) {
+				file = "./" + file
+			}
+			filled = append(filled, file)
+		}
+	}
+	return filled
+}

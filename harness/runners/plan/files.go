@@ -1,0 +1,57 @@
+package plan
+
+import (
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"runparity/adapters/result"
+)
+
+// Glob returns the files that match any pattern, sorted, spelled from dir as the pattern is. ** crosses folders.
+func Glob(dir string, patterns ...string) ([]string, error) {
+	var files []string
+	for _, pattern := range patterns {
+		base, rest := doublestar.SplitPattern(filepath.ToSlash(pattern))
+		root := base
+		if !filepath.IsAbs(base) {
+			root = filepath.Join(dir, base)
+		}
+		err := doublestar.GlobWalk(os.DirFS(root), rest, func(path string, _ fs.DirEntry) error {
+			files = append(files, filepath.Join(base, path))
+			return nil
+		}, doublestar.WithFilesOnly(), doublestar.WithNoFollow())
+		if err != nil {
+			return nil, fmt.Errorf("pattern %q: %w", pattern, err)
+		}
+	}
+	slices.Sort(files)
+	return slices.Compact(files), nil
+}
+
+// Exists reports whether dir holds any of the names.
+func Exists(dir string, names ...string) bool {
+	return slices.ContainsFunc(names, func(name string) bool {
+		_, err := os.Stat(filepath.Join(dir, name))
+		return err == nil
+	})
+}
+
+// FilesOf returns the files of tests, each once, in the order of the tests.
+func FilesOf(tests []*result.Test) ([]string, error) {
+	var files []string
+	seen := map[string]bool{}
+	for _, test := range tests {
+		if test.File == "" {
+			return nil, fmt.Errorf("cannot select test %q: the output does not say which file it is in", test.FullName())
+		}
+		if !seen[test.File] {
+			files, seen[test.File] = append(files, test.File), true
+		}
+	}
+	return files, nil
+}

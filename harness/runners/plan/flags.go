@@ -1,0 +1,77 @@
+package plan
+
+import (
+	"slices"
+	"strings"
+)
+
+// Flags lists the flags of a runner that take their value as the next word.
+// With it, the files of a command can be told from the values of its flags.
+type Flags []string
+
+// Argument is a flag with its value, or an operand.
+type Argument struct {
+	Flag  string // without its value; empty for an operand
+	Value string
+	Words []string // as typed
+}
+
+// Arguments is a command's arguments, in order.
+type Arguments []Argument
+
+// Parse reads args. All words after "--" are operands.
+func (f Flags) Parse(args []string) Arguments {
+	var parsed Arguments
+	operandsOnly := false
+	for i := 0; i < len(args); i++ {
+		word := args[i]
+		flag, value, joined := strings.Cut(word, "=")
+		switch {
+		case operandsOnly || !strings.HasPrefix(word, "-") || word == "-":
+			parsed = append(parsed, Argument{Value: word, Words: []string{word}})
+		case !joined && slices.Contains(f, flag) && i+1 < len(args):
+			i++
+			parsed = append(parsed, Argument{flag, args[i], []string{word, args[i]}})
+		case len(word) > 2 && !slices.Contains(f, flag) && slices.Contains(f, word[:2]):
+			parsed = append(parsed, Argument{word[:2], word[2:], []string{word}})
+		default:
+			operandsOnly = word == "--"
+			parsed = append(parsed, Argument{flag, value, []string{word}})
+		}
+	}
+	return parsed
+}
+
+// Has reports whether any of the flags is given.
+func (a Arguments) Has(flags ...string) bool { return len(a.Values(flags...)) > 0 }
+
+// Values returns the value of each use of the flags.
+func (a Arguments) Values(flags ...string) []string {
+	var values []string
+	for _, argument := range a {
+		if slices.Contains(flags, argument.Flag) {
+			values = append(values, argument.Value)
+		}
+	}
+	return values
+}
+
+// Operands returns the words that are neither flags nor their values.
+func (a Arguments) Operands() []string { return a.Values("") }
+
+// Without returns the arguments less the flags and their values.
+func (a Arguments) Without(flags ...string) Arguments {
+	return slices.DeleteFunc(slices.Clone(a), func(argument Argument) bool { return slices.Contains(flags, argument.Flag) })
+}
+
+// WithoutOperands returns only the flags.
+func (a Arguments) WithoutOperands() Arguments { return a.Without("", "--") }
+
+// Words returns the arguments as typed.
+func (a Arguments) Words() []string {
+	var words []string
+	for _, argument := range a {
+		words = append(words, argument.Words...)
+	}
+	return words
+}

@@ -1,0 +1,64 @@
+package plan
+
+import (
+	"fmt"
+	"path/filepath"
+	"strings"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"runparity/adapters/lines"
+)
+
+// Package is a package.json.
+type Package struct {
+	Scripts         map[string]string `json:"scripts"`
+	Dependencies    map[string]string `json:"dependencies"`
+	DevDependencies map[string]string `json:"devDependencies"`
+}
+
+// ReadPackage reads the package.json in dir.
+func ReadPackage(dir string) (*Package, error) {
+	path := filepath.Join(dir, "package.json")
+	text, err := lines.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	var manifest Package
+	if err := json.Unmarshal(text, &manifest, jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true)); err != nil {
+		return nil, fmt.Errorf("%s is no valid package.json: %w", path, err)
+	}
+	return &manifest, nil
+}
+
+// HasScript reports whether the script exists and is more than the stand-in of npm init.
+func (p *Package) HasScript(name string) bool {
+	script := p.Scripts[name]
+	return script != "" && !strings.Contains(script, "Error: no test specified")
+}
+
+// Needs reports whether the package depends on name.
+func (p *Package) Needs(name string) bool {
+	return p.Dependencies[name] != "" || p.DevDependencies[name] != ""
+}
+
+var lockfiles = [...]struct{ name, manager string }{
+	{"pnpm-lock.yaml", "pnpm"}, {"yarn.lock", "yarn"}, {"bun.lock", "bun"}, {"bun.lockb", "bun"}, {"package-lock.json", "npm"},
+}
+
+// ScriptCommand runs a script with the package manager that the nearest lockfile names.
+func ScriptCommand(dir, script string) []string {
+	for {
+		for _, lockfile := range lockfiles {
+			if Exists(dir, lockfile.name) {
+				return []string{lockfile.manager, "run", script}
+			}
+		}
+		parent := filepath.Dir(dir)
+		if parent == dir || Exists(dir, ".git") {
+			return []string{"npm", "run", script}
+		}
+		dir = parent
+	}
+}

@@ -1,0 +1,94 @@
+// Package plan defines what runparity knows of a test runner: how to turn a
+// user's command into the processes of one mode.
+package plan
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"runparity/adapters/capture"
+	"runparity/adapters/result"
+)
+
+// SideVariable tells an embedded reporter the path of its side file.
+const SideVariable = "RUNPARITY_SIDE"
+
+// Runner is one test runner.
+type Runner struct {
+	Name string
+	// Recognises reports whether a command starts this runner's tests.
+	Recognises func(Command) bool
+	// Plan returns the processes to start. It fails with a *NoModeError for a mode that it cannot give.
+	Plan func(context.Context, *Request) ([]Process, error)
+	// Files lists the files, or packages, that the command would run. Any of them is valid in Request.Files.
+	Files func(context.Context, *Request) ([]string, error)
+	// Find returns the command that runs the project in dir, if its manifests name this runner. It may be nil.
+	Find func(dir string) []string
+	// Version runs beside the suite. It is nil where the output states the version.
+	Version func(context.Context, *Request) string
+	// SelectsTests is set when Request.Tests runs just those tests, and not their whole files.
+	SelectsTests bool
+}
+
+// Liberty is how far a plan may depart from the command as typed, beyond the flags of its mode.
+type Liberty uint8
+
+const (
+	// Exact adds side channels, and console flags where the command would not name its tests.
+	Exact Liberty = iota
+	// Faithful adds side channels only: a parser under test must see what it sees in real use.
+	Faithful
+	// Plain adds nothing, and uses no scratch file: the command is for a person to copy.
+	Plain
+)
+
+// Request is one run of a suite.
+type Request struct {
+	Command Command
+	Mode    capture.Mode
+	Liberty Liberty
+	Jobs    int            // at least 1; a runner with workers of its own needs 2 to be multi
+	Files   []string       // run only these; nil means what the command says
+	Tests   []*result.Test // run only these, in this order where the runner allows; nil means all
+	Scratch string         // a private folder that lasts for the run
+
+	sides int
+}
+
+// Process is one process of a plan.
+type Process struct {
+	Name    string // the file, package or test that it runs; empty when it is the only one
+	Argv    []string
+	Env     []string // NAME=value to set, or a bare NAME to unset; on top of Command.Env
+	Dir     string   // empty for Command.Dir
+	Formats []string // what its console holds; empty means detect
+	Side    string   // a file from Request.SidePath that it writes results to, or empty
+}
+
+// SidePath returns a new path for a side file.
+func (r *Request) SidePath() string {
+	r.sides++
+	return filepath.Join(r.Scratch, fmt.Sprintf("side-%d.jsonl", r.sides))
+}
+
+// Install writes an embedded file to the scratch folder, and returns its path.
+func (r *Request) Install(name string, content []byte) (string, error) {
+	path := filepath.Join(r.Scratch, name)
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return "", err
+	}
+	return path, os.WriteFile(path, content, 0o600)
+}
+
+// NoModeError says that a runner cannot give a mode. No other is run in its place.
+type NoModeError struct {
+	Runner string
+	Mode   capture.Mode
+	Why    string
+}
+
+func (e *NoModeError) Error() string {
+	return fmt.Sprintf("%s has no %s mode: %s", e.Runner, e.Mode, e.Why)
+}

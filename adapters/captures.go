@@ -100,9 +100,16 @@ func running(report *result.Report) string {
 	}
 }
 
-// Combine adds up the reports of a recording's captures, given in the same order.
+// Combine adds up the reports of a recording's captures, given in the same order, and folds in its retries.
 func Combine(recording *capture.Recording, parts []*result.Report) *result.Report {
-	report := result.Sum(parts...)
+	attempts := map[int][]*result.Report{}
+	for i, process := range recording.Captures {
+		attempts[process.Attempt] = append(attempts[process.Attempt], parts[i])
+	}
+	report := result.Sum(attempts[0]...)
+	for attempt := 1; attempts[attempt] != nil; attempt++ {
+		report.Retry(result.Sum(attempts[attempt]...))
+	}
 	if len(parts) == 0 {
 		report.Reasons = append(report.Reasons, "no process was started")
 	}

@@ -58,6 +58,12 @@ func (r *recorder) record(ctx context.Context, index int, process plan.Process) 
 	if report, err = adapters.Conclude(recorded, report, readErr); err != nil {
 		return recorded, nil, err
 	}
+	if len(r.suite.Globs) > 0 {
+		// A process of --files is named after its file, which its output may not state.
+		for _, test := range report.Tests {
+			test.File = cmp.Or(test.File, process.Name)
+		}
+	}
 	if r.options.Console != nil && !r.alone {
 		r.callbacks.Lock()
 		defer r.callbacks.Unlock()

@@ -50,11 +50,20 @@ type Options struct {
 type Outcome struct {
 	Recording *capture.Recording
 	Report    *result.Report
-	scratch   string
+	scratch   []string
 }
 
 // Close removes the captures.
-func (o *Outcome) Close() { _ = os.RemoveAll(o.scratch) }
+func (o *Outcome) Close() {
+	for _, folder := range o.scratch {
+		_ = os.RemoveAll(folder)
+	}
+}
+
+// PlanError says that the runner cannot do what was asked. Nothing was started.
+type PlanError struct{ error }
+
+func (e *PlanError) Unwrap() error { return e.error }
 
 // Runner returns the suite's runner, which has no name if it is not known.
 func (s Suite) Runner() plan.Runner {
@@ -108,7 +117,7 @@ func Run(ctx context.Context, suite Suite, options Options) (*Outcome, error) {
 	if err != nil {
 		return nil, err
 	}
-	outcome := &Outcome{scratch: scratch}
+	outcome := &Outcome{scratch: []string{scratch}}
 	if err := outcome.record(ctx, suite, options); err != nil {
 		outcome.Close()
 		return nil, err
@@ -118,7 +127,7 @@ func Run(ctx context.Context, suite Suite, options Options) (*Outcome, error) {
 
 func (o *Outcome) record(ctx context.Context, suite Suite, options Options) error {
 	runner, request := suite.request(options)
-	request.Scratch = o.scratch
+	request.Scratch = o.scratch[0]
 	env := slices.Concat(terminalEnv(options.Cell.TTY, request.Command), request.Command.Env)
 	o.Recording = &capture.Recording{
 		Command: suite.Command, Dir: suite.Dir, Cell: options.Cell, Runner: runner.Name,
@@ -129,7 +138,7 @@ func (o *Outcome) record(ctx context.Context, suite Suite, options Options) erro
 	}
 	processes, err := runner.Plan(ctx, request)
 	if err != nil {
-		return err
+		return &PlanError{err}
 	}
 	if len(processes) == 0 {
 		return errors.New("the command selects no test file, so there is nothing to run")
@@ -145,7 +154,7 @@ func (o *Outcome) record(ctx context.Context, suite Suite, options Options) erro
 			return nil
 		})
 	}
-	shared := &recorder{suite: suite, options: options, env: env, scratch: o.scratch, alone: len(processes) == 1 || request.Jobs == 1}
+	shared := &recorder{suite: suite, options: options, env: env, scratch: request.Scratch, alone: len(processes) == 1 || request.Jobs == 1}
 	o.Recording.Captures = make([]capture.Capture, len(processes))
 	parts := make([]*result.Report, len(processes))
 	group, groupCtx := errgroup.WithContext(ctx)

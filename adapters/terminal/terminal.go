@@ -14,7 +14,7 @@ import (
 
 // Width returns the columns of the terminal behind w, or 0 if w is none that can redraw.
 func Width(w io.Writer) int {
-	file, isFile := w.(*os.File)
+	file, isFile := w.(interface{ Fd() uintptr })
 	if !isFile || os.Getenv("TERM") == "dumb" {
 		return 0
 	}

@@ -14,6 +14,7 @@ import (
 
 	"github.com/urfave/cli/v3"
 
+	"runparity/adapters/progress"
 	"runparity/adapters/terminal"
 )
 
@@ -21,11 +22,14 @@ import (
 type app struct {
 	stdin          io.Reader
 	stdout, stderr io.Writer
+	board          *progress.Board
 	command        []string
 }
 
 func main() {
-	os.Exit((&app{stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr}).main(os.Args))
+	board := progress.NewBoard(os.Stderr)
+	a := &app{stdin: os.Stdin, stdout: board.Above(os.Stdout), stderr: board.Above(os.Stderr), board: board}
+	os.Exit(a.main(os.Args))
 }
 
 func (a *app) main(args []string) int {

@@ -4,6 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
+	"os"
+	"slices"
+	"strings"
 
 	"github.com/urfave/cli/v3"
 
@@ -32,19 +36,40 @@ func (a *app) parse(_ context.Context, cmd *cli.Command) error {
 	if cmd.NArg() != 1 {
 		return errors.New("parse takes one file, or - for standard input")
 	}
-	name := cmd.Args().First()
-	var blob capture.Blob = capture.File(name)
-	reporter, err := reporters.Open(cmd.StringSlice("reporter"), reporters.Setting{Stdout: a.stdout, Stderr: a.stderr})
+	name, input := cmd.Args().First(), a.stdin
+	if name == "-" {
+		name = "standard input"
+	} else {
+		file, err := os.Open(name)
+		if err != nil {
+			return err
+		}
+		defer file.Close()
+		input = file
+	}
+	recording := &capture.Recording{}
+	specs := cmd.StringSlice("reporter")
+	reporter, err := reporters.Open(specs, reporters.Setting{
+		Stdout: a.stdout, Stderr: a.stderr, Recording: func() *capture.Recording { return recording },
+	})
 	if err != nil {
 		return err
 	}
-	options := adapters.Options{Formats: formatsOf(cmd)}
-	if name == "-" {
-		blob = capture.File("/dev/stdin")
+	// A pipe can be read only once, and raw prints the bytes again.
+	if slices.ContainsFunc(specs, func(spec string) bool { return strings.HasPrefix(spec, "raw") }) {
+		spool, err := os.CreateTemp("", "runparity-")
+		if err != nil {
+			return err
+		}
+		defer os.Remove(spool.Name())
+		defer spool.Close()
+		input, recording.Captures = io.TeeReader(input, spool), []capture.Capture{{Console: capture.File(spool.Name())}}
 	}
-	report, err := adapters.ReadBlob(blob, options)
-	if err != nil {
+	report, err := adapters.Read(input, adapters.Options{Formats: formatsOf(cmd)})
+	if adapters.IsUnreadable(err) {
 		return fmt.Errorf("%s: %w", name, err)
+	} else if err != nil {
+		return err
 	}
 	if cmd.IsSet("exit-code") {
 		report.WeighExit(cmd.Int("exit-code"))

@@ -2,11 +2,92 @@ package main
 
 import (
 	"context"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
 
+	"runparity/adapters/capture"
+	"runparity/adapters/lines"
+	"runparity/adapters/result"
+	"runparity/adapters/shell"
+	"runparity/adapters/terminal"
 	"runparity/harness"
+	"runparity/harness/runners/plan"
+)
+
+const (
+	maxCommandShown = 500
+	lastLinesShown  = 12
+	lastLineBytes   = 300
+	lastBytesRead   = 64 << 10
 )
 
 // record runs a suite in one cell, and shows its command and progress on stderr.
 func (a *app) record(ctx context.Context, suite harness.Suite, options harness.Options) (*harness.Outcome, error) {
+	bar := a.board.Add(options.Cell.String())
+	defer bar.Done()
+	observe := options.Observe
+	if observe != nil {
+		bar.NameFailures()
+	}
+	options.Observe = func(event result.Event) {
+		bar.Event(event)
+		if observe != nil {
+			observe(event)
+		}
+	}
+	if options.Planned == nil {
+		options.Planned = func(processes []plan.Process) { a.showPlan(options.Cell.String(), processes) }
+	}
 	return harness.Run(ctx, suite, options)
+}
+
+// silently is an Options.Planned for runs whose command was shown before.
+func silently([]plan.Process) {}
+
+func (a *app) showPlan(label string, processes []plan.Process) {
+	line := shell.Join(processes[0].Argv)
+	if len(line) > maxCommandShown {
+		line = strings.ToValidUTF8(line[:maxCommandShown], "") + "…"
+	}
+	if len(processes) > 1 {
+		line += fmt.Sprintf("  (1 of %d processes)", len(processes))
+	}
+	fmt.Fprintln(a.stderr, terminal.PaintFor(a.stderr).Faint(terminal.Line(label+": $ "+line)))
+}
+
+// showLastWords prints the end of the first process that exited badly, or else
+// of the last one: where results are missing, the cause is usually there.
+func (a *app) showLastWords(recording *capture.Recording) {
+	at := slices.IndexFunc(recording.Captures, func(c capture.Capture) bool { return c.Exit.Code == nil || *c.Exit.Code != 0 })
+	if at < 0 {
+		at = len(recording.Captures) - 1
+	}
+	last := lastLines(recording.Captures[at].Console)
+	if len(last) == 0 {
+		a.say("the command printed nothing")
+		return
+	}
+	a.say("the output ends:\n  | %s", strings.Join(last, "\n  | "))
+}
+
+func lastLines(console capture.Blob) []string {
+	var last []string
+	clean := lines.NewWriter(func(line lines.Line) {
+		if !line.Erased && strings.TrimSpace(line.Text) != "" {
+			last = append(last[max(0, len(last)+1-lastLinesShown):], line.Text[:min(len(line.Text), lastLineBytes)])
+		}
+	})
+	reader, err := console.Open()
+	if err != nil {
+		return nil
+	}
+	defer reader.Close()
+	if file, seeks := reader.(io.Seeker); seeks {
+		_, _ = file.Seek(-lastBytesRead, io.SeekEnd) // a shorter file is read whole
+	}
+	_, _ = io.Copy(clean, reader)
+	_ = clean.Close()
+	return last
 }

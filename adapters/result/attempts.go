@@ -1,0 +1,101 @@
+package result
+
+import "slices"
+
+// Failures returns the tests that failed.
+func (r *Report) Failures() []*Test {
+	var failed []*Test
+	for _, test := range r.Tests {
+		if test.Status == Failed {
+			failed = append(failed, test)
+		}
+	}
+	return failed
+}
+
+// Index finds the tests of a report by identity.
+type Index map[string][]*Test
+
+// Index returns the report's tests by their Key.
+func (r *Report) Index() Index {
+	index := make(Index, len(r.Tests))
+	for _, test := range r.Tests {
+		key := test.Key()
+		index[key] = append(index[key], test)
+	}
+	return index
+}
+
+// Find returns the tests that could be the given one, from another run.
+func (x Index) Find(test *Test) []*Test {
+	return slices.DeleteFunc(slices.Clone(x[test.Key()]), func(other *Test) bool {
+		return test.File != "" && other.File != "" && !SameFile(test.File, other.File)
+	})
+}
+
+// Retry folds in a rerun of the failed tests. It can turn those tests into
+// flaky passes and nothing else: the errors and doubts of the run stay.
+func (r *Report) Retry(rerun *Report) {
+	again := rerun.Index()
+	sound := rerun.Trusted() && len(rerun.Errors) == 0
+	explained := r.Trusted() && r.Counts.Failed > 0
+	for i, test := range r.Tests {
+		if test.Status != Failed || test.Name == "" {
+			continue
+		}
+		attempts := again.Find(test)
+		if len(attempts) == 0 {
+			continue
+		}
+		retried := *test
+		if sound && !slices.ContainsFunc(attempts, func(attempt *Test) bool { return attempt.Status != Passed }) {
+			retried = *attempts[0]
+			retried.Flaky = true
+			r.Counts.Failed--
+			r.Counts.Passed++
+		}
+		retried.Retries = test.Retries + attempts[0].Retries + 1
+		r.Tests[i] = &retried
+	}
+	// The exit code spoke of failures that are now gone.
+	if explained && r.Counts.Failed == 0 && len(r.Errors) == 0 && r.ExitCode != nil {
+		r.ExitCode = new(0)
+	}
+}
+
+// Repeat folds in another whole run of the suite, keeping the worse of everything.
+func (r *Report) Repeat(again *Report) {
+	places := map[*Test]int{}
+	for i, test := range r.Tests {
+		places[test] = i
+	}
+	index, taken := r.Index(), map[*Test]bool{}
+	for _, failure := range again.Failures() {
+		namesakes := slices.DeleteFunc(index.Find(failure), func(test *Test) bool { return taken[test] })
+		if len(namesakes) == 0 {
+			r.Tests = append(r.Tests, failure)
+			r.Counts.Failed++
+			continue
+		}
+		same := namesakes[max(0, slices.IndexFunc(namesakes, func(test *Test) bool { return test.Status == Failed }))]
+		if taken[same] = true; same.Status != Failed {
+			r.Counts.Add(same.Status, -1)
+			r.Counts.Failed++
+			r.Tests[places[same]] = failure
+		}
+	}
+	r.Counts.Failed = max(r.Counts.Failed, again.Counts.Failed)
+	for _, err := range again.Errors {
+		if !slices.ContainsFunc(r.Errors, func(known RunError) bool { return known.String() == err.String() }) {
+			r.Errors = append(r.Errors, err)
+		}
+	}
+	for _, reason := range again.Explain() {
+		if !slices.Contains(r.Explain(), reason) {
+			r.Reasons = append(r.Reasons, reason)
+		}
+	}
+	r.SummaryDetected = r.SummaryDetected && again.SummaryDetected
+	r.Duration += again.Duration
+	r.noteExit(again.ExitCode)
+}

@@ -1,0 +1,33 @@
+package main
+
+import (
+	"os/exec"
+	"slices"
+	"strings"
+	"testing"
+)
+
+func TestPackagesImportOnlyTheLayersBelowThem(t *testing.T) {
+	listed, err := exec.Command("go", "list", "-f", `{{.ImportPath}} {{join .Imports " "}}`, "runparity/...").Output()
+	if err != nil {
+		t.Fatal(err)
+	}
+	layer := func(path string) string { return strings.Split(path, "/")[1] }
+	checked := 0
+	for line := range strings.Lines(string(listed)) {
+		importer, imports := strings.Fields(line)[0], strings.Fields(line)[1:]
+		for _, imported := range imports {
+			if !strings.HasPrefix(imported, "runparity/") {
+				continue
+			}
+			checked++
+			foundation := slices.Contains([]string{"runparity/adapters/result", "runparity/adapters/capture"}, importer)
+			if foundation || layer(importer) != "cmd" && layer(imported) != "adapters" && layer(imported) != layer(importer) {
+				t.Errorf("%s imports %s", importer, imported)
+			}
+		}
+	}
+	if checked == 0 {
+		t.Error("no imports were listed")
+	}
+}

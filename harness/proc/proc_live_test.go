@@ -1,0 +1,108 @@
+//go:build unix
+
+package proc
+
+import (
+	"bytes"
+	"context"
+	"os"
+	"strconv"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"runparity/adapters/capture"
+)
+
+func onBoth(t *testing.T, test func(t *testing.T, pty bool)) {
+	t.Parallel()
+	for name, pty := range map[string]bool{"pipe": false, "pty": true} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			test(t, pty)
+		})
+	}
+}
+
+type writerFunc func([]byte)
+
+func (f writerFunc) Write(data []byte) (int, error) {
+	f(data)
+	return len(data), nil
+}
+
+func runScript(ctx context.Context, t *testing.T, pty bool, script string, each func()) (string, capture.Exit) {
+	t.Helper()
+	var output bytes.Buffer
+	exit, err := Run(ctx, Spec{Argv: []string{"sh", "-c", script}, PTY: pty, Output: writerFunc(func(data []byte) {
+		output.Write(data)
+		if each != nil {
+			each()
+		}
+	})})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return output.String(), exit
+}
+
+func TestThePTYIsARealTerminalOfAFixedSize(t *testing.T) {
+	output, exit := runScript(t.Context(), t, true, `test -t 1 && test -t 2 && stty size </dev/tty; exit 7`, nil)
+	if output != "40 120\r\n" || *exit.Code != 7 {
+		t.Errorf("got %q, exit %d", output, *exit.Code)
+	}
+}
+
+func TestReadingStdinDoesNotHang(t *testing.T) {
+	onBoth(t, func(t *testing.T, pty bool) {
+		if output, _ := runScript(t.Context(), t, pty, `cat; echo done`, nil); strings.TrimSpace(output) != "done" {
+			t.Errorf("got %q", output)
+		}
+	})
+}
+
+func TestASlowReaderLosesNothingAtExit(t *testing.T) {
+	onBoth(t, func(t *testing.T, pty bool) {
+		output, _ := runScript(t.Context(), t, pty, `seq 2000`, func() { time.Sleep(quietGrace + 50*time.Millisecond) })
+		if fields := strings.Fields(output); len(fields) != 2000 {
+			t.Errorf("got %d lines", len(fields))
+		}
+	})
+}
+
+func TestADetachedChildCannotHoldTheRun(t *testing.T) {
+	for _, child := range []string{"exec sleep 600", "while echo chatter; do sleep 0.05; done", "exec yes"} {
+		t.Run(child, func(t *testing.T) {
+			onBoth(t, func(t *testing.T, pty bool) {
+				output, exit := runScript(t.Context(), t, pty, `trap '' HUP; (`+child+`) & echo "child $! started"`, nil)
+				_, rest, found := strings.Cut(output, "child ")
+				if !found || *exit.Code != 0 {
+					t.Fatalf("exit %+v, and the last line was lost", exit)
+				}
+				pid, _ := strconv.Atoi(strings.Fields(rest)[0])
+				_ = syscall.Kill(pid, syscall.SIGKILL)
+			})
+		})
+	}
+}
+
+func TestStoppingEndsAGroupThatIgnoresSIGTERM(t *testing.T) {
+	onBoth(t, func(t *testing.T, pty bool) {
+		ctx, cancel := context.WithCancel(t.Context())
+		output, exit := runScript(ctx, t, pty, `trap '' TERM HUP; sleep 600 & echo $!; wait`, cancel)
+		if !exit.Interrupted || exit.Code != nil {
+			t.Errorf("exit %+v", exit)
+		}
+		// An orphan may stay a zombie where nothing reaps it.
+		if stat, err := os.ReadFile("/proc/" + strings.TrimSpace(output) + "/stat"); err == nil && !strings.Contains(string(stat), ") Z ") {
+			t.Errorf("the child lives: %s", stat)
+		}
+	})
+}
+
+func TestASignalIsNamed(t *testing.T) {
+	if _, exit := runScript(t.Context(), t, false, `kill -9 $$`, nil); exit.Signal != "SIGKILL" || *exit.Code != 137 {
+		t.Errorf("exit %+v", exit)
+	}
+}

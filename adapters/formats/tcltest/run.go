@@ -1,0 +1,211 @@
+package tcltest
+
+import (
+	"fmt"
+	"path"
+	"strings"
+
+	"runparity/adapters/result"
+)
+
+// run turns marks into events. It lasts until a summary: that of a test file
+// run alone, or the one after the last file of runAllTests.
+type run struct {
+	emit       result.Emit
+	afterError bool // the run before this one reported a file's error
+	progress
+}
+
+type progress struct {
+	open       bool
+	inSuite    bool // between the first line of runAllTests and its "Tests ended"
+	testsDir   string
+	workingDir string
+	file       string
+	fileIsMute bool // the current file has named no test
+	mutedFiles bool // some file named none, as one does that sets its own verbosity
+	erred      bool
+	keepsAll   bool // the log has lost its blank lines, so they tell nothing
+	seen       result.Counts
+
+	running   *result.Test
+	abandoned bool           // running cannot have passed in silence
+	lastPass  *result.Test   // held for a moment: a body may print its own pass, and then fail
+	undecided []*result.Test // running when their file erred; only the summary tells whether they passed
+	unframed  []*result.Test // failures that look quoted; only the summary tells whether they count
+}
+
+func (r *run) add(m mark) {
+	if m.kind == errorsListed {
+		r.errorsListed()
+		return
+	}
+	if m.kind == suiteOpened && (r.inSuite || r.named()) {
+		r.cut()
+	}
+	r.open = true
+	if m.isOutcome() {
+		r.outcome(m)
+		return
+	}
+	r.releasePass()
+	switch m.kind {
+	case started:
+		r.settle()
+		r.running, r.abandoned, r.fileIsMute = &result.Test{Name: m.text, File: r.file}, m.abandoned, false
+		r.emit.Start(r.running)
+	case suiteOpened:
+		r.inSuite = true
+	case suiteLocated:
+		r.testsDir = m.text
+	case suiteWorksIn:
+		r.workingDir = m.text
+	case fileOpened:
+		r.mutedFiles = r.mutedFiles || r.fileIsMute
+		r.file, r.fileIsMute = r.locate(m.text), true
+	case suiteEnded:
+		r.inSuite, r.keepsAll = false, !m.framed
+	case fileErred, fileCrashed:
+		r.fail(m)
+	case summarised:
+		if !r.inSuite {
+			r.summarise(m)
+		}
+	}
+}
+
+func (r *run) named() bool { return r.seen.Total() > 0 || r.running != nil || r.lastPass != nil }
+
+// locate spells a file from the working folder, if the tests are below it.
+func (r *run) locate(name string) string {
+	if below, ok := strings.CutPrefix(r.testsDir, r.workingDir+"/"); ok && r.workingDir != "" {
+		return path.Join(below, name)
+	}
+	return name
+}
+
+func (r *run) outcome(m mark) {
+	test := m.test
+	r.fileIsMute = false
+	if r.file != "" {
+		test.File = r.file
+	}
+	if m.abandoned {
+		r.emit.Doubt(m.line, fmt.Sprintf("the report of %q has no closing banner", test.Name))
+	}
+	answers := func(earlier *result.Test) bool { return earlier != nil && earlier.Name == test.Name && !m.unstarted }
+	wasStarted := answers(r.running) || answers(r.lastPass) && m.kind != skipped
+	if wasStarted {
+		r.running, r.lastPass = nil, nil
+	}
+	r.releasePass()
+	r.settle()
+	switch {
+	case wasStarted && m.kind == passed:
+		r.lastPass = test
+	case !wasStarted && m.kind == failed && !m.framed:
+		r.unframed = append(r.unframed, test)
+	default:
+		r.finish(test)
+	}
+}
+
+func (r *run) finish(test *result.Test) {
+	r.seen.Add(test.Status, 1)
+	r.emit.Test(test)
+}
+
+func (r *run) releasePass() {
+	if r.lastPass != nil {
+		r.finish(r.lastPass)
+		r.lastPass = nil
+	}
+}
+
+// settle finishes a test that the run went past. Without -verbose pass, that is how a test passes.
+func (r *run) settle() {
+	if r.running != nil {
+		r.finishSilent(r.running, !r.abandoned)
+		r.running = nil
+	}
+}
+
+func (r *run) finishSilent(test *result.Test, passes bool) {
+	if test.Status = result.Passed; !passes {
+		test.MarkUnfinished()
+	}
+	r.finish(test)
+}
+
+func (r *run) fail(m mark) {
+	if r.running != nil && !r.abandoned {
+		r.undecided, r.running = append(r.undecided, r.running), nil
+	}
+	r.settle()
+	if m.kind == fileErred {
+		m.err.File = r.file
+	}
+	r.erred = true
+	r.emit.Error(*m.err)
+	if m.kind == fileCrashed && r.file == "" {
+		r.cut()
+	}
+}
+
+// errorsListed covers a log whose head, with the errors themselves, is missing.
+func (r *run) errorsListed() {
+	if !r.open && !r.afterError {
+		r.emit.Error(result.RunError{Message: "some test files exited with errors"})
+		r.emit.End(result.Ending{Complete: true, Part: true})
+	}
+}
+
+func (r *run) summarise(m mark) {
+	claim := m.totals.Counts
+	r.abandoned = r.abandoned || claim.Passed == 0
+	r.settle()
+	accounted := claim.Passed >= r.seen.Passed+len(r.undecided)
+	for _, test := range r.undecided {
+		r.finishSilent(test, accounted)
+	}
+	if claim.Failed > r.seen.Failed || r.keepsAll {
+		for _, test := range r.unframed {
+			r.finish(test)
+		}
+	}
+	if m.totals.total != claim.Total() {
+		r.emit.Doubt(m.line, fmt.Sprintf("the summary has a total of %d, but counts %d outcomes", m.totals.total, claim.Total()))
+	}
+	// Tests that -match or -skip leave out are counted and never named.
+	quiet := result.SetOf(result.Skipped)
+	if r.seen.Passed == 0 || r.mutedFiles || r.fileIsMute {
+		quiet |= result.SetOf(result.Passed)
+	}
+	scope := r.testsDir
+	if scope == "" {
+		scope = m.text
+	}
+	r.close(result.Ending{Complete: true, Claim: claim, Stated: result.AllStatuses, Quiet: quiet, Scope: scope})
+}
+
+// cut closes a run that has no summary.
+func (r *run) cut() {
+	if !r.open {
+		return
+	}
+	r.releasePass()
+	for _, test := range r.unframed {
+		r.finish(test)
+	}
+	for _, test := range r.undecided {
+		r.finishSilent(test, false)
+	}
+	r.abandoned = true
+	r.settle()
+	r.close(result.Ending{Scope: r.testsDir})
+}
+
+func (r *run) close(ending result.Ending) {
+	r.emit.End(ending)
+	r.afterError, r.progress = r.erred, progress{}
+}

@@ -48,6 +48,9 @@ func (r *recorder) record(ctx context.Context, index int, process plan.Process) 
 	if err != nil {
 		return recorded, nil, err
 	}
+	if err := confirm(process, recorded.Console); err != nil {
+		return recorded, nil, err
+	}
 	if process.Side != "" {
 		if adapters.IsUnreadable(readErr) {
 			report, readErr = adapters.ReadBlob(recorded.Console, consoleOptions)
@@ -67,10 +70,34 @@ func (r *recorder) record(ctx context.Context, index int, process plan.Process) 
 	if r.options.Console != nil && !r.alone {
 		r.callbacks.Lock()
 		defer r.callbacks.Unlock()
-		err = capture.Copy(r.options.Console, recorded.Console)
+		shown := display(process, r.options.Console)
+		err = cmp.Or(capture.Copy(shown, recorded.Console), shown.Close())
 	}
 	return recorded, report, err
 }
+
+func confirm(process plan.Process, console capture.Blob) error {
+	if process.Confirm == nil {
+		return nil
+	}
+	reader, err := console.Open()
+	if err != nil {
+		return err
+	}
+	defer reader.Close()
+	return process.Confirm(reader)
+}
+
+func display(process plan.Process, to io.Writer) io.WriteCloser {
+	if process.Display == nil {
+		return unclosed{to}
+	}
+	return process.Display(to)
+}
+
+type unclosed struct{ io.Writer }
+
+func (unclosed) Close() error { return nil }
 
 // start runs the process. Its bytes reach the disk before anything reads them.
 func (r *recorder) start(ctx context.Context, process plan.Process, path string, live io.Writer) (capture.Exit, error) {
@@ -80,7 +107,9 @@ func (r *recorder) start(ctx context.Context, process plan.Process, path string,
 	}
 	outputs := []io.Writer{spool}
 	if r.options.Console != nil && r.alone {
-		outputs = append(outputs, lockedWriter{&r.callbacks, r.options.Console})
+		shown := display(process, lockedWriter{&r.callbacks, r.options.Console})
+		defer shown.Close()
+		outputs = append(outputs, shown)
 	}
 	stopFollowing := func() error { return nil }
 	if process.Side == "" {

@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"runparity/adapters/result"
-	"runparity/harness/runners/plan"
 )
 
 // RunTests runs the given tests, or the whole suite where the runner cannot
@@ -53,21 +52,4 @@ func (o *Outcome) Retry(ctx context.Context, suite Suite, options Options, retri
 		o.Report.Retry(rerun.Report)
 	}
 	return nil
-}
-
-// Commands returns what a person would type to run the suite with these
-// options: a command for each process, and the folder to type it in.
-func (s Suite) Commands(ctx context.Context, options Options) ([]plan.Process, error) {
-	options.Liberty = plan.Plain
-	runner, request := s.request(options)
-	processes, err := runner.Plan(ctx, request)
-	for i := range processes {
-		if settings := request.Command.Env; len(settings) > 0 {
-			processes[i].Argv = append(append([]string{"env"}, settings...), processes[i].Argv...)
-		}
-		if processes[i].Dir == "" {
-			processes[i].Dir = s.Dir
-		}
-	}
-	return processes, err
 }

@@ -91,8 +91,11 @@ func (s Suite) request(options Options) (plan.Runner, *plan.Request) {
 	}
 }
 
+// ScratchPrefix starts the name of the temporary folder of a run.
+const ScratchPrefix = "runparity-run-"
+
 func newScratch() (string, error) {
-	scratch, err := os.MkdirTemp("", "runparity-")
+	scratch, err := os.MkdirTemp("", ScratchPrefix)
 	if err != nil {
 		return "", fmt.Errorf("cannot make a folder for the captures (set TMPDIR to a writable one): %w", err)
 	}

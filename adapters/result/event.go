@@ -55,6 +55,7 @@ type Ending struct {
 	Quiet    StatusSet // statuses whose tests this output may leave unnamed
 	Bare     bool      // counters alone, with no header, test, file or package
 	Part     bool      // one part of a larger run, which adds up with the others whatever it names
+	Restates bool      // may report again the run just before it, which it replaces if their totals agree
 	Scope    string    // the package or project, if stated; runs of different scopes add up
 	Version  string    // of the runner, if stated
 

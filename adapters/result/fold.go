@@ -82,8 +82,12 @@ func (f *Fold) stateExit(source Source, code int) {
 	if target == nil {
 		target = f.begin(source)
 	}
-	if target.exitCode == nil || *target.exitCode == 0 {
-		target.exitCode = &code
+	target.stateExit(code)
+}
+
+func (r *run) stateExit(code int) {
+	if r.exitCode == nil || *r.exitCode == 0 {
+		r.exitCode = &code
 	}
 }
 
@@ -93,7 +97,7 @@ func (f *Fold) Runs() int { return len(f.runs) }
 // Report adds up the runs that no later run replaces.
 func (f *Fold) Report() *Report {
 	var parts []*Report
-	for _, kept := range survivors(f.runs) {
+	for _, kept := range survivors(withoutEchoes(f.runs)) {
 		parts = append(parts, kept.report())
 	}
 	return Sum(parts...)

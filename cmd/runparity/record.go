@@ -48,6 +48,12 @@ func silently([]plan.Process) {}
 
 func (a *app) showPlan(label string, processes []plan.Process) {
 	line := shell.Join(processes[0].Argv)
+	for _, setting := range slices.Backward(processes[0].Env) {
+		// Side channels change nothing that the user sees, and their files are gone after the run.
+		if name, value, sets := strings.Cut(setting, "="); sets && !strings.Contains(value, harness.ScratchPrefix) {
+			line = name + "=" + shell.Quote(value) + " " + line
+		}
+	}
 	if len(line) > maxCommandShown {
 		line = strings.ToValidUTF8(line[:maxCommandShown], "") + "…"
 	}

@@ -105,8 +105,11 @@ func (p *parser) Line(line lines.Line) {
 		p.runnerVersion = next.Version
 	case "start":
 		test := next.test()
+		test.Status = result.Other
 		p.started[startKey(test)] = append(p.started[startKey(test)], started{test, line.Number})
 		p.emit.Start(test)
+	case "attempt":
+		p.attempt(next.test(), line.Number)
 	case "test":
 		p.finish(next.test())
 	case "error":
@@ -126,6 +129,16 @@ func (p *parser) Line(line lines.Line) {
 
 func startKey(test *result.Test) string { return test.File + "\x00" + test.Key() }
 
+// attempt holds an outcome that a retry may still change. It stands if the run ends first.
+func (p *parser) attempt(test *result.Test, line int) {
+	key := startKey(test)
+	if at := slices.IndexFunc(p.started[key], func(s started) bool { return s.test.Status == result.Other }); at >= 0 {
+		p.started[key][at].test = test
+	} else {
+		p.started[key] = append(p.started[key], started{test, line})
+	}
+}
+
 func (p *parser) finish(test *result.Test) {
 	key := startKey(test)
 	if namesakes := p.started[key]; len(namesakes) > 1 {
@@ -140,7 +153,9 @@ func (p *parser) close(ending result.Ending) {
 	unfinished := slices.Concat(slices.Collect(maps.Values(p.started))...)
 	slices.SortFunc(unfinished, func(a, b started) int { return a.line - b.line })
 	for _, entry := range unfinished {
-		entry.test.MarkUnfinished()
+		if entry.test.Status == result.Other {
+			entry.test.MarkUnfinished()
+		}
 		p.emit.Test(entry.test)
 	}
 	clear(p.started)

@@ -5,6 +5,7 @@ package plan
 import (
 	"context"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 
@@ -65,6 +66,12 @@ type Process struct {
 	Dir     string   // empty for Command.Dir
 	Formats []string // what its console holds; empty means detect
 	Side    string   // a file from Request.SidePath that it writes results to, or empty
+
+	// Confirm reads the finished console, and fails if the process did not run
+	// as planned, as when a script overrides the mode. It may be nil.
+	Confirm func(console io.Reader) error
+	// Display gives people the text inside a console that the plan made machine-readable. It may be nil.
+	Display func(to io.Writer) io.WriteCloser
 }
 
 // SidePath returns a new path for a side file.

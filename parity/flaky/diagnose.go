@@ -1,0 +1,216 @@
+package flaky
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"runparity/adapters/capture"
+	"runparity/adapters/result"
+	"runparity/parity/matrix"
+)
+
+// So many equal outcomes in a row are taken as "always". A coin does that once in 64 tries,
+// and every kind but random needs two such series, or the suite's own runs as the other.
+const confirmingRuns = 6
+
+// errDidNotRun says that a selection of tests did not run the suspect.
+var errDidNotRun = errors.New("it did not run when selected")
+
+// inquiry is the diagnosis of one suspect.
+type inquiry struct {
+	*Lab
+	suspect *subject
+	finding *Finding
+	trials  int
+}
+
+func (l *Lab) diagnose(ctx context.Context, suspect *subject, isolate bool) (*Finding, error) {
+	q := &inquiry{Lab: l, suspect: suspect, finding: &Finding{Test: suspect.test}}
+	if err := q.findHome(ctx); err != nil {
+		return nil, err
+	}
+	f := q.finding
+	f.Kind, f.Trial = q.kindFromSuite(), Trial{Cell: f.Cell}
+	switch {
+	case suspect.outside:
+	case !isolate:
+		f.Notes = append(f.Notes, "not run alone, so an order dependence would go unseen: name it, or raise --limit")
+	default:
+		if err := q.isolate(ctx); ctx.Err() != nil {
+			return nil, ctx.Err()
+		} else if err != nil {
+			f.Notes = append(f.Notes, "the kind rests on the whole suite's runs: "+err.Error())
+		}
+	}
+	f.Tally, f.Strip, f.Messages = suspect.in(f.Cell), suspect.strip[f.Cell], sortedMessages(suspect.messages)
+	for _, cell := range l.cells {
+		f.Cells = append(f.Cells, CellTally{cell, suspect.in(cell)})
+	}
+	switch f.Kind {
+	case Mode:
+		f.Cause = q.cause()
+	case Random:
+		f.Repeats = f.runsToSee()
+		if f.Trial.Tests != nil {
+			f.Repeats = f.Alone.runsToSee()
+		}
+	}
+	return f, nil
+}
+
+// findHome picks the cell where the test fails most reliably, and gives it the full number of runs.
+func (q *inquiry) findHome(ctx context.Context) error {
+	for {
+		q.ledger.complete(q.suspect, q.quiet)
+		home := q.cells[slices.IndexFunc(q.cells, func(cell capture.Cell) bool { return q.suspect.in(cell).Failures > 0 })]
+		// Where failures come and go in parallel, a serial cell may show them every time.
+		for _, cell := range q.cells {
+			if q.suspect.in(cell).always() && !q.suspect.in(home).always() {
+				home = cell
+			}
+		}
+		if q.finding.Cell = home; q.ledger.runs[home] >= q.Repeat {
+			return nil
+		}
+		runs := q.Repeat
+		if main := q.cells[0]; q.suspect.in(main).Failures > 0 {
+			if !q.suspect.in(home).always() {
+				return nil
+			}
+			runs = q.ledger.runs[home] + 1 // one pass shows that this cell is no better
+		}
+		if err := q.repeatSuite(ctx, home, runs); err != nil {
+			return err
+		}
+	}
+}
+
+func (q *inquiry) cellsWhere(holds func(Tally) bool) []capture.Cell {
+	return slices.DeleteFunc(slices.Clone(q.cells), func(cell capture.Cell) bool { return !holds(q.suspect.in(cell)) })
+}
+
+func (q *inquiry) kindFromSuite() Kind {
+	switch {
+	case len(q.cellsWhere(Tally.mixed)) > 0:
+		return Random
+	case len(q.cellsWhere(Tally.never)) > 0:
+		return Mode
+	default:
+		return Broken
+	}
+}
+
+// cause names the axes behind a mode failure. The command as typed is one of the modes, so it adds nothing where they ran.
+func (q *inquiry) cause() string {
+	failing, passing := q.cellsWhere(Tally.always), q.cellsWhere(Tally.never)
+	typed := func(cell capture.Cell) bool { return cell.Mode == capture.AsTyped }
+	odd, usual := slices.DeleteFunc(slices.Clone(failing), typed), slices.DeleteFunc(slices.Clone(passing), typed)
+	if len(odd) == 0 || len(usual) == 0 {
+		odd, usual = failing, passing
+	}
+	return matrix.Cause(odd, usual)
+}
+
+// isolate runs the suspect alone, and refines the kind by what that shows.
+func (q *inquiry) isolate(ctx context.Context) error {
+	f := q.finding
+	alone, err := q.series(ctx, f.Cell, nil, confirmingRuns, Tally.mixed)
+	if err != nil {
+		return err
+	}
+	f.Alone = alone
+	if alone.never() {
+		return q.findPolluter(ctx)
+	}
+	f.Trial.Tests = []*result.Test{f.Test}
+	if alone.mixed() {
+		f.Kind = Random
+		return nil
+	}
+	passing := slices.Concat(q.cellsWhere(Tally.never), q.cellsWhere(Tally.mixed))
+	if len(passing) == 0 {
+		return nil
+	}
+	return q.explainPasses(ctx, passing[0])
+}
+
+// explainPasses is for a test that always fails alone, yet passes in the suite in some cell.
+func (q *inquiry) explainPasses(ctx context.Context, cell capture.Cell) error {
+	alone, err := q.series(ctx, cell, nil, confirmingRuns, Tally.mixed)
+	if err != nil || alone.never() {
+		return err
+	}
+	q.finding.Kind = Random
+	if alone.mixed() {
+		return nil
+	}
+	order := q.ledger.order[cell]
+	needs, err := q.bisect(ctx, q.serial(cell), order[:max(0, slices.Index(order, q.finding.Test))], Tally.never)
+	if needs != nil || q.suspect.in(cell).never() {
+		q.finding.Kind, q.finding.Needs = Order, needs
+	}
+	return err
+}
+
+// findPolluter is for a test that fails in the suite and never alone.
+func (q *inquiry) findPolluter(ctx context.Context) error {
+	f := q.finding
+	cell := q.serial(f.Cell)
+	before := q.suspect.before[cell]
+	if before == nil {
+		// It failed only in parallel, where any other test may have come first.
+		before = q.ledger.order[cell]
+	}
+	polluters, err := q.bisect(ctx, cell, before, Tally.always)
+	if polluters != nil && cell != f.Cell {
+		var alone Tally
+		if alone, err = q.series(ctx, cell, nil, confirmingRuns, Tally.mixed); !alone.never() {
+			polluters = nil
+		}
+	}
+	switch {
+	case polluters != nil:
+		f.Kind, f.Polluters, f.Trial = Order, polluters, Trial{cell, append(slices.Clone(polluters), f.Test)}
+	case f.Kind == Broken:
+		f.Kind = Order
+		f.Notes = append(f.Notes, "no earlier test brings the failure about: look for code that runs when another file is loaded")
+	case f.Kind == Random:
+		f.Notes = append(f.Notes, "it failed only with the rest of the suite, and after no particular test")
+	}
+	return err
+}
+
+// serial returns the cell like the given one in which tests share a process and keep their order.
+func (q *inquiry) serial(cell capture.Cell) capture.Cell {
+	if single := (capture.Cell{Mode: capture.Single, TTY: cell.TTY}); slices.Contains(q.cells, single) {
+		return single
+	}
+	return cell
+}
+
+// series runs the suspect after the given tests up to so many times, or until enough is seen.
+func (q *inquiry) series(ctx context.Context, cell capture.Cell, before []*result.Test, runs int, enough func(Tally) bool) (Tally, error) {
+	suspect := q.finding.Test
+	doing := "alone"
+	if len(before) > 0 {
+		doing = fmt.Sprintf("after %d of the others", len(before))
+	}
+	q.Working(fmt.Sprintf("%s: %s, %s", cell, suspect.FullName(), doing))
+	var tally Tally
+	for tally.Runs < runs && !enough(tally) {
+		q.trials++
+		report, err := q.run(ctx, Trial{cell, append(slices.Clone(before), suspect)})
+		if err != nil {
+			return tally, err
+		}
+		found := result.Tally(report.Index().Find(suspect))
+		unnamedPass := q.quiet && report.Trusted() && report.Counts.Passed > 0
+		if found.Passed+found.Failed == 0 && !unnamedPass {
+			return tally, errDidNotRun
+		}
+		tally.add(found.Failed > 0)
+	}
+	return tally, nil
+}

@@ -1,0 +1,195 @@
+package flaky
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"runparity/adapters/capture"
+	"runparity/adapters/result"
+)
+
+// Other cells run only until a test is seen to fail there.
+const scoutingRuns = 2
+
+// Trial is one run: of the whole suite, or of some tests in order.
+type Trial struct {
+	Cell  capture.Cell
+	Tests []*result.Test
+}
+
+// ErrNoCell, wrapped by Lab.Run, says that the runner cannot give a cell.
+var ErrNoCell = errors.New("cell left out")
+
+// Lab is a suite under investigation.
+type Lab struct {
+	Run     func(context.Context, Trial) (*result.Report, error)
+	Mask    func(string) string // hides what varies between runs
+	Cells   []capture.Cell      // the first is the main one
+	Repeat  int                 // runs of the whole suite in a cell that matters
+	Only    string              // the one test to look at, if any
+	Limit   int                 // how many suspects are run alone
+	ByFile  bool                // the runner can pick files, but not tests
+	Working func(string)        // told what is being done
+
+	ledger *ledger
+	cells  []capture.Cell // those that ran
+	quiet  bool           // passing tests are not named
+}
+
+// Investigate repeats the suite, and finds the kind of each failure.
+func (l *Lab) Investigate(ctx context.Context) (*Result, error) {
+	l.ledger = newLedger(l.Mask)
+	found := &Result{}
+	if err := l.survey(ctx, found); err != nil {
+		return nil, err
+	}
+	watched, err := l.watched()
+	if err != nil {
+		return nil, err
+	}
+	// Further runs can show further suspects.
+	diagnosed := map[*subject]bool{}
+	for {
+		at := slices.IndexFunc(watched, func(s *subject) bool { return len(s.messages) > 0 && !diagnosed[s] })
+		if at < 0 {
+			break
+		}
+		finding, err := l.diagnose(ctx, watched[at], len(diagnosed) < l.Limit)
+		if err != nil {
+			return nil, err
+		}
+		found.Findings, diagnosed[watched[at]] = append(found.Findings, finding), true
+		watched, _ = l.watched()
+	}
+	slices.SortStableFunc(found.Findings, func(a, b *Finding) int {
+		kinds := []Kind{Random, Order, Mode, Broken}
+		return cmp.Or(slices.Index(kinds, a.Kind)-slices.Index(kinds, b.Kind), strings.Compare(a.Test.FullName(), b.Test.FullName()))
+	})
+	found.CleanRuns = l.ledger.runs[l.cells[0]]
+	for _, s := range watched {
+		if runs := s.in(l.cells[0]).Runs; !s.outside {
+			found.Tests++
+			if !diagnosed[s] && runs > 0 {
+				found.CleanRuns = min(found.CleanRuns, runs)
+			}
+		}
+	}
+	for _, cell := range l.cells {
+		found.Cells = append(found.Cells, CellRuns{cell, l.ledger.runs[cell]})
+	}
+	return found, nil
+}
+
+func (l *Lab) survey(ctx context.Context, found *Result) error {
+	for i, cell := range l.Cells {
+		runs := min(l.Repeat, scoutingRuns)
+		if i == 0 {
+			// One run tells a wrong command or name before the rest are spent.
+			if err := l.firstRun(ctx); err != nil {
+				return err
+			}
+			runs = l.Repeat
+		}
+		switch err := l.repeatSuite(ctx, cell, runs); {
+		case errors.Is(err, ErrNoCell) && i > 0:
+			if !slices.Contains(found.Notes, err.Error()) {
+				found.Notes = append(found.Notes, err.Error())
+			}
+		case err != nil:
+			return err
+		default:
+			l.cells = append(l.cells, cell)
+		}
+	}
+	return nil
+}
+
+// NothingRanError says that the suite gave no test to watch.
+type NothingRanError struct{ Report *result.Report }
+
+func (e *NothingRanError) Error() string {
+	why := e.Report.Explain()
+	if len(e.Report.Errors) > 0 {
+		why = []string{e.Report.Errors[0].String()}
+	}
+	return "no test ran, so there is nothing to repeat: " + strings.Join(why, "; ")
+}
+
+func (l *Lab) firstRun(ctx context.Context) error {
+	report, err := l.runSuite(ctx, l.Cells[0], l.Repeat)
+	if err != nil {
+		return err
+	}
+	// A run that hangs or crashes may be the flake itself.
+	if report.Counts.Passed+report.Counts.Failed == 0 && (len(report.Errors) == 0 || report.Trusted()) {
+		return &NothingRanError{report}
+	}
+	if report.Trusted() && !l.quiet {
+		_, err = l.watched()
+	}
+	return err
+}
+
+func (l *Lab) runSuite(ctx context.Context, cell capture.Cell, of int) (*result.Report, error) {
+	l.Working(fmt.Sprintf("%s: run %d of %d", cell, l.ledger.runs[cell]+1, of))
+	report, err := l.run(ctx, Trial{Cell: cell})
+	if err == nil {
+		l.quiet = l.quiet || report.Trusted() && !report.FullyNamed().Has(result.Passed)
+		l.ledger.add(cell, report)
+	}
+	return report, err
+}
+
+func (l *Lab) repeatSuite(ctx context.Context, cell capture.Cell, runs int) error {
+	for l.ledger.runs[cell] < runs {
+		if _, err := l.runSuite(ctx, cell, runs); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// run never returns a run that the user cut short: it would count as a failure.
+func (l *Lab) run(ctx context.Context, trial Trial) (*result.Report, error) {
+	report, err := l.Run(ctx, trial)
+	return report, cmp.Or(ctx.Err(), err)
+}
+
+// watched returns the tests that Only names exactly, else those whose name holds it; without Only, all.
+func (l *Lab) watched() ([]*subject, error) {
+	if l.Only == "" {
+		return l.ledger.subjects, nil
+	}
+	for _, matches := range []func(string, string) bool{func(a, b string) bool { return a == b }, strings.Contains} {
+		var named []*subject
+		for _, s := range l.ledger.subjects {
+			if t := s.test; matches(t.Name, l.Only) || matches(t.FullName(), l.Only) || matches(t.RunnerID(), l.Only) {
+				named = append(named, s)
+			}
+		}
+		if named == nil {
+			continue
+		}
+		// A parent fails through its subtests, and an error can keep it from running.
+		return slices.DeleteFunc(slices.Clone(l.ledger.subjects), func(s *subject) bool {
+			return !s.outside && !slices.ContainsFunc(named, func(n *subject) bool {
+				return n == s || related(n.test, s.test) && len(s.test.Key()) > len(n.test.Key())
+			})
+		}), nil
+	}
+	return nil, fmt.Errorf("no test named %q ran: `runparity run -r tap` lists the names", l.Only)
+}
+
+func sortedMessages(counts map[string]int) []Message {
+	var messages []Message
+	for _, text := range slices.Sorted(maps.Keys(counts)) {
+		messages = append(messages, Message{text, counts[text]})
+	}
+	slices.SortStableFunc(messages, func(a, b Message) int { return b.Count - a.Count })
+	return messages
+}

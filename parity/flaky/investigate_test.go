@@ -1,0 +1,136 @@
+package flaky
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+
+	"runparity/adapters/capture"
+	"runparity/adapters/result"
+)
+
+// world decides whether a test fails, given the tests that its process ran before it.
+type world map[string]func(cell capture.Cell, earlier []string) bool
+
+func lab(names []string, fails world) *Lab {
+	return &Lab{
+		Cells: append([]capture.Cell{{TTY: capture.Pipe}}, capture.FourCells()...), Repeat: 8, Limit: 20,
+		Mask: func(text string) string { return text }, Working: func(string) {},
+		Run: func(_ context.Context, trial Trial) (*result.Report, error) {
+			chosen := names
+			if trial.Tests != nil {
+				chosen = nil
+				for _, test := range trial.Tests {
+					chosen = append(chosen, test.Name)
+				}
+			}
+			report := &result.Report{}
+			for i, name := range chosen {
+				earlier := chosen[:i]
+				if trial.Cell.Mode == capture.Multi {
+					earlier = nil
+				}
+				test := &result.Test{Name: name, Status: result.Passed}
+				if rule := fails[name]; rule != nil && rule(trial.Cell, earlier) {
+					test.Status = result.Failed
+				}
+				report.Tests = append(report.Tests, test)
+			}
+			report.Counts = result.Tally(report.Tests)
+			return report, nil
+		},
+	}
+}
+
+func summarise(found *Result) string {
+	var rows []string
+	for _, f := range found.Findings {
+		row := fmt.Sprintf("%s %s %s", f.Test.Name, f.Kind, f.Cause)
+		for _, other := range slices.Concat(f.Polluters, f.Needs) {
+			row += other.Name
+		}
+		rows = append(rows, strings.TrimSpace(row))
+	}
+	return strings.Join(rows, "; ")
+}
+
+func TestEveryKindIsToldApartWhateverTheDice(t *testing.T) {
+	names := strings.Fields("a b c d e f g h i coin victim pair needy terminal broken parent parent/child")
+	const want = "coin random; needy order b; pair order ah; victim order d; terminal mode single+pty; broken broken; parent/child broken"
+	for seed := range uint64(200) {
+		dice := rand.New(rand.NewPCG(seed, 1))
+		always := func(capture.Cell, []string) bool { return true }
+		found, err := lab(names, world{
+			"coin":     func(capture.Cell, []string) bool { return dice.IntN(2) == 0 },
+			"victim":   func(_ capture.Cell, earlier []string) bool { return slices.Contains(earlier, "d") },
+			"pair":     func(_ capture.Cell, e []string) bool { return slices.Contains(e, "a") && slices.Contains(e, "h") },
+			"needy":    func(_ capture.Cell, earlier []string) bool { return !slices.Contains(earlier, "b") },
+			"terminal": func(cell capture.Cell, _ []string) bool { return cell.String() == "single/pty" },
+			"broken":   always, "parent": always, "parent/child": always,
+		}).Investigate(t.Context())
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got := summarise(found); got != want {
+			t.Fatalf("seed %d: got %s", seed, got)
+		}
+	}
+}
+
+func TestASuspectThatDoesNotRunAloneIsNotTakenToPass(t *testing.T) {
+	l := lab([]string{"a", "b"}, world{"b": func(capture.Cell, []string) bool { return true }})
+	whole := l.Run
+	l.Run = func(ctx context.Context, trial Trial) (*result.Report, error) {
+		if trial.Tests != nil {
+			return &result.Report{}, nil
+		}
+		return whole(ctx, trial)
+	}
+	found, err := l.Investigate(t.Context())
+	if err != nil || summarise(found) != "b broken" || !strings.Contains(found.Findings[0].Notes[0], "did not run") {
+		t.Errorf("got %s, %v", summarise(found), err)
+	}
+}
+
+func TestARunThatSometimesCrashesIsAFinding(t *testing.T) {
+	l := lab([]string{"a"}, nil)
+	whole, runs := l.Run, 0
+	l.Run = func(ctx context.Context, trial Trial) (*result.Report, error) {
+		report, err := whole(ctx, trial)
+		if runs++; runs == 3 {
+			report.WeighExit(139)
+		}
+		return report, err
+	}
+	if found, err := l.Investigate(t.Context()); err != nil || summarise(found) != wholeRun+" random" {
+		t.Errorf("got %s, %v", summarise(found), err)
+	}
+}
+
+func TestNothingToWatchIsAnError(t *testing.T) {
+	var nothing *NothingRanError
+	if _, err := lab(nil, nil).Investigate(t.Context()); !errors.As(err, &nothing) {
+		t.Errorf("an empty suite gives %v", err)
+	}
+	misnamed := lab([]string{"a"}, nil)
+	misnamed.Only = "z"
+	if _, err := misnamed.Investigate(t.Context()); err == nil {
+		t.Error("an unknown test gives no error")
+	}
+}
+
+func TestFigures(t *testing.T) {
+	if got := (Tally{8, 8}).Interval(); got != [2]float64{0.68, 1} {
+		t.Errorf("8 of 8: %v", got)
+	}
+	if got := (Tally{0, 10}).Interval(); got != [2]float64{0, 0.28} {
+		t.Errorf("0 of 10: %v", got)
+	}
+	if got := fmt.Sprintf("%.3f", RuledOut(10)); got != "0.259" {
+		t.Errorf("10 clean runs rule out %s", got)
+	}
+}

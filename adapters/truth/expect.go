@@ -38,7 +38,20 @@ type Test struct {
 	Actual      *string       `json:"actual,omitzero"`
 	Description *string       `json:"description,omitzero"`
 	Flaky       *bool         `json:"flaky,omitempty"`
+
+	// Only an accepted result has these, which are exact.
+	Suite   []string `json:"suite,omitempty"`
+	Message *string  `json:"message,omitzero"`
+	Trace   *string  `json:"trace,omitzero"`
 }
+
+// IsApproved reports whether the file may serve as a witness.
+func (e *Expect) IsApproved() bool {
+	return (e.Approved == nil || *e.Approved) && (e.Verdict != "" || e.Counts != nil || e.Tests != nil)
+}
+
+// Accepted reports whether the file was made from a parser's result, and so holds that parser's ids and words.
+func (e *Expect) Accepted() bool { return e.IsApproved() && e.Truth == acceptedTruth }
 
 // Faults lists the ways in which a report differs from the truth.
 func (e *Expect) Faults(report *result.Report) []string {
@@ -86,15 +99,41 @@ func testFaults(wanted []Test, tests []*result.Test) []string {
 
 // Matches reports whether test has everything that the truth states, whatever its name.
 func (t Test) Matches(test *result.Test) bool {
-	shape := test.Shape()
-	text := shape.Message + "\n" + shape.Trace
-	return test.Status == t.Status &&
-		!slices.ContainsFunc(t.Detail, func(part string) bool { return !strings.Contains(text, part) }) &&
-		agrees(t.Expected, shape.Expected) && agrees(t.Actual, shape.Actual) &&
-		agrees(t.Description, shape.Description) && agrees(t.Flaky, test.Flaky)
+	for _, field := range result.Fields {
+		if agrees, stated := t.Judge(field, test.Shape()); stated && !agrees {
+			return false
+		}
+	}
+	return test.Status == t.Status && (t.Flaky == nil || *t.Flaky == test.Flaky)
 }
 
-func agrees[T comparable](want *T, got T) bool { return want == nil || *want == got }
+// Judge says whether the truth states a field, and whether a shape agrees with it.
+func (t Test) Judge(field result.Field, shape result.Shape) (agrees, stated bool) {
+	if want := t.exact()[field]; want != nil {
+		return *want == shape.Get(field), true
+	}
+	if field&(result.Message|result.Trace) == 0 || len(t.Detail) == 0 {
+		return false, false
+	}
+	text := shape.Message + "\n" + shape.Trace
+	return !slices.ContainsFunc(t.Detail, func(part string) bool { return !strings.Contains(text, part) }), true
+}
+
+func (t Test) exact() map[result.Field]*string {
+	return map[result.Field]*string{
+		result.Description: t.Description, result.Message: t.Message, result.Trace: t.Trace,
+		result.Expected: t.Expected, result.Actual: t.Actual,
+	}
+}
+
+// Result returns the test as a report would hold it.
+func (t Test) Result() *result.Test {
+	or := func(text *string, fallback string) string { return *cmp.Or(text, &fallback) }
+	return &result.Test{Name: t.Name, Suite: t.Suite, Status: t.Status, Detail: &result.Detail{Shape: result.Shape{
+		Description: or(t.Description, ""), Message: or(t.Message, strings.Join(t.Detail, "\n")), Trace: or(t.Trace, ""),
+		Expected: or(t.Expected, ""), Actual: or(t.Actual, ""),
+	}}}
+}
 
 func (t Test) demands() int {
 	count := len(t.Detail)

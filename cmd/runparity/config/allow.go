@@ -1,6 +1,72 @@
 package config
 
-// Allowance is an intended difference.
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"runparity/parity/compare"
+)
+
+// Allowance is an intended difference, a known failure or a quarantined test.
 type Allowance struct {
-	Reason string `toml:"reason"`
+	Test    string  `toml:"test"`
+	Class   class   `toml:"class"`
+	Field   string  `toml:"field"`
+	Capture string  `toml:"capture"`
+	Cell    string  `toml:"cell"`
+	Probe   string  `toml:"probe"`
+	Command command `toml:"command"`
+	Reason  string  `toml:"reason"`
+	Expires day     `toml:"expires"`
+}
+
+// These are structs because the decoder gives a string type its text unchecked.
+type (
+	class   struct{ compare.Class }
+	command struct{ name string }
+	day     struct{ date time.Time }
+)
+
+func (c *command) UnmarshalText(text []byte) error {
+	known := []string{"diff", "verify", "matrix", "run", "check"}
+	if c.name = string(text); !slices.Contains(known, c.name) {
+		return fmt.Errorf("no allowance applies to the command %q: use one of %s", text, strings.Join(known, ", "))
+	}
+	return nil
+}
+
+func (d *day) UnmarshalText(text []byte) (err error) {
+	if d.date, err = time.Parse(time.DateOnly, string(text)); err != nil {
+		return fmt.Errorf("%q is no date: write it as 2030-01-31", text)
+	}
+	return nil
+}
+
+// AllowList returns the entries that apply to a command today, and the classes that --allow gives.
+func (c *Config) AllowList(commandName string, classes ...string) (*compare.AllowList, error) {
+	var allowances []compare.Allowance
+	for i, entry := range c.Allow {
+		allowance := compare.Allowance{
+			Test: entry.Test, Class: entry.Class.Class, Field: entry.Field, Capture: entry.Capture, Cell: entry.Cell,
+			Probe: entry.Probe, Reason: entry.Reason, Expires: entry.Expires.date,
+		}
+		switch {
+		case strings.TrimSpace(entry.Reason) == "":
+			return nil, fmt.Errorf("%s: [[allow]] number %d needs a reason", FileName, i+1)
+		case allowance.String() == "":
+			return nil, fmt.Errorf("%s: [[allow]] number %d would allow everything: give it a test, class, field, capture, cell or probe", FileName, i+1)
+		case entry.Command.name == commandName, entry.Command.name == "" && (entry.Probe == "" || commandName == "verify"):
+			allowances = append(allowances, allowance)
+		}
+	}
+	for _, word := range classes {
+		allowed, err := compare.ParseClass(word)
+		if err != nil {
+			return nil, fmt.Errorf("--allow: %w", err)
+		}
+		allowances = append(allowances, compare.Allowance{Class: allowed, Reason: "--allow " + word, Given: true})
+	}
+	return compare.NewAllowList(allowances, time.Now()), nil
 }

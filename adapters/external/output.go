@@ -1,0 +1,62 @@
+// Package external runs users' parsers as commands, and reads whatever they print.
+package external
+
+import "runparity/adapters/result"
+
+// Kind is the shape of a parser's output.
+type Kind uint8
+
+// The shapes that are understood. Plain is compared by its structure.
+const (
+	Nothing   Kind = iota // null, or no output
+	Formatted             // a format that runparity reads
+	Tests                 // a JSON map of id to status, or a JSON list of tests
+	Totals                // a summary object, which may name its failures
+	Plain                 // any other JSON
+)
+
+func (k Kind) String() string {
+	return [...]string{"no result", "a report", "a list of tests", "a summary", "JSON without tests"}[k]
+}
+
+// Output is what a parser made of a capture.
+type Output struct {
+	Kind   Kind
+	Report *result.Report // never nil
+	Crash  *Crash
+	// Concludes is set when the output can tell of trust and of errors outside tests.
+	Concludes bool
+	// Own is set when runparity's readers made it.
+	Own bool
+
+	JSON   any                  // the whole value, unless it is a format
+	Rest   any                  // what an object holds beside its tests and totals
+	Extras map[*result.Test]any // what a test holds beside its status and shape
+}
+
+// Crash is a parser that died, hung or printed rubbish.
+type Crash struct {
+	Reason string // completes "the parser ..."
+	Stderr string
+}
+
+// OutputOf wraps a report.
+func OutputOf(report *result.Report) *Output {
+	return &Output{Kind: Formatted, Report: report, Concludes: true}
+}
+
+// NoResult is the output of a parser that found nothing.
+func NoResult() *Output { return &Output{Report: &result.Report{}} }
+
+// Yields reports whether the output holds anything to compare.
+func (o *Output) Yields() bool {
+	return o.Kind == Plain || o.Report.Counts.Total() > 0 || len(o.Report.Errors) > 0
+}
+
+// Verdict is empty where there is no result to have one.
+func (o *Output) Verdict() result.Verdict {
+	if o.Kind == Nothing || o.Kind == Plain || o.Kind != Formatted && !o.Concludes && !o.Yields() {
+		return ""
+	}
+	return o.Report.Verdict()
+}

@@ -1,0 +1,152 @@
+package compare
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"runparity/adapters/result"
+)
+
+// Allowance is an intended difference. It covers what meets all of the
+// conditions that it sets. In a pattern, * stands for any text.
+type Allowance struct {
+	Test    string // a pattern for the test's name, full name or runner id, or for a JSON path
+	Class   Class
+	Field   string // the only field that may differ
+	Capture string // a pattern
+	Cell    string // a pattern for the cell, or for any of its axis values
+	Probe   string // a perturbation whose findings are known; such an entry covers nothing else
+	Reason  string
+	Expires time.Time // the last day on which it holds; zero for none
+	Given   bool      // on the command line, so that it cannot go stale
+}
+
+// String lists the conditions.
+func (a Allowance) String() string {
+	var parts []string
+	for _, part := range [][2]string{
+		{"test", a.Test}, {"class", string(a.Class)}, {"field", a.Field}, {"capture", a.Capture}, {"cell", a.Cell}, {"probe", a.Probe},
+	} {
+		if part[1] != "" {
+			parts = append(parts, part[0]+" "+part[1])
+		}
+	}
+	return strings.Join(parts, ", ")
+}
+
+// Notice is an allowance that needs attention: it has expired, or else it covered nothing.
+type Notice struct {
+	Allowance Allowance
+	Expired   bool
+}
+
+// Subject is a difference for which an allowance is sought.
+type Subject struct {
+	Names         []string // see NamesOf; none for a whole run
+	Class         Class
+	Fields        []string
+	Capture, Cell string
+	Probe         string
+	Grave         bool // a false green or a crash, which only an entry for its capture covers
+}
+
+// NamesOf lists the names by which an allowance may call a test.
+func NamesOf(test *result.Test) []string {
+	return []string{test.Name, test.FullName(), test.RunnerID()}
+}
+
+// AllowList remembers which of its entries were used.
+type AllowList struct{ entries []allowEntry }
+
+type allowEntry struct {
+	Allowance
+	test, capture, cell *regexp.Regexp
+	expired, used       bool
+}
+
+// NewAllowList returns the entries as they stand on the day of now.
+func NewAllowList(allowances []Allowance, now time.Time) *AllowList {
+	list := &AllowList{}
+	for _, one := range allowances {
+		list.entries = append(list.entries, allowEntry{
+			Allowance: one, test: pattern(one.Test), capture: pattern(one.Capture), cell: pattern(one.Cell),
+			expired: !one.Expires.IsZero() && now.Format(time.DateOnly) > one.Expires.Format(time.DateOnly),
+		})
+	}
+	return list
+}
+
+// pattern takes only * as special: brackets and question marks are common in test names.
+func pattern(text string) *regexp.Regexp {
+	if text == "" {
+		return nil
+	}
+	return regexp.MustCompile(`(?s)^` + strings.ReplaceAll(regexp.QuoteMeta(strings.ToValidUTF8(text, "*")), `\*`, ".*") + `$`)
+}
+
+// Find returns the first entry that covers the subject, or nil.
+func (l *AllowList) Find(subject Subject) *Allowance {
+	var found *Allowance
+	for i := range l.entries {
+		if entry := &l.entries[i]; !entry.expired && entry.covers(subject) {
+			if entry.used = true; found == nil {
+				found = &entry.Allowance
+			}
+		}
+	}
+	return found
+}
+
+func (e *allowEntry) covers(subject Subject) bool {
+	matches := func(pattern *regexp.Regexp, names ...string) bool {
+		return pattern == nil || slices.ContainsFunc(names, pattern.MatchString)
+	}
+	return e.Probe == subject.Probe && (e.Class == "" || e.Class == subject.Class) &&
+		(e.Field == "" || slices.Equal(subject.Fields, []string{e.Field})) && (!subject.Grave || e.Capture != "") &&
+		matches(e.test, subject.Names...) && matches(e.capture, subject.Capture) &&
+		matches(e.cell, append(strings.Split(subject.Cell, "/"), subject.Cell)...)
+}
+
+// Notices lists the entries that have expired, and those that Find never needed.
+func (l *AllowList) Notices() []Notice {
+	var notices []Notice
+	for _, entry := range l.entries {
+		if entry.expired || !entry.used && !entry.Given {
+			notices = append(notices, Notice{entry.Allowance, entry.expired})
+		}
+	}
+	return notices
+}
+
+// Allow marks the changes and findings that the list covers, and notes its stale and expired entries.
+func (c *Comparison) Allow(list *AllowList) {
+	for i := range c.Changes {
+		if change := &c.Changes[i]; change.Class.Breaks() {
+			change.Allowed = list.Find(change.subject())
+		}
+	}
+	for i := range c.Findings {
+		finding := &c.Findings[i]
+		for _, name := range finding.Captures {
+			if finding.Allowed = list.Find(Subject{Probe: finding.Perturbation, Capture: name}); finding.Allowed == nil {
+				break
+			}
+		}
+	}
+	c.Notices = list.Notices()
+}
+
+func (c Change) subject() Subject {
+	subject := Subject{Class: c.Class, Fields: c.Fields(), Capture: c.Capture, Cell: c.Cell, Grave: c.FalseGreen || c.Crash != nil}
+	if c.Name != "" {
+		subject.Names = []string{c.Name}
+	}
+	for _, test := range []*result.Test{c.Before, c.After} {
+		if test != nil {
+			subject.Names = append(subject.Names, NamesOf(test)...)
+		}
+	}
+	return subject
+}

@@ -1,0 +1,191 @@
+package compare
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"runparity/adapters/external"
+	"runparity/adapters/result"
+)
+
+func (j *judge) compareTests() {
+	before, after := j.before.Report, j.after.Report
+	pairs := Pairs(before, after)
+	if j.Executions {
+		pairs = j.allowForQuiet(pairs)
+	}
+	for _, pair := range pairs {
+		j.tally(pair, j.classify(pair))
+	}
+	linkReplacements(j.out.Changes, j.panel)
+	if missing := result.AllFields &^ j.shapes.Fields; missing != 0 && before.Counts.Failed > 0 && after.Counts.Failed > 0 {
+		var names []string
+		for _, field := range result.Fields {
+			if missing&field != 0 {
+				names = append(names, field.String())
+			}
+		}
+		j.note("%s and %s do not both carry these fields, which were not compared: %s", before.Format, after.Format, strings.Join(names, ", "))
+	}
+}
+
+// tally counts a classified test, and takes it out of the totals that remain to be explained.
+func (j *judge) tally(pair Pair, change Change) {
+	if pair.Before != nil {
+		j.unexplained.before.Add(pair.Before.Status, -1)
+	}
+	if pair.After != nil {
+		j.unexplained.after.Add(pair.After.Status, -1)
+	}
+	j.out.Counts[change.Class]++
+	if change.Class != Preserved {
+		change.Name, change.Before, change.After = NameOf(cmp.Or(pair.After, pair.Before)), pair.Before, pair.After
+		j.record(change)
+	}
+}
+
+// NameOf is what a change calls a test. It is never empty, which stands for a whole run.
+func NameOf(test *result.Test) string {
+	if test.Name == "" {
+		return test.FullName() + "#" + test.ID
+	}
+	return test.FullName()
+}
+
+// StatusWord is a test's status, or the word that stood for it if that is unknown.
+func StatusWord(test *result.Test) string {
+	if test.Status == result.Other {
+		return cmp.Or(test.RawStatus(), test.Status.String())
+	}
+	return test.Status.String()
+}
+
+func (j *judge) classify(pair Pair) Change {
+	switch {
+	case pair.After == nil:
+		return j.classifyGone(pair.Before)
+	case pair.Before == nil:
+		return j.classifyNew(pair.After)
+	case StatusWord(pair.Before) != StatusWord(pair.After):
+		return j.classifyStatus(pair)
+	default:
+		return j.classifyShape(pair)
+	}
+}
+
+func (j *judge) classifyGone(test *result.Test) Change {
+	said, by := j.panel.judge(test)
+	switch {
+	case said != phantom:
+		return Change{Class: Lost, Witness: by.source()}
+	case test.Status == result.Failed && by.missedFailure:
+		return Change{Class: Lost, Witness: by.Source, Detail: "a phantom, but it may have stood for a real failure that is still missing"}
+	default:
+		return Change{Class: Recovered, Witness: by.Source, Detail: "a phantom that is gone"}
+	}
+}
+
+func (j *judge) classifyNew(test *result.Test) Change {
+	said, by := j.panel.judge(test)
+	switch {
+	case said == right:
+		return Change{Class: Recovered, Witness: by.Source}
+	case said == wrong:
+		return Change{Class: Invented, Witness: by.Source, Detail: by.truthOf(test)}
+	case said == phantom:
+		return Change{Class: Invented, Witness: by.Source, Detail: "there is no such test"}
+	case j.vouches:
+		return Change{Class: Recovered, Witness: TrustedAfter}
+	case j.totalsMended(test.Status, -1):
+		return Change{Class: Recovered, Witness: j.counter().Source, Detail: judgedByTotals}
+	case test.Status == result.Failed:
+		return Change{Class: Regressed}
+	default:
+		return Change{Class: Added}
+	}
+}
+
+const judgedByTotals = "judged by the totals"
+
+// totalsMended reports whether ids cannot be judged, the totals are right now,
+// and BEFORE had too few (-1) or too many (+1) tests of the status.
+func (j *judge) totalsMended(status result.Status, sign int) bool {
+	counter := j.counter()
+	return len(j.panel) == 0 && counter != nil && counter.confirmsTotals(j.after.Report) &&
+		sign*counter.surplus(j.before.Report.Counts, status) > 0
+}
+
+func (t *testimony) truthOf(test *result.Test) string {
+	if t == nil || t.knows[test] == nil {
+		return ""
+	}
+	return "its true status is " + t.knows[test].Status.String()
+}
+
+func (j *judge) classifyStatus(pair Pair) Change {
+	was, earlier := j.panel.judge(pair.Before)
+	is, by := j.panel.judge(pair.After)
+	change := Change{Class: Changed, Witness: cmp.Or(by, earlier).source()}
+	if is == wrong {
+		change.Detail = by.truthOf(pair.After)
+	}
+	switch {
+	case is == right && was != right:
+		change.Class = Recovered
+	case is == right:
+	case was == right:
+		change.Class = Regressed
+	case j.totalsMended(pair.Before.Status, +1) && j.totalsMended(pair.After.Status, -1):
+		change.Class, change.Witness, change.Detail = Recovered, j.counter().Source, judgedByTotals
+	case pair.After.Status == result.Failed:
+		change.Class = Regressed
+	case pair.Before.Status == result.Failed && pair.After.Status == result.Passed && is == unknown:
+		change.Class = Fixed
+	}
+	return change
+}
+
+// classifyShape gives a test the gravest class among its fields.
+func (j *judge) classifyShape(pair Pair) Change {
+	change := Change{Class: Preserved, Differences: j.shapes.Differences(pair.Before, pair.After)}
+	gravity := []Class{Preserved, Added, Recovered, Changed}
+	weigh := func(class Class, witness Source) {
+		if slices.Index(gravity, class) > slices.Index(gravity, change.Class) {
+			change.Class, change.Witness = class, witness
+		}
+	}
+	for _, difference := range change.Differences {
+		at := slices.IndexFunc(result.Fields[:], func(field result.Field) bool { return field.String() == difference.Field })
+		weigh(j.classifyField(pair, result.Fields[at]))
+	}
+	if j.before.Kind == external.Tests && j.after.Kind == external.Tests {
+		for _, extra := range j.diffJSON(j.before.Extras[pair.Before], j.after.Extras[pair.After]) {
+			change.Differences = append(change.Differences, Difference{extra.Path, extra.Before, extra.After})
+			if classOfJSON(extra) == Added {
+				weigh(Added, "")
+			} else {
+				weigh(Changed, "")
+			}
+		}
+	}
+	return change
+}
+
+func (j *judge) classifyField(pair Pair, field result.Field) (Class, Source) {
+	was, _ := j.panel.judgeField(pair.Before, field)
+	is, by := j.panel.judgeField(pair.After, field)
+	filled := pair.Before.Shape().Get(field) == ""
+	switch {
+	case is == right && filled, is == right && was != right && by.Source != OwnReading:
+		return Recovered, by.Source
+	case is == wrong && (field&(result.Message|result.Trace) == 0 || by.accepted):
+		return Changed, by.Source
+	case !filled:
+		return Changed, ""
+	case j.vouches:
+		return Recovered, TrustedAfter
+	default:
+		return Added, ""
+	}
+}

@@ -1,0 +1,193 @@
+// Package compare pairs the tests of two results and says what became of each.
+// A Comparison is a plain value: deciding ends here, and displaying starts in render.
+package compare
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"runparity/adapters/external"
+	"runparity/adapters/result"
+)
+
+// Class is what became of a test, or of a whole run. docs/diff.md defines each.
+type Class string
+
+// The first three keep parity.
+const (
+	Preserved Class = "preserved"
+	Recovered Class = "recovered"
+	Added     Class = "added"
+	Fixed     Class = "fixed"
+	Regressed Class = "regressed"
+	Changed   Class = "changed"
+	Lost      Class = "lost"
+	Invented  Class = "invented"
+)
+
+// Classes lists every class in the order that people read them.
+var Classes = []Class{Preserved, Recovered, Added, Fixed, Regressed, Changed, Lost, Invented}
+
+// Breaks reports whether a change of this class breaks parity.
+func (c Class) Breaks() bool { return c != Preserved && c != Recovered && c != Added }
+
+// ParseClass reads a class as users spell it.
+func ParseClass(word string) (Class, error) {
+	names := make([]string, len(Classes))
+	for i, class := range Classes {
+		if names[i] = string(class); names[i] == word {
+			return class, nil
+		}
+	}
+	return "", fmt.Errorf("unknown class %q: use one of %s", word, strings.Join(names, ", "))
+}
+
+// UnmarshalText lets a class stand in a configuration file.
+func (c *Class) UnmarshalText(text []byte) (err error) {
+	*c, err = ParseClass(string(text))
+	return err
+}
+
+// Comparison is the outcome of comparing one or more pairs of results.
+type Comparison struct {
+	Before, After string // what the two sides are called; Before is empty when one parser is judged alone
+	Captures      []Capture
+	Counts        map[Class]int // of tests only
+	Changes       []Change      // everything but the preserved
+	Probed        int           // how many altered captures were replayed
+	Findings      []Finding
+	Masked        []string // the kinds of noise without which shapes were equal
+	Notes         []string // what could only be compared in part
+	Notices       []Notice // stale and expired allowances
+}
+
+// Capture is how one pair of results compared as a whole.
+type Capture struct {
+	Name, Cell    string
+	Before, After Summary
+	Witness       Source // the strongest one, or empty
+	ByTotals      bool   // the parsers' ids match no witness
+	Empty         string // why nothing was compared, if so
+	Crashed       bool   // on both sides
+	Warning       string // what a witness holds against both sides
+}
+
+// Summary is one side's result.
+type Summary struct {
+	Verdict result.Verdict // empty when there is no result
+	Counts  result.Counts
+	Score   *Score // nil unless a witness knows its tests
+	Crash   *external.Crash
+}
+
+// Score is how one side's tests stand with a witness.
+type Score struct {
+	Right    int `json:"right"`
+	Wrong    int `json:"wrong"`
+	Missed   int `json:"missed"`
+	Invented int `json:"invented"`
+}
+
+// Plus returns the sum of both scores.
+func (s Score) Plus(other Score) Score {
+	return Score{s.Right + other.Right, s.Wrong + other.Wrong, s.Missed + other.Missed, s.Invented + other.Invented}
+}
+
+// Change is one difference: in a test, at a path of plain JSON, or, with no name, in a whole run.
+type Change struct {
+	Class         Class
+	Name          string
+	Capture, Cell string
+	Before, After *result.Test // nil on a side that lacks the test
+	Differences   []Difference
+	Detail        string // a sentence, where the rest does not say it all
+	Witness       Source // who judged, or empty
+	ReplacedBy    string // the new id that stands where this one stood
+	Replaces      string
+	FalseGreen    bool            // the result turned green against a red witness
+	Crash         *external.Crash // of the side that crashed
+	Allowed       *Allowance
+	Shrunk        string // the case folder that shows it in a few lines
+}
+
+// Difference is the two values of a field. A run's fields are totals, verdict, trust, errors, crash and output.
+type Difference struct{ Field, Before, After string }
+
+// Breaks reports whether the change breaks parity.
+func (c Change) Breaks() bool { return c.Class.Breaks() && c.Allowed == nil }
+
+// Fields names what differs.
+func (c Change) Fields() []string {
+	fields := make([]string, len(c.Differences))
+	for i, difference := range c.Differences {
+		fields[i] = difference.Field
+	}
+	return fields
+}
+
+// Finding is one way in which a parser fails on altered captures.
+type Finding struct {
+	Perturbation string
+	Finding      string   // as the first capture shows it
+	Captures     []string // all that show it
+	Example      string   // a test that it touches, or the parser's stderr
+	Allowed      *Allowance
+	Shrunk       string
+}
+
+// Add takes in the comparison of further captures.
+func (c *Comparison) Add(other *Comparison) {
+	c.Captures = append(c.Captures, other.Captures...)
+	c.Changes = append(c.Changes, other.Changes...)
+	for class, n := range other.Counts {
+		c.count(class, n)
+	}
+	c.Masked = union(c.Masked, other.Masked...)
+	c.Notes = union(c.Notes, other.Notes...)
+}
+
+func (c *Comparison) count(class Class, n int) {
+	if c.Counts == nil {
+		c.Counts = map[Class]int{}
+	}
+	if n > 0 {
+		c.Counts[class] += n
+	}
+}
+
+// Broken reports whether a change or a finding breaks parity.
+func (c *Comparison) Broken() bool {
+	return slices.ContainsFunc(c.Changes, Change.Breaks) ||
+		slices.ContainsFunc(c.Findings, func(f Finding) bool { return f.Allowed == nil })
+}
+
+// Void says why the comparison proves nothing, or is empty.
+func (c *Comparison) Void() string {
+	if len(c.Captures) == 0 {
+		return "there are no captures"
+	}
+	at := slices.IndexFunc(c.Captures, func(one Capture) bool { return one.Crashed })
+	if at < 0 {
+		if slices.ContainsFunc(c.Captures, func(one Capture) bool { return one.Empty == "" }) {
+			return ""
+		}
+		at = 0
+	}
+	if one := c.Captures[at]; one.Name != "" {
+		return one.Name + ": " + one.Empty
+	}
+	return c.Captures[at].Empty
+}
+
+// Holds reports whether something was compared and nothing broke.
+func (c *Comparison) Holds() bool { return !c.Broken() && c.Void() == "" }
+
+func union(list []string, more ...string) []string {
+	for _, item := range more {
+		if !slices.Contains(list, item) {
+			list = append(list, item)
+		}
+	}
+	return list
+}

@@ -1,0 +1,149 @@
+package compare
+
+import (
+	"os"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"runparity/adapters/result"
+)
+
+// mask hides one kind of text that differs from one execution to the next.
+type mask struct {
+	kind  string
+	apply func(string) string
+}
+
+const (
+	durationsKind = "durations"
+	stampsKind    = "wall-clock stamps"
+	duration      = `(?:\d+h)?(?:\d+m)?\d+(?:\.\d+)? ?(?:[nµμum]?s|msecs?|secs?|(?:milli|micro)?seconds?)\b`
+)
+
+var (
+	// AssertionError: expected '5s' to equal '6s'
+	// E       assert 0x7f0000000001 == 0x7f0000000002
+	statesValues = regexp.MustCompile(`(?i)expect|actual|assert|receiv|\b(?:got|want(?:ed)?|left|right|should|equal)\b|[!=]=|^\s*(?:E\s+)?[-+] `)
+
+	//     at Test.run (node:internal/test_runner/test:1047:25)
+	//     at async Promise.all (index 0)
+	//   File "/usr/lib/python3/site-packages/_pytest/runner.py", line 344, in from_call
+	// testing.tRunner(0xc000003a40, 0x5a1b28)
+	// 	/usr/local/go/src/testing/testing.go:1934 +0xea
+	internalFrame = regexp.MustCompile(`(?m)^[ \t]*(?:` + strings.Join([]string{
+		`(?:at )?(?:[^\n(]* \(|async )?node:[\w/]+:\d+:\d+\)?(?: \{)?`,
+		`(?:at )?(?:new |async )?(?:Promise|Array|Generator)[\w.]* \((?:<anonymous>|index \d+)\)(?: \{)?`,
+		`.*node_modules[/\\](?:@?jest[\w-]*|@?vitest|mocha|tinypool|workerpool)[/\\].*:\d+\)?`,
+		`.*-packages[/\\](?:_pytest|pluggy|xdist|execnet)[/\\].*`,
+		`.*/gems/rspec-.*:\d+:in .*`,
+		`(?:created by )?(?:testing|runtime)\.[\w.()*]+(?:\(.*\)| in goroutine \d+)?`,
+		`\S*/src/(?:testing|runtime)/[\w/]+\.(?:go|s):\d+.*`,
+		`at /rustc/.*`,
+		`\[gw\d+\] \w+ -- Python .*`,
+	}, "|") + `)$\n?`)
+
+	temporaryPath = regexp.MustCompile(`(^|[^\w./-]|file://)((?:(?:/private)?(?:/var/folders|/var/tmp|/tmp)|` +
+		regexp.QuoteMeta(strings.TrimRight(os.TempDir(), `/\`)) + `|[A-Z]:\\[^\n:]*\\Temp)[/\\])([^\s:'"()<>,;\]]+)`)
+	generatedName = regexp.MustCompile(`^\.?tmp|\d{4}`)
+)
+
+var masks = []mask{
+	{"runner stack frames", func(text string) string {
+		return strings.TrimSpace(internalFrame.ReplaceAllString(text, ""))
+	}},
+	{"temporary paths", maskTemporaryPaths},
+	{"addresses", replacing("<address>", `(\bat |Object:|\w:)0x[0-9a-fA-F]{6,16}\b`, `(^|\W)0x[0-9a-f]{9,16}\b`)},
+	{"addresses", replacing("<port>", `((?:ECONN\w+|EADDR\w+|dial tcp) (?:127\.0\.0\.1|localhost|\[?::1\]?):)\d{5}\b`, `((?:127\.0\.0\.1|localhost|\[::1\]):)\d{5}\b`)},
+	{"process ids", replacing("<id>", `(\(node:|goroutine |thread '[^']*' \()\d+`, `(?i)(\b(?:p?pid|process(?: id)?)["']?[ :=#]+)\d+`)},
+	{durationsKind, replacing("<duration>", `(?i)(\b(?:took|elapsed|after)[ :=]+)`+duration, `(^|[^\w.'"])`+duration+`|(duration_ms:? )[\d.]+`)},
+}
+
+// replacing hides what follows a pattern's first group. The second pattern could
+// also match a value under test, so it leaves alone the lines that state values.
+func replacing(mark, certain, likely string) func(string) string {
+	always, elsewhere := regexp.MustCompile(certain), regexp.MustCompile(likely)
+	return func(text string) string {
+		var out strings.Builder
+		for line := range strings.Lines(text) {
+			if strings.ContainsAny(line, "0123456789") {
+				line = always.ReplaceAllString(line, "${1}"+mark)
+				if elsewhere.MatchString(line) && !statesValues.MatchString(line) {
+					line = elsewhere.ReplaceAllString(line, "${1}"+mark)
+				}
+			}
+			out.WriteString(line)
+		}
+		return out.String()
+	}
+}
+
+// maskTemporaryPaths keeps the name of a file, unless that too was made up.
+func maskTemporaryPaths(text string) string {
+	return temporaryPath.ReplaceAllStringFunc(text, func(found string) string {
+		parts := temporaryPath.FindStringSubmatch(found)
+		folder, name := path.Split(strings.ReplaceAll(parts[3], `\`, "/"))
+		if folder == "" || generatedName.MatchString(name) {
+			name = ""
+		}
+		return parts[1] + "<temporary>/" + name
+	})
+}
+
+func masked(text string) string {
+	for _, one := range masks {
+		if text != "" {
+			text = one.apply(text)
+		}
+	}
+	return text
+}
+
+// Shapes compares the shapes of tests. The zero value compares no field.
+type Shapes struct {
+	Fields result.Field // those that both sides carry
+	Mask   bool         // the sides are different executions
+	Masked []string     // the kinds of noise that were found
+}
+
+// Differences lists the fields in which two tests of one status differ.
+// Of different executions, only failures have a shape to compare.
+func (s *Shapes) Differences(before, after *result.Test) []Difference {
+	a, b := before.Shape(), after.Shape()
+	if a == b || s.Mask && before.Status != result.Failed && before.Status != result.Other {
+		return nil
+	}
+	var differences []Difference
+	for _, field := range result.Fields {
+		if s.Fields&field == 0 {
+			continue
+		}
+		was, is := a.Get(field), b.Get(field)
+		if field != result.Expected && field != result.Actual {
+			was, is = s.texts(was, is)
+		}
+		if was != is {
+			differences = append(differences, Difference{field.String(), was, is})
+		}
+	}
+	return differences
+}
+
+// texts returns two texts as they are to be compared.
+func (s *Shapes) texts(a, b string) (string, string) {
+	if !s.Mask || a == "" || b == "" {
+		return a, b
+	}
+	for _, one := range masks {
+		if a == b {
+			break
+		}
+		maskedA, maskedB := one.apply(a), one.apply(b)
+		if (maskedA != a || maskedB != b) && !slices.Contains(s.Masked, one.kind) {
+			s.Masked = append(s.Masked, one.kind)
+		}
+		a, b = maskedA, maskedB
+	}
+	return a, b
+}

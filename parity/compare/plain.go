@@ -1,0 +1,86 @@
+package compare
+
+import (
+	"regexp"
+
+	"runparity/adapters/external"
+	"runparity/parity/jsondiff"
+)
+
+var (
+	durationKey = regexp.MustCompile(`(?i:duration|elapsed|^took$|^(?:run|wall|cpu|total)?_?time(?:_?[mun]?s)?$|^(?:ms|millis|secs?|seconds)$)|_ms$|[a-z]Ms$`)
+	processKey  = regexp.MustCompile(`(?i)^p?pid$|^process_?id$`)
+	clockKey    = regexp.MustCompile(`(?i:time|stamp|date|^(?:start|stop|end|finish|creat|generat)\w*$|^(?:at|ts|now)$|_at$)|[a-z]At$`)
+	clockText   = regexp.MustCompile(`^\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d[\d.,:+Z -]*$`)
+	clockNumber = regexp.MustCompile(`^[12]\d{9}(?:\d{3}){0,3}(?:\.\d+)?$`)
+	valuePath   = regexp.MustCompile(`(?i)(?:^|\.)(?:expected|actual|want|got|received)\w*(?:$|[.\[])`)
+	failureWord = regexp.MustCompile(`(?i): ?"(?:fail(?:ed|ure)?|error(?:ed)?|not ok)"|"(?:ok|pass(?:ed)?|success)": ?false`)
+)
+
+// comparePlain compares JSON in which no tests were recognised.
+func (j *judge) comparePlain() {
+	switch {
+	case j.after.Crash != nil:
+	case j.before.Kind == external.Formatted || j.after.Kind == external.Formatted || j.before.JSON == nil || j.after.JSON == nil:
+		j.recordRun(Changed, "", "output", j.before.Kind.String(), j.after.Kind.String(), "the two outputs are of different kinds")
+	default:
+		j.note("no tests were recognised in the JSON, so it was compared by its structure and no witness judged it")
+		j.recordJSON(j.before.JSON, j.after.JSON)
+	}
+}
+
+// compareRest compares what two parsers printed beside their tests and totals.
+func (j *judge) compareRest() {
+	if j.before.Rest != nil && j.after.Rest != nil {
+		j.recordJSON(j.before.Rest, j.after.Rest)
+	}
+}
+
+func (j *judge) recordJSON(before, after any) {
+	for _, found := range j.diffJSON(before, after) {
+		j.record(Change{Class: classOfJSON(found), Name: found.Path, Differences: []Difference{{"value", found.Before, found.After}}})
+	}
+}
+
+func classOfJSON(found jsondiff.Difference) Class {
+	switch {
+	case found.Kind == jsondiff.Removed:
+		return Lost
+	case found.Kind == jsondiff.Replaced:
+		return Changed
+	case failureWord.MatchString(found.After):
+		return Regressed
+	default:
+		return Added
+	}
+}
+
+func (j *judge) diffJSON(before, after any) []jsondiff.Difference {
+	if before == nil && after == nil {
+		return nil
+	}
+	return jsondiff.Diff(before, after, jsondiff.Options{Key: j.Key, Same: j.sameButForNoise})
+}
+
+// sameButForNoise is asked about two scalars that differ.
+func (j *judge) sameButForNoise(path, key, before, after string) bool {
+	both := func(pattern *regexp.Regexp) bool { return pattern.MatchString(before) && pattern.MatchString(after) }
+	var kind string
+	switch {
+	case valuePath.MatchString(path):
+		return false
+	case clockKey.MatchString(key) && (both(clockText) || both(clockNumber)):
+		kind = stampsKind
+	case !j.Executions:
+		return false
+	case durationKey.MatchString(key):
+		kind = durationsKind
+	case processKey.MatchString(key):
+		kind = "process ids"
+	default:
+		before, after = j.shapes.texts(before, after)
+		return before == after
+	}
+	j.out.Masked = union(j.out.Masked, kind)
+	return true
+}

@@ -1,0 +1,152 @@
+package compare
+
+import (
+	"strings"
+
+	"runparity/adapters/result"
+	"runparity/adapters/truth"
+)
+
+// Source says where a witness's knowledge comes from.
+type Source string
+
+// The ladder, strongest first. TrustedAfter is the only witness of a diff.
+const (
+	Approved     Source = truth.FileName
+	Native       Source = "the runner's native report"
+	OwnReading   Source = "runparity's own reading"
+	RunnerEnding Source = "the runner's summary and exit code"
+	TrustedAfter Source = "the trusted AFTER"
+)
+
+// Witness is what one source knows about a capture.
+type Witness struct {
+	Source  Source
+	Verdict result.Verdict // empty if it cannot tell
+
+	tests    []*result.Test
+	named    result.StatusSet // statuses whose tests it names in full
+	counts   result.Counts
+	counted  result.StatusSet
+	errors   bool
+	trusted  *bool
+	accepted bool // written by --accept, and so in the parser's own ids
+	stated   map[*result.Test]truth.Test
+}
+
+// WitnessOf returns a report as a witness.
+func WitnessOf(source Source, report *result.Report) *Witness {
+	return &Witness{
+		Source: source, Verdict: report.Verdict(), tests: report.Tests, named: report.FullyNamed(),
+		counts: report.Counts, counted: result.AllStatuses &^ report.Uncounted, errors: len(report.Errors) > 0,
+		trusted: new(report.Trusted()),
+	}
+}
+
+// WitnessOfTruth returns an expect.json as a witness. It holds bare names, so
+// it borrows suites and runner ids, and nothing else, from a reading of the capture.
+func WitnessOfTruth(expect *truth.Expect, spellings []*result.Test) *Witness {
+	w := &Witness{
+		Source: Approved, Verdict: expect.Verdict, trusted: expect.Trusted,
+		accepted: expect.Accepted(), stated: map[*result.Test]truth.Test{},
+	}
+	for _, stated := range expect.Tests {
+		test := stated.Result()
+		w.tests, w.stated[test] = append(w.tests, test), stated
+	}
+	if !w.accepted {
+		m := newMatching(w.tests, spellings)
+		m.by(ownName, ownName)
+		for _, pair := range m.pairs() {
+			if pair.Before != nil && pair.After != nil {
+				pair.Before.Suite, pair.Before.ID = pair.After.Suite, pair.After.ID
+			}
+		}
+	}
+	tally := result.Tally(w.tests)
+	w.errors = expect.Verdict == result.VerdictFailed && tally.Failed == 0 && expect.Counts[result.Failed.String()] == 0
+	for _, status := range result.Statuses {
+		count, stated := expect.Counts[status.String()]
+		if stated {
+			w.counts.Add(status, count)
+			w.counted |= result.SetOf(status)
+		}
+		if expect.Tests != nil && count <= tally.Of(status) || expect.Verdict == truth.Unreadable {
+			w.named |= result.SetOf(status)
+		}
+	}
+	return w
+}
+
+func (w *Witness) seesTests() bool { return len(w.tests) > 0 || w.counts.Total() > 0 }
+
+// match pairs a side's tests, as Before, with the witness's.
+func (w *Witness) match(tests []*result.Test) []Pair {
+	m := newMatching(tests, w.tests)
+	m.by(identity, identity)
+	m.bySpelling()
+	if !w.accepted {
+		m.by(ownName, ownName)
+	}
+	return m.pairs()
+}
+
+// agrees compares statuses. Runners and parsers disagree on which of the two
+// words means a test that did not run, so only an approved truth tells them apart.
+func (w *Witness) agrees(a, b result.Status) bool {
+	idle := result.SetOf(result.Skipped, result.Pending)
+	return a == b || w.Source != Approved && idle.Has(a) && idle.Has(b)
+}
+
+// surplus is by how many tests of a status some totals exceed the witness's.
+func (w *Witness) surplus(counts result.Counts, status result.Status) int {
+	surplus := 0
+	for _, other := range result.Statuses {
+		if w.agrees(status, other) {
+			if !w.counted.Has(other) {
+				return 0
+			}
+			surplus += counts.Of(other) - w.counts.Of(other)
+		}
+	}
+	return surplus
+}
+
+// confirmsTotals reports whether the witness counts the same, in the statuses that the report counts.
+func (w *Witness) confirmsTotals(report *result.Report) bool {
+	for _, status := range result.Statuses {
+		if !report.Uncounted.Has(status) && w.surplus(report.Counts, status) != 0 {
+			return false
+		}
+	}
+	return true
+}
+
+// opinion is what a witness makes of a test or of one of its fields.
+type opinion uint8
+
+const (
+	unknown opinion = iota
+	right
+	wrong
+	phantom
+)
+
+// onField judges a field of a test, which the witness knows as own. Parsers
+// word the same failure differently, so only an approved truth calls a text wrong.
+func (w *Witness) onField(own, test *result.Test, field result.Field) opinion {
+	if w.Source == Approved {
+		switch agrees, stated := w.stated[own].Judge(field, test.Shape()); {
+		case !stated:
+			return unknown
+		case agrees:
+			return right
+		default:
+			return wrong
+		}
+	}
+	if text := strings.TrimSpace(test.Shape().Get(field)); text != "" && text == strings.TrimSpace(own.Shape().Get(field)) {
+		return right
+	}
+	return unknown
+}

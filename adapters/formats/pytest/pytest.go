@@ -1,13 +1,30 @@
-// Package pytest is not written yet.
+// Package pytest reads pytest's report log and its console.
+//
+// A test's identity is its node id: the file and classes are its suites, and
+// the last part, with its parameters, is its name.
 package pytest
 
 import (
 	"runparity/adapters/format"
-	"runparity/adapters/lines"
+	"runparity/adapters/result"
 )
 
-// ReportLog is a placeholder.
-var ReportLog = format.Format{Name: "pytest-reportlog", Sniff: func(lines.Line) format.Strength { return format.None }}
+// ReportLog is the JSON lines of pytest-reportlog.
+var ReportLog = format.Format{
+	Name:       "pytest-reportlog",
+	About:      "pytest --report-log=FILE",
+	Confidence: result.Exact,
+	Carries:    result.Message,
+	Sniff:      sniffReportLog,
+	New:        func(emit result.Emit) format.Parser { return &logParser{emit: emit} },
+}
 
-// Console is a placeholder.
-var Console = format.Format{Name: "pytest", Sniff: func(lines.Line) format.Strength { return format.None }}
+// Console is what pytest prints for people.
+var Console = format.Format{
+	Name:       "pytest",
+	About:      "pytest's console at any verbosity, also with xdist, reruns and subtests",
+	Confidence: result.Parsed,
+	Carries:    result.Message,
+	Sniff:      sniffConsole,
+	New:        func(emit result.Emit) format.Parser { return &consoleParser{emit: emit} },
+}

@@ -1,0 +1,174 @@
+package pytest
+
+import (
+	"cmp"
+	"strings"
+
+	"runparity/adapters/result"
+)
+
+type failureKey struct {
+	name string
+	how  outcome
+}
+
+// queues hands out failures that share a key in their order.
+type queues map[failureKey][]*failure
+
+func (r *run) queue(name func(*failure) string) queues {
+	queued := make(queues, len(r.failures))
+	for _, failure := range r.failures {
+		key := failureKey{name(failure), failure.how}
+		queued[key] = append(queued[key], failure)
+	}
+	return queued
+}
+
+func (q queues) next(name string, how outcome) *failure {
+	key := failureKey{name, how}
+	waiting := q[key]
+	if len(waiting) == 0 {
+		return nil
+	}
+	q[key] = waiting[1:]
+	return waiting[0]
+}
+
+// bookListed adds what the short summary says. In CI and at -vv it holds whole
+// messages, whose lines can look like its own.
+func (r *run) bookListed(verbose bool, stated *summary) {
+	titles := make(map[string]bool, len(r.sections.all))
+	var titled tally
+	for _, section := range r.sections.all {
+		titles[parentTitle(section.title)], titles[section.title] = true, true
+		titled[section.how]++
+	}
+	known := func(id string) bool { return r.knows(id) || strings.Contains(id, "::") && titles[headline(id)] }
+	printed := r.queue(func(f *failure) string { return f.test.ID })
+	for _, line := range r.closing.listed {
+		if line.how == skipped && r.bookFoldedSkip(line.text, verbose) {
+			continue
+		}
+		id, message := line.split(known)
+		surplus := stated != nil && r.closing.counts[line.how] > stated.reports[line.how]
+		partial := stated != nil && r.closing.counts[line.how] < stated.reports[line.how]
+		switch failure := printed.next(id, line.how); {
+		case failure != nil:
+			failure.message = message
+		case !strings.Contains(id, "::") || line.how == rerun:
+		case line.how.fails():
+			if known(id) || !surplus || titled[line.how] == 0 && !verbose {
+				r.book(id, verdict{how: line.how, subtest: line.subtest})
+				r.failures[len(r.failures)-1].message = message
+			}
+		case verbose && r.knows(id):
+			if test := r.byID[id]; test.Status == line.how.status() && message != "" && !line.subtest {
+				conclude(test, line.how, bareReason(message))
+			}
+		// -r lists all reports of an outcome or none.
+		case !partial && !(verbose && r.header) && (stated == nil || r.reports[line.how] < stated.reports[line.how]):
+			r.book(id, verdict{how: line.how, subtest: line.subtest, reason: bareReason(message)})
+		}
+	}
+	r.closing.listed = nil
+}
+
+// bookFoldedSkip reads the line that stands for all skips at one place. It names
+// a test only where that is a module of which -v showed nothing.
+func (r *run) bookFoldedSkip(text string, verbose bool) bool {
+	match := foldedSkip.FindStringSubmatch(text)
+	if match == nil {
+		return false
+	}
+	if file := match[1]; verbose && r.progress.collected.skipped > 0 && isTestModule(file) && !r.names.files[file] {
+		r.progress.collected.skipped--
+		r.book(file, verdict{how: skipped, reason: match[2]}).File = file
+	}
+	return true
+}
+
+func isTestModule(file string) bool {
+	_, base, _ := cutLast("/"+file, "/")
+	return strings.HasPrefix(base, "test_") || strings.HasSuffix(base, "_test.py")
+}
+
+// attachSections gives each failure its text, and books those that nothing else names.
+func (r *run) attachSections(stated *summary, collectionErrors int) {
+	byTitle := r.queue(func(f *failure) string { return headline(f.test.ID) })
+	for _, section := range r.sections.all {
+		if section.used {
+			continue
+		}
+		failure := byTitle.next(section.title, section.how)
+		if failure == nil {
+			failure = byTitle.next(parentTitle(section.title), section.how)
+		}
+		if failure != nil {
+			failure.section, section.used = section, true
+		}
+	}
+	// Doctests, crashed workers and plugins have titles of their own, but keep the order.
+	waiting := r.queue(func(f *failure) string {
+		if f.section != nil {
+			return "attached"
+		}
+		return ""
+	})
+	var byHeadline map[string]*result.Test
+	for _, section := range r.sections.all {
+		if section.used {
+			continue
+		}
+		if failure := waiting.next("", section.how); failure != nil {
+			failure.section = section
+			continue
+		}
+		if counted := r.reports[section.how]; stated != nil &&
+			(counted >= stated.reports[section.how] || section.how == errored && counted+collectionErrors >= stated.reports[errored]) {
+			continue
+		}
+		if byHeadline == nil {
+			byHeadline = make(map[string]*result.Test, len(r.tests))
+			for _, test := range r.tests {
+				byHeadline[headline(test.ID)] = test
+			}
+		}
+		r.bookSection(section, byHeadline)
+	}
+	// A test's call comes before its teardown, though ERRORS is printed first.
+	for _, how := range [...]outcome{failed, errored} {
+		for _, failure := range r.failures {
+			if failure.how == how {
+				failure.explain()
+			}
+		}
+	}
+}
+
+func (r *run) bookSection(section *section, byHeadline map[string]*result.Test) {
+	title := parentTitle(section.title)
+	subtest := title != section.title
+	section.title = title
+	id := section.id()
+	// A failed call that is booked already is that of a namesake in another file.
+	if test := byHeadline[title]; test != nil && (subtest || section.how == errored || !r.hasCall(test)) {
+		id = test.ID
+	}
+	byHeadline[title] = r.book(id, verdict{how: section.how, subtest: subtest})
+	r.failures[len(r.failures)-1].section = section
+}
+
+func (f *failure) explain() {
+	if f.how == failed {
+		f.test.Edit().RawStatus = ""
+	}
+	if f.section == nil {
+		explain(f.test, f.message, "")
+		return
+	}
+	message := crashMessage(f.section.trace)
+	if message == "" && !strings.HasSuffix(f.message, "...") && !strings.HasPrefix(f.section.trace, f.message) {
+		message = f.message
+	}
+	explain(f.test, cmp.Or(message, f.section.trace), f.section.trace)
+}

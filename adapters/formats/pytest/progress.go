@@ -1,0 +1,144 @@
+package pytest
+
+import (
+	"strings"
+
+	"runparity/adapters/lines"
+)
+
+// Under -s a test's output surrounds its verdict, and may itself hold status
+// words. The verdict is the last of those that stand most clearly apart.
+type clarity uint8
+
+const (
+	absent clarity = iota
+	withinLine
+	atLineEdge
+	ownLine
+)
+
+// progress reads the lines that pytest prints while the tests run.
+type progress struct {
+	ledger    *ledger
+	collected collection
+	letters   tally
+	mark      mark // the latest
+	noisy     bool // a line was neither letters nor a result
+
+	current string // the id of the test under way, unless xdist runs several
+	verdict verdict
+	clarity clarity
+	reason  lines.Text // of a verdict that wraps
+}
+
+func (p *progress) line(text string) {
+	if id, read, progress, found := readWorkerLine(text); found {
+		p.settle()
+		p.collected.parallel, p.mark = true, max(p.mark, progress)
+		p.ledger.report(id, read)
+		return
+	}
+	body, progress := cutMark(text)
+	id, rest, named := cutID(body)
+	switch {
+	case p.verdict.wraps && !named:
+		p.reason.Write(" " + body)
+		p.verdict.wraps = !strings.HasSuffix(body, ")")
+	case named && p.collected.parallel:
+		p.ledger.start(id)
+		return
+	case named && (p.current == "" || p.current == id || p.clarity != absent):
+		p.settle()
+		p.current = id
+		p.ledger.start(id)
+		p.weigh(rest)
+	case p.current != "":
+		// An id that comes before the verdict of the test under way is that test's output.
+		if named || !p.weigh(body) && p.clarity == absent && progress == timeMark {
+			return
+		}
+	default:
+		p.count(body, progress)
+		return
+	}
+	if progress != noMark && p.clarity != absent {
+		p.mark = max(p.mark, progress)
+		p.settle()
+	} else if progress >= partWay && named {
+		// A plugin's own status word.
+		p.ledger.abandon(p.current)
+		p.current = ""
+	}
+}
+
+func (p *progress) count(body string, progress mark) {
+	letters, found := readLetters(body)
+	if !found {
+		p.noisy = p.noisy || body != "" && p.mark != noMark
+	}
+	// The mark stands alone when the last line of letters was full, or output broke it.
+	if found || progress >= partWay {
+		p.mark = max(p.mark, progress)
+	}
+	if found && (progress != noMark || p.collected.stated && strings.Contains(body, ".py ")) {
+		for how, count := range letters {
+			p.letters[how] += count
+		}
+	}
+}
+
+// weigh looks for the verdict of the test under way, and reports whether text holds the best so far.
+func (p *progress) weigh(text string) bool {
+	read, clear := findVerdict(text)
+	if clear == absent || clear < p.clarity {
+		return false
+	}
+	p.verdict, p.clarity = read, clear
+	p.reason.Reset()
+	if read.wraps {
+		p.reason.Write(read.reason)
+	}
+	return true
+}
+
+func findVerdict(text string) (verdict, clarity) {
+	if read, whole := readVerdict(text); whole {
+		return read, ownLine
+	}
+	var best verdict
+	clear := absent
+	for _, known := range verdictWords {
+		at := strings.LastIndex(text, known.word)
+		if at < 0 {
+			continue
+		}
+		if strings.HasSuffix(text[:at], "SUB") {
+			at -= len("SUB")
+		}
+		if read, whole := readVerdict(text[at:]); whole {
+			return read, atLineEdge
+		}
+		// Output of the teardown is glued to the word. A log's "ERROR    root:" is not.
+		if after := text[at+len(known.word):]; !strings.HasPrefix(after, " ") && !strings.HasPrefix(after, ":") && known.how != errored {
+			best, _, _ = cutWord(text[at:])
+			clear = withinLine
+		}
+	}
+	return best, clear
+}
+
+// settle books the verdict of the test under way, if it has one.
+func (p *progress) settle() {
+	if p.clarity == absent {
+		return
+	}
+	if !p.reason.Empty() {
+		p.verdict.reason = strings.TrimSuffix(p.reason.String(), ")")
+		p.reason.Reset()
+	}
+	p.ledger.report(p.current, p.verdict)
+	p.current, p.verdict, p.clarity = "", verdict{}, absent
+}
+
+// midTest reports that a test of -v has printed no verdict yet, so that what comes is its own output.
+func (p *progress) midTest() bool { return p.current != "" && p.clarity == absent }

@@ -7,12 +7,13 @@ import (
 	"runparity/adapters/lines"
 )
 
-// Until a line looks like results, only a short preamble is worth keeping.
+// A backlog always keeps its most recent bytes, and at most twice as many. It
+// is roomy because some formats show their hand only at the end (RSpec's
+// documentation), and narrow for the many streams that stray prefixes open.
 const (
-	preambleLines = 256
-	preambleBytes = 64 << 10
-	backlogLines  = 8192
-	backlogBytes  = 4 << 20
+	roomyBacklog  = 8 << 20
+	narrowBacklog = 64 << 10
+	lineOverhead  = 64
 )
 
 // formatSet holds one bit for each of a decoder's formats.
@@ -30,6 +31,7 @@ type heldLine struct {
 
 // backlog is the recent lines that no parser has claimed.
 type backlog struct {
+	keep  int
 	held  []heldLine
 	bytes int
 	weak  formatSet
@@ -37,27 +39,22 @@ type backlog struct {
 
 func (b *backlog) add(line lines.Line, weak formatSet) {
 	b.held = append(b.held, heldLine{line, weak})
-	b.bytes += len(line.Text)
+	b.bytes += len(line.Text) + lineOverhead
 	b.weak |= weak
 }
 
 func (b *backlog) clear() {
 	clear(b.held)
-	*b = backlog{held: b.held[:0]}
+	*b = backlog{keep: b.keep, held: b.held[:0]}
 }
 
-func (b *backlog) full() bool {
-	if b.weak == 0 {
-		return len(b.held) > 2*preambleLines || b.bytes > 2*preambleBytes
-	}
-	return len(b.held) > backlogLines || b.bytes > backlogBytes
-}
+func (b *backlog) full() bool { return b.bytes > 2*b.keep }
 
 // thin forgets the older lines that matched no format.
 func (b *backlog) thin() {
 	recent, size := len(b.held)-1, 0
-	for ; recent > 0 && len(b.held)-recent < preambleLines; recent-- {
-		if size += len(b.held[recent-1].Text); size > preambleBytes {
+	for ; recent > 0; recent-- {
+		if size += len(b.held[recent-1].Text) + lineOverhead; size > b.keep {
 			break
 		}
 	}
@@ -65,8 +62,9 @@ func (b *backlog) thin() {
 	kept := append(older, b.held[recent:]...)
 	clear(b.held[len(kept):])
 	b.held, b.bytes = kept, 0
-	for _, line := range kept {
-		b.bytes += len(line.Text)
+	// The few weak lines that stay are not counted, or each new line would thin again.
+	for _, line := range kept[len(older):] {
+		b.bytes += len(line.Text) + lineOverhead
 	}
 }
 

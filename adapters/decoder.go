@@ -30,6 +30,7 @@ type Decoder struct {
 	observe func(result.Event)
 	fold    result.Fold
 	root    *stream
+	streams int
 	midLine *stream // where the rest of an unfinished line goes
 }
 

@@ -33,8 +33,8 @@ type detector struct {
 	head   []byte       // the same, joined
 }
 
-func newDetector(decoder *Decoder, name string) *detector {
-	return &detector{decoder: decoder, name: name}
+func newDetector(decoder *Decoder, name string, keep int) *detector {
+	return &detector{decoder: decoder, name: name, backlog: backlog{keep: keep}}
 }
 
 func (d *detector) idle() bool { return d.parser == nil || d.parser.Idle() }

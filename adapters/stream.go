@@ -12,6 +12,7 @@ const (
 	maxStreamDepth = 3
 	// Ordinary text can look like a prefix. Past this many, the streams that showed no results are forgotten.
 	maxEmptyStreams = 512
+	maxRoomyStreams = 4
 )
 
 // stream is the lines of one producer in a log that may interleave several.
@@ -28,7 +29,11 @@ type stream struct {
 }
 
 func newStream(decoder *Decoder, name string, depth int) *stream {
-	return &stream{decoder: decoder, detector: newDetector(decoder, name), depth: depth, sweepAt: maxEmptyStreams}
+	keep := narrowBacklog
+	if decoder.streams++; decoder.streams <= maxRoomyStreams {
+		keep = roomyBacklog
+	}
+	return &stream{decoder: decoder, detector: newDetector(decoder, name, keep), depth: depth, sweepAt: maxEmptyStreams}
 }
 
 // resolve returns the stream that a line belongs to, and its text there.

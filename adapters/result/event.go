@@ -62,6 +62,9 @@ type Ending struct {
 	// A report that was made from other output names the source of its results.
 	Format     string
 	Confidence Confidence
+	// Restored is what a report of runparity's own said of its run. Its Reasons,
+	// ExitCode, Mode, TTY, Started and Duration are kept, and not weighed again.
+	Restored *Report
 }
 
 // Emit receives a reader's events. A run opens with the first event after an End.

@@ -139,7 +139,11 @@ func (r *run) report() *Report {
 		Format:          cmp.Or(ending.Format, r.source.Format),
 		Confidence:      cmp.Or(ending.Confidence, r.source.Confidence),
 	}
-	if !ending.Complete && len(r.doubts) == 0 {
+	if own := ending.Restored; own != nil {
+		report.Reasons, report.ExitCode = slices.Concat(own.Reasons, r.doubts), own.ExitCode
+		report.Mode, report.TTY, report.Started, report.Duration = own.Mode, own.TTY, own.Started, own.Duration
+	}
+	if !ending.Complete && report.Trusted() {
 		report.Reasons = append(report.Reasons, r.cutShort())
 	}
 	for _, status := range Statuses {

@@ -83,6 +83,9 @@ func Sum(parts ...*Report) *Report {
 		sum.RunnerVersion = cmp.Or(sum.RunnerVersion, part.RunnerVersion)
 		sum.noteExit(part.ExitCode)
 	}
+	if len(parts) == 1 {
+		sum.Mode, sum.TTY, sum.Started, sum.Duration = parts[0].Mode, parts[0].TTY, parts[0].Started, parts[0].Duration
+	}
 	return sum
 }
 

@@ -1,0 +1,87 @@
+package casefolder
+
+import (
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"runparity/adapters/capture"
+	"runparity/adapters/truth"
+)
+
+// Find returns the captures at the paths, in order. A path is a log, a case
+// folder, or a tree of both, whose cases are named by their place in it.
+// Hidden files and Markdown in a tree are no captures.
+func Find(paths ...string) ([]*Case, error) {
+	var found finder
+	for _, location := range paths {
+		info, err := os.Stat(location)
+		if err != nil {
+			return nil, err
+		}
+		if !info.IsDir() {
+			found.addLog(location, filepath.Base(location))
+		} else if err := found.addFolder(location, ""); err != nil {
+			return nil, err
+		}
+	}
+	makeNamesUnique(found.cases)
+	return found.cases, nil
+}
+
+type finder struct{ cases []*Case }
+
+func (f *finder) addLog(location, name string) {
+	f.cases = append(f.cases, &Case{Name: name, Capture: capture.Capture{Console: capture.File(location)}})
+}
+
+func (f *finder) addFolder(folder, name string) error {
+	entries, err := os.ReadDir(folder)
+	if err != nil {
+		return err
+	}
+	entries = slices.DeleteFunc(entries, isAside)
+	if isCase(entries) {
+		found, err := Read(folder)
+		if err != nil {
+			return err
+		}
+		if name != "" {
+			found.Name = name
+		}
+		f.cases = append(f.cases, found)
+		return nil
+	}
+	for _, entry := range entries {
+		location, inner := filepath.Join(folder, entry.Name()), path.Join(name, entry.Name())
+		switch {
+		case entry.IsDir():
+			err = f.addFolder(location, inner)
+		case isFile(location):
+			f.addLog(location, inner)
+		case entry.Type() == fs.ModeSymlink:
+			err = fmt.Errorf("%s is a link to no file, which is not followed: name its target instead", location)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func isAside(entry fs.DirEntry) bool {
+	name := entry.Name()
+	return strings.HasPrefix(name, ".") || strings.HasSuffix(name, "~") || strings.EqualFold(path.Ext(name), ".md") || name == "README"
+}
+
+// isCase does not take a folder of logs for a case because one of them is called output.log.
+func isCase(entries []fs.DirEntry) bool {
+	described := slices.ContainsFunc(entries, func(entry fs.DirEntry) bool {
+		return entry.Name() == truth.FileName || entry.Name() == manifestFile
+	})
+	return described || len(entries) == 1 && len(outputsAmong(entries)) == 1
+}

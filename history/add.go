@@ -1,0 +1,80 @@
+package history
+
+import (
+	"cmp"
+	"crypto/rand"
+	"io"
+	"slices"
+	"strings"
+
+	"runparity/adapters/capture"
+	"runparity/adapters/result"
+)
+
+// Add stores a run whole, or not at all, and returns its number.
+func (h *History) Add(meta Meta, recording *capture.Recording, report *result.Report) (int64, error) {
+	run := &Run{UID: rand.Text(), Meta: meta, Recording: *recording}
+	err := h.write(func(w *writer) error { return w.add(run, report) })
+	if err != nil {
+		return 0, h.explain(err)
+	}
+	return run.ID, nil
+}
+
+// add stores a run that has its captures, and leaves it as List would return it.
+func (w *writer) add(run *Run, report *result.Report) error {
+	captures := run.Captures
+	run.Captures = nil
+	run.Group = cmp.Or(run.Group, run.UID)
+	run.RunnerVersion = cmp.Or(run.RunnerVersion, report.RunnerVersion)
+	run.Verdict, run.Counts = report.Verdict(), report.Counts
+	fields := run.fields()
+	err := w.tx.QueryRow("INSERT INTO runs ("+runColumns+") VALUES "+placeholders(len(fields))+" RETURNING id", fields...).Scan(&run.ID)
+	if err != nil {
+		return err
+	}
+	for i, process := range captures {
+		if err := w.addCapture(run.ID, i+1, process); err != nil {
+			return err
+		}
+	}
+	err = w.addChunks(chunkKey{run.ID, 0, reportKind}, func(out io.Writer) error { return pack(out, report) })
+	if err != nil {
+		return err
+	}
+	interrupted := slices.ContainsFunc(captures, func(process capture.Capture) bool { return process.Exit.Interrupted })
+	return w.index(run.ID, report.Tests, interrupted)
+}
+
+const captureColumns = "position, name, command, formats, attempt, exit_code, signal, timed_out, interrupted, has_side"
+
+// captureRow is a row of the table captures.
+type captureRow struct {
+	capture.Capture
+	position int
+	hasSide  bool
+}
+
+func (c *captureRow) fields() []any {
+	return []any{
+		&c.position, &c.Name, inJSON(&c.Command), inJSON(&c.Formats), &c.Attempt,
+		&c.Exit.Code, &c.Exit.Signal, &c.Exit.TimedOut, &c.Exit.Interrupted, &c.hasSide,
+	}
+}
+
+func (w *writer) addCapture(run int64, position int, process capture.Capture) error {
+	row := captureRow{process, position, process.Side != nil}
+	fields := append(row.fields(), run)
+	if err := w.exec("INSERT INTO captures ("+captureColumns+", run) VALUES "+placeholders(len(fields)), fields...); err != nil {
+		return err
+	}
+	add := func(kind string, blob capture.Blob) error {
+		return w.addChunks(chunkKey{run, position, kind}, func(out io.Writer) error { return capture.Copy(out, blob) })
+	}
+	if err := add(consoleKind, process.Console); err != nil || !row.hasSide {
+		return err
+	}
+	return add(sideKind, process.Side)
+}
+
+func placeholders(n int) string { return "(?" + strings.Repeat(",?", n-1) + ")" }

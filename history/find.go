@@ -1,0 +1,167 @@
+package history
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+	"unicode"
+
+	"runparity/adapters/capture"
+	"runparity/adapters/result"
+)
+
+// ErrNoRun is in the error for a RUN that names no stored run.
+var ErrNoRun = errors.New("no stored run")
+
+// Filter chooses runs. A field that is left out allows any.
+type Filter struct {
+	Label   string
+	Group   string
+	Commit  string // or the start of one
+	Verdict result.Verdict
+	Command []string
+	Dir     string
+	Cell    *capture.Cell
+	Since   time.Time
+	Whole   bool // no partial runs
+	Limit   int
+}
+
+// List returns the runs that pass the filter, the last stored first.
+func (h *History) List(filter Filter) ([]*Run, error) {
+	conditions, args := []string{"1"}, []any{}
+	where := func(applies bool, condition string, values ...any) {
+		if applies {
+			conditions, args = append(conditions, condition), append(args, values...)
+		}
+	}
+	where(filter.Label != "", "label = ?", filter.Label)
+	where(filter.Group != "", "group_id = ?", filter.Group)
+	where(filter.Commit != "", "instr(git_commit, ?) = 1", filter.Commit)
+	where(filter.Verdict != "", "verdict = ?", filter.Verdict)
+	where(filter.Command != nil, "command = ?", inJSON(&filter.Command))
+	where(filter.Dir != "", "dir = ?", filter.Dir)
+	where(!filter.Since.IsZero(), "started_ns >= ?", toNanoseconds(filter.Since))
+	where(filter.Whole, "NOT partial")
+	if cell := filter.Cell; cell != nil {
+		where(true, "mode = ? AND tty = ? AND variant = ?", cell.Mode, cell.TTY, cell.Variant)
+	}
+	return h.runs("WHERE "+strings.Join(conditions, " AND ")+" ORDER BY id DESC LIMIT ?", append(args, cmp.Or(filter.Limit, -1))...)
+}
+
+func (h *History) runs(clauses string, args ...any) ([]*Run, error) {
+	runs, err := selectRuns(h.db, clauses, args...)
+	return runs, h.explain(err)
+}
+
+func selectRuns(db querier, clauses string, args ...any) ([]*Run, error) {
+	var runs []*Run
+	var row Run
+	err := eachRow(db, "SELECT "+runColumns+", id FROM runs "+clauses, args, append(row.fields(), &row.ID), func() {
+		runs = append(runs, new(row))
+	})
+	return runs, err
+}
+
+// Imports bring old runs late, so "newest" goes by the clock and "last" by the number.
+const (
+	newestFirst = " ORDER BY started_ns DESC, id DESC"
+	oldestFirst = " ORDER BY started_ns, id"
+)
+
+var (
+	numberReference = regexp.MustCompile(`^#?(\d+)$`)
+	lastReference   = regexp.MustCompile(`^last(?:~(\d+))?$`)
+	looksLikeNoName = regexp.MustCompile(`^(?:[#+]?\d+$|(?i:last)(?:$|~)|-)`)
+)
+
+// CheckLabel refuses a label that could not be told from another kind of RUN, or from a flag.
+func CheckLabel(label string) error {
+	switch {
+	case looksLikeNoName.MatchString(label):
+		return fmt.Errorf("the label %q could be mistaken for a run's number, last or a flag: put a word before it, as in %q", label, "build-"+label)
+	case label != strings.TrimSpace(label) || strings.ContainsFunc(label, unicode.IsControl):
+		return fmt.Errorf("the label %q has a control character, or a space at one end: take it out", label)
+	}
+	return nil
+}
+
+// Resolve finds a RUN: its number, last, last~N, or a label, which means its newest run.
+func (h *History) Resolve(reference string) (*Run, error) {
+	clauses, argument := "WHERE label = ? AND label != ''"+newestFirst+" LIMIT 1", any(reference)
+	if match := numberReference.FindStringSubmatch(reference); match != nil {
+		clauses, argument = "WHERE id = ?", saturated(match[1])
+	} else if match := lastReference.FindStringSubmatch(reference); match != nil {
+		clauses, argument = "ORDER BY id DESC LIMIT 1 OFFSET ?", saturated(match[1])
+	}
+	runs, err := h.runs(clauses, argument)
+	if err != nil {
+		return nil, err
+	} else if len(runs) == 0 {
+		return nil, h.noRun(reference)
+	}
+	return runs[0], nil
+}
+
+// saturated reads digits: none are 0, and too many are the largest number.
+func saturated(digits string) int64 {
+	n, _ := strconv.ParseInt(digits, 10, 64)
+	return n
+}
+
+func (h *History) noRun(reference string) error {
+	var count int
+	if err := h.db.QueryRow("SELECT count(*) FROM runs").Scan(&count); err != nil {
+		return h.explain(err)
+	} else if count == 0 {
+		return fmt.Errorf("%w is %q: %s holds none yet (runparity run stores one)", ErrNoRun, reference, h.path)
+	}
+	return fmt.Errorf("%w is %q: give a number, last, last~N or a label (runparity history lists them)", ErrNoRun, reference)
+}
+
+// Baseline returns the runs to compare a matrix with, newest first, one for
+// each cell, command and shard. For a label these are its newest runs; for any
+// other RUN they come from the call that stored it.
+func (h *History) Baseline(reference string) ([]*Run, error) {
+	named, err := h.Resolve(reference)
+	if err != nil {
+		return nil, err
+	}
+	clauses, args := "WHERE NOT partial AND group_id = ? ORDER BY id = ? DESC, id DESC", []any{named.Group, named.ID}
+	if named.Label == reference {
+		clauses, args = "WHERE NOT partial AND label = ?"+newestFirst, []any{reference}
+	}
+	runs, err := h.runs(clauses, args...)
+	if err == nil && len(runs) == 0 {
+		err = fmt.Errorf("run %d ran only some of the tests, so it is no baseline: name a whole run", named.ID)
+	}
+	return firstOfEachJob(runs), err
+}
+
+func firstOfEachJob(runs []*Run) []*Run {
+	type part struct {
+		job
+		Shard
+	}
+	seen := map[part]bool{}
+	return slices.DeleteFunc(runs, func(run *Run) bool {
+		key := part{run.job(), run.Shard}
+		repeated := seen[key]
+		seen[key] = true
+		return repeated
+	})
+}
+
+// EndOfRunBefore returns the end of the last run that started no later than
+// moment, or the zero time. It tells which files the runs wrote themselves.
+func (h *History) EndOfRunBefore(moment time.Time) (time.Time, error) {
+	var end time.Time
+	err := eachRow(h.db, "SELECT started_ns + duration_ns FROM runs WHERE started_ns <= ?"+newestFirst+" LIMIT 1",
+		[]any{moment.UnixNano()}, []any{timeColumn{&end}}, func() {})
+	return end, h.explain(err)
+}

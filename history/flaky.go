@@ -1,0 +1,169 @@
+package history
+
+import (
+	"cmp"
+	"slices"
+
+	"runparity/adapters/capture"
+)
+
+// Flake is a test that both passed and failed under the same conditions, or passed on a retry.
+type Flake struct {
+	TestName
+	// Failures of Runs. A pass on a retry is a failure. Conditions under which
+	// the test never passed count for neither: there it may have been broken.
+	Failures, Runs int
+	Retried        int            // the failures that passed on a retry
+	Cells          []capture.Cell // where it flaked
+	LastFailure    *Run
+}
+
+// conditions are all that may rightly decide a test's outcome.
+type conditions struct {
+	job
+	sources, runnerVersion string
+}
+
+// Of unknown sources, only the runs of one call are known to share them.
+func (r *Run) conditions() conditions {
+	return conditions{r.job(), cmp.Or(r.Sources, "call "+r.Group), r.RunnerVersion}
+}
+
+// tally is one test's outcomes under one set of conditions.
+type tally struct {
+	passes, failures, retried int32
+	lastFailure               *Run
+}
+
+// Flaky ranks the flaky tests of the runs that pass the filter, the highest rate of failure first.
+func (h *History) Flaky(filter Filter) ([]Flake, error) {
+	runs, err := h.executions(filter)
+	if err != nil {
+		return nil, err
+	}
+	alike := map[conditions][]*Run{}
+	for _, run := range runs {
+		alike[run.conditions()] = append(alike[run.conditions()], run)
+	}
+	totals := paged[Flake]{}
+	for _, runs := range alike {
+		tallies, err := h.tallies(runs)
+		if err != nil {
+			return nil, h.explain(err)
+		}
+		for number, page := range tallies {
+			total := totals.page(number)
+			for place := range page {
+				total[place].add(page[place], runs[0].Cell)
+			}
+		}
+	}
+	flakes, err := h.nameFlakes(totals)
+	slices.SortFunc(flakes, func(a, b Flake) int {
+		return cmp.Or(cmp.Compare(b.Failures*a.Runs, a.Failures*b.Runs), cmp.Compare(b.Failures, a.Failures), a.compare(b.TestName))
+	})
+	return flakes, h.explain(err)
+}
+
+// executions is List, oldest first, without the shards that are also stored as part of a merged run.
+func (h *History) executions(filter Filter) ([]*Run, error) {
+	runs, err := h.List(filter)
+	if err != nil {
+		return nil, err
+	}
+	merged := map[string]bool{}
+	var uid string
+	err = eachRow(h.db, "SELECT uid FROM merged_shards", nil, []any{&uid}, func() { merged[uid] = true })
+	runs = slices.DeleteFunc(runs, func(run *Run) bool { return merged[run.UID] })
+	slices.SortFunc(runs, compareAge)
+	return runs, h.explain(err)
+}
+
+func compareAge(a, b *Run) int { return cmp.Or(a.Started.Compare(b.Started), cmp.Compare(a.ID, b.ID)) }
+
+// paged holds a value for each test, laid out as the table outcomes is.
+type paged[T any] map[int64]*[pageSize]T
+
+func (p paged[T]) page(number int64) *[pageSize]T {
+	if p[number] == nil {
+		p[number] = new([pageSize]T)
+	}
+	return p[number]
+}
+
+// eachPage visits the letters of a run's outcomes.
+func (h *History) eachPage(run *Run, visit func(number int64, letters string)) error {
+	var number int64
+	var letters string
+	return eachRow(h.db, "SELECT page, letters FROM outcomes WHERE run = ?", []any{run.ID}, []any{&number, &letters}, func() {
+		visit(number, letters[:min(len(letters), pageSize)])
+	})
+}
+
+func (h *History) tallies(runs []*Run) (paged[tally], error) {
+	tallies := paged[tally]{}
+	for _, run := range runs {
+		err := h.eachPage(run, func(number int64, letters string) {
+			page := tallies.page(number)
+			for place := range len(letters) {
+				page[place].count(letters[place], run)
+			}
+		})
+		if err != nil {
+			return nil, err
+		}
+	}
+	return tallies, nil
+}
+
+func (t *tally) count(letter byte, run *Run) {
+	switch letter {
+	case passed:
+		t.passes++
+	case failed:
+		t.failures, t.lastFailure = t.failures+1, run
+	case passedOnRetry:
+		t.retried, t.lastFailure = t.retried+1, run
+	}
+}
+
+func (f *Flake) add(t tally, cell capture.Cell) {
+	if t.passes+t.retried == 0 {
+		return
+	}
+	f.Runs += int(t.passes + t.failures + t.retried)
+	if t.lastFailure == nil {
+		return
+	}
+	f.Failures, f.Retried = f.Failures+int(t.failures+t.retried), f.Retried+int(t.retried)
+	if !slices.Contains(f.Cells, cell) {
+		f.Cells = append(f.Cells, cell)
+		slices.SortFunc(f.Cells, compareCells)
+	}
+	if f.LastFailure == nil || compareAge(t.lastFailure, f.LastFailure) > 0 {
+		f.LastFailure = t.lastFailure
+	}
+}
+
+func compareCells(a, b capture.Cell) int { return cmp.Compare(a.String(), b.String()) }
+
+func (h *History) nameFlakes(totals paged[Flake]) ([]Flake, error) {
+	var ids []int64
+	for number, page := range totals {
+		for place := range page {
+			if page[place].Failures > 0 {
+				ids = append(ids, number*pageSize+int64(place))
+			}
+		}
+	}
+	if len(ids) == 0 {
+		return nil, nil
+	}
+	tests, err := selectTests(h.db, "WHERE id IN (SELECT value FROM json_each(?))", inJSON(&ids))
+	flakes := make([]Flake, len(tests))
+	for i, test := range tests {
+		flakes[i] = totals[test.id/pageSize][test.id%pageSize]
+		flakes[i].TestName = test.TestName
+	}
+	return flakes, err
+}

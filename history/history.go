@@ -1,0 +1,170 @@
+// Package history keeps runs in SQLite: their reports, their raw bytes, and an
+// index of every test's outcomes.
+package history
+
+import (
+	"cmp"
+	"database/sql"
+	"errors"
+	"fmt"
+	"io/fs"
+	"net/url"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+)
+
+// lockWait is how long a process waits for others, any of which may be storing gigabytes.
+const lockWait = 5 * time.Minute
+
+// History is an open history. It may be used from several goroutines.
+type History struct {
+	db   *sql.DB
+	path string
+}
+
+// Open opens a history for writing, and creates it if it is missing.
+func Open(path string) (*History, error) {
+	h := &History{path: path}
+	if err := createPrivately(path); err != nil {
+		return nil, h.explain(err)
+	}
+	return h.orClose(h.connect("", h.migrate))
+}
+
+// OpenToRead opens a history and creates nothing. A missing one holds no runs.
+func OpenToRead(path string) (*History, error) {
+	h := &History{path: path}
+	version := 0
+	err := h.connect("&_pragma=query_only(1)", func() (err error) {
+		version, err = versionOf(h.db)
+		return err
+	})
+	if errors.Is(err, fs.ErrNotExist) || err == nil && version == 0 {
+		h.Close()
+		err = h.start(":memory:", h.migrate)
+	}
+	return h.orClose(err)
+}
+
+// Close ends the use of the history, and of the captures that were loaded from it.
+func (h *History) Close() {
+	if h.db != nil {
+		_ = h.db.Close() // every write was committed, or reported, before
+	}
+}
+
+func (h *History) orClose(err error) (*History, error) {
+	if err != nil {
+		h.Close()
+		return nil, h.explain(err)
+	}
+	return h, nil
+}
+
+// createPrivately makes the file before SQLite does, which would let everyone read it.
+func createPrivately(path string) error {
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return err
+	}
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	if errors.Is(err, fs.ErrExist) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	return file.Close()
+}
+
+// connect keeps SQLite's rollback journal. With WAL, readers would create files
+// and need a writable folder, and a copy of the one file could lack runs.
+// Readers also ask for mode=rw, to undo what a killed writer left; SQLite falls back to reading only.
+func (h *History) connect(options string, prepare func() error) error {
+	info, err := os.Stat(h.path)
+	switch {
+	case err != nil:
+		return err
+	case info.IsDir():
+		return errFolder
+	case !info.Mode().IsRegular(), info.Size() == 1: // SQLite would overwrite one byte as if it were none
+		return errForeign
+	}
+	absolute, err := filepath.Abs(h.path)
+	if err != nil {
+		return err
+	}
+	address := url.URL{
+		Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(absolute), "/"),
+		RawQuery: fmt.Sprintf("mode=rw&_txlock=immediate&_pragma=busy_timeout(%d)%s", lockWait.Milliseconds(), options),
+	}
+	return h.start(address.String(), prepare)
+}
+
+func (h *History) start(address string, prepare func() error) (err error) {
+	if h.db, err = sql.Open("sqlite", address); err != nil {
+		return err
+	}
+	h.db.SetMaxOpenConns(1)
+	return prepare()
+}
+
+// write commits all that change does, or nothing.
+func (h *History) write(change func(*writer) error) error {
+	tx, err := h.db.Begin()
+	if err != nil {
+		return err
+	}
+	defer tx.Rollback() //nolint:errcheck // it fails after a commit
+	if err := change(&writer{tx: tx, prepared: map[string]*sql.Stmt{}}); err != nil {
+		return err
+	}
+	return tx.Commit()
+}
+
+// querier is a database or a transaction.
+type querier interface {
+	Query(query string, args ...any) (*sql.Rows, error)
+	QueryRow(query string, args ...any) *sql.Row
+}
+
+// writer is a transaction that prepares each statement once.
+type writer struct {
+	tx       *sql.Tx
+	prepared map[string]*sql.Stmt
+}
+
+func (w *writer) statement(query string) (statement *sql.Stmt, err error) {
+	if statement = w.prepared[query]; statement == nil {
+		statement, err = w.tx.Prepare(query)
+		w.prepared[query] = statement
+	}
+	return statement, err
+}
+
+func (w *writer) exec(query string, args ...any) error {
+	statement, err := w.statement(query)
+	if err == nil {
+		_, err = statement.Exec(args...)
+	}
+	return err
+}
+
+// eachRow scans every row of a query into the targets, and calls visit after each.
+func eachRow(db querier, query string, args, targets []any, visit func()) error {
+	rows, err := db.Query(query, args...)
+	if err != nil {
+		return err
+	}
+	return scanAll(rows, targets, visit)
+}
+
+func scanAll(rows *sql.Rows, targets []any, visit func()) error {
+	for rows.Next() {
+		if err := rows.Scan(targets...); err != nil {
+			return cmp.Or(rows.Close(), fmt.Errorf("%w: %w", errDamaged, err))
+		}
+		visit()
+	}
+	return rows.Err()
+}

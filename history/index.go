@@ -1,0 +1,124 @@
+package history
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"runparity/adapters/result"
+)
+
+// The index answers questions across runs without opening their reports.
+
+const (
+	pageSize     = 256 // tests in a row of outcomes; schema.sql holds it too
+	maxMessages  = 1000
+	messageBytes = 200
+)
+
+// The letters of the table outcomes.
+const (
+	absent        = '.'
+	skipped       = 's'
+	pending       = 't'
+	passed        = 'p'
+	unknown       = 'o'
+	passedOnRetry = 'r'
+	failed        = 'f'
+)
+
+// byGravity decides among namesakes, which share one place in the index.
+const byGravity = string(skipped) + string(pending) + string(passed) + string(unknown) + string(passedOnRetry) + string(failed)
+
+func letterOf(test *result.Test, interrupted bool) byte {
+	switch {
+	case interrupted && test.RawStatus() == result.Unfinished: // Ctrl-C is not the test's fault
+		return unknown
+	case test.Status == result.Passed && test.Flaky:
+		return passedOnRetry
+	case test.Status == result.Passed:
+		return passed
+	case test.Status == result.Failed:
+		return failed
+	case test.Status == result.Skipped:
+		return skipped
+	case test.Status == result.Pending:
+		return pending
+	default:
+		return unknown
+	}
+}
+
+func (w *writer) index(run int64, tests []*result.Test, interrupted bool) error {
+	ids, err := w.testIDs(tests)
+	if err != nil {
+		return err
+	}
+	pages := map[int64]*page{}
+	for i, test := range tests {
+		number := ids[i] / pageSize
+		if pages[number] == nil {
+			pages[number] = &page{}
+		}
+		pages[number].put(ids[i]%pageSize, test, letterOf(test, interrupted))
+	}
+	messages := 0
+	for _, number := range slices.Sorted(maps.Keys(pages)) {
+		page := pages[number]
+		if err := w.exec("INSERT INTO outcomes VALUES (?, ?, ?, ?)", run, number, string(page.letters), page.durations()); err != nil {
+			return err
+		}
+		for place, letter := range page.letters {
+			if letter != failed || messages == maxMessages {
+				continue
+			}
+			messages++
+			if err := w.exec("INSERT INTO messages VALUES (?, ?, ?)", run, number*pageSize+int64(place), headline(page.tests[place])); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// page is a row of outcomes, as long as its last test needs.
+type page struct {
+	letters []byte
+	tests   []*result.Test
+}
+
+func (p *page) put(place int64, test *result.Test, letter byte) {
+	for int64(len(p.letters)) <= place {
+		p.letters, p.tests = append(p.letters, absent), append(p.tests, nil)
+	}
+	if strings.IndexByte(byGravity, letter) > strings.IndexByte(byGravity, p.letters[place]) {
+		p.letters[place], p.tests[place] = letter, test
+	}
+}
+
+func (p *page) durations() string {
+	var list []byte
+	stated := 0 // the length up to the last duration
+	for _, test := range p.tests {
+		if test != nil && test.Timed {
+			list = strconv.AppendInt(list, test.Duration.Microseconds(), 10)
+			stated = len(list)
+		} else {
+			list = append(list, "null"...)
+		}
+		list = append(list, ',')
+	}
+	return "[" + string(list[:stated]) + "]"
+}
+
+// headline is the start of a failure's first line.
+func headline(test *result.Test) string {
+	shape := test.Shape()
+	line, _, _ := strings.Cut(strings.TrimSpace(cmp.Or(shape.Message, shape.Description, shape.Trace)), "\n")
+	if len(line) > messageBytes {
+		return strings.ToValidUTF8(line[:messageBytes], "") + "…"
+	}
+	return line
+}

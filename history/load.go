@@ -1,0 +1,34 @@
+package history
+
+import (
+	"runparity/adapters/capture"
+	"runparity/adapters/result"
+)
+
+// Report returns a run's report as it was stored.
+func (h *History) Report(run *Run) (*result.Report, error) {
+	chunks := &chunkReader{storedBlob: storedBlob{h, chunkKey{run.ID, 0, reportKind}}}
+	report, err := unpack(chunks)
+	if err != nil && chunks.err == nil {
+		err = h.explain(errDamaged)
+	}
+	return report, err
+}
+
+// Recording returns a run with its captures, which can be read until the history is closed.
+func (h *History) Recording(run *Run) (*capture.Recording, error) {
+	recording := run.Recording
+	var row captureRow
+	err := eachRow(h.db, "SELECT "+captureColumns+" FROM captures WHERE run = ? ORDER BY position", []any{run.ID}, row.fields(), func() {
+		process := row.Capture
+		process.Console = storedBlob{h, chunkKey{run.ID, row.position, consoleKind}}
+		if row.hasSide {
+			process.Side = storedBlob{h, chunkKey{run.ID, row.position, sideKind}}
+		}
+		recording.Captures = append(recording.Captures, process)
+	})
+	if err != nil {
+		return nil, h.explain(err)
+	}
+	return &recording, nil
+}

@@ -1,0 +1,114 @@
+package history
+
+import (
+	"bufio"
+	"encoding/binary"
+	"io"
+	"slices"
+
+	"runparity/adapters/result"
+)
+
+// A packed report is a sequence of varints and counted strings. Unlike JSON it
+// keeps text that is not UTF-8. Its layout is part of the schema and of bundles.
+
+// The flags of a report.
+const (
+	summaryDetected = 1 << iota
+	hasExitCode
+)
+
+// The flags of a test.
+const (
+	isTimed = 1 << iota
+	isFlaky
+	hasDetail
+	changesSuite
+	changesFile
+)
+
+func flagIf(set bool, flag int64) int64 {
+	if set {
+		return flag
+	}
+	return 0
+}
+
+func reportTexts(r *result.Report) []*string {
+	return []*string{&r.Format, (*string)(&r.Confidence), &r.RunnerVersion, &r.Mode, &r.TTY}
+}
+
+func errorTexts(e *result.RunError) []*string { return []*string{&e.Message, &e.File, &e.Trace} }
+
+func detailTexts(d *result.Detail) []*string {
+	return []*string{&d.Description, &d.Message, &d.Trace, &d.Expected, &d.Actual, &d.RawStatus}
+}
+
+// packer leaves errors to Flush.
+type packer struct{ *bufio.Writer }
+
+func pack(out io.Writer, report *result.Report) error {
+	p := packer{bufio.NewWriter(out)}
+	p.number(flagIf(report.SummaryDetected, summaryDetected) | flagIf(report.ExitCode != nil, hasExitCode))
+	if report.ExitCode != nil {
+		p.number(int64(*report.ExitCode))
+	}
+	for _, status := range result.Statuses {
+		p.number(int64(report.Counts.Of(status)))
+	}
+	p.number(int64(report.Uncounted))
+	p.number(toNanoseconds(report.Started))
+	p.number(int64(report.Duration))
+	p.texts(reportTexts(report))
+	p.list(report.Reasons)
+	p.number(int64(len(report.Errors)))
+	for i := range report.Errors {
+		p.texts(errorTexts(&report.Errors[i]))
+	}
+	p.number(int64(len(report.Tests)))
+	previous := &result.Test{}
+	for _, test := range report.Tests {
+		p.test(test, previous)
+		previous = test
+	}
+	return p.Flush()
+}
+
+func (p packer) test(test, previous *result.Test) {
+	flags := flagIf(test.Timed, isTimed) | flagIf(test.Flaky, isFlaky) | flagIf(test.Detail != nil, hasDetail) |
+		flagIf(!slices.Equal(test.Suite, previous.Suite), changesSuite) | flagIf(test.File != previous.File, changesFile)
+	for _, n := range [...]int64{int64(test.Duration), int64(test.Line), int64(test.Retries), int64(test.Status), flags} {
+		p.number(n)
+	}
+	if flags&changesSuite != 0 {
+		p.list(test.Suite)
+	}
+	if flags&changesFile != 0 {
+		p.text(test.File)
+	}
+	p.text(test.Name)
+	p.text(test.ID)
+	if test.Detail != nil {
+		p.texts(detailTexts(test.Detail))
+	}
+}
+
+func (p packer) number(n int64) { _, _ = p.Write(binary.AppendVarint(p.AvailableBuffer(), n)) }
+
+func (p packer) text(text string) {
+	p.number(int64(len(text)))
+	_, _ = p.WriteString(text)
+}
+
+func (p packer) texts(texts []*string) {
+	for _, text := range texts {
+		p.text(*text)
+	}
+}
+
+func (p packer) list(texts []string) {
+	p.number(int64(len(texts)))
+	for _, text := range texts {
+		p.text(text)
+	}
+}

@@ -1,0 +1,47 @@
+package history
+
+import (
+	_ "embed"
+	"fmt"
+)
+
+// A release that changes the schema raises schemaVersion and teaches migrate the step.
+const (
+	schemaVersion = 1
+	applicationID = 0x72756e70 // "runp"
+)
+
+//go:embed schema.sql
+var schema string
+
+// versionOf returns 0 for a database with nothing in it, and refuses one that is not ours to touch.
+func versionOf(db querier) (int, error) {
+	var application, version, objects int
+	err := db.QueryRow(`SELECT application_id, user_version, (SELECT count(*) FROM sqlite_schema)
+		FROM pragma_application_id, pragma_user_version`).Scan(&application, &version, &objects)
+	switch {
+	case err != nil:
+		return 0, err
+	case application == 0 && version == 0 && objects == 0:
+		return 0, nil
+	case application != applicationID || version < 1:
+		return 0, errForeign
+	case version > schemaVersion:
+		return 0, fmt.Errorf("a newer runparity wrote it (version %d, and this one reads up to %d): upgrade, or %s", version, schemaVersion, useAnother)
+	}
+	return version, nil
+}
+
+func (h *History) migrate() error {
+	if version, err := versionOf(h.db); err != nil || version == schemaVersion {
+		return err
+	}
+	return h.write(func(w *writer) error {
+		// Another process may have been first to get the lock.
+		if version, err := versionOf(w.tx); err != nil || version == schemaVersion {
+			return err
+		}
+		_, err := w.tx.Exec(schema + fmt.Sprintf("PRAGMA application_id = %d; PRAGMA user_version = %d", applicationID, schemaVersion))
+		return err
+	})
+}

@@ -1,0 +1,146 @@
+// Package sources identifies the state of a project's files, so that a flake
+// can be told from the effect of an edit.
+package sources
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+)
+
+const (
+	maxFiles     = 5000    // past this many files outside git's care, the sources are unknown
+	contentFiles = 200     // up to this many are read; more are known by size and time
+	contentBytes = 1 << 20 // and so is any larger file
+)
+
+// State identifies the sources.
+type State struct {
+	Commit      string // empty outside git
+	Dirty       bool   // the sources differ from Commit
+	Fingerprint string // Commit itself for a clean tree; empty when unknown
+}
+
+// IsOutput reports whether a run wrote the file at path, last changed at the given time.
+type IsOutput func(path string, modified time.Time) bool
+
+// change is a file that the commit does not account for.
+type change struct {
+	path    string // slash-separated, from the tree's top
+	tracked bool
+}
+
+// Read returns the state of the git checkout that holds root or, without one, of the files below root.
+func Read(root string, isOutput IsOutput) State {
+	tree, inGit := gitStatus(root)
+	if !inGit {
+		tree = walk(root)
+	}
+	if len(tree.changes) > maxFiles {
+		return State{Commit: tree.commit, Dirty: tree.commit != ""}
+	}
+	files := tree.sourceFiles(isOutput)
+	if len(files) == 0 {
+		return State{Commit: tree.commit, Fingerprint: tree.commit}
+	}
+	hash := sha256.New()
+	fmt.Fprintln(hash, tree.commit)
+	for _, file := range files {
+		fmt.Fprintf(hash, "%q %s\n", file.path, file.version(len(files) <= contentFiles, isOutput))
+	}
+	return State{Commit: tree.commit, Dirty: tree.commit != "", Fingerprint: hex.EncodeToString(hash.Sum(nil)[:16])}
+}
+
+type tree struct {
+	top, commit string
+	changes     []change
+}
+
+type sourceFile struct {
+	change
+	location string
+	info     fs.FileInfo // nil for a deleted file
+}
+
+func (t tree) sourceFiles(isOutput IsOutput) []sourceFile {
+	var files []sourceFile
+	for _, changed := range t.changes {
+		file := sourceFile{change: changed, location: filepath.Join(t.top, filepath.FromSlash(changed.path))}
+		file.info, _ = os.Stat(file.location)
+		if file.tracked || file.info != nil && (file.info.IsDir() || !isOutput(file.location, file.info.ModTime())) {
+			files = append(files, file)
+		}
+	}
+	slices.SortFunc(files, func(a, b sourceFile) int { return strings.Compare(a.path, b.path) })
+	return files
+}
+
+func (f sourceFile) version(byContent bool, isOutput IsOutput) string {
+	switch {
+	case f.info == nil:
+		return "deleted"
+	case f.info.IsDir() && isCheckout(f.location):
+		return readInner(f.location, isOutput)
+	case byContent && f.info.Mode().IsRegular() && f.info.Size() <= contentBytes:
+		if digest, err := digestOf(f.location); err == nil {
+			return fmt.Sprintf("%x %o", digest, f.info.Mode()&0o100)
+		}
+	}
+	return fmt.Sprint(f.info.Size(), f.info.ModTime().UnixNano())
+}
+
+// readInner identifies a submodule. One that is unknown equals no other.
+func readInner(root string, isOutput IsOutput) string {
+	if fingerprint := Read(root, isOutput).Fingerprint; fingerprint != "" {
+		return fingerprint
+	}
+	return time.Now().String()
+}
+
+func digestOf(path string) ([]byte, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	hash := sha256.New()
+	_, err = io.Copy(hash, file)
+	return hash.Sum(nil), err
+}
+
+// isProduct reports whether a folder's name says that tools fill it.
+func isProduct(folder string) bool {
+	return slices.Contains([]string{
+		".git", ".hg", ".jj", ".runparity", ".mypy_cache", ".pytest_cache", ".ruff_cache", ".tox", ".venv", "__pycache__", "node_modules",
+	}, folder)
+}
+
+// walk lists a project that is not in git, as if no file were tracked.
+func walk(root string) tree {
+	found := tree{top: root}
+	_ = fs.WalkDir(os.DirFS(root), ".", func(path string, entry fs.DirEntry, err error) error {
+		switch {
+		case err != nil: // what cannot be read is no test's source
+		case entry.IsDir() && (isProduct(entry.Name()) || exists(filepath.Join(root, path, "CACHEDIR.TAG"))):
+			return fs.SkipDir
+		case len(found.changes) > maxFiles:
+			return fs.SkipAll
+		case entry.Type().IsRegular():
+			found.changes = append(found.changes, change{path: path})
+		}
+		return nil
+	})
+	return found
+}
+
+func exists(path string) bool {
+	_, err := os.Lstat(path)
+	return err == nil
+}

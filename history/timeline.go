@@ -1,0 +1,150 @@
+package history
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"runparity/adapters/capture"
+	"runparity/adapters/result"
+)
+
+// Outcome is what a test did in one run.
+type Outcome struct {
+	Run           *Run
+	Status        result.Status
+	PassedOnRetry bool
+	Duration      *time.Duration // nil where it was not stated
+	Message       string         // the first line of a failure
+}
+
+// Timeline is a test's outcomes, oldest first.
+type Timeline []Outcome
+
+const namesSuggested = 8
+
+// FindTest returns the one test whose full name is the text, else the one whose
+// own name or last suites and name are, else the one whose full name contains it.
+func (h *History) FindTest(text string) (TestName, error) {
+	rows, err := selectTests(h.db, "WHERE instr(lower(suite || ? || name), lower(?))", result.SuiteSeparator, text)
+	if err != nil {
+		return TestName{}, h.explain(err)
+	} else if len(rows) == 0 {
+		return TestName{}, fmt.Errorf("no stored run names a test like %q (runparity history show last -r json lists the names in the last run)", text)
+	}
+	for _, fits := range []func(string) bool{
+		func(name string) bool { return name == text },
+		func(name string) bool { return strings.HasSuffix(name, result.SuiteSeparator+text) },
+	} {
+		if closer := slices.DeleteFunc(slices.Clone(rows), func(row testRow) bool { return !fits(row.String()) }); len(closer) > 0 {
+			rows = closer
+			break
+		}
+	}
+	if len(rows) == 1 || rows[0].String() == text {
+		return rows[0].TestName, nil
+	}
+	var names []string
+	for _, row := range rows[:min(len(rows), namesSuggested)] {
+		names = append(names, fmt.Sprintf("%q", row))
+	}
+	if len(rows) > namesSuggested {
+		names = append(names, "...")
+	}
+	return TestName{}, fmt.Errorf("%q fits %d tests: give one in full: %s", text, len(rows), strings.Join(names, ", "))
+}
+
+// Timeline returns a test's outcomes in the runs that pass the filter. Its
+// Limit counts outcomes, and keeps the newest. An unknown test has none.
+func (h *History) Timeline(name TestName, filter Filter) (Timeline, error) {
+	timelines, err := h.Timelines([]TestName{name}, filter)
+	return timelines[name], err
+}
+
+// Timelines is Timeline for several tests, and faster than one call for each.
+func (h *History) Timelines(names []TestName, filter Filter) (map[TestName]Timeline, error) {
+	limit := filter.Limit
+	filter.Limit = 0
+	runs, err := h.executions(filter)
+	if err != nil {
+		return nil, err
+	}
+	byID := map[int64]*Run{}
+	for _, run := range runs {
+		byID[run.ID] = run
+	}
+	timelines := map[TestName]Timeline{}
+	for _, name := range names {
+		if timelines[name], err = h.timeline(name, byID, limit); err != nil {
+			return nil, h.explain(err)
+		}
+	}
+	return timelines, nil
+}
+
+func (h *History) timeline(name TestName, runs map[int64]*Run, limit int) (Timeline, error) {
+	var timeline Timeline
+	var row Outcome
+	var id int64
+	var status string
+	var milliseconds *float64
+	err := eachRow(h.db, "SELECT run, status, passed_on_retry, duration_ms, coalesce(message, '') FROM results WHERE suite = ? AND name = ?",
+		[]any{name.Suite, name.Name}, []any{&id, &status, &row.PassedOnRetry, &milliseconds, &row.Message}, func() {
+			outcome := row
+			outcome.Status, _ = result.ParseStatus(status)
+			if milliseconds != nil {
+				outcome.Duration = new(time.Duration(*milliseconds * float64(time.Millisecond)).Round(time.Microsecond))
+			}
+			if outcome.Run = runs[id]; outcome.Run != nil {
+				timeline = append(timeline, outcome)
+			}
+		})
+	slices.SortFunc(timeline, func(a, b Outcome) int { return compareAge(a.Run, b.Run) })
+	return timeline.Newest(limit), err
+}
+
+// Newest returns the last n outcomes, or all for 0.
+func (t Timeline) Newest(n int) Timeline {
+	if n > 0 && len(t) > n {
+		return t[len(t)-n:]
+	}
+	return t
+}
+
+// ByCell splits the timeline, in the order of the cells' names.
+func (t Timeline) ByCell() []Timeline {
+	byCell := map[capture.Cell]Timeline{}
+	for _, outcome := range t {
+		byCell[outcome.Run.Cell] = append(byCell[outcome.Run.Cell], outcome)
+	}
+	return slices.SortedFunc(maps.Values(byCell), func(a, b Timeline) int { return compareCells(a[0].Run.Cell, b[0].Run.Cell) })
+}
+
+// LatestFailures finds the most recent unbroken series of failures. It returns
+// the first of them and the pass before that; either is nil if there is none.
+func (t Timeline) LatestFailures() (first, passBefore *Outcome) {
+	for i := range slices.Backward(t) {
+		switch {
+		case t[i].Status == result.Failed:
+			first = &t[i]
+		case t[i].Status == result.Passed && first != nil:
+			return first, &t[i]
+		}
+	}
+	return first, nil
+}
+
+// IsFlaky reports whether the timeline shows a flake, as History.Flaky defines one.
+func (t Timeline) IsFlaky() bool {
+	seen := map[conditions]result.StatusSet{}
+	for _, outcome := range t {
+		key := outcome.Run.conditions()
+		seen[key] |= result.SetOf(outcome.Status)
+		if outcome.PassedOnRetry || seen[key].Has(result.Passed) && seen[key].Has(result.Failed) {
+			return true
+		}
+	}
+	return false
+}

@@ -3,7 +3,14 @@ package ctrf
 import (
 	"bufio"
 	"cmp"
+	"encoding/base64"
+	"fmt"
 	"io"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+	"unicode/utf8"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -11,96 +18,139 @@ import (
 	"runparity/adapters/result"
 )
 
-type summary struct {
-	Tests   int   `json:"tests"`
-	Passed  int   `json:"passed"`
-	Failed  int   `json:"failed"`
-	Skipped int   `json:"skipped"`
-	Pending int   `json:"pending"`
-	Other   int   `json:"other"`
-	Start   int64 `json:"start"`
-	Stop    int64 `json:"stop"`
-}
-
-type tool struct {
-	Name    string `json:"name"`
-	Version string `json:"version,omitempty"`
-}
-
-type runExtra struct {
-	Verdict         result.Verdict    `json:"verdict"`
-	Trusted         bool              `json:"trusted"`
-	Reasons         []string          `json:"reasons"`
-	Errors          []string          `json:"errors"`
-	SummaryDetected bool              `json:"summaryDetected"`
-	Format          string            `json:"format"`
-	Confidence      result.Confidence `json:"confidence"`
-	ExitCode        *int              `json:"exitCode"`
-	Mode            string            `json:"mode"`
-	TTY             string            `json:"tty"`
-	ErrorDetails    []result.RunError `json:"errorDetails,omitempty"`
-	Uncounted       []result.Status   `json:"uncounted,omitempty"`
-}
-
-type testExtra struct {
-	ID          string `json:"id"`
-	Description string `json:"description,omitempty"`
-	Expected    string `json:"expected,omitempty"`
-	Actual      string `json:"actual,omitempty"`
-	Nameless    bool   `json:"nameless,omitzero"`
-}
-
-type test struct {
-	Name      string   `json:"name"`
-	Status    string   `json:"status"`
-	Duration  int64    `json:"duration"`
-	Suite     []string `json:"suite,omitempty"`
-	FilePath  string   `json:"filePath,omitempty"`
-	Line      int32    `json:"line,omitzero"`
-	Message   string   `json:"message,omitempty"`
-	Trace     string   `json:"trace,omitempty"`
-	RawStatus string   `json:"rawStatus,omitempty"`
-	Retries   uint16   `json:"retries,omitzero"`
-	Flaky     bool     `json:"flaky,omitzero"`
-	Extra     struct {
-		Ours testExtra `json:"runparity.test"`
-	} `json:"extra"`
-}
-
 // Write prints a report as a CTRF document, one test a line.
 func Write(w io.Writer, report *result.Report) error {
+	toolText, toolErr := json.Marshal(tool{cmp.Or(report.Format, "unknown"), report.RunnerVersion}, Lenient)
+	summaryText, summaryErr := json.Marshal(summaryOf(report))
+	extraText, extraErr := json.Marshal(RunExtra{RunOf(report)}, Lenient)
+	if err := cmp.Or(toolErr, summaryErr, extraErr); err != nil {
+		return err
+	}
 	out := bufio.NewWriterSize(w, 64<<10)
-	var failure error
-	put := func(before string, value any) {
-		_, _ = out.WriteString(before)
-		encoded, err := json.Marshal(value, jsontext.AllowInvalidUTF8(true))
-		failure = cmp.Or(failure, err)
-		_, _ = out.Write(encoded)
-	}
-	put(`{"reportFormat":"CTRF","specVersion":"0.0.0","generatedBy":"runparity","results":{`+"\n"+`"tool":`,
-		tool{cmp.Or(report.Format, "unknown"), report.RunnerVersion})
-	counts := report.Counts
-	put(",\n"+`"summary":`, summary{counts.Total(), counts.Passed, counts.Failed, counts.Skipped, counts.Pending, counts.Other, 0, 0})
-	extra := runExtra{
-		Verdict: report.Verdict(), Trusted: report.Trusted(), Reasons: report.Explain(), SummaryDetected: report.SummaryDetected,
-		Format: report.Format, Confidence: report.Confidence, ExitCode: report.ExitCode, Mode: report.Mode, TTY: report.TTY, ErrorDetails: report.Errors,
-	}
-	for _, err := range report.Errors {
-		extra.Errors = append(extra.Errors, err.String())
-	}
-	put(",\n"+`"extra":{"runparity.run":`, extra)
-	_, _ = out.WriteString("},\n" + `"tests":[`)
+	fmt.Fprintf(out, `{"reportFormat":"CTRF","specVersion":"0.0.0","generatedBy":"runparity","results":{
+"tool":%s,
+"summary":%s,
+"extra":%s,
+"tests":[`, toolText, summaryText, extraText)
+	var line []byte
 	separator := "\n"
-	for _, t := range report.Tests {
-		shape := t.Shape()
-		entry := test{
-			Name: cmp.Or(t.Name, t.ID, "0"), Status: t.Status.String(), Duration: t.Duration.Milliseconds(), Suite: t.Suite, FilePath: t.File, Line: t.Line,
-			Message: shape.Message, Trace: shape.Trace, RawStatus: t.RawStatus(), Retries: t.Retries, Flaky: t.Flaky,
+	for _, test := range report.Tests {
+		line = AppendTest(append(line[:0], separator...), test, SuiteList)
+		if _, err := out.Write(line); err != nil {
+			return err
 		}
-		entry.Extra.Ours = testExtra{t.RunnerID(), shape.Description, shape.Expected, shape.Actual, t.Name == ""}
-		put(separator, &entry)
 		separator = ",\n"
 	}
-	_, _ = out.WriteString("\n]}}\n")
-	return cmp.Or(failure, out.Flush())
+	fmt.Fprint(out, "\n]}}\n")
+	return out.Flush()
+}
+
+func summaryOf(report *result.Report) summary {
+	counts := report.Counts
+	totals := summary{
+		Tests: counts.Total(), Passed: counts.Passed, Failed: counts.Failed, Skipped: counts.Skipped, Pending: counts.Pending, Other: counts.Other,
+		Duration: float64(report.Duration.Milliseconds()),
+	}
+	if !report.Started.IsZero() {
+		totals.Start = float64(report.Started.UnixMilli())
+		totals.Stop = totals.Start + totals.Duration
+	}
+	return totals
+}
+
+// Dialect is how much of a test is written, and how its suites are.
+type Dialect uint8
+
+// CTRF lists the suites. Check-events joins them, and gives a test that has only started no outcome.
+const (
+	SuiteList Dialect = iota
+	SuiteJoined
+	NameOnly
+)
+
+// AppendTest appends a test as a JSON object. It is the inner loop of every
+// large report, so it does without reflection.
+func AppendTest(b []byte, test *result.Test, dialect Dialect) []byte {
+	b = appendString(append(b, `{"name":`...), cmp.Or(test.Name, test.ID, "unnamed"))
+	ambiguous := false
+	if dialect == SuiteList {
+		b = appendList(b, test.Suite)
+	} else {
+		joined := strings.Join(test.Suite, result.SuiteSeparator)
+		b, ambiguous = appendText(b, `,"suite":`, joined), !slices.Equal(splitSuites(joined), test.Suite)
+	}
+	b = appendText(b, `,"filePath":`, test.File)
+	if dialect == NameOnly {
+		return append(b, '}')
+	}
+	shape := test.Shape()
+	b = appendCount(b, `,"line":`, int64(test.Line))
+	b = appendText(b, `,"status":`, test.Status.String())
+	b = strconv.AppendInt(append(b, `,"duration":`...), test.Duration.Round(time.Millisecond).Milliseconds(), 10)
+	b = appendText(b, `,"message":`, shape.Message)
+	b = appendText(b, `,"trace":`, shape.Trace)
+	b = appendText(b, `,"rawStatus":`, test.RawStatus())
+	b = appendCount(b, `,"retries":`, int64(test.Retries))
+	if test.Flaky {
+		b = append(b, `,"flaky":true`...)
+	}
+	b = appendString(append(b, `,"extra":{"runparity.test":{"id":`...), test.RunnerID())
+	b = appendText(b, `,"description":`, shape.Description)
+	b = appendText(b, `,"expected":`, shape.Expected)
+	b = appendText(b, `,"actual":`, shape.Actual)
+	if test.Name == "" {
+		b = append(b, `,"nameless":true`...)
+	}
+	if ambiguous {
+		b = appendList(b, test.Suite)
+	}
+	if test.Timed && (test.Duration <= 0 || test.Duration%time.Millisecond != 0) {
+		b = strconv.AppendInt(append(b, `,"durationNs":`...), test.Duration.Nanoseconds(), 10)
+	}
+	return append(appendBytes(b, test, &shape), "}}}"...)
+}
+
+// appendBytes keeps the texts that JSON strings cannot, so that values which differ only in invalid bytes still differ.
+func appendBytes(b []byte, test *result.Test, shape *result.Shape) []byte {
+	start, before := len(b), `,"bytes":{`
+	for _, text := range textsOf(test, shape) {
+		if !utf8.ValidString(*text.value) {
+			b = appendString(append(b, before...), text.key)
+			b, before = appendText(b, ":", base64.StdEncoding.EncodeToString([]byte(*text.value))), ","
+		}
+	}
+	if len(b) > start {
+		b = append(b, '}')
+	}
+	return b
+}
+
+func appendList(b []byte, suites []string) []byte {
+	if len(suites) == 0 {
+		return b
+	}
+	b = append(b, `,"suite":[`...)
+	for _, suite := range suites {
+		b = append(appendString(b, suite), ',')
+	}
+	return append(b[:len(b)-1], ']')
+}
+
+func appendText(b []byte, key, text string) []byte {
+	if text == "" {
+		return b
+	}
+	return appendString(append(b, key...), text)
+}
+
+func appendCount(b []byte, key string, n int64) []byte {
+	if n == 0 {
+		return b
+	}
+	return strconv.AppendInt(append(b, key...), n, 10)
+}
+
+func appendString(b []byte, text string) []byte {
+	b, _ = jsontext.AppendQuote(b, text) // its one error is invalid UTF-8, which it has replaced
+	return b
 }

@@ -1,0 +1,91 @@
+package ctrf
+
+import (
+	"time"
+
+	"runparity/adapters/result"
+)
+
+// RunExtra is the "extra" object of a run.
+type RunExtra struct {
+	Run *Run `json:"runparity.run"`
+}
+
+// Run is all of a report but its tests and totals.
+type Run struct {
+	Verdict         result.Verdict    `json:"verdict"`
+	Trusted         bool              `json:"trusted"`
+	Reasons         []string          `json:"reasons"`
+	Errors          []string          `json:"errors"`
+	SummaryDetected bool              `json:"summaryDetected"`
+	Format          string            `json:"format"`
+	Confidence      result.Confidence `json:"confidence"`
+	ExitCode        *int              `json:"exitCode"`
+	Mode            string            `json:"mode"`
+	TTY             string            `json:"tty"`
+
+	ErrorDetails  []result.RunError `json:"errorDetails,omitempty"`
+	Unnamed       []result.Status   `json:"unnamed"` // statuses with more tests in the summary than in the list
+	Uncounted     []result.Status   `json:"uncounted,omitempty"`
+	RunnerVersion string            `json:"runnerVersion,omitempty"`
+	Started       time.Time         `json:"started,omitzero"`
+	DurationNs    int64             `json:"durationNs,omitzero"`
+}
+
+// RunOf describes a report's run.
+func RunOf(report *result.Report) *Run {
+	run := &Run{
+		Verdict: report.Verdict(), Trusted: report.Trusted(), Reasons: report.Explain(), SummaryDetected: report.SummaryDetected,
+		Format: report.Format, Confidence: report.Confidence, ExitCode: report.ExitCode, Mode: report.Mode, TTY: report.TTY,
+		ErrorDetails: report.Errors, RunnerVersion: report.RunnerVersion,
+		Started: report.Started.UTC(), DurationNs: report.Duration.Nanoseconds(),
+	}
+	for _, err := range report.Errors {
+		run.Errors = append(run.Errors, err.String())
+	}
+	named := report.FullyNamed()
+	for _, status := range result.Statuses {
+		if !named.Has(status) {
+			run.Unnamed = append(run.Unnamed, status)
+		}
+		if report.Uncounted.Has(status) {
+			run.Uncounted = append(run.Uncounted, status)
+		}
+	}
+	return run
+}
+
+// Restore emits the run's errors and returns its ending. The verdict is derived
+// again, so an edited report is green only if nothing in it says otherwise.
+func (r *Run) Restore(emit result.Emit, claim result.Counts) result.Ending {
+	own := &result.Report{
+		Counts: claim, Errors: r.ErrorDetails, ExitCode: r.ExitCode,
+		Mode: r.Mode, TTY: r.TTY, Started: r.Started, Duration: time.Duration(r.DurationNs),
+	}
+	if len(r.ErrorDetails) != len(r.Errors) {
+		own.Errors = nil
+		for _, message := range r.Errors {
+			own.Errors = append(own.Errors, result.RunError{Message: message})
+		}
+	}
+	if !r.Trusted {
+		if own.Reasons = r.Reasons; len(r.Reasons) == 0 {
+			own.Reasons = []string{"the report says that it is not trusted"}
+		}
+	}
+	if own.Verdict() == result.VerdictPassed && r.Verdict != result.VerdictPassed {
+		own.Reasons = []string{"the report's verdict is not passed, but it shows no cause"}
+	}
+	for _, err := range own.Errors {
+		emit.Error(err)
+	}
+	uncounted := result.SetOf(r.Uncounted...)
+	ending := result.Ending{
+		Complete: r.SummaryDetected, Claim: claim, Stated: result.AllStatuses &^ uncounted, Quiet: result.SetOf(r.Unnamed...) | uncounted,
+		Version: r.RunnerVersion, Format: r.Format, Confidence: r.Confidence, Restored: own,
+	}
+	if r.Unnamed == nil {
+		ending.Quiet = result.AllStatuses
+	}
+	return ending
+}

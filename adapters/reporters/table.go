@@ -2,41 +2,56 @@
 package reporters
 
 import (
-	"fmt"
-	"io"
-	"strings"
+	"slices"
 
-	"runparity/adapters/capture"
-	"runparity/adapters/formats/ctrf"
-	"runparity/adapters/result"
+	"runparity/adapters/target"
 )
 
-// Setting is what a reporter may know of its surroundings.
-type Setting struct {
-	Stdout, Stderr io.Writer
-	// Recording returns the run's raw captures. It is called no earlier than Finish.
-	Recording func() *capture.Recording
+// entry is one line of the registry.
+type entry struct {
+	name string
+	// A live reporter hears of tests as they finish. Any other hears of the
+	// final report's, and so never shows a run that a later one replaced.
+	live bool
+	// readable says that runparity reads this output back.
+	readable bool
+	open     func(*output) hooks
 }
 
-// Open returns one reporter that serves every NAME[=FILE] of specs; with none, the default.
-func Open(specs []string, setting Setting) (result.Reporter, error) {
-	return placeholder{setting.Stdout, strings.Join(specs, "") == "json"}, nil
-}
-
-type placeholder struct {
-	out  io.Writer
-	json bool
-}
-
-func (placeholder) Event(result.Event) error { return nil }
-
-func (p placeholder) Finish(report *result.Report) error {
-	if p.json {
-		return ctrf.Write(p.out, report)
-	}
-	_, err := fmt.Fprintln(p.out, report.Verdict(), report.Counts, report.Explain(), report.Errors)
-	return err
+// registry holds the default first.
+var registry = []entry{
+	{name: "detailed", open: detailed},
+	{name: "compact", open: compact, live: true},
+	{name: "json", open: ctrfJSON, readable: true},
+	{name: "events", open: events, readable: true, live: true},
+	{name: "tap", open: tapStream, readable: true},
+	{name: "junit", open: junitXML, readable: true},
+	{name: "teamcity", open: teamCity, readable: true, live: true},
+	{name: "github", open: gitHub},
+	{name: "markdown", open: markdown},
+	{name: "html", open: htmlPage},
+	{name: rawName, open: raw},
 }
 
 // Names lists the reporters.
-func Names() []string { return []string{"json"} }
+func Names() []string {
+	var names []string
+	for _, known := range registry {
+		names = append(names, known.name)
+	}
+	return append(names, target.ExecPrefix+"CMD")
+}
+
+// ForPeople reports whether name is a built-in reporter whose output runparity does not read back.
+func ForPeople(name string) bool {
+	known, found := lookUp(name)
+	return found && !known.readable
+}
+
+func lookUp(name string) (entry, bool) {
+	at := slices.IndexFunc(registry, func(known entry) bool { return known.name == name })
+	if at < 0 {
+		return entry{}, false
+	}
+	return registry[at], true
+}

@@ -1,0 +1,34 @@
+package reporters
+
+import (
+	"fmt"
+
+	"runparity/adapters/result"
+)
+
+const dotsPerLine = 72
+
+var dots = [...]string{result.Passed: ".", result.Failed: "F", result.Skipped: "s", result.Pending: "p", result.Other: "?"}
+
+// compact prints a character for each test, then the failures.
+func compact(out *output) hooks {
+	count := 0
+	return hooks{
+		test: func(test *result.Test) {
+			fmt.Fprint(out, painter(out.paint, test.Status)(dots[test.Status]))
+			if count++; count%dotsPerLine == 0 {
+				out.line(" %d", count)
+			}
+		},
+		summary: func(s *summary) error {
+			if count%dotsPerLine != 0 {
+				out.line("")
+			}
+			if count > 0 {
+				out.line("")
+			}
+			conclude(out, s)
+			return nil
+		},
+	}
+}

@@ -1,0 +1,81 @@
+package reporters
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"runparity/adapters/result"
+	"runparity/adapters/terminal"
+	"runparity/adapters/textdiff"
+)
+
+// The escapes of GitHub's workflow commands, as in @actions/core.
+var (
+	annotationText     = strings.NewReplacer("%", "%25", "\n", "%0A")
+	annotationProperty = strings.NewReplacer("%", "%25", ":", "%3A", ",", "%2C")
+)
+
+// gitHub prints annotations. GitHub shows only the first few of a step, so problems of the whole run come first.
+func gitHub(out *output) hooks {
+	here, _ := os.Getwd()
+	root := cmp.Or(os.Getenv("GITHUB_WORKSPACE"), here)
+	annotate := func(level, file string, line int32, title, text string) {
+		fmt.Fprintf(out, "::%s ", level)
+		if file != "" {
+			fmt.Fprintf(out, "file=%s,", annotationProperty.Replace(terminal.Line(fromRoot(root, here, file))))
+			if line > 0 {
+				fmt.Fprintf(out, "line=%d,", line)
+			}
+		}
+		out.line("title=%s::%s", annotationProperty.Replace(terminal.Line(title)),
+			annotationText.Replace(terminal.Block(excerpt(text, maxShownLines, maxShownBytes))))
+	}
+	return hooks{
+		fatal: func(fatal result.RunError) {
+			annotate("error", fatal.File, 0, "Error outside any test", account(result.Shape{Message: fatal.Message, Trace: fatal.Trace}))
+		},
+		summary: func(s *summary) error {
+			for _, doubt := range s.doubts {
+				annotate("error", "", 0, "The result is not trusted", doubt)
+			}
+			if s.unnamed.Failed > 0 {
+				annotate("error", "", 0, "Failures with no name", terminal.Count(s.unnamed.Failed, "test")+" failed that the output does not name")
+			}
+			// The log shows an annotation's text without its title.
+			for _, test := range s.failures {
+				annotate("error", test.File, test.Line, fullName(test), strings.TrimSpace(fullName(test)+"\n"+plainFailure(test.Shape())))
+			}
+			for _, test := range s.flaky {
+				annotate("warning", test.File, test.Line, fullName(test), fullName(test)+"\n"+remark(test))
+			}
+			out.line("%s  %s", s.heading(), s.totals())
+			return nil
+		},
+	}
+}
+
+func plainFailure(shape result.Shape) string {
+	if !hasDiff(shape) {
+		return account(shape)
+	}
+	return strings.TrimLeft(account(shape)+"\n"+plainDiff(shape), "\n")
+}
+
+func plainDiff(shape result.Shape) string {
+	return "- expected\n+ actual\n\n" + strings.Join(textdiff.Unified(shape.Expected, shape.Actual, false), "\n")
+}
+
+// fromRoot returns a path as GitHub wants it: from the top of the checkout.
+func fromRoot(root, here, file string) string {
+	path := file
+	if !filepath.IsAbs(path) {
+		path = filepath.Join(here, path)
+	}
+	if relative, err := filepath.Rel(root, path); err == nil && filepath.IsLocal(relative) {
+		return filepath.ToSlash(relative)
+	}
+	return file
+}

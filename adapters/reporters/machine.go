@@ -1,0 +1,55 @@
+package reporters
+
+import (
+	"runparity/adapters/formats/checkevents"
+	"runparity/adapters/formats/ctrf"
+	"runparity/adapters/formats/junit"
+	"runparity/adapters/formats/tap"
+	"runparity/adapters/formats/teamcity"
+)
+
+// A format's writer lives beside its reader. These give each its hooks.
+
+func ctrfJSON(out *output) hooks {
+	return hooks{summary: func(s *summary) error { return ctrf.Write(out, s.Report) }}
+}
+
+func tapStream(out *output) hooks {
+	return hooks{summary: func(s *summary) error { return tap.Write(out, s.Report) }}
+}
+
+func junitXML(out *output) hooks {
+	return hooks{summary: func(s *summary) error { return junit.Write(out, s.Report) }}
+}
+
+func teamCity(out *output) hooks {
+	writer := teamcity.NewWriter(out.Writer)
+	return hooks{
+		begin:      func(string, string) { writer.Begin() },
+		suiteStart: func(path []string) { writer.SuiteStart(path[len(path)-1]) },
+		test:       writer.Test,
+		suiteEnd:   func(path []string) { writer.SuiteEnd(path[len(path)-1]) },
+		fatal:      writer.Error,
+		summary: func(s *summary) error {
+			writer.End(s.Report)
+			return nil
+		},
+	}
+}
+
+func events(out *output) hooks {
+	stream := checkevents.NewWriter(wholeLines{out}, out.now).Stream("test", "")
+	return hooks{
+		begin:   func(framework, command string) { _ = stream.Start(framework, command) },
+		event:   stream.Event,
+		summary: func(s *summary) error { return stream.Finish(s.Report) },
+	}
+}
+
+// wholeLines keeps the buffer empty between writes, so that it never splits one.
+type wholeLines struct{ out *output }
+
+func (w wholeLines) Write(line []byte) (int, error) {
+	n, _ := w.out.Write(line)
+	return n, w.out.Flush()
+}

@@ -1,0 +1,157 @@
+package reporters
+
+import (
+	"bufio"
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+	"time"
+
+	"runparity/adapters/capture"
+	"runparity/adapters/result"
+	"runparity/adapters/target"
+	"runparity/adapters/terminal"
+)
+
+// Setting is what a reporter may know of its surroundings.
+type Setting struct {
+	Stdout, Stderr io.Writer
+	// Recording returns the run's raw captures. It is called no earlier than Finish.
+	Recording func() *capture.Recording
+	// Input is the file that is being read, which no reporter may overwrite.
+	Input string
+	// Now stamps events; nil means the wall clock.
+	Now func() time.Time
+}
+
+// Set is every reporter of a command. One that fails is dropped, and named by Finish.
+type Set struct {
+	members []*member
+	begun   bool
+}
+
+type member struct {
+	base
+	to      target.Target
+	live    bool
+	closer  destination
+	failure error
+}
+
+// destination is opened by its first write, so a run that never starts changes no file.
+type destination interface {
+	io.WriteCloser
+	abort()
+}
+
+// Open returns one reporter that serves every NAME[=FILE] of specs; with none, the default.
+func Open(specs []string, setting Setting) (*Set, error) {
+	targets, err := target.Parse(specs, Names())
+	if err != nil {
+		return nil, err
+	}
+	if setting.Now == nil {
+		setting.Now = time.Now
+	}
+	set := &Set{}
+	for _, to := range targets {
+		opened, err := openMember(to, setting)
+		if err != nil {
+			return nil, fmt.Errorf("reporter %s: %w", to.Name, err)
+		}
+		set.members = append(set.members, opened)
+	}
+	return set, nil
+}
+
+func openMember(to target.Target, setting Setting) (*member, error) {
+	known, _ := lookUp(to.Name)
+	m := &member{to: to, live: known.live}
+	m.out = &output{now: setting.Now, recording: setting.Recording}
+	var err error
+	switch command, isExec := strings.CutPrefix(to.Name, target.ExecPrefix); {
+	case isExec:
+		known.open, m.live = events, true
+		m.closer, err = newProgram(command, setting)
+	case to.Name == rawName && setting.Recording == nil:
+		err = errors.New("there are no captured bytes to print")
+	case to.File == "":
+		m.closer, m.out.paint = standardOutput{setting.Stdout}, terminal.PaintFor(setting.Stdout)
+	default:
+		// Only events are followed in a file. Other files are better exact than early.
+		m.live = to.Name == "events"
+		m.closer, err = newFile(to, setting.Input)
+	}
+	if err != nil {
+		return nil, err
+	}
+	m.out.Writer = bufio.NewWriterSize(m.closer, 64<<10)
+	m.hooks = known.open(m.out)
+	return m, nil
+}
+
+// Streams reports whether a reporter may write to stdout while the run goes on.
+func (s *Set) Streams() bool {
+	for _, m := range s.members {
+		if m.live && m.to.File == "" {
+			return true
+		}
+	}
+	return false
+}
+
+// Begin says that a runner is starting. If it is never called, the first event stands for it.
+func (s *Set) Begin(framework, command string) {
+	if s.begun {
+		return
+	}
+	s.begun = true
+	for _, m := range s.members {
+		if m.live {
+			m.failure = m.Begin(framework, command)
+		}
+	}
+}
+
+// Event never fails, so that one reporter cannot stop the others.
+func (s *Set) Event(event result.Event) error {
+	s.Begin("", "")
+	for _, m := range s.members {
+		if m.live && m.failure == nil {
+			m.failure = m.Event(event)
+		}
+	}
+	return nil
+}
+
+// Finish lets every reporter say its last, and names those that failed.
+func (s *Set) Finish(report *result.Report) error {
+	s.Begin(report.Format, "")
+	summary := summarise(report)
+	for _, m := range s.members {
+		if m.failure == nil && !m.live {
+			m.failure = m.Begin(report.Format, "")
+		}
+		if m.failure == nil {
+			m.failure = m.Finish(*summary)
+		}
+	}
+	var failures error
+	for _, m := range s.members {
+		if err := cmp.Or(m.failure, m.closer.Close()); err != nil {
+			failures = errors.Join(failures, fmt.Errorf("reporter %s: %w", m.to.Name, err))
+		}
+	}
+	s.members = nil
+	return failures
+}
+
+// Close gives up on a run that will have no report. After Finish it does nothing.
+func (s *Set) Close() {
+	for _, m := range s.members {
+		m.closer.abort()
+	}
+	s.members = nil
+}

@@ -1,10 +1,162 @@
-// Package utest is not written yet.
+// Package utest reads the JSON report of utest, the test framework of ucode.
 package utest
 
 import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
 	"runparity/adapters/format"
 	"runparity/adapters/lines"
+	"runparity/adapters/result"
 )
 
-// Format is a placeholder.
-var Format = format.Format{Name: "utest", Sniff: func(lines.Line) format.Strength { return format.None }}
+// Format is the output of utest -r json.
+var Format = format.Format{
+	Name:       "utest",
+	About:      "the JSON report of ucode's utest (-r json)",
+	Confidence: result.Exact,
+	Carries:    result.Message,
+	Sniff:      sniff,
+	Decode:     decode,
+}
+
+const sniffedBytes = 4 << 10
+
+// { "stats": { "total": 5, "passed": 1, "failed": 1, "errors": 1, "fatals": 0, ...
+func sniff(line lines.Line) format.Strength {
+	text, isObject := strings.CutPrefix(strings.TrimLeft(line.Text[:min(len(line.Text), sniffedBytes)], " \t"), "{")
+	if !isObject {
+		return format.None
+	}
+	switch key, _, _ := strings.Cut(text, ":"); strings.TrimSpace(key) {
+	case `"stats"`, `"bundles"`, `"results"`, `"failures"`, `"files"`, `"duration_ms"`, `"seed"`:
+		if strings.Contains(text, `"fatals":`) || strings.Contains(text, `"TEST_RESULT"`) {
+			return format.Strong
+		}
+	}
+	return format.None
+}
+
+type stats struct {
+	Total   int `json:"total"`
+	Passed  int `json:"passed"`
+	Failed  int `json:"failed"`
+	Errors  int `json:"errors"`
+	Fatals  int `json:"fatals"`
+	Skipped int `json:"skipped"`
+	Ignored int `json:"ignored"`
+}
+
+// { "event": "TEST_RESULT", "suite": "test/zone_test.uc", "status": "PASS", "error": null, "path": [ { "id": 0, "name": "root" }, ... ] }
+type entry struct {
+	Event  string `json:"event"`
+	File   string `json:"suite"`
+	Status string `json:"status"`
+	Error  string `json:"error"`
+	Path   []struct {
+		Name string `json:"name"`
+	} `json:"path"`
+}
+
+var statuses = map[string]result.Status{
+	"PASS": result.Passed, "FAIL": result.Failed, "ERROR": result.Failed, "SKIP": result.Skipped, "IGNORE": result.Skipped,
+}
+
+type reader struct {
+	decoder *jsontext.Decoder
+	emit    result.Emit
+	stats   *stats
+	fatals  int
+}
+
+func decode(document format.Document, emit result.Emit) error {
+	r := &reader{decoder: jsontext.NewDecoder(document, jsontext.AllowInvalidUTF8(true)), emit: emit}
+	if err := r.each('}', r.member); err != nil {
+		return err
+	}
+	document.Unread(r.decoder.UnreadBuffer())
+	r.end()
+	return nil
+}
+
+// each reads the members of an object or an array.
+func (r *reader) each(closing jsontext.Kind, read func() error) error {
+	_, err := r.decoder.ReadToken()
+	for err == nil && r.decoder.PeekKind() != closing {
+		err = read()
+	}
+	if err == nil {
+		_, err = r.decoder.ReadToken()
+	}
+	return err
+}
+
+func (r *reader) member() error {
+	key, err := r.decoder.ReadToken()
+	if err != nil {
+		return err
+	}
+	switch name := key.String(); {
+	case name == "stats":
+		return json.UnmarshalDecode(r.decoder, &r.stats)
+	case name == "results" && r.decoder.PeekKind() == '[':
+		return r.each(']', r.entry)
+	default: // "failures" repeats entries of "results"
+		return r.decoder.SkipValue()
+	}
+}
+
+func (r *reader) entry() error {
+	var e entry
+	if err := json.UnmarshalDecode(r.decoder, &e); err != nil {
+		return err
+	}
+	switch e.Event {
+	case "FATAL":
+		r.fatals++
+		message, trace, _ := strings.Cut(e.Error, "\n")
+		r.emit.Error(result.RunError{Message: cmp.Or(message, "fatal error"), File: e.File, Trace: trace})
+	case "TEST_RESULT":
+		r.emit.Test(e.test())
+	}
+	return nil
+}
+
+func (e *entry) test() *result.Test {
+	test := &result.Test{File: e.File, Status: statuses[e.Status]}
+	for i, step := range e.Path {
+		if i == len(e.Path)-1 {
+			test.Name = step.Name
+		} else if i > 0 || step.Name != "root" {
+			test.Suite = append(test.Suite, step.Name)
+		}
+	}
+	if e.Error != "" {
+		test.Edit().Message = e.Error
+	}
+	if e.Status != "PASS" && e.Status != "FAIL" && e.Status != "SKIP" {
+		test.Edit().RawStatus = strings.ToLower(e.Status)
+	}
+	return test
+}
+
+func (r *reader) end() {
+	if r.stats == nil {
+		r.emit.Doubt(0, "the utest report has no stats")
+		r.emit.End(result.Ending{})
+		return
+	}
+	s := r.stats
+	claim := result.Counts{Passed: s.Passed, Failed: s.Failed + s.Errors, Skipped: s.Skipped + s.Ignored}
+	if s.Fatals > r.fatals {
+		r.emit.Error(result.RunError{Message: fmt.Sprintf("the stats count %d fatal errors, of which the results show %d", s.Fatals, r.fatals)})
+	}
+	if s.Total != claim.Total() {
+		r.emit.Doubt(0, fmt.Sprintf("the stats count %d tests, but %d outcomes", s.Total, claim.Total()))
+	}
+	r.emit.End(result.Ending{Complete: true, Claim: claim, Stated: result.SetOf(result.Passed, result.Failed, result.Skipped)})
+}

@@ -1,0 +1,79 @@
+package junit
+
+import (
+	"slices"
+	"strings"
+
+	"runparity/adapters/formats/cargo"
+	"runparity/adapters/result"
+)
+
+// dialect is the runner that wrote a report. It decides a test's identity,
+// which must be the one that the runner's other formats give.
+type dialect uint8
+
+const (
+	generic dialect = iota
+	pytest
+	node
+	nextest
+	vitest
+)
+
+func dialectOf(suite token) dialect {
+	switch name := suite.attributes.get("name"); {
+	case name == "pytest" || name == "pytest tests":
+		return pytest
+	case suite.name != "testsuites":
+		return generic
+	case name == "nextest-run":
+		return nextest
+	case name == "vitest tests":
+		return vitest
+	default:
+		return generic
+	}
+}
+
+// runError recognises a failure outside any test, which runners can only write as a case.
+func (d dialect) runError(e *entry) (result.RunError, bool) {
+	name := e.test.Name
+	switch {
+	case e.fault == nil:
+		return result.RunError{}, false
+	case e.classname == "" && e.fault.message == "collection failure":
+		return e.fault.runError(pythonFile(name), e.test.File), true
+	case name == "", // googletest's environments and Surefire's class hooks
+		e.classname == "" && name == "TestMain", // a package that gotestsum could not build or run
+		d == pytest && e.classname == "pytest" && name == "internal",
+		d == vitest && name == e.classname,
+		d == nextest && strings.HasPrefix(e.classname, "@setup-script:"):
+		return e.fault.runError(e.classname, e.test.File), true
+	default:
+		return result.RunError{}, false
+	}
+}
+
+func (d dialect) adapt(e *entry, in *scope) {
+	test := e.test
+	switch {
+	case d == pytest:
+		adaptPytest(e)
+	case d == nextest:
+		test.Suite = []string{cargo.TargetOf(e.classname)}
+		if test.Status == result.Failed && strings.Contains(test.Detail.Trace, "panicked at") {
+			test.Detail.Shape = cargo.ShapeOf(test.Detail.Trace)
+		}
+	case d == vitest:
+		path := strings.Split(test.Name, " > ")
+		test.Suite, test.Name, test.File = path[:len(path)-1], path[len(path)-1], e.classname
+	case e.class != "":
+		// PHPUnit's outer suites are folders, and its inner ones data providers.
+		test.Suite = []string{e.class}
+	case d == node && e.classname == "test", e.classname == "", e.classname == test.Name,
+		slices.Contains(in.suites, e.classname):
+		test.Suite = in.suites
+	default:
+		test.Suite = append(slices.Clip(in.suites), e.classname)
+	}
+}

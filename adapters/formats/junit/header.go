@@ -1,0 +1,80 @@
+package junit
+
+import (
+	"fmt"
+	"strings"
+)
+
+// header is what a suite claims about its content.
+type header struct {
+	tests, faults, skips int
+	hasTests, hasFaults  bool
+	nodeFailing          int // Node's total, from its closing comments
+}
+
+func headerOf(a attributes) header {
+	return header{
+		tests:    number(a.get("tests")),
+		faults:   number(a.get("failures")) + number(a.get("errors")),
+		skips:    number(a.get("skipped")) + number(a.get("disabled")),
+		hasTests: a.get("tests") != "", hasFaults: a.get("failures") != "",
+	}
+}
+
+// A Node test with subtests is written as a suite, which cannot show a failure of its own.
+//
+//	<!-- fail 1 -->    Node 22
+func (h *header) readComment(text string) {
+	if word, count, _ := strings.Cut(strings.TrimSpace(text), " "); word == "fail" || word == "cancelled" {
+		h.nodeFailing += number(count)
+	}
+}
+
+// tally is what a suite really holds.
+type tally struct {
+	cases    int // at any depth
+	children int // cases and suites directly inside: what Node's headers count
+	optional int // errors and attempts, which some runners count as tests and others do not
+	skips    int
+	failing  int  // cases that failed
+	faults   int  // everything that a header may count as a failure or an error
+	rerun    bool // Surefire's header then describes only the last round
+	doubted  bool
+}
+
+func (t *tally) add(inner tally) {
+	t.cases += inner.cases
+	t.children++
+	t.optional += inner.optional
+	t.skips += inner.skips
+	t.failing += inner.failing
+	t.faults += inner.faults
+	t.rerun, t.doubted = t.rerun || inner.rerun, t.doubted || inner.doubted
+}
+
+// weigh distrusts a suite whose header and content disagree, however its runner counts.
+func (r *reader) weigh(name string, stated header, seen *tally) {
+	if missing := stated.faults - seen.faults; missing > 0 {
+		r.unnamed += missing
+		seen.faults += missing
+		seen.failing += missing
+	}
+	if r.dialect == node && stated.nodeFailing > 0 && r.failed == 0 {
+		r.unnamed = max(r.unnamed, stated.nodeFailing)
+	}
+	// Some runners count skipped tests and write no element for them.
+	most := seen.cases + seen.optional + max(0, stated.skips-seen.skips)
+	switch {
+	case seen.doubted:
+		return
+	case stated.hasFaults && stated.faults == 0 && seen.failing > 0 && !seen.rerun:
+		r.emit.Doubt(0, fmt.Sprintf("the header of %q says that nothing failed, but %d of its tests did", name, seen.failing))
+	case !stated.hasTests || r.dialect == node && stated.tests == seen.children:
+		return
+	case stated.tests > most || stated.tests < seen.cases && !seen.rerun:
+		r.emit.Doubt(0, fmt.Sprintf("the header of %q counts %d tests, but it holds %d", name, stated.tests, seen.cases))
+	default:
+		return
+	}
+	seen.doubted = true
+}

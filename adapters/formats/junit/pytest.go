@@ -1,0 +1,87 @@
+package junit
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"runparity/adapters/lines"
+	"runparity/adapters/result"
+)
+
+func pythonFile(module string) string { return strings.ReplaceAll(module, ".", "/") + ".py" }
+
+// adaptPytest rebuilds the node id, which pytest 9.1 flattens:
+//
+//	<testcase classname="tests.test_ledger.TestAudit" name="test_trail">
+func adaptPytest(e *entry) {
+	test := e.test
+	if test.Line > 0 {
+		test.Line++ // pytest counts from 0
+	}
+	if e.classname == "" {
+		test.File = cmp.Or(test.File, pythonFile(test.Name))
+		test.Name = test.File
+		return
+	}
+	parts := strings.Split(e.classname, ".")
+	classes := len(parts)
+	for ; classes > 1; classes-- {
+		if first, _ := utf8.DecodeRuneInString(parts[classes-1]); !unicode.IsUpper(first) {
+			break
+		}
+	}
+	// The file attribute of an inherited test names the base class's file, not that of the node id.
+	file := pythonFile(strings.Join(parts[:classes], "."))
+	test.Suite, test.File = slices.Replace(parts, 0, classes, file), file
+	test.ID = test.Joined("::")
+	test.Name = test.ID[len(test.ID)-len(test.Name):]
+	if test.Status == result.Pending {
+		test.Edit().RawStatus = "xfail"
+	}
+	if test.RawStatus() == "error" {
+		if _, quoted, found := strings.Cut(test.Detail.Message, ` with "`); found {
+			test.Detail.Message = strings.TrimSuffix(quoted, `"`)
+		}
+	}
+}
+
+// settleAttempts emits the cases that were held, and returns how many were no
+// tests of their own. pytest writes each failed attempt of pytest-rerunfailures
+// as an empty case, and the teardown error of a failed test as a second one.
+func (r *reader) settleAttempts(surplus bool) (merged int) {
+	latest := map[string]int{}
+	for i, test := range r.attempts {
+		if !surplus && test.Status != result.Failed {
+			continue
+		}
+		if at, repeated := latest[test.RunnerID()]; repeated && absorb(test, r.attempts[at]) {
+			r.attempts[at] = nil
+			merged++
+		}
+		latest[test.RunnerID()] = i
+	}
+	for _, test := range r.attempts {
+		if test != nil {
+			r.finish(test)
+		}
+	}
+	r.attempts = nil
+	return merged
+}
+
+// absorb never lets a later case hide an earlier failure.
+func absorb(later, earlier *result.Test) bool {
+	switch {
+	case earlier.Status == result.Passed:
+		later.Retries, later.Flaky = earlier.Retries+1, later.Status == result.Passed
+	case earlier.Status == result.Failed && later.RawStatus() == "error":
+		earlier.Edit().Trace = lines.Clip(earlier.Shape().Trace + "\n\n" + later.Detail.Trace)
+		*later = *earlier
+	default:
+		return false
+	}
+	return true
+}

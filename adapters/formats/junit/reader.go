@@ -1,0 +1,166 @@
+package junit
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"runparity/adapters/format"
+	"runparity/adapters/lines"
+	"runparity/adapters/result"
+)
+
+// reader descends through one document.
+type reader struct {
+	scanner *scanner
+	emit    result.Emit
+	dialect dialect
+	depth   int
+	text    lines.Text
+
+	attempts []*result.Test // pytest's cases, held until their suite shows which are reruns
+	failed   int            // tests emitted as failed
+	unnamed  int            // failures that a header counts and no element shows
+}
+
+// errRestarted says that a cut document is followed by the declaration of another.
+var errRestarted = errors.New("another document starts inside it")
+
+func (r *reader) document() error {
+	for {
+		next, err := r.scanner.next(nil)
+		switch {
+		case err != nil:
+			return err
+		case next.kind == comment:
+		case next.kind == declaration:
+			if r.scanner.charset, err = charsetOf(next.name); err != nil {
+				return err
+			}
+		case !isSuite(next.name):
+			return nil
+		case next.kind == closeTag:
+			return fmt.Errorf("</%s> closes nothing, so the start is missing", next.name)
+		default:
+			if err = r.root(next); !errors.Is(err, errRestarted) {
+				return err
+			}
+			r.emit.Doubt(0, "a junit document stops before its end, and another follows")
+			r.emit.End(result.Ending{})
+			*r = reader{scanner: r.scanner, emit: r.emit}
+		}
+	}
+}
+
+func isSuite(element string) bool { return element == "testsuite" || element == "testsuites" }
+
+func (r *reader) root(start token) error {
+	if _, err := r.suite(start, &scope{}); err != nil {
+		r.settleAttempts(true)
+		return err
+	}
+	ending := result.Ending{Complete: true}
+	if r.unnamed > 0 {
+		ending.Claim.Failed, ending.Stated = r.failed+r.unnamed, result.SetOf(result.Failed)
+	}
+	r.emit.End(ending)
+	return nil
+}
+
+// children calls each for every element and comment inside start. each must read an element to its end.
+func (r *reader) children(start token, text *lines.Text, each func(token) error) error {
+	if start.kind != openTag {
+		return nil
+	}
+	if r.depth++; r.depth > format.MaxDepth {
+		return fmt.Errorf("its elements nest deeper than %d", format.MaxDepth)
+	}
+	for {
+		next, err := r.scanner.next(text)
+		switch {
+		case err != nil:
+			return err
+		case next.kind == declaration:
+			r.scanner.charset, err = charsetOf(next.name)
+			return cmp.Or(err, errRestarted)
+		case next.kind == closeTag && next.name != start.name:
+			return fmt.Errorf("<%s> is closed by </%s>", start.name, next.name)
+		case next.kind == closeTag:
+			r.depth--
+			return nil
+		}
+		if err := each(next); err != nil {
+			return err
+		}
+	}
+}
+
+func (r *reader) discard(start token) error { return r.children(start, nil, r.discard) }
+
+// content returns the text of an element, with that of <stackTrace> and the like, but no captured output.
+func (r *reader) content(start token) (string, error) {
+	r.text.Reset()
+	err := r.children(start, &r.text, func(child token) error {
+		if strings.HasPrefix(child.name, "system-") {
+			return r.discard(child)
+		}
+		return r.children(child, &r.text, r.discard)
+	})
+	return strings.TrimSpace(r.text.String()), err
+}
+
+// scope is what a suite hands down to its cases.
+type scope struct {
+	suites []string
+	file   string
+}
+
+func (r *reader) suite(start token, parent *scope) (tally, error) {
+	r.dialect = cmp.Or(dialectOf(start), r.dialect)
+	name, stated := start.attributes.get("name"), headerOf(start.attributes)
+	own := &scope{suites: parent.suites, file: cmp.Or(start.attributes.get("file"), parent.file)}
+	if start.name == "testsuite" && name != "" {
+		own.suites = append(slices.Clip(parent.suites), name)
+	}
+	var seen tally
+	err := r.children(start, nil, func(child token) error {
+		switch {
+		case child.kind == comment:
+			stated.readComment(child.name)
+		case child.name == "testcase":
+			return r.testcase(child, own, &seen)
+		case child.name == "failure" || child.name == "error":
+			fault, err := r.note(child)
+			seen.faults++
+			r.emit.Error(fault.runError(name, own.file))
+			return err
+		case isSuite(child.name):
+			inner, err := r.suite(child, own)
+			seen.add(inner)
+			return err
+		}
+		return r.discard(child)
+	})
+	if err != nil {
+		return seen, err
+	}
+	merged := r.settleAttempts(stated.tests < len(r.attempts))
+	seen.cases, seen.children, seen.optional = seen.cases-merged, seen.children-merged, seen.optional+merged
+	r.weigh(cmp.Or(name, start.name), stated, &seen)
+	return seen, nil
+}
+
+func (r *reader) finish(test *result.Test) {
+	if test.Status == result.Failed {
+		r.failed++
+	}
+	r.emit.Test(test)
+}
+
+func number(text string) int {
+	value, _ := strconv.Atoi(text) // an absent count is 0
+	return max(value, 0)
+}

@@ -1,0 +1,202 @@
+package junit
+
+import (
+	"cmp"
+	"math"
+	"strconv"
+	"strings"
+	"time"
+
+	"runparity/adapters/lines"
+	"runparity/adapters/result"
+)
+
+// note is a <failure>, an <error> or a <skipped>.
+type note struct{ element, kind, message, body string }
+
+func (r *reader) note(start token) (note, error) {
+	read := note{element: start.name, kind: start.attributes.get("type"), message: start.attributes.get("message")}
+	var err error
+	read.body, err = r.content(start)
+	return read, err
+}
+
+// summary is the message or, where a runner writes none, the text before the stack.
+func (n note) summary() string {
+	if n.message != "" {
+		return n.message
+	}
+	text, _, _ := strings.Cut(n.body, "\n    at ")
+	text, _, _ = strings.Cut(text, "\n\n/")
+	return strings.TrimSpace(text)
+}
+
+func (n note) runError(subject, file string) result.RunError {
+	message, _, _ := strings.Cut(cmp.Or(n.summary(), n.kind, n.element), "\n")
+	return result.RunError{Message: message, File: cmp.Or(file, subject), Trace: n.body}
+}
+
+// entry is a <testcase> as it was written.
+type entry struct {
+	test      *result.Test
+	classname string
+	class     string // PHPUnit's, with its namespace
+	status    string // an attribute of googletest and ctest
+	fault     *note  // the first; the traces of all are in traces
+	faults    int
+	traces    lines.Text
+	skip      *note
+	flake     *note
+	output    string
+}
+
+func (r *reader) testcase(start token, in *scope, seen *tally) error {
+	a := start.attributes
+	e := entry{
+		test:      &result.Test{Name: a.get("name"), File: cmp.Or(a.get("file"), in.file)},
+		classname: a.get("classname"), class: a.get("class"), status: a.get("status"),
+	}
+	if line := a.get("line"); line != "" {
+		e.test.Line = int32(min(number(line), math.MaxInt32))
+	}
+	if duration, stated := seconds(a.get("time")); stated {
+		e.test.Took(duration)
+	}
+	if r.dialect == generic && e.classname == "test" {
+		r.dialect = node
+	}
+	err := r.children(start, nil, func(child token) error { return r.readOutcome(child, &e) })
+	// A failure stands even if the file is cut inside it.
+	if err == nil || e.fault != nil {
+		r.conclude(&e, in, seen)
+	}
+	return err
+}
+
+// Old versions of Surefire write 1,234.5, and some locales 0,012.
+func seconds(text string) (time.Duration, bool) {
+	comma := "."
+	if strings.Contains(text, ".") {
+		comma = ""
+	}
+	value, err := strconv.ParseFloat(strings.ReplaceAll(text, ",", comma), 64)
+	value *= float64(time.Second)
+	return time.Duration(math.Round(value)), err == nil && value >= 0 && value < math.MaxInt64
+}
+
+func (r *reader) readOutcome(child token, e *entry) error {
+	if child.kind == comment {
+		return nil
+	}
+	switch child.name {
+	case "failure", "error":
+		fault, err := r.note(child)
+		if e.faults++; e.fault == nil {
+			e.fault = &fault
+		} else if !strings.Contains(fault.body, fault.message) {
+			e.traces.AddString(fault.message)
+		}
+		e.traces.AddString(fault.body)
+		return err
+	case "skipped":
+		skip, err := r.note(child)
+		e.skip = &skip
+		return err
+	case "flakyFailure", "flakyError":
+		flake, err := r.note(child)
+		e.flake = &flake
+		e.test.Retries++
+		return err
+	case "rerunFailure", "rerunError":
+		e.test.Retries++
+	case "system-out", "system-err":
+		if e.fault != nil && e.fault.body == "" {
+			output, err := r.content(child)
+			e.output = strings.TrimSpace(e.output + "\n" + output)
+			return err
+		}
+	}
+	return r.discard(child)
+}
+
+func (r *reader) conclude(e *entry, in *scope, seen *tally) {
+	seen.faults += e.faults
+	if failure, is := r.dialect.runError(e); is {
+		seen.optional++
+		r.emit.Error(failure)
+		return
+	}
+	test := e.test
+	e.decide()
+	r.dialect.adapt(e, in)
+	seen.cases++
+	seen.children++
+	switch test.Status {
+	case result.Failed:
+		seen.failing++
+		if e.faults == 0 {
+			seen.faults++
+		}
+	case result.Skipped, result.Pending:
+		seen.skips++
+	}
+	if test.Retries > 0 && r.dialect != nextest {
+		seen.rerun = true
+		seen.faults += int(test.Retries)
+		seen.optional += int(test.Retries)
+	}
+	if r.dialect != pytest {
+		r.finish(test)
+		return
+	}
+	if test.RawStatus() == "error" {
+		seen.optional++
+	}
+	r.attempts = append(r.attempts, test)
+}
+
+// ctest fails on these, and yet writes them as skipped (CMake 3.25).
+var notRunFailures = map[string]bool{
+	"Unable to find executable": true, "Required Files Missing": true, "Fixture dependency failed": true,
+}
+
+func (e *entry) decide() {
+	test := e.test
+	switch {
+	case e.skip != nil && (e.skip.kind == "todo" || e.skip.kind == "pytest.xfail" && e.fault == nil):
+		test.Status, test.Edit().Message = result.Pending, e.skip.message
+	case e.fault != nil:
+		test.Status = result.Failed
+		detail := test.Edit()
+		detail.Message, detail.Trace = e.fault.summary(), cmp.Or(strings.TrimSpace(e.traces.String()), e.output)
+		if e.fault.element == "error" {
+			detail.RawStatus = "error"
+		}
+	case e.skip != nil:
+		test.Status = result.Skipped
+		if reason := e.skip.summary(); reason != "" {
+			test.Edit().Message = reason
+		}
+		if e.status == "notrun" && notRunFailures[e.skip.message] {
+			test.Status = result.Failed
+		}
+	default:
+		test.Status = statusOf(e.status)
+		if test.Flaky = e.flake != nil; test.Flaky {
+			test.Edit().Shape = result.Shape{Message: e.flake.summary(), Trace: e.flake.body}
+		}
+	}
+}
+
+func statusOf(attribute string) result.Status {
+	switch strings.ToLower(attribute) {
+	case "fail", "failed", "failure", "error":
+		return result.Failed
+	case "notrun", "disabled", "skipped", "ignored":
+		return result.Skipped
+	case "pending":
+		return result.Pending
+	default:
+		return result.Passed
+	}
+}

@@ -1,7 +1,102 @@
-// Package tcltest is not written yet.
+// Package tcltest starts Tcl's tcltest: an all.tcl, or one test file.
 package tcltest
 
-import "runparity/harness/runners/plan"
+import (
+	"context"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
 
-// Runner is a placeholder.
-var Runner = plan.Runner{Name: "tcltest", Recognises: func(plan.Command) bool { return false }}
+	"runparity/adapters/capture"
+	"runparity/harness/runners/plan"
+)
+
+const (
+	name = "tcltest"
+	// optionsVariable reaches the scripts and test files that ignore their arguments.
+	optionsVariable = "TCLTEST_OPTIONS"
+)
+
+// Runner is tclsh with a script that uses tcltest.
+var Runner = plan.Runner{
+	Name:         name,
+	Recognises:   func(command plan.Command) bool { _, ok := readScript(command); return ok },
+	Plan:         planProcess,
+	Files:        listFiles,
+	Find:         find,
+	Version:      version,
+	SelectsTests: true,
+}
+
+func planProcess(_ context.Context, request *plan.Request) ([]plan.Process, error) {
+	command := request.Command
+	script, _ := readScript(command)
+	if request.Files != nil && len(request.Files) == 0 || request.Tests != nil && len(request.Tests) == 0 {
+		return nil, nil
+	}
+	added := addedOptions(request, script)
+	process := plan.Process{Formats: []string{name}, Confirm: confirm(request.Mode, script)}
+	if script.isTestFile() && request.Mode == capture.Multi {
+		var err error
+		if process.Argv, err = underParent(request, script, added); err != nil {
+			return nil, err
+		}
+	} else {
+		args := command.Args
+		if script.takesOptions() {
+			args = slices.Concat(args[:len(args)-len(script.args)], override(script.args, added))
+		}
+		process.Argv = command.With(args...)
+	}
+	if len(added) == 0 {
+		return []plan.Process{process}, nil
+	}
+	setting := optionsVariable + "=" + strings.TrimSpace(command.Getenv(optionsVariable)+" "+joinList(added))
+	if request.Liberty != plan.Plain {
+		process.Env = []string{setting}
+	} else if !script.readsOptions() {
+		process.Argv = slices.Concat([]string{"env", setting}, process.Argv)
+	}
+	return []plan.Process{process}, nil
+}
+
+// parent is the all.tcl of a test file that has none.
+const parent = "package require tcltest 2; tcltest::configure {*}$argv; exit [tcltest::runAllTests]\n"
+
+// underParent runs one test file as runAllTests would: in a child of another tclsh.
+func underParent(request *plan.Request, script script, added []string) ([]string, error) {
+	options := override(script.args, slices.Concat(added, []string{
+		"-testdir", filepath.Dir(script.path), "-file", joinList([]string{literal(filepath.Base(script.path))}),
+		"-notfile", "", "-asidefromdir", "*",
+	}))
+	launcher := request.Command.Launcher
+	if request.Liberty == plan.Plain {
+		return slices.Concat([]string{"sh", "-c", `echo "$0" | "$@"`, strings.TrimSpace(parent)}, launcher, options), nil
+	}
+	path, err := request.Install("all.tcl", []byte(parent))
+	return slices.Concat(launcher, []string{path}, options), err
+}
+
+var setsTestDir = regexp.MustCompile(`-testdir|testsDirectory|\bcd\s`)
+
+func find(dir string) []string {
+	for _, path := range []string{"tests/all.tcl", "test/all.tcl", "all.tcl"} {
+		argv := []string{"tclsh", path}
+		script, ok := readScript(plan.Command{Program: argv[0], Args: argv[1:], Dir: dir})
+		if !ok || !strings.Contains(script.source, name) {
+			continue
+		}
+		if folder := filepath.Dir(path); folder != "." && !setsTestDir.MatchString(script.source) {
+			argv = append(argv, "-testdir", folder)
+		}
+		return argv
+	}
+	return nil
+}
+
+func version(ctx context.Context, request *plan.Request) string {
+	const ask = `puts "[package require tcltest] (Tcl [info patchlevel])"; exit` + "\n"
+	answer, _ := request.Command.Output(ctx, request.Command.Launcher, ask) // an unknown version is empty
+	return strings.TrimSpace(answer)
+}

@@ -1,0 +1,49 @@
+package tcltest
+
+import (
+	"io"
+	"strings"
+
+	"runparity/adapters/capture"
+	"runparity/adapters/lines"
+	"runparity/harness/runners/plan"
+)
+
+// What runAllTests of tcltest 2.5.5 says, before the files of each folder.
+var announcements = map[string]capture.Mode{
+	"Test files sourced into current interpreter": capture.Single,
+	"Test files run in separate interpreters":     capture.Multi,
+}
+
+// confirm checks the mode against the console, since a script has the last word on its options.
+func confirm(wanted capture.Mode, script script) func(io.Reader) error {
+	if wanted == capture.AsTyped || script.isTestFile() {
+		return nil
+	}
+	return func(console io.Reader) error {
+		announced := map[capture.Mode]bool{}
+		ranTests := false
+		split := lines.NewWriter(func(line lines.Line) {
+			if mode, ok := announcements[line.Text]; ok {
+				announced[mode] = true
+			}
+			ranTests = ranTests || strings.Contains(line.Text, ":\tTotal\t") || strings.HasSuffix(line.Text, " PASSED")
+		})
+		if _, err := io.Copy(split, console); err != nil {
+			return err
+		}
+		if err := split.Close(); err != nil {
+			return err
+		}
+		refusal := &plan.NoModeError{Runner: name, Mode: wanted}
+		switch {
+		case len(announced) > 1 || len(announced) == 1 && !announced[wanted]:
+			refusal.Why = script.path + " sets -singleproc itself; let it call `configure {*}$argv` after its own settings"
+		case len(announced) == 0 && ranTests && (wanted == capture.Multi || script.startsProcesses()):
+			refusal.Why = script.path + " runs the files itself, and only runAllTests obeys -singleproc"
+		default:
+			return nil
+		}
+		return refusal
+	}
+}

@@ -1,0 +1,117 @@
+package tcltest
+
+import (
+	"context"
+	"fmt"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"runparity/adapters/lines"
+	"runparity/harness/runners/plan"
+)
+
+var interpreter = regexp.MustCompile(`^(tclsh|wish|tclkit)[\d.]*t?$`)
+
+// script is what a command gives to tclsh.
+type script struct {
+	path   string
+	args   []string
+	source string // without its comments
+}
+
+var comment = regexp.MustCompile(`(?m)^\s*#.*$`)
+
+// readScript reports whether the command runs a script that uses tcltest.
+func readScript(command plan.Command) (script, bool) {
+	args := command.Args
+	if len(args) > 2 && args[0] == "-encoding" {
+		args = args[2:]
+	}
+	if !interpreter.MatchString(command.Program) || len(args) == 0 || strings.HasPrefix(args[0], "-") {
+		return script{}, false
+	}
+	found := script{path: args[0], args: args[1:]}
+	path := found.path
+	if !filepath.IsAbs(path) {
+		path = filepath.Join(command.Dir, path)
+	}
+	source, _ := lines.ReadFile(path) // tclsh says what is wrong with a script that cannot be read
+	found.source = comment.ReplaceAllString(strings.ReplaceAll(string(source), "\\\n", " "), "")
+	return found, found.isTestFile() || filepath.Base(path) == "all.tcl" || strings.Contains(found.source, name)
+}
+
+var definesTest = regexp.MustCompile(`(?m)^\s*((::)?tcltest::)?test\s+\S+\s`)
+
+// isTestFile reports whether the script holds tests, rather than running files that do.
+func (s script) isTestFile() bool {
+	return !strings.Contains(s.source, "runAllTests") && (filepath.Ext(s.path) == ".test" || definesTest.MatchString(s.source))
+}
+
+var (
+	passesArguments = regexp.MustCompile(`configure\b.*\$\{?(::)?argv\b`)
+	usesArguments   = regexp.MustCompile(`\barg[vc]\b`)
+	configures      = regexp.MustCompile(`\bconfigure\s`)
+	spawns          = regexp.MustCompile(`\bexec\s|\bopen\s+["{]?\|`)
+)
+
+func (s script) startsProcesses() bool { return spawns.MatchString(s.source) }
+
+// takesOptions is false for a script with arguments of its own, which more of them could upset.
+func (s script) takesOptions() bool {
+	return passesArguments.MatchString(s.source) || !usesArguments.MatchString(s.source)
+}
+
+// readsOptions reports whether the arguments are sure to reach tcltest, which
+// reads them by itself only if nothing has called configure.
+func (s script) readsOptions() bool {
+	return passesArguments.MatchString(s.source) || s.takesOptions() && !configures.MatchString(s.source)
+}
+
+// listFiles finds the files as runAllTests does, taking the script's folder for the tests' unless told another.
+func listFiles(_ context.Context, request *plan.Request) ([]string, error) {
+	command := request.Command
+	script, _ := readScript(command)
+	if script.isTestFile() {
+		return []string{script.path}, nil
+	}
+	typed := typedOptions(command, script)
+	folder := valueOf(typed, "-testdir", filepath.Dir(script.path))
+	root := folder
+	if !filepath.IsAbs(root) {
+		root = filepath.Join(command.Dir, root)
+	}
+	files, err := filesIn(root, splitList(valueOf(typed, "-file", "*.test")), splitList(valueOf(typed, "-notfile", "l.*.test")))
+	if err == nil && len(files) == 0 {
+		err = fmt.Errorf("found no test files in %s: name their folder with -testdir", root)
+	}
+	for i, file := range files {
+		files[i] = filepath.Join(folder, file)
+	}
+	return files, err
+}
+
+func filesIn(dir string, wanted, unwanted []string) ([]string, error) {
+	files, err := plan.Glob(dir, wanted...)
+	if err != nil {
+		return nil, err
+	}
+	excluded, err := plan.Glob(dir, unwanted...)
+	if err != nil {
+		return nil, err
+	}
+	files = slices.DeleteFunc(files, func(file string) bool { return slices.Contains(excluded, file) })
+	nested, err := plan.Glob(dir, "*/all.tcl")
+	for _, script := range nested {
+		folder := filepath.Dir(script)
+		more, err := filesIn(filepath.Join(dir, folder), wanted, unwanted)
+		if err != nil {
+			return nil, err
+		}
+		for _, file := range more {
+			files = append(files, filepath.Join(folder, file))
+		}
+	}
+	return files, err
+}

@@ -1,0 +1,211 @@
+package tcltest_test
+
+import (
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+
+	"runparity/adapters/capture"
+	"runparity/adapters/result"
+	"runparity/fixtures/live"
+	"runparity/harness"
+	"runparity/harness/runners/plan"
+)
+
+const oddName = "invoice-1.3 [draft]* $1"
+
+func suite(t *testing.T, allTcl string, args ...string) harness.Suite {
+	t.Helper()
+	live.Need(t, "tclsh")
+	dir := live.Suite(t, "tcltest")
+	if allTcl != "" {
+		if err := os.WriteFile(filepath.Join(dir, "all.tcl"), []byte("package require tcltest\n"+allTcl), 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+	return harness.Suite{Command: append([]string{"tclsh"}, args...), Dir: dir}
+}
+
+var pidLine = regexp.MustCompile(`pid \d+`)
+
+// run also returns how many processes ran test files.
+func run(t *testing.T, suite harness.Suite, options harness.Options) (*result.Report, int) {
+	t.Helper()
+	var console strings.Builder
+	options.Console = &console
+	outcome, err := harness.Run(t.Context(), suite, options)
+	if err != nil {
+		t.Fatal(err)
+	}
+	outcome.Close()
+	return outcome.Report, len(slices.Compact(pidLine.FindAllString(console.String(), -1)))
+}
+
+func names(tests []*result.Test) []string {
+	var listed []string
+	for _, test := range tests {
+		listed = append(listed, test.Name)
+	}
+	return listed
+}
+
+func inMode(mode capture.Mode) harness.Options {
+	return harness.Options{Cell: capture.Cell{Mode: mode}}
+}
+
+var processesIn = map[capture.Mode]int{capture.Single: 1, capture.Multi: 2}
+
+func TestAMultiLineFailureReadsTheSameInAllFourCells(t *testing.T) {
+	var first *result.Report
+	for _, cell := range capture.FourCells() {
+		report, processes := run(t, suite(t, "", "all.tcl"), harness.Options{Cell: cell})
+		if processes != processesIn[cell.Mode] {
+			t.Errorf("%s ran its files in %d processes", cell, processes)
+		}
+		if want := (result.Counts{Passed: 3, Failed: 2, Skipped: 1}); report.Counts != want || len(report.Tests) != want.Total() {
+			t.Fatalf("%s: %s in %q", cell, report.Counts, names(report.Tests))
+		}
+		if report.Verdict() != result.VerdictFailed || !report.Trusted() || !report.SummaryDetected || report.RunnerVersion == "" {
+			t.Errorf("%s: %+v", cell, report)
+		}
+		failure := report.Tests[1]
+		if shape := failure.Shape(); failure.File != "invoice.test" || shape.Actual != "60" || shape.Expected != "75" ||
+			shape.Description != "a credit note lowers the total\n    by its own amount,\n    and no further" {
+			t.Errorf("%s: %+v in %s", cell, shape, failure.File)
+		}
+		if first == nil {
+			first = report
+		}
+		if diff := cmp.Diff(first.Tests, report.Tests); diff != "" {
+			t.Errorf("%s differs from the first cell:\n%s", cell, diff)
+		}
+	}
+}
+
+func TestModesReachScriptsThatIgnoreTheirArguments(t *testing.T) {
+	for name, allTcl := range map[string]string{
+		"configures first":  "tcltest::configure -testdir [pwd]\ntcltest::runAllTests",
+		"has its own usage": "if {$argc > 0} {error usage}\ntcltest::runAllTests",
+	} {
+		for mode, want := range processesIn {
+			report, processes := run(t, suite(t, allTcl, "all.tcl"), inMode(mode))
+			if processes != want || len(report.Tests) != 6 {
+				t.Errorf("%s, %s: %d processes ran %q", name, mode, processes, names(report.Tests))
+			}
+		}
+	}
+}
+
+func TestAModeThatTheScriptOverridesIsRefused(t *testing.T) {
+	for name, allTcl := range map[string]string{
+		"forces -singleproc": "tcltest::configure {*}$argv -singleproc 1\ntcltest::runAllTests",
+		"sources the files":  "foreach file [lsort [glob *.test]] {source $file}",
+	} {
+		forced := suite(t, allTcl, "all.tcl")
+		var refusal *plan.NoModeError
+		if _, err := harness.Run(t.Context(), forced, inMode(capture.Multi)); !errors.As(err, &refusal) {
+			t.Errorf("%s: multi gave %v", name, err)
+		}
+		if report, processes := run(t, forced, inMode(capture.Single)); processes != 1 || report.Counts.Total() != 6 || !report.Trusted() {
+			t.Errorf("%s: single gave %+v in %d processes", name, report, processes)
+		}
+	}
+}
+
+func TestOneTestFileRunsAloneOrUnderAParent(t *testing.T) {
+	for _, liberty := range []plan.Liberty{plan.Exact, plan.Plain} {
+		for mode := range processesIn {
+			var console strings.Builder
+			outcome, err := harness.Run(t.Context(), suite(t, "", "invoice.test"),
+				harness.Options{Cell: capture.Cell{Mode: mode}, Liberty: liberty, Console: &console})
+			if err != nil {
+				t.Fatal(err)
+			}
+			outcome.Close()
+			if outcome.Report.Counts != (result.Counts{Passed: 2, Failed: 1, Skipped: 1}) ||
+				strings.Contains(console.String(), "separate interpreters") != (mode == capture.Multi) {
+				t.Errorf("%s: %s from\n%s", mode, outcome.Report.Counts, &console)
+			}
+		}
+	}
+}
+
+func TestFaithfulLeavesTheVerbosityAlone(t *testing.T) {
+	options := inMode(capture.Multi)
+	options.Liberty = plan.Faithful
+	report, _ := run(t, suite(t, "", "all.tcl"), options)
+	if got := names(report.Tests); !slices.Equal(got, []string{"invoice-1.2", "stock-1.1"}) || report.Counts.Passed != 3 {
+		t.Errorf("named %q of %s", got, report.Counts)
+	}
+}
+
+func TestSelectionIsExact(t *testing.T) {
+	whole := suite(t, "", "all.tcl")
+	files, err := whole.Files(t.Context())
+	if err != nil || !slices.Equal(files, []string{"invoice.test", "stock.test"}) {
+		t.Fatalf("files %q, %v", files, err)
+	}
+	for mode := range processesIn {
+		options := inMode(mode)
+		options.Files = files[1:]
+		if report, _ := run(t, whole, options); !slices.Equal(names(report.Tests), []string{"stock-1.1", "stock-1.2"}) {
+			t.Errorf("%s: a file selected %q", mode, names(report.Tests))
+		}
+		options.Files, options.Tests = nil, []*result.Test{{Name: oddName, File: files[0]}, {Name: "stock-1.2", File: files[1]}}
+		if report, _ := run(t, whole, options); !slices.Equal(names(report.Tests), names(options.Tests)) || report.Verdict() != result.VerdictPassed {
+			t.Errorf("%s: two tests selected %q, %s", mode, names(report.Tests), report.Verdict())
+		}
+		options.Tests = []*result.Test{{Name: "invoice-1.*"}}
+		if report, _ := run(t, whole, options); report.Verdict() != result.VerdictUntrusted {
+			t.Errorf("%s: a name that no test has gave %s", mode, report.Verdict())
+		}
+	}
+}
+
+// expiring is a context whose deadline passes when it is told to.
+type expiring struct {
+	context.Context
+	done chan struct{}
+}
+
+func (e expiring) Done() <-chan struct{} { return e.done }
+
+func (e expiring) Err() error {
+	select {
+	case <-e.done:
+		return context.DeadlineExceeded
+	default:
+		return nil
+	}
+}
+
+func TestATimeoutNamesTheHungTest(t *testing.T) {
+	for mode := range processesIn {
+		hanging := suite(t, "", "all.tcl")
+		hanging.Env = []string{"STOCK_HANGS=1"}
+		ctx := expiring{context.Background(), make(chan struct{})}
+		options := inMode(mode)
+		options.Timeout = time.Minute
+		options.Observe = func(event result.Event) {
+			if event.Kind == result.TestStarted && event.Test.Name == "stock-1.2" {
+				close(ctx.done)
+			}
+		}
+		outcome, err := harness.Run(ctx, hanging, options)
+		if err != nil {
+			t.Fatal(err)
+		}
+		outcome.Close()
+		if errs := outcome.Report.Errors; len(errs) == 0 || errs[len(errs)-1].Message != `timed out in test "stock-1.2"` {
+			t.Errorf("%s: %+v", mode, errs)
+		}
+	}
+}

@@ -1,13 +1,33 @@
-// Package gotest is not written yet.
+// Package gotest reads the output of go test: its JSON events, and its text with or without -v.
+// A test's suite is its package, and a subtest is named Parent/child.
 package gotest
 
 import (
 	"runparity/adapters/format"
-	"runparity/adapters/lines"
+	"runparity/adapters/result"
 )
 
-// JSON is a placeholder.
-var JSON = format.Format{Name: "gotest-json", Sniff: func(lines.Line) format.Strength { return format.None }}
+// Text without -v does not say which test printed what, so traces differ between the formats.
+const carried = result.Message | result.Expected | result.Actual
 
-// Text is a placeholder.
-var Text = format.Format{Name: "gotest-text", Sniff: func(lines.Line) format.Strength { return format.None }}
+// JSON is the output of go test -json, and of go tool test2json.
+var JSON = format.Format{
+	Name:       "gotest-json",
+	About:      "go test -json",
+	Confidence: result.Exact,
+	Carries:    carried,
+	Sniff:      sniffJSON,
+	New: func(emit result.Emit) format.Parser {
+		return &jsonParser{run: run{emit: emit}, open: map[string]*testPackage{}}
+	},
+}
+
+// Text is the console of go test, and of a test binary.
+var Text = format.Format{
+	Name:       "gotest-text",
+	About:      "go test, with or without -v",
+	Confidence: result.Parsed,
+	Carries:    carried,
+	Sniff:      sniffText,
+	New:        func(emit result.Emit) format.Parser { return &textParser{run: run{emit: emit}} },
+}

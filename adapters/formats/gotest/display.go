@@ -1,0 +1,48 @@
+package gotest
+
+import (
+	"cmp"
+	"io"
+	"strings"
+
+	"runparity/adapters/lines"
+)
+
+// NewDisplay returns a writer that turns go test -json back into text for
+// people. Unless verbose, it leaves out the lines that only name a test that did not fail.
+func NewDisplay(to io.Writer, verbose bool) io.WriteCloser {
+	d := &display{to: to, verbose: verbose}
+	d.lines = lines.NewWriter(d.show)
+	return d
+}
+
+type display struct {
+	lines   io.WriteCloser
+	to      io.Writer
+	verbose bool
+	err     error
+}
+
+func (d *display) Write(data []byte) (int, error) {
+	n, err := d.lines.Write(data)
+	return n, cmp.Or(err, d.err)
+}
+
+func (d *display) Close() error {
+	err := d.lines.Close()
+	return cmp.Or(err, d.err)
+}
+
+func (d *display) show(line lines.Line) {
+	var e event
+	text := line.Text + line.Ending()
+	if e.decode(line.Text) && e.known() {
+		text = e.output()
+		if !d.verbose && e.Test != "" && e.isFraming() && !strings.Contains(text, "--- FAIL: ") {
+			return
+		}
+	}
+	if d.err == nil && text != "" {
+		_, d.err = io.WriteString(d.to, text)
+	}
+}

@@ -1,0 +1,110 @@
+package gotest
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+
+	"runparity/adapters/lines"
+	"runparity/adapters/result"
+)
+
+// testPackage is one run of one test binary.
+type testPackage struct {
+	name    string
+	suite   []string
+	running map[string]*runningTest
+	started int
+	newest  string // the test that started last
+	output  lines.Text
+	failed  bool   // one of its tests did
+	closed  bool   // the binary reached its last line, PASS or FAIL
+	unbuilt string // "build failed" or "setup failed"
+}
+
+type runningTest struct {
+	test   *result.Test
+	output *lines.Text
+	order  int
+	paused bool
+	// crashed is set in text once a panic has followed the outcome.
+	crashed bool
+}
+
+func (p *testPackage) setName(name string) {
+	if p.name = strings.Clone(name); name != "" {
+		p.suite = []string{p.name}
+	}
+}
+
+func (p *testPackage) write(text string) { p.output.Write(text) }
+
+func (r *runningTest) write(text string) {
+	if r.output == nil {
+		r.output = &lines.Text{}
+	}
+	r.output.Write(text)
+}
+
+func (p *testPackage) start(name string) *runningTest {
+	if p.running == nil {
+		p.running = map[string]*runningTest{}
+	}
+	p.started++
+	started := &runningTest{test: &result.Test{Name: name, Suite: p.suite}, order: p.started}
+	p.running[name], p.newest = started, name
+	return started
+}
+
+// find also knows a benchmark by its name with the number of CPUs, as in BenchmarkSort-8.
+func (p *testPackage) find(name string) *runningTest {
+	if running := p.running[name]; running != nil || !isBenchmark(name) {
+		return running
+	}
+	return p.running[strings.TrimSuffix(strings.TrimRight(name, "0123456789"), "-")]
+}
+
+// stop gives a test its outcome, even if its start was not seen.
+func (p *testPackage) stop(name string, status result.Status) *runningTest {
+	stopped := p.find(name)
+	if stopped == nil {
+		stopped = &runningTest{test: &result.Test{Name: name, Suite: p.suite}}
+	}
+	delete(p.running, stopped.test.Name)
+	stopped.test.Status = status
+	p.failed = p.failed || status == result.Failed
+	return stopped
+}
+
+func (p *testPackage) abandon(running *runningTest) *result.Test {
+	test := p.stop(running.test.Name, result.Failed).describe()
+	test.MarkUnfinished()
+	return test
+}
+
+// leftOver returns the tests that got no outcome, the likeliest to have hung
+// first. A benchmark gets none when it passes.
+func (p *testPackage) leftOver() []*result.Test {
+	rank := func(r *runningTest) int {
+		switch {
+		case isBenchmark(r.test.Name) && (p.closed || !strings.HasPrefix(p.newest+"/", r.test.Name+"/")):
+			return -2*p.started + r.order - 1
+		case r.paused:
+			return 2*p.started - r.order
+		default:
+			return p.started - r.order
+		}
+	}
+	var tests []*result.Test
+	for _, left := range slices.SortedFunc(maps.Values(p.running), func(a, b *runningTest) int { return cmp.Compare(rank(a), rank(b)) }) {
+		if rank(left) < 0 {
+			tests = append(tests, p.stop(left.test.Name, result.Passed).test)
+		} else {
+			tests = append(tests, p.abandon(left))
+		}
+	}
+	return tests
+}
+
+func isBenchmark(name string) bool { return strings.HasPrefix(name, "Benchmark") }

@@ -1,0 +1,142 @@
+package gotest
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+
+	"runparity/adapters/lines"
+	"runparity/adapters/result"
+)
+
+// run is one call of go test. Nothing marks its end, so it lasts until a package comes again.
+type run struct {
+	emit     result.Emit
+	builds   builds
+	open     bool
+	failed   bool
+	quiet    bool            // a package ran without -v
+	packages map[string]bool // those that have ended
+	erred    map[string]bool // those whose last run, in any run, failed outside a test
+}
+
+// endPackage reports a failure that the package's tests do not explain.
+func (r *run) endPackage(pkg *testPackage, failed bool, failedBuild string) {
+	if r.packages == nil {
+		r.packages = map[string]bool{}
+	}
+	r.open, r.failed, r.packages[pkg.name] = true, r.failed || failed || pkg.failed, true
+	delete(r.erred, pkg.name)
+	if !failed {
+		return
+	}
+	trace := strings.TrimSpace(pkg.output.String())
+	message := crashLine(trace)
+	switch {
+	case pkg.unbuilt != "" || failedBuild != "":
+		trace = r.builds.take(cmp.Or(failedBuild, pkg.name))
+		message = withCause(cmp.Or(pkg.unbuilt, "build failed"), trace)
+	case message == "" && pkg.failed:
+		return
+	case message == "":
+		message = "the package failed outside its tests"
+	}
+	if r.erred == nil {
+		r.erred = map[string]bool{}
+	}
+	r.erred[pkg.name] = true
+	r.emit.Error(result.RunError{Message: message, File: pkg.name, Trace: trace})
+}
+
+func withCause(message, compilerOutput string) string {
+	for line := range strings.Lines(compilerOutput) {
+		if !strings.HasPrefix(line, "#") {
+			return message + ": " + strings.TrimSpace(line)
+		}
+	}
+	return message
+}
+
+func (r *run) end(complete bool) {
+	if !r.open {
+		return
+	}
+	for _, path := range slices.Sorted(maps.Keys(r.builds.unreported)) {
+		trace := r.builds.take(path)
+		r.emit.Error(result.RunError{Message: withCause("build failed", trace), File: path, Trace: trace})
+	}
+	ending := result.Ending{Complete: complete}
+	if r.quiet {
+		ending.Quiet = result.SetOf(result.Passed, result.Skipped)
+	}
+	// A package that did not build names no tests, so only a run that tries it again may replace its run.
+	retried := 0
+	for name := range r.packages {
+		if r.erred[name] {
+			retried++
+		}
+	}
+	ending.Part = retried < len(r.erred)
+	r.emit.End(ending)
+	r.open, r.failed, r.quiet, r.packages = false, false, false, nil
+}
+
+// maxBuilds is how many packages' compiler output is kept until their failure is reported.
+const maxBuilds = 64
+
+// builds holds what the compiler and vet said, which comes before the package that it fails.
+//
+//	# example.com/shop/label [example.com/shop/label.test]
+//	label/label_test.go:5:32: undefined: printLabel
+type builds struct {
+	said       map[string]*lines.Text
+	latest     string
+	inBlock    bool
+	unreported map[string]bool
+}
+
+func buildKey(importPath string) string {
+	path, _, _ := strings.Cut(strings.TrimPrefix(importPath, "["), " ")
+	return strings.TrimSuffix(strings.TrimSuffix(path, "]"), "_test")
+}
+
+func (b *builds) add(importPath, text string) {
+	b.latest = buildKey(importPath)
+	if b.said[b.latest] == nil {
+		if b.said == nil || len(b.said) == maxBuilds {
+			b.said = map[string]*lines.Text{}
+		}
+		b.said[b.latest] = &lines.Text{}
+	}
+	b.said[b.latest].Write(text)
+}
+
+// line follows compiler output that comes as plain text.
+func (b *builds) line(text string) {
+	if path, ok := strings.CutPrefix(text, "# "); ok {
+		b.add(path, text+"\n")
+		b.inBlock = true
+	} else if b.inBlock {
+		b.add(b.latest, text+"\n")
+	}
+}
+
+func (b *builds) endBlock() { b.inBlock = false }
+
+func (b *builds) fail(importPath string) {
+	if b.unreported == nil {
+		b.unreported = map[string]bool{}
+	}
+	b.unreported[buildKey(importPath)] = true
+}
+
+// take falls back on the latest output: a package also fails when one that it imports does.
+func (b *builds) take(importPath string) string {
+	key := buildKey(importPath)
+	delete(b.unreported, key)
+	if text := cmp.Or(b.said[key], b.said[b.latest]); text != nil {
+		return strings.TrimSpace(text.String())
+	}
+	return ""
+}

@@ -1,0 +1,267 @@
+package gotest
+
+import (
+	"strings"
+
+	"runparity/adapters/lines"
+	"runparity/adapters/result"
+)
+
+// How far to look for a running test's outcome past a line that should not come before it.
+const (
+	maxSuspectLines = 4096
+	maxSuspectBytes = 4 << 20
+)
+
+// textParser reads one package at a time, and holds its tests until the line that names it.
+type textParser struct {
+	run run
+	textPackage
+
+	// suspect starts at a line that a running test either printed or did not live to see.
+	suspect      []string
+	suspectBytes int
+	rereading    bool
+}
+
+type textPackage struct {
+	pkg      testPackage
+	finished []*result.Test
+	active   int            // top-level tests that run and are not paused
+	current  *runningTest   // whose output comes next
+	told     []*runningTest // the last outcome and its parents, whose text may follow
+	verbose  bool
+	benches  bool   // the benchmarks have begun
+	lastWord string // PASS or FAIL
+}
+
+func (p *textParser) Idle() bool {
+	return len(p.suspect) == 0 && (p.pkg.closed || !p.begun())
+}
+
+func (p *textParser) begun() bool { return len(p.finished)+len(p.pkg.running) > 0 }
+
+func (p *textParser) End() {
+	p.reread()
+	p.endUnnamed()
+	p.run.end(true)
+}
+
+func (p *textParser) Line(line lines.Line) {
+	if len(p.suspect) > 0 {
+		p.doubt(line.Text)
+	} else {
+		p.read(line.Text)
+	}
+}
+
+func (p *textParser) read(text string) {
+	if news, ok := readUpdate(text); ok && p.update(news, text) {
+		return
+	}
+	if told, ok := readOutcome(text); ok && p.outcome(told) {
+		return
+	}
+	if ending, ok := readTrailer(text); ok {
+		if !p.suspects(text) {
+			p.endPackage(ending)
+		}
+		return
+	}
+	switch {
+	case (text == "PASS" || text == "FAIL") && p.active == 0:
+		p.closeTold(0)
+		p.pkg.closed, p.lastWord, p.current = true, text, nil
+	case p.benches && p.active == 0 && isBenchmark(text) && !strings.ContainsAny(text, " \t"):
+		p.start(text)
+	default:
+		p.benches = p.benches || strings.HasPrefix(text, "goarch: ")
+		p.output(text)
+	}
+}
+
+func isTopLevel(name string) bool { return strings.IndexByte(name, '/') < 0 && !isBenchmark(name) }
+
+func (p *textParser) update(news update, text string) bool {
+	if strings.HasPrefix(news.before, indent) {
+		return false
+	}
+	running := p.pkg.running[news.name]
+	if news.verb == runs && isTopLevel(news.name) && p.suspects(text) {
+		return true
+	}
+	if news.verb != runs && news.name != "" && running == nil || news.verb == runs && news.before != "" && !isTestName(news.name) {
+		return false
+	}
+	if news.before != "" {
+		p.output(news.before)
+	}
+	p.closeTold(0)
+	switch p.current = running; news.verb {
+	case runs:
+		if running != nil || isTopLevel(news.name) && p.active > 0 || p.pkg.closed {
+			p.endUnnamed()
+		}
+		p.start(news.name)
+	case pauses, continues:
+		p.setPaused(running, news.verb == pauses)
+	}
+	return true
+}
+
+func (p *textParser) start(name string) {
+	p.closeTold(0)
+	p.run.builds.endBlock()
+	p.current, p.verbose = p.pkg.start(name), true
+	if isTopLevel(name) {
+		p.active++
+	}
+	p.run.emit.Start(p.current.test)
+}
+
+func (p *textParser) setPaused(running *runningTest, paused bool) {
+	if running.paused != paused && isTopLevel(running.test.Name) {
+		if p.active++; paused {
+			p.active -= 2
+		}
+	}
+	running.paused = paused
+}
+
+func (p *textParser) outcome(told outcome) bool {
+	depth, glued := len(told.before)/len(indent), strings.TrimLeft(told.before, " ") != ""
+	running := p.pkg.find(told.name)
+	if glued {
+		depth = 0
+	}
+	switch {
+	case glued && strings.HasPrefix(told.before, indent):
+		return false
+	case running != nil:
+		p.setPaused(running, true)
+	case depth > 0 && (depth > len(p.told) || !strings.HasPrefix(told.name, p.told[depth-1].test.Name+"/")):
+		return false
+	case depth == 0 && (p.active > 0 || !isTestName(told.name)):
+		return false
+	case p.pkg.closed:
+		p.endUnnamed()
+	}
+	if glued {
+		p.output(told.before)
+	}
+	p.closeTold(depth)
+	p.run.builds.endBlock()
+	stopped := p.pkg.stop(told.name, told.status)
+	if told.timed {
+		stopped.test.Took(told.took)
+	}
+	if p.current == stopped {
+		p.current = nil
+	}
+	p.told, p.finished = append(p.told, stopped), append(p.finished, stopped.test)
+	p.run.emit.Preview(stopped.test)
+	return true
+}
+
+// closeTold describes the tests of an outcome's depth and deeper, whose text has ended.
+func (p *textParser) closeTold(depth int) {
+	for len(p.told) > depth {
+		p.told[len(p.told)-1].describe()
+		p.told = p.told[:len(p.told)-1]
+	}
+}
+
+// output gives a line to its test. Without -v, what a test logged follows its
+// outcome, one level deeper. A panic and an example's text follow it unindented.
+func (p *textParser) output(text string) {
+	depth := min(len(p.told), (len(text)-len(strings.TrimLeft(text, " ")))/len(indent))
+	switch {
+	case len(p.told) > 0 && p.told[0].test.Status == result.Failed &&
+		(p.told[0].crashed || isCrash(text) || strings.HasPrefix(p.told[0].test.Name, "Example")):
+		p.told[0].crashed = true
+		p.told[0].write(text + "\n")
+	case depth > 0 && (p.current == nil || !p.verbose):
+		p.told[depth-1].write(text[(depth-1)*len(indent):] + "\n")
+	case p.current != nil:
+		p.current.write(text + "\n")
+	default:
+		p.run.builds.line(text)
+		p.pkg.write(text + "\n")
+	}
+}
+
+// suspects starts to hold lines if a test is running.
+func (p *textParser) suspects(text string) bool {
+	if p.active == 0 || p.rereading {
+		return false
+	}
+	p.doubt(text)
+	return true
+}
+
+// doubt holds a line. If a running test goes on to finish, the held lines were its output.
+func (p *textParser) doubt(text string) {
+	if told, ok := readOutcome(text); ok && p.pkg.running[told.name] != nil {
+		for _, printed := range p.suspect {
+			p.output(printed)
+		}
+		p.suspect, p.suspectBytes = nil, 0
+		p.read(text)
+		return
+	}
+	p.suspect, p.suspectBytes = append(p.suspect, text), p.suspectBytes+len(text)
+	news, ok := readUpdate(text)
+	if ok && news.verb == runs && p.pkg.running[news.name] != nil || len(p.suspect) > maxSuspectLines || p.suspectBytes > maxSuspectBytes {
+		p.reread()
+	}
+}
+
+// reread takes the held lines for what they seem. None is held a second time.
+func (p *textParser) reread() {
+	suspect := p.suspect
+	p.suspect, p.suspectBytes, p.rereading = nil, 0, true
+	for _, text := range suspect {
+		p.read(text)
+	}
+	p.rereading = false
+}
+
+func (p *textParser) endPackage(ending trailer) {
+	if p.run.packages[ending.pkg] {
+		p.run.end(true)
+	}
+	p.pkg.setName(ending.pkg)
+	p.pkg.unbuilt = ending.unbuilt
+	p.run.quiet = p.run.quiet || !p.verbose && !ending.empty
+	p.handOver()
+	p.run.endPackage(&p.pkg, ending.failed, "")
+	p.run.builds.endBlock()
+	p.textPackage = textPackage{}
+}
+
+// endUnnamed ends what no line named a package for: a test binary run by hand,
+// output that was cut, or the FAIL with which go test itself ends.
+func (p *textParser) endUnnamed() {
+	switch {
+	case p.begun():
+		if p.pkg.closed {
+			p.run.end(true)
+		}
+		p.run.quiet = p.run.quiet || !p.verbose
+		p.handOver()
+		p.run.endPackage(&p.pkg, p.lastWord == "FAIL", "")
+		p.run.end(p.pkg.closed)
+	case p.lastWord == "FAIL" && p.run.open:
+		p.run.endPackage(&p.pkg, !p.run.failed, "")
+		p.run.end(true)
+	}
+	p.textPackage = textPackage{}
+}
+
+func (p *textParser) handOver() {
+	p.closeTold(0)
+	for _, test := range append(p.finished, p.pkg.leftOver()...) {
+		test.Suite = p.pkg.suite
+		p.run.emit.Test(test)
+	}
+}

@@ -1,0 +1,82 @@
+package tap
+
+import (
+	"regexp"
+	"strconv"
+	"strings"
+
+	"runparity/adapters/result"
+)
+
+// batsStream is what bats adds to TAP for its formatters, and for the side channel.
+type batsStream struct {
+	file    string
+	running *result.Test
+}
+
+// batsLine reads the extended stream of bats 1.2 and later.
+//
+//	suite /home/dev/project/test/cli.bats
+//	begin 1 prints its version
+func (p *parser) batsLine(text string) bool {
+	if p.version != 0 || !p.levels[0].planned {
+		return false
+	}
+	if file, ok := strings.CutPrefix(text, "suite "); ok && strings.HasSuffix(file, ".bats") {
+		p.settle()
+		p.bats.file = strings.Clone(file)
+		return true
+	}
+	rest, begins := strings.CutPrefix(text, "begin ")
+	_, name, numbered := cutNumber(rest)
+	if !begins || !numbered || p.bats.file == "" {
+		return false
+	}
+	p.settle()
+	if retried := p.bats.running != nil; !retried {
+		p.bats.running = &result.Test{Name: strings.TrimSpace(name), File: p.bats.file}
+		p.emit.Start(p.bats.running)
+	} else {
+		p.bats.running.Retries++
+	}
+	return true
+}
+
+// cutBatsTiming takes what --timing adds to every name, so one name without it settles the matter.
+//
+//	ok 1 has a home directory in 23ms
+func (p *parser) cutBatsTiming(test *result.Test) {
+	if running := p.bats.running; running != nil {
+		test.Retries, test.Flaky = running.Retries, running.Retries > 0 && p.last.ok
+		if test.Name == running.Name {
+			return
+		}
+	}
+	at := strings.LastIndex(test.Name, " in ")
+	if at >= 0 && !p.untimed && strings.HasSuffix(test.Name, "ms") {
+		if duration, ok := parseMillis(strings.TrimSuffix(test.Name[at+len(" in "):], "ms")); ok {
+			test.Name = test.Name[:at]
+			test.Took(duration)
+			return
+		}
+	}
+	// The point of a failed setup_file is never timed.
+	p.untimed = p.untimed || p.last.ok
+}
+
+const batsLocation = "(in test file "
+
+// # (in test file test/cli.bats, line 10)
+// #  in test file test/cli.bats, line 4)
+var batsPlace = regexp.MustCompile(`in test file (.+), line (\d+)\)$`)
+
+func readBatsLocation(test *result.Test, rows []string) bool {
+	for _, row := range rows {
+		if match := batsPlace.FindStringSubmatch(row); match != nil {
+			line, _ := strconv.ParseInt(match[2], 10, 32)
+			locate(test, match[1], int32(line))
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,98 @@
+package tap
+
+import (
+	"fmt"
+
+	"runparity/adapters/formats/nodetest"
+	"runparity/adapters/result"
+)
+
+// nextDocument ends the open document, if there is one. Outside prove that ends the run.
+func (p *parser) nextDocument() {
+	p.settle()
+	switch {
+	case p.opened && p.prove != nil:
+		p.closeDocument()
+		p.prove.add(&p.document)
+	case p.opened:
+		p.closeRun(p.closeDocument())
+	case p.prove == nil && p.summary.Decisive():
+		p.closeRun(p.summary.BareEnding())
+	}
+	p.document = newDocument()
+	p.output.Reset()
+}
+
+func (p *parser) closeRun(ending result.Ending) {
+	p.strays = strays{}
+	p.emit.End(ending)
+	p.hasRead = true
+}
+
+func (p *parser) closeDocument() result.Ending {
+	top := p.levels[0]
+	p.admitLoose(top, top.plan-top.count)
+	p.closeUnfinished()
+	p.release()
+	if p.emptyFiles > 0 && p.emptyFiles == p.counts.Total() {
+		p.doubt(0, "no test ran: Node passes a file in which its filter matches nothing")
+	}
+	if p.node && p.summary.Decisive() {
+		return p.summary.Ending(p.expectedFailures)
+	}
+	ending := p.looseClaim()
+	switch fault := top.planFault(); {
+	case fault != "":
+		p.doubt(top.planLine, fault)
+	case top.planned:
+		ending.Complete = true
+	case p.summary.Decisive() && p.points > 0 && p.summary.Of(nodetest.Tests) == p.points:
+		ending.Complete = true
+	default:
+		p.doubt(p.line, "the TAP stream stops here, with no plan")
+	}
+	return ending
+}
+
+// looseClaim holds a producer to its counters only where no way of counting
+// explains them: tape counts skips and todos as passes, others do not.
+func (p *parser) looseClaim() result.Ending {
+	var ending result.Ending
+	parents := p.points - p.counts.Total()
+	if failed := p.summary.Of(nodetest.Fail) + p.summary.Of(nodetest.Cancelled); failed > p.counts.Failed+p.counts.Pending+parents {
+		ending.Claim.Failed, ending.Stated = failed, result.SetOf(result.Failed)
+	}
+	if passed := p.summary.Of(nodetest.Pass); passed > p.points-p.counts.Failed {
+		p.doubt(0, fmt.Sprintf("the summary says %d passed, but the output names %d", passed, p.counts.Passed))
+	}
+	return ending
+}
+
+// closeUnfinished ends the subtests that the stream stops in, and fails the innermost.
+func (p *parser) closeUnfinished() {
+	inner := p.levels[len(p.levels)-1]
+	var running *result.Test
+	switch {
+	case p.bats.running != nil:
+		running = p.bats.running
+	// Node prints a heading only once its test is over, so there the output was cut.
+	case p.node || p.bailed || p.version == 13 && p.points == 0:
+	case inner.heading != "":
+		running = &result.Test{Name: inner.heading, Suite: inner.path, File: p.file()}
+	case inner.named && inner.opener == nil && !inner.failed:
+		last := len(inner.path) - 1
+		running = &result.Test{Name: inner.path[last], Suite: inner.path[:last:last], File: p.file()}
+	}
+	if running != nil {
+		running.MarkUnfinished()
+		p.deliver(running)
+	}
+	p.unwind(0)
+}
+
+func (p *parser) doubt(line int, reason string) {
+	if p.prove != nil && p.prove.file != "" {
+		reason = p.prove.file + ": " + reason
+	}
+	p.emit.Doubt(line, reason)
+}

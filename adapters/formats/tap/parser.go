@@ -1,0 +1,180 @@
+package tap
+
+import (
+	"cmp"
+	"strings"
+
+	"runparity/adapters/formats/nodetest"
+	"runparity/adapters/lines"
+	"runparity/adapters/result"
+)
+
+type state uint8
+
+const (
+	betweenPoints state = iota
+	afterPoint          // YAML or comments may still add to the last point
+	inYAML
+)
+
+// document is one producer's stream. Under prove a run has one for each file.
+type document struct {
+	levels  []*level // the stream itself, then each open subtest
+	version int      // 0 if none is stated
+	opened  bool     // by a version, a plan, a subtest or a point
+	bailed  bool
+	summary nodetest.Summary
+	counts  result.Counts
+	points  int // at any depth
+
+	node             bool // node --test, whose parents count unless they are suites
+	expectedFailures int
+	emptyFiles       int      // files that Node passed although they ran no test
+	emptyFileNext    bool     // the next point is one
+	group            []string // the test that tape last announced
+	untimed          bool     // a point lacked the " in 5ms" of bats --timing
+	bats             batsStream
+}
+
+type parser struct {
+	emit  result.Emit
+	state state
+	document
+	last    pending
+	yaml    yamlBlock
+	notes   notes
+	strays  strays
+	held    []*result.Test  // tests whose suite or status a parent's point may still change
+	output  nodetest.Output // the comments since the last point
+	prove   *proveRun       // nil outside prove
+	line    int
+	hasRead bool // a run was closed
+}
+
+func newParser(emit result.Emit) *parser {
+	return &parser{emit: emit, document: newDocument()}
+}
+
+func newDocument() document { return document{levels: []*level{{}}} }
+
+func (p *parser) Line(line lines.Line) {
+	p.line = line.Number
+	indent, text := cutIndent(line.Text)
+	if p.state == inYAML && p.yamlLine(line, indent, text) {
+		return
+	}
+	if text == "" {
+		return
+	}
+	if text[0] == '#' {
+		p.comment(indent, strings.TrimPrefix(text[1:], " "))
+		return
+	}
+	if indent == 0 && p.proveLine(line) {
+		return
+	}
+	if point, ok := parsePoint(text); ok {
+		point.line = line.Number
+		if p.point(indent, point) {
+			return
+		}
+	}
+	if !p.structure(indent, text) && p.notes.takesRawText() && !p.finished() {
+		p.notes.text.Add(line)
+	}
+}
+
+// structure reads the lines that are neither points nor comments.
+func (p *parser) structure(indent int, text string) bool {
+	if plan, ok := parsePlan(text); ok {
+		p.plan(indent, plan)
+	} else if p.state == afterPoint && indent > p.last.indent && strings.TrimRight(text, " ") == "---" {
+		p.openYAML(indent)
+	} else if version, ok := parseVersion(text); ok && indent == 0 {
+		p.nextDocument()
+		p.version, p.opened = version, true
+	} else if reason, ok := parseBailOut(text); ok {
+		p.bailOut(reason)
+	} else {
+		return p.brace(indent, text) || p.parseErrors(text) || indent == 0 && p.batsLine(text)
+	}
+	return true
+}
+
+func (p *parser) comment(indent int, comment string) {
+	if name, ok := parseHeading(comment); ok {
+		p.heading(indent, name)
+		return
+	}
+	if p.note(indent, comment) || indent > 0 {
+		return
+	}
+	counter, value, isCounter := nodetest.ParseCounter(comment)
+	if comment == "ok" && p.summary.Has(nodetest.Pass) && !p.summary.Has(nodetest.Fail) {
+		counter, isCounter = nodetest.Fail, true // tape's way to say that none failed
+	}
+	switch {
+	case isCounter:
+		p.settle()
+		if p.summary.Has(counter) && (p.finished() || !p.opened) {
+			p.nextDocument()
+		}
+		p.summary.Set(counter, value)
+	case p.version != 13:
+	case nodetest.FailsRun(comment):
+		p.emit.Error(result.RunError{Message: unescape(comment, p.version)})
+	default:
+		p.output.Add(unescape(comment, p.version))
+		p.group = []string{strings.Clone(comment)}
+	}
+}
+
+func (p *parser) bailOut(reason string) {
+	p.settle()
+	// A subtest's bail-out is repeated by each of its parents.
+	if !p.bailed {
+		p.emit.Error(result.RunError{Message: strings.TrimSpace("Bail out! " + unescape(reason, p.version)), File: p.file()})
+	}
+	p.bailed, p.opened = true, true
+}
+
+// finished reports whether the document has had all that it must have.
+func (p *parser) finished() bool {
+	top := p.levels[0]
+	if p.node {
+		return p.summary.Decisive() && top.planned
+	}
+	return p.bailed || len(p.levels) == 1 && top.planned && (top.planLast || top.count+len(top.loose) >= top.plan)
+}
+
+func (p *parser) Idle() bool {
+	if p.prove != nil {
+		return false
+	}
+	// Points with no start are the tail of a log, or what another runner's test printed.
+	top := p.levels[0]
+	startless := p.version == 0 && len(p.levels) == 1 && !top.planned && top.count > 0 && top.inOrder == 0
+	return p.state != inYAML && (!p.opened || startless || p.finished())
+}
+
+func (p *parser) End() {
+	if p.state == inYAML {
+		p.closeYAML()
+		p.emit.Doubt(p.line, "the output stops inside a YAML block")
+	}
+	if top := p.levels[0]; !p.opened && !p.hasRead && len(top.loose) > 0 {
+		p.admitLoose(top, -1)
+	}
+	if p.prove != nil {
+		p.closeProve(false)
+	}
+	p.nextDocument()
+}
+
+// file is the file that is running, where the output says so.
+func (p *parser) file() string {
+	if p.prove != nil {
+		return cmp.Or(p.prove.file, p.bats.file)
+	}
+	return p.bats.file
+}

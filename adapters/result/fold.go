@@ -142,6 +142,7 @@ func (r *run) report() *Report {
 	if own := ending.Restored; own != nil {
 		report.Reasons, report.ExitCode = slices.Concat(own.Reasons, r.doubts), own.ExitCode
 		report.Mode, report.TTY, report.Started, report.Duration = own.Mode, own.TTY, own.Started, own.Duration
+		report.Uncounted |= own.Uncounted
 	}
 	if !ending.Complete && report.Trusted() {
 		report.Reasons = append(report.Reasons, r.cutShort())

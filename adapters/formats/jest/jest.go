@@ -1,13 +1,28 @@
-// Package jest is not written yet.
+// Package jest reads Jest's console, and the JSON report that Jest and Vitest share.
 package jest
 
 import (
-	"runparity/adapters/format"
-	"runparity/adapters/lines"
+	"slices"
+	"strings"
+
+	"runparity/adapters/formats/jserror"
+	"runparity/adapters/result"
 )
 
-// JSON is a placeholder.
-var JSON = format.Format{Name: "jest-json", Sniff: func(lines.Line) format.Strength { return format.None }}
+// suiteFailure heads the error of a file that did not load, or whose afterAll hook threw.
+const suiteFailure = "Test suite failed to run"
 
-// Console is a placeholder.
-var Console = format.Format{Name: "jest", Sniff: func(lines.Line) format.Strength { return format.None }}
+const obsoleteSnapshots = "snapshots are obsolete"
+
+// shapeOf reads an error as the console shows it, which drops the class of a plain Error.
+func shapeOf(text string) result.Shape {
+	var shape result.Shape
+	shape.Message, shape.Trace = jserror.Split(strings.TrimPrefix(text, "Error: "))
+	shape.Expected, shape.Actual = jserror.Values(shape.Message)
+	return shape
+}
+
+// named leaves out suites without a title, which the console does not show.
+func named(titles []string) []string {
+	return slices.DeleteFunc(append([]string(nil), titles...), func(title string) bool { return title == "" })
+}

@@ -1,13 +1,25 @@
-// Package mocha is not written yet.
+// Package mocha reads Mocha's console, json-stream and json reporters.
 package mocha
 
 import (
-	"runparity/adapters/format"
-	"runparity/adapters/lines"
+	"regexp"
+	"strings"
+
+	"runparity/adapters/result"
 )
 
-// JSONStream is a placeholder.
-var JSONStream = format.Format{Name: "mocha-json-stream", Sniff: func(lines.Line) format.Strength { return format.None }}
+var statedStatuses = result.SetOf(result.Passed, result.Failed, result.Pending)
 
-// Spec is a placeholder.
-var Spec = format.Format{Name: "mocha", Sniff: func(lines.Line) format.Strength { return format.None }}
+// Mocha reports a failed hook, and an error while nothing runs, as it does a failed test.
+//
+//	"before all" hook: arm it for "rings"
+//	"after each" hook for "rings"
+var hookTitle = regexp.MustCompile(`^"(?:before|after) (?:all|each)" hook(?:$|: | for "| in ")`)
+
+func isOutsideTests(title string) bool {
+	return title == "Uncaught error outside test suite" || strings.HasPrefix(title, `"`) && hookTitle.MatchString(title)
+}
+
+func isFailedHook(test *result.Test) bool {
+	return test.Status == result.Failed && isOutsideTests(test.Name)
+}

@@ -1,0 +1,102 @@
+package jest
+
+import (
+	"strings"
+	"time"
+
+	"github.com/charmbracelet/x/ansi"
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"runparity/adapters/formats/jserror"
+	"runparity/adapters/result"
+)
+
+// assertion is one test of the JSON report.
+type assertion struct {
+	AncestorTitles  []string         `json:"ancestorTitles"`
+	Title           string           `json:"title"`
+	FullName        string           `json:"fullName"`
+	Status          string           `json:"status"`
+	Duration        *float64         `json:"duration"`
+	Invocations     uint16           `json:"invocations"`
+	FailureMessages []string         `json:"failureMessages"`
+	FailureDetails  []jsontext.Value `json:"failureDetails"` // whatever was thrown
+	Location        struct {
+		Line int32 `json:"line"`
+	} `json:"location"`
+}
+
+// Jest says pending of a skipped test, and Vitest of one that never finished.
+var statuses = map[string]result.Status{
+	"passed": result.Passed, "failed": result.Failed, "todo": result.Pending,
+	"skipped": result.Skipped, "disabled": result.Skipped, "pending": result.Skipped,
+}
+
+func (a *assertion) test(isJest bool) *result.Test {
+	test := &result.Test{Name: a.Title, Suite: named(a.AncestorTitles), Line: a.Location.Line, Status: statuses[a.Status]}
+	if a.Duration != nil {
+		test.Took(time.Duration(*a.Duration * float64(time.Millisecond)))
+	}
+	switch {
+	case isJest:
+		test.ID, test.Retries = a.FullName, max(a.Invocations, 1)-1
+	case a.Status == "pending":
+		test.Status = result.Other
+	case test.Status == result.Passed:
+		// Vitest keeps the errors of the attempts before a pass.
+		test.Retries = uint16(len(a.FailureMessages))
+	}
+	test.Flaky = test.Retries > 0 && test.Status == result.Passed
+	if test.Status == result.Other {
+		test.Edit().RawStatus = a.Status
+	}
+	if test.Status == result.Failed {
+		a.describe(test, isJest)
+	}
+	return test
+}
+
+func (a *assertion) describe(test *result.Test, isJest bool) {
+	for _, message := range a.FailureMessages {
+		var shape result.Shape
+		if message = ansi.Strip(message); isJest {
+			shape = shapeOf(message)
+		} else {
+			shape.Message, shape.Trace = jserror.Split(message)
+		}
+		jserror.Attach(test, shape)
+	}
+	var thrown struct {
+		MatcherResult struct {
+			Expected jsontext.Value `json:"expected"`
+			Actual   jsontext.Value `json:"actual"`
+		} `json:"matcherResult"`
+	}
+	if len(a.FailureDetails) == 0 || json.Unmarshal(a.FailureDetails[0], &thrown) != nil {
+		return
+	}
+	if values := thrown.MatcherResult; values.Expected != nil && values.Actual != nil {
+		test.Edit().Expected, test.Edit().Actual = show(values.Expected), show(values.Actual)
+	}
+}
+
+// show gives a string as it is, and any other value as JSON on one line.
+func show(value jsontext.Value) string {
+	if text, err := jsontext.AppendUnquote(nil, value); err == nil {
+		return string(text)
+	}
+	_ = value.Compact() // it was read as valid JSON
+	return string(value)
+}
+
+// fileError finds in a file's message the failure that is no test's.
+func fileError(message string, isJest bool) (shape result.Shape, found bool) {
+	message = ansi.Strip(message)
+	if !isJest {
+		shape.Message, shape.Trace = jserror.Split(message)
+		return shape, message != ""
+	}
+	_, body, found := strings.Cut("\n"+message, "\n"+bullet+suiteFailure+"\n")
+	return shapeOf(strings.TrimSpace(strings.ReplaceAll(body, "\n"+bodyIndent, "\n"))), found
+}

@@ -1,0 +1,128 @@
+package jest
+
+import (
+	"strings"
+
+	"runparity/adapters/format"
+	"runparity/adapters/formats/jserror"
+	"runparity/adapters/lines"
+	"runparity/adapters/result"
+)
+
+// A failure's heading joins its suites and name. The text beneath is indented by four.
+//
+//	● garden › beds › counts tulips
+const (
+	bullet        = "  ● "
+	nameSeparator = " › "
+	bodyIndent    = "    "
+)
+
+type fileState uint8
+
+const (
+	inTree fileState = iota
+	inFailure
+	inOutput
+)
+
+// file reads what follows the header of one test file.
+type file struct {
+	emit   result.Emit
+	path   string
+	failed bool
+	state  fileState
+
+	titles   []string
+	suite    []string
+	listed   bool // its tests are named one by one
+	merged   bool // a heading came twice, for two errors or for two namesakes
+	erred    bool
+	failures jserror.Failures
+	heading  string
+	body     lines.Text
+}
+
+func (f *file) line(line lines.Line, afterBlank bool) {
+	text := line.Text
+	heading, headed := strings.CutPrefix(text, bullet)
+	switch {
+	case headed:
+		f.finishFailure()
+		// Jest's own warnings have a second space: ●  Cannot log after tests are done.
+		if f.failed && !strings.HasPrefix(heading, " ") && (heading != "Console" || f.listed) {
+			f.state, f.heading = inFailure, heading
+		}
+	case f.state == inFailure && (text == "" || strings.HasPrefix(text, bodyIndent)):
+		line.Text = strings.TrimPrefix(text, bodyIndent)
+		f.body.Add(line)
+	case text == "":
+	case f.state == inTree && !afterBlank && strings.HasPrefix(text, "  "):
+		f.branch(line)
+	// A test of another file can write while the tree is being printed.
+	case f.state == inTree && !afterBlank:
+	default:
+		f.finishFailure()
+	}
+}
+
+func (f *file) branch(line lines.Line) {
+	text := strings.TrimLeft(line.Text, " ")
+	depth := (len(line.Text)-len(text))/2 - 1
+	if depth > format.MaxDepth {
+		f.emit.Doubt(line.Number, "suites are nested too deeply to follow")
+		return
+	}
+	if depth < len(f.titles) {
+		f.titles = f.titles[:depth]
+		f.suite = named(f.titles)
+	}
+	test := parseResult(text)
+	if test == nil {
+		f.titles = append(append(f.titles, make([]string, depth-len(f.titles))...), strings.Clone(text))
+		f.suite = named(f.titles)
+		return
+	}
+	f.listed = true
+	test.Suite, test.File = f.suite, f.path
+	test.ID = test.Joined(" ")
+	if test.Status == result.Failed {
+		f.failures.Hold(f.emit, test.Joined(nameSeparator), test)
+	} else {
+		f.emit.Test(test)
+	}
+}
+
+func (f *file) finishFailure() {
+	wasFailure := f.state == inFailure
+	if f.state = inOutput; !wasFailure {
+		return
+	}
+	shape := shapeOf(strings.TrimSpace(f.body.String()))
+	f.body.Reset()
+	if f.heading == suiteFailure {
+		f.erred = true
+		f.emit.Error(jserror.RunError("", f.path, shape))
+		return
+	}
+	titles := strings.Split(f.heading, nameSeparator)
+	suite, name := named(titles[:len(titles)-1]), titles[len(titles)-1]
+	heading := strings.Join(append(suite[:len(suite):len(suite)], name), nameSeparator)
+	test, again := f.failures.Take(heading)
+	if test == nil && f.listed {
+		return
+	}
+	if test == nil {
+		test = &result.Test{Name: name, Suite: suite, File: f.path, Status: result.Failed}
+		test.ID = test.Joined(" ")
+		f.failures.Hold(f.emit, heading, test)
+		f.failures.Take(heading)
+	}
+	f.merged = f.merged || again
+	jserror.Attach(test, shape)
+}
+
+func (f *file) close() {
+	f.finishFailure()
+	f.failures.Release(f.emit)
+}

@@ -1,0 +1,58 @@
+// Package jsonwalk reads a JSON document piece by piece, so that it is never held whole.
+package jsonwalk
+
+import (
+	"fmt"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"runparity/adapters/format"
+)
+
+// Walker stands before a value of a document.
+type Walker struct{ decoder *jsontext.Decoder }
+
+// Document calls member for each key of the object that a document is, and gives back what follows it.
+func Document(document format.Document, member func(walker Walker, key string) error) error {
+	walker := Walker{jsontext.NewDecoder(document, jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))}
+	err := walker.Object(func(key string) error { return member(walker, key) })
+	if err == nil {
+		document.Unread(walker.decoder.UnreadBuffer())
+	}
+	return err
+}
+
+// Object calls member for each key. It must read or skip the value.
+func (w Walker) Object(member func(key string) error) error {
+	return w.each('{', '}', func() error {
+		key, err := w.decoder.ReadToken()
+		if err != nil {
+			return err
+		}
+		return member(key.String())
+	})
+}
+
+// Array calls element before each value. It must read or skip the value.
+func (w Walker) Array(element func() error) error { return w.each('[', ']', element) }
+
+// Read decodes the next value.
+func (w Walker) Read(into any) error { return json.UnmarshalDecode(w.decoder, into) }
+
+// Skip passes over the next value.
+func (w Walker) Skip() error { return w.decoder.SkipValue() }
+
+func (w Walker) each(opening, closing jsontext.Kind, visit func() error) error {
+	token, err := w.decoder.ReadToken()
+	if err == nil && token.Kind() != opening {
+		return fmt.Errorf("%s should open with %s", w.decoder.StackPointer(), opening)
+	}
+	for err == nil && w.decoder.PeekKind() != closing {
+		err = visit()
+	}
+	if err == nil {
+		_, err = w.decoder.ReadToken()
+	}
+	return err
+}

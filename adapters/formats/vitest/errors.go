@@ -1,0 +1,132 @@
+package vitest
+
+import (
+	"regexp"
+	"strings"
+
+	"runparity/adapters/formats/jserror"
+	"runparity/adapters/lines"
+	"runparity/adapters/result"
+)
+
+type section uint8
+
+const (
+	noSection section = iota
+	failedSuites
+	failedTests
+	strayErrors
+)
+
+func sectionOf(title string) section {
+	switch {
+	case strings.HasPrefix(title, "Failed Suites "):
+		return failedSuites
+	case strings.HasPrefix(title, "Failed Tests "):
+		return failedTests
+	case title == "Unhandled Errors" || title == "Source Errors":
+		return strayErrors
+	default:
+		return noSection
+	}
+}
+
+// errorList reads the sections after the listing. Tests with the same error share one block.
+//
+//	 FAIL  kitchen.test.js > kitchen > shares an error 1
+//	 FAIL  kitchen.test.js > kitchen > shares an error 2
+//	Error: no gas
+//	 ❯ kitchen.test.js:12:57
+//
+//	⎯⎯⎯⎯⎯⎯⎯⎯⎯⎯⎯⎯⎯⎯⎯⎯⎯⎯⎯⎯⎯⎯⎯⎯[7/11]⎯
+type errorList struct {
+	listing  *listing
+	section  section
+	headings []string
+	body     lines.Text
+	erred    bool
+	merged   bool // a heading came twice, for two errors or for two namesakes
+}
+
+const failLabel = " FAIL  "
+
+func (e *errorList) rule(title string) {
+	opened := sectionOf(title)
+	switch {
+	case opened != noSection:
+		e.finishBlock()
+		e.section = opened
+	case e.section == strayErrors:
+		e.finishBlock()
+		if title != "" {
+			e.headings = append(e.headings, title)
+		}
+	// A plain rule only sets an error's properties apart.
+	case title != "":
+		e.finishBlock()
+	}
+}
+
+func (e *errorList) line(line lines.Line) {
+	if text, headed := strings.CutPrefix(line.Text, failLabel); headed && e.body.Empty() && e.section != strayErrors {
+		e.headings = append(e.headings, text)
+	} else if len(e.headings) > 0 {
+		e.body.Add(line)
+	}
+}
+
+var origin = regexp.MustCompile(`(?m)^This error originated in "(.+)" test file`)
+
+func (e *errorList) finishBlock() {
+	body := strings.TrimSpace(e.body.String())
+	shape := shapeOf(body)
+	for _, text := range e.headings {
+		project, text := cutLabels(text)
+		switch e.section {
+		case failedTests:
+			e.failTest(project, text, shape)
+		case failedSuites:
+			file, _, suites := cutFile(text)
+			file, _, _ = strings.Cut(file, " [ ")
+			e.fail(jserror.RunError(suites, file, shape))
+		default:
+			var file string
+			if match := origin.FindStringSubmatch(body); match != nil {
+				file = match[1]
+			}
+			e.fail(jserror.RunError(text, file, shape))
+		}
+	}
+	e.headings = e.headings[:0]
+	e.body.Reset()
+}
+
+func (e *errorList) fail(err result.RunError) {
+	e.erred = true
+	e.listing.emit.Error(err)
+}
+
+func (e *errorList) failTest(project, text string, shape result.Shape) {
+	if strings.HasSuffix(text, ")") {
+		text, _ = cutPattern(text, attemptSuffix)
+	}
+	headed := &result.Test{Status: result.Failed}
+	headed.File, headed.Line, headed.Name = cutFile(text)
+	e.listing.split(headed)
+	test, again := e.listing.claim(project, headed)
+	e.merged = e.merged || again
+	jserror.Attach(test, shape)
+}
+
+// shapeOf leaves the comparison out of the message, as the JSON report does.
+func shapeOf(text string) result.Shape {
+	var shape result.Shape
+	shape.Message, shape.Trace = jserror.Split(text)
+	shape.Expected, shape.Actual = jserror.Values(shape.Message)
+	for _, opening := range [...]string{"\n\n- Expected", "\n\nExpected: "} {
+		if at := strings.Index(shape.Message, opening); at >= 0 {
+			shape.Message, shape.Trace = strings.TrimSpace(text[:at]), text[at+len("\n\n"):]
+		}
+	}
+	return shape
+}

@@ -1,0 +1,165 @@
+package vitest
+
+import (
+	"slices"
+	"strings"
+
+	"runparity/adapters/format"
+	"runparity/adapters/formats/jserror"
+	"runparity/adapters/result"
+)
+
+// listing reads the tests that a run names before its errors. Vitest 3 gives
+// paths under each file, 4 indents tests without showing their suites, 5 draws
+// a tree, and the verbose reporter gives each test a line with its file.
+type listing struct {
+	emit      result.Emit
+	paths     bool // names under a file hold their suites
+	project   string
+	file      string
+	titles    []string
+	suite     []string
+	undecided *entry // "↓ name (3)" is a suite only if something stands beneath it
+
+	verbose  bool
+	sawTodo  bool
+	skipped  []*result.Test
+	failures jserror.Failures
+}
+
+func (l *listing) add(next entry) {
+	l.decide(next.depth)
+	if next.depth == 0 {
+		l.outermost(next)
+		return
+	}
+	if l.file == "" || next.depth > format.MaxDepth {
+		return
+	}
+	if depth := next.depth - 1; depth < len(l.titles) {
+		l.titles = l.titles[:depth]
+		l.suite = named(l.titles)
+	}
+	switch {
+	case next.status == result.Other || strings.HasSuffix(next.text, " (0)") && next.status != result.Failed:
+		l.enter(next)
+	case strings.HasSuffix(next.text, ")") && suiteSuffix.MatchString(next.text):
+		l.undecided = &next
+	default:
+		l.nested(next)
+	}
+}
+
+// decide settles the undecided entry by the depth of the one after it.
+func (l *listing) decide(depth int) {
+	held := l.undecided
+	if l.undecided = nil; held == nil {
+		return
+	}
+	if depth > held.depth {
+		l.enter(*held)
+	} else {
+		l.nested(*held)
+	}
+}
+
+func (l *listing) enter(suite entry) {
+	if title, counted := cutPattern(suite.text, suiteSuffix); counted {
+		l.titles = append(append(l.titles, make([]string, suite.depth-1-len(l.titles))...), strings.Clone(title))
+		l.suite = named(l.titles)
+	}
+}
+
+func (l *listing) outermost(next entry) {
+	project, text := cutLabels(next.text)
+	if !strings.Contains(text, separator) {
+		if file, isFile := cutPattern(text, fileSuffix); isFile {
+			l.project, l.file, l.titles, l.suite = project, strings.Clone(file), nil, nil
+		}
+		return
+	}
+	if next.status == result.Other {
+		return
+	}
+	test := parseTest(text, next.status)
+	test.File, test.Line, test.Name = cutFile(test.Name)
+	l.verbose = true
+	l.split(test)
+	l.finish(project, test)
+}
+
+func (l *listing) nested(next entry) {
+	test := parseTest(next.text, next.status)
+	test.File, test.Suite = l.file, l.suite
+	if l.paths && next.depth == 1 {
+		l.split(test)
+	}
+	l.finish(l.project, test)
+}
+
+func (l *listing) split(test *result.Test) {
+	titles := strings.Split(test.Name, separator)
+	test.Suite, test.Name = named(titles[:len(titles)-1]), titles[len(titles)-1]
+	for i, title := range test.Suite {
+		test.Suite[i] = strings.Clone(title)
+	}
+}
+
+func (l *listing) finish(project string, test *result.Test) {
+	l.sawTodo = l.sawTodo || test.Status == result.Pending
+	switch test.Status {
+	case result.Failed:
+		l.failures.Hold(l.emit, heading(project, test), test)
+	case result.Skipped:
+		l.skipped = append(l.skipped, test)
+	default:
+		l.emit.Test(test)
+	}
+}
+
+// heading finds a failed test again, also one whose name holds the separator.
+func heading(project string, test *result.Test) string {
+	return project + "\x00" + test.File + "\x00" + test.Joined(separator)
+}
+
+// claim returns the test that the heading of an error names. again says that it already has an error.
+func (l *listing) claim(project string, headed *result.Test) (test *result.Test, again bool) {
+	full := heading(project, headed)
+	test, again = l.failures.Take(full)
+	if test != nil {
+		return test, again
+	}
+	// Vitest 4 lists a test without its suites.
+	titles := append(slices.Clone(headed.Suite), headed.Name)
+	for at := len(titles) - 1; at > 0 && len(titles) <= format.MaxDepth; at-- {
+		short := heading(project, &result.Test{File: headed.File, Suite: titles[at : len(titles)-1], Name: headed.Name})
+		if l.failures.Rename(short, full) {
+			test, _ = l.failures.Take(full)
+			test.Suite = titles[:at:at]
+			return test, false
+		}
+	}
+	l.failures.Hold(l.emit, full, headed)
+	return l.failures.Take(full)
+}
+
+// release hands over the tests that are held. Vitest 3 marks a todo as it does
+// a skipped test, so where a run has both, neither is named.
+func (l *listing) release(claim result.Counts) {
+	l.decide(0)
+	l.failures.Release(l.emit)
+	if mixed := l.paths && claim.Pending > 0 && !l.sawTodo; mixed && claim.Skipped > 0 {
+		return
+	} else if mixed {
+		for _, test := range l.skipped {
+			test.Status = result.Pending
+		}
+	}
+	for _, test := range l.skipped {
+		l.emit.Test(test)
+	}
+}
+
+func named(titles []string) []string {
+	return slices.DeleteFunc(append([]string(nil), titles...), func(title string) bool { return title == "" })
+}

@@ -31,6 +31,7 @@ type group struct {
 	path     []string
 	failures int // among its children
 	hint     evidence
+	proven   bool // the last result at or below its depth was its child, so it is no test's output
 }
 
 // run is held whole until it ends: only the summary tells tests from suites
@@ -166,6 +167,11 @@ func (p *parser) result(line marked) {
 		p.openGroup(depth, line.text)
 		return
 	}
+	if timed {
+		for i, open := range p.groups {
+			open.proven = i < depth
+		}
+	}
 	test := title.test(line.mark)
 	// Node 18 and early 20 close a group with its opening mark.
 	if line.mark == groupMark && closed.failures > 0 {
@@ -191,7 +197,7 @@ func (p *parser) result(line marked) {
 
 func (g *group) isNamed(name string) bool {
 	last := len(g.path) - 1
-	if first, _, broken := strings.Cut(name, "\n"); broken && first == g.path[last] {
+	if first, _, broken := strings.Cut(name, "\n"); broken && first == g.path[last] || strings.TrimRight(name, " ") == g.path[last] {
 		g.path[last] = name
 	}
 	return g.path[last] == name
@@ -201,6 +207,9 @@ func (p *parser) openGroup(depth int, name string) {
 	if depth >= format.MaxDepth {
 		p.emit.Doubt(p.line, fmt.Sprintf("suites nest deeper than %d", format.MaxDepth))
 		p.opened = true
+		return
+	}
+	if depth < len(p.groups) && p.groups[depth].proven {
 		return
 	}
 	var path []string

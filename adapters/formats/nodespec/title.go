@@ -35,7 +35,10 @@ func parseMarked(text string) (marked, bool) {
 	}
 	for _, mark := range marks {
 		if after, ok := strings.CutPrefix(rest, mark); ok {
-			return marked{(len(text) - len(rest)) / indentWidth, mark, strings.TrimRight(after, " ")}, true
+			if mark != groupMark {
+				after = strings.TrimRight(after, " ")
+			}
+			return marked{(len(text) - len(rest)) / indentWidth, mark, after}, true
 		}
 	}
 	return marked{}, false

@@ -27,16 +27,12 @@ type Failure struct {
 	Message          string
 	Frames           []string // without their "at "
 	Cause            *Failure
-	Asserted         bool // it has an expected and an actual value, known or not
 	Expected, Actual Value
 }
 
 // Shape leaves out what depends on the reporter, the terminal or the process boundary.
 func (f Failure) Shape() result.Shape {
 	shape := result.Shape{Message: f.plainMessage(), Trace: f.trace()}
-	if !f.Asserted {
-		return shape
-	}
 	// TAP prints both line endings alike.
 	expected, actual := strings.ReplaceAll(f.Expected.Text, "\r\n", "\n"), strings.ReplaceAll(f.Actual.Text, "\r\n", "\n")
 	shownExpected, shownActual, shown := valuesShown(shape.Message)

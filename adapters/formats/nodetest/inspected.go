@@ -99,7 +99,7 @@ func (f *Failure) readProperties(rows []string, causes int) {
 		key, value, _ := strings.Cut(row, ": ")
 		switch key {
 		case "  expected":
-			f.Expected, f.Asserted = Inspected(strings.TrimSuffix(value, ",")), true
+			f.Expected = Inspected(strings.TrimSuffix(value, ","))
 		case "  actual":
 			f.Actual = Inspected(strings.TrimSuffix(value, ","))
 		case "  [cause]", "  cause":

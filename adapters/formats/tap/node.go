@@ -8,6 +8,22 @@ import (
 	"runparity/adapters/formats/nodetest"
 )
 
+const yamlIndent = 2
+
+// isUnannounced reports whether a point of Node's lacks its heading. Without
+// isolation, what tests print is not escaped, so such a point counts only if YAML follows.
+func (p *parser) isUnannounced(indent int, point point) bool {
+	if !p.node || p.finished() {
+		return false
+	}
+	at := p.levelAt(indent)
+	if at < 0 || !p.levels[at].headed {
+		return true
+	}
+	name, _, _ := cutDirective(point.text)
+	return unescape(name, 13) != strings.TrimRight(p.levels[at].heading, " \t")
+}
+
 // readNodeFields reads a failure of node --test (20 to 25).
 //
 //	location: '/home/dev/project/test/basket.test.mjs:7:5'
@@ -26,7 +42,6 @@ func (p *parser) readNodeFields(all fields) {
 	}
 	failure := nodetest.Failure{
 		Message: own.get("error").nodeText(), Name: own.get("name").nodeText(),
-		Asserted: len(own) < len(all) || all.get("operator").present(),
 		Expected: all.get("expected").nodeValue(), Actual: all.get("actual").nodeValue(),
 	}
 	if last := len(all) - 1; last >= 0 && all[last].key == "stack" {

@@ -68,7 +68,7 @@ func (p *parser) plan(indent int, plan plan) {
 		return
 	}
 	at := p.levelAt(indent)
-	if at < 0 {
+	if at < 0 || p.node && at < len(p.levels)-1 {
 		return
 	}
 	p.settle()

@@ -33,6 +33,7 @@ type document struct {
 	emptyFileNext    bool     // the next point is one
 	group            []string // the test that tape last announced
 	untimed          bool     // a point lacked the " in 5ms" of bats --timing
+	unannounced      *point   // see isUnannounced
 	bats             batsStream
 }
 
@@ -66,6 +67,11 @@ func (p *parser) Line(line lines.Line) {
 	if text == "" {
 		return
 	}
+	if unannounced := p.unannounced; unannounced != nil {
+		if p.unannounced = nil; text == "---" {
+			p.point(indent-yamlIndent, *unannounced)
+		}
+	}
 	if text[0] == '#' {
 		p.comment(indent, strings.TrimPrefix(text[1:], " "))
 		return
@@ -75,6 +81,10 @@ func (p *parser) Line(line lines.Line) {
 	}
 	if point, ok := parsePoint(text); ok {
 		point.line = line.Number
+		if p.isUnannounced(indent, point) {
+			p.unannounced = new(point)
+			return
+		}
 		if p.point(indent, point) {
 			return
 		}
@@ -93,6 +103,9 @@ func (p *parser) structure(indent int, text string) bool {
 	} else if version, ok := parseVersion(text); ok && indent == 0 {
 		p.nextDocument()
 		p.version, p.opened = version, true
+	} else if before, glued := strings.CutSuffix(text, "TAP version 13"); glued && before != "" && !p.opened && !strings.HasSuffix(before, " ") {
+		// Without isolation, a test of Node's can print before the reporter does.
+		p.version, p.opened = 13, true
 	} else if reason, ok := parseBailOut(text); ok {
 		p.bailOut(reason)
 	} else {

@@ -96,7 +96,8 @@ func (p *parser) describe(level *level) *result.Test {
 	case name != "" && len(level.path) == 0:
 		test.Suite = p.group
 	}
-	if test.Name == "" {
+	// Only the heading keeps the spaces that end a name.
+	if test.Name == "" || strings.TrimRight(level.heading, " ") == test.Name {
 		test.Name = level.heading
 	}
 	if test.Name == "" {
@@ -168,5 +169,4 @@ func (p *parser) settle() {
 		p.release()
 	}
 	p.last, p.state, p.emptyFileNext = pending{}, betweenPoints, false
-	p.output.Reset()
 }

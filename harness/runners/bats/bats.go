@@ -1,7 +1,164 @@
-// Package bats is not written yet.
+// Package bats starts the Bash Automated Testing System.
 package bats
 
-import "runparity/harness/runners/plan"
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
 
-// Runner is a placeholder.
-var Runner = plan.Runner{Name: "bats", Recognises: func(plan.Command) bool { return false }}
+	"runparity/adapters/capture"
+	"runparity/adapters/result"
+	"runparity/harness/runners/plan"
+)
+
+// Runner is bats. Single mode is one call for all files, multi one call for each.
+var Runner = plan.Runner{
+	Name:         "bats",
+	Recognises:   func(command plan.Command) bool { return command.Program == "bats" },
+	Plan:         planRun,
+	Files:        listFiles,
+	Find:         find,
+	Version:      askVersion,
+	SelectsTests: true,
+}
+
+var valued = plan.Flags{
+	"-f", "--filter", "--negative-filter", "--filter-status", "--filter-tags", "-F", "--formatter", "--report-formatter",
+	"-o", "--output", "-j", "--jobs", "--parallel-binary-name", "--tempdir", "--gather-test-outputs-in",
+	"--code-quote-style", "--line-reference-format", "--setup-suite-file",
+}
+
+func planRun(ctx context.Context, request *plan.Request) ([]plan.Process, error) {
+	args := valued.Parse(request.Command.Args)
+	if request.Mode == capture.Single {
+		args = args.Without("-j", "--jobs", "--no-parallelize-across-files", "--no-parallelize-within-files")
+	}
+	if request.Tests != nil {
+		args = args.Without("-f", "--filter")
+	}
+	files, err := chosenFiles(ctx, request)
+	if err != nil || files != nil && len(files) == 0 {
+		return nil, err
+	}
+	groups := [][]string{files}
+	if request.Mode == capture.Multi {
+		groups = slices.Collect(slices.Chunk(files, 1))
+	}
+	hasSide := request.Liberty != plan.Plain && takesSideChannel(ctx, request, args)
+	processes := make([]plan.Process, len(groups))
+	for i, group := range groups {
+		process := &processes[i]
+		if len(groups) > 1 {
+			process.Name = group[0]
+		}
+		words := args.Words()
+		if group != nil {
+			words = slices.Concat(args.WithoutOperands().Words(), filter(request.Tests, group), plan.Operands(group))
+		}
+		// The "cat" report is the stream that formatters get: it names each file, and each test as it starts.
+		if hasSide {
+			if process.Side, err = request.Install(fmt.Sprintf("bats-%d/report.log", i), nil); err != nil {
+				return nil, err
+			}
+			words = append(words, "--report-formatter", "cat", "--output", filepath.Dir(process.Side))
+			process.Env = []string{"BATS_REPORT_FILENAME"}
+		}
+		process.Argv = request.Command.With(words...)
+	}
+	return processes, nil
+}
+
+// chosenFiles is nil where the command's own operands stay.
+func chosenFiles(ctx context.Context, request *plan.Request) ([]string, error) {
+	switch {
+	case request.Tests != nil && len(request.Tests) == 0:
+		return []string{}, nil
+	case request.Tests != nil && !slices.ContainsFunc(request.Tests, func(test *result.Test) bool { return test.File == "" }):
+		return plan.FilesOf(request.Tests)
+	case request.Files != nil:
+		return request.Files, nil
+	case request.Tests != nil || request.Mode == capture.Multi:
+		files, err := listFiles(ctx, request)
+		return append([]string{}, files...), err
+	default:
+		return nil, nil
+	}
+}
+
+// bats writes only one report, and offers the "cat" report from 1.8 on.
+func takesSideChannel(ctx context.Context, request *plan.Request, args plan.Arguments) bool {
+	if args.Has("--report-formatter", "-o", "--output", "-c", "--count") || slices.Contains(args.Values("-F", "--formatter"), "cat") {
+		return false
+	}
+	var major, minor int
+	_, _ = fmt.Sscanf(askVersion(ctx, request), "%d.%d", &major, &minor)
+	return major > 1 || major == 1 && minor >= 8
+}
+
+// filter matches names as they are written in the file, where a quote, a dollar or a backslash may be escaped.
+func filter(tests []*result.Test, files []string) []string {
+	var names []string
+	for _, test := range tests {
+		if test.File == "" || slices.Contains(files, test.File) {
+			names = append(names, escapable.ReplaceAllString(regexp.QuoteMeta(test.Name), `\\?$0`))
+		}
+	}
+	if names == nil {
+		return nil
+	}
+	return []string{"--filter", "^(" + strings.Join(names, "|") + ")$"}
+}
+
+var escapable = regexp.MustCompile("\\\\[$\\\\]|[\"`]")
+
+func listFiles(_ context.Context, request *plan.Request) ([]string, error) {
+	command := request.Command
+	args := valued.Parse(command.Args)
+	pattern := "*." + cmp.Or(command.Getenv("BATS_FILE_EXTENSION"), "bats")
+	if slices.ContainsFunc(args, isRecursive) {
+		pattern = "**/" + pattern
+	}
+	var files []string
+	for _, operand := range args.Operands() {
+		path := operand
+		if !filepath.IsAbs(path) {
+			path = filepath.Join(command.Dir, path)
+		}
+		if info, err := os.Stat(path); err != nil || !info.IsDir() {
+			files = append(files, operand)
+			continue
+		}
+		found, err := plan.Glob(path, pattern)
+		if err != nil {
+			return nil, err
+		}
+		for _, file := range found {
+			files = append(files, filepath.Join(operand, file))
+		}
+	}
+	return files, nil
+}
+
+func isRecursive(argument plan.Argument) bool {
+	return argument.Flag == "--recursive" || !strings.HasPrefix(argument.Flag, "--") && strings.Contains(argument.Flag, "r")
+}
+
+func find(dir string) []string {
+	for _, folder := range []string{"test", "tests", "."} {
+		if files, _ := plan.Glob(filepath.Join(dir, folder), "*.bats"); len(files) > 0 {
+			return []string{"bats", folder}
+		}
+	}
+	return nil
+}
+
+// Bats 1.8.2
+func askVersion(ctx context.Context, request *plan.Request) string {
+	answer, _ := request.Command.Ask(ctx, "--version")
+	return strings.TrimSpace(strings.TrimPrefix(answer, "Bats "))
+}

@@ -1,7 +1,93 @@
-// Package prove is not written yet.
+// Package prove starts Perl's prove.
 package prove
 
-import "runparity/harness/runners/plan"
+import (
+	"context"
+	"regexp"
+	"slices"
+	"strings"
 
-// Runner is a placeholder.
-var Runner = plan.Runner{Name: "prove", Recognises: func(plan.Command) bool { return false }}
+	"runparity/adapters/capture"
+	"runparity/harness/runners/plan"
+)
+
+// Runner is prove, which gives each file a process of its own and can select only files.
+var Runner = plan.Runner{
+	Name:       "prove",
+	Recognises: func(command plan.Command) bool { return command.Program == "prove" },
+	Plan:       planRun,
+	Files:      listFiles,
+	Find:       find,
+	Version:    askVersion,
+}
+
+var valued = plan.Flags{
+	"-I", "-M", "-P", "-e", "--exec", "-j", "--jobs", "-a", "--archive", "--ext", "--harness", "--formatter", "--source",
+	"--rc", "--state", "--statefile", "--rules",
+}
+
+// split takes off what follows "::", which goes to the tests.
+func split(args []string) (own plan.Arguments, forTests []string) {
+	if at := slices.Index(args, "::"); at >= 0 {
+		args, forTests = args[:at], args[at:]
+	}
+	return valued.Parse(args), forTests
+}
+
+var bundledVerbosity = regexp.MustCompile(`^-[lbrsmcfowWtTp]*[vqQ][a-zA-Z]*$`)
+
+func setsOutput(argument plan.Argument) bool {
+	return bundledVerbosity.MatchString(argument.Flag) ||
+		slices.Contains([]string{"--verbose", "--quiet", "--QUIET", "--formatter"}, argument.Flag)
+}
+
+func planRun(_ context.Context, request *plan.Request) ([]plan.Process, error) {
+	if request.Mode == capture.Single {
+		return nil, &plan.NoModeError{Runner: "prove", Mode: request.Mode, Why: "it runs each file in a process of its own"}
+	}
+	own, forTests := split(request.Command.Args)
+	var added []string
+	// Without -v, prove names no passing test.
+	if request.Liberty == plan.Exact && !slices.ContainsFunc(own, setsOutput) {
+		added = []string{"-v"}
+	}
+	files := request.Files
+	if request.Tests != nil {
+		var err error
+		if files, err = plan.FilesOf(request.Tests); err != nil {
+			return nil, err
+		}
+	}
+	if request.Tests != nil || request.Files != nil {
+		if len(files) == 0 {
+			return nil, nil
+		}
+		own, added = own.WithoutOperands(), append(added, plan.Operands(files)...)
+	}
+	args := slices.Concat(own.Words(), added, forTests)
+	if own.Has("--") {
+		args = slices.Concat(added, own.Words(), forTests)
+	}
+	return []plan.Process{{Argv: request.Command.With(args...)}}, nil
+}
+
+func listFiles(ctx context.Context, request *plan.Request) ([]string, error) {
+	own, _ := split(request.Command.Args)
+	// A dry run would overwrite the saved state.
+	listing, err := request.Command.Ask(ctx, append([]string{"--dry"}, own.Without("--state").Words()...)...)
+	return strings.FieldsFunc(listing, func(r rune) bool { return r == '\n' || r == '\r' }), err
+}
+
+func find(dir string) []string {
+	if files, _ := plan.Glob(dir, "t/**/*.t"); len(files) == 0 {
+		return nil
+	}
+	return []string{"prove", "-l", "-r", "t"}
+}
+
+// TAP::Harness v3.44 and Perl v5.36.0
+func askVersion(ctx context.Context, request *plan.Request) string {
+	answer, _ := request.Command.Ask(ctx, "--version")
+	version, _, _ := strings.Cut(strings.TrimPrefix(answer, "TAP::Harness v"), " ")
+	return strings.TrimSpace(version)
+}

@@ -1,0 +1,74 @@
+package node
+
+import (
+	_ "embed"
+	"net/url"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"mvdan.cc/sh/v3/shell"
+
+	"runparity/harness/runners/plan"
+)
+
+// SideReporter is the source of a reporter for --test-reporter, to be saved
+// as a .cjs file. It writes to the path in plan.SideVariable, and nothing to its destination.
+//
+//go:embed reporter.cjs
+var SideReporter []byte
+
+//go:embed default.cjs
+var defaultReporter []byte
+
+const (
+	reporterFlag    = "--test-reporter"
+	destinationFlag = "--test-reporter-destination"
+)
+
+// addSideChannel returns the flags that add the side reporter and leave the console as it was.
+func addSideChannel(request *plan.Request, options plan.Arguments, process *plan.Process) ([]string, error) {
+	all := slices.Concat(nodeOptions(request.Command), options)
+	reporters, destinations := all.Values(reporterFlag), all.Values(destinationFlag)
+	// A flag would override the reporters of a configuration file, and permissions would deny the side file.
+	if all.Has("--experimental-config-file", "--experimental-default-config-file", "--permission", "--experimental-permission") {
+		return nil, nil
+	}
+	var flags []string
+	if len(reporters) == 0 && len(destinations) == 0 {
+		path, err := request.Install("node/default.cjs", defaultReporter)
+		if err != nil {
+			return nil, err
+		}
+		flags, reporters = []string{reporterFlag + "=" + fileURL(path)}, []string{path}
+	}
+	if len(reporters) == 1 && len(destinations) == 0 {
+		flags, destinations = append(flags, destinationFlag+"=stdout"), []string{"stdout"}
+	}
+	if len(reporters) != len(destinations) {
+		return nil, nil // Node says what is wrong
+	}
+	path, err := request.Install("node/reporter.cjs", SideReporter)
+	if err != nil {
+		return nil, err
+	}
+	// Node colours its workers' output if any destination is a terminal, so none may be added.
+	destination := "stdout"
+	if !slices.Contains(destinations, destination) {
+		destination = filepath.Join(request.Scratch, "node", "unused")
+	}
+	process.Side = request.SidePath()
+	process.Env = append(process.Env, plan.SideVariable+"="+process.Side)
+	return append(flags, reporterFlag+"="+fileURL(path), destinationFlag+"="+destination), nil
+}
+
+func nodeOptions(command plan.Command) plan.Arguments {
+	// Node expands no variables, and refuses to start on what cannot be split.
+	words, _ := shell.Fields(command.Getenv("NODE_OPTIONS"), func(name string) string { return "$" + name })
+	return valued.Parse(words)
+}
+
+// A reporter is named as an import is, where a Windows path or a # would be misread.
+func fileURL(path string) string {
+	return (&url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/")}).String()
+}

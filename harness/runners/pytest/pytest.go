@@ -1,7 +1,130 @@
-// Package pytest is not written yet.
+// Package pytest starts pytest: in one process, under xdist, or as a process for each file.
 package pytest
 
-import "runparity/harness/runners/plan"
+import (
+	"context"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strconv"
 
-// Runner is a placeholder.
-var Runner = plan.Runner{Name: "pytest", Recognises: func(plan.Command) bool { return false }}
+	"runparity/adapters/capture"
+	"runparity/harness/runners/plan"
+)
+
+// Runner is pytest.
+var Runner = plan.Runner{
+	Name:         "pytest",
+	Recognises:   recognises,
+	Plan:         planRun,
+	Files:        files,
+	Find:         find,
+	SelectsTests: true,
+}
+
+func recognises(command plan.Command) bool {
+	return slices.Contains([]string{"pytest", "py.test", "pytest-3", "py.test-3"}, command.Program)
+}
+
+func planRun(ctx context.Context, request *plan.Request) ([]plan.Process, error) {
+	if request.Mode == capture.AsTyped && request.Files == nil && request.Tests == nil {
+		process, err := newProcess(request, "", request.Command.Args)
+		return []plan.Process{process}, err
+	}
+	options, err := askOptions(ctx, request.Command)
+	if err != nil {
+		return nil, err
+	}
+	arguments := options.parse(request.Command.Args)
+	targets, err := chosenTargets(request, arguments.Operands())
+	if err != nil {
+		return nil, err
+	}
+	var added []string
+	if request.Tests != nil && options.has("--randomly-dont-reorganize") {
+		added = append(added, "--randomly-dont-reorganize")
+	}
+	// The last -n wins over any in the command, in addopts or in PYTEST_ADDOPTS.
+	switch hasXdist := options.has("--numprocesses"); {
+	case request.Mode == capture.Single && hasXdist:
+		added = append(added, "-n", "0")
+	case request.Mode == capture.Multi && !hasXdist:
+		return processPerFile(ctx, request, arguments, targets, added)
+	case request.Mode == capture.Multi:
+		added = append(added, "-n", strconv.Itoa(workers(request, arguments)))
+	}
+	args, err := compose(request, arguments, targets, added)
+	if err != nil {
+		return nil, err
+	}
+	process, err := newProcess(request, "", args)
+	return []plan.Process{process}, err
+}
+
+// workers keeps a number that the command gives, if that is several.
+func workers(request *plan.Request, arguments plan.Arguments) int {
+	if typed := arguments.Values("-n", "--numprocesses"); len(typed) > 0 {
+		if count, _ := strconv.Atoi(typed[len(typed)-1]); count > 1 {
+			return count
+		}
+	}
+	return max(request.Jobs, 2)
+}
+
+func processPerFile(ctx context.Context, request *plan.Request, arguments plan.Arguments, targets, added []string) ([]plan.Process, error) {
+	args, err := compose(request, arguments, targets, nil)
+	if err != nil {
+		return nil, err
+	}
+	listed, err := list(ctx, request.Command, args)
+	if err != nil {
+		return nil, fmt.Errorf("without pytest-xdist, multi mode is a process for each file: %w", err)
+	}
+	if targets == nil {
+		targets = arguments.Operands()
+	}
+	byFile := groupByFile(request.Command.Dir, targets)
+	var processes []plan.Process
+	for i, file := range listed.Files {
+		own := byFile.of(file)
+		// Alone, a module that is skipped whole would exit 5.
+		if i == 0 {
+			own = append(own, listed.Skipped...)
+		}
+		if args, err = compose(request, arguments, own, added); err != nil {
+			return nil, err
+		}
+		process, err := newProcess(request, file, args)
+		if err != nil {
+			return nil, err
+		}
+		processes = append(processes, process)
+	}
+	return processes, nil
+}
+
+func newProcess(request *plan.Request, name string, args []string) (plan.Process, error) {
+	process := plan.Process{Name: name, Argv: request.Command.With(args...)}
+	switch {
+	case request.Liberty == plan.Plain:
+	case canLoadPlugin(request.Command):
+		path, err := request.Install(filepath.Join("pytest", pluginModule+".py"), plugin)
+		if err != nil {
+			return process, err
+		}
+		process.Side = request.SidePath()
+		process.Env = pluginEnv(request.Command, path, plan.SideVariable+"="+process.Side)
+	case request.Liberty == plan.Exact:
+		process.Argv = request.Command.With(withFlags(args, "--verbosity=1")...)
+	}
+	return process, nil
+}
+
+// withFlags adds flags after the others, which is before any "--".
+func withFlags(args []string, flags ...string) []string {
+	end := slices.Index(args, "--")
+	if end < 0 {
+		end = len(args)
+	}
+	return slices.Concat(args[:end], flags, args[end:])
+}

@@ -1,7 +1,114 @@
-// Package rspec is not written yet.
+// Package rspec starts RSpec: in one process, or as a process for each file.
 package rspec
 
-import "runparity/harness/runners/plan"
+import (
+	"context"
+	_ "embed"
+	"slices"
+	"strings"
 
-// Runner is a placeholder.
-var Runner = plan.Runner{Name: "rspec", Recognises: func(plan.Command) bool { return false }}
+	"runparity/adapters/capture"
+	"runparity/harness/runners/plan"
+)
+
+// Runner is RSpec.
+var Runner = plan.Runner{
+	Name:         "rspec",
+	Recognises:   func(command plan.Command) bool { return command.Program == "rspec" },
+	Plan:         planRun,
+	Files:        files,
+	Find:         find,
+	SelectsTests: true,
+}
+
+//go:embed runparity_rspec.rb
+var listener []byte
+
+const listenerFile = "runparity_rspec.rb"
+
+var valued = plan.Flags{
+	"-I", "-r", "--require", "-O", "--options", "--order", "--seed", "--failure-exit-code", "--error-exit-code",
+	"--drb-port", "-f", "--format", "-o", "--out", "--deprecation-out", "-P", "--pattern", "--exclude-pattern",
+	"-e", "--example", "-E", "--example-matches", "-t", "--tag", "--default-path",
+}
+
+func parse(args []string) plan.Arguments {
+	flags := valued
+	// --profile takes a count, or nothing.
+	if at := slices.IndexFunc(args, func(word string) bool { return word == "-p" || word == "--profile" }); at >= 0 &&
+		at+1 < len(args) && strings.Trim(args[at+1], "0123456789") == "" {
+		flags = append(slices.Clone(valued), args[at])
+	}
+	return flags.Parse(args)
+}
+
+func planRun(ctx context.Context, request *plan.Request) ([]plan.Process, error) {
+	if request.Mode != capture.Multi && request.Files == nil && request.Tests == nil {
+		process, err := newProcess(request, "", request.Command.Args)
+		return []plan.Process{process}, err
+	}
+	arguments := parse(request.Command.Args)
+	groups, err := chosenTargets(ctx, request, arguments.Operands())
+	if err != nil || len(groups) == 0 {
+		return nil, err
+	}
+	if request.Mode != capture.Multi {
+		var all fileTargets
+		for _, group := range groups {
+			all.targets = append(all.targets, group.targets...)
+		}
+		groups = []fileTargets{all}
+	}
+	flags := flagsForTargets(request, arguments)
+	processes := make([]plan.Process, len(groups))
+	for i, group := range groups {
+		if processes[i], err = newProcess(request, group.file, slices.Concat(group.targets, flags)); err != nil {
+			return nil, err
+		}
+	}
+	return processes, nil
+}
+
+func flagsForTargets(request *plan.Request, arguments plan.Arguments) []string {
+	flags := arguments.WithoutOperands().Without("-P", "--pattern").Words()
+	// RSpec adds the files of a pattern such as spec/**/*.rb to those named, unless it opens with **.
+	if request.Liberty != plan.Plain || plan.Mentions(request.Command.Dir, ".rspec", "--pattern", "-P") {
+		flags = append(flags, "--pattern", "**/*_spec.rb")
+	}
+	// A seed keeps the order of any subset.
+	if request.Tests != nil && !arguments.Has("--order", "--seed") {
+		flags = append(flags, "--order", "defined")
+	}
+	return flags
+}
+
+func newProcess(request *plan.Request, name string, args []string) (plan.Process, error) {
+	if request.Liberty == plan.Plain {
+		return plan.Process{Name: name, Argv: request.Command.With(args...)}, nil
+	}
+	path, err := request.Install(listenerFile, listener)
+	side := request.SidePath()
+	return plan.Process{
+		Name: name, Argv: request.Command.With(requiring(path, args)...),
+		Env: []string{plan.SideVariable + "=" + side}, Side: side,
+	}, err
+}
+
+func requiring(path string, args []string) []string {
+	return slices.Concat([]string{"--require", path}, args)
+}
+
+func find(dir string) []string {
+	if specs, _ := plan.Glob(dir, "spec/**/*_spec.rb"); len(specs) == 0 {
+		return nil
+	}
+	bundled := plan.Mentions(dir, "Gemfile", "rspec") || plan.Mentions(dir, "Gemfile.lock", "rspec-core")
+	switch {
+	case bundled:
+		return []string{"bundle", "exec", "rspec"}
+	case plan.Exists(dir, ".rspec") || plan.Mentions(dir, "spec/spec_helper.rb", "RSpec") || !plan.Exists(dir, "Gemfile"):
+		return []string{"rspec"}
+	default:
+		return nil
+	}
+}

@@ -1,0 +1,227 @@
+package rspec
+
+import (
+	"fmt"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"runparity/adapters/format"
+	"runparity/adapters/lines"
+	"runparity/adapters/result"
+)
+
+const (
+	pendingHeading  = "Pending: (Failures listed here are expected and do not affect your suite's status)"
+	failuresHeading = "Failures:"
+	rerunsHeading   = "Failed examples:"
+	shuttingDown    = "RSpec is shutting down and will print the summary report"
+	seedPrefix      = "Randomized with seed "
+)
+
+// rspec-core 3.12:
+//
+//	Finished in 0.01113 seconds (files took 0.07628 seconds to load)
+//	9 examples, 3 failures, 4 pending, 1 error occurred outside of examples
+var summaryLine = regexp.MustCompile(`^(\d{1,9}) examples?, (\d{1,9}) failures?(?:, (\d{1,9}) pending)?(?:, (\d{1,9}) errors? occurred outside of examples)? *$`)
+
+func readSummary(text string) (totals, bool) {
+	if text == "" || text[0] < '0' || text[0] > '9' || !strings.Contains(text, " example") {
+		return totals{}, false
+	}
+	match := summaryLine.FindStringSubmatch(text)
+	if match == nil {
+		return totals{}, false
+	}
+	var numbers [4]int
+	for i := range numbers {
+		numbers[i], _ = strconv.Atoi(match[i+1])
+	}
+	return totals{numbers[0], numbers[1], numbers[2], numbers[3]}, numbers[1]+numbers[2] <= numbers[0]
+}
+
+func isFinished(text string) bool {
+	return strings.HasPrefix(text, "Finished in ") && strings.Contains(text, " (files took ")
+}
+
+// opensRun knows the lines that only RSpec prints.
+func opensRun(text string) bool {
+	if strings.HasPrefix(text, "  ") && strings.HasSuffix(text, ")") {
+		_, status, _ := cutMark(text)
+		return status != result.Passed
+	}
+	_, isSummary := readSummary(text)
+	return isSummary || isFinished(text) || text == pendingHeading || opensError(text) || strings.HasPrefix(text, shuttingDown)
+}
+
+func followsLists(text string) bool {
+	return text == "Deprecation Warnings:" || strings.HasPrefix(text, "Top ") && strings.Contains(text, " slowest example")
+}
+
+func isSnippet(text string) bool {
+	return strings.HasPrefix(text, "     ") && strings.HasPrefix(strings.TrimLeft(text, " "), snippetLabel)
+}
+
+func sniffConsole(line lines.Line) format.Strength {
+	// Other runners print "Failures:" too, so that list is known by its text.
+	if opensRun(line.Text) || isSnippet(line.Text) || strings.HasPrefix(line.Text, seedPrefix) {
+		return format.Strong
+	}
+	return format.None
+}
+
+type state uint8
+
+const (
+	inOutline state = iota
+	inError
+	inPending
+	inFailures
+	afterLists
+	inReruns
+)
+
+// consoleParser follows the outline even while it is idle, since a run that passes shows nothing of RSpec's own before its end.
+type consoleParser struct {
+	emit  result.Emit
+	state state
+	open  bool
+
+	outline  outline
+	pending  list
+	failures list
+	timed    bool // "Finished in" was seen
+	stated   totals
+	reruns   int
+
+	errorText lines.Text
+	inFrames  bool
+	errors    int
+
+	// parallel_tests prints the sum of its processes' summaries after them.
+	earlierRuns int
+	earlier     result.Counts
+}
+
+func (p *consoleParser) Idle() bool { return !p.open }
+
+func (p *consoleParser) Line(line lines.Line) {
+	text := line.Text
+	switch p.state {
+	case inError:
+		if p.continuesError(text) {
+			return
+		}
+	case inPending:
+		if p.pending.line(text) {
+			return
+		}
+	case inFailures:
+		if p.failures.line(text) {
+			p.open = p.open || isSnippet(text)
+			return
+		}
+		// The list was some other runner's.
+		if !p.open && !opensRun(text) && !followsLists(text) {
+			p.state, p.failures = inOutline, list{}
+		}
+	case inReruns:
+		if p.continuesReruns(text) {
+			return
+		}
+	}
+	p.atMargin(line)
+}
+
+func (p *consoleParser) atMargin(line lines.Line) {
+	text := line.Text
+	stated, isSummary := readSummary(text)
+	if isSummary {
+		p.summarise(stated, line.Number)
+		return
+	}
+	p.open = p.open || opensRun(text)
+	switch {
+	case text == pendingHeading:
+		p.state, p.pending = inPending, list{pending: true}
+	case text == failuresHeading:
+		p.state, p.failures = inFailures, list{}
+	case isFinished(text):
+		p.state, p.timed = afterLists, true
+	case opensError(text):
+		p.state, p.inFrames = inError, false
+		p.errorText.AddString(text)
+	case strings.HasPrefix(text, shuttingDown):
+		p.emit.Doubt(line.Number, "RSpec was interrupted")
+	case strings.HasPrefix(text, seedPrefix) && !p.open:
+		p.state, p.outline, p.failures = inOutline, outline{}, list{}
+	case followsLists(text):
+		p.state = afterLists
+	case p.state == inOutline:
+		p.outline.line(text)
+	}
+}
+
+// continuesError reads on to the end of the backtrace.
+func (p *consoleParser) continuesError(text string) bool {
+	isFrame := strings.HasPrefix(text, "# ")
+	if isFrame || !p.inFrames && !opensRun(text) {
+		p.inFrames = isFrame
+		p.errorText.AddString(text)
+		return true
+	}
+	p.closeError()
+	return false
+}
+
+func (p *consoleParser) closeError() {
+	if failure, found := readError(p.errorText.String()); found {
+		p.errors++
+		p.emit.Error(failure)
+	}
+	p.errorText.Reset()
+	p.state = inOutline
+}
+
+func (p *consoleParser) summarise(stated totals, line int) {
+	if !p.open && p.earlierRuns > 1 && stated.counts() == p.earlier {
+		*p = consoleParser{emit: p.emit}
+		return
+	}
+	// An example printed it.
+	if stated.Failures < p.outline.marked.Failed && len(p.failures.entries) == 0 {
+		p.state, p.timed = inOutline, false
+		return
+	}
+	p.open, p.stated, p.state = true, stated, inReruns
+	if dots := p.outline.dots; p.timed && dots.Total() > 0 && !p.outline.fresh && p.outline.marked.Total() == 0 {
+		// RSpec counts an example that calls exit as if it had passed.
+		if p.outline.looked < stated.Examples || dots.Failed > stated.Failures {
+			p.emit.Doubt(line, fmt.Sprintf("the summary says %s, but the progress shows %s", stated.counts(), dots))
+		}
+	}
+	if stated.Failures == 0 {
+		p.End()
+	}
+}
+
+func (p *consoleParser) continuesReruns(text string) bool {
+	if text == "" || text == rerunsHeading {
+		return true
+	}
+	match := rerunLine.FindStringSubmatch(text)
+	if match == nil {
+		p.End()
+		return false
+	}
+	// A log that has lost its top still names the failures here.
+	if p.reruns >= len(p.failures.entries) {
+		p.failures.close()
+		p.failures.entries = append(p.failures.entries, entry{full: strings.TrimSpace(text[len(match[0]):])})
+	}
+	p.failures.entries[p.reruns].rerun = match[1]
+	if p.reruns++; p.reruns == p.stated.Failures {
+		p.End()
+	}
+	return true
+}

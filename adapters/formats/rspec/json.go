@@ -1,0 +1,180 @@
+package rspec
+
+import (
+	"errors"
+	"io"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/charmbracelet/x/ansi"
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"runparity/adapters/format"
+	"runparity/adapters/lines"
+	"runparity/adapters/result"
+)
+
+const opening = `{"version"`
+
+// rspec-core 3.12, on the line of whatever an example printed last:
+//
+//	{"version":"3.12.0","seed":4,"examples":[{"id":"./spec/shelf_spec.rb[1:1]","description":"sorts",...
+var documentHead = regexp.MustCompile(`^\{"version": ?"[34]\.\d+\.\d+[\w.]*", ?"(?:seed": ?\d+, ?"(?:examples|messages)|examples|messages)": ?\[`)
+
+func sniffJSON(line lines.Line) format.Strength {
+	if at := strings.Index(line.Text, opening); at >= 0 && documentHead.MatchString(line.Text[at:]) {
+		return format.Strong
+	}
+	return format.None
+}
+
+type example struct {
+	ID              string   `json:"id"`
+	Description     string   `json:"description"`
+	FullDescription string   `json:"full_description"`
+	Status          string   `json:"status"`
+	File            string   `json:"file_path"`
+	Line            int32    `json:"line_number"`
+	Seconds         *float64 `json:"run_time"`
+	PendingMessage  string   `json:"pending_message"`
+	Exception       struct {
+		Class     string   `json:"class"`
+		Message   string   `json:"message"`
+		Backtrace []string `json:"backtrace"`
+	} `json:"exception"`
+}
+
+func (e *example) test() *result.Test {
+	name := strings.TrimSpace(e.Description)
+	test := &result.Test{Name: name, Suite: suiteOf(e.FullDescription, name), ID: e.ID, File: e.File, Line: e.Line}
+	// A shared example is written in one file and runs as part of another, which its id names.
+	if at := strings.LastIndexByte(e.ID, '['); at > 0 && e.ID[:at] != e.File {
+		test.File, test.Line = e.ID[:at], 0
+	}
+	test.File = strings.TrimPrefix(test.File, "./")
+	if e.Seconds != nil {
+		test.Took(time.Duration(*e.Seconds * float64(time.Second)))
+	}
+	switch test.Status, _ = result.ParseStatus(e.Status); {
+	case test.Status == result.Failed:
+		frames := slices.DeleteFunc(e.Exception.Backtrace, isRSpecFrame)
+		test.Detail = failure(e.Exception.Class, ansi.Strip(e.Exception.Message), strings.Join(frames, "\n"))
+	case test.Status == result.Pending:
+		test.Detail = pendingReason(e.PendingMessage)
+	case e.Status == "":
+		// It called exit.
+		test.MarkUnfinished()
+	}
+	return test
+}
+
+// isRSpecFrame knows the dozens of frames that the console leaves out too.
+func isRSpecFrame(frame string) bool {
+	return strings.Contains(frame, "/lib/rspec/") || strings.Contains(frame, "/rspec:")
+}
+
+// jsonReport reads one document, and never holds more than one example of it.
+type jsonReport struct {
+	decoder    *jsontext.Decoder
+	emit       result.Emit
+	version    string
+	summary    *totals
+	errors     int
+	unfinished int
+}
+
+func decodeJSON(document format.Document, emit result.Emit) error {
+	if err := skipToOpening(document); err != nil {
+		return err
+	}
+	report := jsonReport{emit: emit, decoder: jsontext.NewDecoder(
+		io.MultiReader(strings.NewReader(opening), document), jsontext.AllowInvalidUTF8(true),
+	)}
+	if err := report.within(report.member); err != nil {
+		return err
+	}
+	document.Unread(report.decoder.UnreadBuffer())
+	if report.summary == nil {
+		return errors.New("it has no summary")
+	}
+	report.summary.emitUntold(emit, report.errors)
+	claim := report.summary.counts()
+	claim.Passed, claim.Failed = claim.Passed-report.unfinished, claim.Failed+report.unfinished
+	if report.unfinished > 0 {
+		emit.Doubt(0, "RSpec exited within an example")
+	}
+	emit.End(result.Ending{Complete: true, Claim: claim, Stated: result.AllStatuses, Version: report.version, Restates: true})
+	return nil
+}
+
+func skipToOpening(document io.ByteReader) error {
+	for matched := 0; matched < len(opening); {
+		switch next, err := document.ReadByte(); {
+		case err != nil:
+			return err
+		case next == opening[matched]:
+			matched++
+		case next == '{':
+			matched = 1
+		case matched != 1 || next > ' ':
+			matched = 0
+		}
+	}
+	return nil
+}
+
+// within calls each for every member or element of the object or array that comes next.
+func (r *jsonReport) within(each func() error) error {
+	_, err := r.decoder.ReadToken()
+	for err == nil && r.decoder.PeekKind() != '}' && r.decoder.PeekKind() != ']' {
+		err = each()
+	}
+	if err == nil {
+		_, err = r.decoder.ReadToken()
+	}
+	return err
+}
+
+func (r *jsonReport) member() error {
+	name, err := r.decoder.ReadToken()
+	if err != nil {
+		return err
+	}
+	switch name.String() {
+	case "version":
+		return json.UnmarshalDecode(r.decoder, &r.version)
+	case "summary":
+		return json.UnmarshalDecode(r.decoder, &r.summary)
+	case "messages":
+		return r.within(r.message)
+	case "examples":
+		return r.within(r.example)
+	default:
+		return r.decoder.SkipValue()
+	}
+}
+
+func (r *jsonReport) message() error {
+	var text string
+	err := json.UnmarshalDecode(r.decoder, &text)
+	if failure, found := readError(ansi.Strip(text)); found {
+		r.errors++
+		r.emit.Error(failure)
+	}
+	return err
+}
+
+func (r *jsonReport) example() error {
+	var read example
+	if err := json.UnmarshalDecode(r.decoder, &read); err != nil {
+		return err
+	}
+	if read.Status == "" {
+		r.unfinished++
+	}
+	r.emit.Test(read.test())
+	return nil
+}

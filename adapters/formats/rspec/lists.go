@@ -1,0 +1,83 @@
+package rspec
+
+import (
+	"regexp"
+	"strconv"
+	"strings"
+
+	"runparity/adapters/lines"
+	"runparity/adapters/result"
+)
+
+// entry is an example in the list of pending or of failed ones.
+type entry struct {
+	full   string
+	detail *result.Detail
+	rerun  string // the argument that runs it again
+}
+
+// list reads one numbered list.
+//
+//	Failures:
+//
+//	  1) Library with an overdue book charges a fine
+//	     Failure/Error: expect(2 * 3).to eq(5)
+type list struct {
+	entries []entry
+	indent  int // of the open entry's text, or 0
+	text    lines.Text
+	pending bool
+}
+
+// line reports whether text belongs to the list.
+func (l *list) line(text string) bool {
+	if strings.HasPrefix(text, "  ") && len(text) > 2 && text[2] != ' ' {
+		number := "  " + strconv.Itoa(len(l.entries)+1) + ") "
+		if full, found := strings.CutPrefix(text+" ", number); found {
+			l.close()
+			l.entries, l.indent = append(l.entries, entry{full: strings.TrimSpace(full)}), len(number)
+			return true
+		}
+	}
+	spaces := len(text) - len(strings.TrimLeft(text, " "))
+	if l.indent == 0 || text != "" && spaces < l.indent {
+		return text == ""
+	}
+	l.text.AddString(text[min(spaces, l.indent):])
+	return true
+}
+
+func (l *list) close() {
+	if l.indent == 0 {
+		return
+	}
+	last, body := &l.entries[len(l.entries)-1], strings.TrimSpace(l.text.String())
+	if l.pending {
+		reason, _, _ := strings.Cut(body, "\n")
+		last.detail = pendingReason(strings.TrimPrefix(reason, "# "))
+	} else {
+		last.detail = readBody(body)
+		if strings.HasPrefix(body, "Expected pending '") {
+			last.full = strings.TrimSuffix(last.full, " FIXED")
+		}
+	}
+	l.indent = 0
+	l.text.Reset()
+}
+
+// rspec-core 3.12, which gives an id where a line holds several examples:
+//
+//	rspec ./spec/library_spec.rb:4 # Library charges a fine
+//	rspec './spec/library_spec.rb[1:2:1]' # Library charges a fine
+var rerunLine = regexp.MustCompile(`^rspec '?(.+?(?::\d+|\[[\d:]+\]))'? #(?: |$)`)
+
+func (e *entry) apply(test *result.Test) {
+	test.Detail = e.detail
+	if at := strings.LastIndexByte(e.rerun, '['); strings.HasSuffix(e.rerun, "]") {
+		test.ID, test.File = e.rerun, e.rerun[:at]
+	} else if at := strings.LastIndexByte(e.rerun, ':'); at > 0 {
+		line, _ := strconv.ParseInt(e.rerun[at+1:], 10, 32)
+		test.ID, test.File, test.Line = e.rerun, e.rerun[:at], int32(line)
+	}
+	test.File = strings.TrimPrefix(test.File, "./")
+}

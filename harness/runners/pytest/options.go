@@ -1,0 +1,92 @@
+package pytest
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+
+	"runparity/harness/runners/plan"
+)
+
+// options are the flags of one project's pytest. Plugins and conftest.py add
+// their own, so only pytest can say which there are and which take a value.
+type options struct {
+	all      []string
+	valued   plan.Flags
+	optional plan.Flags // those of valued that may go without
+}
+
+// asked keeps pytest's answers, since a hunt for a flake plans hundreds of runs.
+var asked sync.Map
+
+func askOptions(ctx context.Context, command plan.Command) (*options, error) {
+	key := fmt.Sprintf("%q", [...][]string{{command.Dir}, command.Launcher, command.Args, command.Env})
+	if known, found := asked.Load(key); found {
+		return known.(*options), nil
+	}
+	help, err := command.Ask(ctx, withFlags(command.Args, "--help")...)
+	if err != nil {
+		return nil, err
+	}
+	read := readHelp(help)
+	asked.Store(key, read)
+	return read, nil
+}
+
+// readHelp reads pytest 9.1.1 under Python 3.12 and 3.13:
+//
+//	-x, --exitfirst       Exit instantly on first error or failed test
+//	-r chars, --report-chars=chars
+//	-n, --numprocesses numprocesses
+//	--cov=[SOURCE]        Path or package name to measure during execution
+func readHelp(help string) *options {
+	read := &options{}
+	for line := range strings.Lines(help) {
+		if !strings.HasPrefix(line, "  -") {
+			continue
+		}
+		usage, _, _ := strings.Cut(strings.TrimSpace(line), "  ")
+		var flags []string
+		var value string
+		for spelling := range strings.SplitSeq(usage, ", ") {
+			var flag string
+			if flag, value, _ = strings.Cut(strings.Replace(spelling, "=", " ", 1), " "); strings.HasPrefix(flag, "-") {
+				flags = append(flags, flag)
+			}
+		}
+		read.all = append(read.all, flags...)
+		if value != "" {
+			read.valued = append(read.valued, flags...)
+		}
+		if strings.HasPrefix(value, "[") {
+			read.optional = append(read.optional, flags...)
+		}
+	}
+	return read
+}
+
+func (o *options) has(flag string) bool { return slices.Contains(o.all, flag) }
+
+func (o *options) parse(args []string) plan.Arguments {
+	valued := slices.Clone(o.valued)
+	for i, word := range args {
+		switch {
+		case slices.Contains(o.optional, word) && i+1 < len(args) && strings.HasPrefix(args[i+1], "-"):
+			valued = slices.DeleteFunc(valued, func(flag string) bool { return flag == word })
+		case o.endsInValuedFlag(word):
+			valued = append(valued, word)
+		}
+	}
+	return valued.Parse(args)
+}
+
+// endsInValuedFlag knows short flags that are written as one, such as -xvk.
+func (o *options) endsInValuedFlag(word string) bool {
+	if len(word) < len("-xk") || word[0] != '-' || word[1] == '-' {
+		return false
+	}
+	first := strings.IndexFunc(word[1:], func(letter rune) bool { return slices.Contains(o.valued, "-"+string(letter)) })
+	return first == len(word)-2
+}

@@ -9,18 +9,17 @@ import (
 )
 
 // NewDisplay returns a writer that turns go test -json back into text for
-// people. Unless verbose, it leaves out the lines that only name a test that did not fail.
-func NewDisplay(to io.Writer, verbose bool) io.WriteCloser {
-	d := &display{to: to, verbose: verbose}
+// people. It leaves out the lines that only name a test that did not fail.
+func NewDisplay(to io.Writer) io.WriteCloser {
+	d := &display{to: to}
 	d.lines = lines.NewWriter(d.show)
 	return d
 }
 
 type display struct {
-	lines   io.WriteCloser
-	to      io.Writer
-	verbose bool
-	err     error
+	lines io.WriteCloser
+	to    io.Writer
+	err   error
 }
 
 func (d *display) Write(data []byte) (int, error) {
@@ -38,7 +37,7 @@ func (d *display) show(line lines.Line) {
 	text := line.Text + line.Ending()
 	if e.decode(line.Text) && e.known() {
 		text = e.output()
-		if !d.verbose && e.Test != "" && e.isFraming() && !strings.Contains(text, "--- FAIL: ") {
+		if e.Test != "" && e.isFraming() && !strings.Contains(text, "--- FAIL: ") {
 			return
 		}
 	}

@@ -1,0 +1,104 @@
+package gotest
+
+import (
+	"slices"
+	"strings"
+
+	"runparity/harness/runners/plan"
+)
+
+// The flags of go test in Go 1.26. It passes any other to the test binary.
+var (
+	valueFlags = strings.Fields(`C o p exec vet bench benchtime blockprofile blockprofilerate count covermode coverpkg
+		coverprofile cpu cpuprofile fuzz fuzztime fuzzminimizetime list memprofile memprofilerate mutexprofile
+		mutexprofilefraction outputdir parallel run shuffle skip timeout trace asmflags buildmode compiler gccgoflags
+		gcflags installsuffix ldflags mod modfile overlay pgo pkgdir tags toolexec`)
+	switches = strings.Fields(`a asan artifacts benchmem buildvcs c cover failfast fullpath h help json linkshared
+		modcacherw msan n race short trimpath v work x`)
+)
+
+// call is a go test command, taken apart as go does it.
+type call struct {
+	command  plan.Command
+	chdir    []string       // -C and its folder, which must come first
+	flags    plan.Arguments // by their bare names: "run" for -run, --run and -test.run
+	defaults plan.Arguments // from GOFLAGS
+	packages []string
+	custom   []string // for the test binary
+}
+
+func parseCall(command plan.Command) (call, bool) {
+	c := call{command: command}
+	flags, args := cutFlags(command.Args)
+	if command.Program != "go" || len(args) == 0 || args[0] != "test" || len(flags.Without("C")) > 0 {
+		return c, false
+	}
+	before, args := cutFlags(args[1:])
+	for len(args) > 0 && !strings.HasPrefix(args[0], "-") {
+		c.packages, args = append(c.packages, args[0]), args[1:]
+	}
+	flags = append(flags, before...)
+	for len(args) > 0 {
+		if word := args[0]; word == "-args" || word == "--args" || word == "--" {
+			c.custom = append(c.custom, args...)
+			break
+		}
+		after, rest := cutFlags(args)
+		if flags = append(flags, after...); len(after) == 0 {
+			c.custom, rest = append(c.custom, args[0]), args[1:]
+		}
+		args = rest
+	}
+	if flags.Has("C") && flags[0].Flag == "C" {
+		c.chdir, flags = flags[0].Words, flags[1:]
+	}
+	c.flags = flags
+	for _, word := range strings.Fields(command.Getenv("GOFLAGS")) {
+		known, _ := cutFlags([]string{word})
+		c.defaults = append(c.defaults, known...)
+	}
+	return c, !c.flags.Has("c", "list", "n", "h", "help")
+}
+
+// cutFlags reads go's own flags from the front of args.
+func cutFlags(args []string) (flags plan.Arguments, rest []string) {
+	for len(args) > 0 && strings.HasPrefix(args[0], "-") {
+		name, value, joined := strings.Cut(strings.TrimPrefix(strings.TrimLeft(args[0], "-"), "test."), "=")
+		words := 1
+		if takesValue := slices.Contains(valueFlags, name); takesValue && !joined && len(args) > 1 {
+			value, words = args[1], 2
+		} else if !takesValue && !slices.Contains(switches, name) {
+			break
+		}
+		flags, args = append(flags, plan.Argument{Flag: name, Value: value, Words: args[:words]}), args[words:]
+	}
+	return flags, args
+}
+
+// value returns the setting of a flag that wins.
+func (c call) value(flag string) (value string, given bool) {
+	values := slices.Concat(c.defaults, c.flags).Values(flag)
+	if len(values) == 0 {
+		return "", false
+	}
+	return values[len(values)-1], true
+}
+
+func (c call) isOn(flag string) bool {
+	value, given := c.value(flag)
+	return given && value != "false"
+}
+
+// with returns the call with one flag set. An empty value makes it a switch.
+func (c call) with(flag, value string) call {
+	word := "-" + flag
+	if value != "" {
+		word += "=" + value
+	}
+	c.flags = append(c.flags.Without(flag), plan.Argument{Flag: flag, Value: value, Words: []string{word}})
+	return c
+}
+
+func (c call) argv() []string {
+	return c.command.With(slices.Concat(c.chdir, []string{"test"}, c.flags.Words(), c.packages, c.custom)...)
+}

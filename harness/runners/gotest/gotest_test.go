@@ -1,0 +1,59 @@
+package gotest
+
+import (
+	"errors"
+	"strings"
+	"testing"
+
+	"runparity/adapters/capture"
+	"runparity/harness/runners/plan"
+)
+
+func command(args, goflags string) plan.Command {
+	return plan.Command{Program: "go", Launcher: []string{"go"}, Args: strings.Fields(args), Env: []string{"GOFLAGS=" + goflags}}
+}
+
+func TestFlagsGoBeforePackagesAndTheBinarysOwnArguments(t *testing.T) {
+	for _, c := range []struct {
+		args, goflags string
+		mode          capture.Mode
+		want          string
+	}{
+		{"test ./...", "", capture.AsTyped, "go test -count=1 -json ./..."},
+		{"test -v -count 3 ./a", "", capture.AsTyped, "go test -v -count 3 ./a"},
+		{"test ./a", "-v -count=2", capture.AsTyped, "go test ./a"},
+		{"test -C sub -p 4 ./a", "", capture.Single, "go -C sub test -count=1 -p=1 -json ./a"},
+		{"test ./a -prod eu --test.run X -args -v", "", capture.AsTyped, "go test --test.run X -count=1 -json ./a -prod eu -args -v"},
+	} {
+		processes, err := Runner.Plan(t.Context(), &plan.Request{Command: command(c.args, c.goflags), Mode: c.mode})
+		if err != nil || len(processes) != 1 || strings.Join(processes[0].Argv, " ") != c.want {
+			t.Errorf("go %s gave %+v, %v", c.args, processes, err)
+		}
+	}
+}
+
+func TestCommandsThatRunNoTestsAreNotRecognised(t *testing.T) {
+	for _, args := range []string{"build ./...", "test -c ./a", "test -list . ./a", "run test"} {
+		if Runner.Recognises(command(args, "")) {
+			t.Errorf("recognised go %s", args)
+		}
+	}
+}
+
+func TestMultiRefusesToOverwriteAProfile(t *testing.T) {
+	_, err := Runner.Plan(t.Context(), &plan.Request{Command: command("test -coverprofile c.out ./...", ""), Mode: capture.Multi})
+	var refusal *plan.NoModeError
+	if !errors.As(err, &refusal) || !strings.Contains(refusal.Why, "-coverprofile") {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestNarrowKeepsWhatRunSelectsOfOneTest(t *testing.T) {
+	for typed, want := range map[string]string{
+		"": "^TestAdd$", "Sub": "", "Sub|Add/neg": "^TestAdd$/neg", "(Sub|Add)/[|/]x": "^TestAdd$/[|/]x", "/a|/b": "^TestAdd$/a|^TestAdd$/b",
+	} {
+		if got, err := narrow(typed, "TestAdd"); got != want || err != nil {
+			t.Errorf("-run %q gave %q, %v", typed, got, err)
+		}
+	}
+}

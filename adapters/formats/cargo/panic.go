@@ -13,7 +13,7 @@ var panicHeading = regexp.MustCompile(`thread '(.*?)'(?: \(\d+\))? panicked at (
 
 const (
 	backtraceHint = "note: run with `RUST_BACKTRACE="
-	// What libtest says of a #[should_panic] test. nextest's JSON and JUnit leave it out.
+	// What libtest says of a #[should_panic] test.
 	wrongPanic = "note: panic did not contain expected string"
 	noPanic    = "note: test did not panic as expected"
 )
@@ -60,4 +60,13 @@ func panicMessage(text string) string {
 func firstLine(text string) string {
 	line, _, _ := strings.Cut(text, "\n")
 	return line
+}
+
+func panickedThread(text string) (name string, found bool) {
+	if !strings.Contains(text, " panicked at ") {
+		return "", false
+	}
+	_, rest, _ := strings.Cut(text, "thread '")
+	name, _, found = strings.Cut(rest, "' ")
+	return name, found
 }

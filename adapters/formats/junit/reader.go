@@ -63,6 +63,9 @@ func (r *reader) root(start token) error {
 		return err
 	}
 	ending := result.Ending{Complete: true}
+	if r.dialect == nextest {
+		ending.Quiet = result.SetOf(result.Skipped)
+	}
 	if r.unnamed > 0 {
 		ending.Claim.Failed, ending.Stated = r.failed+r.unnamed, result.SetOf(result.Failed)
 	}

@@ -1,13 +1,28 @@
-// Package nextest is not written yet.
+// Package nextest reads cargo-nextest's console, and the libtest JSON that
+// nextest and Rust's own test harness write.
 package nextest
 
 import (
 	"runparity/adapters/format"
-	"runparity/adapters/lines"
+	"runparity/adapters/result"
 )
 
-// JSON is a placeholder.
-var JSON = format.Format{Name: "nextest-json", Sniff: func(lines.Line) format.Strength { return format.None }}
+// JSON is the output of --message-format libtest-json, and of libtest's --format json.
+var JSON = format.Format{
+	Name:       "nextest-json",
+	About:      "libtest JSON, from cargo nextest run --message-format libtest-json or cargo test -- --format json",
+	Confidence: result.Exact,
+	Carries:    result.Message,
+	Sniff:      sniffJSON,
+	New:        func(emit result.Emit) format.Parser { return newJSONParser(emit) },
+}
 
-// Console is a placeholder.
-var Console = format.Format{Name: "nextest", Sniff: func(lines.Line) format.Strength { return format.None }}
+// Console is what cargo nextest run prints.
+var Console = format.Format{
+	Name:       "nextest",
+	About:      "the console of cargo nextest run",
+	Confidence: result.Parsed,
+	Carries:    result.Message,
+	Sniff:      sniffConsole,
+	New:        func(emit result.Emit) format.Parser { return &consoleParser{emit: emit} },
+}

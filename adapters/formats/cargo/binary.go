@@ -1,0 +1,196 @@
+package cargo
+
+import (
+	"strings"
+
+	"runparity/adapters/lines"
+	"runparity/adapters/result"
+)
+
+type state uint8
+
+const (
+	inResults  state = iota // a line for each test, with any output that is not captured
+	inSections              // captured output, which can hold anything
+)
+
+// unannounced is the number of tests of a report whose first line is missing.
+const unannounced = -1
+
+// binary is libtest's report on one test binary. Output that is not captured
+// can stand where an outcome should, so tests are held until the list of
+// failures and the summary have confirmed them.
+type binary struct {
+	heading   Heading
+	announced int
+	preview   result.Emit
+	state     state
+
+	tests    []*result.Test
+	byID     map[string]*result.Test
+	suspects []*result.Test // named while another test had no outcome yet
+	verbose  bool
+
+	current *result.Test
+	guess   result.Status // what the current test's last line ends in
+	outputs map[string]*lines.Text
+	speaker string // the id of the test that loose lines belong to
+
+	listing bool     // the lines since "failures:" could be its list
+	listed  []string // that list
+	claim   *result.Counts
+	closed  bool
+}
+
+func newBinary(heading Heading, announced int, preview result.Emit) *binary {
+	return &binary{
+		heading: heading, announced: announced, preview: preview,
+		byID: map[string]*result.Test{}, outputs: map[string]*lines.Text{},
+	}
+}
+
+// line reports whether the line named a test.
+func (b *binary) line(line lines.Line) bool {
+	text := line.Text
+	b.followList(text)
+	if id, found := readSectionTitle(text); found && b.opensSection(id) {
+		return false
+	}
+	if b.state == inSections {
+		b.hear(line)
+		return false
+	}
+	if id, rest, found := readTestLine(text); found {
+		b.testLine(id, rest)
+		return true
+	}
+	b.looseLine(line)
+	return false
+}
+
+func (b *binary) followList(text string) {
+	id, indented := strings.CutPrefix(text, "    ")
+	switch {
+	case text == "failures:":
+		b.listing, b.listed = true, b.listed[:0]
+	case b.listing && indented && (b.announced == unannounced || len(b.listed) < b.announced):
+		b.listed = append(b.listed, id)
+	case text == "":
+		b.listing = false
+	}
+}
+
+func (b *binary) opensSection(id string) bool {
+	test := b.byID[id]
+	if test == nil && b.verbose && b.announced != unannounced {
+		return false
+	}
+	b.settleCurrent()
+	b.state, b.speaker = inSections, id
+	// --show-output gives passing tests a section too.
+	if test != nil && test.Status == result.Passed {
+		b.speaker = ""
+	}
+	return true
+}
+
+func (b *binary) add(id string) *result.Test {
+	test := b.heading.Test(id)
+	b.tests, b.byID[test.RunnerID()] = append(b.tests, test), test
+	return test
+}
+
+func (b *binary) testLine(id, rest string) {
+	b.settleCurrent()
+	interrupts := b.current != nil && b.current.Status == result.Other
+	test := b.byID[id]
+	if test == nil || test.Status != result.Other {
+		test = b.add(id)
+	}
+	if interrupts {
+		b.suspects = append(b.suspects, test)
+	}
+	b.current, b.verbose, b.speaker = test, true, test.RunnerID()
+	if read := readOutcome(rest); read.status != result.Other {
+		b.conclude(read)
+	} else if rest != "" {
+		b.looseLine(lines.Line{Text: rest})
+	}
+}
+
+func (b *binary) conclude(read outcome) {
+	test, first := b.current, b.current.Status == result.Other
+	test.Status, b.guess, b.speaker = read.status, result.Other, ""
+	if read.timed {
+		test.Took(read.duration)
+	}
+	if read.reason != "" {
+		test.Edit().Message = read.reason
+	}
+	if first {
+		b.preview.Preview(test)
+	}
+}
+
+// settleCurrent believes an outcome that was glued to output, now that the test is over.
+func (b *binary) settleCurrent() {
+	if b.current == nil {
+		return
+	}
+	if b.current.Status == result.Other && b.guess != result.Other {
+		b.conclude(outcome{status: b.guess})
+	}
+	if b.current.Status == result.Passed {
+		delete(b.outputs, b.current.RunnerID())
+	}
+}
+
+func (b *binary) looseLine(line lines.Line) {
+	text := line.Text
+	// tests::halves --- FAILED    with -q
+	if id, found := strings.CutSuffix(text, " --- FAILED"); found && !b.verbose {
+		b.current = b.add(id)
+		b.conclude(outcome{status: result.Failed})
+		return
+	}
+	if id, found := strings.CutSuffix(text, " has been running for over 60 seconds"); found {
+		if id = id[strings.Index(id, " ")+1:]; b.byID[id] == nil {
+			b.add(id)
+		}
+		return
+	}
+	if read := readOutcome(text); b.current != nil && b.speaker == b.current.RunnerID() && read.status != result.Other {
+		b.conclude(read)
+		return
+	}
+	// With several threads, only a panic says whose output it is.
+	if thread, found := panickedThread(text); found && (b.current == nil || b.current.Status != result.Other) {
+		b.speaker = thread
+	}
+	switch {
+	case text == "":
+	case strings.HasSuffix(text, "ok"):
+		b.guess = result.Passed
+	case strings.HasSuffix(text, "FAILED"):
+		b.guess = result.Failed
+	}
+	b.hear(line)
+}
+
+// strayThreads is how many threads that are no tests may have their panics kept.
+const strayThreads = 64
+
+func (b *binary) hear(line lines.Line) {
+	if b.speaker == "" {
+		return
+	}
+	output := b.outputs[b.speaker]
+	if output == nil {
+		if len(b.outputs) > max(b.announced, len(b.tests))+strayThreads {
+			return
+		}
+		output = &lines.Text{}
+		b.outputs[b.speaker] = output
+	}
+	output.Add(line)
+}

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"runparity/adapters/formats/cargo"
+	"runparity/adapters/formats/carry"
 	"runparity/adapters/result"
 )
 
@@ -36,15 +37,18 @@ func dialectOf(suite token) dialect {
 }
 
 // runError recognises a failure outside any test, which runners can only write as a case.
-func (d dialect) runError(e *entry) (result.RunError, bool) {
+func (d dialect) runError(e *entry, in *scope) (result.RunError, bool) {
 	name := e.test.Name
 	switch {
-	case e.fault == nil:
+	case e.fault == nil, e.rider != "":
 		return result.RunError{}, false
+	case e.fault.kind == carry.ErrorMark:
+		return e.fault.runError("", e.test.File), true
+	case e.classname == "" && name == "TestMain": // a package that gotestsum could not build or run
+		return result.RunError{Message: "the package failed outside its tests", File: strings.Join(in.suites, "/"), Trace: e.fault.body}, true
 	case e.classname == "" && e.fault.message == "collection failure":
 		return e.fault.runError(pythonFile(name), e.test.File), true
 	case name == "", // googletest's environments and Surefire's class hooks
-		e.classname == "" && name == "TestMain", // a package that gotestsum could not build or run
 		d == pytest && e.classname == "pytest" && name == "internal",
 		d == vitest && name == e.classname,
 		d == nextest && strings.HasPrefix(e.classname, "@setup-script:"):
@@ -76,4 +80,18 @@ func (d dialect) adapt(e *entry, in *scope) {
 	default:
 		test.Suite = append(slices.Clip(in.suites), e.classname)
 	}
+}
+
+// goLog returns what a Go test logged, without the lines that frame it. Other text is left alone.
+func goLog(output string) string {
+	if !strings.HasPrefix(output, "=== RUN ") {
+		return output
+	}
+	var log strings.Builder
+	for line := range strings.Lines(output) {
+		if !strings.HasPrefix(line, "=== ") && !strings.HasPrefix(strings.TrimLeft(line, " "), "--- ") {
+			log.WriteString(strings.TrimPrefix(line, "    "))
+		}
+	}
+	return strings.TrimSpace(log.String())
 }

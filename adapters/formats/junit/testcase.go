@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"runparity/adapters/formats/carry"
 	"runparity/adapters/lines"
 	"runparity/adapters/result"
 )
@@ -48,6 +49,7 @@ type entry struct {
 	skip      *note
 	flake     *note
 	output    string
+	rider     string // in a report of runparity's own
 }
 
 func (r *reader) testcase(start token, in *scope, seen *tally) error {
@@ -107,6 +109,13 @@ func (r *reader) readOutcome(child token, e *entry) error {
 		e.flake = &flake
 		e.test.Retries++
 		return err
+	case "properties":
+		return r.children(child, nil, func(property token) error {
+			if property.attributes.get("name") == carry.Key {
+				e.rider = property.attributes.get("value")
+			}
+			return r.discard(property)
+		})
 	case "rerunFailure", "rerunError":
 		e.test.Retries++
 	case "system-out", "system-err":
@@ -121,14 +130,21 @@ func (r *reader) readOutcome(child token, e *entry) error {
 
 func (r *reader) conclude(e *entry, in *scope, seen *tally) {
 	seen.faults += e.faults
-	if failure, is := r.dialect.runError(e); is {
+	if e.fault != nil && e.fault.kind == carry.DoubtMark {
+		seen.optional++
+		r.emit.Doubt(0, e.fault.message)
+		return
+	}
+	if failure, is := r.dialect.runError(e, in); is {
 		seen.optional++
 		r.emit.Error(failure)
 		return
 	}
 	test := e.test
 	e.decide()
-	r.dialect.adapt(e, in)
+	if e.rider == "" {
+		r.dialect.adapt(e, in)
+	}
 	seen.cases++
 	seen.children++
 	switch test.Status {
@@ -145,7 +161,10 @@ func (r *reader) conclude(e *entry, in *scope, seen *tally) {
 		seen.faults += int(test.Retries)
 		seen.optional += int(test.Retries)
 	}
-	if r.dialect != pytest {
+	if e.rider != "" {
+		carry.Apply(e.rider, test)
+	}
+	if r.dialect != pytest || e.rider != "" {
 		r.finish(test)
 		return
 	}
@@ -169,12 +188,16 @@ func (e *entry) decide() {
 		test.Status = result.Failed
 		detail := test.Edit()
 		detail.Message, detail.Trace = e.fault.summary(), cmp.Or(strings.TrimSpace(e.traces.String()), e.output)
+		// gotestsum's message is always this word.
+		if detail.Message == "Failed" && strings.HasPrefix(detail.Trace, "=== RUN ") {
+			detail.Message = cmp.Or(goLog(detail.Trace), detail.Message)
+		}
 		if e.fault.element == "error" {
 			detail.RawStatus = "error"
 		}
 	case e.skip != nil:
 		test.Status = result.Skipped
-		if reason := e.skip.summary(); reason != "" {
+		if reason := goLog(e.skip.summary()); reason != "" {
 			test.Edit().Message = reason
 		}
 		if e.status == "notrun" && notRunFailures[e.skip.message] {

@@ -119,7 +119,7 @@ func (r *consoleRun) line(line lines.Line) {
 	if r.stage == over || isProgress(text) {
 		return
 	}
-	if status, found := readStatusLine(text); found {
+	if status, found := readStatusLine(text); found && !r.printedByTest(status) {
 		r.statusLine(status)
 	} else if summary, found := readSummary(text); found {
 		r.endOutput()
@@ -131,6 +131,12 @@ func (r *consoleRun) line(line lines.Line) {
 	} else {
 		r.otherLine(line)
 	}
+}
+
+// printedByTest relies on --no-capture running one test at a time.
+func (r *consoleRun) printedByTest(line statusLine) bool {
+	return r.speaker != nil && r.speaker.word == "START" && !r.output.Empty() &&
+		line.timed && line.id != r.speaker.ID && r.held[line.id] == nil
 }
 
 func (r *consoleRun) otherLine(line lines.Line) {

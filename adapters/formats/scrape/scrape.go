@@ -1,10 +1,139 @@
-// Package scrape is not written yet.
+// Package scrape is the last resort: it takes the totals from the summary
+// lines of runners that have no reader, and an exit code that a log states.
 package scrape
 
 import (
+	"fmt"
+	"strconv"
+	"strings"
+
 	"runparity/adapters/format"
 	"runparity/adapters/lines"
+	"runparity/adapters/result"
 )
 
-// Format is a placeholder.
-var Format = format.Format{Name: "scrape", Sniff: func(lines.Line) format.Strength { return format.None }}
+// Format is any log with a summary line in it.
+var Format = format.Format{
+	Name:       "scrape",
+	About:      "only the totals of unittest, minitest, test-unit, PHPUnit, Maven, dotnet test, ExUnit, CTest, googletest and others",
+	Confidence: result.Scraped,
+	Sniff: func(line lines.Line) format.Strength {
+		if p, _ := match(line.Text); p != nil {
+			return format.Weak
+		}
+		return format.None
+	},
+	New: func(emit result.Emit) format.Parser { return &parser{emit: emit} },
+}
+
+type stage uint8
+
+const (
+	between stage = iota
+	running       // a header or a failure was seen
+	summing       // the summary lacks its verdict
+	summed        // trailers may follow
+)
+
+type run struct {
+	stage    stage
+	tool     string
+	line     int
+	headed   bool // it is more than counters, so no later summary replaces it
+	opened   bool // its tool announced it, so what other tools print is its tests' output
+	failing  bool
+	counters counters
+}
+
+type parser struct {
+	emit result.Emit
+	run  run
+	red  bool // a failure was reported that explains a broken build
+}
+
+// Idle is always true: any format that can be read properly comes first.
+func (p *parser) Idle() bool { return true }
+
+func (p *parser) Line(line lines.Line) {
+	found, text := match(line.Text)
+	if found == nil {
+		return
+	}
+	switch found.role {
+	case exit:
+		p.End()
+		code, _ := strconv.Atoi(strings.TrimSuffix(text[len(found.prefix):], ".")) // out of range gives the nearest limit
+		p.emit.Exit(code)
+	case broken:
+		p.breakage(found, text)
+	case verdict:
+		if p.run.stage == summing && p.run.tool == found.tool {
+			p.run.counters.add(found, text)
+			p.run.stage = summed
+		}
+	case trailer:
+		if p.run.stage == summed && p.run.tool == found.tool {
+			p.run.counters.add(found, text)
+		}
+	default:
+		p.runLine(found, text, line.Number)
+	}
+}
+
+func (p *parser) runLine(found *pattern, text string, number int) {
+	r := &p.run
+	if r.stage == running && r.opened && r.tool != found.tool {
+		var inner counters
+		if found.role == summary || found.role == moduleSum {
+			inner.add(found, text)
+		}
+		r.failing = r.failing || found.role == failure || inner.counts.Failed > 0
+		return
+	}
+	// A run that owes its summary goes on; any other is over.
+	if r.stage != running || r.tool != found.tool || found.role == opening && r.opened {
+		p.End()
+	}
+	r.tool, r.line = found.tool, number
+	switch found.role {
+	case opening, banner, failure:
+		r.stage, r.headed = running, true
+		r.opened, r.failing = r.opened || found.role == opening, r.failing || found.role == failure
+	case total:
+		r.stage = summing
+		r.counters.add(found, text)
+	default:
+		r.stage, r.headed = summed, r.headed || found.role == moduleSum
+		r.counters.add(found, text)
+	}
+}
+
+func (p *parser) breakage(found *pattern, text string) {
+	if p.End(); !p.red {
+		p.emit.Error(result.RunError{Message: fmt.Sprintf("%s failed outside its tests: %s", found.tool, text)})
+		p.emit.End(result.Ending{Complete: true, Part: true})
+	}
+	p.red = false
+}
+
+func (p *parser) End() {
+	r := p.run
+	p.run = run{}
+	switch r.stage {
+	case between:
+	case summed:
+		claim, consistent := r.counters.claim()
+		if !consistent {
+			p.emit.Doubt(r.line, fmt.Sprintf("the summary of %s counts %d tests, but %d outcomes", r.tool, r.counters.total, claim.Total()))
+		}
+		p.red = p.red || claim.Failed > 0 && r.headed
+		p.emit.End(result.Ending{Complete: true, Claim: claim, Stated: result.AllStatuses, Quiet: result.AllStatuses, Bare: !r.headed})
+	default:
+		if r.failing {
+			p.red = true
+			p.emit.Error(result.RunError{Message: "a test failed under " + r.tool + ", and no summary follows"})
+		}
+		p.emit.Doubt(r.line, "the run of "+r.tool+" stops before its summary")
+		p.emit.End(result.Ending{Part: true})
+	}
+}

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"runparity/adapters/format"
+	"runparity/adapters/formats/carry"
 	"runparity/adapters/lines"
 	"runparity/adapters/result"
 )
@@ -38,6 +39,7 @@ type testKey struct{ flow, name string }
 
 type openTest struct {
 	*result.Test
+	rider   string // in a report of runparity's own
 	order   int
 	started bool // testIgnored and testFailed may come alone
 }
@@ -162,6 +164,12 @@ func (r *run) subject(m *message) *openTest {
 	return r.begin(m)
 }
 
+func (r *run) attachRider(m *message) {
+	if test := r.open[testKey{m.get("flowId"), m.get("testName")}]; test != nil {
+		test.rider = m.get("value")
+	}
+}
+
 func (r *run) fail(m *message) {
 	test := r.subject(m)
 	shape := result.Shape{
@@ -200,6 +208,9 @@ func (r *run) finish(m *message, line int, retries bool) {
 	test.Status = cmp.Or(test.Status, result.Passed)
 	if millis, err := strconv.ParseFloat(m.get("duration"), 64); err == nil && millis >= 0 && millis < 1e12 {
 		test.Took(time.Duration(millis * float64(time.Millisecond)))
+	}
+	if test.rider != "" {
+		carry.Apply(test.rider, test.Test)
 	}
 	if retries && r.retry(test) {
 		return

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"runparity/adapters/format"
+	"runparity/adapters/formats/carry"
 	"runparity/adapters/lines"
 	"runparity/adapters/result"
 )
@@ -99,6 +100,10 @@ func (p *parser) apply(m *message, line int) {
 		}
 	case "testStarted":
 		p.current().start(m)
+	case "testMetadata":
+		if m.get("name") == carry.Key {
+			p.current().attachRider(m)
+		}
 	case "testFailed":
 		p.current().fail(m)
 	case "testIgnored":
@@ -106,7 +111,11 @@ func (p *parser) apply(m *message, line int) {
 	case "testFinished":
 		p.current().finish(m, line, p.retries)
 	case "buildProblem":
-		p.problem(m.get("description"))
+		if strings.HasPrefix(m.get("identity"), carry.DoubtMark) {
+			p.current().doubt(0, strings.TrimPrefix(m.get("description"), "not trusted: "))
+		} else {
+			p.problem(m.get("description"))
+		}
 	case "buildStatus":
 		if m.get("status") == "FAILURE" {
 			p.problem(m.get("text"))

@@ -1,0 +1,163 @@
+package scrape
+
+import (
+	"regexp"
+	"strings"
+	"sync"
+)
+
+// role is what a line means for the run around it.
+type role uint8
+
+const (
+	opening   role = iota // the run began, and owes a summary
+	banner                // the same, but --version prints it too
+	failure               // a test failed
+	summary               // the totals
+	moduleSum             // the totals of one module, among others
+	total                 // the first line of a summary that a verdict completes
+	verdict
+	trailer // more counts, after the summary
+	broken  // the build or the run failed, whatever the tests did
+	exit
+)
+
+// A pattern matches a whole line, so that prose about tests is never a result.
+type pattern struct {
+	tool   string
+	role   role
+	prefix string                // checked first; digits stands for any digit
+	line   func() *regexp.Regexp // compiled when first needed, as most never are
+}
+
+const digits = "0"
+
+func row(tool string, role role, prefix, rest string) pattern {
+	head := regexp.QuoteMeta(prefix)
+	if prefix == digits {
+		head = `\d+`
+	}
+	return pattern{tool, role, prefix, sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("^" + head + "(?:" + rest + ")$") })}
+}
+
+var patterns = []pattern{
+	// Python 3.11: "FAIL: test_miles (test_units.Units.test_miles)", "Ran 7 tests in 0.013s", "FAILED (failures=1, skipped=1)"
+	row("unittest", failure, "FAIL: ", `\w+ \([\w.]+\).*`),
+	row("unittest", failure, "ERROR: ", `\w+ \([\w.]+\).*`),
+	row("unittest", total, "Ran ", `\d+ tests? in [\d.]+s`),
+	row("unittest", verdict, "OK", `(?: \([a-z ]+=\d+(?:, [a-z ]+=\d+)*\))?`),
+	row("unittest", verdict, "FAILED (", `[a-z ]+=\d+(?:, [a-z ]+=\d+)*\)`),
+	row("unittest", verdict, "NO TESTS RAN", `(?: \(skipped=\d+\))?`),
+
+	// minitest 5.17: "4 runs, 6 assertions, 0 failures, 0 errors, 0 skips"
+	row("minitest", opening, "# Running:", ``),
+	row("minitest", summary, digits, ` (?:runs|tests), \d+ assertions, \d+ failures, \d+ errors, \d+ skips`),
+
+	// test-unit 3.5: "4 tests, 2 assertions, 1 failures, 0 errors, 1 pendings, 1 omissions, 0 notifications"
+	row("test-unit", opening, "Loaded suite ", `\S+`),
+	row("test-unit", summary, digits, ` tests, \d+ assertions, \d+ failures, \d+ errors, \d+ pendings, \d+ omissions, \d+ notifications`),
+
+	// PHPUnit 9.6: "OK (1 test, 1 assertion)", "Tests: 5, Assertions: 2, Failures: 1, Incomplete: 1, Risky: 1."
+	row("PHPUnit", banner, "PHPUnit ", `\d\S* (?:#\w+ )?by Sebastian Bergmann.*`),
+	row("PHPUnit", summary, "OK (", `\d+ tests?, \d+ assertions?\)`),
+	row("PHPUnit", summary, "Tests: ", `\d+, Assertions: \d+(?:, [A-Za-z ]+: \d+)*\.`),
+
+	// Surefire 3, after the log level: "Tests run: 5, Failures: 1, Errors: 0, Skipped: 0". Each class has the same with its time.
+	row("Maven", opening, "T E S T S", ``),
+	row("Maven", failure, "Tests run: ", `\d+, Failures: .*<<< (?:FAILURE|ERROR)!.*`),
+	row("Maven", moduleSum, "Tests run: ", `\d+, Failures: \d+, Errors: \d+, Skipped: \d+(?:, Flakes: \d+)?`),
+	row("Maven", broken, "BUILD FAILURE", ``),
+
+	// JUnit 4's own runner: "OK (3 tests)", "Tests run: 3,  Failures: 1"
+	row("JUnit", summary, "OK (", `\d+ tests?\)`),
+	row("JUnit", summary, "Tests run: ", `\d+,  Failures: \d+`),
+
+	// Gradle, only when a test fails: "5 tests completed, 1 failed, 1 skipped"
+	row("Gradle", moduleSum, digits, ` tests? completed, \d+ failed(?:, \d+ skipped)?`),
+	row("Gradle", broken, "BUILD FAILED", `(?: in [\dhms ]+)?`),
+
+	// ScalaTest, after the log level: "Tests: succeeded 3, failed 1, canceled 0, ignored 0, pending 0"
+	row("ScalaTest", moduleSum, "Tests: succeeded ", `\d+, failed \d+, canceled \d+, ignored \d+, pending \d+`),
+	row("ScalaTest", broken, "*** ", `(?:\d+ SUITES?|RUN) ABORTED \*\*\*`),
+
+	// dotnet 8: "Failed!  - Failed:     1, Passed:     4, Skipped:     0, Total:     5, Duration: 31 ms - Shop.Tests.dll (net8.0)"
+	// dotnet 9: "Test summary: total: 5, failed: 1, succeeded: 4, skipped: 0, duration: 0.9s"
+	row("dotnet", moduleSum, "Passed! ", dotnetCounts),
+	row("dotnet", moduleSum, "Failed! ", dotnetCounts),
+	row("dotnet", moduleSum, "Skipped! ", dotnetCounts),
+	row("dotnet", moduleSum, "Test summary: ", `total: \d+[,;] failed: \d+[,;] succeeded: \d+[,;] skipped: \d+[,;] duration: .*`),
+	row("dotnet", broken, "Test Run Aborted", `\.| with error .*`),
+	row("dotnet", broken, "Build FAILED.", ``),
+
+	// ExUnit: "2 doctests, 5 tests, 1 failure, 1 excluded". bats ends alike on a terminal.
+	row("ExUnit", opening, "Running ExUnit with seed: ", `\d+.*`),
+	row("ExUnit", failure, digits, `\) (?:test|doctest|property) .* \([A-Z][\w.]*\)`),
+	row("ExUnit", summary, digits,
+		` (?:doctests?|propert(?:y|ies)|features?|tests?)(?:, \d+ (?:doctests?|propert(?:y|ies)|features?|tests?))*, \d+ failures?(?:, \d+ (?:excluded|invalid|skipped))*(?: \(\d+ excluded\))?`),
+
+	// CTest 3.25: "50% tests passed, 2 tests failed out of 4", then "4 - later (Disabled)"
+	row("CTest", opening, "Test project ", `(?:/|[A-Za-z]:).*`),
+	row("CTest", failure, digits, `/\d+ Test +#\d+: .*\*\*\*(?:Failed|Timeout|Exception).*`),
+	row("CTest", summary, digits, `% tests passed(?:, \d+ tests? failed)? out of \d+`),
+	row("CTest", trailer, digits, ` - .* \((?:Disabled|Skipped)\)`),
+	row("CTest", summary, "No tests were found!!!", ``),
+
+	// googletest 1.12: "[==========] 4 tests from 2 test suites ran. (0 ms total)", "[  PASSED  ] 2 tests."
+	row("googletest", opening, "[==========] Running ", `\d+ tests? from \d+ test \w+\.`),
+	row("googletest", failure, "[  FAILED  ] ", `.* \(\d+ ms\)`),
+	row("googletest", total, "[==========] ", `\d+ tests? from \d+ test \w+ ran\..*`),
+	row("googletest", verdict, "[  PASSED  ] ", `\d+ tests?\.`),
+	row("googletest", trailer, "[  SKIPPED ] ", `\d+ tests?(?:\.|, listed below:)`),
+	row("googletest", trailer, "YOU HAVE ", `\d+ DISABLED TESTS?`),
+	row("googletest", broken, "[  FAILED  ] ", `0 tests, listed below:`),
+
+	// Catch2: "All tests passed (5 assertions in 3 test cases)", "test cases: 3 | 2 passed | 1 failed"
+	row("Catch2", summary, "All tests passed (", `\d+ assertions? in \d+ test cases?\)`),
+	row("Catch2", summary, "test cases: ", ` *\d+(?: \| +\d+ (?:passed|failed|skipped|failed as expected))+`),
+
+	// Jasmine: "5 specs, 1 failure, 1 pending spec"
+	row("Jasmine", summary, digits, ` specs?, \d+ failures?(?:, \d+ pending specs?)?`),
+	// Cucumber: "3 scenarios (1 failed, 2 passed)"
+	row("Cucumber", summary, digits, ` [Ss]cenarios? \(\d+ [a-z]+(?:, \d+ [a-z]+)*\)`),
+	// busted: "3 successes / 0 failures / 0 errors / 0 pending : 0.01 seconds"
+	row("busted", summary, digits, ` success(?:es)? / \d+ failures? / \d+ errors? / \d+ pending : [\d.]+ seconds`),
+
+	row("", exit, "exit code: ", `-?\d+`),
+	row("", exit, "Exit code: ", `-?\d+`),
+	// GitHub Actions, raw and as its page shows it, and GitLab
+	row("", exit, "Process completed with exit code ", `-?\d+\.`),
+	row("", exit, "##[error]Process completed with exit code ", `-?\d+\.`),
+	row("", exit, "Error: Process completed with exit code ", `-?\d+\.`),
+	row("", exit, "ERROR: Job failed: exit code ", `\d+`),
+}
+
+const dotnetCounts = ` *- Failed: +\d+, Passed: +\d+, Skipped: +\d+, Total: +\d+(?:, Duration: .*)?`
+
+const longestLine = 1 << 10
+
+var logLevels = [...]string{"[INFO] ", "[WARNING] ", "[ERROR] ", "[info] ", "[error] "}
+
+// match returns the pattern of a line, or nil, and the line without its margin.
+func match(line string) (*pattern, string) {
+	if line == "" || len(line) > longestLine {
+		return nil, ""
+	}
+	if line[0] == '[' {
+		for _, level := range logLevels {
+			line = strings.TrimPrefix(line, level)
+		}
+	}
+	if line = strings.TrimSpace(line); line == "" {
+		return nil, ""
+	}
+	first := line[0]
+	if '0' <= first && first <= '9' {
+		first = digits[0]
+	}
+	for i := range patterns {
+		if p := &patterns[i]; p.prefix[0] == first && (p.prefix == digits || strings.HasPrefix(line, p.prefix)) && p.line().MatchString(line) {
+			return p, line
+		}
+	}
+	return nil, ""
+}

@@ -1,0 +1,81 @@
+package scrape_test
+
+import (
+	"strings"
+	"testing"
+
+	"runparity/adapters"
+	"runparity/adapters/result"
+)
+
+func TestSummaries(t *testing.T) {
+	const (
+		green, red, unsure = result.VerdictPassed, result.VerdictFailed, result.VerdictUntrusted
+
+		minitestRed   = "2 runs, 2 assertions, 1 failures, 0 errors, 0 skips\n"
+		minitestGreen = "2 runs, 2 assertions, 0 failures, 0 errors, 0 skips\n"
+		mavenGreen    = "[INFO]  T E S T S\n[INFO] Tests run: 3, Failures: 0, Errors: 0, Skipped: 0, Time elapsed: 0.03 s -- in shop.CartTest\n" +
+			"[INFO] Results:\n[INFO] Tests run: 3, Failures: 0, Errors: 0, Skipped: 0\n"
+	)
+	for name, c := range map[string]struct {
+		log, counts string
+		verdict     result.Verdict
+	}{
+		"unittest with skips":              {"Ran 3 tests in 0.1s\n\nOK (skipped=1)", "2 passed, 1 skipped", green},
+		"unittest's unexpected success":    {"Ran 2 tests in 0.1s\n\nFAILED (unexpected successes=1)", "1 passed, 1 failed", red},
+		"unittest's subtests exceed total": {"Ran 1 test in 0.1s\n\nFAILED (failures=3)", "3 failed", red},
+		"unittest without its verdict":     {"Ran 3 tests in 0.1s\n", "no tests counted", unsure},
+		"unittest that ran nothing":        {"Ran 0 tests in 0.000s\n\nOK", "no tests counted", unsure},
+		"a named failure is not replaced":  {"FAIL: test_a (m.C.test_a)\nRan 1 test in 0.1s\nFAILED (failures=1)\nRan 1 test in 0.1s\nOK", "1 passed, 1 failed", red},
+		"a bare summary is replaced":       {minitestRed + minitestGreen, "2 passed", green},
+		"a summary with a header is not":   {"# Running:\n" + minitestRed + "# Running:\n" + minitestGreen, "3 passed, 1 failed", red},
+		"a run that died before another":   {"# Running:\n..\n# Running:\n" + minitestGreen, "2 passed", unsure},
+		"Maven's classes count once":       {mavenGreen, "3 passed", green},
+		"Maven's red module comes first":   {"[ERROR] Tests run: 2, Failures: 0, Errors: 1, Skipped: 0\n" + mavenGreen, "4 passed, 1 failed", red},
+		"Maven's next module is broken":    {mavenGreen + "[INFO] BUILD FAILURE", "3 passed", red},
+		"JUnit 4":                          {"Tests run: 3,  Failures: 1", "2 passed, 1 failed", red},
+		"Gradle":                           {"5 tests completed, 1 failed, 1 skipped\nBUILD FAILED in 3s", "3 passed, 1 failed, 1 skipped", red},
+		"ScalaTest":                        {"[info] Tests: succeeded 3, failed 0, canceled 1, ignored 1, pending 1", "3 passed, 2 skipped, 1 pending", green},
+		"dotnet's assemblies add up": {
+			"Failed!  - Failed:     1, Passed:     4, Skipped:     0, Total:     5, Duration: 31 ms - A.dll (net8.0)\n" +
+				"Passed!  - Failed:     0, Passed:     2, Skipped:     1, Total:     3, Duration: 1 s - B.dll (net8.0)",
+			"6 passed, 1 failed, 1 skipped", red,
+		},
+		"dotnet's host crashed":       {"Passed!  - Failed: 0, Passed: 2, Skipped: 0, Total: 2\nTest Run Aborted.", "2 passed", red},
+		"counters that do not add up": {"Test summary: total: 5, failed: 0, succeeded: 4, skipped: 0, duration: 0.9s", "4 passed", unsure},
+		"ExUnit":                      {"2 doctests, 1 property, 5 tests, 0 failures, 1 excluded, 1 invalid", "6 passed, 1 failed, 1 skipped", red},
+		"ExUnit 1.19":                 {"5 tests, 0 failures (2 excluded)", "5 passed, 2 skipped", green},
+		"googletest inside CTest": {
+			"Test project /build\n[==========] 4 tests from 1 test suite ran. (0 ms total)\n[  PASSED  ] 4 tests.\n100% tests passed, 0 tests failed out of 1",
+			"1 passed", green,
+		},
+		"googletest crashed after a failure": {"[==========] Running 2 tests from 1 test suite.\n[  FAILED  ] Jar.Opens (0 ms)", "no tests counted", red},
+		"Catch2, green":                      {"All tests passed (5 assertions in 3 test cases)", "3 passed", green},
+		"Catch2, red":                        {"test cases: 4 | 2 passed | 1 failed | 1 failed as expected", "2 passed, 1 failed, 1 pending", red},
+		"Jasmine":                            {"5 specs, 1 failure, 1 pending spec", "3 passed, 1 failed, 1 pending", red},
+		"Cucumber":                           {"3 scenarios (1 undefined, 2 passed)", "2 passed, 1 failed", red},
+		"busted":                             {"1 success / 0 failures / 0 errors / 1 pending : 0.01 seconds", "1 passed, 1 pending", green},
+		"an exit code alone is no pass":      {"exit code: 0", "no tests counted", unsure},
+		"an exit code fails a green summary": {minitestGreen + "##[error]Process completed with exit code 2.", "2 passed", red},
+	} {
+		t.Run(name, func(t *testing.T) {
+			report, err := adapters.Read(strings.NewReader(c.log), adapters.Options{})
+			if err != nil {
+				t.Fatal(err)
+			}
+			if report.Counts.String() != c.counts || report.Verdict() != c.verdict || report.Confidence != result.Scraped {
+				t.Errorf("got %s, %s, %s %q; want %s, %s", report.Confidence, report.Verdict(), report.Counts, report.Reasons, c.verdict, c.counts)
+			}
+		})
+	}
+}
+
+func TestProseIsNoResult(t *testing.T) {
+	for _, prose := range []string{
+		"OK", "Yesterday it said 4 runs, 6 assertions, 0 failures, 0 errors, 0 skips", "3 tests, 0 failures so far", "The exit code: 1 surprised me",
+	} {
+		if report, err := adapters.Read(strings.NewReader(prose), adapters.Options{}); !adapters.IsUnreadable(err) {
+			t.Errorf("%q reads as %+v", prose, report)
+		}
+	}
+}

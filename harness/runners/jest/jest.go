@@ -1,7 +1,88 @@
-// Package jest is not written yet.
+// Package jest starts Jest.
 package jest
 
-import "runparity/harness/runners/plan"
+import (
+	"context"
+	_ "embed"
+	"slices"
+	"strings"
 
-// Runner is a placeholder.
-var Runner = plan.Runner{Name: "jest", Recognises: func(plan.Command) bool { return false }}
+	"runparity/adapters/capture"
+	"runparity/harness/runners/jsrunner"
+	"runparity/harness/runners/plan"
+)
+
+//go:embed reporter.cjs
+var reporter []byte
+
+// Runner is Jest.
+var Runner = plan.Runner{
+	Name:         "jest",
+	Recognises:   recognises,
+	Plan:         planRun,
+	Files:        files,
+	Find:         func(dir string) []string { return jsrunner.Find(dir, "jest") },
+	SelectsTests: true,
+}
+
+func recognises(command plan.Command) bool {
+	return command.Program == "jest" &&
+		!parse(command.Args).Has("--version", "--help", "-h", "--init", "--listTests", "--showConfig", "--clearCache")
+}
+
+// Jest runs few or fast files in its own process, unless workers have a memory limit. None reaches this one.
+const forceWorkers = "--workerIdleMemoryLimit=1000GB"
+
+func planRun(_ context.Context, request *plan.Request) ([]plan.Process, error) {
+	arguments := parse(request.Command.Args)
+	if jsrunner.IsOn(arguments, "--watch", "--watchAll") {
+		return nil, jsrunner.WatchError("jest")
+	}
+	var added []string
+	if request.Mode != capture.AsTyped {
+		arguments = arguments.Without("--runInBand", "-i", "--maxWorkers", "-w", "--workerThreads")
+	}
+	switch request.Mode {
+	case capture.Single:
+		// Before Jest 30 a memory limit starts a worker even with --runInBand.
+		arguments, added = arguments.Without("--workerIdleMemoryLimit"), []string{"--runInBand"}
+	case capture.Multi:
+		if jsrunner.IsOn(arguments, "--detectOpenHandles") {
+			return nil, &plan.NoModeError{Runner: "jest", Mode: request.Mode, Why: "--detectOpenHandles runs every file in one process"}
+		}
+		if added = []string{"--maxWorkers=" + jsrunner.Workers(request)}; !arguments.Has("--workerIdleMemoryLimit") {
+			added = append(added, forceWorkers)
+		}
+	}
+	args, err := selection(request, arguments)
+	if err != nil {
+		return nil, err
+	}
+	return jsrunner.Script{Name: "jest.cjs", Content: reporter}.Plan(request, jsrunner.Add(args, added...))
+}
+
+func selection(request *plan.Request, arguments plan.Arguments) ([]string, error) {
+	wanted, err := jsrunner.SelectedFiles(request)
+	if err != nil || wanted == nil {
+		return arguments.Words(), err
+	}
+	arguments = arguments.WithoutOperands().Without(fileFilters...)
+	var filter []string
+	if request.Tests != nil {
+		pattern, err := jsrunner.NamePattern(request.Tests, " ")
+		if err != nil {
+			return nil, err
+		}
+		arguments, filter = arguments.Without("--testNamePattern", "-t"), []string{"-t", pattern}
+	}
+	return slices.Concat(arguments.Words(), []string{"--runTestsByPath"}, jsrunner.Operands(wanted), filter), nil
+}
+
+func files(ctx context.Context, request *plan.Request) ([]string, error) {
+	args := parse(request.Command.Args).Without("--json", "--outputFile").Words()
+	listed, err := request.Command.Ask(ctx, jsrunner.Add(args, "--listTests")...)
+	if err != nil {
+		return nil, err
+	}
+	return jsrunner.Listed(request.Command.Dir, strings.Split(listed, "\n")), nil
+}

@@ -1,7 +1,115 @@
-// Package mocha is not written yet.
+// Package mocha starts Mocha.
 package mocha
 
-import "runparity/harness/runners/plan"
+import (
+	"context"
+	_ "embed"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
 
-// Runner is a placeholder.
-var Runner = plan.Runner{Name: "mocha", Recognises: func(plan.Command) bool { return false }}
+	"runparity/adapters/capture"
+	"runparity/harness/runners/jsrunner"
+	"runparity/harness/runners/plan"
+)
+
+var (
+	//go:embed listener.cjs
+	listener []byte
+	//go:embed files.cjs
+	fileLister []byte
+)
+
+// Runner is Mocha.
+var Runner = plan.Runner{
+	Name:         "mocha",
+	Recognises:   recognises,
+	Plan:         planRun,
+	Files:        files,
+	Find:         func(dir string) []string { return jsrunner.Find(dir, "mocha") },
+	SelectsTests: true,
+}
+
+var valueFlags = plan.Flags{
+	"--config", "--package", "--opts", "--extension", "--file", "--global", "--globals", "--ignore", "--exclude", "--spec",
+	"--node-option", "-n", "--reporter", "-R", "--reporter-option", "--reporter-options", "-O", "--require", "-r",
+	"--watch-files", "--watch-ignore", "--retries", "--jobs", "-j", "--fgrep", "-f", "--grep", "-g", "--ui", "-u",
+	"--slow", "-s", "--timeout", "--timeouts", "-t", "--loader", "--experimental-loader", "--import",
+}
+
+func recognises(command plan.Command) bool {
+	return (command.Program == "mocha" || command.Program == "_mocha") && slices.Index(command.Args, "init") != 0 &&
+		!valueFlags.Parse(command.Args).Has("--version", "-V", "--help", "-h", "--list-reporters", "--list-interfaces")
+}
+
+func planRun(ctx context.Context, request *plan.Request) ([]plan.Process, error) {
+	arguments := valueFlags.Parse(request.Command.Args)
+	if jsrunner.IsOn(arguments, "--watch", "-w") {
+		return nil, jsrunner.WatchError("mocha")
+	}
+	if request.Mode != capture.AsTyped {
+		arguments = arguments.Without("--parallel", "-p", "--no-parallel", "--jobs", "-j")
+	}
+	args, err := selection(ctx, request, arguments)
+	if err != nil {
+		return nil, err
+	}
+	switch request.Mode {
+	case capture.Single:
+		args = jsrunner.Add(args, "--no-parallel")
+	case capture.Multi:
+		if arguments.Has("--file", "--sort", "-S") {
+			return nil, &plan.NoModeError{Runner: "mocha", Mode: request.Mode, Why: "--parallel cannot keep the order that --file and --sort ask for"}
+		}
+		args = jsrunner.Add(args, "--parallel", "--jobs", jsrunner.Workers(request))
+	}
+	return jsrunner.Script{Name: "mocha.cjs", Content: listener}.Plan(request, args)
+}
+
+func selection(ctx context.Context, request *plan.Request, arguments plan.Arguments) ([]string, error) {
+	wanted, err := jsrunner.SelectedFiles(request)
+	if err != nil || wanted == nil {
+		return arguments.Words(), err
+	}
+	arguments = arguments.WithoutOperands().Without("--spec")
+	var filter []string
+	if request.Tests != nil {
+		pattern, err := jsrunner.NamePattern(request.Tests, " ")
+		if err != nil {
+			return nil, err
+		}
+		arguments, filter = arguments.Without("--grep", "-g", "--fgrep", "-f", "--invert", "-i"), []string{"--grep", pattern}
+	}
+	wanted = jsrunner.Relative(request.Command.Dir, wanted)
+	args := slices.Concat(arguments.Words(), jsrunner.Operands(wanted), filter)
+	// Mocha adds the spec of its configuration to the files of the command.
+	loaded, err := list(ctx, request, args)
+	for _, file := range loaded {
+		if !slices.Contains(wanted, file) {
+			args = append(args, "--ignore", jsrunner.Literal(file))
+		}
+	}
+	return args, err
+}
+
+func files(ctx context.Context, request *plan.Request) ([]string, error) {
+	return list(ctx, request, request.Command.Args)
+}
+
+func list(ctx context.Context, request *plan.Request, args []string) ([]string, error) {
+	env, answer, err := jsrunner.Script{Name: "mocha-files.cjs", Content: fileLister}.Preload(request)
+	if err != nil {
+		return nil, err
+	}
+	command := request.Command
+	command.Env = slices.Concat(command.Env, env)
+	if _, err := command.Ask(ctx, args...); err != nil {
+		return nil, err
+	}
+	listed, err := os.ReadFile(answer)
+	if err != nil {
+		return nil, fmt.Errorf("mocha did not list its files: %w", err)
+	}
+	return jsrunner.Relative(command.Dir, strings.FieldsFunc(string(listed), func(r rune) bool { return r == 0 })), nil
+}

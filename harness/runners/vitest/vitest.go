@@ -1,7 +1,85 @@
-// Package vitest is not written yet.
+// Package vitest starts Vitest.
 package vitest
 
-import "runparity/harness/runners/plan"
+import (
+	"context"
+	_ "embed"
+	"fmt"
+	"os"
+	"slices"
 
-// Runner is a placeholder.
-var Runner = plan.Runner{Name: "vitest", Recognises: func(plan.Command) bool { return false }}
+	"github.com/go-json-experiment/json"
+
+	"runparity/adapters/capture"
+	"runparity/harness/runners/jsrunner"
+	"runparity/harness/runners/plan"
+)
+
+//go:embed reporter.mjs
+var reporter []byte
+
+// Runner is Vitest.
+var Runner = plan.Runner{
+	Name:         "vitest",
+	Recognises:   recognises,
+	Plan:         planRun,
+	Files:        files,
+	Find:         func(dir string) []string { return jsrunner.Find(dir, "vitest", "run") },
+	SelectsTests: true,
+}
+
+func recognises(command plan.Command) bool {
+	arguments := parse(command.Args)
+	return command.Program == "vitest" && !arguments.Has("--version", "-v", "--help", "-h") &&
+		!slices.Contains([]string{"bench", "init", "list", "doctor", "complete"}, subcommand(arguments))
+}
+
+func planRun(_ context.Context, request *plan.Request) ([]plan.Process, error) {
+	arguments := parse(request.Command.Args)
+	if verb := subcommand(arguments); verb == "watch" || verb == "dev" || verb != "run" && jsrunner.IsOn(arguments, "--watch", "-w") {
+		return nil, jsrunner.WatchError("vitest")
+	}
+	var added []string
+	if request.Mode != capture.AsTyped {
+		arguments = arguments.Without("--pool", "--isolate", "--noIsolate", "--fileParallelism", "--noFileParallelism", "--maxWorkers", "--minWorkers")
+	}
+	switch request.Mode {
+	case capture.Single:
+		added = []string{"--pool=threads", "--no-isolate", "--no-file-parallelism"}
+	case capture.Multi:
+		// These are the defaults, which a configuration may have changed.
+		added = []string{"--pool=forks", "--isolate", "--file-parallelism", "--maxWorkers=" + jsrunner.Workers(request)}
+	}
+	// On a person's terminal, a bare vitest stays to watch.
+	if request.Liberty == plan.Plain && subcommand(arguments) != "run" && !arguments.Has("--run") {
+		added = append(added, "--run")
+	}
+	args, err := selection(request, arguments)
+	if err != nil {
+		return nil, err
+	}
+	return jsrunner.Script{Name: "vitest.mjs", Content: reporter}.Plan(request, jsrunner.Add(args, added...))
+}
+
+func files(ctx context.Context, request *plan.Request) ([]string, error) {
+	answer := request.SidePath()
+	_, rest := cutSubcommand(parse(request.Command.Args).Without("--run"))
+	if _, err := request.Command.Ask(ctx, slices.Concat([]string{"list"}, jsrunner.Add(rest.Words(), "--filesOnly", "--json="+answer))...); err != nil {
+		return nil, err
+	}
+	var listed []struct {
+		File string `json:"file"`
+	}
+	text, err := os.ReadFile(answer)
+	if err == nil {
+		err = json.Unmarshal(text, &listed)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("vitest did not list its files: %w", err)
+	}
+	paths := make([]string, len(listed))
+	for i, entry := range listed {
+		paths[i] = entry.File
+	}
+	return jsrunner.Listed(request.Command.Dir, paths), nil
+}

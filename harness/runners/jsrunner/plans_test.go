@@ -1,0 +1,66 @@
+package jsrunner_test
+
+import (
+	"strings"
+	"testing"
+
+	"runparity/adapters/capture"
+	"runparity/adapters/result"
+	"runparity/harness/runners"
+	"runparity/harness/runners/jsrunner"
+	"runparity/harness/runners/plan"
+)
+
+func TestPlans(t *testing.T) {
+	one := []*result.Test{{Name: "a+b", Suite: []string{"sum"}, File: "sum.test.js"}}
+	for _, c := range []struct {
+		typed string
+		mode  capture.Mode
+		tests []*result.Test
+		want  string
+	}{
+		{"mocha -p -j 4 test", capture.Single, nil, "mocha test --no-parallel"},
+		{"mocha -- test", capture.Multi, nil, "mocha --parallel --jobs 2 -- test"},
+		{"mocha --sort", capture.Multi, nil, "mocha has no multi mode"},
+		{"mocha -w", capture.AsTyped, nil, "mocha would watch"},
+		{"npx jest --max-workers 4 src", capture.Single, nil, "npx jest src --runInBand"},
+		{"jest -i", capture.Multi, nil, "jest --maxWorkers=2 --workerIdleMemoryLimit=1000GB"},
+		{"jest --detectOpenHandles", capture.Multi, nil, "jest has no multi mode"},
+		{"jest --watchAll", capture.AsTyped, nil, "jest would watch"},
+		{"jest --watchAll=false", capture.AsTyped, nil, "jest --watchAll=false"},
+		{
+			"jest src -t old --bail 2 --reporters default ./mine.js", capture.AsTyped, one,
+			`jest --bail 2 --reporters default ./mine.js --runTestsByPath sum.test.js -t ^ *sum +a\+b$`,
+		},
+		{"vitest run --pool forks", capture.Single, nil, "vitest run --pool=threads --no-isolate --no-file-parallelism"},
+		{"vitest run --no-isolate", capture.Multi, nil, "vitest run --pool=forks --isolate --file-parallelism --maxWorkers=2"},
+		{"vitest watch", capture.AsTyped, nil, "vitest would watch"},
+		{
+			"vitest src --coverage.provider v8", capture.AsTyped, one,
+			`vitest sum.test.js --coverage.provider v8 -t ^(?: > | )*sum(?: > | )+a\+b$ --run`,
+		},
+	} {
+		runner, command := runners.Recognise(strings.Fields(c.typed), t.TempDir(), nil, nil)
+		processes, err := runner.Plan(t.Context(), &plan.Request{Command: command, Mode: c.mode, Liberty: plan.Plain, Jobs: 1, Tests: c.tests})
+		if err != nil && !strings.HasPrefix(err.Error(), c.want) || err == nil && strings.Join(processes[0].Argv, " ") != c.want {
+			t.Errorf("%s: got %v, %v, want %s", c.typed, processes, err, c.want)
+		}
+	}
+}
+
+func TestCommandsThatRunNoTestsAreNotRecognised(t *testing.T) {
+	for _, typed := range []string{"mocha --version", "jest --list-tests", "vitest bench", "vitest --root web list"} {
+		if runner, _ := runners.Recognise(strings.Fields(typed), t.TempDir(), nil, nil); runner.Name != "" {
+			t.Errorf("%s is taken for a run of %s", typed, runner.Name)
+		}
+	}
+}
+
+func TestNamePatternSharesSuitesAndStaysOnOneLine(t *testing.T) {
+	pattern, err := jsrunner.NamePattern([]*result.Test{
+		{Suite: []string{"a.b"}, Name: "x"}, {Name: "two\nlines"}, {Suite: []string{"a.b"}, Name: "y"},
+	}, " ")
+	if want := `^ *(?:a\.b +(?:x|y)|two\nlines)$`; err != nil || pattern != want {
+		t.Errorf("got %s, %v, want %s", pattern, err, want)
+	}
+}

@@ -1,0 +1,53 @@
+// Package jsrunner is what the runners of Mocha, Jest and Vitest share.
+package jsrunner
+
+import (
+	_ "embed"
+	"net/url"
+	"path/filepath"
+	"strings"
+
+	"runparity/harness/runners/plan"
+)
+
+//go:embed side.cjs
+var sideLibrary []byte
+
+// Script is an embedded file that Node loads before the runner. A flag of the
+// runner would replace the reporters of the user's configuration, and show in npm's banner.
+type Script struct {
+	Name    string // ends in .cjs or .mjs
+	Content []byte
+}
+
+// Preload installs the script, and returns the environment that loads it and names the file that it writes.
+func (s Script) Preload(request *plan.Request) (env []string, side string, err error) {
+	if _, err := request.Install("side.cjs", sideLibrary); err != nil {
+		return nil, "", err
+	}
+	path, err := request.Install(s.Name, s.Content)
+	if err != nil {
+		return nil, "", err
+	}
+	option := `--require "` + strings.NewReplacer(`\`, `\\`, `"`, `\"`).Replace(path) + `"`
+	if filepath.Ext(path) == ".mjs" {
+		address := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/")}
+		option = "--import " + address.String()
+	}
+	options := option
+	if others := request.Command.Getenv("NODE_OPTIONS"); others != "" {
+		options = others + " " + option
+	}
+	side = request.SidePath()
+	return []string{"NODE_OPTIONS=" + options, "RUNPARITY_PRELOAD=" + option, plan.SideVariable + "=" + side}, side, nil
+}
+
+// Plan returns the one process of a run, with the script as its side reporter where the request allows one.
+func (s Script) Plan(request *plan.Request, args []string) ([]plan.Process, error) {
+	process := plan.Process{Argv: request.Command.With(args...)}
+	var err error
+	if request.Liberty != plan.Plain {
+		process.Env, process.Side, err = s.Preload(request)
+	}
+	return []plan.Process{process}, err
+}

@@ -1,0 +1,106 @@
+// What the side reporters of Mocha, Jest and Vitest share.
+'use strict';
+// Tests in this process may replace any of these later.
+const { openSync, writeSync } = require('node:fs');
+const { relative } = require('node:path');
+const { stripVTControlCharacters } = require('node:util');
+const Module = require('node:module');
+const { stringify } = JSON;
+const { Buffer } = globalThis;
+const root = process.cwd();
+
+const MAX_TEXT = 256 * 1024;
+const FRAME = /\n(?:[ \t]+at \S.*[)\d>]$|>? +\d+ ?\|(?: |$))/m;
+
+// Calls found with the exports of the first module that is wanted, and then
+// steps aside, so that it shows in no stack trace.
+exports.whenLoaded = (name, isWanted, found) => {
+  const load = Module._load;
+  let waiting = true;
+  Module._load = function hook(request, ...rest) {
+    const loaded = load.call(this, request, ...rest);
+    if (waiting && name.test(request) && isWanted(loaded)) {
+      waiting = false;
+      if (Module._load === hook) Module._load = load;
+      found(loaded);
+    }
+    return loaded;
+  };
+};
+
+// Takes the side file for this process. Workers, tests and the runs that they
+// start then see the environment as it would have been.
+exports.claim = () => {
+  const { RUNPARITY_SIDE: path, RUNPARITY_PRELOAD: preload, NODE_OPTIONS: options = '' } = process.env;
+  delete process.env.RUNPARITY_SIDE;
+  delete process.env.RUNPARITY_PRELOAD;
+  const others = options.replace(` ${preload}`, '').replace(preload, '');
+  if (others) process.env.NODE_OPTIONS = others;
+  else delete process.env.NODE_OPTIONS;
+  return path && new Side(openSync(path, 'a'));
+};
+
+const clean = (text) => stripVTControlCharacters(String(text ?? '').slice(0, MAX_TEXT));
+
+// Divides an error at its first frame, as runparity's readers do.
+exports.split = (error) => {
+  const text = clean(error);
+  const at = text.search(FRAME);
+  return at < 0 ? { message: text.trim() } : { message: text.slice(0, at).trim(), trace: text.slice(at + 1).trimEnd() };
+};
+
+// The first error is the failure's shape, and further ones extend its trace.
+exports.merge = ([first = {}, ...further]) => {
+  const parts = [first.trace, ...further.flatMap(({ message, trace }) => [`\n${message}`, trace])];
+  return { ...first, trace: parts.filter(Boolean).join('\n').slice(0, MAX_TEXT) };
+};
+
+// Shows the values of a comparison: a string as it is, and anything else as JSON.
+exports.values = (expected, actual) => {
+  try {
+    const [want, got] = [expected, actual].map((value) => (typeof value === 'string' ? value : stringify(value)));
+    return want === undefined || got === undefined ? {} : { expected: clean(want), actual: clean(got) };
+  } catch {
+    return {}; // a cycle or a BigInt
+  }
+};
+
+class Side {
+  constructor(descriptor) {
+    this.descriptor = descriptor;
+    this.red = false;
+  }
+
+  write(event, fields) {
+    const record = { runparity: 1, event, ...fields };
+    if (record.file) record.file = relative(root, record.file);
+    if (record.suite) record.suite = record.suite.filter(Boolean).map(String);
+    if (event === 'error' || (event === 'test' && record.status === 'failed')) this.red = true;
+    try {
+      const bytes = Buffer.from(`${stringify(record)}\n`);
+      for (let at = 0; at < bytes.length; ) at += writeSync(this.descriptor, bytes, at);
+    } catch {
+      // The run must go on as it would have. The missing record makes it untrusted.
+    }
+  }
+
+  error(what, file, { message = '', trace }) {
+    const [first, ...rest] = message.split('\n');
+    this.write('error', {
+      message: [what, first].filter(Boolean).join(': '),
+      file,
+      trace: [rest.join('\n'), trace].filter(Boolean).join('\n'),
+    });
+  }
+
+  // The run ends with its process: a teardown or a coverage check can still fail it.
+  endOnExit(runner, counts) {
+    process.on('uncaughtExceptionMonitor', (thrown) => {
+      if (process.listenerCount('uncaughtException') === 0) this.error('', '', exports.split(thrown?.stack ?? thrown));
+    });
+    process.once('exit', (code) => {
+      if (code && !this.red) this.write('error', { message: `${runner} exited with code ${code} after its tests; its output says why` });
+      this.write('end', { counts });
+    });
+  }
+}

@@ -1,0 +1,116 @@
+package cargo
+
+import (
+	"slices"
+	"strings"
+
+	"runparity/harness/runners/plan"
+)
+
+var (
+	packageFlags = []string{"-p", "--package", "--workspace", "--all", "--exclude"}
+	targetFlags  = []string{
+		"--lib", "--bin", "--bins", "--test", "--tests", "--example", "--examples", "--bench", "--benches", "--all-targets", "--doc",
+	}
+	// The other flags that say what is built, and that cargo and nextest spell alike.
+	buildFlags = []string{
+		"-F", "--features", "--all-features", "--no-default-features", "-r", "--release", "--target", "--target-dir",
+		"--manifest-path", "--frozen", "--locked", "--offline", "--ignore-rust-version", "--config", "-Z", "--color",
+	}
+	sharedFlags = slices.Concat(packageFlags, targetFlags, buildFlags)
+
+	sharedValued = plan.Flags{
+		"-p", "--package", "--exclude", "--bin", "--test", "--example", "--bench", "-F", "--features", "--target",
+		"--target-dir", "--manifest-path", "--config", "-Z", "--color", "-j", "--profile", "--message-format",
+	}
+	cargoValued   = slices.Concat(sharedValued, plan.Flags{"--jobs", "-C"})
+	libtestValued = plan.Flags{"--test-threads", "--skip", "--format", "--color", "--logfile", "--shuffle-seed", "-Z"}
+)
+
+// invocation is a command line of cargo test or cargo nextest run, in its parts.
+type invocation struct {
+	command    plan.Command
+	global     []string // before the subcommand: +nightly, --locked
+	subcommand []string
+	own        plan.Arguments // before "--"
+	libtest    plan.Arguments // after it
+}
+
+// split takes the command apart at a subcommand, each word of which has several spellings.
+func split(command plan.Command, valued plan.Flags, subcommand ...[]string) (invocation, bool) {
+	call := invocation{command: command}
+	for _, argument := range cargoValued.Parse(command.Args) {
+		if argument.Flag == "" && !strings.HasPrefix(argument.Value, "+") {
+			break
+		}
+		call.global = append(call.global, argument.Words...)
+	}
+	rest := command.Args[len(call.global):]
+	for _, spellings := range subcommand {
+		if len(rest) == 0 || !slices.Contains(spellings, rest[0]) {
+			return call, false
+		}
+		call.subcommand, rest = append(call.subcommand, rest[0]), rest[1:]
+	}
+	if at := slices.Index(rest, "--"); at >= 0 {
+		rest, call.libtest = rest[:at], libtestValued.Parse(rest[at+1:])
+	}
+	call.own = valued.Parse(rest)
+	return call, !call.own.Has("--no-run", "-h", "--help") && !call.libtest.Has("--list", "-h", "--help")
+}
+
+func (c invocation) args() []string {
+	args := slices.Concat(c.global, c.subcommand, c.own.Words())
+	if len(c.libtest) > 0 {
+		args = slices.Concat(args, []string{"--"}, c.libtest.Words())
+	}
+	return args
+}
+
+func (c invocation) process(name string) plan.Process {
+	return plan.Process{Name: name, Argv: c.command.With(c.args()...)}
+}
+
+// argument is a flag, or a filter, and any value.
+func argument(words ...string) plan.Argument {
+	if !strings.HasPrefix(words[0], "-") {
+		return plan.Argument{Value: words[0], Words: words}
+	}
+	flag, _, _ := strings.Cut(words[0], "=")
+	return plan.Argument{Flag: flag, Words: words}
+}
+
+// with adds one of the tool's own arguments, unless the flag is there already.
+func (c invocation) with(words ...string) invocation {
+	if added := argument(words...); !c.own.Has(added.Flag) {
+		c.own = append(slices.Clip(c.own), added)
+	}
+	return c
+}
+
+func (c invocation) withLibtest(words ...string) invocation {
+	c.libtest = append(slices.Clip(c.libtest), argument(words...))
+	return c
+}
+
+func (c invocation) filtered() bool {
+	return c.own.Has("", "-E", "--filterset", "--filter-expr", "--partition") || c.libtest.Has("", "--skip", "--ignored")
+}
+
+func (c invocation) unfiltered() invocation {
+	c.own, c.libtest = c.own.Without("", "-E", "--filterset", "--filter-expr", "--partition"), c.libtest.Without("", "--skip", "--exact")
+	return c
+}
+
+// translated returns the flags that the other tool shares, and those that it spells differently.
+func (c invocation) translated(renamed map[string]string) plan.Arguments {
+	var flags plan.Arguments
+	for _, given := range c.own {
+		if other, found := renamed[given.Flag]; found {
+			flags = append(flags, argument(other, given.Value))
+		} else if given.Flag == "" || slices.Contains(sharedFlags, given.Flag) {
+			flags = append(flags, given)
+		}
+	}
+	return flags
+}

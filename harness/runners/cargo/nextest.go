@@ -1,0 +1,189 @@
+package cargo
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"runparity/adapters/capture"
+	"runparity/adapters/formats/cargo"
+	"runparity/harness/runners/plan"
+)
+
+// Nextest is cargo nextest run.
+var Nextest = plan.Runner{
+	Name: "nextest",
+	Recognises: func(command plan.Command) bool {
+		_, is := nextestRun(command)
+		return is
+	},
+	Plan: planNextest,
+	Files: func(ctx context.Context, request *plan.Request) ([]string, error) {
+		call, _ := nextestRun(request.Command)
+		targets, err := call.asCargoTest().targets(ctx)
+		return filesOf(targets), err
+	},
+	Version: func(ctx context.Context, request *plan.Request) string {
+		call, _ := nextestRun(request.Command)
+		return call.version(ctx, "nextest")
+	},
+	SelectsTests: true,
+}
+
+var nextestValued = slices.Concat(sharedValued, plan.Flags{
+	"-E", "--filterset", "--filter-expr", "-P", "-R", "--rerun", "--test-threads", "--jobs", "--build-jobs", "--cargo-profile",
+	"--cargo-message-format", "--run-ignored", "--partition", "--platform-filter", "--retries", "--flaky-result", "--max-fail",
+	"--debugger", "--tracer", "--no-tests", "--stress-count", "--stress-duration", "--failure-output", "--success-output",
+	"--status-level", "--final-status-level", "--show-progress", "--max-progress-running", "--message-format-version",
+	"--archive-file", "--archive-format", "--extract-to", "--cargo-metadata", "--workspace-remap", "--binaries-metadata",
+	"--target-dir-remap", "--build-dir-remap", "--config-file", "--user-config-file", "--tool-config-file",
+})
+
+// The flags that choose tests in a way that cargo test has no words for.
+var nextestOnly = []string{
+	"-E", "--filterset", "--filter-expr", "--partition", "--platform-filter", "-R", "--rerun", "--archive-file", "--binaries-metadata",
+}
+
+func nextestRun(command plan.Command) (invocation, bool) {
+	call, is := split(command, nextestValued, []string{"nextest"}, []string{"run", "r"})
+	return call, is && (command.Program == "cargo" || command.Program == "cargo-nextest")
+}
+
+func planNextest(ctx context.Context, request *plan.Request) ([]plan.Process, error) {
+	call, _ := nextestRun(request.Command)
+	if request.Tests != nil {
+		call = call.unfiltered()
+	}
+	if request.Mode == capture.Single {
+		if at := slices.IndexFunc(call.own, func(a plan.Argument) bool { return slices.Contains(nextestOnly, a.Flag) }); at >= 0 {
+			return nil, &plan.NoModeError{
+				Runner: "nextest", Mode: request.Mode,
+				Why: "that mode is cargo test, which has no " + call.own[at].Flag + "; select tests by name or by target",
+			}
+		}
+		return planCargo(ctx, request, call.asCargoTest())
+	}
+	if request.Files != nil || request.Tests != nil {
+		selected, err := call.selecting(ctx, request)
+		if isBuildFailure(err) {
+			return []plan.Process{call.asCargoTest().buildOnly().process("")}, nil
+		} else if err != nil {
+			return nil, err
+		}
+		call = selected
+	}
+	if request.Mode == capture.Multi {
+		call.own = call.own.Without("--fail-fast", "--ff", "--nff", "--max-fail")
+		call = call.with("--no-fail-fast")
+	}
+	return []plan.Process{call.namingOutcomes(request).process("")}, nil
+}
+
+// namingOutcomes has nextest name passing tests whatever its profile says, and ignored ones as
+// cargo test does. Under a filter it cannot tell those from the tests that were left out.
+func (c invocation) namingOutcomes(request *plan.Request) invocation {
+	switch {
+	case request.Liberty != plan.Exact || request.Mode == capture.AsTyped || c.command.Getenv("NEXTEST_STATUS_LEVEL") != "":
+		return c
+	case c.filtered() || c.own.Has("--run-ignored"):
+		return c.with("--status-level=pass")
+	default:
+		return c.with("--status-level=skip")
+	}
+}
+
+var filtersetText = strings.NewReplacer(`\`, `\\`, `)`, `\)`, `,`, `\,`)
+
+func (c invocation) selecting(ctx context.Context, request *plan.Request) (invocation, error) {
+	targets, err := c.asCargoTest().targets(ctx)
+	if err != nil {
+		return c, err
+	}
+	parts, err := partsOf(request, targets)
+	if err != nil {
+		return c, err
+	}
+	sets := []string{"none()"}
+	for _, p := range parts {
+		set := fmt.Sprintf("package(=%s) & binary(=%s) & %s", p.pkg, p.target.name, kindFilter(p.kind))
+		var tests []string
+		for _, test := range p.tests {
+			tests = append(tests, "test(="+filtersetText.Replace(test.Name)+")")
+		}
+		if tests != nil {
+			set += " & (" + strings.Join(tests, " | ") + ")"
+		}
+		sets = append(sets, set)
+	}
+	selection := strings.Join(sets[min(1, len(parts)):], " | ")
+	// Several filtersets add up, so the user's own have to go inside ours.
+	if own := c.own.Values("-E", "--filterset", "--filter-expr"); own != nil {
+		selection = "(" + selection + ") & ((" + strings.Join(own, ") | (") + "))"
+	}
+	c.own = c.own.Without("-E", "--filterset", "--filter-expr")
+	return c.with("-E", selection), nil
+}
+
+func kindFilter(kind string) string {
+	if kind == "lib" {
+		return "(kind(=lib) | kind(=proc-macro))"
+	}
+	return "kind(=" + kind + ")"
+}
+
+// asCargoTest returns the cargo test that runs the same tests.
+func (c invocation) asCargoTest() invocation {
+	test := c
+	test.subcommand = []string{"test"}
+	test.own = c.translated(map[string]string{"--cargo-profile": "--profile", "--build-jobs": "--jobs"}).WithoutOperands()
+	if c.command.Program != "cargo" {
+		launcher := c.command.Launcher
+		test.command.Launcher, test.command.Script = append(slices.Clone(launcher[:len(launcher)-1]), "cargo"), nil
+	}
+	if !test.own.Has(targetFlags...) {
+		test = test.with("--tests") // nextest runs no doc tests
+	}
+	for _, filter := range c.own.Operands() {
+		test = test.withLibtest(filter)
+	}
+	switch ignored := c.own.Values("--run-ignored"); {
+	case slices.Contains(ignored, "all"):
+		test = test.withLibtest("--include-ignored")
+	case slices.Contains(ignored, "only"), slices.Contains(ignored, "ignored-only"):
+		test = test.withLibtest("--ignored")
+	}
+	if c.own.Has("--no-capture", "--nocapture") {
+		test = test.withLibtest("--nocapture")
+	}
+	return test
+}
+
+var cargoToNextest = map[string]string{"--profile": "--cargo-profile", "-j": "--build-jobs", "--jobs": "--build-jobs"}
+
+// suitsNextest reports whether nextest is installed, and would run and name the same tests as this cargo test.
+func (c invocation) suitsNextest(ctx context.Context, targets []target) bool {
+	rest := c.own.Without("--no-fail-fast", "-q", "--quiet")
+	if c.filtered() || len(c.libtest) > 0 || len(c.translated(cargoToNextest)) < len(rest) {
+		return false
+	}
+	// nextest's console knows a library by its package's name, and cargo's by its own.
+	unlike := func(t target) bool {
+		return t.custom || t.kind == "lib" && cargo.TargetOf(t.name) != cargo.TargetOf(t.pkg)
+	}
+	return !slices.ContainsFunc(targets, unlike) && c.version(ctx, "nextest") != ""
+}
+
+// underNextest runs a cargo test with nextest, and its doc tests beside that.
+func (c invocation) underNextest(request *plan.Request, targets []target) []plan.Process {
+	run := c
+	run.subcommand, run.own = []string{"nextest", "run"}, c.translated(cargoToNextest)
+	// The project's settings for nextest must not retry or leave out what cargo test would not.
+	run = run.with("--no-fail-fast").with("--retries=0").with("--ignore-default-filter").with("--no-tests=pass").
+		with("--test-threads=" + strconv.Itoa(request.Jobs)).namingOutcomes(request)
+	if !slices.ContainsFunc(targets, func(t target) bool { return t.kind == "doc" }) {
+		return []plan.Process{run.process("")}
+	}
+	return []plan.Process{run.process("nextest"), c.with("--doc").process("doc")}
+}

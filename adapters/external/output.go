@@ -24,6 +24,7 @@ type Output struct {
 	Kind   Kind
 	Report *result.Report // never nil
 	Crash  *Crash
+	Blank  bool // nothing was printed, not even null
 	// Concludes is set when the output can tell of trust and of errors outside tests.
 	Concludes bool
 	// Own is set when runparity's readers made it.
@@ -36,8 +37,9 @@ type Output struct {
 
 // Crash is a parser that died, hung or printed rubbish.
 type Crash struct {
-	Reason string // completes "the parser ..."
-	Stderr string
+	Reason   string // completes "the parser ..."
+	Stderr   string
+	NotFound bool // the shell could not start it
 }
 
 // OutputOf wraps a report.

@@ -94,3 +94,11 @@ func selectsItem(step string, index int, item any) bool {
 	}
 	return slices.Contains([]string{"", "*", strconv.Itoa(index)}, selector)
 }
+
+// Last returns the name at which the path ends.
+func (p Path) Last() string {
+	if len(p.steps) == 0 {
+		return ""
+	}
+	return p.steps[len(p.steps)-1]
+}

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/go-json-experiment/json/jsontext"
+
 	"runparity/adapters/result"
 )
 
@@ -27,6 +29,8 @@ type Expect struct {
 	Trusted  *bool          `json:"trusted,omitempty"`
 	Counts   map[string]int `json:"counts,omitempty"`
 	Tests    []Test         `json:"tests,omitzero"`
+	// Others keeps the user's own keys when the file is written again.
+	Others jsontext.Value `json:",unknown"`
 }
 
 // Test is one test that the capture names.

@@ -150,3 +150,19 @@ func (c Change) subject() Subject {
 	}
 	return subject
 }
+
+// Accept marks the differences in some captures as reviewed: AFTER's result has become their truth.
+func (c *Comparison) Accept(captures map[string]bool) {
+	accepted := &Allowance{Reason: "accepted", Given: true}
+	for i := range c.Changes {
+		if change := &c.Changes[i]; change.Breaks() && captures[change.Capture] {
+			change.Allowed = accepted
+		}
+	}
+	for i := range c.Captures {
+		if one := &c.Captures[i]; one.Empty != "" && captures[one.Name] && one.After.Counts.Total() > 0 {
+			one.Empty = ""
+			c.count(Added, one.After.Counts.Total())
+		}
+	}
+}

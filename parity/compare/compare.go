@@ -81,8 +81,11 @@ func newJudge(before, after *external.Output, options Options) *judge {
 	j.vouches = options.Executions && after.Concludes && after.Report.Trusted() && !before.Report.Trusted()
 	j.unexplained.before, j.unexplained.after = before.Report.Counts, after.Report.Counts
 	j.capture = Capture{Name: options.Capture, Cell: options.Cell, Before: summarise(before), After: summarise(after)}
+	if arbiter := j.arbiter(); arbiter != nil && arbiter.Verdict == result.VerdictFailed {
+		j.capture.RedBy = arbiter.Source
+	}
 	var deaf bool
-	j.panel, deaf = hear(options.Witnesses, before.Report.Tests, after.Report.Tests)
+	j.panel, deaf = hear(options.Witnesses, before.Report, after.Report)
 	if len(before.Report.Tests)+len(after.Report.Tests) == 0 {
 		j.panel = nil
 	} else {

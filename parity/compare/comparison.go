@@ -67,6 +67,7 @@ type Capture struct {
 	Name, Cell    string
 	Before, After Summary
 	Witness       Source // the strongest one, or empty
+	RedBy         Source // the witness that says the run failed, if one does
 	ByTotals      bool   // the parsers' ids match no witness
 	Empty         string // why nothing was compared, if so
 	Crashed       bool   // on both sides

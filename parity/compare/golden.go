@@ -93,3 +93,11 @@ func (j *judge) checkRun(w *Witness) {
 		j.recordRun(Regressed, Approved, "trust", words[*w.trusted], words[report.Trusted()], "the trust differs")
 	}
 }
+
+// Alone is the place in a golden check of a capture that has no approved truth.
+func Alone(output *external.Output, options Options) *Comparison {
+	j := newJudge(external.NoResult(), output, options)
+	j.capture.Before, j.capture.Empty = Summary{}, "there is no approved "+truth.FileName+" to check it against"
+	j.compareCrashes()
+	return j.finish()
+}

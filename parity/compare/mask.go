@@ -91,7 +91,8 @@ func maskTemporaryPaths(text string) string {
 	})
 }
 
-func masked(text string) string {
+// Mask returns a text without what differs from one execution to the next.
+func Mask(text string) string {
 	for _, one := range masks {
 		if text != "" {
 			text = one.apply(text)

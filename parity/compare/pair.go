@@ -207,7 +207,7 @@ func exactOutcome(test *result.Test) string { return outcome(test.Status, test.S
 
 func maskedOutcome(test *result.Test) string {
 	shape := test.Shape()
-	shape.Message, shape.Trace = masked(shape.Message), masked(shape.Trace)
+	shape.Message, shape.Trace = Mask(shape.Message), Mask(shape.Trace)
 	return outcome(test.Status, shape)
 }
 

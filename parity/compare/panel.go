@@ -19,7 +19,7 @@ type panel []*testimony
 
 // hear leaves out a witness that names tests and knows no id of either side:
 // the parser spells ids in its own way, and only its totals can be judged.
-func hear(witnesses []*Witness, before, after []*result.Test) (heard panel, deaf bool) {
+func hear(witnesses []*Witness, before, after *result.Report) (heard panel, deaf bool) {
 	for _, witness := range witnesses {
 		t := &testimony{Witness: witness, knows: map[*result.Test]*result.Test{}}
 		t.before, _ = t.score(before)
@@ -36,8 +36,9 @@ func hear(witnesses []*Witness, before, after []*result.Test) (heard panel, deaf
 	return heard, deaf && len(heard) == 0
 }
 
-func (t *testimony) score(tests []*result.Test) (score Score, missedFailure bool) {
-	for _, pair := range t.match(tests) {
+func (t *testimony) score(report *result.Report) (score Score, missedFailure bool) {
+	unnamed := t.Unseen | quietAbout(report)
+	for _, pair := range t.match(report.Tests) {
 		test, own := pair.Before, pair.After
 		switch {
 		case own == nil:
@@ -46,7 +47,7 @@ func (t *testimony) score(tests []*result.Test) (score Score, missedFailure bool
 			}
 			continue
 		case test == nil:
-			if own.Name != "" {
+			if own.Name != "" && !unnamed.Has(own.Status) {
 				score.Missed++
 			}
 		case t.agrees(test.Status, own.Status):

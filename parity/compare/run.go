@@ -166,7 +166,7 @@ func (j *judge) errorTexts(report *result.Report) []string {
 	for i, err := range report.Errors {
 		if texts[i] = strings.TrimSpace(err.String() + "\n" + err.Trace); j.Executions {
 			// One mode names the file of an error where another cannot.
-			texts[i] = masked(err.Message)
+			texts[i] = Mask(err.Message)
 		}
 	}
 	slices.Sort(texts)

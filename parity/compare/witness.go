@@ -23,6 +23,8 @@ const (
 type Witness struct {
 	Source  Source
 	Verdict result.Verdict // empty if it cannot tell
+	// Unseen holds the statuses whose tests the console does not name, so that no parser can miss them.
+	Unseen result.StatusSet
 
 	tests    []*result.Test
 	named    result.StatusSet // statuses whose tests it names in full
@@ -76,6 +78,21 @@ func WitnessOfTruth(expect *truth.Expect, spellings []*result.Test) *Witness {
 		}
 	}
 	return w
+}
+
+// Excerpt returns what the witness knows of the tests in some reports, as the truth of a part of the capture.
+func (w *Witness) Excerpt(reports ...*result.Report) []truth.Test {
+	known := map[*result.Test]bool{}
+	excerpt := []truth.Test{}
+	for _, report := range reports {
+		for _, pair := range w.match(report.Tests) {
+			if pair.Before != nil && pair.After != nil && !known[pair.After] {
+				known[pair.After] = true
+				excerpt = append(excerpt, truth.Test{Name: pair.Before.Name, Status: pair.After.Status})
+			}
+		}
+	}
+	return excerpt
 }
 
 func (w *Witness) seesTests() bool { return len(w.tests) > 0 || w.counts.Total() > 0 }

@@ -7,6 +7,7 @@ type Parser struct {
 	Before   string   `toml:"before"`
 	Captures []string `toml:"captures"`
 	Timeout  Duration `toml:"timeout"`
+	Link     []string `toml:"link"`
 	Key      string   `toml:"key"`
 	Ignore   []string `toml:"ignore"`
 }

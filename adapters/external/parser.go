@@ -1,0 +1,206 @@
+package external
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/dustin/go-humanize"
+
+	"runparity/adapters"
+	"runparity/adapters/capture"
+	"runparity/adapters/shell"
+)
+
+// BuiltinName stands for runparity's own readers where a parser's command is asked for.
+const BuiltinName = "builtin"
+
+// The most that is taken of what a parser prints.
+const (
+	maxOutput = 128 << 20
+	maxStderr = 8 << 10 // at each end
+)
+
+// Parser reads the console of a named capture. A crash is an Output, and no error.
+type Parser func(ctx context.Context, name string, process capture.Capture) (*Output, error)
+
+// Builtin is runparity's own readers as a parser. Like any other, it does not see the side file.
+func Builtin(reading Reading) Parser {
+	return func(_ context.Context, _ string, process capture.Capture) (*Output, error) {
+		report, err := adapters.ReadBlob(process.Console, adapters.Options{Formats: reading.Formats})
+		output := NoResult()
+		if err == nil {
+			if code := process.Exit.Code; code != nil {
+				report.WeighExit(*code)
+			}
+			output = reading.FromReport(report)
+		} else if !adapters.IsUnreadable(err) {
+			return nil, err
+		}
+		output.Own = true
+		return output, nil
+	}
+}
+
+// Process is what a Starter is asked to run.
+type Process struct {
+	Argv           []string
+	Dir            string
+	Env            []string // NAME=value, on top of runparity's own
+	Stdin          io.Reader
+	Stdout, Stderr io.Writer
+}
+
+// Starter runs a process to its end, or ends it and its children when the context ends.
+type Starter func(context.Context, Process) (capture.Exit, error)
+
+// Command is a user's parser.
+type Command struct {
+	Line    string // for the shell
+	Dir     string
+	Env     []string
+	Timeout time.Duration // for one capture
+	Reading Reading
+	Start   Starter
+}
+
+var callsRunparity = regexp.MustCompile(`\brunparity(?:\.exe)?["']? +parse\b`)
+
+// Parser returns the command as a parser.
+func (c Command) Parser() Parser {
+	argv, own := shell.Command(withFile(c.Line)), callsRunparity.MatchString(c.Line)
+	return func(ctx context.Context, name string, process capture.Capture) (*Output, error) {
+		output, err := c.run(ctx, argv, name, process)
+		if err != nil {
+			return nil, err
+		}
+		output.Own = output.Own || own
+		return output, ctx.Err()
+	}
+}
+
+func (c Command) run(ctx context.Context, argv []string, name string, process capture.Capture) (*Output, error) {
+	file, release, err := openAsFile(process.Console)
+	if err != nil {
+		return nil, err
+	}
+	defer release()
+	code := ""
+	if process.Exit.Code != nil {
+		code = strconv.Itoa(*process.Exit.Code)
+	}
+	ctx, cancel := context.WithTimeout(ctx, c.Timeout)
+	defer cancel()
+	var stdout limitedBuffer
+	var stderr bothEnds
+	exit, err := c.Start(ctx, Process{
+		Argv: argv, Dir: c.Dir, Stdin: file, Stdout: &stdout, Stderr: &stderr,
+		Env: append([]string{"RUNPARITY_CAPTURE=" + name, "RUNPARITY_EXIT_CODE=" + code, fileVariable + "=" + file.Name()}, c.Env...),
+	})
+	output, reason := NoResult(), ""
+	switch {
+	case errors.Is(err, errTooLong):
+		reason = "printed more than " + humanize.IBytes(maxOutput)
+	case err != nil:
+		return nil, err
+	case exit.TimedOut:
+		reason = fmt.Sprintf("hung, and was ended after %s (see --parser-timeout)", c.Timeout)
+	case exit.Code == nil || exit.Signal != "":
+		reason = "was ended by " + exit.Signal
+	default:
+		output, reason = c.interpret(stdout.data, *exit.Code, len(stderr.head) > 0)
+	}
+	if reason != "" {
+		output = NoResult()
+		output.Crash = &Crash{Reason: reason, Stderr: stderr.String(), NotFound: exit.Code != nil && (*exit.Code == 126 || *exit.Code == 127)}
+	}
+	return output, nil
+}
+
+// interpret returns the output, or the reason why it counts as a crash.
+func (c Command) interpret(stdout []byte, code int, complained bool) (*Output, string) {
+	output, err := c.Reading.Read(capture.Bytes(stdout))
+	printed := bytes.TrimSpace(stdout)
+	switch {
+	case err != nil:
+		first, _, _ := bytes.Cut(printed[:min(len(printed), 80)], []byte("\n"))
+		reason := fmt.Sprintf("printed neither JSON nor a known format, but %q", first)
+		if code != 0 {
+			reason = fmt.Sprintf("exited with %d and %s", code, reason)
+		}
+		return nil, reason
+	case code != 0 && len(printed) == 0:
+		return nil, fmt.Sprintf("exited with %d and printed no result", code)
+	case code != 0 && complained && output.Kind == Formatted && !output.Own && !output.Report.SummaryDetected:
+		return nil, fmt.Sprintf("exited with %d in the middle of its report", code)
+	default:
+		return output, ""
+	}
+}
+
+// openAsFile gives a blob an absolute path, which is temporary unless it has one.
+func openAsFile(blob capture.Blob) (*os.File, func(), error) {
+	if path, onDisk := blob.(capture.File); onDisk {
+		absolute, err := filepath.Abs(string(path))
+		if err != nil {
+			return nil, nil, err
+		}
+		file, err := os.Open(absolute)
+		return file, func() { _ = file.Close() }, err
+	}
+	file, err := os.CreateTemp("", "runparity-*.log")
+	if err != nil {
+		return nil, nil, err
+	}
+	release := func() { _, _ = file.Close(), os.Remove(file.Name()) }
+	if err = capture.Copy(file, blob); err == nil {
+		_, err = file.Seek(0, io.SeekStart)
+	}
+	if err != nil {
+		release()
+	}
+	return file, release, err
+}
+
+var errTooLong = errors.New("too much output")
+
+type limitedBuffer struct{ data []byte }
+
+func (b *limitedBuffer) Write(data []byte) (int, error) {
+	if len(b.data)+len(data) > maxOutput {
+		return 0, errTooLong
+	}
+	b.data = append(b.data, data...)
+	return len(data), nil
+}
+
+// bothEnds keeps the start and the end: languages differ in where they put the cause of a crash.
+type bothEnds struct {
+	head, tail []byte
+	clipped    bool
+}
+
+func (b *bothEnds) Write(data []byte) (int, error) {
+	room := min(len(data), maxStderr-len(b.head))
+	b.head, b.tail = append(b.head, data[:room]...), append(b.tail, data[room:]...)
+	if excess := len(b.tail) - maxStderr; excess > 0 {
+		b.tail, b.clipped = b.tail[:copy(b.tail, b.tail[excess:])], true
+	}
+	return len(data), nil
+}
+
+func (b *bothEnds) String() string {
+	gap := ""
+	if b.clipped {
+		gap = "\n[…]\n"
+	}
+	return strings.ReplaceAll(string(b.head)+gap+string(b.tail), "\r\n", "\n")
+}

@@ -1,0 +1,101 @@
+package external
+
+import (
+	"bytes"
+	"fmt"
+	"io"
+	"regexp"
+
+	"runparity/adapters"
+	"runparity/adapters/capture"
+	"runparity/adapters/jsonvalue"
+	"runparity/adapters/lines"
+	"runparity/adapters/result"
+)
+
+// Reading says how to read an output.
+type Reading struct {
+	Formats []string // read it only as one of these; empty means detect
+	Key     string   // the field that holds a test's id
+	Ignore  []string // paths in JSON, or fields of a shape, to leave out
+}
+
+// RubbishError says that some output is neither JSON nor a known format.
+type RubbishError struct{ error }
+
+const headBytes = 4 << 10
+
+var (
+	opensJSON = regexp.MustCompile(`^(?:[{\[]|null\s*$)`)
+	ownReport = regexp.MustCompile(`"generatedBy":\s*"runparity"`)
+)
+
+// Read understands any shape of output. It fails with a RubbishError on one that has none.
+func (r Reading) Read(blob capture.Blob) (*Output, error) {
+	head, err := decoded(blob, func(text io.Reader) ([]byte, error) { return io.ReadAll(io.LimitReader(text, headBytes)) })
+	if err != nil {
+		return nil, err
+	}
+	if len(bytes.TrimSpace(head)) == 0 && len(head) < headBytes {
+		return &Output{Report: &result.Report{}, Blank: true}, nil
+	}
+	report, err := adapters.ReadBlob(blob, adapters.Options{Formats: r.Formats})
+	if err != nil && !adapters.IsUnreadable(err) {
+		return nil, err
+	}
+	// The readers of text would also find results inside JSON's strings, and some JSON only opens like a report.
+	isOwn := ownReport.Match(head)
+	certain := err == nil && (isOwn || report.Confidence == result.Exact && report.Trusted() || len(r.Formats) > 0)
+	if head = bytes.TrimSpace(head); !certain && opensJSON.Match(head) {
+		value, jsonErr := decoded(blob, jsonvalue.Decode)
+		switch {
+		case jsonErr == nil && (err != nil || report.Confidence != result.Exact || len(report.Tests)+len(report.Errors) == 0):
+			return r.fromJSON(value), nil
+		case jsonErr != nil && head[0] == '{' && (err != nil || report.Confidence == result.Scraped):
+			err = fmt.Errorf("it is no valid JSON: %w", jsonErr)
+		}
+	}
+	if err != nil {
+		return nil, RubbishError{err}
+	}
+	output := r.FromReport(report)
+	output.Own = isOwn
+	return output, nil
+}
+
+func decoded[T any](blob capture.Blob, read func(io.Reader) (T, error)) (value T, err error) {
+	reader, err := blob.Open()
+	if err != nil {
+		return value, err
+	}
+	defer reader.Close()
+	return read(lines.Decoded(reader))
+}
+
+func (r Reading) fromJSON(value any) *Output {
+	for _, path := range r.Ignore {
+		value = jsonvalue.ParsePath(path).Remove(value)
+	}
+	return recognise(value, r.Key)
+}
+
+// FromReport is OutputOf, without the fields of shapes that are to be ignored.
+func (r Reading) FromReport(report *result.Report) *Output {
+	for _, path := range r.Ignore {
+		name := jsonvalue.ParsePath(path).Last()
+		for _, test := range report.Tests {
+			if test.Detail != nil {
+				blank(&test.Detail.Shape, name)
+			}
+		}
+	}
+	return OutputOf(report)
+}
+
+func blank(shape *result.Shape, name string) {
+	for i, text := range []*string{&shape.Description, &shape.Message, &shape.Trace, &shape.Expected, &shape.Actual} {
+		if result.Fields[i].String() == name {
+			*text = ""
+		}
+	}
+}

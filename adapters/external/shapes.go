@@ -1,0 +1,155 @@
+package external
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+
+	"runparity/adapters/jsonvalue"
+	"runparity/adapters/result"
+)
+
+// recognise finds the tests or totals in a JSON value.
+func recognise(value any, key string) *Output {
+	if value == nil {
+		return NoResult()
+	}
+	run := &runObject{list: testList{key: key}}
+	fields, isObject := objectOf(value)
+	switch {
+	case isObject && run.read(fields):
+	case isObject && run.list.addAll([]any{value}, result.Other): // JSON lines, of which there is one
+		run.listed = true
+	case !statesVerdict(value) && run.list.addAll(value, result.Other):
+		run.listed = true
+	default:
+		return &Output{Kind: Plain, Report: &result.Report{}, JSON: value}
+	}
+	return run.output(value)
+}
+
+// statesVerdict keeps {"tool": "jest", "status": "passed"} from being read as two tests.
+func statesVerdict(value any) bool {
+	fields, _ := objectOf(value)
+	return fields.take("status verdict ok success", isScalar)
+}
+
+// runObject is an object that holds a run: its tests, its totals, or both.
+type runObject struct {
+	list    testList
+	listed  bool // every test is named
+	claim   result.Counts
+	stated  result.StatusSet
+	report  result.Report
+	rest    any
+	opinion bool // it tells of trust or of errors
+}
+
+func (r *runObject) read(fields object) bool {
+	r.listed = fields.take("tests results testresults cases testcases entries statuses", func(value any) bool {
+		return r.list.addAll(value, result.Other)
+	})
+	r.readCounts(fields)
+	var inner object
+	if fields.take("summary totals counts stats", func(value any) (ok bool) { inner, ok = objectOf(value); return ok }) {
+		if r.readCounts(inner); len(inner.left) > 0 {
+			fields.left["summary"] = inner.left
+		}
+	}
+	if !r.listed && !r.stated.Has(result.Passed) && (!r.stated.Has(result.Failed) || !hasTotal(fields, inner)) {
+		*r = runObject{list: testList{key: r.list.key}}
+		return false
+	}
+	r.readOpinion(fields)
+	r.rest = fields.left
+	return true
+}
+
+func hasTotal(objects ...object) bool {
+	return slices.ContainsFunc(objects, func(o object) bool { return o.keys["total"] != "" || o.keys["tests"] != "" })
+}
+
+// readCounts takes numbers such as "passed": 3, and lists such as "failed": ["a"].
+func (r *runObject) readCounts(fields object) {
+	hadList := r.listed
+	for _, key := range slices.Sorted(maps.Keys(fields.keys)) {
+		status := countedStatus(key)
+		if status == result.Other {
+			continue
+		}
+		fields.take(key, func(value any) bool {
+			if number, isNumber := value.(jsonvalue.Number); isNumber {
+				n, err := strconv.Atoi(string(number))
+				if err == nil && n >= 0 {
+					r.claim.Add(status, n)
+					r.stated |= result.SetOf(status)
+				}
+				return err == nil && n >= 0
+			}
+			_, isList := value.([]any)
+			added := isList && !hadList && key != "errors" && r.list.addAll(value, status)
+			r.listed = r.listed || added && status == result.Passed
+			return added
+		})
+	}
+	if r.stated != 0 || r.listed {
+		fields.drop("total tests totaltests numtests count " + incidentalKeys)
+	}
+}
+
+// readOpinion takes what follows from the tests, so that it is judged with them.
+func (r *runObject) readOpinion(fields object) {
+	var errors []any
+	if fields.take("errors", into(&errors)) {
+		r.opinion = true
+	}
+	for _, text := range errors {
+		r.report.Errors = append(r.report.Errors, result.RunError{Message: jsonvalue.Text(text)})
+	}
+	for _, key := range []string{"summarydetected", "trusted", "complete"} {
+		var holds bool
+		if fields.take(key, into(&holds)) {
+			if r.opinion = true; !holds {
+				r.report.Reasons = append(r.report.Reasons, fields.keys[key]+" is false")
+			}
+		}
+	}
+	var whole result.Test
+	if !fields.take("verdict status success ok result outcome", func(value any) bool { return setStatus(&whole, value) }) {
+		return
+	}
+	r.opinion = true
+	switch red := r.claim.Failed > 0 || result.Tally(r.list.tests).Failed > 0 || len(errors) > 0; {
+	case whole.Status == result.Failed && !red && r.report.Trusted():
+		r.report.Errors = append(r.report.Errors, result.RunError{Message: "the run is said to have failed"})
+	case whole.Status == result.Passed && red:
+		r.report.Reasons = append(r.report.Reasons, "the run is said to have passed, beside its failures")
+	case whole.Status == result.Other:
+		r.report.Reasons = append(r.report.Reasons, fmt.Sprintf("the run is said to be %q", whole.RawStatus()))
+	}
+}
+
+func (r *runObject) output(value any) *Output {
+	report := &r.report
+	report.Tests, report.Counts = r.list.tests, result.Tally(r.list.tests)
+	report.Format, report.SummaryDetected = "json", r.stated != 0
+	named := report.Counts
+	for _, status := range result.Statuses {
+		// Totals may count as skipped what the list calls pending: that is no unnamed test.
+		if !r.listed || r.claim.Total() > named.Total() {
+			report.Counts.Add(status, max(0, r.claim.Of(status)-named.Of(status)))
+		}
+	}
+	if r.listed && r.stated.Has(result.Passed) && (r.claim.Passed != named.Passed || r.claim.Failed != named.Failed) {
+		report.Reasons = append(report.Reasons, fmt.Sprintf("the totals say %s, but the list has %s", r.claim, named))
+	}
+	if named.Other > 0 {
+		report.Reasons = append(report.Reasons, "some statuses are unknown")
+	}
+	output := &Output{Kind: Tests, Report: report, JSON: value, Rest: r.rest, Extras: r.list.extras, Concludes: r.opinion || r.listed && r.stated != 0}
+	if !r.listed {
+		output.Kind, report.Uncounted = Totals, result.SetOf(result.Passed, result.Skipped, result.Pending)&^r.stated
+	}
+	return output
+}

@@ -1,0 +1,57 @@
+package external
+
+import (
+	"strings"
+
+	"runparity/adapters/result"
+)
+
+// statusWords holds the usual spellings, as plainKey leaves them.
+var statusWords = map[result.Status]string{
+	result.Passed:  "passed pass passes passing ok success successes successful succeeded xpass xpassed flaky ✓ ✔",
+	result.Failed:  "failed fail fails failing failure failures notok error errors errored timeout timedout cancelled canceled crash crashed broken panic ✗ ✖ ×",
+	result.Skipped: "skipped skip skips ignored ignore disabled",
+	result.Pending: "pending todo xfail xfailed expectedfailure expectedfailures",
+}
+
+var statusByWord = func() map[string]result.Status {
+	byWord := map[string]result.Status{}
+	for status, words := range statusWords {
+		for _, word := range strings.Fields(words) {
+			byWord[word] = status
+		}
+	}
+	return byWord
+}()
+
+// plainKey makes "not ok", "NOT_OK" and "notOk" the same.
+func plainKey(word string) string {
+	return strings.ToLower(strings.Map(func(r rune) rune {
+		if r == ' ' || r == '_' || r == '-' {
+			return -1
+		}
+		return r
+	}, word))
+}
+
+// statusOf returns Other for a word that it does not know. An enum may print as TestStatus.PASSED.
+func statusOf(word string) result.Status {
+	return statusByWord[plainKey(word[strings.LastIndexByte(word, '.')+1:])]
+}
+
+// setStatus reads a word or a truth value, and keeps a word that it does not know.
+func setStatus(test *result.Test, value any) bool {
+	switch value := value.(type) {
+	case bool:
+		if test.Status = result.Failed; value {
+			test.Status = result.Passed
+		}
+	case string:
+		if test.Status = statusOf(value); test.Status == result.Other {
+			test.Edit().RawStatus = value
+		}
+	default:
+		return false
+	}
+	return true
+}

@@ -1,0 +1,46 @@
+package main
+
+import (
+	"cmp"
+	"path/filepath"
+
+	"runparity/adapters/capture"
+	"runparity/adapters/casefolder"
+	"runparity/adapters/external"
+	"runparity/adapters/result"
+	"runparity/adapters/terminal"
+	"runparity/adapters/truth"
+	"runparity/parity/compare"
+)
+
+// accept writes each result as the truth of its capture. A crash, or JSON without tests, is no truth.
+func (a *app) accept(comparison *compare.Comparison, cases []*casefolder.Case, results []*external.Output) error {
+	accepted := map[string]bool{}
+	for i, one := range cases {
+		output := results[i]
+		if output.Crash != nil || output.Kind == external.Plain {
+			a.say("%s was not accepted: the parser gave neither tests nor totals for it", one.Name)
+			continue
+		}
+		if red := comparison.Captures[i].RedBy; red != "" && output.Verdict() == result.VerdictPassed {
+			a.say("warning: %s is accepted as green, but the run failed, says %s", one.Name, red)
+		}
+		expect := cmp.Or(one.Expect, &truth.Expect{TTY: one.Cell.TTY == capture.PTY, ExitCode: one.Capture.Exit.Code})
+		expect.Accept(output.Report, output.Verdict())
+		if err := expect.Save(truthPath(one)); err != nil {
+			return err
+		}
+		accepted[one.Name] = true
+	}
+	comparison.Accept(accepted)
+	a.say("accepted the result of %s as the truth", terminal.Count(len(accepted), "capture"))
+	return nil
+}
+
+// truthPath is for a capture on disk.
+func truthPath(one *casefolder.Case) string {
+	if one.Folder != "" {
+		return filepath.Join(one.Folder, truth.FileName)
+	}
+	return string(one.Capture.Console.(capture.File)) + truth.Suffix
+}

@@ -1,0 +1,187 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/urfave/cli/v3"
+
+	"runparity/adapters/capture"
+	"runparity/adapters/casefolder"
+	"runparity/adapters/truth"
+	"runparity/cmd/runparity/config"
+	"runparity/harness"
+	"runparity/harness/runners/plan"
+	"runparity/history"
+	"runparity/parity/compare"
+)
+
+// captureSet is what the parsers of verify are tried on.
+type captureSet struct {
+	cases    []*casefolder.Case
+	notes    []string
+	suite    *chosenSuite       // still to be recorded, or nil
+	outcomes []*harness.Outcome // of the suite
+	past     *history.History
+	storeErr error
+}
+
+func (s *captureSet) close() {
+	for _, outcome := range s.outcomes {
+		outcome.Close()
+	}
+	if s.past != nil {
+		s.past.Close()
+	}
+}
+
+// findCaptures takes the command line's captures, else those of runparity.toml.
+func (a *app) findCaptures(cmd *cli.Command, project *config.Config) (set *captureSet, err error) {
+	set = &captureSet{}
+	paths := cmd.Args().Slice()
+	switch live, stored := a.command != nil, cmd.IsSet("history"); {
+	case live && (stored || len(paths) > 0), stored && len(paths) > 0:
+		return nil, errors.New("give captures, --history N or a command after --, and only one of these")
+	case (live || stored) && (cmd.Bool("accept") || cmd.Bool("golden")):
+		return nil, errors.New("an expect.json lies beside its capture: record the suite with --save DIR, then give DIR to --accept or --golden")
+	case live:
+		set.suite, err = a.loadSuite(cmd, "")
+		return set, err
+	case stored:
+		return set, set.fromHistory(cmd)
+	case len(paths) == 0:
+		for _, path := range project.Parser.Captures {
+			if !filepath.IsAbs(path) {
+				path = filepath.Join(project.Root, path)
+			}
+			paths = append(paths, path)
+		}
+	}
+	if len(paths) == 0 {
+		return nil, errors.New("there are no captures: give logs or folders, --history N, or a suite's command after --")
+	}
+	if set.cases, err = findCases(paths); err == nil && len(set.cases) == 0 {
+		err = fmt.Errorf("there are no captures in %s", strings.Join(paths, ", "))
+	}
+	return set, err
+}
+
+// findCases gives a loose log the truth that lies beside it, and takes a case's output file for the case.
+func findCases(paths []string) ([]*casefolder.Case, error) {
+	paths = slices.Clone(paths)
+	for i, path := range paths {
+		if _, err := os.Stat(filepath.Join(filepath.Dir(path), truth.FileName)); err == nil {
+			if saved, err := casefolder.Read(filepath.Dir(path)); err == nil && saved.Capture.Console == capture.File(filepath.Clean(path)) {
+				paths[i] = saved.Folder
+			}
+		}
+	}
+	cases, err := casefolder.Find(paths...)
+	cases = slices.DeleteFunc(cases, func(one *casefolder.Case) bool { return strings.HasSuffix(one.Name, truth.Suffix) })
+	for _, one := range cases {
+		if err != nil || one.Folder != "" {
+			continue
+		}
+		if one.Expect, err = truth.Load(truthPath(one)); err == nil {
+			one.Capture.Exit.Code = one.Expect.ExitCode
+		} else if errors.Is(err, fs.ErrNotExist) {
+			err = nil
+		}
+		if err == nil {
+			err = refusePipe(one)
+		}
+	}
+	return cases, err
+}
+
+// refusePipe refuses a capture such as <(gh run view --log): the second parser would find it drained.
+func refusePipe(one *casefolder.Case) error {
+	path := string(one.Capture.Console.(capture.File))
+	if info, err := os.Stat(path); err != nil || info.Mode().IsRegular() {
+		return err
+	}
+	return fmt.Errorf("%s can be read only once, and each parser needs it: save it to a file", path)
+}
+
+func (s *captureSet) fromHistory(cmd *cli.Command) (err error) {
+	if s.past, err = readHistory(cmd); err != nil {
+		return err
+	}
+	runs, err := s.past.List(history.Filter{Limit: cmd.Int("history"), Label: cmd.String("label")})
+	for _, run := range slices.Backward(runs) {
+		var recording *capture.Recording
+		if recording, err = s.past.Recording(run); err != nil {
+			break
+		}
+		s.cases = append(s.cases, casefolder.Cases(fmt.Sprint("run-", run.ID), recording)...)
+	}
+	if err == nil && len(s.cases) == 0 {
+		err = errors.New("there are no captures: the history holds no such run (runparity run stores one)")
+	}
+	if err != nil {
+		s.close()
+	}
+	return err
+}
+
+// recordCaptures runs the suite in each cell that its runner has. One that has no modes runs as it is typed.
+func (a *app) recordCaptures(ctx context.Context, cmd *cli.Command, set *captureSet) error {
+	if set.suite == nil {
+		return nil
+	}
+	if err := a.checkHistory(ctx, cmd); err != nil {
+		return err
+	}
+	group := history.NewGroup()
+	err := a.recordCells(ctx, cmd, set, capture.FourCells(), group)
+	if err == nil && len(set.outcomes) == 0 {
+		set.notes = []string{"the command ran as typed, because " + strings.TrimPrefix(set.notes[0], notRecorded)}
+		err = a.recordCells(ctx, cmd, set, []capture.Cell{{TTY: capture.Pipe}, {TTY: capture.PTY}}, group)
+	}
+	return err
+}
+
+const notRecorded = "not all cells were recorded: "
+
+func (a *app) recordCells(ctx context.Context, cmd *cli.Command, set *captureSet, cells []capture.Cell, group string) error {
+	for _, cell := range cells {
+		options := set.suite.options
+		options.Cell, options.Liberty = cell, plan.Faithful
+		outcome, err := a.record(ctx, set.suite.Suite, options)
+		if errors.As(err, new(*plan.NoModeError)) {
+			if note := notRecorded + err.Error(); !slices.Contains(set.notes, note) {
+				set.notes = append(set.notes, note)
+			}
+			continue
+		} else if err != nil {
+			return fmt.Errorf("the cell %s could not start: %w", cell, err)
+		}
+		set.outcomes = append(set.outcomes, outcome)
+		set.cases = append(set.cases, casefolder.Cases("", outcome.Recording)...)
+		_, err = a.store(ctx, cmd, outcome, func(meta *history.Meta) { meta.Group = group })
+		if set.storeErr = cmp.Or(set.storeErr, err); ctx.Err() != nil {
+			return ctx.Err()
+		}
+	}
+	return nil
+}
+
+// checkCells refuses a cell in which nobody saw a test: its runner did not get as far as running one.
+func (a *app) checkCells(s *captureSet, comparison *compare.Comparison) error {
+	for _, outcome := range s.outcomes {
+		cell := outcome.Recording.Cell.String()
+		if outcome.Report.Counts.Total() == 0 && outcome.Report.Uncounted == 0 &&
+			!slices.ContainsFunc(comparison.Captures, func(one compare.Capture) bool { return one.Cell == cell && one.Empty == "" }) {
+			a.showLastWords(outcome.Recording)
+			return fmt.Errorf("the cell %s ran no test that runparity or either parser can see, so nothing could be compared", cell)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,217 @@
+package verify
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/dustin/go-humanize"
+
+	"runparity/adapters/capture"
+	"runparity/adapters/casefolder"
+	"runparity/adapters/result"
+	"runparity/adapters/truth"
+	"runparity/parity/compare"
+	"runparity/parity/probe"
+)
+
+const (
+	// maxShrunk caps the broken tests that get a case: each costs hundreds of parser runs.
+	maxShrunk = 25
+	// alteredFile lies beside a finding's output.log, and holds the bytes on which the parser failed.
+	alteredFile = "altered.log"
+)
+
+// Shrink saves in dir a case of a few lines for each finding and for each test that broke.
+func (t *Trial) Shrink(ctx context.Context, dir string, c *compare.Comparison, leads []Lead) error {
+	var jobs []func(context.Context) error
+	for i, lead := range leads {
+		if finding := &c.Findings[i]; finding.Allowed == nil {
+			jobs = append(jobs, func(ctx context.Context) (err error) {
+				finding.Shrunk, err = t.shrinkFinding(ctx, dir, lead)
+				return err
+			})
+		}
+	}
+	broken := brokenChanges(c)
+	if t.Before == nil && len(broken) > 0 {
+		c.Notes, broken = append(c.Notes, "differences from "+truth.FileName+" were not shrunk: it is the truth of the whole capture only"), nil
+	} else if len(broken) > maxShrunk {
+		c.Notes, broken = append(c.Notes, fmt.Sprintf("only the first %d of %d breaks were shrunk", maxShrunk, len(broken))), broken[:maxShrunk]
+	}
+	for _, change := range broken {
+		one := t.Cases[slices.IndexFunc(t.Cases, func(one *casefolder.Case) bool { return one.Name == change.Capture })]
+		jobs = append(jobs, func(ctx context.Context) (err error) {
+			change.Shrunk, err = t.shrinkChange(ctx, dir, one, *change)
+			return err
+		})
+	}
+	failures := make([]error, len(jobs))
+	err := t.each(ctx, len(jobs), func(ctx context.Context, i int) error {
+		if failures[i] = jobs[i](ctx); errors.Is(failures[i], errTooLarge) {
+			return nil
+		}
+		return failures[i]
+	})
+	if err == nil && errors.Join(failures...) != nil {
+		c.Notes = append(c.Notes, "captures over "+humanize.IBytes(maxAltered)+" were not shrunk")
+	}
+	return err
+}
+
+// brokenChanges lists each break once, whatever the number of captures that show it. A crash stands for the tests that it lost.
+func brokenChanges(c *compare.Comparison) []*compare.Change {
+	crashed := map[string]bool{}
+	for _, one := range c.Captures {
+		crashed[one.Name] = one.After.Crash != nil
+	}
+	var broken []*compare.Change
+	seen := map[string]bool{}
+	for i := range c.Changes {
+		change := &c.Changes[i]
+		if key := signature(*change); change.Breaks() && !seen[key] && (change.Crash != nil || !crashed[change.Capture]) {
+			broken, seen[key] = append(broken, change), true
+		}
+	}
+	return broken
+}
+
+// signature is equal for changes that are the same fault.
+func signature(change compare.Change) string {
+	parts := append([]string{string(change.Class), change.Name, change.ReplacedBy, fmt.Sprint(change.FalseGreen)}, change.Fields()...)
+	for _, test := range []*result.Test{change.Before, change.After} {
+		if test != nil {
+			parts = append(parts, compare.StatusWord(test))
+		}
+	}
+	if change.Crash != nil {
+		stderr := strings.TrimSpace(change.Crash.Stderr)
+		parts = append(parts, change.Crash.Reason, stderr[strings.LastIndexByte(stderr, '\n')+1:])
+	}
+	return strings.Join(parts, "\x00")
+}
+
+// excerpt is a case with other bytes. The truth and the side file speak of the whole, so it has neither.
+func excerpt(one *casefolder.Case, name string, console []byte) *casefolder.Case {
+	part := *one
+	part.Name, part.Folder, part.Expect = name, "", nil
+	part.Capture.Console, part.Capture.Side = capture.Bytes(console), nil
+	return &part
+}
+
+func (t *Trial) shrinkChange(ctx context.Context, dir string, one *casefolder.Case, change compare.Change) (string, error) {
+	console, err := load(one.Capture.Console)
+	if err != nil {
+		return "", err
+	}
+	whole, err := t.hear(ctx, one)
+	if err != nil {
+		return "", err
+	}
+	// A false green is one only while the bytes themselves are red.
+	isRed := func(console []byte) bool {
+		own, err := read(capture.Capture{}, capture.Bytes(console), t.Formats)
+		return err == nil && own.Verdict() == result.VerdictFailed
+	}
+	keepRed := change.FalseGreen && isRed(console)
+	shows := func(h hearing) bool {
+		return slices.ContainsFunc(t.judge(one, h).Changes, func(other compare.Change) bool { return signature(other) == signature(change) })
+	}
+	console, err = probe.Shrink(console, func(candidate []byte) (bool, error) {
+		if keepRed && !isRed(candidate) {
+			return false, nil
+		}
+		h, err := t.hear(ctx, excerpt(one, one.Name, candidate))
+		if change.Name != "" || change.FalseGreen {
+			h.witnesses = whole.witnesses
+		}
+		return err == nil && shows(h), err
+	})
+	if err != nil {
+		return "", err
+	}
+	small := excerpt(one, one.Name, console)
+	h, err := t.hear(ctx, small)
+	if err != nil {
+		return "", err
+	}
+	if at := slices.IndexFunc(whole.witnesses, func(w *compare.Witness) bool { return w.Source == change.Witness }); at >= 0 && !shows(h) {
+		// The few lines are no whole run, so the witness's word goes with them.
+		small.Expect = &truth.Expect{
+			Truth: fmt.Sprintf("What %s says of these tests in %s.", change.Witness, one.Name), ExitCode: one.Capture.Exit.Code,
+			Tests: whole.witnesses[at].Excerpt(h.before.Report, h.after.Report),
+		}
+		if change.FalseGreen {
+			small.Expect.Verdict = whole.witnesses[at].Verdict
+		}
+	}
+	if small.Name = string(change.Class) + "-" + change.Name; change.Name == "" {
+		small.Name += strings.Join(change.Fields(), "-")
+	}
+	err = small.Write(dir)
+	return small.Folder, err
+}
+
+// shrinkFinding saves the unaltered lines, so that probing the new case finds the same again.
+func (t *Trial) shrinkFinding(ctx context.Context, dir string, lead Lead) (string, error) {
+	prober, name := probe.Prober{Parser: t.After, Key: t.Key}, lead.fault.Perturbation
+	var altered []byte
+	shrink := func(one *casefolder.Case, try func(probe.Subject) (*probe.Fault, error)) (probe.Subject, error) {
+		subject, err := subjectOf(ctx, prober, one)
+		if err != nil {
+			return subject, err
+		}
+		shows := func(candidate []byte) (bool, error) {
+			part, err := prober.Subject(ctx, one.Name, candidate, one.Capture.Exit)
+			if err != nil {
+				return false, err
+			}
+			fault, err := try(part)
+			if fault == nil || fault.Kind != lead.fault.Kind {
+				return false, err
+			}
+			subject, altered = part, fault.Altered
+			return true, err
+		}
+		if _, err = shows(subject.Console); err == nil {
+			_, err = probe.Shrink(subject.Console, shows)
+		}
+		return subject, err
+	}
+	try := func(part probe.Subject) (*probe.Fault, error) { return prober.Try(ctx, name, part) }
+	if lead.green != nil {
+		red, err := subjectOf(ctx, prober, lead.on)
+		if err != nil {
+			return "", err
+		}
+		// Only captures of one format are appended, so each must stay one.
+		format := red.Format()
+		tryPair := func(green, red probe.Subject) (*probe.Fault, error) {
+			if green.Format() != format || red.Format() != format {
+				return nil, nil
+			}
+			return prober.TryAppend(ctx, green, red)
+		}
+		green, err := shrink(lead.green, func(part probe.Subject) (*probe.Fault, error) { return tryPair(part, red) })
+		if err == nil {
+			err = excerpt(lead.green, name+"-green", green.Console).Write(dir)
+		}
+		if err != nil {
+			return "", err
+		}
+		try = func(part probe.Subject) (*probe.Fault, error) { return tryPair(green, part) }
+	}
+	subject, err := shrink(lead.on, try)
+	if err != nil {
+		return "", err
+	}
+	small := excerpt(lead.on, name, subject.Console)
+	if err := small.Write(dir); err != nil {
+		return "", err
+	}
+	return small.Folder, os.WriteFile(filepath.Join(small.Folder, alteredFile), altered, 0o644)
+}

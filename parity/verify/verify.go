@@ -1,0 +1,98 @@
+// Package verify gives two parsers the same captures, and judges them by the witnesses of each.
+package verify
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"golang.org/x/sync/errgroup"
+
+	"runparity/adapters/casefolder"
+	"runparity/adapters/external"
+	"runparity/parity/compare"
+)
+
+// Trial is two parsers and what they are tried on.
+type Trial struct {
+	// Before is nil when After is checked alone, against each capture's expect.json.
+	Before, After external.Parser
+	Cases         []*casefolder.Case
+	Formats       []string // what the captures hold; empty means detect
+	Key           string
+	Jobs          int
+	// Judged sees each case with AFTER's output, from any goroutine. It may be nil.
+	Judged func(index int, after *external.Output)
+}
+
+// Run compares the parsers on every capture.
+func (t *Trial) Run(ctx context.Context) (*compare.Comparison, error) {
+	parts := make([]*compare.Comparison, len(t.Cases))
+	err := t.each(ctx, len(t.Cases), func(ctx context.Context, i int) error {
+		hearing, err := t.hear(ctx, t.Cases[i])
+		if err != nil {
+			return err
+		}
+		if parts[i] = t.judge(t.Cases[i], hearing); t.Judged != nil {
+			t.Judged(i, hearing.after)
+		}
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	whole := &compare.Comparison{}
+	for _, part := range parts {
+		whole.Add(part)
+	}
+	return whole, nil
+}
+
+// each works on n things in parallel.
+func (t *Trial) each(ctx context.Context, n int, work func(context.Context, int) error) error {
+	group, groupCtx := errgroup.WithContext(ctx)
+	group.SetLimit(max(t.Jobs, 1))
+	for i := range n {
+		group.Go(func() error {
+			if err := groupCtx.Err(); err != nil {
+				return err
+			}
+			return work(groupCtx, i)
+		})
+	}
+	return group.Wait()
+}
+
+// hearing is what the parsers and the witnesses say of one capture.
+type hearing struct {
+	before, after *external.Output
+	witnesses     []*compare.Witness
+}
+
+func (t *Trial) hear(ctx context.Context, one *casefolder.Case) (h hearing, err error) {
+	h.before = external.NoResult()
+	if t.Before != nil {
+		h.before, err = t.Before(ctx, one.Name, one.Capture)
+	}
+	if err == nil {
+		h.after, err = t.After(ctx, one.Name, one.Capture)
+	}
+	if err == nil {
+		h.witnesses, err = witnesses(one, t.Formats, h.before.Own || h.after.Own)
+	}
+	if err != nil {
+		return h, fmt.Errorf("%s: %w", one.Name, err)
+	}
+	return h, nil
+}
+
+func (t *Trial) judge(one *casefolder.Case, h hearing) *compare.Comparison {
+	options := compare.Options{Capture: one.Name, Cell: one.Cell.String(), Witnesses: h.witnesses, Key: t.Key}
+	if t.Before != nil {
+		return compare.Outputs(h.before, h.after, options)
+	}
+	if at := slices.IndexFunc(h.witnesses, func(w *compare.Witness) bool { return w.Source == compare.Approved }); at >= 0 {
+		return compare.Golden(h.witnesses[at], h.after, options)
+	}
+	return compare.Alone(h.after, options)
+}

@@ -1,0 +1,64 @@
+package verify
+
+import (
+	"runparity/adapters"
+	"runparity/adapters/capture"
+	"runparity/adapters/casefolder"
+	"runparity/adapters/result"
+	"runparity/parity/compare"
+)
+
+// witnesses returns the ladder of one capture, strongest first. ownSide is set
+// when a parser on trial is runparity, whose reading then proves nothing.
+func witnesses(one *casefolder.Case, formats []string, ownSide bool) ([]*compare.Witness, error) {
+	process := one.Capture
+	if len(formats) == 0 {
+		formats = process.Formats
+	}
+	own, err := read(process, process.Console, formats)
+	if err != nil {
+		return nil, err
+	}
+	native, err := read(process, process.Side, nil)
+	if err != nil {
+		return nil, err
+	}
+	var ladder []*compare.Witness
+	if one.Expect != nil && one.Expect.IsApproved() {
+		spellings := own.Tests
+		if len(native.Tests) > 0 {
+			spellings = native.Tests
+		}
+		ladder = append(ladder, compare.WitnessOfTruth(one.Expect, spellings))
+	}
+	if native.Format != "" {
+		witness := compare.WitnessOf(compare.Native, native)
+		witness.Unseen = result.AllStatuses &^ own.FullyNamed()
+		ladder = append(ladder, witness)
+	}
+	if !ownSide && own.Format != "" && own.Trusted() {
+		source := compare.OwnReading
+		if own.Confidence == result.Scraped {
+			source = compare.RunnerEnding
+		}
+		ladder = append(ladder, compare.WitnessOf(source, own))
+	}
+	if endedBadly(process.Exit) || !ownSide && own.SummaryDetected && own.Verdict() == result.VerdictFailed {
+		ladder = append(ladder, &compare.Witness{Source: compare.RunnerEnding, Verdict: result.VerdictFailed})
+	}
+	return ladder, nil
+}
+
+// read gives a report with no format where there is nothing to read.
+func read(process capture.Capture, blob capture.Blob, formats []string) (*result.Report, error) {
+	if blob == nil {
+		return &result.Report{}, nil
+	}
+	report, err := adapters.ReadBlob(blob, adapters.Options{Formats: formats})
+	return adapters.Conclude(process, report, err)
+}
+
+// endedBadly has no opposite: tcltest exits 0 after failures.
+func endedBadly(exit capture.Exit) bool {
+	return exit.Code != nil && *exit.Code != 0 || exit.TimedOut || exit.Signal != ""
+}

@@ -30,7 +30,7 @@ type Expect struct {
 	Counts   map[string]int `json:"counts,omitempty"`
 	Tests    []Test         `json:"tests,omitzero"`
 	// Others keeps the user's own keys when the file is written again.
-	Others jsontext.Value `json:",unknown"`
+	Others jsontext.Value `json:",embed"`
 }
 
 // Test is one test that the capture names.

@@ -1,9 +1,7 @@
 package compare
 
 import (
-	"cmp"
 	"fmt"
-	"strings"
 
 	"runparity/adapters"
 	"runparity/adapters/external"
@@ -41,9 +39,6 @@ func Outputs(before, after *external.Output, options Options) *Comparison {
 		j.compareRest()
 		j.compareCrashes()
 		j.warn()
-	}
-	if j.capture.Empty == "" && !j.comparedSomething() {
-		j.capture.Empty = j.whyEmpty()
 	}
 	return j.finish()
 }
@@ -104,6 +99,10 @@ func summarise(output *external.Output) Summary {
 }
 
 func (j *judge) finish() *Comparison {
+	if j.capture.Empty == "" && !j.comparedSomething() {
+		j.capture.Empty = j.whyEmpty()
+	}
+	j.capture.Barren = j.unreadable() || j.counter() != nil && j.witness((*Witness).seesTests) == nil
 	out := j.out
 	out.Captures, out.Masked = []Capture{j.capture}, union(out.Masked, j.shapes.Masked...)
 	return &out
@@ -148,7 +147,7 @@ func (j *judge) comparedSomething() bool {
 func (j *judge) whyEmpty() string {
 	const why = "neither side yields a test or a total"
 	if w := j.witness((*Witness).seesTests); w != nil {
-		return fmt.Sprintf("%s, where %s sees %d", why, w.Source, max(len(w.tests), w.counts.Total()))
+		return fmt.Sprintf("%s, where %s sees tests", why, w.Source)
 	}
 	return why
 }
@@ -158,22 +157,15 @@ func (j *judge) warn() {
 	if !j.before.Yields() || !j.after.Yields() {
 		return
 	}
-	var faults []string
-	var source Source
-	if arbiter := j.arbiter(); arbiter != nil && j.falseGreen(j.before) && j.falseGreen(j.after) {
-		faults, source = append(faults, "green where the run is "+string(arbiter.Verdict)), arbiter.Source
+	if j.falseGreen(j.before) && j.falseGreen(j.after) {
+		j.capture.StillGreen = j.arbiter().Source
 	}
 	flawless := func(score Score) bool { return score == Score{Right: score.Right} }
 	if counter := j.counter(); len(j.panel) > 0 && j.after.Kind != external.Totals {
 		if t := j.panel[0]; !flawless(t.before) && !flawless(t.after) {
-			faults = append(faults, fmt.Sprintf("still %d wrong, %d missed, %d invented", t.after.Wrong, t.after.Missed, t.after.Invented))
-			source = cmp.Or(source, t.Source)
+			j.capture.Contradicted = t.Source
 		}
 	} else if counter != nil && !counter.confirmsTotals(j.before.Report) && !counter.confirmsTotals(j.after.Report) {
-		faults = append(faults, fmt.Sprintf("%s where it has %s", j.after.Report.Counts, counter.counts))
-		source = cmp.Or(source, counter.Source)
-	}
-	if len(faults) > 0 {
-		j.capture.Warning = fmt.Sprintf("%s contradicts both sides: %s", source, strings.Join(faults, "; "))
+		j.capture.Contradicted = counter.Source
 	}
 }

@@ -71,7 +71,9 @@ type Capture struct {
 	ByTotals      bool   // the parsers' ids match no witness
 	Empty         string // why nothing was compared, if so
 	Crashed       bool   // on both sides
-	Warning       string // what a witness holds against both sides
+	Barren        bool   // a witness agrees that there is no test to find
+	Contradicted  Source // the witness that finds tests or totals wrong on both sides
+	StillGreen    Source // the witness that both sides are green against
 }
 
 // Summary is one side's result.

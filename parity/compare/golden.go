@@ -21,9 +21,6 @@ func Golden(approved *Witness, output *external.Output, options Options) *Compar
 		j.checkTests(approved)
 		j.checkRun(approved)
 	}
-	if j.capture.Empty == "" && !j.comparedSomething() {
-		j.capture.Empty = j.whyEmpty()
-	}
 	return j.finish()
 }
 

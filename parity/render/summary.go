@@ -49,7 +49,7 @@ func Headline(c *compare.Comparison) string {
 		parts = []string{"no differences"}
 	}
 	answer := "Parity holds"
-	if compared := len(c.Captures) - len(emptyCaptures(c)); c.Broken() {
+	if compared := len(slices.DeleteFunc(slices.Clone(c.Captures), isBlind)); c.Broken() {
 		answer = "Parity is broken"
 	} else if compared < len(c.Captures) {
 		answer += fmt.Sprintf(" on %d of %d captures", compared, len(c.Captures))
@@ -57,9 +57,8 @@ func Headline(c *compare.Comparison) string {
 	return answer + ": " + strings.Join(parts, ", ")
 }
 
-func emptyCaptures(c *compare.Comparison) []compare.Capture {
-	return slices.DeleteFunc(slices.Clone(c.Captures), func(one compare.Capture) bool { return one.Empty == "" })
-}
+// isBlind reports whether nothing was compared where there may have been something to compare.
+func isBlind(one compare.Capture) bool { return one.Empty != "" && !one.Barren }
 
 // Scores adds up each side's scores. A side that no witness scored is nil.
 func Scores(c *compare.Comparison) (before, after *compare.Score) {
@@ -88,14 +87,19 @@ func Warnings(c *compare.Comparison) []string {
 		captures[text] = append(captures[text], name)
 	}
 	for _, one := range c.Captures {
-		if one.Empty != "" && len(c.Captures) > 1 {
+		if one.StillGreen != "" {
+			add(fmt.Sprintf("both sides are green, but %s contradicts them", one.StillGreen), one.Name)
+		}
+	}
+	for _, one := range c.Captures {
+		if isBlind(one) && len(c.Captures) > 1 {
 			add("not compared: "+one.Empty, one.Name)
 		}
 		if one.ByTotals {
 			add("the parser's ids match no witness, so only its totals were judged", one.Name)
 		}
-		if one.Warning != "" {
-			add(one.Warning, one.Name)
+		if one.Contradicted != "" {
+			add(fmt.Sprintf("%s contradicts both sides: the parser was wrong and still is", one.Contradicted), one.Name)
 		}
 	}
 	for i, text := range texts {

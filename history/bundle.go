@@ -1,4 +1,56 @@
 package history
 
+import (
+	"fmt"
+	"time"
+
+	"runparity/adapters/capture"
+)
+
+// A bundle carries runs between histories. It is a zip archive of a manifest
+// and, for each run, its packed report and its raw bytes as zstd files.
+
 // BundleExtension is the usual ending of a bundle's name. Any other works too.
 const BundleExtension = ".bundle"
+
+const (
+	bundleVersion = 1
+	manifestName  = "runparity-bundle.json"
+)
+
+type manifest struct {
+	Version int          `json:"version"`
+	Runs    []bundledRun `json:"runs"`
+}
+
+type bundledRun struct {
+	UID string `json:"uid"`
+	Meta
+	Command       []string          `json:"command"`
+	Dir           string            `json:"dir,omitempty"`
+	Cell          capture.Cell      `json:"cell"`
+	Runner        string            `json:"runner,omitempty"`
+	RunnerVersion string            `json:"runnerVersion,omitempty"`
+	Env           map[string]string `json:"env"`
+	Started       time.Time         `json:"started"`
+	DurationNS    int64             `json:"durationNs"`
+	MergedShards  []string          `json:"mergedShards,omitempty"`
+	Captures      []bundledCapture  `json:"captures"`
+}
+
+type bundledCapture struct {
+	Name    string       `json:"name,omitempty"`
+	Command []string     `json:"command"`
+	Formats []string     `json:"formats"`
+	Attempt int          `json:"attempt,omitzero"`
+	Exit    capture.Exit `json:"exit"`
+	HasSide bool         `json:"hasSide,omitzero"`
+}
+
+// entryName is the place of a stream in a bundle, whose runs are numbered from 1.
+func entryName(key chunkKey) string {
+	if key.kind == reportKind {
+		return fmt.Sprintf("%d/report.zst", key.run)
+	}
+	return fmt.Sprintf("%d/%d-%s.zst", key.run, key.capture, key.kind)
+}

@@ -22,17 +22,14 @@ const (
 // The constructors fail only on options that are out of range.
 var (
 	compressor = sync.OnceValue(func() *zstd.Encoder {
-		encoder, _ := zstd.NewWriter(nil, encoderOptions...)
+		encoder, _ := zstd.NewWriter(nil,
+			zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithEncoderConcurrency(1), zstd.WithWindowSize(chunkSize), zstd.WithZeroFrames(true))
 		return encoder
 	})
 	decompressor = sync.OnceValue(func() *zstd.Decoder {
 		decoder, _ := zstd.NewReader(nil, zstd.WithDecoderMaxMemory(2*chunkSize))
 		return decoder
 	})
-	encoderOptions = []zstd.EOption{
-		zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithEncoderConcurrency(1),
-		zstd.WithWindowSize(chunkSize), zstd.WithZeroFrames(true),
-	}
 )
 
 // chunkKey names one stream of bytes in the table chunks.
@@ -88,13 +85,26 @@ func (b storedBlob) Open() (io.ReadCloser, error) {
 	return io.NopCloser(&chunkReader{storedBlob: b}), nil
 }
 
+// copyFrames writes the blob as one zstd file, having checked each frame.
+func (b storedBlob) copyFrames(out io.Writer) error {
+	for chunks := (&chunkReader{storedBlob: b}); !chunks.ended; {
+		if err := chunks.next(); err != nil {
+			return b.history.explain(err)
+		}
+		if _, err := out.Write(chunks.frame); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // chunkReader asks for one chunk at a time, so that a slow consumer holds no lock.
 type chunkReader struct {
 	storedBlob
-	sequence      int
-	ended         bool
-	plain, unread []byte
-	err           error
+	sequence             int
+	ended                bool
+	frame, plain, unread []byte
+	err                  error
 }
 
 func (c *chunkReader) Read(into []byte) (int, error) {
@@ -112,15 +122,14 @@ func (c *chunkReader) Read(into []byte) (int, error) {
 }
 
 func (c *chunkReader) next() error {
-	var frame []byte
 	err := c.history.db.QueryRow("SELECT data, is_last FROM chunks WHERE run = ? AND capture = ? AND kind = ? AND sequence = ?",
-		c.key.run, c.key.capture, c.key.kind, c.sequence).Scan(&frame, &c.ended)
+		c.key.run, c.key.capture, c.key.kind, c.sequence).Scan(&c.frame, &c.ended)
 	if errors.Is(err, sql.ErrNoRows) {
 		return fmt.Errorf("part of run %d is missing: it was pruned just now, or the file is damaged", c.key.run)
 	} else if err != nil {
 		return err
 	}
-	if c.plain, err = decompressor().DecodeAll(frame, c.plain[:0]); err != nil {
+	if c.plain, err = decompressor().DecodeAll(c.frame, c.plain[:0]); err != nil {
 		return errDamaged
 	}
 	c.unread, c.sequence = c.plain, c.sequence+1

@@ -69,10 +69,7 @@ func selectRuns(db querier, clauses string, args ...any) ([]*Run, error) {
 }
 
 // Imports bring old runs late, so "newest" goes by the clock and "last" by the number.
-const (
-	newestFirst = " ORDER BY started_ns DESC, id DESC"
-	oldestFirst = " ORDER BY started_ns, id"
-)
+const newestFirst = " ORDER BY started_ns DESC, id DESC"
 
 var (
 	numberReference = regexp.MustCompile(`^#?(\d+)$`)
@@ -145,12 +142,13 @@ func (h *History) Baseline(reference string) ([]*Run, error) {
 
 func firstOfEachJob(runs []*Run) []*Run {
 	type part struct {
+		label string
 		job
 		Shard
 	}
 	seen := map[part]bool{}
 	return slices.DeleteFunc(runs, func(run *Run) bool {
-		key := part{run.job(), run.Shard}
+		key := part{run.Label, run.job(), run.Shard}
 		repeated := seen[key]
 		seen[key] = true
 		return repeated

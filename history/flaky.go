@@ -65,7 +65,7 @@ func (h *History) Flaky(filter Filter) ([]Flake, error) {
 	return flakes, h.explain(err)
 }
 
-// executions is List, oldest first, without the shards that are also stored as part of a merged run.
+// executions is List, oldest first, without the runs whose shards a later import merged again.
 func (h *History) executions(filter Filter) ([]*Run, error) {
 	runs, err := h.List(filter)
 	if err != nil {
@@ -73,7 +73,9 @@ func (h *History) executions(filter Filter) ([]*Run, error) {
 	}
 	merged := map[string]bool{}
 	var uid string
-	err = eachRow(h.db, "SELECT uid FROM merged_shards", nil, []any{&uid}, func() { merged[uid] = true })
+	err = eachRow(h.db, `SELECT uid FROM merged_shards UNION SELECT runs.uid FROM merged_shards AS earlier
+		JOIN merged_shards AS later ON later.uid = earlier.uid AND later.run > earlier.run JOIN runs ON runs.id = earlier.run`,
+		nil, []any{&uid}, func() { merged[uid] = true })
 	runs = slices.DeleteFunc(runs, func(run *Run) bool { return merged[run.UID] })
 	slices.SortFunc(runs, compareAge)
 	return runs, h.explain(err)
@@ -81,29 +83,10 @@ func (h *History) executions(filter Filter) ([]*Run, error) {
 
 func compareAge(a, b *Run) int { return cmp.Or(a.Started.Compare(b.Started), cmp.Compare(a.ID, b.ID)) }
 
-// paged holds a value for each test, laid out as the table outcomes is.
-type paged[T any] map[int64]*[pageSize]T
-
-func (p paged[T]) page(number int64) *[pageSize]T {
-	if p[number] == nil {
-		p[number] = new([pageSize]T)
-	}
-	return p[number]
-}
-
-// eachPage visits the letters of a run's outcomes.
-func (h *History) eachPage(run *Run, visit func(number int64, letters string)) error {
-	var number int64
-	var letters string
-	return eachRow(h.db, "SELECT page, letters FROM outcomes WHERE run = ?", []any{run.ID}, []any{&number, &letters}, func() {
-		visit(number, letters[:min(len(letters), pageSize)])
-	})
-}
-
 func (h *History) tallies(runs []*Run) (paged[tally], error) {
 	tallies := paged[tally]{}
 	for _, run := range runs {
-		err := h.eachPage(run, func(number int64, letters string) {
+		err := eachPage(h.db, "WHERE run = ?", []any{run.ID}, func(number int64, letters string) {
 			page := tallies.page(number)
 			for place := range len(letters) {
 				page[place].count(letters[place], run)

@@ -12,6 +12,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"syscall"
 	"time"
 )
 
@@ -41,7 +42,7 @@ func OpenToRead(path string) (*History, error) {
 		version, err = versionOf(h.db)
 		return err
 	})
-	if errors.Is(err, fs.ErrNotExist) || err == nil && version == 0 {
+	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) || err == nil && version == 0 {
 		h.Close()
 		err = h.start(":memory:", h.migrate)
 	}

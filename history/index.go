@@ -83,6 +83,25 @@ func (w *writer) index(run int64, tests []*result.Test, interrupted bool) error 
 	return nil
 }
 
+// paged holds a value for each test, laid out as the table outcomes is.
+type paged[T any] map[int64]*[pageSize]T
+
+func (p paged[T]) page(number int64) *[pageSize]T {
+	if p[number] == nil {
+		p[number] = new([pageSize]T)
+	}
+	return p[number]
+}
+
+// eachPage visits the letters of rows of outcomes.
+func eachPage(db querier, clauses string, args []any, visit func(number int64, letters string)) error {
+	var number int64
+	var letters string
+	return eachRow(db, "SELECT page, letters FROM outcomes "+clauses, args, []any{&number, &letters}, func() {
+		visit(number, letters[:min(len(letters), pageSize)])
+	})
+}
+
 // page is a row of outcomes, as long as its last test needs.
 type page struct {
 	letters []byte

@@ -119,16 +119,21 @@ func projectRoot() (string, error) {
 	return config.Root(dir), err
 }
 
-// readHistory opens the history of --db or of the project, and creates nothing.
-func readHistory(cmd *cli.Command) (*history.History, error) {
+func historyPath(cmd *cli.Command) (string, error) {
 	if path := cmd.String("db"); path != "" {
-		return history.OpenToRead(path)
+		return path, nil
 	}
 	root, err := projectRoot()
+	return history.DefaultPath(root), err
+}
+
+// readHistory opens the history of --db or of the project, and creates nothing.
+func readHistory(cmd *cli.Command) (*history.History, error) {
+	path, err := historyPath(cmd)
 	if err != nil {
 		return nil, err
 	}
-	return history.OpenToRead(history.DefaultPath(root))
+	return history.OpenToRead(path)
 }
 
 // writeHistory is readHistory for a command that adds runs.

@@ -1,0 +1,71 @@
+package main
+
+import (
+	"context"
+	"strings"
+
+	"github.com/urfave/cli/v3"
+
+	"runparity/adapters/capture"
+	"runparity/adapters/reporters"
+	"runparity/adapters/shell"
+	"runparity/history"
+)
+
+func (a *app) historyShowCommand() *cli.Command {
+	return &cli.Command{
+		Name: "show", Usage: "print a stored run's report, and exit as that run did", ArgsUsage: "RUN",
+		Description: `Examples:
+   runparity history show last
+   runparity history show nightly -r junit=report.xml
+   runparity history show 7 --save captures`,
+		Flags: []cli.Flag{
+			reporterFlag(reporters.Names()),
+			&cli.StringFlag{Name: "save", TakesFile: true, Usage: "also write each capture as a case folder in `DIR`"},
+		},
+		Action: a.showRun,
+	}
+}
+
+func (a *app) showRun(_ context.Context, cmd *cli.Command) error {
+	past, run, err := a.runOperand(cmd)
+	if err != nil {
+		return err
+	}
+	defer past.Close()
+	report, err := past.Report(run)
+	if err != nil {
+		return err
+	}
+	recording, err := past.Recording(run)
+	if err != nil {
+		return err
+	}
+	reporter, err := reporters.Open(cmd.StringSlice("reporter"), reporters.Setting{
+		Stdout: a.stdout, Stderr: a.stderr, Recording: func() *capture.Recording { return recording },
+	})
+	if err != nil {
+		return err
+	}
+	a.say("run %d: %s", run.ID, circumstances(run))
+	if err := report.Replay(reporter); err != nil {
+		return err
+	}
+	if err := a.save(cmd.String("save"), recording); err != nil {
+		return err
+	}
+	return exitForVerdict(report.Verdict())
+}
+
+func circumstances(run *history.Run) string {
+	facts := []string{localTime(run.Started)}
+	for _, fact := range [][2]string{
+		{"", placeOf(run.Cell, run.Meta)}, {"label ", run.Label}, {"commit ", shortCommit(run.Commit, run.Dirty)},
+		{"", strings.TrimSpace(run.Runner + " " + run.RunnerVersion)}, {"$ ", shell.Join(run.Command)},
+	} {
+		if fact[1] != "" {
+			facts = append(facts, fact[0]+fact[1])
+		}
+	}
+	return strings.Join(facts, ", ")
+}

@@ -1,0 +1,107 @@
+package history
+
+import (
+	"archive/zip"
+	"bufio"
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+)
+
+// Export writes the runs to a bundle at path, whole or not at all. It replaces only another bundle.
+func (h *History) Export(path string, runs []*Run) error {
+	if info, err := os.Stat(path); err == nil && (!info.Mode().IsRegular() || info.Size() > 0 && !holdsManifest(path)) {
+		return fmt.Errorf("%s exists and is no bundle: name another file", path)
+	}
+	err := replaceFile(path, func(out io.Writer) error { return h.writeBundle(out, runs) })
+	if failure := new(fs.PathError); errors.As(err, &failure) {
+		return fmt.Errorf("cannot write the bundle %s: %w", path, failure.Err)
+	}
+	return err
+}
+
+func holdsManifest(path string) bool {
+	archive, err := zip.OpenReader(path)
+	if err != nil {
+		return false
+	}
+	defer archive.Close()
+	_, err = fs.Stat(archive, manifestName)
+	return err == nil
+}
+
+func replaceFile(path string, produce func(io.Writer) error) error {
+	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
+		return err
+	}
+	file, err := os.CreateTemp(filepath.Dir(path), ".*"+BundleExtension)
+	if err != nil {
+		return err
+	}
+	defer os.Remove(file.Name())
+	buffered := bufio.NewWriter(file)
+	if err := cmp.Or(produce(buffered), buffered.Flush(), file.Close()); err != nil {
+		return err
+	}
+	return os.Rename(file.Name(), path)
+}
+
+func (h *History) writeBundle(out io.Writer, runs []*Run) error {
+	archive := zip.NewWriter(out)
+	contents := manifest{Version: bundleVersion}
+	for i, run := range slices.SortedFunc(slices.Values(runs), func(a, b *Run) int { return cmp.Compare(a.ID, b.ID) }) {
+		described, streams, err := h.describe(run)
+		if err != nil {
+			return err
+		}
+		contents.Runs = append(contents.Runs, described)
+		for _, key := range streams {
+			entry, err := archive.CreateHeader(&zip.FileHeader{Name: entryName(chunkKey{int64(i + 1), key.capture, key.kind}), Modified: run.Started})
+			if err != nil {
+				return err
+			}
+			if err := (storedBlob{h, key}).copyFrames(entry); err != nil {
+				return err
+			}
+		}
+	}
+	entry, err := archive.Create(manifestName)
+	if err != nil {
+		return err
+	}
+	return cmp.Or(json.MarshalWrite(entry, contents, jsonOptions, jsontext.WithIndent("  ")), archive.Close())
+}
+
+// describe returns a run's entry in the manifest, and the streams that go with it.
+func (h *History) describe(run *Run) (bundledRun, []chunkKey, error) {
+	described := bundledRun{
+		UID: run.UID, Meta: run.Meta, Command: run.Command, Dir: run.Dir, Cell: run.Cell, Runner: run.Runner,
+		RunnerVersion: run.RunnerVersion, Env: run.Env, Started: run.Started.UTC(), DurationNS: int64(run.Duration),
+	}
+	recording, err := h.Recording(run)
+	if err != nil {
+		return described, nil, err
+	}
+	streams := []chunkKey{{run.ID, 0, reportKind}}
+	for i, process := range recording.Captures {
+		described.Captures = append(described.Captures, bundledCapture{
+			process.Name, process.Command, process.Formats, process.Attempt, process.Exit, process.Side != nil,
+		})
+		if streams = append(streams, chunkKey{run.ID, i + 1, consoleKind}); process.Side != nil {
+			streams = append(streams, chunkKey{run.ID, i + 1, sideKind})
+		}
+	}
+	var uid string
+	err = eachRow(h.db, "SELECT uid FROM merged_shards WHERE run = ?", []any{run.ID}, []any{&uid}, func() {
+		described.MergedShards = append(described.MergedShards, uid)
+	})
+	return described, streams, h.explain(err)
+}

@@ -122,16 +122,16 @@ func (p *program) Close() error {
 	}
 	p.kill()
 	<-p.exited
-	what := "it did not exit after the last event"
+	what := "did not exit after the last event"
 	if left > 0 {
-		what = "it stopped reading"
+		what = "stopped reading"
 	}
 	return fmt.Errorf("%s, and was ended after %s (%s sets the wait)", what, p.patience, patienceVariable)
 }
 
 func (p *program) judgeExit(err error) error {
 	if err != nil && !errors.Is(err, exec.ErrWaitDelay) {
-		return fmt.Errorf("it failed: %w", err)
+		return fmt.Errorf("failed with %w", err)
 	}
 	select {
 	case err = <-p.fedAll:
@@ -139,7 +139,7 @@ func (p *program) judgeExit(err error) error {
 		err = nil
 	}
 	if err == nil && p.unread() > 0 {
-		return errors.New("it stopped reading before the last event")
+		return errors.New("stopped reading before the last event")
 	}
 	return err
 }

@@ -32,6 +32,15 @@ type Set struct {
 	begun   bool
 }
 
+// Failure names a reporter that could not do its work.
+type Failure struct {
+	Reporter string
+	Cause    error
+}
+
+func (f *Failure) Error() string { return fmt.Sprintf("reporter %s: %v", f.Reporter, f.Cause) }
+func (f *Failure) Unwrap() error { return f.Cause }
+
 type member struct {
 	base
 	to      target.Target
@@ -59,7 +68,7 @@ func Open(specs []string, setting Setting) (*Set, error) {
 	for _, to := range targets {
 		opened, err := openMember(to, setting)
 		if err != nil {
-			return nil, fmt.Errorf("reporter %s: %w", to.Name, err)
+			return nil, &Failure{to.Name, err}
 		}
 		set.members = append(set.members, opened)
 	}
@@ -141,7 +150,7 @@ func (s *Set) Finish(report *result.Report) error {
 	var failures error
 	for _, m := range s.members {
 		if err := cmp.Or(m.failure, m.closer.Close()); err != nil {
-			failures = errors.Join(failures, fmt.Errorf("reporter %s: %w", m.to.Name, err))
+			failures = errors.Join(failures, &Failure{m.to.Name, err})
 		}
 	}
 	s.members = nil

@@ -33,12 +33,9 @@ func (p *producer) finish(test *result.Test) {
 			delete(p.running, key)
 		}
 	}
-	// What is held until the end shares its text with the test before it.
+	// What is held until the end shares its suites with the test before it.
 	if n := len(p.tests); n > 0 && slices.Equal(test.Suite, p.tests[n-1].Suite) {
 		test.Suite = p.tests[n-1].Suite
-	}
-	if test.ID == test.Name {
-		test.ID = ""
 	}
 	p.tests = append(p.tests, test)
 	p.emit.Preview(test)

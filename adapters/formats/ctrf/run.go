@@ -59,7 +59,7 @@ func RunOf(report *result.Report) *Run {
 // again, so an edited report is green only if nothing in it says otherwise.
 func (r *Run) Restore(emit result.Emit, claim result.Counts) result.Ending {
 	own := &result.Report{
-		Counts: claim, Errors: r.ErrorDetails, ExitCode: r.ExitCode,
+		Counts: claim, Uncounted: result.SetOf(r.Uncounted...), Errors: r.ErrorDetails, ExitCode: r.ExitCode,
 		Mode: r.Mode, TTY: r.TTY, Started: r.Started, Duration: time.Duration(r.DurationNs),
 	}
 	if len(r.ErrorDetails) != len(r.Errors) {
@@ -79,9 +79,8 @@ func (r *Run) Restore(emit result.Emit, claim result.Counts) result.Ending {
 	for _, err := range own.Errors {
 		emit.Error(err)
 	}
-	uncounted := result.SetOf(r.Uncounted...)
 	ending := result.Ending{
-		Complete: r.SummaryDetected, Claim: claim, Stated: result.AllStatuses &^ uncounted, Quiet: result.SetOf(r.Unnamed...) | uncounted,
+		Complete: r.SummaryDetected, Claim: claim, Stated: result.AllStatuses, Quiet: result.SetOf(r.Unnamed...),
 		Version: r.RunnerVersion, Format: r.Format, Confidence: r.Confidence, Restored: own,
 	}
 	if r.Unnamed == nil {

@@ -70,6 +70,9 @@ func (t *Test) Result() *result.Test {
 		Name: t.Name, File: t.FilePath, Line: t.Line, ID: ours.ID, Status: status,
 		Retries: uint16(min(max(t.Retries, t.Retry, 0), math.MaxUint16)), Flaky: t.Flaky && status == result.Passed,
 	}
+	if ours.ID == t.Name && !ours.Nameless {
+		test.ID = ""
+	}
 	if len(ours.Suite) > 0 {
 		test.Suite = ours.Suite
 	} else if len(t.Suite) > 0 {

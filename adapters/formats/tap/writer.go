@@ -66,6 +66,17 @@ func (w *writer) point(test *result.Test) {
 	w.diagnostics(test, plain)
 }
 
+// writeScalar tags a long string. prove gives up on the whole stream at a quoted
+// scalar past Perl's limit on repeats, and takes a tagged one for plain text.
+func writeScalar(text string) string {
+	const perlRepeats = 32766
+	quoted := carry.Quote(text)
+	if len(quoted) > perlRepeats {
+		return "!!str " + quoted
+	}
+	return quoted
+}
+
 // diagnostics keeps to one quoted scalar a line, which both prove's YAML reader and real ones accept.
 func (w *writer) diagnostics(test *result.Test, plain bool) {
 	opened := false
@@ -82,7 +93,7 @@ func (w *writer) diagnostics(test *result.Test, plain bool) {
 		{"expected", shape.Expected}, {"actual", shape.Actual}, {"file", test.File},
 	} {
 		if field[1] != "" {
-			put(field[0], carry.Quote(field[1]))
+			put(field[0], writeScalar(field[1]))
 		}
 	}
 	if test.Line > 0 {

@@ -1,0 +1,78 @@
+package reporters_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"runparity/adapters/result"
+)
+
+func shop() *result.Report {
+	broken := fail("adds tax", result.Shape{Message: "wrong total", Trace: "Error: wrong total\n  at cart.js:4", Expected: "tea\n3", Actual: "tea\n4"})
+	broken.Suite, broken.File, broken.Line = []string{"cart"}, "cart.js", 4
+	skipped := &result.Test{Name: "prints", Status: result.Skipped, Detail: &result.Detail{Shape: result.Shape{Message: "no printer"}}}
+	report := reportOf(&result.Test{Name: "opens", Status: result.Passed, Flaky: true, Retries: 1}, broken, skipped)
+	report.Counts.Passed += 2
+	report.Errors, report.Reasons = []result.RunError{{Message: "does not load", File: "b.js"}}, []string{"line 9: cut"}
+	return report
+}
+
+func TestDetailedShowsFailuresInFullAndTheVerdictLast(t *testing.T) {
+	const want = `✓ opens (flaky: passed on attempt 2)
+cart
+  ✗ adds tax
+- prints (skipped: no printer)
+
+FAIL cart > adds tax  cart.js:4
+    Error: wrong total
+      at cart.js:4
+    - expected + actual
+      tea
+    - 3
+    + 4
+
+ERROR b.js: does not load
+
+Not trusted: line 9: cut
+Counted by the runner, but not named in its output: 2 passed.
+FAILED  3 passed, 1 failed, 1 skipped (1 flaky), 1 error  (tcltest, parsed)
+`
+	if diff := cmp.Diff(want, shown(t, "detailed", shop())); diff != "" {
+		t.Error(diff)
+	}
+}
+
+func TestALargeRunShowsOnlyWhatMatters(t *testing.T) {
+	tests := []*result.Test{fail("the one", result.Shape{Trace: "first\n" + strings.Repeat("noise\n", 5000) + "last"})}
+	for i := range 5000 {
+		tests = append(tests, pass(fmt.Sprint("test ", i)))
+	}
+	output := shown(t, "detailed", reportOf(tests...))
+	if mustHold(t, output, "FAIL the one", "first", "4942 more lines", "last", "5000 passed"); strings.Count(output, "\n") > 80 {
+		t.Errorf("too long:\n%s", output)
+	}
+}
+
+func TestUsersTextStaysText(t *testing.T) {
+	const nasty = "<img src=x>\x1b[2J\n::stop-commands::x\n```\n# up"
+	test := fail(nasty, result.Shape{Message: nasty, Expected: nasty, Actual: "b" + nasty})
+	test.Suite, test.File = []string{nasty}, "a.js"
+	report := reportOf(test)
+	report.Errors, report.Reasons, report.Format = []result.RunError{{Message: nasty, File: nasty, Trace: nasty}}, []string{nasty}, nasty
+	for name, forbidden := range map[string]string{"detailed": "\n::", "compact": "\n::", "github": "\n::stop", "html": "<img", "markdown": "❌ <img"} {
+		if output := shown(t, name, report); strings.Contains(output, forbidden) || strings.Contains(output, "\x1b") {
+			t.Errorf("%s lets text through:\n%s", name, output)
+		}
+	}
+}
+
+func TestGitHubAnnotatesTheFileFromTheTopOfTheCheckout(t *testing.T) {
+	root := t.TempDir()
+	t.Setenv("GITHUB_WORKSPACE", root)
+	test := fail("a, b: 5%", result.Shape{Message: "one\ntwo"})
+	test.File, test.Line = root+"/web/a.js", 3
+	mustHold(t, shown(t, "github", reportOf(test)), "::error file=web/a.js,line=3,title=a%2C b%3A 5%25::a, b: 5%25%0Aone%0Atwo\n")
+}

@@ -1,0 +1,53 @@
+package proving
+
+import (
+	"bytes"
+	"encoding/xml"
+	"errors"
+	"io"
+
+	"runparity/adapters/external"
+	"runparity/adapters/formats/checkevents"
+	"runparity/adapters/formats/ctrf"
+	"runparity/adapters/formats/junit"
+	"runparity/adapters/formats/tap"
+	"runparity/adapters/formats/teamcity"
+)
+
+// limits are what no reporter of a format could do better.
+type limits struct {
+	name      string
+	noBreaks  bool // a name is one line
+	noControl bool
+	noPending bool
+	// validate holds the output to its standard, where runparity's reader is more forgiving than others.
+	validate func([]byte) error
+}
+
+var formatLimits = map[string]limits{
+	ctrf.Format.Name:        {},
+	checkevents.Format.Name: {},
+	tap.Format.Name:         {noBreaks: true, noControl: true},
+	junit.Format.Name:       {noControl: true, noPending: true, validate: wellFormed},
+	teamcity.Format.Name:    {noControl: true, noPending: true},
+}
+
+// limitsOf gives a format that is not known the benefit of every doubt.
+func limitsOf(read *external.Output) limits {
+	known, found := formatLimits[read.Report.Format]
+	if !found {
+		return limits{name: "this format", noBreaks: true, noControl: true, noPending: true}
+	}
+	known.name = read.Report.Format
+	return known
+}
+
+func wellFormed(document []byte) error {
+	for tokens := xml.NewDecoder(bytes.NewReader(document)); ; {
+		if _, err := tokens.Token(); errors.Is(err, io.EOF) {
+			return nil
+		} else if err != nil {
+			return err
+		}
+	}
+}

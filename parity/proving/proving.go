@@ -1,0 +1,142 @@
+// Package proving judges a reporter: it reads back what the reporter printed
+// for runs whose truth is known, and compares meanings.
+package proving
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"runparity/adapters/external"
+	"runparity/adapters/result"
+	"runparity/parity/compare"
+)
+
+// Trial is what a reporter made of one run.
+type Trial struct {
+	Case    string
+	Truth   *result.Report
+	Printed []byte
+	Crash   *external.Crash  // of the reporter
+	Read    *external.Output // Printed, read back
+}
+
+// ErrUnreadable says that even an ordinary run does not read back, so that no meaning can be judged.
+var ErrUnreadable = errors.New("its output for an ordinary run reads back as no tests")
+
+// The most lines of a reporter's output that are shown for one case.
+const maxShownLines = 14
+
+// Judge compares each reading with its truth. The first trial is an ordinary
+// run: what the reporter leaves out there is its choice, and is not held against it.
+func Judge(trials []Trial) (*compare.Comparison, error) {
+	ordinary := trials[0]
+	if !ordinary.Read.Yields() || ordinary.Read.Kind == external.Plain {
+		return nil, ErrUnreadable
+	}
+	j := &judge{limits: limitsOf(ordinary.Read), out: &compare.Comparison{Counts: map[compare.Class]int{}}, excused: map[string][]string{}}
+	j.learnHabits(ordinary)
+	for i, trial := range trials {
+		j.trial = trial
+		j.out.Captures = append(j.out.Captures, compare.Capture{
+			Name: trial.Case, Witness: witness,
+			Before: compare.Summary{Verdict: trial.Truth.Verdict(), Counts: trial.Truth.Counts},
+			After:  compare.Summary{Verdict: trial.Read.Verdict(), Counts: trial.Read.Report.Counts, Crash: trial.Crash},
+		})
+		first := len(j.out.Changes)
+		j.judgeTrial()
+		if changes := j.out.Changes[first:]; len(changes) > 0 && changes[0].Crash == nil {
+			usual := ordinary.Printed
+			if i == 0 {
+				usual = nil
+			}
+			changes[0].Differences = append(changes[0].Differences, compare.Difference{Field: "output", After: ownLines(trial.Printed, usual)})
+		}
+	}
+	for _, what := range j.excuses {
+		j.out.Notes = append(j.out.Notes, what+" ("+someCases(j.excused[what])+")")
+	}
+	return j.out, nil
+}
+
+// MeantForPrograms reports whether a reading is of a machine-readable format, and not a lucky reading of prose.
+func MeantForPrograms(read *external.Output) bool {
+	_, known := formatLimits[read.Report.Format]
+	return known || read.Report.Confidence == result.Exact
+}
+
+const witness compare.Source = "the suite"
+
+type judge struct {
+	limits  limits
+	habits  map[string]bool // the aspects that the reporter keeps in an ordinary run
+	trial   Trial
+	out     *compare.Comparison
+	excuses []string
+	excused map[string][]string // the cases, by excuse
+}
+
+func (j *judge) judgeTrial() {
+	switch trial := j.trial; {
+	case trial.Crash != nil:
+		j.blame(compare.Change{Class: compare.Regressed, Detail: "the reporter " + trial.Crash.Reason, Crash: trial.Crash})
+	case trial.Read.Crash != nil:
+		j.blame(compare.Change{Class: compare.Regressed, Detail: "on this output the parser " + trial.Read.Crash.Reason})
+	case trial.Read.Kind == external.Totals:
+		j.judgeTotals()
+		j.judgeRun()
+	default:
+		j.judgeTests()
+		j.judgeRun()
+	}
+}
+
+func (j *judge) blame(change compare.Change) {
+	change.Capture = j.trial.Case
+	if change.FalseGreen {
+		change.Witness = witness
+	}
+	if change.Before != nil || change.After != nil {
+		j.out.Counts[change.Class]++
+	}
+	j.out.Changes = append(j.out.Changes, change)
+}
+
+// excuse lists a loss apart, as no fault of the reporter.
+func (j *judge) excuse(what string) {
+	if j.excused[what] == nil {
+		j.excuses = append(j.excuses, what)
+	}
+	if !slices.Contains(j.excused[what], j.trial.Case) {
+		j.excused[what] = append(j.excused[what], j.trial.Case)
+	}
+}
+
+func (j *judge) cannotCarry(what string) { j.excuse(j.limits.name + " cannot carry " + what) }
+
+// ownLines returns the lines that are particular to one output.
+func ownLines(printed, usual []byte) string {
+	common := strings.Split(Masked(usual), "\n")
+	var own []string
+	for line := range strings.Lines(string(printed)) {
+		if line = strings.TrimSuffix(line, "\n"); !slices.Contains(common, Masked([]byte(line))) {
+			own = append(own, line)
+		}
+	}
+	if len(own) == 0 {
+		own = strings.Split(strings.TrimSuffix(string(printed), "\n"), "\n")
+	}
+	if len(own) > maxShownLines {
+		own = append(own[:maxShownLines-1], fmt.Sprintf("… %d more lines", len(own)-maxShownLines+1))
+	}
+	return strings.Join(own, "\n")
+}
+
+func someCases(names []string) string {
+	const most = 3
+	if len(names) > most {
+		return fmt.Sprintf("%s and %d more", names[0], len(names)-1)
+	}
+	return strings.Join(names, ", ")
+}

@@ -1,0 +1,157 @@
+package proving
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"runparity/adapters/result"
+	"runparity/parity/compare"
+)
+
+// aspect is something that a reporter need not say of a test, but must get right if it does.
+type aspect struct {
+	field, plural string
+	stated        func(*result.Test) string // empty where the truth has none
+	read          func(*result.Test) string
+}
+
+var aspects = []aspect{
+	{"suite", "suites", func(t *result.Test) string { return strings.Join(t.Suite, " ") }, func(t *result.Test) string { return t.Joined(" ") }},
+	{"message", "failure messages", ofFailure(result.Message), allText},
+	{"expected", "expected values", ofFailure(result.Expected), valueOr(result.Expected)},
+	{"actual", "actual values", ofFailure(result.Actual), valueOr(result.Actual)},
+	{"flaky", "retries", flakiness, flakiness},
+}
+
+func ofFailure(field result.Field) func(*result.Test) string {
+	return func(test *result.Test) string {
+		if test.Status != result.Failed {
+			return ""
+		}
+		return test.Shape().Get(field)
+	}
+}
+
+func allText(test *result.Test) string {
+	shape := test.Shape()
+	return strings.TrimSpace(shape.Description + "\n" + shape.Message + "\n" + shape.Trace)
+}
+
+func valueOr(field result.Field) func(*result.Test) string {
+	return func(test *result.Test) string { return cmp.Or(test.Shape().Get(field), allText(test)) }
+}
+
+func flakiness(test *result.Test) string {
+	if test.Flaky {
+		return "flaky"
+	}
+	return ""
+}
+
+func (j *judge) learnHabits(ordinary Trial) {
+	j.habits = map[string]bool{}
+	for _, one := range pairs(ordinary.Truth.Tests, ordinary.Read.Report.Tests) {
+		for _, a := range aspects {
+			if one.truth != nil && one.read != nil && a.stated(one.truth) != "" && likenessOf(a.stated(one.truth), a.read(one.read)) >= respelt {
+				j.habits[a.field] = true
+			}
+		}
+	}
+}
+
+func (j *judge) judgeTests() {
+	standIns := j.roomForStandIns()
+	for _, one := range pairs(j.trial.Truth.Tests, j.trial.Read.Report.Tests) {
+		switch {
+		case one.read == nil:
+			j.blame(compare.Change{Class: compare.Lost, Name: one.truth.FullName(), Before: one.truth})
+		case one.truth != nil:
+			j.judgeTest(one.truth, one.read)
+		case one.read.Status == result.Failed && standIns > 0:
+			standIns--
+			j.excuse("the reporter shows a problem of the whole run as a failed test")
+		case j.isSuite(one.read):
+			j.excuse("the reporter shows suites as tests of their own")
+		default:
+			j.blame(compare.Change{Class: compare.Invented, Name: compare.NameOf(one.read), After: one.read})
+		}
+	}
+}
+
+// roomForStandIns is how many failed tests a reporter may add to keep a run from looking green.
+func (j *judge) roomForStandIns() int {
+	truth := j.trial.Truth
+	return len(truth.Errors) + len(truth.Explain())
+}
+
+func (j *judge) isSuite(read *result.Test) bool {
+	return slices.ContainsFunc(j.trial.Truth.Tests, func(test *result.Test) bool {
+		return slices.ContainsFunc(test.Suite, func(suite string) bool { return strings.HasSuffix(read.Name, suite) })
+	})
+}
+
+func (j *judge) judgeTest(truth, read *result.Test) {
+	change := compare.Change{Class: compare.Changed, Name: truth.FullName(), Before: truth, After: read}
+	if !j.keepsName(truth.Name, read.Name) {
+		change.Differences = append(change.Differences, compare.Difference{Field: "name", Before: truth.Name, After: read.Name})
+	}
+	switch {
+	case truth.Status == read.Status:
+	case truth.Status == result.Pending && read.Status == result.Skipped && j.limits.noPending:
+		j.cannotCarry("the status pending, which reads back as skipped")
+	default:
+		if truth.Status == result.Failed && read.Status == result.Passed {
+			change.Class = compare.Fixed
+		} else if read.Status == result.Failed {
+			change.Class = compare.Regressed
+		}
+		j.blame(change)
+		return
+	}
+	for _, a := range aspects {
+		if stated := a.stated(truth); stated != "" && !j.keeps(a, stated, a.read(read)) {
+			change.Differences = append(change.Differences, compare.Difference{Field: a.field, Before: stated, After: a.read(read)})
+		}
+	}
+	if len(change.Differences) > 0 {
+		j.blame(change)
+	} else {
+		j.out.Counts[compare.Preserved]++
+	}
+}
+
+func (j *judge) keepsName(name, read string) bool {
+	switch alike := likenessOf(name, read); {
+	case alike == whole:
+	case hasBreak(name) && (j.limits.noBreaks || alike == respelt && j.limits.noControl):
+		j.cannotCarry("a line break in a name")
+	case hasControl(name) && j.limits.noControl && alike == respelt:
+		j.cannotCarry("control characters")
+	default:
+		return false
+	}
+	return true
+}
+
+// A message of more bytes than this may be cut short.
+const longMessage = 1000
+
+func (j *judge) keeps(a aspect, stated, read string) bool {
+	switch alike := likenessOf(stated, read); {
+	case alike == whole || alike == respelt && a.field != "message":
+	case !j.habits[a.field]:
+		j.excuse("the output leaves out " + a.plural)
+	case hasControl(stated) && j.limits.noControl && alike != unlike:
+		j.cannotCarry("control characters")
+	case hasBreak(stated) && alike == respelt:
+		j.excuse("the reporter joins or indents the lines of a message")
+	case a.field == "suite" && likenessOf(stated[strings.LastIndex(stated, " ")+1:], read) == whole:
+		j.excuse("the reporter names only the innermost suite")
+	case a.field != "suite" && (hasBreak(stated) || len(stated) > longMessage) && alike == shortened:
+		j.excuse("the reporter shortens long messages")
+	default:
+		return false
+	}
+	return true
+}

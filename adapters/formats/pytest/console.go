@@ -72,8 +72,8 @@ type consoleParser struct {
 	atCause  bool       // its latest line was the exception
 	disputed *disputed
 
-	// A session within a session is a test's output if the outer one goes on
-	// to its end. If not, the outer one was killed and the inner one counts.
+	// A session within a session is a test's output if the outer one goes
+	// on. If not, the outer one was killed and the inner one counts.
 	inner       *consoleParser
 	innerEvents []result.Event
 }
@@ -184,6 +184,7 @@ func (p *consoleParser) heading(title string) bool {
 		return false
 	}
 	run.progress.settle()
+	p.innerEvents = nil
 	if isPart {
 		run.sections.heading(next)
 	} else {

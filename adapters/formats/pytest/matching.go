@@ -80,8 +80,9 @@ func (r *run) bookFoldedSkip(text string, verbose bool) bool {
 	if match == nil {
 		return false
 	}
-	if file := match[1]; verbose && r.progress.collected.skipped > 0 && isTestModule(file) && !r.names.files[file] {
-		r.progress.collected.skipped--
+	collected := &r.progress.collected
+	if file := match[1]; verbose && (collected.skipped > 0 || collected.parallel) && isTestModule(file) && !r.names.files[file] {
+		collected.skipped--
 		r.book(file, verdict{how: skipped, reason: match[2]}).File = file
 	}
 	return true
@@ -139,7 +140,7 @@ func (r *run) attachSections(stated *summary, collectionErrors int) {
 	for _, how := range [...]outcome{failed, errored} {
 		for _, failure := range r.failures {
 			if failure.how == how {
-				failure.explain()
+				r.explainFailure(failure)
 			}
 		}
 	}
@@ -158,17 +159,30 @@ func (r *run) bookSection(section *section, byHeadline map[string]*result.Test) 
 	r.failures[len(r.failures)-1].section = section
 }
 
-func (f *failure) explain() {
+func (r *run) explainFailure(f *failure) {
 	if f.how == failed {
 		f.test.Edit().RawStatus = ""
 	}
 	if f.section == nil {
-		explain(f.test, f.message, "")
+		message, trace := f.message, ""
+		if message == "..." {
+			message = ""
+		}
+		if crashes := r.sections.crashes; f.how == failed && len(crashes) > 0 {
+			if whole := crashes[0].text[crashes[0].message:]; strings.HasPrefix(whole, strings.TrimSuffix(message, "...")) {
+				message, trace, r.sections.crashes = whole, crashes[0].text, crashes[1:]
+			}
+		}
+		explain(f.test, message, trace)
 		return
 	}
 	message := crashMessage(f.section.trace)
 	if message == "" && !strings.HasSuffix(f.message, "...") && !strings.HasPrefix(f.section.trace, f.message) {
 		message = f.message
+	}
+	// Only --tb=native keeps the class of a plain assertion.
+	if strings.HasPrefix(f.message, "assert ") {
+		message = strings.TrimPrefix(message, "AssertionError: ")
 	}
 	explain(f.test, cmp.Or(message, f.section.trace), f.section.trace)
 }

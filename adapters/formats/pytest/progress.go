@@ -45,7 +45,10 @@ func (p *progress) line(text string) {
 		p.reason.Write(" " + body)
 		p.verdict.wraps = !strings.HasSuffix(body, ")")
 	case named && p.collected.parallel:
-		p.ledger.start(id)
+		// xdist prints the id alone.
+		if alone := withoutOrigin(strings.TrimRight(text, " ")); rest == "" || strings.HasSuffix(alone, "]") {
+			p.ledger.start(alone)
+		}
 		return
 	case named && (p.current == "" || p.current == id || p.clarity != absent):
 		p.settle()

@@ -82,9 +82,8 @@ type logParser struct {
 	version string
 	// By node id, and nil between runs. Under xdist's --dist each, every worker runs every test.
 	running map[string][]*underway
-	// Each xdist worker reports the same modules.
-	collectors       map[string]bool
-	collectionFailed bool
+	// The collectors that failed, which each xdist worker reports again.
+	broken map[string]bool
 }
 
 func (p *logParser) Idle() bool { return p.running == nil }
@@ -102,7 +101,7 @@ func (p *logParser) Line(line lines.Line) {
 		p.emit.Doubt(line.Number, "the report log starts here, after the start of its session")
 	}
 	if p.Idle() {
-		p.running, p.collectors = map[string][]*underway{}, map[string]bool{}
+		p.running, p.broken = map[string][]*underway{}, map[string]bool{}
 	}
 	if err == nil {
 		err = p.read(&next, line.Number)
@@ -132,12 +131,11 @@ func (p *logParser) read(next *record, line int) error {
 }
 
 func (p *logParser) collected(next *record, repr longRepr) {
-	if next.Outcome == "passed" || p.collectors[next.NodeID] {
+	if next.Outcome == "passed" || p.broken[next.NodeID] {
 		return
 	}
-	p.collectors[strings.Clone(next.NodeID)] = true
 	if next.Outcome != "skipped" {
-		p.collectionFailed = true
+		p.broken[strings.Clone(next.NodeID)] = true
 		p.emit.Error(collectionError(next.NodeID, causeOf(repr.trace), repr.trace))
 		return
 	}
@@ -206,7 +204,7 @@ func (p *logParser) finish(status, line int) {
 	switch {
 	case status == exitInternalError:
 		p.emit.Error(result.RunError{Message: "pytest had an internal error"})
-	case status == exitInterrupted && !p.collectionFailed:
+	case status == exitInterrupted && len(p.broken) == 0:
 		p.emit.Doubt(line, "pytest was interrupted")
 	}
 	p.close(true)

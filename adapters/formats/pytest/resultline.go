@@ -208,10 +208,15 @@ func readWorkerLine(text string) (id string, read verdict, progress mark, found 
 		}
 	}
 	read, id, found = cutReportedWord(strings.TrimRight(text, " "))
+	return withoutOrigin(id), read, progress, found && strings.Contains(id, "::")
+}
+
+// withoutOrigin reads an id that ends its line.
+func withoutOrigin(id string) string {
 	if before, origin, inherited := cutLast(id, " <- "); inherited && !strings.Contains(origin, "]") {
 		id = before
 	}
-	return withoutGroup(id), read, progress, found && strings.Contains(id, "::")
+	return withoutGroup(id)
 }
 
 var letterOutcomes = [256]outcome{'.': passed, 'F': failed, 's': skipped, 'x': xfailed, 'X': xpassed, 'E': errored, 'R': rerun}

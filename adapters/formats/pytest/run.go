@@ -154,9 +154,10 @@ func (r *run) unnamed(reports tally, collectionErrors int, verbose bool, stated 
 			reports[how] = max(reports[how], 0)
 		}
 	}
+	subtests := r.subtests || stated != nil && stated.subtests
 	if verbose {
 		// Skipped subtests are counted, though capturing may swallow their lines.
-		if r.subtests || stated != nil && stated.subtests {
+		if subtests && !r.progress.collected.parallel {
 			reports[skipped] = min(reports[skipped], r.progress.collected.skipped)
 			reports[xfailed] = min(reports[xfailed], 0)
 		}
@@ -177,7 +178,10 @@ func (r *run) unnamed(reports tally, collectionErrors int, verbose bool, stated 
 	}
 	if collected := r.progress.collected; collected.stated {
 		excess := len(r.tests) + reports.total() - twice - collected.selected - collected.skipped
-		twice += max(0, min(unsure, excess))
+		if unsure = max(0, min(unsure, excess)); subtests {
+			reports[skipped] -= max(0, min(reports[skipped], excess-unsure))
+		}
+		twice += unsure
 	}
 	for _, how := range [...]outcome{passed, xpassed, xfailed, skipped} {
 		taken := max(0, min(twice, reports[how]))

@@ -27,7 +27,7 @@ func partOf(title string) (part, bool) {
 	case "XFAILURES", "PASSES", "XPASSES", "warnings summary", "tests coverage", "rerun test summary info":
 		return inExtras, true
 	}
-	return inExtras, strings.HasPrefix(title, "slowest ") && strings.HasSuffix(title, " durations")
+	return inExtras, strings.HasPrefix(title, "xdist: ") || strings.HasPrefix(title, "slowest ") && strings.HasSuffix(title, " durations")
 }
 
 // section is the text of one failed report.
@@ -56,10 +56,19 @@ func readErrorTitle(title string) (section, bool) {
 	return section{}, false
 }
 
+// crashLine is all that --tb=line says of a failure, and it does not name the test.
+//
+//	/home/dev/project/tests/test_memo.py:7: ValueError: memo rejected
+type crashLine struct {
+	text    string
+	message int // where that begins
+}
+
 // sections reads the parts between the progress and the short summary.
 type sections struct {
 	part      part
 	all       []*section
+	crashes   []crashLine
 	open      *section
 	text      lines.Text
 	captured  bool // the lines are a test's output
@@ -89,6 +98,10 @@ func (s *sections) line(line lines.Line) {
 		}
 	}
 	switch {
+	case s.part == inFailures && (len(s.all) == 0 || s.all[len(s.all)-1].how == errored):
+		if at := framePlace.FindStringIndex(line.Text); at != nil {
+			s.crashes = append(s.crashes, crashLine{strings.Clone(line.Text), at[1]})
+		}
 	case s.open == nil:
 		s.timing(line.Text)
 	// [gw1] linux -- Python 3.12.15 /opt/toolchain/bin/python3.12

@@ -39,7 +39,10 @@ func readError(text string) (result.RunError, bool) {
 
 const snippetLabel = "Failure/Error:"
 
-var className = regexp.MustCompile(`^(?:[A-Z][\w:]*|\(anonymous error class\)):$`)
+var (
+	className = regexp.MustCompile(`^(?:[A-Z][\w:]*|\(anonymous error class\)):$`)
+	frameLine = regexp.MustCompile(`\n *# \S+:\d+.*`)
+)
 
 // readBody finds the exception between the failing source and the backtrace.
 //
@@ -57,7 +60,7 @@ func readBody(body string) *result.Detail {
 		_, rest, _ = strings.Cut(rest, "\n\n")
 	case !strings.HasPrefix(first, snippetLabel):
 		// "Got 2 failures:" and the like.
-		return failure("", first, body)
+		return failure("", frameLine.ReplaceAllString(body, ""), body)
 	}
 	var class string
 	var message []string

@@ -140,7 +140,7 @@ class Reporter:
         self.retries: "dict[str, int]" = {}
         # By node id and worker: under xdist's --dist each, every worker runs every test.
         self.attempts: "dict[tuple[str, object], Attempt]" = {}
-        self.collectors: "set[str]" = set()
+        self.broken: "set[str]" = set()
         self.explained = False
 
     def write(self, event: str, **fields: object) -> None:
@@ -186,15 +186,13 @@ class Reporter:
                 self.error(str(message).partition("\n")[0])
 
     def pytest_collectreport(self, report: "pytest.CollectReport") -> None:
-        # Each xdist worker reports the same modules.
-        if report.passed or report.nodeid in self.collectors:
-            return
-        self.collectors.add(report.nodeid)
         module = report.nodeid.partition("::")[0]
         if report.skipped:
             fields = self.identity(report.nodeid, (module, None, ""))
             self.write("test", status="skipped", message=reason_of(report), **fields)
-        else:
+        # Each xdist worker reports the same errors.
+        elif report.failed and report.nodeid not in self.broken:
+            self.broken.add(report.nodeid)
             trace = trace_of(report.longrepr)
             self.error(cause_of(trace), self.paths.relative(module), trace)
 
@@ -270,7 +268,7 @@ class Lister:
     def pytest_collection_finish(self, session: "pytest.Session") -> None:
         self.files += [self.paths.relative(str(getattr(item, "path", None) or item.fspath)) for item in session.items]
         with open(self.path, "w") as file:
-            file.write(dumps({"files": list(dict.fromkeys(self.files)), "skipped": self.skipped}))
+            file.write(dumps({"files": list(dict.fromkeys(self.files)), "skipped": list(dict.fromkeys(self.skipped))}))
 
 
 def pytest_configure(config: "pytest.Config") -> None:

@@ -48,6 +48,13 @@ func NewDecoder(options Options) (*Decoder, error) {
 
 func (d *Decoder) Write(data []byte) (int, error) { return d.bytes.Write(data) }
 
+// Settled reports whether a run was read to its end, and no other has begun.
+func (d *Decoder) Settled() bool {
+	settled := d.fold.Runs() > 0
+	d.root.each(func(s *stream) { settled = settled && s.detector.idle() })
+	return settled
+}
+
 // Finish returns the report, or an *UnreadableError.
 func (d *Decoder) Finish() (*result.Report, error) {
 	if err := d.bytes.Close(); err != nil {

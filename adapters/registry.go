@@ -36,6 +36,7 @@ var registry = []format.Format{
 	pytest.ReportLog,
 	nextest.JSON,
 	mocha.JSONStream,
+	mocha.JSON,
 	jest.JSON,
 	rspec.JSON,
 	utest.Format,

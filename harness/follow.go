@@ -1,7 +1,6 @@
 package harness
 
 import (
-	"context"
 	"errors"
 	"io"
 	"io/fs"
@@ -9,45 +8,66 @@ import (
 	"time"
 )
 
-const followInterval = 20 * time.Millisecond
+// FollowInterval is how often a growing file is worth looking at.
+const FollowInterval = 20 * time.Millisecond
 
-// Follow copies a file that another process is writing, or is yet to create,
-// until ctx ends, and then whatever is left of it.
-func Follow(ctx context.Context, path string, to io.Writer) error {
-	var file *os.File
-	ticker := time.NewTicker(followInterval)
-	defer ticker.Stop()
-	for {
-		last := ctx.Err() != nil
-		if file == nil {
-			var err error
-			if file, err = os.Open(path); err == nil {
-				defer file.Close()
-			} else if !errors.Is(err, fs.ErrNotExist) {
-				return err
-			}
-		}
-		if file != nil {
-			if _, err := io.Copy(to, file); err != nil {
-				return err
-			}
-		}
-		if last {
-			return nil
-		}
-		select {
-		case <-ctx.Done():
-		case <-ticker.C:
-		}
-	}
+// ErrStartedOver says that a followed file was emptied or replaced.
+var ErrStartedOver = errors.New("the file was started over")
+
+// Follower reads a file that another process is writing, or is yet to create.
+type Follower struct {
+	Path   string
+	file   *os.File
+	offset int64
 }
 
+// CatchUp copies what was written since the last call, and returns its size.
+func (f *Follower) CatchUp(to io.Writer) (int64, error) {
+	now, err := os.Stat(f.Path)
+	if errors.Is(err, fs.ErrNotExist) && f.file == nil {
+		return 0, nil
+	}
+	if f.file == nil {
+		if f.file, err = os.Open(f.Path); err != nil {
+			return 0, err
+		}
+	} else if opened, _ := f.file.Stat(); err == nil && (!os.SameFile(now, opened) || now.Size() < f.offset) {
+		f.Close()
+		return 0, ErrStartedOver
+	}
+	n, err := io.Copy(to, f.file)
+	f.offset += n
+	return n, err
+}
+
+// Close lets go of the file. A later CatchUp starts from its beginning.
+func (f *Follower) Close() {
+	if f.file != nil {
+		_ = f.file.Close()
+	}
+	f.file, f.offset = nil, 0
+}
+
+// follow copies a side file as it grows, until stop has copied the rest.
 func follow(path string, to io.Writer) (stop func() error) {
-	ctx, cancel := context.WithCancel(context.Background())
-	done := make(chan error, 1)
-	go func() { done <- Follow(ctx, path, to) }()
+	stopping, done := make(chan struct{}), make(chan error)
+	go func() {
+		follower := &Follower{Path: path}
+		defer follower.Close()
+		for last := false; ; {
+			select {
+			case <-stopping:
+				last = true
+			case <-time.After(FollowInterval):
+			}
+			if _, err := follower.CatchUp(to); last || err != nil && !errors.Is(err, ErrStartedOver) {
+				done <- err
+				return
+			}
+		}
+	}()
 	return func() error {
-		cancel()
+		close(stopping)
 		return <-done
 	}
 }

@@ -1,34 +1,24 @@
 package harness
 
 import (
+	"context"
 	"fmt"
 	"slices"
-	"strconv"
-	"strings"
 )
 
-// Shard is part Index, counted from 1, of Count. The zero value is the whole.
-type Shard struct{ Index, Count int }
-
-// ParseShard reads I/N.
-func ParseShard(text string) (Shard, error) {
-	before, after, _ := strings.Cut(text, "/")
-	index, _ := strconv.Atoi(before)
-	count, _ := strconv.Atoi(after)
-	if index < 1 || index > count {
-		return Shard{}, fmt.Errorf("%q is no shard: write I/N, with I from 1 to N", text)
+// Shard returns part index, counted from 1, of the suite's files. They are
+// sorted and dealt out in turn, so that every machine makes the same split.
+func (s Suite) Shard(ctx context.Context, index, count int) ([]string, error) {
+	files, err := s.Files(ctx)
+	if err != nil {
+		return nil, err
 	}
-	return Shard{index, count}, nil
-}
-
-// Of deals the sorted files out in turn, so that every machine makes the same split.
-func (s Shard) Of(files []string) ([]string, error) {
 	files = slices.Compact(slices.Sorted(slices.Values(files)))
-	if len(files) < s.Count {
-		return nil, fmt.Errorf("%d shards are too many for %d test files: a shard would run nothing", s.Count, len(files))
+	if len(files) < count {
+		return nil, fmt.Errorf("%d shards are too many for %d test files: a shard would run nothing", count, len(files))
 	}
 	var share []string
-	for i := s.Index - 1; i < len(files); i += s.Count {
+	for i := index - 1; i < len(files); i += count {
 		share = append(share, files[i])
 	}
 	return share, nil

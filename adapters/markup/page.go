@@ -115,8 +115,10 @@ type Cell struct {
 }
 
 // Row writes a row of a Table.
-func (p *Page) Row(cells ...Cell) {
-	fmt.Fprint(p.out, `<tr class="item">`)
+func (p *Page) Row(cells ...Cell) { p.row("item", cells) }
+
+func (p *Page) row(class string, cells []Cell) {
+	fmt.Fprintf(p.out, `<tr class="%s">`, class)
 	for _, cell := range cells {
 		if cell.Tone == Plain {
 			fmt.Fprintf(p.out, "<td>%s</td> ", line(cell.Text))

@@ -61,6 +61,15 @@ func (bar *Bar) Event(event result.Event) {
 	}
 }
 
+// Doing shows a step of work that is not a test.
+func (bar *Bar) Doing(step string) {
+	bar.board.mu.Lock()
+	defer bar.board.mu.Unlock()
+	if bar.current = step; !bar.board.live {
+		bar.board.print(bar.label + ": " + terminal.Line(step))
+	}
+}
+
 // Done takes the bar away.
 func (bar *Bar) Done() {
 	bar.board.mu.Lock()

@@ -12,6 +12,7 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 
+	"runparity/adapters/result"
 	"runparity/adapters/terminal"
 )
 
@@ -129,4 +130,11 @@ func (b *Board) print(line string) {
 func (b *Board) remove(bar *Bar) {
 	b.erase()
 	b.bars = slices.DeleteFunc(b.bars, func(other *Bar) bool { return other == bar })
+}
+
+// Verdict prints how something ended.
+func (b *Board) Verdict(label string, verdict result.Verdict) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.print(terminal.Line(label) + ": " + b.paint.Verdict(verdict))
 }

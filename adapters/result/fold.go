@@ -143,6 +143,7 @@ func (r *run) report() *Report {
 		report.Reasons, report.ExitCode = slices.Concat(own.Reasons, r.doubts), own.ExitCode
 		report.Mode, report.TTY, report.Started, report.Duration = own.Mode, own.TTY, own.Started, own.Duration
 		report.Uncounted |= own.Uncounted
+		report.Phases = own.Phases
 	}
 	if !ending.Complete && report.Trusted() {
 		report.Reasons = append(report.Reasons, r.cutShort())

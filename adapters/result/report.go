@@ -37,6 +37,7 @@ type Report struct {
 	Mode, TTY string
 	Started   time.Time
 	Duration  time.Duration
+	Phases    []Phase // of a check
 }
 
 // FormatSeparator joins the formats of a report that was read from several.
@@ -84,6 +85,7 @@ func Sum(parts ...*Report) *Report {
 		sum.noteExit(part.ExitCode)
 	}
 	if len(parts) == 1 {
+		sum.Phases = parts[0].Phases
 		sum.Mode, sum.TTY, sum.Started, sum.Duration = parts[0].Mode, parts[0].TTY, parts[0].Started, parts[0].Duration
 	}
 	return sum

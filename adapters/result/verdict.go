@@ -23,7 +23,7 @@ func (r *Report) Verdict() Verdict {
 	switch {
 	case r.Counts.Failed > 0 || len(r.Errors) > 0 || r.exitedBadly():
 		return VerdictFailed
-	case r.Trusted() && r.Counts.Passed > 0:
+	case r.Trusted() && (r.Counts.Passed > 0 || r.phasesAlonePass()):
 		return VerdictPassed
 	default:
 		return VerdictUntrusted

@@ -10,6 +10,8 @@ import (
 	"unicode/utf8"
 
 	"golang.org/x/term"
+
+	"runparity/adapters/result"
 )
 
 // Width returns the columns of the terminal behind w, or 0 if w is none that can redraw.
@@ -48,6 +50,18 @@ func (p Paint) Good(text string) string { return p.style("32", text) }
 
 // Warn marks what is neither.
 func (p Paint) Warn(text string) string { return p.style("33", text) }
+
+// Verdict shows a verdict in its colour.
+func (p Paint) Verdict(verdict result.Verdict) string {
+	switch verdict {
+	case result.VerdictPassed:
+		return p.Good(string(verdict))
+	case result.VerdictFailed:
+		return p.Bad(string(verdict))
+	default:
+		return p.Warn(Line(string(verdict)))
+	}
+}
 
 // Bold marks headings.
 func (p Paint) Bold(text string) string { return p.style("1", text) }

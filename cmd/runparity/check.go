@@ -1,5 +1,135 @@
 package main
 
-import "github.com/urfave/cli/v3"
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"strings"
+	"time"
 
-func (a *app) checkCommand() *cli.Command { return &cli.Command{Name: "check"} }
+	"github.com/urfave/cli/v3"
+
+	"runparity/adapters/capture"
+	"runparity/adapters/formats/checkevents"
+	"runparity/adapters/reporters"
+	"runparity/adapters/result"
+	"runparity/adapters/shell"
+	"runparity/cmd/runparity/config"
+	"runparity/harness/project"
+)
+
+func (a *app) checkCommand() *cli.Command {
+	flags := slices.DeleteFunc(runnerFlags(reporterFlag(reporters.Names())), func(flag cli.Flag) bool { return flag.Names()[0] == "files" })
+	return &cli.Command{
+		Name: "check", Usage: "run a repository's typecheck, lint, test, e2e and build, live", ArgsUsage: "[PHASE...]",
+		Description: `Finds each phase in ` + project.Sources + `. Streams events to
+$` + eventsVariable + ` (default .fg/check-events.ndjson), and writes .fg/ctrf.json.
+
+Examples:
+   runparity check
+   runparity check lint test -r junit=report.xml`,
+		Flags:  flags,
+		Action: interruptible(a.check),
+	}
+}
+
+// checkCall is one call of check.
+type checkCall struct {
+	*app
+	cmd       *cli.Command
+	project   *project.Project
+	timeout   config.Duration
+	console   io.Writer // for the commands' own output
+	reporter  *reporters.Set
+	recording capture.Recording // of all phases with tests
+	cleanups  []func()
+	group     storeOption
+	storeErr  error
+}
+
+// checkedPhase is a phase with a target.
+type checkedPhase struct {
+	*result.Phase
+	target *project.Target
+	stream *checkevents.Stream
+}
+
+func (a *app) check(ctx context.Context, cmd *cli.Command) error {
+	call := &checkCall{app: a, cmd: cmd, group: newGroup()}
+	defer call.cleanUp()
+	phases, err := call.prepare(ctx)
+	if err != nil {
+		return err
+	}
+	files, err := call.openOutputs()
+	if err != nil {
+		return err
+	}
+	summary, pending := make([]result.Phase, len(phases)), []checkedPhase{}
+	// Every phase is announced first, so that a stream cut between two never reads as complete.
+	for i, phase := range phases {
+		summary[i] = result.Phase{Name: phase.Name, NeedsTests: phase.NeedsTests, Reason: "no target in " + project.Sources}
+		stream := files.events.Stream(phase.Name, phase.Name)
+		if target := call.project.Target(phase); target != nil {
+			summary[i].Command, summary[i].Reason = shell.Join(target.Command), ""
+			pending = append(pending, checkedPhase{&summary[i], target, stream})
+			_ = stream.Start(call.framework(ctx, phase, target), summary[i].Command)
+		} else {
+			_ = stream.Skip(summary[i].Reason)
+		}
+	}
+	if len(pending) == 0 {
+		return fmt.Errorf("there is nothing to check: %s has no target for %s in %s", call.project.Dir, phaseNames(phases), project.Sources)
+	}
+	started := time.Now()
+	var parts []*result.Report
+	for _, phase := range pending {
+		parts = append(parts, call.runPhase(ctx, phase))
+	}
+	report := result.Sum(parts...)
+	report.Phases, report.Started, report.Duration = summary, started, time.Since(started)
+	err = errors.Join(files.finish(report), call.reporter.Finish(report), call.storeErr)
+	writeCheckSummary(call.console, report)
+	return cmp.Or(err, exitForVerdict(report.Verdict()))
+}
+
+func (c *checkCall) prepare(ctx context.Context) ([]project.Phase, error) {
+	if c.command != nil {
+		return nil, errors.New("check finds its commands itself: to run one of your own, use `runparity run -- CMD`")
+	}
+	phases, err := project.Choose(c.cmd.Args().Slice())
+	if err != nil {
+		return nil, err
+	}
+	if c.cmd.IsSet("timeout") {
+		if err := c.timeout.UnmarshalText([]byte(c.cmd.String("timeout"))); err != nil {
+			return nil, err
+		}
+	}
+	here, err := os.Getwd()
+	if err != nil {
+		return nil, err
+	}
+	if c.project, err = project.Open(here, config.Root(here)); err != nil {
+		return nil, err
+	}
+	return phases, c.checkHistory(ctx, c.cmd)
+}
+
+func (c *checkCall) cleanUp() {
+	for _, cleanup := range slices.Backward(c.cleanups) {
+		cleanup()
+	}
+}
+
+func phaseNames(phases []project.Phase) string {
+	names := make([]string, len(phases))
+	for i, phase := range phases {
+		names[i] = phase.Name
+	}
+	return strings.Join(names, ", ")
+}

@@ -1,5 +1,251 @@
 package main
 
-import "github.com/urfave/cli/v3"
+import (
+	"cmp"
+	"context"
+	"errors"
+	"sync"
 
-func (a *app) matrixCommand() *cli.Command { return &cli.Command{Name: "matrix"} }
+	"github.com/urfave/cli/v3"
+	"golang.org/x/sync/errgroup"
+
+	"runparity/adapters/result"
+	"runparity/adapters/shell"
+	"runparity/history"
+	"runparity/parity/compare"
+	"runparity/parity/matrix"
+	"runparity/parity/pages"
+)
+
+var matrixViews = pageViews(pages.Matrix, pages.MatrixJSON)
+
+func (a *app) matrixCommand() *cli.Command {
+	return &cli.Command{
+		Name: "matrix", Usage: "run a suite in every cell, and say which test differs and why", ArgsUsage: "[SUITE | -- CMD...]",
+		Description: `Examples:
+   runparity matrix -- node --test
+   runparity matrix --variant old='node22 --test' --variant new='node25 --test'
+   runparity matrix --label nightly --baseline nightly -r html=matrix.html unit`,
+		Flags: runnerFlags(
+			&cli.StringSliceFlag{Name: "mode", Usage: "the `MODES` to run, between commas", DefaultText: "single,multi"},
+			&cli.StringSliceFlag{Name: "tty", Usage: "the `KINDS` of output, between commas", DefaultText: "pipe,pty"},
+			&cli.StringSliceFlag{Name: "variant", Usage: "run `NAME=CMD` in place of the suite's command, repeatable"},
+			&cli.StringFlag{Name: "baseline", Usage: "also compare each cell with the same cell of an earlier `RUN` or label"},
+			&cli.UintFlag{Name: "reruns", Value: 3, Usage: "run a differing cell `N` more times before blaming an axis"},
+			&cli.IntFlag{Name: "parallel", Value: 1, Validator: atLeastOne, Usage: "run `N` cells at once, if they can share a folder"},
+			shardFlag(),
+			matrixViews.flag(),
+		),
+		Action: interruptible(a.matrix),
+	}
+}
+
+// matrixCall is one call of matrix.
+type matrixCall struct {
+	*app
+	cmd   *cli.Command
+	plans map[*matrix.Cell]cellPlan
+	grid  *matrix.Matrix
+	group storeOption
+
+	storing  sync.Mutex
+	storeErr error
+}
+
+func (a *app) matrix(ctx context.Context, cmd *cli.Command) error {
+	project, err := loadConfig()
+	if err != nil {
+		return err
+	}
+	allowed, err := project.AllowList("matrix")
+	if err != nil {
+		return err
+	}
+	if err := a.checkHistory(ctx, cmd); err != nil {
+		return err
+	}
+	call := &matrixCall{app: a, cmd: cmd, plans: map[*matrix.Cell]cellPlan{}, grid: &matrix.Matrix{}, group: newGroup()}
+	if err := call.layOut(ctx); err != nil {
+		return err
+	}
+	// Chosen first, since tonight's runs may get the same label.
+	baseline, err := call.chooseBaseline()
+	if err != nil {
+		return err
+	}
+	if err := call.runAll(ctx, allowed); err != nil {
+		return err
+	}
+	if err := call.consultHistory(baseline); err != nil {
+		return err
+	}
+	call.grid.Allow(allowed)
+	if err := errors.Join(matrixViews.show(a, cmd, call.grid), call.storeErr); err != nil {
+		return err
+	}
+	if void := call.grid.Void(); void != "" {
+		return errors.New("nothing was proved: " + void)
+	}
+	if call.grid.Broken() {
+		return exitFailed
+	}
+	return nil
+}
+
+func (c *matrixCall) runAll(ctx context.Context, allowed *compare.AllowList) error {
+	cells := c.grid.Cells
+	for round := uint(0); round <= c.cmd.Uint("reruns") && len(cells) > 0; round++ {
+		var running errgroup.Group
+		running.SetLimit(c.cmd.Int("parallel"))
+		for _, cell := range cells {
+			running.Go(func() error { return c.runCell(ctx, cell) })
+		}
+		if running.Wait() != nil {
+			return errors.New("interrupted: the cells that ran are stored, and nothing was compared")
+		}
+		c.grid.Compare()
+		c.grid.Allow(allowed)
+		cells = c.grid.Suspects()
+	}
+	return nil
+}
+
+// runCell fails only when the user interrupts it.
+func (c *matrixCall) runCell(ctx context.Context, cell *matrix.Cell) error {
+	if ctx.Err() != nil {
+		return ctx.Err()
+	}
+	planned, again := c.plans[cell], cell.Report != nil
+	label, options := cell.String(), planned.options
+	if again {
+		label, options.Planned = label+" again", silently
+	}
+	outcome, err := c.record(ctx, planned.suite, options)
+	if err != nil {
+		cell.Failure = err.Error()
+		c.say("%s: %v", label, err)
+		return ctx.Err()
+	}
+	defer outcome.Close()
+	report := outcome.Report
+	c.board.Verdict(label+" ("+report.Counts.String()+")", report.Verdict())
+	if isUnreadable(outcome) && !again {
+		c.showLastWords(outcome.Recording)
+	}
+	c.storing.Lock()
+	defer c.storing.Unlock()
+	// A rerun is evidence of flakiness, but the first run stays the cell's baseline.
+	id, err := c.store(ctx, c.cmd, outcome, c.group, planned.sharded, func(meta *history.Meta) { meta.Partial = again })
+	c.storeErr = cmp.Or(c.storeErr, err)
+	if again {
+		cell.Reruns = append(cell.Reruns, report)
+	} else {
+		cell.Run, cell.Report = id, report
+	}
+	return ctx.Err()
+}
+
+func (c *matrixCall) chooseBaseline() (map[*matrix.Cell]*history.Run, error) {
+	reference := c.cmd.String("baseline")
+	if reference == "" {
+		return nil, nil
+	}
+	past, err := readHistory(c.cmd)
+	if err != nil {
+		return nil, err
+	}
+	defer past.Close()
+	earlier, err := past.Baseline(reference)
+	if err != nil {
+		return nil, err
+	}
+	chosen := map[*matrix.Cell]*history.Run{}
+	for _, cell := range c.grid.Cells {
+		var wanted history.Meta
+		c.plans[cell].sharded(&wanted)
+		command := shell.Join(c.plans[cell].suite.Command)
+		for _, run := range earlier {
+			// Suites can share a label, so the same command wins; a variant's command may have changed.
+			better := chosen[cell] == nil || shell.Join(run.Command) == command && shell.Join(chosen[cell].Command) != command
+			if run.Cell == cell.Cell && run.Shard == wanted.Shard && better {
+				chosen[cell] = run
+			}
+		}
+		if chosen[cell] == nil {
+			c.grid.Notes = append(c.grid.Notes, "the baseline has no cell "+cell.String())
+		}
+	}
+	if len(chosen) == 0 {
+		return nil, errors.New("the baseline " + reference + " has none of these cells: run the same matrix once with --label")
+	}
+	return chosen, nil
+}
+
+// consultHistory compares with the baseline, and looks up the past of each test that differs.
+func (c *matrixCall) consultHistory(baseline map[*matrix.Cell]*history.Run) error {
+	past, err := readHistory(c.cmd)
+	if err != nil {
+		return err
+	}
+	defer past.Close()
+	for _, cell := range c.grid.Cells {
+		if run := baseline[cell]; run != nil && cell.Report != nil {
+			earlier, err := past.Report(run)
+			if err != nil {
+				return err
+			}
+			c.grid.AddBaseline(cell, run.ID, earlier)
+		}
+	}
+	var differing []*result.Test
+	for _, change := range c.grid.Changes {
+		differing = append(differing, change.Test)
+	}
+	if c.grid.Baseline != nil {
+		c.grid.Baseline.Before = c.cmd.String("baseline")
+		for _, change := range c.grid.Baseline.Changes {
+			differing = append(differing, cmp.Or(change.After, change.Before))
+		}
+	}
+	c.grid.Records, err = recordsOf(past, differing)
+	return err
+}
+
+const (
+	recentOutcomes = 200
+	stripLength    = 40
+	maxRecords     = 200
+)
+
+func recordsOf(past *history.History, tests []*result.Test) (map[string]matrix.Record, error) {
+	named := map[history.TestName]*result.Test{}
+	var names []history.TestName
+	for _, test := range tests {
+		if test != nil && named[history.NameOf(test)] == nil && len(names) < maxRecords {
+			named[history.NameOf(test)], names = test, append(names, history.NameOf(test))
+		}
+	}
+	timelines, err := past.Timelines(names, history.Filter{Limit: recentOutcomes})
+	records := map[string]matrix.Record{}
+	for name, timeline := range timelines {
+		record := matrix.Record{Flaky: timeline.IsFlaky(), Runs: len(timeline), Strip: stripOf(timeline)}
+		for _, outcome := range timeline {
+			if outcome.Status == result.Failed || outcome.PassedOnRetry {
+				record.Failures++
+			}
+		}
+		records[named[name].Key()] = record
+	}
+	return records, err
+}
+
+func stripOf(timeline history.Timeline) []result.Status {
+	var strip []result.Status
+	for _, outcome := range timeline.Newest(stripLength) {
+		if outcome.PassedOnRetry {
+			strip = append(strip, result.Failed)
+		}
+		strip = append(strip, outcome.Status)
+	}
+	return strip
+}

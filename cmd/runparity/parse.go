@@ -14,6 +14,7 @@ import (
 	"runparity/adapters"
 	"runparity/adapters/capture"
 	"runparity/adapters/reporters"
+	"runparity/adapters/result"
 )
 
 func (a *app) parseCommand() *cli.Command {
@@ -22,20 +23,28 @@ func (a *app) parseCommand() *cli.Command {
 		Description: `Examples:
    runparity parse ci.log
    node --test | runparity parse - -r json
-   runparity parse --exit-code 1 -r junit=report.xml out.log`,
+   runparity parse --exit-code 1 -r junit=report.xml out.log
+   runparity parse --follow .fg/check-events.ndjson`,
 		Flags: []cli.Flag{
 			formatFlag(),
 			&cli.IntFlag{Name: "exit-code", Usage: "the runner exited with `N`", DefaultText: "unknown"},
+			&cli.BoolFlag{Name: "follow", Usage: "show a file live while another process writes it, until its runs have ended"},
 			reporterFlag(reporters.Names()),
 		},
-		Action: a.parse,
+		Action: func(ctx context.Context, cmd *cli.Command) error {
+			switch {
+			case cmd.NArg() != 1:
+				return errors.New("parse takes one file, or - for standard input")
+			case cmd.Bool("follow"):
+				return interruptible(a.follow)(ctx, cmd)
+			default:
+				return a.parse(cmd)
+			}
+		},
 	}
 }
 
-func (a *app) parse(_ context.Context, cmd *cli.Command) error {
-	if cmd.NArg() != 1 {
-		return errors.New("parse takes one file, or - for standard input")
-	}
+func (a *app) parse(cmd *cli.Command) error {
 	name, input := cmd.Args().First(), a.stdin
 	if name == "-" {
 		name = "standard input"
@@ -50,11 +59,12 @@ func (a *app) parse(_ context.Context, cmd *cli.Command) error {
 	recording := &capture.Recording{}
 	specs := cmd.StringSlice("reporter")
 	reporter, err := reporters.Open(specs, reporters.Setting{
-		Stdout: a.stdout, Stderr: a.stderr, Recording: func() *capture.Recording { return recording },
+		Stdout: a.stdout, Stderr: a.stderr, Input: cmd.Args().First(), Recording: func() *capture.Recording { return recording },
 	})
 	if err != nil {
 		return err
 	}
+	defer reporter.Close()
 	// A pipe can be read only once, and raw prints the bytes again.
 	if slices.ContainsFunc(specs, func(spec string) bool { return strings.HasPrefix(spec, "raw") }) {
 		spool, err := os.CreateTemp("", "runparity-")
@@ -66,14 +76,24 @@ func (a *app) parse(_ context.Context, cmd *cli.Command) error {
 		input, recording.Captures = io.TeeReader(input, spool), []capture.Capture{{Console: capture.File(spool.Name())}}
 	}
 	report, err := adapters.Read(input, adapters.Options{Formats: formatsOf(cmd)})
+	if err != nil {
+		return readError(name, err)
+	}
+	return showParsed(cmd, report, reporter)
+}
+
+func readError(name string, err error) error {
 	if adapters.IsUnreadable(err) {
 		return fmt.Errorf("%s: %w", name, err)
-	} else if err != nil {
-		return err
 	}
+	return err
+}
+
+func showParsed(cmd *cli.Command, report *result.Report, reporter *reporters.Set) error {
 	if cmd.IsSet("exit-code") {
 		report.WeighExit(cmd.Int("exit-code"))
 	}
+	reporter.Begin(report.Format, "")
 	if err := report.Replay(reporter); err != nil {
 		return err
 	}

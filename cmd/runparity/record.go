@@ -9,6 +9,7 @@ import (
 
 	"runparity/adapters/capture"
 	"runparity/adapters/lines"
+	"runparity/adapters/progress"
 	"runparity/adapters/result"
 	"runparity/adapters/shell"
 	"runparity/adapters/terminal"
@@ -27,10 +28,12 @@ const (
 func (a *app) record(ctx context.Context, suite harness.Suite, options harness.Options) (*harness.Outcome, error) {
 	bar := a.board.Add(options.Cell.String())
 	defer bar.Done()
+	return harness.Run(ctx, suite, a.shownOn(bar, options))
+}
+
+// shownOn adds the showing of the command, unless options has its own, and of progress.
+func (a *app) shownOn(bar *progress.Bar, options harness.Options) harness.Options {
 	observe := options.Observe
-	if observe != nil {
-		bar.NameFailures()
-	}
 	options.Observe = func(event result.Event) {
 		bar.Event(event)
 		if observe != nil {
@@ -40,7 +43,7 @@ func (a *app) record(ctx context.Context, suite harness.Suite, options harness.O
 	if options.Planned == nil {
 		options.Planned = func(processes []plan.Process) { a.showPlan(options.Cell.String(), processes) }
 	}
-	return harness.Run(ctx, suite, options)
+	return options
 }
 
 // silently is an Options.Planned for runs whose command was shown before.

@@ -1,15 +1,21 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"fmt"
+	"slices"
 
 	"github.com/urfave/cli/v3"
 
 	"runparity/adapters/capture"
 	"runparity/adapters/reporters"
 	"runparity/adapters/result"
+	"runparity/adapters/shell"
 	"runparity/harness"
+	"runparity/harness/runners/plan"
+	"runparity/history"
 )
 
 func (a *app) runCommand() *cli.Command {
@@ -21,47 +27,22 @@ Examples:
    runparity run -- node --test
    runparity run --mode multi --tty pty -- tclsh tests/all.tcl
    runparity run --mode multi --files 't/*.sh' -- ./run-tests {files}`,
-		Flags: runnerFlags(
-			&cli.StringFlag{Name: "mode", Usage: "`single` process or multi", DefaultText: "as the command is typed"},
-			&cli.StringFlag{Name: "tty", Usage: "give the runner a `pipe` or a pty", Value: string(capture.Pipe)},
+		Flags: runnerFlags(append(cellFlags(),
+			&cli.IntFlag{Name: "repeat", Value: 1, Validator: atLeastOne, Usage: "run the suite `N` times; a test that fails once has failed"},
+			&cli.UintFlag{Name: "retries", Usage: "run failed tests again up to `N` times; one that then passes is marked flaky"},
+			&cli.BoolFlag{Name: "failed", Usage: "run only the tests that failed in the last run of this command"},
+			shardFlag(),
 			reporterFlag(reporters.Names()),
-		),
+		)...),
 		Action: interruptible(a.run),
 	}
 }
 
-func (a *app) run(ctx context.Context, cmd *cli.Command) error {
-	if cmd.NArg() > 1 {
-		return errors.New("run takes one suite: to run a command, put -- before it")
+func cellFlags() []cli.Flag {
+	return []cli.Flag{
+		&cli.StringFlag{Name: "mode", Usage: "`MODE` of processes: single or multi", DefaultText: "as the command is typed"},
+		&cli.StringFlag{Name: "tty", Usage: "`KIND` of output for the runner: pipe or pty", Value: string(capture.Pipe)},
 	}
-	suite, err := a.loadSuite(cmd, cmd.Args().First())
-	if err != nil {
-		return err
-	}
-	options := suite.options
-	if options.Cell, err = cellOf(cmd); err != nil {
-		return err
-	}
-	if err := a.checkHistory(ctx, cmd); err != nil {
-		return err
-	}
-	var outcome *harness.Outcome
-	reporter, err := reporters.Open(cmd.StringSlice("reporter"), reporters.Setting{
-		Stdout: a.stdout, Stderr: a.stderr, Recording: func() *capture.Recording { return outcome.Recording },
-	})
-	if err != nil {
-		return err
-	}
-	options.Observe = func(event result.Event) { _ = reporter.Event(event) }
-	if outcome, err = a.record(ctx, suite.Suite, options); err != nil {
-		return err
-	}
-	defer outcome.Close()
-	_, storeErr := a.store(ctx, cmd, outcome)
-	if err := errors.Join(reporter.Finish(outcome.Report), storeErr); err != nil {
-		return err
-	}
-	return exitForVerdict(outcome.Report.Verdict())
 }
 
 func cellOf(cmd *cli.Command) (cell capture.Cell, err error) {
@@ -72,4 +53,140 @@ func cellOf(cmd *cli.Command) (cell capture.Cell, err error) {
 	}
 	cell.TTY, err = capture.ParseTTY(cmd.String("tty"))
 	return cell, err
+}
+
+// runCall is one call of run.
+type runCall struct {
+	*app
+	cmd      *cli.Command
+	suite    *chosenSuite
+	marks    []storeOption
+	rerun    *failedTests // with --failed
+	reporter *reporters.Set
+	storeErr error
+}
+
+func (a *app) run(ctx context.Context, cmd *cli.Command) error {
+	call, err := a.prepareRun(ctx, cmd)
+	if err != nil {
+		return err
+	}
+	var first *harness.Outcome
+	call.reporter, err = reporters.Open(cmd.StringSlice("reporter"), reporters.Setting{
+		Stdout: a.stdout, Stderr: a.stderr, Recording: func() *capture.Recording { return first.Recording },
+	})
+	if err != nil {
+		return err
+	}
+	defer call.reporter.Close()
+	if first, err = call.once(ctx, 1); err != nil {
+		return err
+	}
+	defer first.Close()
+	report := first.Report
+	for number := 2; number <= cmd.Int("repeat"); number++ {
+		next, err := call.once(ctx, number)
+		if err != nil {
+			return err
+		}
+		report.Repeat(next.Report)
+		next.Close()
+		if ctx.Err() != nil {
+			break
+		}
+	}
+	if err := errors.Join(call.reporter.Finish(report), call.storeErr); err != nil {
+		return err
+	}
+	if isUnreadable(first) {
+		return errors.New(report.Reasons[0])
+	}
+	return exitForVerdict(report.Verdict())
+}
+
+// isUnreadable reports whether a run ended by itself with output in no known format.
+func isUnreadable(outcome *harness.Outcome) bool {
+	return outcome.Report.Format == "" &&
+		!slices.ContainsFunc(outcome.Recording.Captures, func(c capture.Capture) bool { return c.Exit.Code == nil || c.Exit.Signal != "" })
+}
+
+func (a *app) prepareRun(ctx context.Context, cmd *cli.Command) (*runCall, error) {
+	suite, err := a.suiteOf(cmd)
+	if err != nil {
+		return nil, err
+	}
+	if suite.options.Cell, err = cellOf(cmd); err != nil {
+		return nil, err
+	}
+	if err := a.checkHistory(ctx, cmd); err != nil {
+		return nil, err
+	}
+	call := &runCall{app: a, cmd: cmd, suite: suite}
+	var sharded storeOption
+	if suite.options.Files, sharded, err = shardOf(ctx, cmd, suite.Suite); err != nil {
+		return nil, err
+	}
+	call.marks = []storeOption{newGroup(), sharded}
+	if cmd.Bool("failed") {
+		if cmd.IsSet("shard") {
+			return nil, errors.New("--failed chooses the tests itself: leave out --shard")
+		}
+		call.marks = append(call.marks, func(meta *history.Meta) { meta.Partial = true })
+		call.rerun, err = lastFailures(cmd, suite)
+	}
+	return call, err
+}
+
+// once runs the suite with its retries, and stores it.
+func (c *runCall) once(ctx context.Context, number int) (*harness.Outcome, error) {
+	options, retries, repeats := c.suite.options, int(c.cmd.Uint("retries")), c.cmd.Int("repeat")
+	label := options.Cell.String()
+	if repeats > 1 {
+		label = fmt.Sprintf("%s, run %d of %d", label, number, repeats)
+	}
+	bar := c.board.Add(label)
+	if !c.reporter.Streams() {
+		bar.NameFailures()
+	}
+	// A later attempt can change any outcome, so reporters then hear only the last word.
+	if retries == 0 && repeats == 1 {
+		options.Observe = func(event result.Event) { _ = c.reporter.Event(event) }
+	}
+	options.Planned = func(processes []plan.Process) {
+		if number == 1 {
+			c.showPlan(options.Cell.String(), processes)
+			c.reporter.Begin(c.suite.Runner().Name, shell.Join(c.suite.Command))
+		}
+	}
+	outcome, err := c.attempts(ctx, c.shownOn(bar, options), retries)
+	bar.Done()
+	if err != nil {
+		return nil, err
+	}
+	if !outcome.Report.Trusted() && ctx.Err() == nil {
+		c.showLastWords(outcome.Recording)
+	}
+	if c.rerun != nil {
+		c.rerun.carryOver(outcome.Report)
+	}
+	id, err := c.store(ctx, c.cmd, outcome, c.marks...)
+	if c.storeErr = cmp.Or(c.storeErr, err); id != 0 {
+		c.say("stored as run %d: %s (%s)", id, outcome.Report.Verdict(), outcome.Report.Counts)
+	}
+	return outcome, nil
+}
+
+func (c *runCall) attempts(ctx context.Context, options harness.Options, retries int) (outcome *harness.Outcome, err error) {
+	if c.rerun != nil {
+		outcome, err = harness.RunTests(ctx, c.suite.Suite, options, c.rerun.tests)
+	} else {
+		outcome, err = harness.Run(ctx, c.suite.Suite, options)
+	}
+	if err != nil {
+		return nil, err
+	}
+	if err := outcome.Retry(ctx, c.suite.Suite, options, retries); err != nil {
+		c.say("the failed tests were not retried: %v", err)
+	}
+	return outcome, nil
 }

@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"maps"
@@ -19,6 +20,7 @@ import (
 	"runparity/harness"
 	"runparity/harness/proc"
 	"runparity/harness/runners"
+	"runparity/history"
 )
 
 // chosenSuite is what the flags, the command line and runparity.toml together say to run.
@@ -34,6 +36,14 @@ func loadConfig() (*config.Config, error) {
 		return nil, err
 	}
 	return config.Load(dir)
+}
+
+// suiteOf is loadSuite for a command whose one argument names the suite.
+func (a *app) suiteOf(cmd *cli.Command) (*chosenSuite, error) {
+	if cmd.NArg() > 1 {
+		return nil, fmt.Errorf("%s takes one suite: to run a command, put -- before it", cmd.Name)
+	}
+	return a.loadSuite(cmd, cmd.Args().First())
 }
 
 // loadSuite takes the command after "--", else the suite of that name, else
@@ -73,9 +83,37 @@ func (a *app) loadSuite(cmd *cli.Command, name string) (*chosenSuite, error) {
 	if entry.Command != "" {
 		chosen.Command = chosen.words(entry.Command)
 	} else if len(chosen.Command) == 0 {
-		chosen.Command, err = runners.Find(chosen.Dir)
+		if chosen.Command, err = runners.Find(chosen.Dir); err != nil {
+			return chosen, &noCommandError{err}
+		}
 	}
-	return chosen, err
+	return chosen, nil
+}
+
+// noCommandError comes with a suite that lacks only its command, which variants can supply.
+type noCommandError struct{ error }
+
+func shardFlag() cli.Flag {
+	return &cli.StringFlag{Name: "shard", Usage: "run only part `I/N` of the test files"}
+}
+
+// shardOf returns the files of --shard, or nil for all, and marks stored runs with it.
+func shardOf(ctx context.Context, cmd *cli.Command, suite harness.Suite) ([]string, storeOption, error) {
+	if !cmd.IsSet("shard") {
+		return nil, func(*history.Meta) {}, nil
+	}
+	shard, err := history.ParseShard(cmd.String("shard"))
+	if err != nil {
+		return nil, nil, err
+	}
+	files, err := suite.Shard(ctx, shard.Index, shard.Count)
+	return files, func(meta *history.Meta) { meta.Shard = shard }, err
+}
+
+// newGroup marks the runs of one call as belonging together.
+func newGroup() storeOption {
+	group := history.NewGroup()
+	return func(meta *history.Meta) { meta.Group = group }
 }
 
 // words reads a command line as a shell in the suite's folder would.

@@ -9,6 +9,7 @@ import (
 
 	"runparity/adapters/target"
 	"runparity/adapters/terminal"
+	"runparity/parity/pages"
 )
 
 // view is one way to print a result that is not a run, such as a comparison.
@@ -19,6 +20,27 @@ type view[T any] struct {
 
 // views are the reporters of a command. The first is the default.
 type views[T any] []view[T]
+
+// pageViews are the reporters of a result that describes itself on a sheet.
+func pageViews[T any](describe func(pages.Sheet, T), asJSON func(io.Writer, T) error) views[T] {
+	return append(views[T]{
+		{"detailed", func(w io.Writer, value T, paint terminal.Paint) error {
+			describe(pages.Text(w, paint), value)
+			return nil
+		}},
+		{"json", func(w io.Writer, value T, _ terminal.Paint) error { return asJSON(w, value) }},
+	}, markupViews(describe)...)
+}
+
+func markupViews[T any](describe func(pages.Sheet, T)) views[T] {
+	on := func(open func(io.Writer) pages.Sheet) func(io.Writer, T, terminal.Paint) error {
+		return func(w io.Writer, value T, _ terminal.Paint) error {
+			describe(open(w), value)
+			return nil
+		}
+	}
+	return views[T]{{"markdown", on(pages.Markdown)}, {"html", on(pages.HTML)}}
+}
 
 func (v views[T]) names() []string {
 	names := make([]string, len(v))

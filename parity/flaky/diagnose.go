@@ -44,7 +44,7 @@ func (l *Lab) diagnose(ctx context.Context, suspect *subject, isolate bool) (*Fi
 			f.Notes = append(f.Notes, "the kind rests on the whole suite's runs: "+err.Error())
 		}
 	}
-	f.Tally, f.Strip, f.Messages = suspect.in(f.Cell), suspect.strip[f.Cell], sortedMessages(suspect.messages)
+	f.Tally, f.Strip, f.Messages = suspect.in(f.Cell), suspect.strip[f.Cell], ByFrequency(suspect.messages)
 	for _, cell := range l.cells {
 		f.Cells = append(f.Cells, CellTally{cell, suspect.in(cell)})
 	}

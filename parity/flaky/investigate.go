@@ -67,8 +67,7 @@ func (l *Lab) Investigate(ctx context.Context) (*Result, error) {
 		watched, _ = l.watched()
 	}
 	slices.SortStableFunc(found.Findings, func(a, b *Finding) int {
-		kinds := []Kind{Random, Order, Mode, Broken}
-		return cmp.Or(slices.Index(kinds, a.Kind)-slices.Index(kinds, b.Kind), strings.Compare(a.Test.FullName(), b.Test.FullName()))
+		return cmp.Or(slices.Index(Kinds, a.Kind)-slices.Index(Kinds, b.Kind), strings.Compare(a.Test.FullName(), b.Test.FullName()))
 	})
 	found.CleanRuns = l.ledger.runs[l.cells[0]]
 	for _, s := range watched {
@@ -185,7 +184,8 @@ func (l *Lab) watched() ([]*subject, error) {
 	return nil, fmt.Errorf("no test named %q ran: `runparity run -r tap` lists the names", l.Only)
 }
 
-func sortedMessages(counts map[string]int) []Message {
+// ByFrequency lists messages, the commonest first.
+func ByFrequency(counts map[string]int) []Message {
 	var messages []Message
 	for _, text := range slices.Sorted(maps.Keys(counts)) {
 		messages = append(messages, Message{text, counts[text]})

@@ -19,6 +19,9 @@ const (
 	Broken Kind = "broken"
 )
 
+// Kinds lists the kinds, the hardest to find by hand first.
+var Kinds = []Kind{Random, Order, Mode, Broken}
+
 // Tally is failures out of runs.
 type Tally struct {
 	Failures int `json:"failures"`
@@ -91,12 +94,12 @@ type Finding struct {
 
 // Result is the outcome of an investigation, or a ranking of the history.
 type Result struct {
-	Findings    []*Finding
-	Cells       []CellRuns
-	Notes       []string
-	Tests       int // how many were watched
-	CleanRuns   int // how often each test that is not listed passed, at the least, in the main cell
-	FromHistory bool
+	Findings   []*Finding
+	Cells      []CellRuns
+	Notes      []string
+	Tests      int // how many were watched
+	CleanRuns  int // how often each test that is not listed passed, at the least, in the main cell
+	StoredRuns int // how many were ranked; 0 for an investigation
 }
 
 // CellRuns is how often the whole suite ran in a cell.

@@ -1,0 +1,24 @@
+package result
+
+import (
+	"slices"
+	"time"
+)
+
+// Phase is one step of a check: a run of tests, or a command that passes on exit code 0.
+type Phase struct {
+	Name       string
+	Command    string  // empty for a phase that has no target
+	Verdict    Verdict // empty for a phase that did not run
+	NeedsTests bool
+	Counts     Counts
+	Confidence Confidence
+	Duration   time.Duration
+	Reason     string // why it did not pass, or did not run
+}
+
+// phasesAlonePass reports whether a check asked for no tests, and all that it ran passed.
+func (r *Report) phasesAlonePass() bool {
+	ran := slices.DeleteFunc(slices.Clone(r.Phases), func(phase Phase) bool { return phase.Verdict == "" })
+	return len(ran) > 0 && !slices.ContainsFunc(ran, func(phase Phase) bool { return phase.NeedsTests || phase.Verdict != VerdictPassed })
+}

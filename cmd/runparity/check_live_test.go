@@ -1,0 +1,108 @@
+package main
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"runparity/adapters/formats/checkevents"
+	"runparity/fixtures/live"
+)
+
+// eventsIn lists the whole lines of a stream as "phase:event", with the status or the test's name where there is one.
+func eventsIn(t *testing.T, path string) string {
+	t.Helper()
+	text, _ := os.ReadFile(path)
+	var events []string
+	for line := range strings.Lines(string(text)) {
+		if !strings.HasSuffix(line, "\n") {
+			break
+		}
+		event, err := checkevents.Decode(line)
+		if err != nil {
+			t.Fatalf("%v: %s", err, line)
+		}
+		if event.Event == checkevents.TestFinished {
+			event.Status = strings.ToLower(event.Test.Result().Name)
+		}
+		events = append(events, strings.TrimSuffix(event.Phase+":"+string(event.Event)+":"+event.Status, ":"))
+	}
+	return strings.Join(events, " ")
+}
+
+func await(t *testing.T, what string, happened func() bool) {
+	t.Helper()
+	for deadline := time.Now().Add(2 * time.Minute); !happened(); time.Sleep(10 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			t.Fatalf("waited in vain for %s", what)
+		}
+	}
+}
+
+func TestFreshRepositoriesGiveTestEventsBeforeTheRunEnds(t *testing.T) {
+	for sample, needs := range map[string][]string{
+		"check-go": {"go", "make"}, "check-python": {"pytest", "just"}, "check-rust": {"cargo"}, "check-js": {"npm"},
+	} {
+		t.Run(sample, func(t *testing.T) {
+			t.Parallel()
+			live.Need(t, needs...)
+			dir := live.Suite(t, sample)
+			writeFiles(t, dir, map[string]string{"hold": ""})
+			events, done := filepath.Join(dir, ".fg", "check-events.ndjson"), make(chan invocation, 1)
+			go func() { done <- invoke(t, dir, "check") }()
+			await(t, "the first test", func() bool { return len(done) > 0 || strings.Contains(eventsIn(t, events), "first") })
+			if early := eventsIn(t, events); strings.Contains(early, "test:run_finished") {
+				t.Errorf("the first test came with the end: %s", early)
+			}
+			_ = os.Remove(filepath.Join(dir, "hold"))
+			(<-done).exits(0).prints("2 passed", "check: passed")
+			for _, file := range []string{events, filepath.Join(dir, ".fg", "ctrf.json")} {
+				invoke(t, dir, "parse", file).exits(0).prints("2 passed")
+			}
+		})
+	}
+}
+
+func forge(commands map[string]string) map[string]string {
+	text := ""
+	for section, command := range commands {
+		text += "[" + section + "]\ncommand = '''" + command + "'''\n"
+	}
+	return map[string]string{"forge-ci.toml": text, "green": tapScript("echo 'ok - a'"), "skips": tapScript("echo 'ok - b # SKIP'")}
+}
+
+func TestAFailedPhaseStopsNoOtherAndNeverCountsInALaterCheck(t *testing.T) {
+	t.Parallel()
+	dir := folder(t, forge(map[string]string{"lint": "echo untidy; exit 3", "test": "./green", "build": "true"}))
+	events := filepath.Join(dir, "elsewhere", "events.ndjson")
+	check := func(args ...string) invocation {
+		cmd := program(dir, append([]string{"check"}, args...)...)
+		cmd.Env = append(os.Environ(), eventsVariable+"="+events)
+		return finish(t, cmd)
+	}
+	check().exits(1).prints("untidy\n", "ok - a\n", "lint exited with code 3")
+	const want = "typecheck:skipped lint:run_started test:run_started e2e:skipped build:run_started " +
+		"lint:run_finished:failed test:test_finished:a test:run_finished:passed build:run_finished:passed"
+	if got := eventsIn(t, events); got != want {
+		t.Errorf("got %s", got)
+	}
+	invoke(t, dir, "parse", ".fg/ctrf.json").exits(1)
+
+	if out := check("test", "-r", "json").exits(0).says("ok - a\n"); !strings.HasPrefix(out.stdout, "{") {
+		t.Errorf("stdout is not the reporter's: %s", out.stdout)
+	}
+	invoke(t, dir, "parse", "--follow", events).exits(0).prints("1 passed")
+	check("build").exits(0)
+}
+
+func TestTestPhasesNeedResults(t *testing.T) {
+	t.Parallel()
+	invoke(t, folder(t, forge(map[string]string{"test": "echo all fine"})), "check").exits(3).prints("no known format")
+	invoke(t, folder(t, forge(map[string]string{"test": "./green", "test.integration": "./skips"})), "check").exits(3).prints("no test passed")
+	invoke(t, folder(t, forge(map[string]string{"test": "./green; exit 1"})), "check").exits(1)
+	invoke(t, folder(t, forge(map[string]string{"test": "./green"})), "check", "lint").exits(2).says("nothing to check")
+	invoke(t, t.TempDir(), "check").exits(2).says("nothing to check")
+	invoke(t, t.TempDir(), "check", "deploy").exits(2).says("typecheck, lint, test, e2e, build")
+}

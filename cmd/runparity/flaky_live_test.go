@@ -1,0 +1,116 @@
+package main
+
+import (
+	"strings"
+	"testing"
+
+	"runparity/fixtures/live"
+)
+
+type flakyDocument struct {
+	Tests []struct {
+		Name      string     `json:"name"`
+		Kind      string     `json:"kind"`
+		Failures  int        `json:"failures"`
+		Runs      int        `json:"runs"`
+		Interval  [2]float64 `json:"interval"`
+		Polluter  string     `json:"polluter"`
+		Cause     string     `json:"cause"`
+		Reproduce string     `json:"reproduce"`
+	} `json:"tests"`
+}
+
+func (d flakyDocument) kinds() string {
+	var rows []string
+	for _, test := range d.Tests {
+		rows = append(rows, strings.TrimSpace(test.Name+": "+test.Kind+" "+test.Polluter+test.Cause))
+	}
+	return strings.Join(rows, "; ")
+}
+
+func TestFlakyTellsTheFourKindsApartAndEachCommandReproduces(t *testing.T) {
+	t.Parallel()
+	dir := live.Suite(t, "flakes")
+	got := printed[flakyDocument](invoke(t, dir, "flaky", "--repeat", "4", "-r", "json", "--", live.Node(t, 22), "--test").exits(1))
+	const want = "wins a race: random; formats a price (it's $1.50): order sets the locale; prints plain text: mode single+pty; parses a date: broken"
+	if got.kinds() != want {
+		t.Fatalf("got %s", got.kinds())
+	}
+	for _, test := range got.Tests {
+		again := inShell(t, dir, test.Reproduce).exits(1).prints(test.Name)
+		if test.Kind != "broken" && strings.Contains(again.stdout, "parses a date") {
+			t.Errorf("%s runs more than it must", test.Reproduce)
+		}
+	}
+}
+
+func TestFlakyNamesThePolluterOfEachRunner(t *testing.T) {
+	for name, c := range map[string]struct {
+		files   map[string]string
+		command []string
+		want    string
+	}{
+		"tclsh": {map[string]string{
+			"all.tcl": "package require tcltest\ntcltest::configure -testdir [file dirname [info script]] {*}$argv\ntcltest::runAllTests\n",
+			"a.test": "package require tcltest\nnamespace import -force tcltest::*\ntest clean {} {} {}\ntest dirty {} {set ::dirt 1} 1\n" +
+				"test victim {} {info exists ::dirt} 0\ncleanupTests\n",
+		}, []string{"tclsh", "all.tcl"}, "victim: order dirty"},
+		"pytest": {map[string]string{
+			"test_a.py": "import os\ndef test_clean(): pass\ndef test_dirty(): os.environ['DIRT'] = '1'\n",
+			"test_b.py": "import os\ndef test_victim(): assert 'DIRT' not in os.environ\n",
+		}, []string{"pytest"}, "test_victim: order test_dirty"},
+		"go": {map[string]string{
+			"go.mod": "module example.com/a\n",
+			"a_test.go": "package a\nimport \"testing\"\nvar dirt bool\nfunc TestClean(*testing.T) {}\nfunc TestDirty(*testing.T) { dirt = true }\n" +
+				"func TestVictim(t *testing.T) { if dirt { t.Fail() } }\n",
+		}, []string{"go", "test"}, "TestVictim: order TestDirty"},
+		"rspec": {map[string]string{
+			"spec/a_spec.rb": "RSpec.describe 'a' do\n it('clean') {}\n it('dirty') { $dirt = true }\n it('victim') { expect($dirt).to be_nil }\nend\n",
+		}, []string{"rspec"}, "victim: order dirty"},
+		"cargo": {map[string]string{
+			"Cargo.toml": "[package]\nname = 'a'\nversion = '0.1.0'\nedition = '2021'\n[lib]\ndoctest = false\n",
+			"src/lib.rs": "#[test] fn clean() {}\n#[test] fn dirty() { std::env::set_var(\"DIRT\", \"1\") }\n" +
+				"#[test] fn victim() { assert!(std::env::var(\"DIRT\").is_err()) }\n",
+		}, []string{"cargo", "test"}, "victim: order dirty"},
+		"sh": {map[string]string{
+			"t/1.sh": "echo 'ok - clean'", "t/2.sh": "dirt=not; echo 'ok - dirty'", "t/3.sh": `echo $dirt ok - victim`,
+			"run": "#!/bin/sh\necho 1..$#\nfor file; do . ./$file; done\n",
+		}, []string{"./run", "{files}"}, "victim: order dirty"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			live.Need(t, name)
+			args := []string{"flaky", "--repeat", "1", "--mode", "single", "-r", "json"}
+			if name == "sh" {
+				args = append(args, "--files", "t/*.sh")
+			}
+			got := printed[flakyDocument](invoke(t, folder(t, c.files), append(append(args, "--"), c.command...)...).exits(1))
+			if got.kinds() != c.want {
+				t.Errorf("got %s", got.kinds())
+			}
+		})
+	}
+}
+
+func TestCleanRunsRuleOutARateAndNoMore(t *testing.T) {
+	t.Parallel()
+	dir := folder(t, map[string]string{"t": tapScript("echo 'ok - a'"), "empty": tapScript()})
+	if out := invoke(t, dir, "flaky", "--", "./t").exits(0).prints("10 clean runs rule out a failure rate above 26%"); strings.Contains(out.stdout, "stable") {
+		t.Error(out.stdout)
+	}
+	invoke(t, dir, "flaky", "--", "./empty").exits(2).says("no test ran")
+	invoke(t, dir, "flaky", "b", "--", "./t").exits(2).says(`no test named "b"`)
+}
+
+func TestTheHistoryRanksFlakesAndNotWhatACommitBroke(t *testing.T) {
+	t.Parallel()
+	dir := repositoryWith(t, map[string]string{"t": tapScript(everyThirdTime, "echo 'ok - edited'"), ".gitignore": "tries\n"})
+	invoke(t, dir, "flaky").exits(2).says("no stored run")
+	invoke(t, dir, "run", "--repeat", "3", "--", "./t").exits(1)
+	writeFiles(t, dir, map[string]string{"t": tapScript(everyThirdTime, "echo 'not ok - edited'")})
+	invoke(t, dir, "run", "--repeat", "3", "--", "./t").exits(1)
+	got := printed[flakyDocument](invoke(t, dir, "flaky", "-r", "json").exits(1))
+	if got.kinds() != "coin: random" || got.Tests[0].Failures != 2 || got.Tests[0].Runs != 6 {
+		t.Errorf("got %+v", got)
+	}
+}

@@ -1,0 +1,129 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"runparity/adapters/capture"
+	"runparity/adapters/shell"
+	"runparity/harness"
+	"runparity/parity/matrix"
+)
+
+// cellPlan is how to run one cell.
+type cellPlan struct {
+	suite   harness.Suite
+	options harness.Options
+	sharded storeOption
+}
+
+type variant struct {
+	name  string
+	suite harness.Suite
+}
+
+// layOut crosses the axes of the flags, else of runparity.toml, else the defaults.
+func (c *matrixCall) layOut(ctx context.Context) error {
+	suite, err := c.suiteOf(c.cmd)
+	var noRunner *noCommandError
+	if err != nil && !errors.As(err, &noRunner) {
+		return err
+	}
+	variants, variantErr := c.variants(suite)
+	if variantErr != nil {
+		return variantErr
+	} else if len(variants[0].suite.Command) == 0 {
+		return err
+	}
+	defaultModes := []capture.Mode{capture.Single, capture.Multi}
+	if first := variants[0].suite; first.Runner().Name == "" && len(first.Globs) == 0 {
+		defaultModes = []capture.Mode{capture.AsTyped}
+		c.grid.Notes = append(c.grid.Notes, "modes were not compared: runparity does not know this runner; give --files GLOB and a {files} argument")
+	}
+	modes, modeErr := axis(c.cmd.StringSlice("mode"), suite.axes.Modes, defaultModes, capture.ParseMode)
+	ttys, ttyErr := axis(c.cmd.StringSlice("tty"), suite.axes.TTYs, []capture.TTY{capture.Pipe, capture.PTY}, capture.ParseTTY)
+	if err := errors.Join(modeErr, ttyErr); err != nil {
+		return err
+	}
+	for _, v := range variants {
+		planned := cellPlan{suite: v.suite, options: suite.options}
+		if planned.options.Files, planned.sharded, err = shardOf(ctx, c.cmd, v.suite); err != nil {
+			return err
+		}
+		for _, mode := range modes {
+			for _, tty := range ttys {
+				cell := &matrix.Cell{Cell: capture.Cell{Mode: mode, TTY: tty, Variant: v.name}}
+				planned.options.Cell = cell.Cell
+				c.grid.Cells, c.plans[cell] = append(c.grid.Cells, cell), planned
+			}
+		}
+	}
+	if len(variants) == 1 {
+		c.grid.Command = shell.Join(variants[0].suite.Command)
+	}
+	if len(c.grid.Cells) < 2 && c.cmd.String("baseline") == "" {
+		return errors.New("one cell has nothing to be compared with: give a second mode, tty or variant, or a --baseline")
+	}
+	return nil
+}
+
+func axis[T comparable](flagged, configured []string, defaults []T, parse func(string) (T, error)) ([]T, error) {
+	if len(flagged) == 0 {
+		flagged = configured
+	}
+	if len(flagged) == 0 {
+		return defaults, nil
+	}
+	var values []T
+	for word := range strings.SplitSeq(strings.Join(flagged, ","), ",") {
+		value, err := parse(strings.TrimSpace(word))
+		if err != nil {
+			return nil, err
+		}
+		if !slices.Contains(values, value) {
+			values = append(values, value)
+		}
+	}
+	return values, nil
+}
+
+// A variant's name stands in the names of cells and causes, between / and +.
+var variantName = regexp.MustCompile(`^[\pL\pN_.@-]+$`)
+
+// variants returns at least one. A lone variant is compared with the command after "--", as "base".
+func (c *matrixCall) variants(suite *chosenSuite) ([]variant, error) {
+	specs := c.cmd.StringSlice("variant")
+	if len(specs) == 0 && c.command == nil {
+		for _, name := range slices.Sorted(maps.Keys(suite.axes.Variants)) {
+			specs = append(specs, name+"="+suite.axes.Variants[name])
+		}
+	}
+	var variants []variant
+	switch {
+	case len(specs) == 0:
+		return []variant{{suite: suite.Suite}}, nil
+	case len(specs) == 1 && c.command != nil:
+		variants = []variant{{"base", suite.Suite}}
+	case c.command != nil:
+		c.say("the variants run in place of %s", shell.Join(c.command))
+	}
+	for _, spec := range specs {
+		name, line, _ := strings.Cut(spec, "=")
+		taken := slices.Contains([]string{"single", "multi", "pipe", "pty", matrix.Flaky}, name) ||
+			slices.ContainsFunc(variants, func(other variant) bool { return other.name == name })
+		if !variantName.MatchString(name) || strings.TrimSpace(line) == "" {
+			return nil, fmt.Errorf("%q is no variant: write NAME=CMD, with a name of letters, digits, dots and dashes", spec)
+		} else if taken {
+			return nil, fmt.Errorf("the name %q is taken: give the variant another", name)
+		}
+		own := suite.Suite
+		own.Command = suite.words(line)
+		variants = append(variants, variant{name, own})
+	}
+	return variants, nil
+}

@@ -1,0 +1,176 @@
+package main
+
+import (
+	"maps"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"runparity/adapters/shell"
+	"runparity/fixtures/live"
+)
+
+type matrixDocument struct {
+	Parity bool `json:"parity"`
+	Cells  []struct {
+		Name   string `json:"name"`
+		Run    int    `json:"run"`
+		Reruns int    `json:"reruns"`
+	} `json:"cells"`
+	Changes []struct {
+		Name       string            `json:"name"`
+		Cause      string            `json:"cause"`
+		Class      string            `json:"class"`
+		Statuses   map[string]string `json:"statuses"`
+		Detail     string            `json:"detail"`
+		KnownFlaky map[string]int    `json:"knownFlaky"`
+	} `json:"changes"`
+	Slowdowns []struct {
+		Name string `json:"name"`
+	} `json:"slowdowns"`
+}
+
+// rows lists each change as "name: cause", with the class in place of the cause "baseline".
+func (d matrixDocument) rows() string {
+	rows := map[string]bool{}
+	for _, change := range d.Changes {
+		rows[change.Name+": "+strings.Replace(change.Cause, "baseline", change.Class, 1)] = true
+	}
+	return strings.Join(slices.Sorted(maps.Keys(rows)), "; ")
+}
+
+func nodeVariant(t *testing.T, name string, major int) string {
+	return name + "=" + shell.Join([]string{live.Node(t, major), "--test"})
+}
+
+func TestEightCellsWithOneTerminalTestGiveOneRow(t *testing.T) {
+	t.Parallel()
+	dir := live.Suite(t, "terminal")
+	got := printed[matrixDocument](invoke(t, dir, "matrix", "--variant", nodeVariant(t, "node22", 22), "--variant", nodeVariant(t, "node25", 25),
+		"--reruns", "1", "-r", "json").exits(1))
+	if len(got.Cells) != 8 || got.rows() != "draws a table: single+pty" {
+		t.Fatalf("got %+v", got)
+	}
+	if statuses := got.Changes[0].Statuses; statuses["single/pty/node25"] != "failed" || statuses["multi/pty/node25"] != "passed" || got.Cells[1].Reruns != 1 {
+		t.Errorf("got %+v", got)
+	}
+}
+
+func TestACrashedFileIsOneRow(t *testing.T) {
+	t.Parallel()
+	dir := folder(t, map[string]string{
+		"a.test.js": `const { test } = require("node:test"); test("kept", () => {});`,
+		"b.test.js": `const { test } = require("node:test"); if (process.env.OLD) throw new Error("no such module");
+			for (const n of [1, 2, 3]) test("lost " + n, () => {});`,
+	})
+	node := shell.Quote(live.Node(t, 22))
+	got := printed[matrixDocument](invoke(t, dir, "matrix", "--tty", "pipe", "--reruns", "0", "-r", "json",
+		"--variant", "old=OLD=1 "+node+" --test", "--variant", "new="+node+" --test").exits(1))
+	if got.rows() != "b.test.js: old" || !strings.Contains(got.Changes[0].Detail, "3 tests not reached") {
+		t.Errorf("got %+v", got)
+	}
+}
+
+// tapScript prints a TAP run. Each of its lines is a shell command that prints one point.
+func tapScript(points ...string) string {
+	return "#!/bin/sh\necho 'TAP version 13'\n" + strings.Join(points, "\n") + "\necho 1.." + string(rune('0'+len(points))) + "\n"
+}
+
+const everyThirdTime = `printf . >>tries; [ $(($(wc -c <tries) % 3)) = 1 ] && printf 'not '; echo 'ok - coin'`
+
+func TestARerunThatDisagreesBlamesNoAxis(t *testing.T) {
+	t.Parallel()
+	dir := folder(t, map[string]string{"t": tapScript("echo 'ok - steady'", everyThirdTime)})
+	if got := printed[matrixDocument](invoke(t, dir, "matrix", "-r", "json", "--", "./t").exits(1)); got.rows() != "coin: flaky" {
+		t.Errorf("got %+v", got)
+	}
+}
+
+func TestMatrixProvesNothingOverNothing(t *testing.T) {
+	t.Parallel()
+	dir := folder(t, map[string]string{"t": tapScript("echo 'ok - a'"), "empty": tapScript()})
+	invoke(t, dir, "matrix", "--", "./t").exits(0).prints("Parity holds")
+	invoke(t, dir, "matrix", "--", "./empty").exits(2).says("no test passed or failed")
+	invoke(t, dir, "matrix", "--", "echo", "fine").exits(2).says("no known format")
+	invoke(t, dir, "matrix", "--tty", "pipe", "--", "./t").exits(2).says("one cell")
+	invoke(t, dir, "matrix", "--mode", "single,multi", "--", "./t").exits(2).says("has no single mode")
+	invoke(t, dir, "matrix", "--variant", "gone=./missing", "--", "./t").exits(2).says("could not start")
+	invoke(t, dir, "matrix", "--baseline", "never", "--", "./t").exits(2).says("never")
+}
+
+func TestABaselineShowsWhatChangedOvernight(t *testing.T) {
+	t.Parallel()
+	timed := func(ms string) string { return `printf 'ok - slow\n  ---\n  duration_ms: ` + ms + `\n  ...\n'` }
+	dir := folder(t, map[string]string{
+		"runparity.toml": "[suites.unit]\ncommand = './t'\n",
+		"t":              tapScript("echo 'ok - breaks'", "echo 'not ok - mends'", "echo 'ok - goes'", timed("10")),
+	})
+	invoke(t, dir, "matrix", "--label", "nightly").exits(0)
+	writeFiles(t, dir, map[string]string{"t": tapScript("echo 'not ok - breaks'", "echo 'ok - mends'", "echo 'ok - comes'", timed("900"))})
+	got := printed[matrixDocument](invoke(t, dir, "matrix", "--baseline", "nightly", "-r", "json").exits(1))
+	if got.rows() != "breaks: regressed; comes: added; goes: lost; mends: fixed" || len(got.Slowdowns) != 2 {
+		t.Errorf("got %+v", got)
+	}
+	allow := ""
+	for _, name := range []string{"breaks", "mends", "goes", "unheard of"} {
+		allow += "[[allow]]\ntest = '" + name + "'\nreason = 'known'\n"
+	}
+	writeFiles(t, dir, map[string]string{"runparity.toml": "[suites.unit]\ncommand = './t'\n" + allow})
+	invoke(t, dir, "matrix", "--baseline", "nightly").exits(0).prints("allowed: known", "unheard of")
+}
+
+func TestABaselineMarksATestThatIsKnownToBeFlaky(t *testing.T) {
+	t.Parallel()
+	dir := repositoryWith(t, map[string]string{"t": tapScript(everyThirdTime), ".gitignore": "tries\n"})
+	invoke(t, dir, "run", "--repeat", "3", "--label", "nightly", "--", "./t").exits(1)
+	got := printed[matrixDocument](invoke(t, dir, "matrix", "--tty", "pipe", "--baseline", "nightly", "-r", "json", "--", "./t").exits(1))
+	if got.rows() != "coin: regressed" || got.Changes[0].KnownFlaky["failures"] != 2 || got.Changes[0].KnownFlaky["runs"] != 4 {
+		t.Errorf("got %+v", got)
+	}
+}
+
+func repositoryWith(t *testing.T, files map[string]string) string {
+	t.Helper()
+	live.Need(t, "git")
+	dir := folder(t, files)
+	inShell(t, dir, "git init -q && git add . && git -c user.name=test -c user.email=test@example.com commit -qm first").exits(0)
+	return dir
+}
+
+func inShell(t *testing.T, dir, line string) invocation {
+	t.Helper()
+	cmd := exec.Command("sh", "-c", line)
+	cmd.Dir = dir
+	return finish(t, cmd)
+}
+
+func TestTheMatrixPageWorksInABrowser(t *testing.T) {
+	t.Parallel()
+	live.Need(t, "chromium")
+	const name = "<img src=x onerror=alert(1)> | *bold*"
+	dir := folder(t, map[string]string{"t": tapScript(
+		"[ -t 1 ] && printf 'not '; echo 'ok - "+name+"'",
+		`[ -t 1 ] && got=wide; printf 'not ok - ruler\n  ---\n  expected: plain\n  actual: %s\n  ...\n' "${got:-narrow}"`,
+	)})
+	invoke(t, dir, "matrix", "--reruns", "1", "-r", "html=page.html", "-r", "markdown", "--", "./t").exits(1).prints(`\*bold\*`, "```diff")
+	// The page allows only its own script, so a second page types into its filter.
+	writeFiles(t, dir, map[string]string{"probe.html": `<iframe src="page.html" onload="
+		const page = this.contentDocument, filter = page.getElementById('filter');
+		filter.value = 'ruler';
+		filter.dispatchEvent(new Event('input'));
+		const count = (selector) => page.querySelectorAll(selector).length;
+		document.title = ['images', count('img'), 'cards', count('details'), 'shown', count('details:not([hidden])'),
+			'diffs', count('.diff'), 'marks', count('.fact i')].join(' ')"></iframe>`})
+	args := []string{
+		"--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking", "--disable-component-update",
+		"--disable-sync", "--allow-file-access-from-files", "--user-data-dir=" + filepath.Join(dir, "profile"), "--dump-dom",
+	}
+	if os.Geteuid() == 0 {
+		args = append(args, "--no-sandbox")
+	}
+	finish(t, exec.Command("chromium", append(args, "file://"+filepath.Join(dir, "probe.html"))...)).
+		prints("<title>images 0 cards 2 shown 1 diffs 1 marks 8</title>")
+}

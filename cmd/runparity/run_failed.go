@@ -1,0 +1,56 @@
+package main
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/urfave/cli/v3"
+
+	"runparity/adapters/result"
+	"runparity/adapters/shell"
+	"runparity/history"
+)
+
+// failedTests is what --failed runs, and what it cannot make good.
+type failedTests struct {
+	run        int64
+	tests      []*result.Test
+	incomplete bool
+}
+
+func lastFailures(cmd *cli.Command, suite *chosenSuite) (*failedTests, error) {
+	past, err := readHistory(cmd)
+	if err != nil {
+		return nil, err
+	}
+	defer past.Close()
+	runs, err := past.List(history.Filter{Command: suite.Command, Dir: suite.Dir, Limit: 1})
+	if err != nil {
+		return nil, err
+	}
+	if len(runs) == 0 {
+		return nil, fmt.Errorf("no run of %q is stored: run it once without --failed", shell.Join(suite.Command))
+	}
+	last := runs[0]
+	report, err := past.Report(last)
+	if err != nil {
+		return nil, err
+	}
+	// The failures are those of a cell, and may not show in another.
+	if !cmd.IsSet("mode") && !cmd.IsSet("tty") {
+		suite.options.Cell = last.Cell
+	}
+	tests := slices.DeleteFunc(report.Failures(), func(test *result.Test) bool { return test.Name == "" })
+	if len(tests) == 0 {
+		return nil, fmt.Errorf("run %d (%s) names no failed test, so there is nothing to rerun: leave out --failed", last.ID, last.Verdict)
+	}
+	return &failedTests{last.ID, tests, !report.Trusted() || len(report.Errors) > 0 || len(tests) < report.Counts.Failed}, nil
+}
+
+// carryOver keeps a partial rerun from clearing a run that never got to some of its tests.
+func (f *failedTests) carryOver(report *result.Report) {
+	if f.incomplete {
+		report.Reasons = append(report.Reasons,
+			fmt.Sprintf("run %d was incomplete, and only its failed tests ran again: run the whole suite", f.run))
+	}
+}

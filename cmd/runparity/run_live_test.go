@@ -1,0 +1,182 @@
+//go:build unix
+
+package main
+
+import (
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"testing"
+
+	"github.com/creack/pty"
+
+	"runparity/fixtures/live"
+)
+
+func appears(dir, name string) func() bool {
+	return func() bool {
+		_, err := os.Stat(filepath.Join(dir, name))
+		return err == nil
+	}
+}
+
+func TestMistakesGetOneLineAndExitTwo(t *testing.T) {
+	t.Parallel()
+	dir := folder(t, map[string]string{"t": tapScript("echo 'ok - a'"), "bad/runparity.toml": "\n[suites.a]\ncomand = 'x'\n"})
+	for args, want := range map[string]string{
+		"run -- no-such-runner":           "command not found",
+		"run -- ./absent":                 "no executable file",
+		"run --":                          "no command follows",
+		"run":                             "found no test runner",
+		"run ./t":                         "put -- before it",
+		"run --mode both -- ./t":          "use single or multi",
+		"run --mode multi -- ./t":         "--files GLOB",
+		"run --files *.x -- ./t {files}":  "no file matches",
+		"run --timeout soon -- ./t":       "90s",
+		"run --shard 3/2 -- ./t":          "I/N",
+		"run --failed -- ./t":             "without --failed",
+		"run -r yaml -- ./t":              "detailed, compact",
+		"parse absent.log":                "absent.log",
+		"parse .":                         "directory",
+		"parse t":                         "no known format was found",
+		"parse --format yaml t":           "tcltest",
+		"parse --no-such-flag":            "runparity parse --help",
+		"prase":                           `unknown command "prase"`,
+	} {
+		if out := invoke(t, dir, strings.Fields(args)...).exits(2).says(want); strings.Count(out.stderr, "\n") != 1 || out.stdout != "" {
+			t.Errorf("%s prints %q and %q", args, out.stdout, out.stderr)
+		}
+	}
+	invoke(t, filepath.Join(dir, "bad"), "run").exits(2).says("line 3: unknown key suites.a.comand")
+}
+
+func TestOutputInNoKnownFormatIsStoredAndShown(t *testing.T) {
+	t.Parallel()
+	dir := t.TempDir()
+	invoke(t, dir, "run", "--", "echo", "--help", "me").exits(2).says("no known format", "| --help me")
+	invoke(t, dir, "history", "raw", "last").exits(0).prints("--help me\n")
+}
+
+func TestFilesGiveAnyRunnerBothModes(t *testing.T) {
+	t.Parallel()
+	dir := folder(t, map[string]string{
+		"run": "#!/bin/sh\necho $$ >>pids\necho 1..$#\nfor file; do echo \"ok - $file\"; done\n", "t/a b.x": "", "t/deep/c.x": "", "t/d.y": "",
+	})
+	for mode, processes := range map[string]int{"single": 1, "multi": 2} {
+		_ = os.Remove(filepath.Join(dir, "pids"))
+		invoke(t, dir, "run", "--mode", mode, "--files", "t/**/*.x", "-r", "tap", "--", "./run", "{files}").exits(0).prints("t/a b.x", "t/deep/c.x", "1..2")
+		if pids, _ := os.ReadFile(filepath.Join(dir, "pids")); len(strings.Fields(string(pids))) != processes {
+			t.Errorf("%s mode ran the processes %q", mode, pids)
+		}
+	}
+}
+
+func TestATimeoutNamesTheTestThatHung(t *testing.T) {
+	t.Parallel()
+	live.Need(t, "tclsh")
+	dir := folder(t, map[string]string{"a.test": "package require tcltest\ntcltest::test quick {} {} {}\ntcltest::test stuck {} {after 600000} {}\n"})
+	invoke(t, dir, "run", "--timeout", "5s", "--", "tclsh", "a.test").exits(1).prints(`timed out in test "stuck"`)
+}
+
+func TestCtrlCStoresWhatWasSeenAsUntrusted(t *testing.T) {
+	t.Parallel()
+	dir := folder(t, map[string]string{"t": tapScript("echo 'ok - a'", "touch waiting; sleep 600")})
+	cmd := program(dir, "run", "--", "./t")
+	done := make(chan invocation)
+	started := appears(dir, "waiting")
+	if err := cmd.Start(); err != nil {
+		t.Fatal(err)
+	}
+	go func() {
+		_ = cmd.Wait()
+		done <- invocation{t: t, code: cmd.ProcessState.ExitCode()}
+	}()
+	await(t, "the second test", started)
+	_ = cmd.Process.Signal(syscall.SIGINT)
+	(<-done).exits(3)
+	invoke(t, dir, "history", "show", "last").exits(3).prints("1 passed", "interrupted")
+}
+
+func TestAClosedStdoutEndsItQuietly(t *testing.T) {
+	t.Parallel()
+	dir := folder(t, map[string]string{"t": "#!/bin/sh\necho 1..50000\nseq 50000 | sed 's/^/ok /'\n"})
+	for _, line := range []string{"runparity run -r events -- ./t", "./t | runparity parse -r json -", "runparity history raw last"} {
+		out := inShell(t, dir, line+" | head -n 1").exits(0)
+		if strings.Contains(out.stderr, "pipe\n") || strings.Contains(out.stderr, "goroutine") || out.stdout == "" {
+			t.Errorf("%s says %s", line, out.stderr)
+		}
+	}
+	invoke(t, dir, "history", "show", "last").exits(0).prints("50000 passed")
+}
+
+func TestATerminalGetsALiveLineThatNoNameCanDrive(t *testing.T) {
+	t.Parallel()
+	const record = `{"runparity":1,"event":`
+	dir := folder(t, map[string]string{"t": "#!/bin/sh\ncat a; while [ ! -e seen ]; do sleep 0.02; done; cat b\n",
+		"a": record + `"test","name":"\u001b]0;owned\u0007","status":"failed"}` + "\n", "b": record + `"end"}` + "\n"})
+	cmd := program(dir, "run", "--", "./t")
+	cmd.Env = append(os.Environ(), "TERM=xterm")
+	screen, err := pty.Start(cmd)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer screen.Close()
+	var shown strings.Builder
+	for !strings.Contains(shown.String(), "▓") {
+		if _, err := io.CopyN(&shown, screen, 1); err != nil {
+			t.Fatalf("no bar was drawn: %q", shown.String())
+		}
+	}
+	writeFiles(t, dir, map[string]string{"seen": ""})
+	_, _ = io.Copy(&shown, screen) // a pty ends in an error
+	_ = cmd.Wait()
+	if text := shown.String(); strings.Contains(text, "\x1b]") || !strings.Contains(text, `\x1b]0;owned`) || !strings.Contains(text, "\x1b[1A\r\x1b[J") {
+		t.Errorf("the terminal got %q", text)
+	}
+}
+
+func TestRetriesMarkAFlakeAndNeverClearAnIncompleteRun(t *testing.T) {
+	t.Parallel()
+	dir := folder(t, map[string]string{"t": tapScript(everyThirdTime), "cut": "#!/bin/sh\necho 1..2\n[ -e once ] && echo 'ok - a' && echo 'ok - b'\n" +
+		"[ -e once ] || echo 'not ok - a'\ntouch once\n"})
+	invoke(t, dir, "run", "--retries", "2", "-r", "json", "--", "./t").exits(0).prints(`"flaky":true`, `"retries":1`)
+	invoke(t, dir, "run", "--retries", "2", "--", "./cut").exits(3)
+}
+
+func TestFailedRerunsOnlyTheFailures(t *testing.T) {
+	t.Parallel()
+	node := live.Node(t, 22)
+	const suite = `const { test } = require("node:test"); const has = require("node:fs").existsSync;
+		test("steady", () => {}); test("mended", () => { if (!has("fix")) throw new Error("no"); });`
+	dir := folder(t, map[string]string{"a.test.js": suite})
+	invoke(t, dir, "run", "--", node, "--test").exits(1)
+	writeFiles(t, dir, map[string]string{"fix": ""})
+	invoke(t, dir, "run", "--failed", "--", node, "--test").exits(0).prints("1 passed")
+	invoke(t, dir, "run", "--failed", "--", node, "--test").exits(2).says("nothing to rerun")
+
+	dir = folder(t, map[string]string{"a.test.js": suite + `test("ends it", async () => { await new Promise((r) => setTimeout(r, 300)); if (!has("fix")) process.kill(process.pid, 9); });`})
+	invoke(t, dir, "run", "--mode", "single", "--", node, "--test").exits(1)
+	writeFiles(t, dir, map[string]string{"fix": ""})
+	invoke(t, dir, "run", "--failed", "--", node, "--test").exits(3).prints("run 1 was incomplete")
+}
+
+// The recipe of docs/nightly.md.
+func TestShardsUnderGNUParallelBecomeOneRun(t *testing.T) {
+	t.Parallel()
+	live.Need(t, "parallel", "node")
+	files := map[string]string{}
+	for _, name := range []string{"a", "b", "c"} {
+		files[name+".test.js"] = `require("node:test").test("` + name + `", () => {});`
+	}
+	guide, err := os.ReadFile("../../docs/nightly.md")
+	if err != nil {
+		t.Fatal(err)
+	}
+	_, recipe, _ := strings.Cut(string(guide), "```sh\nparallel ")
+	recipe, _, _ = strings.Cut(recipe, "```")
+	dir := repositoryWith(t, files)
+	inShell(t, dir, "parallel "+recipe).exits(0).prints("3 passed")
+	inShell(t, dir, "runparity --db lone.db history import shard-1.bundle; runparity --db lone.db history show last").exits(3)
+}

@@ -1,0 +1,158 @@
+// Package matrix compares the cells of one suite, and says which test differs and why.
+package matrix
+
+import (
+	"fmt"
+	"slices"
+
+	"runparity/adapters/capture"
+	"runparity/adapters/result"
+	"runparity/parity/compare"
+)
+
+// Cell is one cell of the grid.
+type Cell struct {
+	capture.Cell
+	Run      int64
+	Report   *result.Report // nil if the cell could not start
+	Failure  string         // why it could not
+	Reruns   []*result.Report
+	Baseline int64 // the earlier run that it was compared with
+}
+
+// Change is a test, a file or, with no name, a whole run that is not the same in all cells.
+type Change struct {
+	Name        string
+	Cause       string
+	Test        *result.Test // nil for a file or a run
+	States      map[capture.Cell]string
+	Usual, Odd  []capture.Cell
+	Shown       [2]capture.Cell      // a usual cell and an odd one
+	Differences []compare.Difference // between those
+	Detail      string
+	Reruns      int // of any cell, that bear on it
+	Allowed     *compare.Allowance
+}
+
+// Record is what the history knows of a test.
+type Record struct {
+	Flaky          bool
+	Failures, Runs int
+	Strip          []result.Status // oldest first
+}
+
+// Matrix is the outcome of running a suite in several cells.
+type Matrix struct {
+	Command   string
+	Cells     []*Cell
+	Changes   []Change
+	Compared  int // tests
+	Baseline  *compare.Comparison
+	Slowdowns []Slowdown
+	Records   map[string]Record // by Test.Key
+	Masked    []string
+	Notes     []string
+	Notices   []compare.Notice
+}
+
+// Void says why the matrix proves nothing, or is empty.
+func (m *Matrix) Void() string {
+	for _, cell := range m.Cells {
+		if cell.Report == nil {
+			return fmt.Sprintf("cell %s could not start: %s", cell, cell.Failure)
+		}
+	}
+	for _, cell := range m.Cells {
+		if cell.Report.Format == "" && cell.Report.Counts.Total() == 0 && len(cell.Report.Errors) == 0 {
+			return fmt.Sprintf("cell %s gave no results: %s", cell, cell.Report.Reasons[0])
+		}
+	}
+	if m.Baseline != nil && m.Baseline.Broken() {
+		return ""
+	}
+	if !slices.ContainsFunc(m.Cells, func(cell *Cell) bool { return cell.Report.Counts.Passed+cell.Report.Counts.Failed > 0 }) {
+		return "no test passed or failed in any cell"
+	}
+	if m.Baseline != nil {
+		return m.Baseline.Void()
+	}
+	return ""
+}
+
+// Broken reports whether any difference is not allowed.
+func (m *Matrix) Broken() bool {
+	return slices.ContainsFunc(m.Changes, func(change Change) bool { return change.Allowed == nil }) ||
+		m.Baseline != nil && m.Baseline.Broken()
+}
+
+// Holds reports whether something was compared and nothing differs.
+func (m *Matrix) Holds() bool { return m.Void() == "" && !m.Broken() }
+
+// Allow marks the differences that the list covers in each of their odd cells.
+func (m *Matrix) Allow(list *compare.AllowList) {
+	for i := range m.Changes {
+		change := &m.Changes[i]
+		for _, cell := range change.Odd {
+			if change.Allowed = list.Find(change.subject(cell)); change.Allowed == nil {
+				break
+			}
+		}
+	}
+	if m.Baseline != nil {
+		m.Baseline.Allow(list)
+		m.Baseline.Notices = nil
+	}
+	// A known failure that fails everywhere still needs its entry.
+	for _, cell := range m.started() {
+		for _, test := range cell.Report.Failures() {
+			list.Find(compare.Subject{Names: compare.NamesOf(test), Class: compare.Regressed, Cell: cell.String()})
+		}
+	}
+	m.Notices = list.Notices()
+}
+
+func (c Change) subject(cell capture.Cell) compare.Subject {
+	subject := compare.Subject{Class: compare.Changed, Cell: cell.String()}
+	if c.Test != nil {
+		subject.Names = compare.NamesOf(c.Test)
+	} else if c.Name != "" {
+		subject.Names = []string{c.Name}
+	}
+	switch state := c.States[cell]; {
+	case state == c.States[c.Usual[0]]:
+		for _, difference := range c.Differences {
+			subject.Fields = append(subject.Fields, difference.Field)
+		}
+	case state == result.Failed.String():
+		subject.Class = compare.Regressed
+	case state == missing:
+		subject.Class = compare.Lost
+	}
+	return subject
+}
+
+func (m *Matrix) started() []*Cell {
+	return slices.DeleteFunc(slices.Clone(m.Cells), func(cell *Cell) bool { return cell.Report == nil })
+}
+
+// Suspects returns the cells to run again before an axis is blamed: the odd
+// cells of each difference not yet seen to be flaky, and a usual one as a control.
+func (m *Matrix) Suspects() []*Cell {
+	wanted := map[capture.Cell]bool{}
+	for _, change := range m.Changes {
+		if change.Cause == Flaky || change.Allowed != nil {
+			continue
+		}
+		few, many := change.Odd, change.Usual
+		if len(few) > len(many) {
+			few, many = many, few
+		}
+		for _, cell := range few {
+			wanted[cell] = true
+		}
+		if !slices.ContainsFunc(many, func(cell capture.Cell) bool { return wanted[cell] }) {
+			wanted[many[0]] = true
+		}
+	}
+	return slices.DeleteFunc(m.started(), func(cell *Cell) bool { return !wanted[cell.Cell] })
+}

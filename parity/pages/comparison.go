@@ -1,0 +1,194 @@
+package pages
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"runparity/adapters/markup"
+	"runparity/adapters/result"
+	"runparity/adapters/terminal"
+	"runparity/parity/compare"
+	"runparity/parity/matrix"
+	"runparity/parity/render"
+)
+
+const maxListed = 50
+
+// Comparison describes the outcome of diff, verify or reporter.
+func Comparison(sheet Sheet, c *compare.Comparison) {
+	sheet.Title(verdictTone(c.Holds()), render.Headline(c), "")
+	var rows [][]markup.Cell
+	before, after := render.Scores(c)
+	for i, side := range []struct {
+		name  string
+		score *compare.Score
+	}{{c.Before, before}, {c.After, after}} {
+		var counts result.Counts
+		for _, one := range c.Captures {
+			counts = counts.Plus([]compare.Summary{one.Before, one.After}[i].Counts)
+		}
+		if side.name != "" {
+			rows = append(rows, []markup.Cell{{Text: []string{"before", "after"}[i]}, {Text: side.name}, {Text: counts.String()}, {Text: scoreText(side.score)}})
+		}
+	}
+	sheet.Table([]string{"side", "source", "read", "against the witness"}, rows)
+	changes(sheet, c, "", nil)
+	for i, finding := range c.Findings {
+		if i == 0 {
+			sheet.Heading("What will break it next")
+		}
+		sheet.Card(markup.Card{Tone: changeTone(true, finding.Allowed), Badge: finding.Perturbation, Title: finding.Finding, Open: true}, func() {
+			facts(sheet, "in", some(finding.Captures), "for example", finding.Example, "allowed", reason(finding.Allowed), "shrunk to", finding.Shrunk)
+		})
+	}
+	captures(sheet, c.Captures)
+	footnotes(sheet, render.Warnings(c), c.Notes, c.Masked)
+}
+
+func scoreText(score *compare.Score) string {
+	if score == nil {
+		return "no witness"
+	}
+	return fmt.Sprintf("%d right, %d wrong, %d missed, %d invented", score.Right, score.Wrong, score.Missed, score.Invented)
+}
+
+// changes lists what broke first.
+func changes(sheet Sheet, c *compare.Comparison, since string, records map[string]matrix.Record) {
+	groups := render.Groups(c)
+	for _, section := range []struct {
+		heading string
+		holds   func(render.Group) bool
+	}{
+		{"What broke", func(g render.Group) bool { return g.Breaks() }},
+		{"Recovered", func(g render.Group) bool { return g.Class == compare.Recovered }},
+		{"Added", func(g render.Group) bool { return g.Class == compare.Added }},
+		{"Allowed", func(g render.Group) bool { return g.Allowed != nil }},
+	} {
+		headed := false
+		for _, group := range groups {
+			if section.holds(group) {
+				if !headed {
+					sheet.Heading(section.heading + since)
+				}
+				headed = true
+				change(sheet, group, records)
+			}
+		}
+	}
+}
+
+func change(sheet Sheet, group render.Group, records map[string]matrix.Record) {
+	card := markup.Card{
+		Tone: changeTone(group.Class.Breaks(), group.Allowed), Badge: string(group.Class),
+		Title: render.Title(group.Change), Aside: some(group.Captures), Open: group.Breaks(),
+	}
+	sheet.Card(card, func() {
+		facts(sheet, "witness", string(group.Witness), "replaced by", group.ReplacedBy, "allowed", reason(group.Allowed), "shrunk to", group.Shrunk)
+		if group.Crash != nil && group.Crash.Stderr != "" {
+			sheet.Block("stderr", group.Crash.Stderr)
+		}
+		for _, d := range group.Differences {
+			sheet.Diff(d.Field, "before", "after", d.Before, d.After)
+		}
+		if group.Differences == nil && group.After != nil && group.After.Status == result.Failed {
+			failure(sheet, group.After)
+		}
+		record(sheet, cmp.Or(group.After, group.Before), records)
+	})
+}
+
+func failure(sheet Sheet, test *result.Test) {
+	shape := test.Shape()
+	if text := strings.TrimSpace(cmp.Or(shape.Message, shape.Description, shape.Trace)); text != "" {
+		sheet.Block("failure", text)
+	}
+	if shape.Expected != shape.Actual {
+		sheet.Diff("value", "expected", "actual", shape.Expected, shape.Actual)
+	}
+}
+
+func record(sheet Sheet, test *result.Test, records map[string]matrix.Record) {
+	if test == nil {
+		return
+	}
+	known := records[test.Key()]
+	if known.Flaky {
+		sheet.Fact("known to be flaky", fmt.Sprintf("%d failures in its last %s", known.Failures, terminal.Count(known.Runs, "run")))
+	}
+	if len(known.Strip) > 1 {
+		sheet.Strip("history, oldest first", known.Strip)
+	}
+}
+
+func captures(sheet Sheet, all []compare.Capture) {
+	if len(all) == 0 || all[0].Name == "" {
+		return
+	}
+	side := func(summary compare.Summary) markup.Cell {
+		if summary.Crash != nil {
+			return markup.Cell{Text: "the parser " + summary.Crash.Reason, Tone: markup.Bad}
+		}
+		return markup.Cell{Text: summary.Counts.String()}
+	}
+	var rows [][]markup.Cell
+	for _, one := range all[:min(len(all), maxListed)] {
+		rows = append(rows, []markup.Cell{{Text: one.Name}, side(one.Before), side(one.After), {Text: cmp.Or(string(one.Witness), "none")}})
+	}
+	sheet.Heading(terminal.Count(len(all), "capture"))
+	sheet.Table([]string{"capture", "before", "after", "witness"}, rows)
+	if len(all) > maxListed {
+		sheet.Note(markup.Plain, fmt.Sprintf("%d more are not listed.", len(all)-maxListed))
+	}
+}
+
+func footnotes(sheet Sheet, warnings, notes, masked []string) {
+	for _, warning := range warnings[max(0, len(warnings)-maxListed):] {
+		sheet.Note(markup.Warn, "Warning: "+warning)
+	}
+	for _, note := range notes[:min(len(notes), maxListed)] {
+		sheet.Note(markup.Plain, "Note: "+note)
+	}
+	if len(masked) > 0 {
+		sheet.Note(markup.Plain, "Masked: "+strings.Join(masked, ", "))
+	}
+	sheet.End()
+}
+
+// facts shows each label that has a text after it.
+func facts(sheet Sheet, labelsAndTexts ...string) {
+	for i := 0; i < len(labelsAndTexts); i += 2 {
+		if text := labelsAndTexts[i+1]; text != "" {
+			sheet.Fact(labelsAndTexts[i], text)
+		}
+	}
+}
+
+func some(names []string) string {
+	const most = 8
+	if len(names) <= most {
+		return strings.Join(names, ", ")
+	}
+	return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
+}
+
+func reason(allowance *compare.Allowance) string {
+	if allowance == nil {
+		return ""
+	}
+	return allowance.Reason
+}
+
+func verdictTone(good bool) markup.Tone {
+	if good {
+		return markup.Good
+	}
+	return markup.Bad
+}
+
+func changeTone(breaks bool, allowed *compare.Allowance) markup.Tone {
+	if allowed != nil {
+		return markup.Warn
+	}
+	return verdictTone(!breaks)
+}

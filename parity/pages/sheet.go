@@ -1,0 +1,85 @@
+// Package pages describes comparisons, matrices and flakes once, on a sheet
+// that is a terminal, Markdown or one HTML page.
+package pages
+
+import (
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"runparity/adapters/markup"
+	"runparity/adapters/result"
+)
+
+// Sheet is a medium. Every string given to it is text.
+type Sheet interface {
+	Title(tone markup.Tone, title, subtitle string)
+	Heading(text string)
+	Note(tone markup.Tone, text string)
+	Table(columns []string, rows [][]markup.Cell)
+	// Card shows one finding, unless the medium has no more room.
+	Card(card markup.Card, body func())
+	Fact(label, text string)
+	Block(label, text string)
+	Diff(field, beforeTitle, afterTitle, before, after string)
+	Strip(label string, outcomes []result.Status)
+	End()
+}
+
+// room counts the cards that a medium has no place for.
+type room struct{ left, skipped int }
+
+func (r *room) take() bool {
+	if r.left == 0 {
+		r.skipped++
+		return false
+	}
+	r.left--
+	return true
+}
+
+// confess says how many cards were left out since it was last called.
+func (r *room) confess(sheet Sheet) {
+	if r.skipped > 0 {
+		sheet.Note(markup.Warn, fmt.Sprintf("%d more are not shown; -r json has them all.", r.skipped))
+		r.skipped = 0
+	}
+}
+
+const (
+	maxBlockLines = 30
+	maxLineBytes  = 2000
+)
+
+func shorten(rows []string) []string {
+	if len(rows) > maxBlockLines {
+		rows = append(rows[:maxBlockLines:maxBlockLines], fmt.Sprintf("… %d more lines", len(rows)-maxBlockLines))
+	}
+	for i, row := range rows {
+		if len(row) > maxLineBytes {
+			rows[i] = strings.ToValidUTF8(row[:maxLineBytes], "") + "…"
+		}
+	}
+	return rows
+}
+
+func blockLines(text string) []string { return shorten(strings.Split(text, "\n")) }
+
+func toneOf(state string) markup.Tone {
+	switch word, _, _ := strings.Cut(state, " "); word {
+	case "passed", "ran", "trusted":
+		return markup.Good
+	case "failed", "crashed", "error", "missing":
+		return markup.Bad
+	default:
+		return markup.Warn
+	}
+}
+
+func writeJSON[T any](w io.Writer, document T) error {
+	encoder := jsontext.NewEncoder(w, jsontext.AllowInvalidUTF8(true), jsontext.WithIndent("  "))
+	return json.MarshalEncode(encoder, document, json.Deterministic(true))
+}

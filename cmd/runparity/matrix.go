@@ -213,7 +213,6 @@ func (c *matrixCall) consultHistory(baseline map[*matrix.Cell]*history.Run) erro
 
 const (
 	recentOutcomes = 200
-	stripLength    = 40
 	maxRecords     = 200
 )
 

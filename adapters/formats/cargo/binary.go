@@ -74,6 +74,9 @@ func (b *binary) followList(text string) {
 	case text == "failures:":
 		b.listing, b.listed = true, b.listed[:0]
 	case b.listing && indented && (b.announced == unannounced || len(b.listed) < b.announced):
+		if test := b.byID[id]; test != nil {
+			id = test.RunnerID() // the same text, without its line
+		}
 		b.listed = append(b.listed, id)
 	case text == "":
 		b.listing = false
@@ -86,6 +89,9 @@ func (b *binary) opensSection(id string) bool {
 		return false
 	}
 	b.settleCurrent()
+	if previous := b.byID[b.speaker]; previous != nil && b.state == inSections {
+		b.takeOutput(previous)
+	}
 	b.state, b.speaker = inSections, id
 	// --show-output gives passing tests a section too.
 	if test != nil && test.Status == result.Passed {

@@ -27,19 +27,24 @@ func sniff(line lines.Line) format.Strength {
 	if announces || sums || isBuildFailure(text) {
 		return format.Strong
 	}
-	if isLoneResult(text) || IsComplaint(text) {
+	if isLoneResult(text) || IsFrame(text) {
 		return format.Weak
 	}
 	return format.None
 }
 
-// IsComplaint reports whether a whole line is cargo's word that a test binary failed.
-func IsComplaint(text string) bool {
-	if !strings.HasPrefix(text, "error: ") {
+// IsFrame reports whether a line is one that cargo prints around a test binary's report, in whatever format that is.
+func IsFrame(text string) bool {
+	switch text = strings.TrimLeft(text, " "); {
+	case strings.HasPrefix(text, "error: "):
+		_, found := FailedTarget(text)
+		return found
+	case strings.HasPrefix(text, "Running "):
+		_, found := ReadHeading(text)
+		return found
+	default:
 		return false
 	}
-	_, found := FailedTarget(text)
-	return found
 }
 
 // isLoneResult is strict, since nothing has announced the line.
@@ -76,9 +81,14 @@ func (p *parser) Idle() bool { return p.binary == nil || p.binary.announced == u
 func (p *parser) End() {
 	p.abandon("")
 	p.complain("")
-	if p.silentAt > 0 && p.unheard > 0 && p.heard {
+	switch {
+	case p.unheard <= 0:
+	case p.silentAt > 0 && p.heard:
 		p.emit.Doubt(p.silentAt, "cargo starts a test binary here, and the output ends")
 		p.emit.End(result.Ending{Part: true})
+	case p.silentAt == 0 && !p.heard:
+		// A target with a harness of its own names no tests, and cargo has not complained of it.
+		p.emit.End(result.Ending{Complete: true, Part: true})
 	}
 }
 

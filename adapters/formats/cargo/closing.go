@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"runparity/adapters/lines"
 	"runparity/adapters/result"
 )
 
@@ -95,11 +96,19 @@ func (b *binary) finish(emit result.Emit, cause string) (failed bool) {
 	return failed || ending.Claim.Failed > 0
 }
 
-func (b *binary) describe(test *result.Test, cause string) {
+func (b *binary) takeOutput(test *result.Test) {
 	if output := b.outputs[test.RunnerID()]; output != nil {
-		test.Edit().Shape = ShapeOf(withoutList(output.String()))
+		text := withoutList(output.String())
+		if earlier := test.Shape().Trace; earlier != "" {
+			text = lines.Clip(earlier + "\n" + text)
+		}
+		test.Edit().Shape = ShapeOf(text)
 		delete(b.outputs, test.RunnerID())
 	}
+}
+
+func (b *binary) describe(test *result.Test, cause string) {
+	b.takeOutput(test)
 	if test.Status == result.Other {
 		test.Edit().Message = cmp.Or(cause, test.Shape().Message)
 		test.MarkUnfinished()

@@ -62,7 +62,7 @@ func (d dialect) adapt(e *entry, in *scope) {
 	test := e.test
 	switch {
 	case d == pytest:
-		adaptPytest(e)
+		adaptPytest(e, in)
 	case d == nextest:
 		test.Suite = []string{cargo.TargetOf(e.classname)}
 		if test.Status == result.Failed && strings.Contains(test.Detail.Trace, "panicked at") {

@@ -13,10 +13,22 @@ import (
 
 func pythonFile(module string) string { return strings.ReplaceAll(module, ".", "/") + ".py" }
 
+// pythonPath returns the file and the classes, which only their capitals tell from modules.
+func pythonPath(classname string) []string {
+	parts := strings.Split(classname, ".")
+	classes := len(parts)
+	for ; classes > 1; classes-- {
+		if first, _ := utf8.DecodeRuneInString(parts[classes-1]); !unicode.IsUpper(first) {
+			break
+		}
+	}
+	return slices.Replace(parts, 0, classes, pythonFile(strings.Join(parts[:classes], ".")))
+}
+
 // adaptPytest rebuilds the node id, which pytest 9.1 flattens:
 //
 //	<testcase classname="tests.test_ledger.TestAudit" name="test_trail">
-func adaptPytest(e *entry) {
+func adaptPytest(e *entry, in *scope) {
 	test := e.test
 	if test.Line > 0 {
 		test.Line++ // pytest counts from 0
@@ -26,16 +38,11 @@ func adaptPytest(e *entry) {
 		test.Name = test.File
 		return
 	}
-	parts := strings.Split(e.classname, ".")
-	classes := len(parts)
-	for ; classes > 1; classes-- {
-		if first, _ := utf8.DecodeRuneInString(parts[classes-1]); !unicode.IsUpper(first) {
-			break
-		}
+	if in.class != e.classname {
+		in.class, in.classPath = e.classname, pythonPath(e.classname)
 	}
 	// The file attribute of an inherited test names the base class's file, not that of the node id.
-	file := pythonFile(strings.Join(parts[:classes], "."))
-	test.Suite, test.File = slices.Replace(parts, 0, classes, file), file
+	test.Suite, test.File = in.classPath, in.classPath[0]
 	test.ID = test.Joined("::")
 	test.Name = test.ID[len(test.ID)-len(test.Name):]
 	if test.Status == result.Pending {

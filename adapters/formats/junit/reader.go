@@ -119,6 +119,10 @@ func (r *reader) content(start token) (string, error) {
 type scope struct {
 	suites []string
 	file   string
+
+	// The last of pytest's class names, so that its tests share one path.
+	class     string
+	classPath []string
 }
 
 func (r *reader) suite(start token, parent *scope) (tally, error) {

@@ -1,20 +1,17 @@
 package nextest
 
 import (
-	"cmp"
-	"fmt"
-	"strings"
-
 	"runparity/adapters/format"
-	"runparity/adapters/formats/cargo"
 	"runparity/adapters/lines"
 	"runparity/adapters/result"
 )
 
-const runFailed = "error: test run failed"
-
 func sniffConsole(line lines.Line) format.Strength {
 	if _, sums := readSummary(line.Text); sums || isRunID(line.Text) || isStarting(line.Text) {
+		return format.Strong
+	}
+	// These may follow the summary. Where no console came first, JSON is earlier on the ladder.
+	if isEvent(line.Text) && line.Text[1] != ' ' {
 		return format.Strong
 	}
 	if status, found := readStatusLine(line.Text); found && status.timed {
@@ -47,7 +44,7 @@ func (p *consoleParser) Line(line lines.Line) {
 		p.run.stage = running
 	case isStarting(text):
 		p.begin(running)
-	case p.run == nil && sniffConsole(line) != format.None, sums && p.run.stage >= inRecap:
+	case p.run == nil && !isEvent(text) && sniffConsole(line) != format.None, sums && p.run.stage >= inRecap:
 		p.begin(headless)
 		fallthrough
 	case p.run != nil:
@@ -58,229 +55,4 @@ func (p *consoleParser) Line(line lines.Line) {
 func (p *consoleParser) begin(at stage) {
 	p.End()
 	p.run = newConsoleRun(p.emit, at)
-}
-
-type stage uint8
-
-const (
-	headless   stage = iota // its first lines are missing
-	identified              // between "Nextest run ID" and "Starting"
-	running
-	inRecap
-	over // nextest has said that the run failed
-)
-
-// consoleRun emits a pass at once. It holds a failure to the end, since a retry or its output may follow.
-type consoleRun struct {
-	emit    result.Emit
-	stage   stage
-	summary summary
-	held    map[string]*heldTest
-	order   []*heldTest
-	done    map[string]struct{}
-	suites  map[string][]string
-	named   result.StatusSet
-
-	speaker  *heldTest // whose output the next lines are
-	indented bool
-	output   lines.Text
-
-	events  *jsonParser // reads the JSON of --message-format in the same stream
-	ignored []*result.Test
-}
-
-type heldTest struct {
-	*result.Test
-	word string
-}
-
-func newConsoleRun(emit result.Emit, at stage) *consoleRun {
-	r := &consoleRun{
-		emit: emit, stage: at,
-		held: map[string]*heldTest{}, done: map[string]struct{}{}, suites: map[string][]string{},
-	}
-	// The console is live and tells every attempt. Only the names of ignored tests are news.
-	r.events = newJSONParser(func(e result.Event) {
-		if e.Kind == result.TestFinished && e.Test.Status == result.Skipped {
-			r.ignored = append(r.ignored, e.Test)
-		}
-	})
-	return r
-}
-
-func (r *consoleRun) idle() bool {
-	claim := r.summary.claim
-	owesEvents := r.events.active && (!r.events.Idle() || r.events.outcomes < claim.Passed+claim.Failed)
-	return r.stage == headless || r.stage == over || r.stage == inRecap && claim.Failed == 0 && !owesEvents
-}
-
-func (r *consoleRun) line(line lines.Line) {
-	text := line.Text
-	if r.stage == over || isProgress(text) {
-		return
-	}
-	if status, found := readStatusLine(text); found && !r.printedByTest(status) {
-		r.statusLine(status)
-	} else if summary, found := readSummary(text); found {
-		r.endOutput()
-		r.summary, r.stage = summary, inRecap
-	} else if indented, found := isOutputTitle(text); found {
-		r.indented = indented
-	} else if isEvent(text) {
-		r.events.Line(line)
-	} else {
-		r.otherLine(line)
-	}
-}
-
-// printedByTest relies on --no-capture running one test at a time.
-func (r *consoleRun) printedByTest(line statusLine) bool {
-	return r.speaker != nil && r.speaker.word == "START" && !r.output.Empty() &&
-		line.timed && line.id != r.speaker.ID && r.held[line.id] == nil
-}
-
-func (r *consoleRun) otherLine(line lines.Line) {
-	text, indented := strings.CutPrefix(line.Text, "    ")
-	switch {
-	case r.stage == inRecap && line.Text == runFailed:
-		r.endOutput()
-		r.stage = over
-	case r.speaker == nil:
-	case isRule(line.Text), r.indented && !indented && text != "":
-		r.endOutput()
-	case r.indented:
-		line.Text = text
-		fallthrough
-	default:
-		r.output.Add(line)
-	}
-}
-
-func (r *consoleRun) statusLine(line statusLine) {
-	if script, is := strings.CutPrefix(line.word, "SETUP"); is {
-		r.endOutput()
-		if line.word = strings.TrimSpace(script); line.status() == result.Failed && r.stage < inRecap {
-			r.emit.Error(result.RunError{Message: "a setup script failed: " + line.id})
-		}
-		return
-	}
-	status := line.status()
-	// With --no-capture the output stands between a test's start and its outcome.
-	if r.speaker == nil || r.speaker.word != "START" || r.speaker.ID != line.id {
-		r.endOutput()
-	}
-	if _, repeated := r.done[line.id]; repeated {
-		return
-	}
-	test := r.held[line.id]
-	if test == nil {
-		test = &heldTest{Test: r.newTest(line.id)}
-	}
-	if status == result.Other {
-		r.underWay(test, line.word)
-		return
-	}
-	test.Status, test.word, test.Retries = status, line.word, line.attempt-1
-	if line.timed {
-		test.Took(line.duration)
-	}
-	if line.attempt == 1 && line.word != "LEAK" && line.word != "SLOW" || status == result.Failed {
-		r.named |= result.SetOf(status)
-	}
-	if status == result.Failed {
-		r.hold(test)
-		r.speaker = test
-		if !test.Previewed && (line.counted || !line.retriable) {
-			r.emit.Preview(test.Test)
-		}
-		return
-	}
-	r.speaker, test.Flaky = nil, line.attempt > 1
-	r.output.Reset()
-	delete(r.held, line.id)
-	r.done[line.id] = struct{}{}
-	r.emit.Test(test.Test)
-}
-
-func (r *consoleRun) newTest(id string) *result.Test {
-	binary, name, _ := strings.Cut(id, " ")
-	if r.suites[binary] == nil {
-		r.suites[binary] = []string{cargo.TargetOf(binary)}
-	}
-	return &result.Test{Name: name, Suite: r.suites[binary], ID: id}
-}
-
-func (r *consoleRun) underWay(test *heldTest, word string) {
-	if r.held[test.ID] == nil {
-		r.hold(test)
-		r.emit.Start(test.Test)
-	}
-	if word == "START" {
-		test.word, r.speaker, r.indented = word, test, false
-	}
-}
-
-func (r *consoleRun) hold(test *heldTest) {
-	if r.held[test.ID] == nil {
-		r.held[test.ID], r.order = test, append(r.order, test)
-	}
-}
-
-func (r *consoleRun) endOutput() {
-	if r.speaker != nil && !r.output.Empty() {
-		if output := r.output.String(); strings.TrimSpace(output) != "" {
-			r.speaker.Edit().Shape = shapeOf(r.speaker.Name, output)
-		}
-	}
-	r.speaker = nil
-	r.output.Reset()
-}
-
-func (r *consoleRun) end() {
-	r.endOutput()
-	for _, test := range r.order {
-		if r.held[test.ID] == test {
-			r.release(test)
-		}
-	}
-	if r.events.End(); !r.named.Has(result.Skipped) {
-		for _, test := range r.ignored {
-			r.emit.Test(test)
-		}
-	}
-	// --status-level decides which tests are named.
-	ending := result.Ending{Complete: r.stage >= inRecap, Claim: r.summary.claim}
-	if ending.Complete {
-		ending.Stated = result.SetOf(result.Passed, result.Failed, result.Skipped)
-		ending.Quiet = ending.Stated&^r.named | result.SetOf(result.Skipped)
-	}
-	if r.summary.claim.Failed == 0 && r.summary.notRun > 0 {
-		r.emit.Doubt(0, fmt.Sprintf("nextest was cancelled with %d tests not run", r.summary.notRun))
-	} else if r.summary.claim.Failed == 0 && r.stage == over {
-		r.emit.Error(result.RunError{Message: "nextest says that the run failed, and no test did"})
-	}
-	r.emit.End(ending)
-}
-
-func (r *consoleRun) release(test *heldTest) {
-	switch {
-	case test.Status == result.Other && r.stage >= inRecap && r.summary.notRun == 0:
-		test.Status = result.Passed // it was called slow, and its pass is below the status level
-	case test.Status == result.Other:
-		test.MarkUnfinished()
-	case test.word != "FAIL":
-		detail := test.Edit()
-		detail.RawStatus = strings.ToLower(test.word)
-		detail.Message = cmp.Or(detail.Message, closingRemark(detail.Trace), test.word)
-	}
-	r.emit.Test(test.Test)
-}
-
-// (test aborted with signal 6: SIGABRT)
-func closingRemark(output string) string {
-	last := output[strings.LastIndexByte(output, '\n')+1:]
-	if !strings.HasPrefix(last, "(test ") {
-		return ""
-	}
-	return strings.TrimSuffix(last[1:], ")")
 }

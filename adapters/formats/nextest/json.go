@@ -11,55 +11,17 @@ import (
 
 	"github.com/goccy/go-json"
 
-	"runparity/adapters/format"
 	"runparity/adapters/formats/cargo"
 	"runparity/adapters/lines"
 	"runparity/adapters/result"
 )
-
-// {"type":"test","event":"ok","name":"orchard::press$picks#2","exec_time":0.0047}    nextest 0.9.132
-// { "type": "suite", "event": "started", "test_count": 7 }                           libtest 1.95
-type event struct {
-	Type    string   `json:"type"`
-	Event   string   `json:"event"`
-	Name    string   `json:"name"`
-	Seconds *float64 `json:"exec_time"`
-	Stdout  string   `json:"stdout"`
-	Reason  string   `json:"reason"`
-	Message string   `json:"message"`
-
-	TestCount int `json:"test_count"`
-	Passed    int `json:"passed"`
-	Failed    int `json:"failed"`
-	Ignored   int `json:"ignored"`
-	Measured  int `json:"measured"`
-}
-
-var eventOpenings = [...]string{
-	`{"type":"suite","event":`, `{"type":"test","event":`, `{ "type": "suite", "event":`, `{ "type": "test", "`, `{ "type": "bench", "`,
-}
-
-func isEvent(text string) bool {
-	return strings.HasPrefix(text, "{") &&
-		slices.ContainsFunc(eventOpenings[:], func(opening string) bool { return strings.HasPrefix(text, opening) })
-}
-
-func sniffJSON(line lines.Line) format.Strength {
-	switch {
-	case isEvent(line.Text):
-		return format.Strong
-	case cargo.IsComplaint(line.Text):
-		return format.Weak
-	default:
-		return format.None
-	}
-}
 
 // suite is one test binary. nextest counts ignored tests towards the end of a
 // suite, so it closes some too early, opens them again, and repeats their totals.
 type suite struct {
 	path           []string
 	announced      int
+	ran            int
 	named          int
 	ignored        int // as claimed
 	ignoredNamed   int
@@ -85,11 +47,10 @@ type jsonParser struct {
 	started map[string][]startedTest
 	starts  int
 
-	depth    int // suites started less suites closed
-	outcomes int
-	claim    result.Counts
-	active   bool
-	red      bool
+	depth  int // suites started less suites closed
+	claim  result.Counts
+	active bool
+	red    bool
 }
 
 func newJSONParser(emit result.Emit) *jsonParser {
@@ -222,10 +183,10 @@ func (p *jsonParser) finish(test *result.Test, s *suite, e *event) {
 	switch test.Status {
 	case result.Passed:
 		s.passed++
-		p.outcomes++
+		s.ran++
 	case result.Failed:
 		s.failed++
-		p.outcomes++
+		s.ran++
 		p.red = true
 		shape := shapeOf(test.RunnerID()[strings.IndexByte(test.RunnerID(), '$')+1:], e.Stdout)
 		shape.Message = cmp.Or(e.Reason, shape.Message, e.Message)
@@ -245,14 +206,14 @@ func (p *jsonParser) End() {
 	}
 	complete := p.settleStarted() && p.Idle()
 	for _, s := range p.all {
-		p.claim.Skipped += max(s.ignored, s.ignoredNamed)
-		if accounted := s.named + max(0, s.ignored-s.ignoredNamed); complete && accounted < s.announced && !p.red {
-			p.emit.Doubt(0, fmt.Sprintf("a suite announces %d tests, but the output names %d", s.announced, accounted))
+		if complete && s.named < s.announced && !p.red {
+			p.emit.Doubt(0, fmt.Sprintf("a suite announces %d tests, but the output names %d", s.announced, s.named))
 		}
 	}
-	ending := result.Ending{Complete: complete, Claim: p.claim, Quiet: result.SetOf(result.Skipped)}
+	// The totals of ignored tests are no claim: they include those that --run-ignored ran.
+	ending := result.Ending{Complete: complete, Claim: p.claim}
 	if complete {
-		ending.Stated = result.SetOf(result.Passed, result.Failed, result.Skipped)
+		ending.Stated = result.SetOf(result.Passed, result.Failed)
 	}
 	p.emit.End(ending)
 	*p = *newJSONParser(p.emit)
@@ -268,10 +229,8 @@ func (p *jsonParser) settleStarted() bool {
 	}
 	accounted := true
 	for _, waiting := range left {
-		if s := waiting.suite; s.unfinished <= s.ignored-s.ignoredNamed {
+		if s := waiting.suite; s.unfinished+s.ignoredNamed == s.ignored || s.ran >= s.announced && p.Idle() {
 			waiting.test.Status = result.Skipped
-			s.unfinished--
-			s.ignoredNamed++
 		} else {
 			waiting.test.MarkUnfinished()
 			accounted = false

@@ -7,9 +7,11 @@ import (
 	"runparity/adapters/result"
 )
 
+const jsonName = "nextest-json"
+
 // JSON is the output of --message-format libtest-json, and of libtest's --format json.
 var JSON = format.Format{
-	Name:       "nextest-json",
+	Name:       jsonName,
 	About:      "libtest JSON, from cargo nextest run --message-format libtest-json or cargo test -- --format json",
 	Confidence: result.Exact,
 	Carries:    result.Message,

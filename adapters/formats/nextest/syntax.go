@@ -139,13 +139,14 @@ func readSummary(text string) (summary, bool) {
 // isOutputTitle recognises the line above a test's output, and says whether that is indented.
 //
 //	  stdout ───
+//	── stdout ──                                      with --no-output-indent
 //	──── STDERR:             orchard tests::weighs    in earlier versions
 //	--- STDOUT:              orchard tests::weighs ---
 func isOutputTitle(text string) (indented, found bool) {
-	if title, is := strings.CutSuffix(text, " ───"); is {
-		switch strings.TrimLeft(title, " ") {
+	if strings.HasSuffix(text, "──") && !strings.HasPrefix(text, "    ") {
+		switch strings.Trim(text, "─ ") {
 		case "stdout", "stderr", "output", "execfail":
-			return strings.HasPrefix(title, " "), len(title) <= len("  execfail")
+			return text[0] == ' ', true
 		}
 	}
 	if strings.HasPrefix(text, "--- ") || strings.HasPrefix(text, "──── ") {

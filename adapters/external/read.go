@@ -39,7 +39,7 @@ func (r Reading) Read(blob capture.Blob) (*Output, error) {
 	if len(bytes.TrimSpace(head)) == 0 && len(head) < headBytes {
 		return &Output{Report: &result.Report{}, Blank: true}, nil
 	}
-	report, err := adapters.ReadBlob(blob, adapters.Options{Formats: r.Formats})
+	report, err := adapters.ReadSaved(blob, adapters.Options{Formats: r.Formats})
 	if err != nil && !adapters.IsUnreadable(err) {
 		return nil, err
 	}

@@ -20,6 +20,7 @@ type Pair struct{ Before, After *result.Test }
 // it goes on to looser spellings. The pairs are in BEFORE's order, then AFTER's.
 func Pairs(before, after *result.Report) []Pair {
 	m := newMatching(before.Tests, after.Tests)
+	m.byPosition()
 	m.by(identity, identity)
 	if before.Format != after.Format {
 		m.by(words, words)
@@ -84,6 +85,27 @@ func newMatching(a, b []*result.Test) *matching {
 	return m
 }
 
+// byPosition is a shortcut: it pairs tests that are alike in all that pairing
+// looks at, and stand equally far from the start or from the end.
+func (m *matching) byPosition() {
+	for _, shift := range []int{0, len(m.tests[1]) - len(m.tests[0])} {
+		for i := max(0, -shift); i < min(len(m.tests[0]), len(m.tests[1])-shift); i++ {
+			a, b := m.tests[0][i], m.tests[1][i+shift]
+			if m.partner[0][i] == unpaired && m.partner[1][i+shift] == unpaired && a.Name == b.Name && a.Status == b.Status &&
+				wholePath(a) == wholePath(b) && slices.Equal(a.Suite, b.Suite) && a.Shape() == b.Shape() {
+				m.partner[0][i], m.partner[1][i+shift] = int32(i+shift), int32(i)
+			}
+		}
+	}
+	m.dropPaired()
+}
+
+func (m *matching) dropPaired() {
+	for side := range m.left {
+		m.left[side] = slices.DeleteFunc(m.left[side], func(index int32) bool { return m.partner[side][index] != unpaired })
+	}
+}
+
 // bySpelling pairs a test with one that is called by its runner id, its joined suites and name, or its name.
 func (m *matching) bySpelling() {
 	m.by(statedID, statedID)
@@ -142,9 +164,7 @@ func (m *matching) by(a, b spelling) {
 		}
 	}
 	m.link(candidates, func(name uint64, _ *result.Test) (uint64, bool) { return name, true })
-	for side := range m.left {
-		m.left[side] = slices.DeleteFunc(m.left[side], func(index int32) bool { return m.partner[side][index] != unpaired })
-	}
+	m.dropPaired()
 }
 
 // link pairs, in order, the unpaired candidates that have the same key.

@@ -1,0 +1,58 @@
+package adapters
+
+import (
+	"bufio"
+	"bytes"
+	"io"
+	"strings"
+
+	"runparity/adapters/capture"
+	"runparity/adapters/lines"
+	"runparity/adapters/result"
+)
+
+// ReadSaved is ReadBlob for what is probably a saved report. One JSON document
+// and nothing else needs no cleaning, which would cost more than decoding it.
+func ReadSaved(blob capture.Blob, options Options) (*result.Report, error) {
+	decoder, err := NewDecoder(Options{Formats: options.Formats})
+	if err != nil {
+		return nil, err
+	}
+	reader, err := blob.Open()
+	if err != nil {
+		return nil, err
+	}
+	defer reader.Close()
+	if options.Observe == nil && decoder.readWhole(&wholeDocument{Reader: bufio.NewReaderSize(reader, 64<<10)}) {
+		return decoder.fold.Report(), nil
+	}
+	return ReadBlob(blob, options)
+}
+
+func (d *Decoder) readWhole(document *wholeDocument) bool {
+	head, _ := document.Peek(maxDocumentHead)
+	if !bytes.HasPrefix(head, []byte("{")) {
+		return false
+	}
+	joined := ""
+	for line := range strings.Lines(string(head)) {
+		joined += strings.TrimSpace(line)
+		if match := d.root.detector.sniffDocuments(lines.Line{Text: joined, Number: 1}); match != 0 {
+			err := d.formats[match.first()].Decode(document, d.root.detector.open(match.first()))
+			return err == nil && d.fold.Runs() > 0 && document.atEnd()
+		}
+	}
+	return false
+}
+
+type wholeDocument struct {
+	*bufio.Reader
+	rest []byte
+}
+
+func (w *wholeDocument) Unread(rest []byte) { w.rest = append(w.rest, rest...) }
+
+func (w *wholeDocument) atEnd() bool {
+	more, err := w.Peek(w.Size())
+	return err == io.EOF && len(bytes.TrimSpace(w.rest))+len(bytes.TrimSpace(more)) == 0
+}

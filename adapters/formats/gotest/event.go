@@ -105,16 +105,20 @@ func (e *event) output() string {
 
 // isFraming reports whether the output only repeats an event of its test.
 func (e *event) isFraming() bool {
-	text := e.Output
+	text, newline := e.Output, "\n"
 	if e.escaped {
-		text = text[1:]
+		text, newline = text[1:], `\n`
+	}
+	// Before Go 1.20, the outcome of a subtest was indented.
+	if strings.HasPrefix(text, indent) && strings.Contains(e.Test, "/") {
+		text = strings.TrimLeft(text, " ")
 	}
 	const width = len("=== RUN   ") // and of "--- PASS: "
-	if text = strings.TrimLeft(text, " "); len(text) < width || !strings.HasPrefix(text, "=== ") && !strings.HasPrefix(text, "--- ") {
+	if len(text) < width || !strings.HasPrefix(text, "=== ") && !strings.HasPrefix(text, "--- ") {
 		return false
 	}
-	if strings.HasPrefix(text[width:], e.Test) {
-		return true
+	if rest, named := strings.CutPrefix(text[width:], e.Test); named {
+		return strings.HasPrefix(rest, newline) || strings.HasPrefix(rest, " ")
 	}
 	// The name may be escaped.
 	return e.escaped && e.output() != "" && e.isFraming()

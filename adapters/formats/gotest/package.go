@@ -28,8 +28,6 @@ type runningTest struct {
 	output *lines.Text
 	order  int
 	paused bool
-	// crashed is set in text once a panic has followed the outcome.
-	crashed bool
 }
 
 func (p *testPackage) setName(name string) {

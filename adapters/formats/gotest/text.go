@@ -30,6 +30,7 @@ type textPackage struct {
 	active   int            // top-level tests that run and are not paused
 	current  *runningTest   // whose output comes next
 	told     []*runningTest // the last outcome and its parents, whose text may follow
+	trailing bool           // all output belongs to told[0]
 	verbose  bool
 	benches  bool   // the benchmarks have begun
 	lastWord string // PASS or FAIL
@@ -134,13 +135,12 @@ func (p *textParser) outcome(told outcome) bool {
 	if glued {
 		depth = 0
 	}
+	orphan := depth > 0 && (depth > len(p.told) || !strings.HasPrefix(told.name, p.told[depth-1].test.Name+"/"))
 	switch {
-	case glued && strings.HasPrefix(told.before, indent):
-		return false
+	case glued && strings.HasPrefix(told.before, indent), orphan && (running == nil || depth > 1):
+		return false // quoted in what a test logged
 	case running != nil:
 		p.setPaused(running, true)
-	case depth > 0 && (depth > len(p.told) || !strings.HasPrefix(told.name, p.told[depth-1].test.Name+"/")):
-		return false
 	case depth == 0 && (p.active > 0 || !isTestName(told.name)):
 		return false
 	case p.pkg.closed:
@@ -165,6 +165,7 @@ func (p *textParser) outcome(told outcome) bool {
 
 // closeTold describes the tests of an outcome's depth and deeper, whose text has ended.
 func (p *textParser) closeTold(depth int) {
+	p.trailing = false
 	for len(p.told) > depth {
 		p.told[len(p.told)-1].describe()
 		p.told = p.told[:len(p.told)-1]
@@ -176,9 +177,8 @@ func (p *textParser) closeTold(depth int) {
 func (p *textParser) output(text string) {
 	depth := min(len(p.told), (len(text)-len(strings.TrimLeft(text, " ")))/len(indent))
 	switch {
-	case len(p.told) > 0 && p.told[0].test.Status == result.Failed &&
-		(p.told[0].crashed || isCrash(text) || strings.HasPrefix(p.told[0].test.Name, "Example")):
-		p.told[0].crashed = true
+	case p.trailing || p.beginsToTrail(text):
+		p.trailing = true
 		p.told[0].write(text + "\n")
 	case depth > 0 && (p.current == nil || !p.verbose):
 		p.told[depth-1].write(text[(depth-1)*len(indent):] + "\n")
@@ -188,6 +188,16 @@ func (p *textParser) output(text string) {
 		p.run.builds.line(text)
 		p.pkg.write(text + "\n")
 	}
+}
+
+// beginsToTrail reports whether text opens what a failed test prints after its outcome.
+// Without -v a panic may be a later test's, unless package testing has recovered it.
+func (p *textParser) beginsToTrail(text string) bool {
+	if len(p.told) == 0 || p.told[0].test.Status != result.Failed {
+		return false
+	}
+	return text == "got:" && strings.HasPrefix(p.told[0].test.Name, "Example") ||
+		isCrash(text) && (p.verbose || strings.Contains(text, " [recovered"))
 }
 
 // suspects starts to hold lines if a test is running.
@@ -201,7 +211,7 @@ func (p *textParser) suspects(text string) bool {
 
 // doubt holds a line. If a running test goes on to finish, the held lines were its output.
 func (p *textParser) doubt(text string) {
-	if told, ok := readOutcome(text); ok && p.pkg.running[told.name] != nil {
+	if told, ok := readOutcome(text); ok && p.pkg.running[told.name] != nil && !strings.HasPrefix(told.before, indent) {
 		for _, printed := range p.suspect {
 			p.output(printed)
 		}

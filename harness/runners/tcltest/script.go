@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"runparity/adapters/capture"
 	"runparity/adapters/lines"
 	"runparity/harness/runners/plan"
 )
@@ -32,14 +33,20 @@ func readScript(command plan.Command) (script, bool) {
 	if !interpreter.MatchString(command.Program) || len(args) == 0 || strings.HasPrefix(args[0], "-") {
 		return script{}, false
 	}
-	found := script{path: args[0], args: args[1:]}
-	path := found.path
-	if !filepath.IsAbs(path) {
-		path = filepath.Join(command.Dir, path)
+	found := script{path: args[0], args: args[1:], source: comment.ReplaceAllString(readSource(command, args[0]), "")}
+	return found, filepath.Ext(found.path) == ".test" || filepath.Base(found.path) == "all.tcl" || strings.Contains(found.source, name)
+}
+
+func readSource(command plan.Command, path string) string {
+	source, _ := lines.ReadFile(absolute(command, path)) // tclsh says what is wrong with a script that cannot be read
+	return strings.NewReplacer("\\\n", " ", "\\\r\n", " ").Replace(string(source))
+}
+
+func absolute(command plan.Command, path string) string {
+	if filepath.IsAbs(path) {
+		return path
 	}
-	source, _ := lines.ReadFile(path) // tclsh says what is wrong with a script that cannot be read
-	found.source = comment.ReplaceAllString(strings.ReplaceAll(string(source), "\\\n", " "), "")
-	return found, found.isTestFile() || filepath.Base(path) == "all.tcl" || strings.Contains(found.source, name)
+	return filepath.Join(command.Dir, path)
 }
 
 var definesTest = regexp.MustCompile(`(?m)^\s*((::)?tcltest::)?test\s+\S+\s`)
@@ -50,9 +57,9 @@ func (s script) isTestFile() bool {
 }
 
 var (
-	passesArguments = regexp.MustCompile(`configure\b.*\$\{?(::)?argv\b`)
+	passesArguments = regexp.MustCompile(`\bconfigure\b.*\$\{?(::)?argv\b`)
 	usesArguments   = regexp.MustCompile(`\barg[vc]\b`)
-	configures      = regexp.MustCompile(`\bconfigure\s`)
+	configures      = regexp.MustCompile(`(?m)(^\s*|tcltest::)configure\s`)
 	spawns          = regexp.MustCompile(`\bexec\s|\bopen\s+["{]?\|`)
 )
 
@@ -69,6 +76,18 @@ func (s script) readsOptions() bool {
 	return passesArguments.MatchString(s.source) || s.takesOptions() && !configures.MatchString(s.source)
 }
 
+// filesReadOptions reports whether each test file is sure to heed the arguments that runAllTests gives its process.
+func filesReadOptions(ctx context.Context, request *plan.Request) bool {
+	if request.Mode == capture.Single {
+		return true
+	}
+	files, err := listFiles(ctx, request)
+	return err == nil && !slices.ContainsFunc(files, func(file string) bool {
+		source := readSource(request.Command, file)
+		return strings.Contains(source, "configure") && configures.MatchString(source) && !passesArguments.MatchString(source)
+	})
+}
+
 // listFiles finds the files as runAllTests does, taking the script's folder for the tests' unless told another.
 func listFiles(_ context.Context, request *plan.Request) ([]string, error) {
 	command := request.Command
@@ -78,10 +97,7 @@ func listFiles(_ context.Context, request *plan.Request) ([]string, error) {
 	}
 	typed := typedOptions(command, script)
 	folder := valueOf(typed, "-testdir", filepath.Dir(script.path))
-	root := folder
-	if !filepath.IsAbs(root) {
-		root = filepath.Join(command.Dir, root)
-	}
+	root := absolute(command, folder)
 	files, err := filesIn(root, splitList(valueOf(typed, "-file", "*.test")), splitList(valueOf(typed, "-notfile", "l.*.test")))
 	if err == nil && len(files) == 0 {
 		err = fmt.Errorf("found no test files in %s: name their folder with -testdir", root)

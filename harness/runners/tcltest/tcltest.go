@@ -15,6 +15,7 @@ import (
 const (
 	name = "tcltest"
 	// optionsVariable reaches the scripts and test files that ignore their arguments.
+	// It also reaches any tclsh that a test starts, so it is set only where needed.
 	optionsVariable = "TCLTEST_OPTIONS"
 )
 
@@ -29,7 +30,7 @@ var Runner = plan.Runner{
 	SelectsTests: true,
 }
 
-func planProcess(_ context.Context, request *plan.Request) ([]plan.Process, error) {
+func planProcess(ctx context.Context, request *plan.Request) ([]plan.Process, error) {
 	command := request.Command
 	script, _ := readScript(command)
 	if request.Files != nil && len(request.Files) == 0 || request.Tests != nil && len(request.Tests) == 0 {
@@ -49,14 +50,14 @@ func planProcess(_ context.Context, request *plan.Request) ([]plan.Process, erro
 		}
 		process.Argv = command.With(args...)
 	}
-	if len(added) == 0 {
+	if len(added) == 0 || script.readsOptions() && filesReadOptions(ctx, request) {
 		return []plan.Process{process}, nil
 	}
 	setting := optionsVariable + "=" + strings.TrimSpace(command.Getenv(optionsVariable)+" "+joinList(added))
-	if request.Liberty != plan.Plain {
-		process.Env = []string{setting}
-	} else if !script.readsOptions() {
+	if request.Liberty == plan.Plain {
 		process.Argv = slices.Concat([]string{"env", setting}, process.Argv)
+	} else {
+		process.Env = []string{setting}
 	}
 	return []plan.Process{process}, nil
 }

@@ -104,6 +104,17 @@ func TestModesReachScriptsThatIgnoreTheirArguments(t *testing.T) {
 	}
 }
 
+func TestOptionsReachAFileThatIgnoresItsArguments(t *testing.T) {
+	deaf := suite(t, "", "all.tcl", "-file", "deaf.test")
+	source := "package require tcltest\ntcltest::configure -debug 0\ntcltest::test deaf-1 {} {} {}\ntcltest::cleanupTests\n"
+	if err := os.WriteFile(filepath.Join(deaf.Dir, "deaf.test"), []byte(source), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	if report, _ := run(t, deaf, inMode(capture.Multi)); !slices.Equal(names(report.Tests), []string{"deaf-1"}) {
+		t.Errorf("named %q", names(report.Tests))
+	}
+}
+
 func TestAModeThatTheScriptOverridesIsRefused(t *testing.T) {
 	for name, allTcl := range map[string]string{
 		"forces -singleproc": "tcltest::configure {*}$argv -singleproc 1\ntcltest::runAllTests",

@@ -1,5 +1,179 @@
 package main
 
-import "github.com/urfave/cli/v3"
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"runtime"
+	"slices"
+	"strings"
+	"time"
 
-func (a *app) reporterCommand() *cli.Command { return &cli.Command{Name: "reporter"} }
+	"github.com/urfave/cli/v3"
+	"golang.org/x/sync/errgroup"
+
+	"runparity/adapters/capture"
+	"runparity/adapters/external"
+	"runparity/adapters/reporters"
+	"runparity/adapters/target"
+	"runparity/fixtures/awkward"
+	"runparity/parity/compare"
+	"runparity/parity/proving"
+)
+
+func (a *app) reporterCommand() *cli.Command {
+	return &cli.Command{
+		Name: "reporter", Usage: "put a reporter through an awkward suite, and check what its output means", ArgsUsage: "REPORTER",
+		Description: `REPORTER is a built-in name; exec:CMD, a program that reads check-events on stdin; or node:FILE, a reporter of node --test.
+
+Examples:
+   runparity reporter node:./my-tap.mjs
+   runparity reporter --parser 'python3 read_csv.py' 'exec:python3 write_csv.py'
+   runparity reporter --baseline golden --accept exec:./pretty`,
+		Flags: []cli.Flag{
+			&cli.StringFlag{Name: "parser", Usage: "read the output back with `CMD`", DefaultText: "the built-in readers"},
+			&cli.StringFlag{Name: "baseline", TakesFile: true, Usage: "also compare the output, times masked, with the golden files in `DIR`"},
+			&cli.BoolFlag{Name: "accept", Usage: "write the golden files of --baseline"},
+			comparisonViews.flag(),
+		},
+		Action: interruptible(a.reporter),
+	}
+}
+
+// subject shows one case through the reporter under test.
+type subject func(context.Context, awkward.Case) (proving.Trial, error)
+
+func (a *app) reporter(ctx context.Context, cmd *cli.Command) error {
+	if cmd.NArg() != 1 {
+		return errors.New("reporter takes one reporter: a built-in name, 'exec:CMD' in quotes, or node:FILE")
+	}
+	name, baseline := cmd.Args().First(), proving.Baseline(cmd.String("baseline"))
+	if cmd.Bool("accept") && baseline == "" {
+		return errors.New("--accept writes golden files: say where with --baseline DIR")
+	}
+	trials, err := tryReporter(ctx, name, readerOfReporter(cmd.String("parser")))
+	if err != nil {
+		return err
+	}
+	comparison, err := judgeReporter(cmd, name, trials)
+	if err != nil {
+		return err
+	}
+	if cmd.Bool("accept") {
+		if err := baseline.Accept(trials); err != nil {
+			return err
+		}
+		a.say("wrote %d golden files to %s", len(trials), baseline)
+	}
+	if baseline != "" {
+		golden, err := baseline.Compare(trials)
+		if err != nil {
+			return err
+		}
+		if comparison == nil {
+			comparison = golden
+		} else {
+			comparison.Changes, comparison.Masked = append(comparison.Changes, golden.Changes...), golden.Masked
+		}
+	}
+	comparison.After = name
+	return a.conclude(cmd, comparison)
+}
+
+// judgeReporter returns nil where only a baseline can judge the output.
+func judgeReporter(cmd *cli.Command, name string, trials []proving.Trial) (*compare.Comparison, error) {
+	comparison, err := proving.Judge(trials)
+	hasBaseline := cmd.String("baseline") != ""
+	switch {
+	case cmd.String("parser") != "" && err != nil:
+		return nil, fmt.Errorf("%s: %w: see what --parser prints for it", name, err)
+	case cmd.String("parser") != "":
+		return comparison, nil
+	case err == nil && !reporters.ForPeople(name) && (!hasBaseline || proving.MeantForPrograms(trials[0].Read)):
+		return comparison, nil
+	case hasBaseline:
+		return nil, nil
+	default:
+		return nil, fmt.Errorf("%s prints no format that runparity reads: add --parser CMD to read it back, or --baseline DIR --accept to keep golden files", name)
+	}
+}
+
+func readerOfReporter(line string) external.Parser {
+	if line == "" || line == external.BuiltinName {
+		return external.Builtin(external.Reading{})
+	}
+	return external.Command{Line: line, Timeout: time.Minute, Start: startProcess}.Parser()
+}
+
+// tryReporter starts with the ordinary case alone, so that a reporter that cannot run at all fails once.
+func tryReporter(ctx context.Context, name string, parser external.Parser) ([]proving.Trial, error) {
+	show, cases, err := subjectOf(name)
+	if err != nil {
+		return nil, err
+	}
+	trials := make([]proving.Trial, len(cases))
+	try := func(ctx context.Context, i int) (err error) {
+		if trials[i], err = show(ctx, cases[i]); err == nil {
+			trials[i].Case = cases[i].Name
+			// No exit code is given: the output alone must tell a red run.
+			trials[i].Read, err = parser(ctx, cases[i].Name, capture.Capture{Console: capture.Bytes(trials[i].Printed)})
+		}
+		if ctx.Err() != nil {
+			return errors.New("interrupted before every case had run")
+		}
+		return err
+	}
+	if err := try(ctx, 0); err != nil {
+		return nil, err
+	}
+	if err := cmp.Or(crashOnOrdinaryRun(name, trials[0].Crash), crashOnOrdinaryRun("the parser", trials[0].Read.Crash)); err != nil {
+		return nil, err
+	}
+	if len(bytes.TrimSpace(trials[0].Printed)) == 0 {
+		return nil, fmt.Errorf("nothing was proved: %s prints nothing on standard output", name)
+	}
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(runtime.NumCPU())
+	for i := 1; i < len(cases); i++ {
+		group.Go(func() error { return try(ctx, i) })
+	}
+	return trials, group.Wait()
+}
+
+func crashOnOrdinaryRun(who string, crash *external.Crash) error {
+	if crash == nil {
+		return nil
+	}
+	return errors.New(strings.TrimSpace(fmt.Sprintf("nothing was proved: on an ordinary run, %s %s\n%s", who, crash.Reason, crash.Stderr)))
+}
+
+func subjectOf(name string) (subject, []awkward.Case, error) {
+	if file, isNode := strings.CutPrefix(name, nodeReporterPrefix); isNode {
+		show, err := nodeReporter(file)
+		return show, slices.DeleteFunc(awkward.Cases(), func(one awkward.Case) bool { return !one.RunsInNode() }), err
+	}
+	targets, err := target.Parse([]string{name}, append(reporters.Names(), nodeReporterPrefix+"FILE"))
+	if err == nil && targets[0].File != "" {
+		err = fmt.Errorf("the output of the reporter under test is read, not saved: give just %s", targets[0].Name)
+	}
+	return replayThrough(name), awkward.Cases(), err
+}
+
+func replayThrough(name string) subject {
+	return func(_ context.Context, one awkward.Case) (proving.Trial, error) {
+		var stdout, stderr bytes.Buffer
+		reporter, err := reporters.Open([]string{name}, reporters.Setting{Stdout: &stdout, Stderr: &stderr})
+		if err != nil {
+			return proving.Trial{}, err
+		}
+		trial := proving.Trial{Truth: one.Report()}
+		var failure *reporters.Failure
+		if err := trial.Truth.Replay(reporter); errors.As(err, &failure) {
+			trial.Crash = &external.Crash{Reason: failure.Cause.Error(), Stderr: stderr.String()}
+		}
+		trial.Printed = stdout.Bytes()
+		return trial, nil
+	}
+}

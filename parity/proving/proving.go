@@ -48,7 +48,7 @@ func Judge(trials []Trial) (*compare.Comparison, error) {
 		j.judgeTrial()
 		if changes := j.out.Changes[first:]; len(changes) > 0 && changes[0].Crash == nil {
 			usual := ordinary.Printed
-			if i == 0 {
+			if i == 0 || changes[0].Name == "" {
 				usual = nil
 			}
 			changes[0].Differences = append(changes[0].Differences, compare.Difference{Field: "output", After: ownLines(trial.Printed, usual)})
@@ -127,8 +127,8 @@ func ownLines(printed, usual []byte) string {
 	if len(own) == 0 {
 		own = strings.Split(strings.TrimSuffix(string(printed), "\n"), "\n")
 	}
-	if len(own) > maxShownLines {
-		own = append(own[:maxShownLines-1], fmt.Sprintf("… %d more lines", len(own)-maxShownLines+1))
+	if left := len(own) - maxShownLines; left > 1 {
+		own = slices.Replace(own, maxShownLines/2, maxShownLines/2+left, fmt.Sprintf("… %d more lines", left))
 	}
 	return strings.Join(own, "\n")
 }

@@ -31,7 +31,7 @@ func (j *judge) judgeRun() {
 	case got == result.VerdictPassed && want != got && !read.Concludes && truth.Counts.Failed == 0:
 		j.excuse("the parser's output cannot carry a problem of the whole run")
 	case got == result.VerdictPassed && want != got:
-		j.blame(compare.Change{Class: compare.Changed, FalseGreen: true, Detail: fmt.Sprintf("a run that is %s reads back as passed", want), Differences: verdicts})
+		j.blame(compare.Change{Class: compare.Changed, FalseGreen: true, Detail: fmt.Sprintf("this %s run reads back as passed", want), Differences: verdicts})
 	case explained:
 	case want == result.VerdictPassed && got != want:
 		j.blame(compare.Change{Class: compare.Regressed, Detail: "a run that passed reads back as " + j.whyNotGreen(), Differences: verdicts})

@@ -124,8 +124,10 @@ func (j *judge) judgeTest(truth, read *result.Test) {
 func (j *judge) keepsName(name, read string) bool {
 	switch alike := likenessOf(name, read); {
 	case alike == whole:
-	case hasBreak(name) && (j.limits.noBreaks || alike == respelt && j.limits.noControl):
+	case hasBreak(name) && j.limits.noBreaks:
 		j.cannotCarry("a line break in a name")
+	case hasBreak(name) && j.limits.noControl && alike == respelt:
+		j.excuse("the reporter joins the lines of a name")
 	case hasControl(name) && j.limits.noControl && alike == respelt:
 		j.cannotCarry("control characters")
 	default:

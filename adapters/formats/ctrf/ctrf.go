@@ -78,6 +78,7 @@ type reader struct {
 	tool    tool
 	summary *summary
 	extra   RunExtra
+	todos   int // pending tests that the summary counts as other
 }
 
 func decode(document format.Document, emit result.Emit) error {
@@ -116,7 +117,13 @@ func (r *reader) test() error {
 	if err := json.UnmarshalDecode(r.tokens, &entry); err != nil {
 		return err
 	}
-	r.emit.Test(entry.Result())
+	test := entry.Result()
+	// jest-ctrf-json-reporter 0.0.9: "status": "other", "rawStatus": "todo"
+	if test.Status == result.Other && entry.RawStatus == "todo" && entry.Extra.Ours.ID == "" {
+		test.Status = result.Pending
+		r.todos++
+	}
+	r.emit.Test(test)
 	return nil
 }
 
@@ -154,7 +161,7 @@ func (r *reader) end() {
 		r.emit.End(result.Ending{})
 		return
 	}
-	claim := r.summary.counts()
+	claim := r.summary.counts().Plus(result.Counts{Pending: r.todos, Other: -r.todos})
 	if claim.Total() != r.summary.Tests {
 		r.emit.Doubt(0, fmt.Sprintf("the summary says %d tests, but its statuses add up to %d", r.summary.Tests, claim.Total()))
 	}

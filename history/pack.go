@@ -16,6 +16,7 @@ import (
 const (
 	summaryDetected = 1 << iota
 	hasExitCode
+	hasPhases
 )
 
 // The flags of a test.
@@ -38,6 +39,10 @@ func reportTexts(r *result.Report) []*string {
 	return []*string{&r.Format, (*string)(&r.Confidence), &r.RunnerVersion, &r.Mode, &r.TTY}
 }
 
+func phaseTexts(p *result.Phase) []*string {
+	return []*string{&p.Name, &p.Command, (*string)(&p.Verdict), (*string)(&p.Confidence), &p.Reason}
+}
+
 func errorTexts(e *result.RunError) []*string { return []*string{&e.Message, &e.File, &e.Trace} }
 
 func detailTexts(d *result.Detail) []*string {
@@ -49,13 +54,15 @@ type packer struct{ *bufio.Writer }
 
 func pack(out io.Writer, report *result.Report) error {
 	p := packer{bufio.NewWriter(out)}
-	p.number(flagIf(report.SummaryDetected, summaryDetected) | flagIf(report.ExitCode != nil, hasExitCode))
+	p.number(flagIf(report.SummaryDetected, summaryDetected) | flagIf(report.ExitCode != nil, hasExitCode) |
+		flagIf(len(report.Phases) > 0, hasPhases))
 	if report.ExitCode != nil {
 		p.number(int64(*report.ExitCode))
 	}
-	for _, status := range result.Statuses {
-		p.number(int64(report.Counts.Of(status)))
+	if len(report.Phases) > 0 {
+		p.phases(report.Phases)
 	}
+	p.counts(report.Counts)
 	p.number(int64(report.Uncounted))
 	p.number(toNanoseconds(report.Started))
 	p.number(int64(report.Duration))
@@ -72,6 +79,22 @@ func pack(out io.Writer, report *result.Report) error {
 		previous = test
 	}
 	return p.Flush()
+}
+
+func (p packer) phases(phases []result.Phase) {
+	p.number(int64(len(phases)))
+	for _, phase := range phases {
+		p.number(flagIf(phase.NeedsTests, 1))
+		p.number(int64(phase.Duration))
+		p.counts(phase.Counts)
+		p.texts(phaseTexts(&phase))
+	}
+}
+
+func (p packer) counts(counts result.Counts) {
+	for _, status := range result.Statuses {
+		p.number(int64(counts.Of(status)))
+	}
 }
 
 func (p packer) test(test, previous *result.Test) {

@@ -28,9 +28,10 @@ func unpack(in io.Reader) (*result.Report, error) {
 	if flags&hasExitCode != 0 {
 		report.ExitCode = new(int(u.number()))
 	}
-	for _, status := range result.Statuses {
-		report.Counts.Add(status, int(u.count()))
+	if flags&hasPhases != 0 {
+		u.repeat(func() { report.Phases = append(report.Phases, u.phase()) })
 	}
+	report.Counts = u.counts()
 	report.Uncounted = result.StatusSet(u.number())
 	report.Started = fromNanoseconds(u.number())
 	report.Duration = time.Duration(u.number())
@@ -51,6 +52,19 @@ func unpack(in io.Reader) (*result.Report, error) {
 		return nil, cmp.Or(u.err, err, errMalformed)
 	}
 	return report, nil
+}
+
+func (u *unpacker) phase() result.Phase {
+	phase := result.Phase{NeedsTests: u.number() != 0, Duration: time.Duration(u.number()), Counts: u.counts()}
+	u.texts(phaseTexts(&phase))
+	return phase
+}
+
+func (u *unpacker) counts() (counts result.Counts) {
+	for _, status := range result.Statuses {
+		counts.Add(status, int(u.count()))
+	}
+	return counts
 }
 
 func (u *unpacker) test(previous *result.Test) *result.Test {

@@ -48,14 +48,14 @@ Examples:
 	return command
 }
 
-// filterFlags are read by filterOf.
+// filterFlags are read by filterOf. They are local, since not every history command takes them.
 func filterFlags() []cli.Flag {
 	return []cli.Flag{
-		&cli.StringFlag{Name: "label", Usage: "only runs with the label `NAME`"},
-		&cli.StringFlag{Name: "commit", Usage: "only runs of the commit that starts with `SHA`"},
-		&cli.StringFlag{Name: "verdict", Usage: "only runs that are `passed`, failed or untrusted", Validator: checkVerdict},
-		&cli.StringFlag{Name: "since", Usage: "only runs younger than `AGE`, such as 12h or 7d", Validator: checkAge},
-		&cli.IntFlag{Name: "limit", Aliases: []string{"n"}, Usage: "only the last `N`", HideDefault: true, Validator: atLeastOne},
+		&cli.StringFlag{Name: "label", Local: true, Usage: "only runs with the label `NAME`"},
+		&cli.StringFlag{Name: "commit", Local: true, Usage: "only runs of the commit that starts with `SHA`"},
+		&cli.StringFlag{Name: "verdict", Local: true, Usage: "only runs that are `passed`, failed or untrusted", Validator: checkVerdict},
+		&cli.StringFlag{Name: "since", Local: true, Usage: "only runs younger than `AGE`, such as 12h or 7d", Validator: checkAge},
+		&cli.IntFlag{Name: "limit", Local: true, Aliases: []string{"n"}, Usage: "only the last `N`", HideDefault: true, Validator: atLeastOne},
 	}
 }
 

@@ -59,6 +59,8 @@ func TestHistoryMistakesGetOneLineAndChangeNothing(t *testing.T) {
 		"show 9":                     `no stored run is "9"`,
 		"show 1 2":                   "takes one RUN",
 		"-r json show 1":             `--reporter belongs after "show"`,
+		"--label x test adds":        `--label belongs after "test"`,
+		"show --verdict failed":      "not defined",
 		"raw 1 --side":               "no native report",
 		"raw 1 --capture 2":          "has 1 capture",
 		"test d":                     "fits 2 tests",

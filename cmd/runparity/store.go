@@ -1,13 +1,12 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
-	"strings"
 	"time"
 
 	"github.com/urfave/cli/v3"
@@ -30,7 +29,9 @@ func (a *app) store(_ context.Context, cmd *cli.Command, outcome *harness.Outcom
 	if err != nil {
 		err = fmt.Errorf("the run was not stored: %w", err)
 	}
-	return id, errors.Join(err, a.save(cmd.String("save"), outcome.Recording))
+	saved := *outcome.Recording
+	saved.RunnerVersion = cmp.Or(saved.RunnerVersion, outcome.Report.RunnerVersion)
+	return id, errors.Join(err, a.save(cmd.String("save"), &saved))
 }
 
 func addToHistory(cmd *cli.Command, outcome *harness.Outcome, options []storeOption) (int64, error) {
@@ -54,31 +55,12 @@ func addToHistory(cmd *cli.Command, outcome *harness.Outcome, options []storeOpt
 	return past.Add(meta, outcome.Recording, outcome.Report)
 }
 
-const (
-	// clockTick is how far a file's time can lag behind the clock.
-	clockTick = 4 * time.Millisecond
-	// reportDelay is how long after a run its reports may still be written.
-	reportDelay = 5 * time.Second
-)
-
-var reportExtensions = []string{".err", ".html", ".json", ".jsonl", ".log", ".md", ".out", ".tap", ".xml"}
-
-// outputsOf knows the files that runs wrote by their times.
+// outputsOf tells the files that runparity or its runs wrote from the project's sources.
 func outputsOf(cmd *cli.Command, past *history.History, current *capture.Recording) sources.IsOutput {
 	database, _ := filepath.Abs(cmd.String("db"))
+	writtenByRuns := sources.WrittenByRuns(current.Started, past.EndOfRunBefore)
 	return func(path string, modified time.Time) bool {
-		if path == database || path == database+"-journal" || filepath.Ext(path) == history.BundleExtension {
-			return true
-		}
-		latest := modified.Add(clockTick)
-		if latest.After(current.Started) {
-			return modified.Before(time.Now())
-		}
-		end, err := past.EndOfRunBefore(latest)
-		if slices.Contains(reportExtensions, strings.ToLower(filepath.Ext(path))) {
-			end = end.Add(reportDelay)
-		}
-		return err == nil && modified.Before(end)
+		return path == database || path == database+"-journal" || filepath.Ext(path) == history.BundleExtension || writtenByRuns(path, modified)
 	}
 }
 

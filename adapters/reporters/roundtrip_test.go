@@ -105,6 +105,25 @@ func TestOurOwnFormatsReadBackWhole(t *testing.T) {
 	}
 }
 
+func TestACheckOfLintAloneStaysGreen(t *testing.T) {
+	report := reportOf()
+	report.Phases = []result.Phase{
+		{Name: "lint", Command: "just lint", Verdict: result.VerdictPassed, Duration: time.Second},
+		{Name: "e2e", NeedsTests: true, Reason: "no target"},
+	}
+	for _, name := range []string{"json", "events"} {
+		read := readBack(t, shown(t, name, report))
+		if diff := cmp.Diff(report, read, cmpopts.EquateEmpty()); diff != "" || read.Verdict() != result.VerdictPassed {
+			t.Errorf("%s reads back as %s:\n%s", name, read.Verdict(), diff)
+		}
+	}
+	for name, red := range map[string]string{"tap": "1..1", "junit": "<error", "teamcity": "buildProblem", "github": "::error", "detailed": "Not trusted"} {
+		if output := shown(t, name, report); strings.Contains(output, red) {
+			t.Errorf("%s is red:\n%s", name, output)
+		}
+	}
+}
+
 func TestNoFormatShowsTroubleAsGreen(t *testing.T) {
 	for trouble, report := range notGreen() {
 		for _, name := range machineReadable {

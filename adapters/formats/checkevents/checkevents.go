@@ -43,20 +43,20 @@ func sniff(line lines.Line) format.Strength {
 type parser struct {
 	emit result.Emit
 	open map[string]*producer
+	// damaged is set within a stretch of lines that are no events, which is one doubt.
+	damaged bool
 }
 
 func (p *parser) Line(line lines.Line) {
-	if strings.TrimSpace(line.Text) == "" || p.Idle() && sniff(line) == format.None && !strings.HasPrefix(line.Text, `{"v":`) {
+	if strings.TrimSpace(line.Text) == "" || len(p.open) == 0 && sniff(line) == format.None && !strings.HasPrefix(line.Text, `{"v":`) {
 		return
 	}
 	event, err := Decode(line.Text)
 	if err != nil {
-		p.emit.Doubt(line.Number, err.Error())
-		if p.Idle() {
-			p.emit.End(result.Ending{Part: true})
-		}
+		p.doubt(line.Number, err)
 		return
 	}
+	p.damaged = false
 	if event.Event == Output || event.Event == Skipped && p.open[event.Producer()] != nil {
 		return
 	}
@@ -69,6 +69,17 @@ func (p *parser) Line(line lines.Line) {
 	case RunFinished, Skipped:
 		delete(p.open, source.name)
 		source.close(event)
+	}
+}
+
+func (p *parser) doubt(number int, err error) {
+	if p.damaged {
+		return
+	}
+	p.damaged = true
+	p.emit.Doubt(number, err.Error())
+	if len(p.open) == 0 {
+		p.emit.End(result.Ending{Part: true})
 	}
 }
 
@@ -87,7 +98,8 @@ func (p *parser) producerOf(event *Line, number int) *producer {
 	return source
 }
 
-func (p *parser) Idle() bool { return len(p.open) == 0 }
+// Idle always holds: no event spans lines, and a producer that died must not swallow the output after it.
+func (p *parser) Idle() bool { return true }
 
 func (p *parser) End() {
 	for _, source := range slices.SortedFunc(maps.Values(p.open), func(a, b *producer) int { return a.firstLine - b.firstLine }) {

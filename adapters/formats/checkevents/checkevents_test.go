@@ -42,6 +42,7 @@ func TestStreams(t *testing.T) {
 		"a test that never finishes":     {start + finished("a", "passed") + started, "failed, 1 passed, 1 failed"},
 		"a damaged line":                 {strings.Replace(green, "\n", "\n{\"v\":2,\"pha\n", 1), "untrusted, 1 passed, [line 2"},
 		"a cut line after a whole run":   {green + `{"v":2,"phase":"e2e","ev`, "untrusted, 1 passed, [line 4"},
+		"a red run after a cut stream":   {start + "TAP version 13\nnot ok 1 - a\n1..1\n", "failed, 1 failed"},
 		"a later version":                {strings.ReplaceAll(green, `"v":2`, `"v":3`), "version 3"},
 		"a start over an unfinished run": {start + finished("x", "passed") + green, "untrusted, 2 passed"},
 	} {

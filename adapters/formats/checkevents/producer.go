@@ -73,7 +73,7 @@ func (p *producer) close(event *Line) {
 		if event.Status != string(own.Verdict) {
 			p.emit.Doubt(p.lastLine, fmt.Sprintf("%s ends as %q with the verdict %q", p.name, event.Status, own.Verdict))
 		}
-		p.end(own.Restore(p.emit, event.Counts.Result()))
+		p.end(event.Extra.Restore(p.emit, event.Counts.Result()))
 	default:
 		p.withdraw(event.Withdrawn)
 		p.end(p.weigh(event))

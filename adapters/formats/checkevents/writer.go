@@ -117,7 +117,7 @@ func (s *Stream) Finish(report *result.Report) error {
 	}
 	return s.write(Line{
 		Event: RunFinished, Status: string(report.Verdict()), ExitCode: report.ExitCode, DurationMs: milliseconds(report.Duration),
-		Counts: countsOf(report.Counts), Withdrawn: withdrawn, Extra: ctrf.RunExtra{Run: ctrf.RunOf(report)},
+		Counts: countsOf(report.Counts), Withdrawn: withdrawn, Extra: ctrf.ExtraOf(report),
 	}, nil)
 }
 

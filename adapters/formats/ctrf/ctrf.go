@@ -169,5 +169,5 @@ func (r *reader) end() {
 		r.emit.End(result.Ending{Complete: true, Claim: claim, Stated: result.AllStatuses, Version: r.tool.Version})
 		return
 	}
-	r.emit.End(r.extra.Run.Restore(r.emit, claim))
+	r.emit.End(r.extra.Restore(r.emit, claim))
 }

@@ -8,10 +8,16 @@ import (
 
 // RunExtra is the "extra" object of a run.
 type RunExtra struct {
-	Run *Run `json:"runparity.run"`
+	Run    *Run    `json:"runparity.run"`
+	Phases []phase `json:"runparity.phases,omitempty"`
 }
 
-// Run is all of a report but its tests and totals.
+// ExtraOf describes all of a report but its tests and totals.
+func ExtraOf(report *result.Report) RunExtra {
+	return RunExtra{Run: runOf(report), Phases: phasesOf(report)}
+}
+
+// Run is what runparity knows of a run and CTRF has no key for.
 type Run struct {
 	Verdict         result.Verdict    `json:"verdict"`
 	Trusted         bool              `json:"trusted"`
@@ -32,8 +38,7 @@ type Run struct {
 	DurationNs    int64             `json:"durationNs,omitzero"`
 }
 
-// RunOf describes a report's run.
-func RunOf(report *result.Report) *Run {
+func runOf(report *result.Report) *Run {
 	run := &Run{
 		Verdict: report.Verdict(), Trusted: report.Trusted(), Reasons: report.Explain(), SummaryDetected: report.SummaryDetected,
 		Format: report.Format, Confidence: report.Confidence, ExitCode: report.ExitCode, Mode: report.Mode, TTY: report.TTY,
@@ -57,10 +62,11 @@ func RunOf(report *result.Report) *Run {
 
 // Restore emits the run's errors and returns its ending. The verdict is derived
 // again, so an edited report is green only if nothing in it says otherwise.
-func (r *Run) Restore(emit result.Emit, claim result.Counts) result.Ending {
+func (e RunExtra) Restore(emit result.Emit, claim result.Counts) result.Ending {
+	r := e.Run
 	own := &result.Report{
 		Counts: claim, Uncounted: result.SetOf(r.Uncounted...), Errors: r.ErrorDetails, ExitCode: r.ExitCode,
-		Mode: r.Mode, TTY: r.TTY, Started: r.Started, Duration: time.Duration(r.DurationNs),
+		Mode: r.Mode, TTY: r.TTY, Started: r.Started, Duration: time.Duration(r.DurationNs), Phases: restorePhases(e.Phases),
 	}
 	if len(r.ErrorDetails) != len(r.Errors) {
 		own.Errors = nil

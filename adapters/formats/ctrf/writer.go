@@ -22,7 +22,7 @@ import (
 func Write(w io.Writer, report *result.Report) error {
 	toolText, toolErr := json.Marshal(tool{cmp.Or(report.Format, "unknown"), report.RunnerVersion}, Lenient)
 	summaryText, summaryErr := json.Marshal(summaryOf(report))
-	extraText, extraErr := json.Marshal(RunExtra{RunOf(report)}, Lenient)
+	extraText, extraErr := json.Marshal(ExtraOf(report), Lenient)
 	if err := cmp.Or(toolErr, summaryErr, extraErr); err != nil {
 		return err
 	}

@@ -18,6 +18,8 @@ import (
 	"runparity/adapters/terminal"
 )
 
+const completionFlag = "--generate-shell-completion"
+
 // app is one invocation: its streams, and the runner's command after "--".
 type app struct {
 	stdin          io.Reader
@@ -35,7 +37,13 @@ func main() {
 func (a *app) main(args []string) int {
 	// The flag parser would take the runner's own flags, and drop an inner "--".
 	if at := slices.Index(args, "--"); at >= 0 {
-		args, a.command = args[:at], args[at+1:]
+		args, a.command = args[:at:at], args[at+1:]
+	}
+	// A shell that asks for completions must never start the runner.
+	if asked := slices.Index(a.command, completionFlag); asked > 0 {
+		return 0
+	} else if asked == 0 {
+		args, a.command = append(args, "-", completionFlag), nil
 	}
 	err := a.root().Run(context.Background(), args)
 	var code exitCode
@@ -56,6 +64,17 @@ func (a *app) root() *cli.Command {
 	root := &cli.Command{
 		Name:  "runparity",
 		Usage: "run test suites in every mode, and prove that a parser of their output still reads them",
+		Description: `Examples:
+   runparity demo
+   runparity verify --parser './parse.py' captures/
+   runparity matrix -- node --test
+   runparity flaky -- pytest`,
+		Version:               version(),
+		EnableShellCompletion: true,
+		ConfigureShellCompletionCommand: func(completion *cli.Command) {
+			completion.Hidden, completion.Usage = false, "print a completion script for bash, zsh, fish or pwsh"
+			completion.Description = "Examples:\n   source <(runparity completion bash)\n   runparity completion fish > ~/.config/fish/completions/runparity.fish"
+		},
 		Commands: []*cli.Command{
 			a.demoCommand(), a.runCommand(), a.matrixCommand(), a.parseCommand(), a.diffCommand(), a.verifyCommand(),
 			a.flakyCommand(), a.historyCommand(), a.reporterCommand(), a.checkCommand(), a.formatsCommand(),

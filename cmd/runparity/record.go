@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -49,11 +50,13 @@ func (a *app) shownOn(bar *progress.Bar, options harness.Options) harness.Option
 // silently is an Options.Planned for runs whose command was shown before.
 func silently([]plan.Process) {}
 
+// The files of side channels are gone after the run, so their folder is only noise.
+var scratchPath = regexp.MustCompile(`(file://)?[^\s=']*` + harness.ScratchPrefix + `\d+`)
+
 func (a *app) showPlan(label string, processes []plan.Process) {
-	line := shell.Join(processes[0].Argv)
+	line := scratchPath.ReplaceAllString(shell.Join(processes[0].Argv), "…")
 	for _, setting := range slices.Backward(processes[0].Env) {
-		// Side channels change nothing that the user sees, and their files are gone after the run.
-		if name, value, sets := strings.Cut(setting, "="); sets && !strings.Contains(value, harness.ScratchPrefix) {
+		if name, value, sets := strings.Cut(setting, "="); sets && !scratchPath.MatchString(value) {
 			line = name + "=" + shell.Quote(value) + " " + line
 		}
 	}

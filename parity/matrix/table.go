@@ -2,6 +2,7 @@ package matrix
 
 import (
 	"cmp"
+	"path/filepath"
 	"slices"
 
 	"runparity/adapters/result"
@@ -54,6 +55,7 @@ func newTable(cells []*Cell) *table {
 			t.rows[rowOf[pair.Before]][i] = pair.After
 		}
 	}
+	t.placeFileEntries()
 	for i, c := range t.columns {
 		t.findCrashes(i, c)
 	}
@@ -65,6 +67,24 @@ func newTable(cells []*Cell) *table {
 		}
 	}
 	return t
+}
+
+// placeFileEntries gives its file to a failed entry that is named after one and does not state it.
+func (t *table) placeFileEntries() {
+	files := map[string]string{} // by base name
+	for _, row := range t.rows {
+		if file := fileOf(row); file != "" {
+			files[filepath.Base(file)] = file
+		}
+	}
+	for _, row := range t.rows {
+		for i, test := range row {
+			if test != nil && test.Status == result.Failed && test.File == "" && files[filepath.Base(test.Name)] != "" {
+				placed := *test
+				placed.File, row[i] = test.Name, &placed
+			}
+		}
+	}
 }
 
 func (t *table) findCrashes(index int, c *column) {

@@ -1,0 +1,35 @@
+set positional-arguments
+
+# List the recipes.
+default:
+    @just --list
+
+# Prove a parser fix on an embedded tcltest suite.
+demo:
+    go run ./cmd/runparity demo
+
+# Run the tests. Live tests skip where their runner is missing.
+test *args:
+    go test "$@" ./...
+
+# Run everything that must pass for a change to land.
+ci:
+    .ci/run
+
+# Verify runparity's own readers, HEAD against the working tree, over the recorded cases.
+parity *args:
+    go run ./cmd/runparity verify --build 'go build -o runparity-under-test ./cmd/runparity' \
+        --parser './runparity-under-test parse -r json ${RUNPARITY_EXIT_CODE:+--exit-code "$RUNPARITY_EXIT_CODE"} -' \
+        "$@" fixtures/cases
+
+# Fuzz every reader for a while.
+fuzz time="2m":
+    go test ./adapters -list '^Fuzz' | grep '^Fuzz' | xargs -I NAME go test ./adapters -run '^$' -fuzz '^NAME$' -fuzztime {{time}}
+
+# Measure CPU and memory beside the peers.
+bench *args:
+    .ci/bench "$@"
+
+# Build static archives in dist/.
+dist:
+    .ci/dist

@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -10,6 +11,12 @@ import (
 	"runparity/adapters"
 	"runparity/cmd/runparity/config"
 )
+
+// The library's help spells a repeatable flag out twice, which pushes every description off the screen.
+func init() {
+	repeated, describe := regexp.MustCompile(` \[ -.* \]\t`), cli.FlagStringer
+	cli.FlagStringer = func(flag cli.Flag) string { return repeated.ReplaceAllString(describe(flag), "\t") }
+}
 
 func dbFlag() cli.Flag {
 	return &cli.StringFlag{

@@ -77,7 +77,8 @@ func (r *run) end(complete bool) {
 			retried++
 		}
 	}
-	ending.Part = retried < len(r.erred)
+	// Test binaries that name no package may share the names of their tests.
+	ending.Part = retried < len(r.erred) || len(r.packages) == 1 && r.packages[""]
 	r.emit.End(ending)
 	r.open, r.failed, r.quiet, r.packages = false, false, false, nil
 }

@@ -254,13 +254,11 @@ func (p *textParser) endPackage(ending trailer) {
 func (p *textParser) endUnnamed() {
 	switch {
 	case p.begun():
-		if p.pkg.closed {
-			p.run.end(true)
-		}
+		byHand := p.pkg.closed && !p.run.open
 		p.run.quiet = p.run.quiet || !p.verbose
 		p.handOver()
 		p.run.endPackage(&p.pkg, p.lastWord == "FAIL", "")
-		p.run.end(p.pkg.closed)
+		p.run.end(byHand)
 	case p.lastWord == "FAIL" && p.run.open:
 		p.run.endPackage(&p.pkg, !p.run.failed, "")
 		p.run.end(true)

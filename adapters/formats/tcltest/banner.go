@@ -34,6 +34,7 @@ const (
 type banner struct {
 	held    []heldLine
 	bytes   int
+	end     int // how many are held up to a line that can end a banner, or 0
 	openers []opener
 	located *opener // a location whose banner has not come yet
 }
@@ -61,12 +62,16 @@ func (o opener) names(name string) bool {
 func (s *scanner) inBanner(line lines.Line, framed bool) bool {
 	b := &s.banner
 	if len(b.held) > 0 {
-		if b.mayEnd() && b.endsBefore(line.Text) {
+		if heading, _ := readHeading(line.Text); b.end > 0 && heading.opensReport() {
 			s.openReport()
 			s.inReport(line)
 			return true
 		}
-		if len(b.held) >= maxBannerLines || b.bytes > maxBannerBytes || s.movesOn(line.Text) {
+		found := readMark(line.Text)
+		if found.kind != noMark {
+			b.end = 0
+		}
+		if len(b.held) >= maxBannerLines || b.bytes > maxBannerBytes || s.movesOn(found) {
 			s.release(len(b.held))
 		}
 	}
@@ -74,6 +79,9 @@ func (s *scanner) inBanner(line lines.Line, framed bool) bool {
 		return false
 	}
 	b.held, b.bytes = append(b.held, heldLine{line, framed}), b.bytes+len(line.Text)
+	if len(b.openers) > 0 && strings.HasSuffix(line.Text, bannerSuffix) {
+		b.end = len(b.held)
+	}
 	return true
 }
 
@@ -90,7 +98,7 @@ func (b *banner) notice(text string, framed bool) bool {
 			expendable := max(0, slices.IndexFunc(b.openers, func(o opener) bool { return !o.framed }))
 			b.openers = slices.Delete(b.openers, expendable, expendable+1)
 		}
-		b.openers = append(b.openers, found)
+		b.openers, b.end = append(b.openers, found), 0
 		return true
 	}
 	place, title, ok := strings.Cut(text, locationMark)
@@ -105,31 +113,27 @@ func (b *banner) notice(text string, framed bool) bool {
 	return err == nil
 }
 
-func (b *banner) mayEnd() bool {
-	return len(b.openers) > 0 && strings.HasSuffix(b.held[len(b.held)-1].Text, bannerSuffix)
+// endsLikeOne reports whether output that stops here was cut straight after a banner.
+func (b *banner) endsLikeOne() bool {
+	return b.end > 0 && b.end == len(b.held) && slices.ContainsFunc(b.openers, func(o opener) bool { return o.framed })
 }
 
-func (b *banner) endsBefore(text string) bool {
-	heading, _ := readHeading(text)
-	return heading.opensReport()
-}
-
-// endsLikeOne reports whether output that stops here was cut inside a banner.
-func (b *banner) endsLikeOne(running string) bool {
-	return slices.ContainsFunc(b.openers, func(o opener) bool {
-		return o.framed && (b.mayEnd() || running != "" && o.names(running))
-	})
-}
-
-// movesOn reports whether text shows that the run went on, so that no banner was held.
-func (s *scanner) movesOn(text string) bool {
-	found, running := readMark(text), s.nest.innermost()
+// movesOn reports whether a mark shows that the run went on, so that no banner was held.
+func (s *scanner) movesOn(found mark) bool {
+	running := s.nest.innermost()
 	if found.kind == passed && found.text == running {
 		return true
 	}
 	certain := running != "" && (s.banner.located != nil && s.banner.located.names(running) ||
 		slices.ContainsFunc(s.banner.openers, func(o opener) bool { return o.framed && o.names(running) }))
-	return found.kind == suiteEnded || !certain && (found.kind == summarised || found.kind == started && s.nest.sawStart)
+	switch found.kind {
+	case summarised:
+		return !certain || !s.nest.namesPasses
+	case started:
+		return !certain && s.nest.sawStart
+	default:
+		return found.kind == suiteEnded
+	}
 }
 
 // release reads the first held lines as plain ones, and forgets the rest.
@@ -151,7 +155,7 @@ func (b *banner) choose(name string) (opener, bool) {
 		anyFramed = anyFramed || o.framed
 	}
 	at := slices.IndexFunc(b.openers, func(o opener) bool { return o.names(name) })
-	if at < 0 || anyFramed && b.openers[at].at != len(b.held)-1 {
+	if at < 0 || anyFramed && b.openers[at].at != b.end-1 {
 		return opener{}, false
 	}
 	return b.openers[at], true
@@ -174,7 +178,7 @@ func (b *banner) guessName(running string) string {
 
 func (b *banner) description(o opener, name string) string {
 	var text lines.Text
-	for _, line := range b.held[o.at:] {
+	for _, line := range b.held[o.at:b.end] {
 		text.Add(line.Line)
 	}
 	described := strings.TrimPrefix(text.String(), bannerPrefix+name)

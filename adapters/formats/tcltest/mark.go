@@ -30,6 +30,7 @@ const (
 	fileOpened
 	fileErred    // a file's error, which runAllTests outlives
 	fileCrashed  // an error that nothing caught
+	filesCounted // straight after the overall summary
 	errorsListed // after the summary
 )
 
@@ -97,6 +98,9 @@ func readMark(text string) mark {
 				return mark{kind: known.kind, text: strings.TrimSpace(rest)}
 			}
 		}
+	}
+	if strings.HasPrefix(text, "Sourced ") && strings.HasSuffix(text, " Test Files.") {
+		return mark{kind: filesCounted}
 	}
 	if _, message, ok := strings.Cut(text, fileError); ok {
 		return mark{kind: fileErred, text: message}

@@ -43,6 +43,8 @@ func (n *nest) add(m mark) {
 		n.start(m)
 	case len(n.open) == 0:
 		n.forward(m)
+	case m.kind == filesCounted && n.idle():
+		n.flush(true)
 	case n.answers(m):
 		n.answer(m)
 	default:

@@ -28,6 +28,10 @@ type progress struct {
 	keepsAll   bool // the log has lost its blank lines, so they tell nothing
 	seen       result.Counts
 
+	first       string // the first test
+	cutReport   bool   // a report had no closing banner
+	lastSummary mark   // in a suite, the overall one only if "Sourced" follows
+
 	running   *result.Test
 	abandoned bool           // running cannot have passed in silence
 	lastPass  *result.Test   // held for a moment: a body may print its own pass, and then fail
@@ -42,6 +46,12 @@ func (r *run) add(m mark) {
 	}
 	if m.kind == suiteOpened && (r.inSuite || r.named()) {
 		r.cut()
+	}
+	if m.kind == filesCounted && !r.open {
+		return
+	}
+	if m.kind == started || m.isOutcome() {
+		r.noticeRerun(m)
 	}
 	r.open = true
 	if m.isOutcome() {
@@ -68,9 +78,24 @@ func (r *run) add(m mark) {
 	case fileErred, fileCrashed:
 		r.fail(m)
 	case summarised:
-		if !r.inSuite {
+		if r.lastSummary = m; !r.inSuite {
 			r.summarise(m)
 		}
+	case filesCounted:
+		if r.lastSummary.kind == summarised && r.lastSummary.line == m.line-1 {
+			r.summarise(r.lastSummary)
+		}
+	}
+}
+
+// noticeRerun ends a file's run if it broke off in a test, and its first test comes again.
+func (r *run) noticeRerun(m mark) {
+	brokenOff := r.cutReport || m.kind == started && r.running != nil && r.abandoned
+	if brokenOff && !r.inSuite && m.text == r.first {
+		r.cut()
+	}
+	if r.first == "" {
+		r.first = m.text
 	}
 }
 
@@ -91,6 +116,7 @@ func (r *run) outcome(m mark) {
 		test.File = r.file
 	}
 	if m.abandoned {
+		r.cutReport = true
 		r.emit.Doubt(m.line, fmt.Sprintf("the report of %q has no closing banner", test.Name))
 	}
 	answers := func(earlier *result.Test) bool { return earlier != nil && earlier.Name == test.Name && !m.unstarted }

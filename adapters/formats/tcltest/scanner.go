@@ -50,7 +50,7 @@ func (s *scanner) End() {
 	if s.report != nil {
 		s.abandonReport()
 	}
-	if s.report == nil && s.banner.endsLikeOne(s.nest.innermost()) {
+	if s.report == nil && s.banner.endsLikeOne() {
 		s.openReport()
 	}
 	if s.report != nil {

@@ -36,7 +36,7 @@ func sniff(line lines.Line) format.Strength {
 		return format.Weak
 	}
 	switch found := readMark(text); found.kind {
-	case noMark:
+	case noMark, filesCounted:
 		return format.None
 	case suiteOpened, summarised:
 		return format.Strong

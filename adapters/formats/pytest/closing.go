@@ -89,13 +89,13 @@ func (c *closing) complain(text string) {
 // that the run has named elsewhere wins, and then the first that looks whole.
 func (l listedLine) split(known func(id string) bool) (id, message string) {
 	best, bestScore := len(l.text), 0
-	for end, tried := 0, 0; end < len(l.text) && tried < maxIDEndings; tried++ {
+	for end, tried := 0, 0; end < len(l.text) && tried < maxIDEndings && bestScore < certain; tried++ {
 		if next := strings.Index(l.text[end+1:], " - "); next >= 0 {
 			end += 1 + next
 		} else {
 			end = len(l.text)
 		}
-		if score := plausibility(withoutGroup(l.text[:end]), known); score > bestScore {
+		if score := plausibility(withoutGroup(l.text[:end]), l.text[end:], known); score > bestScore {
 			best, bestScore = end, score
 		}
 	}
@@ -108,16 +108,19 @@ func (l listedLine) split(known func(id string) bool) (id, message string) {
 	return withoutGroup(l.text[:best]), strings.TrimPrefix(l.text[best:], " - ")
 }
 
-func plausibility(id string, known func(id string) bool) int {
+const certain = 5
+
+func plausibility(id, rest string, known func(id string) bool) int {
 	path, name := splitID(id)
 	switch {
 	case known(id):
-		return 5
+		return certain
 	case path == "" && strings.HasSuffix(id, ".py"):
 		return 4
 	case path == "" || strings.Contains(name, "[") && !strings.HasSuffix(name, "]"):
 		return 1
-	case !balanced(name):
+	// A message opens with the class of its exception.
+	case !balanced(name) || strings.HasPrefix(rest, " - [") && !strings.HasPrefix(rest, " - [XPASS"):
 		return 2
 	default:
 		return 3

@@ -56,7 +56,7 @@ func opensRun(text string) bool {
 		_, whole := readVerdict(rest)
 		return whole
 	}
-	_, isLetters := readLetters(body)
+	_, _, isLetters := readLetters(body)
 	return isLetters && progress >= partWay
 }
 

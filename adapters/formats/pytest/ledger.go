@@ -8,7 +8,7 @@ type ledger struct {
 	names    namer
 	tests    []*result.Test
 	byID     map[string]*result.Test // the latest of that id
-	called   map[*result.Test]bool   // failed tests whose call has a report of its own
+	uncalled map[*result.Test]bool   // failed tests whose call has no report of its own yet
 	reports  tally
 	failures []*failure
 	subtests bool
@@ -24,7 +24,7 @@ type failure struct {
 }
 
 func newLedger(emit result.Emit) *ledger {
-	return &ledger{emit: emit, byID: map[string]*result.Test{}, called: map[*result.Test]bool{}}
+	return &ledger{emit: emit, byID: map[string]*result.Test{}, uncalled: map[*result.Test]bool{}}
 }
 
 func (l *ledger) add(id string) *result.Test {
@@ -68,20 +68,22 @@ func (l *ledger) book(id string, read verdict) *result.Test {
 	case read.how == rerun:
 		l.forgive(test)
 	case read.how.fails():
-		l.called[test] = l.hasCall(test) || isCall
+		if !isCall && !l.hasCall(test) {
+			l.uncalled[test] = true
+		}
 		conclude(test, read.how, "")
 		l.failures = append(l.failures, &failure{test: test, how: read.how, subtest: read.subtest})
 	case !read.subtest:
-		if test.Status == result.Failed {
-			l.called[test] = true
-		}
 		conclude(test, read.how, read.reason)
+	}
+	if isCall {
+		delete(l.uncalled, test)
 	}
 	return test
 }
 
 func (l *ledger) hasCall(test *result.Test) bool {
-	return test.Status != result.Other && test.Status != result.Failed || l.called[test]
+	return test.Status != result.Other && !l.uncalled[test]
 }
 
 // forgive drops the failed subtests of an attempt that is repeated, as pytest-rerunfailures does.
@@ -90,6 +92,6 @@ func (l *ledger) forgive(test *result.Test) {
 		l.reports[l.failures[last].how]--
 		l.failures = l.failures[:last]
 	}
-	delete(l.called, test)
+	delete(l.uncalled, test)
 	retry(test)
 }

@@ -2,64 +2,40 @@ package pytest
 
 import (
 	"cmp"
+	"slices"
 	"strings"
+	"sync"
 
 	"runparity/adapters/result"
 )
 
-type failureKey struct {
-	name string
-	how  outcome
-}
-
-// queues hands out failures that share a key in their order.
-type queues map[failureKey][]*failure
-
-func (r *run) queue(name func(*failure) string) queues {
-	queued := make(queues, len(r.failures))
-	for _, failure := range r.failures {
-		key := failureKey{name(failure), failure.how}
-		queued[key] = append(queued[key], failure)
-	}
-	return queued
-}
-
-func (q queues) next(name string, how outcome) *failure {
-	key := failureKey{name, how}
-	waiting := q[key]
-	if len(waiting) == 0 {
-		return nil
-	}
-	q[key] = waiting[1:]
-	return waiting[0]
-}
-
 // bookListed adds what the short summary says. In CI and at -vv it holds whole
 // messages, whose lines can look like its own.
 func (r *run) bookListed(verbose bool, stated *summary) {
-	titles := make(map[string]bool, len(r.sections.all))
 	var titled tally
 	for _, section := range r.sections.all {
-		titles[parentTitle(section.title)], titles[section.title] = true, true
 		titled[section.how]++
 	}
-	known := func(id string) bool { return r.knows(id) || strings.Contains(id, "::") && titles[headline(id)] }
-	printed := r.queue(func(f *failure) string { return f.test.ID })
-	for _, line := range r.closing.listed {
+	titles := sync.OnceValue(r.sections.titles)
+	known := func(id string) bool { return r.knows(id) || strings.Contains(id, "::") && titles()[headline(id)] }
+	printed := newQueue(r.failures, func(f *failure) string { return f.test.ID })
+	for i, line := range r.closing.listed {
+		r.closing.listed[i].text = ""
 		if line.how == skipped && r.bookFoldedSkip(line.text, verbose) {
 			continue
 		}
 		id, message := line.split(known)
 		surplus := stated != nil && r.closing.counts[line.how] > stated.reports[line.how]
 		partial := stated != nil && r.closing.counts[line.how] < stated.reports[line.how]
-		switch failure := printed.next(id, line.how); {
+		switch failure := printed.take(id, line.how); {
 		case failure != nil:
-			failure.message = message
+			failure.message = strings.Clone(message)
 		case !strings.Contains(id, "::") || line.how == rerun:
 		case line.how.fails():
 			if known(id) || !surplus || titled[line.how] == 0 && !verbose {
+				r.overrule(id, line)
 				r.book(id, verdict{how: line.how, subtest: line.subtest})
-				r.failures[len(r.failures)-1].message = message
+				r.failures[len(r.failures)-1].message = strings.Clone(message)
 			}
 		case verbose && r.knows(id):
 			if test := r.byID[id]; test.Status == line.how.status() && message != "" && !line.subtest {
@@ -73,6 +49,14 @@ func (r *run) bookListed(verbose bool, stated *summary) {
 	r.closing.listed = nil
 }
 
+// overrule takes back a pass that the short summary lists as failed: under -s, the test printed that word itself.
+func (r *run) overrule(id string, line listedLine) {
+	if test := r.byID[id]; test != nil && test.Previewed && test.Status == result.Passed && line.how == failed && !line.subtest {
+		r.reports[passed]--
+		test.Status = result.Other
+	}
+}
+
 // bookFoldedSkip reads the line that stands for all skips at one place. It names
 // a test only where that is a module of which -v showed nothing.
 func (r *run) bookFoldedSkip(text string, verbose bool) bool {
@@ -81,7 +65,9 @@ func (r *run) bookFoldedSkip(text string, verbose bool) bool {
 		return false
 	}
 	collected := &r.progress.collected
-	if file := match[1]; verbose && (collected.skipped > 0 || collected.parallel) && isTestModule(file) && !r.names.files[file] {
+	// pytest 4 prints the path in full.
+	file := strings.TrimPrefix(match[1], r.rootdir+"/")
+	if verbose && (collected.skipped > 0 || collected.parallel) && isTestModule(file) && !r.names.files[file] {
 		collected.skipped--
 		r.book(file, verdict{how: skipped, reason: match[2]}).File = file
 	}
@@ -95,32 +81,31 @@ func isTestModule(file string) bool {
 
 // attachSections gives each failure its text, and books those that nothing else names.
 func (r *run) attachSections(stated *summary, collectionErrors int) {
-	byTitle := r.queue(func(f *failure) string { return headline(f.test.ID) })
+	byTitle := newQueue(r.failures, func(f *failure) string { return headline(f.test.ID) })
 	for _, section := range r.sections.all {
 		if section.used {
 			continue
 		}
-		failure := byTitle.next(section.title, section.how)
+		failure := byTitle.take(section.title, section.how)
 		if failure == nil {
-			failure = byTitle.next(parentTitle(section.title), section.how)
+			failure = byTitle.take(parentTitle(section.title), section.how)
 		}
 		if failure != nil {
 			failure.section, section.used = section, true
 		}
 	}
 	// Doctests, crashed workers and plugins have titles of their own, but keep the order.
-	waiting := r.queue(func(f *failure) string {
-		if f.section != nil {
-			return "attached"
-		}
-		return ""
-	})
+	waiting := newQueue(
+		slices.DeleteFunc(slices.Clone(r.failures), func(f *failure) bool { return f.section != nil }),
+		func(*failure) string { return "" },
+	)
+	r.placeSections()
 	var byHeadline map[string]*result.Test
 	for _, section := range r.sections.all {
 		if section.used {
 			continue
 		}
-		if failure := waiting.next("", section.how); failure != nil {
+		if failure := waiting.take("", section.how); failure != nil {
 			failure.section = section
 			continue
 		}
@@ -142,6 +127,16 @@ func (r *run) attachSections(stated *summary, collectionErrors int) {
 			if failure.how == how {
 				r.explainFailure(failure)
 			}
+		}
+	}
+}
+
+// placeSections gives each failure the file on whose line of progress its F stands.
+func (r *run) placeSections() {
+	first := slices.IndexFunc(r.sections.all, func(s *section) bool { return s.how == failed })
+	if first >= 0 && len(r.sections.all)-first == len(r.progress.failedIn) {
+		for i, file := range r.progress.failedIn {
+			r.sections.all[first+i].file = file
 		}
 	}
 }
@@ -171,6 +166,9 @@ func (r *run) explainFailure(f *failure) {
 		if crashes := r.sections.crashes; f.how == failed && len(crashes) > 0 {
 			if whole := crashes[0].text[crashes[0].message:]; strings.HasPrefix(whole, strings.TrimSuffix(message, "...")) {
 				message, trace, r.sections.crashes = whole, crashes[0].text, crashes[1:]
+			} else if !strings.HasPrefix(message, "[XPASS") && !strings.HasPrefix(message, "contains ") {
+				// Only their order ties these lines to the tests, and it is lost.
+				r.sections.crashes = nil
 			}
 		}
 		explain(f.test, message, trace)

@@ -1,6 +1,8 @@
 package pytest
 
 import (
+	"cmp"
+	"slices"
 	"strings"
 
 	"runparity/adapters/lines"
@@ -22,8 +24,10 @@ type progress struct {
 	ledger    *ledger
 	collected collection
 	letters   tally
-	mark      mark // the latest
-	noisy     bool // a line was neither letters nor a result
+	file      string   // that the letters are about
+	failedIn  []string // the file of each F
+	mark      mark     // the latest
+	noisy     bool     // a line was neither letters nor a result
 
 	current string // the id of the test under way, unless xdist runs several
 	verdict verdict
@@ -75,7 +79,7 @@ func (p *progress) line(text string) {
 }
 
 func (p *progress) count(body string, progress mark) {
-	letters, found := readLetters(body)
+	file, letters, found := readLetters(body)
 	if !found {
 		p.noisy = p.noisy || body != "" && p.mark != noMark
 	}
@@ -87,6 +91,8 @@ func (p *progress) count(body string, progress mark) {
 		for how, count := range letters {
 			p.letters[how] += count
 		}
+		p.file = cmp.Or(file, p.file)
+		p.failedIn = append(p.failedIn, slices.Repeat([]string{p.file}, letters[failed])...)
 	}
 }
 

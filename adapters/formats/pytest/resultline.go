@@ -224,16 +224,16 @@ var letterOutcomes = [256]outcome{'.': passed, 'F': failed, 's': skipped, 'x': x
 // readLetters reads a line of progress without its mark. The letters of subtests count for nothing.
 //
 //	tests/test_labels.py .FF..s
-func readLetters(text string) (read tally, found bool) {
+func readLetters(text string) (file string, read tally, found bool) {
 	file, letters, named := cutLast(text, " ")
 	if !named {
-		letters = text
+		file, letters = "", text
 	}
 	if letters == "" || named && !isFile(file) || strings.Trim(letters, ".FsxXERuy,-") != "" {
-		return read, false
+		return "", read, false
 	}
 	for i := range len(letters) {
 		read[letterOutcomes[letters[i]]]++
 	}
-	return read, true
+	return file, read, true
 }

@@ -167,14 +167,14 @@ func (r *run) unnamed(reports tally, collectionErrors int, verbose bool, stated 
 	twice, unsure := 0, max(reports[errored], 0)
 	for _, failure := range r.failures {
 		switch {
-		case r.called[failure.test]:
+		case r.hasCall(failure.test):
 			continue
 		case failure.subtest || failure.section != nil && failure.section.when == "teardown":
 			twice++
 		case failure.section == nil:
 			unsure++
 		}
-		r.called[failure.test] = true
+		delete(r.uncalled, failure.test)
 	}
 	if collected := r.progress.collected; collected.stated {
 		excess := len(r.tests) + reports.total() - twice - collected.selected - collected.skipped

@@ -34,6 +34,7 @@ func partOf(title string) (part, bool) {
 type section struct {
 	title string // the headline of its test
 	trace string
+	file  string // of its test, if the progress tells
 	how   outcome
 	when  string // "setup", "teardown" or "collect" for an error
 	used  bool
@@ -133,6 +134,14 @@ func (s *sections) close() {
 	}
 }
 
+func (s *sections) titles() map[string]bool {
+	titles := make(map[string]bool, len(s.all))
+	for _, section := range s.all {
+		titles[parentTitle(section.title)], titles[section.title] = true, true
+	}
+	return titles
+}
+
 // 0.01s call     tests/test_crates.py::Crates::test_sizes
 var durationLine = regexp.MustCompile(`^(\d+\.\d+s) (?:setup|call|teardown) +(.+)$`)
 
@@ -155,17 +164,17 @@ func (s *sections) timing(text string) {
 //	tests/test_labels.py:6: in test_label
 var framePlace = regexp.MustCompile(`(?m)^([^\s>].*?\.py):\d+:(?: |$)`)
 
-// id makes up the node id of a test that only its section names. The first frame is in the test's own file.
+// id makes up the node id of a test that only its section names. The first frame is mostly in the test's own file.
 func (s *section) id() string {
 	classes, parameters, _ := strings.Cut(s.title, "[")
 	if parameters != "" {
 		parameters = "[" + parameters
 	}
-	match := framePlace.FindStringSubmatch(s.trace)
-	if match == nil || classes == "" {
-		return "::" + strings.ReplaceAll(classes, ".", "::") + parameters
+	file := s.file
+	if match := framePlace.FindStringSubmatch(s.trace); file == "" && match != nil {
+		file = match[1]
 	}
-	return strings.ReplaceAll(match[1], `\`, "/") + "::" + strings.ReplaceAll(classes, ".", "::") + parameters
+	return strings.ReplaceAll(file, `\`, "/") + "::" + strings.ReplaceAll(classes, ".", "::") + parameters
 }
 
 // parentTitle removes the description of a subtest, as in "Crates.test_sizes [small] (size=1)".

@@ -36,7 +36,7 @@ func crashMessage(trace string) string {
 //	AssertionError: assert 1 == 2
 func nativeMessage(trace string) string {
 	_, rest, found := cutLast(trace, "\n  File \"")
-	for found {
+	for found = found && strings.HasPrefix(trace, "Traceback "); found; {
 		if _, rest, found = strings.Cut(rest, "\n"); found && !strings.HasPrefix(rest, "  ") {
 			return rest
 		}

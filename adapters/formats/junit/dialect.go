@@ -19,6 +19,7 @@ const (
 	node
 	nextest
 	vitest
+	jest
 )
 
 func dialectOf(suite token) dialect {
@@ -29,6 +30,8 @@ func dialectOf(suite token) dialect {
 		return generic
 	case name == "nextest-run":
 		return nextest
+	case name == "jest tests":
+		return jest
 	case name == "vitest tests":
 		return vitest
 	default:
@@ -94,4 +97,20 @@ func goLog(output string) string {
 		}
 	}
 	return strings.TrimSpace(log.String())
+}
+
+// markTodos returns how many cases it made pending. jest-junit 17 writes a todo
+// as a pass that took no time, and leaves it out of the header. Where a real
+// pass was as quick, nothing tells them apart, and the header's doubt stands.
+func markTodos(tests []*result.Test, surplus int) int {
+	instant := slices.DeleteFunc(slices.Clone(tests), func(test *result.Test) bool {
+		return test.Status != result.Passed || test.Duration > 0
+	})
+	if len(instant) != surplus {
+		return 0
+	}
+	for _, test := range instant {
+		test.Status = result.Pending
+	}
+	return surplus
 }

@@ -55,27 +55,20 @@ func adaptPytest(e *entry, in *scope) {
 	}
 }
 
-// settleAttempts emits the cases that were held, and returns how many were no
-// tests of their own. pytest writes each failed attempt of pytest-rerunfailures
-// as an empty case, and the teardown error of a failed test as a second one.
-func (r *reader) settleAttempts(surplus bool) (merged int) {
+// mergeAttempts sets to nil each case that a later one continues, and counts them. pytest writes each failed
+// attempt of pytest-rerunfailures as an empty case, and the teardown error of a failed test as a second one.
+func mergeAttempts(tests []*result.Test, surplus bool) (merged int) {
 	latest := map[string]int{}
-	for i, test := range r.attempts {
+	for i, test := range tests {
 		if !surplus && test.Status != result.Failed {
 			continue
 		}
-		if at, repeated := latest[test.RunnerID()]; repeated && absorb(test, r.attempts[at]) {
-			r.attempts[at] = nil
+		if at, repeated := latest[test.RunnerID()]; repeated && absorb(test, tests[at]) {
+			tests[at] = nil
 			merged++
 		}
 		latest[test.RunnerID()] = i
 	}
-	for _, test := range r.attempts {
-		if test != nil {
-			r.finish(test)
-		}
-	}
-	r.attempts = nil
 	return merged
 }
 

@@ -21,9 +21,9 @@ type reader struct {
 	depth   int
 	text    lines.Text
 
-	attempts []*result.Test // pytest's cases, held until their suite shows which are reruns
-	failed   int            // tests emitted as failed
-	unnamed  int            // failures that a header counts and no element shows
+	held    []*result.Test // cases of pytest and Jest, until their suite shows which are no tests of their own
+	failed  int            // tests emitted as failed
+	unnamed int            // failures that a header counts and no element shows
 }
 
 // errRestarted says that a cut document is followed by the declaration of another.
@@ -59,7 +59,7 @@ func isSuite(element string) bool { return element == "testsuite" || element == 
 
 func (r *reader) root(start token) error {
 	if _, err := r.suite(start, &scope{}); err != nil {
-		r.settleAttempts(true)
+		r.release(len(r.held))
 		return err
 	}
 	ending := result.Ending{Complete: true}
@@ -154,10 +154,27 @@ func (r *reader) suite(start token, parent *scope) (tally, error) {
 	if err != nil {
 		return seen, err
 	}
-	merged := r.settleAttempts(stated.tests < len(r.attempts))
-	seen.cases, seen.children, seen.optional = seen.cases-merged, seen.children-merged, seen.optional+merged
+	uncounted := r.release(len(r.held) - stated.tests)
+	seen.cases, seen.optional = seen.cases-uncounted, seen.optional+uncounted
 	r.weigh(cmp.Or(name, start.name), stated, &seen)
 	return seen, nil
+}
+
+// release emits the cases that were held, and returns how many of them a header need not count.
+func (r *reader) release(surplus int) (uncounted int) {
+	tests := r.held
+	r.held = nil
+	if r.dialect == jest {
+		uncounted = markTodos(tests, surplus)
+	} else {
+		uncounted = mergeAttempts(tests, surplus > 0)
+	}
+	for _, test := range tests {
+		if test != nil {
+			r.finish(test)
+		}
+	}
+	return uncounted
 }
 
 func (r *reader) finish(test *result.Test) {

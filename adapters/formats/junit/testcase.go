@@ -164,14 +164,14 @@ func (r *reader) conclude(e *entry, in *scope, seen *tally) {
 	if e.rider != "" {
 		carry.Apply(e.rider, test)
 	}
-	if r.dialect != pytest || e.rider != "" {
+	if r.dialect != pytest && r.dialect != jest || e.rider != "" {
 		r.finish(test)
 		return
 	}
 	if test.RawStatus() == "error" {
 		seen.optional++
 	}
-	r.attempts = append(r.attempts, test)
+	r.held = append(r.held, test)
 }
 
 // ctest fails on these, and yet writes them as skipped (CMake 3.25).

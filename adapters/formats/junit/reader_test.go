@@ -1,0 +1,118 @@
+package junit_test
+
+import (
+	"bytes"
+	"fmt"
+	"io"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"runparity/adapters"
+	"runparity/adapters/result"
+)
+
+func readXML(t testing.TB, text io.Reader) *result.Report {
+	t.Helper()
+	report, err := adapters.Read(text, adapters.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return report
+}
+
+func TestDocuments(t *testing.T) {
+	const (
+		green, red, unsure = result.VerdictPassed, result.VerdictFailed, result.VerdictUntrusted
+
+		cart = `<testsuite name="cart" tests="1"><testcase name="adds"/></testsuite>`
+		till = `<testsuite name="till" tests="1"><testcase name="opens"/></testsuite>`
+	)
+	for name, c := range map[string]struct {
+		xml     string
+		verdict result.Verdict
+		tests   []string
+		reason  string
+	}{
+		"a declared encoding": {
+			"<?xml version='1.0' encoding='ISO-8859-1'?>\n<!DOCTYPE testsuite>\n<testsuite><testcase name='caf\xe9 &#233;'/></testsuite>",
+			green, []string{"passed café é"}, "",
+		},
+		"an unknown encoding": {`<?xml version="1.0" encoding="runes"?>` + cart, unsure, nil, "runes"},
+		"references and bare ampersands": {
+			`<testsuite><testcase name="&lt;&#x1F36F;&gt; R&D &amp;lt;"/></testsuite>`, green, []string{"passed <🍯> R&D &lt;"}, "",
+		},
+		"markup in text is no test": {
+			`<testsuite><!-- <testcase name="a"/> --><testcase name="b"><system-out><![CDATA[<failure/></testcase>]]></system-out></testcase></testsuite>`,
+			green, []string{"passed b"}, "",
+		},
+		"documents glued together": {cart + `<?xml version="1.0"?>` + till, green, []string{"passed cart > adds", "passed till > opens"}, ""},
+		"a cut document before a whole one": {
+			"<testsuite name='cart'><testcase name='adds'/>\n<?xml version='1.0'?>" + till,
+			unsure, []string{"passed cart > adds", "passed till > opens"}, "another follows",
+		},
+		"cut inside a failure":     {`<testsuite><testcase name="a"><failure message="no">at`, red, []string{"failed a"}, "line 1"},
+		"cut inside a case":        {`<testsuite><testcase name="a"><system-out>`, unsure, nil, "before its end"},
+		"the start is missing":     {cart + "\n</testsuites>", unsure, []string{"passed cart > adds"}, "start is missing"},
+		"a wrong closing tag":      {"<testsuite>\n<testcase name='a'/>\n</testcase>", unsure, []string{"passed a"}, "line 3"},
+		"nesting without end":      {strings.Repeat("<testsuite>", 500), unsure, nil, "deeper"},
+		"a failure only in header": {`<testsuites failures="1">` + cart + `</testsuites>`, red, []string{"passed cart > adds"}, "1 failed"},
+		"a header that denies a failure": {
+			`<testsuite failures="0"><testcase name="a"><failure/></testcase></testsuite>`, red, []string{"failed a"}, "nothing failed",
+		},
+		"an error of the suite": {`<testsuite errors="1"><error message="no power"/><testcase name="a"/></testsuite>`, red, []string{"passed a"}, ""},
+		"a later pass hides no failure": {
+			`<testsuite name="pytest" tests="1"><testcase classname="t.m.C" name="a"><failure/></testcase><testcase classname="t.m.C" name="a"/></testsuite>`,
+			red, []string{"failed t/m.py > C > a", "passed t/m.py > C > a"}, "holds 2",
+		},
+		"a todo that looks like a quick pass": {
+			`<testsuites name="jest tests"><testsuite tests="1"><testcase name="a" time="0"/><testcase name="b" time="0"/></testsuite></testsuites>`,
+			unsure, []string{"passed a", "passed b"}, "holds 2",
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			report := readXML(t, strings.NewReader(c.xml))
+			var tests []string
+			for _, test := range report.Tests {
+				tests = append(tests, test.Status.String()+" "+test.FullName())
+			}
+			if diff := cmp.Diff(c.tests, tests); diff != "" {
+				t.Error(diff)
+			}
+			reasons := strings.Join(report.Reasons, "\n")
+			if report.Verdict() != c.verdict || !strings.Contains(reasons, c.reason) || report.Trusted() != (c.reason == "") {
+				t.Errorf("got %s %q, want %s %q", report.Verdict(), reasons, c.verdict, c.reason)
+			}
+		})
+	}
+}
+
+func TestNoCutOfADocumentIsGreen(t *testing.T) {
+	const whole = `<testsuites><testsuite name="a"><testcase name="b" time="1"><system-out><![CDATA[&]]></system-out></testcase></testsuite></testsuites>`
+	for end := len("<testsuites>"); end <= len(whole); end++ {
+		if green := readXML(t, strings.NewReader(whole[:end])).Verdict() == result.VerdictPassed; green != (end == len(whole)) {
+			t.Errorf("green is %t for %s", green, whole[:end])
+		}
+	}
+}
+
+func TestValuesLongerThanTheBufferStayWhole(t *testing.T) {
+	long := strings.Repeat("é]", 40_000)
+	report := readXML(t, strings.NewReader(`<testsuite><testcase name="a"><failure message="`+long+`"><![CDATA[`+long+`]]></failure></testcase></testsuite>`))
+	if shape := report.Tests[0].Shape(); shape.Message != long || shape.Trace != long {
+		t.Errorf("got %d and %d bytes, want %d", len(shape.Message), len(shape.Trace), len(long))
+	}
+}
+
+func BenchmarkRead(b *testing.B) {
+	text := []byte("<testsuite>\n")
+	for i := range 20_000 {
+		text = fmt.Appendf(text, "<testcase classname=\"shop/cart%d\" name=\"TestAdds%d\" time=\"0.023\"></testcase>\n", i/100, i)
+	}
+	text = append(text, "</testsuite>"...)
+	b.SetBytes(int64(len(text)))
+	for b.Loop() {
+		readXML(b, bytes.NewReader(text))
+	}
+}

@@ -131,6 +131,9 @@ var patterns = []pattern{
 	row("", exit, "ERROR: Job failed: exit code ", `\d+`),
 }
 
+// "jar.cc:2: Failure", the one line that is known by its end
+var assertion = row("googletest", failure, "", `\S+:\d+: Failure`)
+
 const dotnetCounts = ` *- Failed: +\d+, Passed: +\d+, Skipped: +\d+, Total: +\d+(?:, Duration: .*)?`
 
 const longestLine = 1 << 10
@@ -149,6 +152,9 @@ func match(line string) (*pattern, string) {
 	}
 	if line = strings.TrimSpace(line); line == "" {
 		return nil, ""
+	}
+	if strings.HasSuffix(line, ": Failure") && assertion.line().MatchString(line) {
+		return &assertion, line
 	}
 	first := line[0]
 	if '0' <= first && first <= '9' {

@@ -126,6 +126,11 @@ func (p *parser) End() {
 		if !consistent {
 			p.emit.Doubt(r.line, fmt.Sprintf("the summary of %s counts %d tests, but %d outcomes", r.tool, r.counters.total, claim.Total()))
 		}
+		// Other tools retry, so only with googletest does a failure always stand.
+		if r.failing && claim.Failed == 0 && r.tool == "googletest" {
+			p.red = true
+			p.emit.Error(result.RunError{Message: "googletest shows a failure outside its tests"})
+		}
 		p.red = p.red || claim.Failed > 0 && r.headed
 		p.emit.End(result.Ending{Complete: true, Claim: claim, Stated: result.AllStatuses, Quiet: result.AllStatuses, Bare: !r.headed})
 	default:

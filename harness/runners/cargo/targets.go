@@ -99,7 +99,7 @@ func (c invocation) targets(ctx context.Context) ([]target, error) {
 	}
 	var found []target
 	for _, a := range slices.Concat(binaries, libraries) {
-		if tested[a.Manifest] && !(docsOnly && a.Profile.Test) {
+		if tested[a.Manifest] && (!docsOnly || !a.Profile.Test) {
 			t, err := targetOf(a, c.command.Dir)
 			if err != nil {
 				return nil, err

@@ -19,14 +19,24 @@ func recognise(value any, key string) *Output {
 	fields, isObject := objectOf(value)
 	switch {
 	case isObject && run.read(fields):
-	case isObject && run.list.addAll([]any{value}, result.Other): // JSON lines, of which there is one
+	case isObject && !allStatuses(fields) && run.list.addAll([]any{value}, result.Other): // JSON lines, of which there is one
 		run.listed = true
-	case !statesVerdict(value) && run.list.addAll(value, result.Other):
+	case (allStatuses(fields) || !statesVerdict(value)) && run.list.addAll(value, result.Other):
 		run.listed = true
 	default:
 		return &Output{Kind: Plain, Report: &result.Report{}, JSON: value}
 	}
 	return run.output(value)
+}
+
+// allStatuses reports whether an object is surely a map of id to status, even with an id such as "name".
+func allStatuses(fields object) bool {
+	for _, value := range fields.left {
+		if word, _ := value.(string); statusOf(word) == result.Other {
+			return false
+		}
+	}
+	return true
 }
 
 // statesVerdict keeps {"tool": "jest", "status": "passed"} from being read as two tests.
@@ -50,6 +60,10 @@ func (r *runObject) read(fields object) bool {
 	r.listed = fields.take("tests results testresults cases testcases entries statuses", func(value any) bool {
 		return r.list.addAll(value, result.Other)
 	})
+	if !r.listed && fields.take("results", func(value any) bool { inner, ok := objectOf(value); return ok && r.read(inner) }) {
+		fields.left["results"], r.rest = r.rest, fields.left
+		return true
+	}
 	r.readCounts(fields)
 	var inner object
 	if fields.take("summary totals counts stats", func(value any) (ok bool) { inner, ok = objectOf(value); return ok }) {
@@ -92,9 +106,6 @@ func (r *runObject) readCounts(fields object) {
 			r.listed = r.listed || added && status == result.Passed
 			return added
 		})
-	}
-	if r.stated != 0 || r.listed {
-		fields.drop("total tests totaltests numtests count " + incidentalKeys)
 	}
 }
 

@@ -16,6 +16,9 @@ type Path struct {
 
 // ParsePath reads a path, as users and jsondiff spell it.
 func ParsePath(text string) Path {
+	if strings.HasPrefix(text, "/") { // a JSON pointer
+		return Path{strings.FieldsFunc(text, func(r rune) bool { return r == '/' }), true}
+	}
 	rest := strings.TrimPrefix(text, "$")
 	path := Path{anchored: rest != text || strings.HasPrefix(rest, ".")}
 	if strings.HasPrefix(rest, "..") || strings.HasPrefix(rest, "**.") {

@@ -19,10 +19,12 @@ import (
 	"runparity/adapters/external"
 	"runparity/history"
 	"runparity/parity/compare"
+	"runparity/parity/pages"
 	"runparity/parity/render"
 )
 
-var comparisonViews = views[*compare.Comparison]{{"detailed", render.Text}, {"full", render.Full}, {"json", render.JSON}}
+var comparisonViews = append(
+	views[*compare.Comparison]{{"detailed", render.Text}, {"full", render.Full}, {"json", render.JSON}}, markupViews(pages.Comparison)...)
 
 // comparisonFlags are the flags that diff and verify share.
 func comparisonFlags() []cli.Flag {

@@ -135,7 +135,7 @@ func (c *Comparison) Allow(list *AllowList) {
 			}
 		}
 	}
-	c.Notices = list.Notices()
+	c.Notices = slices.DeleteFunc(list.Notices(), func(n Notice) bool { return n.Allowance.Probe != "" && !n.Expired && c.Probed == 0 })
 }
 
 func (c Change) subject() Subject {

@@ -7,7 +7,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"unicode"
 
 	"runparity/adapters/result"
 )
@@ -44,9 +43,12 @@ func ownName(test *result.Test) string  { return test.Name }
 
 var sourceExtension = regexp.MustCompile(`\.(py|rb|[cm]?[jt]sx?|php|t|bats)$`)
 
+// One format escapes the line feed in a name where another prints it.
+var escapedSpace = strings.NewReplacer(`\n`, " ", `\r`, " ", `\t`, " ")
+
 // words makes "tests/test_a.py > TestB > c" and "tests.test_a.TestB > c" the same.
 func words(test *result.Test) string {
-	return strings.Join(append(suiteWords(test), strings.FieldsFunc(test.Name, unicode.IsSpace)...), " ")
+	return strings.Join(append(suiteWords(test), strings.Fields(escapedSpace.Replace(test.Name))...), " ")
 }
 
 func innermost(test *result.Test) string {

@@ -2,19 +2,21 @@ package compare
 
 import (
 	"regexp"
+	"slices"
 
 	"runparity/adapters/external"
 	"runparity/parity/jsondiff"
 )
 
 var (
-	durationKey = regexp.MustCompile(`(?i:duration|elapsed|^took$|^(?:run|wall|cpu|total)?_?time(?:_?[mun]?s)?$|^(?:ms|millis|secs?|seconds)$)|_ms$|[a-z]Ms$`)
-	processKey  = regexp.MustCompile(`(?i)^p?pid$|^process_?id$`)
-	clockKey    = regexp.MustCompile(`(?i:time|stamp|date|^(?:start|stop|end|finish|creat|generat)\w*$|^(?:at|ts|now)$|_at$)|[a-z]At$`)
-	clockText   = regexp.MustCompile(`^\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d[\d.,:+Z -]*$`)
-	clockNumber = regexp.MustCompile(`^[12]\d{9}(?:\d{3}){0,3}(?:\.\d+)?$`)
-	valuePath   = regexp.MustCompile(`(?i)(?:^|\.)(?:expected|actual|want|got|received)\w*(?:$|[.\[])`)
-	failureWord = regexp.MustCompile(`(?i): ?"(?:fail(?:ed|ure)?|error(?:ed)?|not ok)"|"(?:ok|pass(?:ed)?|success)": ?false`)
+	durationKey   = regexp.MustCompile(`(?i:duration|elapsed|^took$|^(?:run|wall|cpu|total)?_?time(?:_?[mun]?s)?$|^(?:ms|millis|secs?|seconds)$)|_ms$|[a-z]Ms$`)
+	processKey    = regexp.MustCompile(`(?i)^p?pid$|^process_?id$`)
+	clockKey      = regexp.MustCompile(`(?i:time|stamp|date|^(?:start|stop|end|finish|creat|generat)\w*$|^(?:at|ts|now)$|_at$)|[a-z]At$`)
+	clockText     = regexp.MustCompile(`^\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d[\d.,:+Z -]*$`)
+	clockNumber   = regexp.MustCompile(`^[12]\d{9}(?:\d{3}){0,3}(?:\.\d+)?$`)
+	valuePath     = regexp.MustCompile(`(?i)(?:^|\.)(?:expected|actual|want|got|received)\w*(?:$|[.\[])`)
+	followsTotals = regexp.MustCompile(`(?i)^(?:\w+\.)*(?:\w*total\w*|(?:num_?)?tests|count|\w*rate|exit_?code)$`)
+	failureWord   = regexp.MustCompile(`(?i): ?"(?:fail(?:ed|ure)?|error(?:ed)?|not ok)"|"(?:ok|pass(?:ed)?|success)": ?false`)
 )
 
 // comparePlain compares JSON in which no tests were recognised.
@@ -25,19 +27,22 @@ func (j *judge) comparePlain() {
 		j.recordRun(Changed, "", "output", j.before.Kind.String(), j.after.Kind.String(), "the two outputs are of different kinds")
 	default:
 		j.note("no tests were recognised in the JSON, so it was compared by its structure and no witness judged it")
-		j.recordJSON(j.before.JSON, j.after.JSON)
+		j.recordJSON(j.diffJSON(j.before.JSON, j.after.JSON))
 	}
 }
 
 // compareRest compares what two parsers printed beside their tests and totals.
 func (j *judge) compareRest() {
-	if j.before.Rest != nil && j.after.Rest != nil {
-		j.recordJSON(j.before.Rest, j.after.Rest)
+	if j.before.Rest == nil || j.after.Rest == nil {
+		return
 	}
+	j.recordJSON(slices.DeleteFunc(j.diffJSON(j.before.Rest, j.after.Rest), func(found jsondiff.Difference) bool {
+		return j.before.Report.Counts != j.after.Report.Counts && followsTotals.MatchString(found.Path)
+	}))
 }
 
-func (j *judge) recordJSON(before, after any) {
-	for _, found := range j.diffJSON(before, after) {
+func (j *judge) recordJSON(differences []jsondiff.Difference) {
+	for _, found := range differences {
 		j.record(Change{Class: classOfJSON(found), Name: found.Path, Differences: []Difference{{"value", found.Before, found.After}}})
 	}
 }

@@ -36,7 +36,7 @@ func (j *judge) allowForQuiet(pairs []Pair) []Pair {
 	}
 	for i, pair := range pairs {
 		switch {
-		case pair.After == nil && pair.Before.Status == result.Failed && spare > 0 && quietAfter.Has(result.Passed):
+		case pair.After == nil && pair.Before.Status == result.Failed && (spare > 0 || after.Uncounted.Has(result.Passed)) && quietAfter.Has(result.Passed):
 			pairs[i].After = passed(pair.Before)
 			spare--
 		case pair.Before == nil && pair.After.Status == result.Failed && spare < 0 && quietBefore.Has(result.Passed):

@@ -112,6 +112,9 @@ func (j *judge) checkSurplus() {
 func (j *judge) compareTrust() {
 	before, after := j.before.Report, j.after.Report
 	if before.Trusted() == after.Trusted() {
+		if j.Executions && !after.Trusted() {
+			j.note("neither result is trusted, so both may lack tests: %s", after.Reasons[0])
+		}
 		return
 	}
 	class, source := Regressed, Source("")

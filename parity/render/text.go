@@ -68,14 +68,17 @@ func (p *page) sides(c *compare.Comparison) {
 	p.side("before", c.Before, c, before, func(one compare.Capture) compare.Summary { return one.Before })
 	p.side("after", c.After, c, after, func(one compare.Capture) compare.Summary { return one.After })
 	var witnesses []string
+	var sources []compare.Source
 	judged := map[compare.Source]int{}
 	for _, one := range c.Captures {
-		judged[one.Witness]++
+		if judged[one.Witness]++; judged[one.Witness] == 1 {
+			sources = append(sources, one.Witness)
+		}
 	}
-	for _, source := range []compare.Source{compare.Approved, compare.Native, compare.OwnReading, compare.RunnerEnding, ""} {
-		if n := judged[source]; n == len(c.Captures) && n > 0 {
+	for _, source := range sources {
+		if n := judged[source]; n == len(c.Captures) {
 			witnesses = append(witnesses, cmp.Or(string(source), "none"))
-		} else if n > 0 {
+		} else {
 			witnesses = append(witnesses, fmt.Sprintf("%s (%d)", cmp.Or(string(source), "none"), n))
 		}
 	}

@@ -6,27 +6,28 @@ import (
 	"strings"
 	"time"
 
+	"github.com/pelletier/go-toml/v2"
+
 	"runparity/parity/compare"
 )
 
 // Allowance is an intended difference, a known failure or a quarantined test.
 type Allowance struct {
-	Test    string  `toml:"test"`
-	Class   class   `toml:"class"`
-	Field   string  `toml:"field"`
-	Capture string  `toml:"capture"`
-	Cell    string  `toml:"cell"`
-	Probe   string  `toml:"probe"`
-	Command command `toml:"command"`
-	Reason  string  `toml:"reason"`
-	Expires day     `toml:"expires"`
+	Test    string          `toml:"test"`
+	Class   class           `toml:"class"`
+	Field   string          `toml:"field"`
+	Capture string          `toml:"capture"`
+	Cell    string          `toml:"cell"`
+	Probe   string          `toml:"probe"`
+	Command command         `toml:"command"`
+	Reason  string          `toml:"reason"`
+	Expires *toml.LocalDate `toml:"expires"`
 }
 
 // These are structs because the decoder gives a string type its text unchecked.
 type (
 	class   struct{ compare.Class }
 	command struct{ name string }
-	day     struct{ date time.Time }
 )
 
 func (c *command) UnmarshalText(text []byte) error {
@@ -37,27 +38,23 @@ func (c *command) UnmarshalText(text []byte) error {
 	return nil
 }
 
-func (d *day) UnmarshalText(text []byte) (err error) {
-	if d.date, err = time.Parse(time.DateOnly, string(text)); err != nil {
-		return fmt.Errorf("%q is no date: write it as 2030-01-31", text)
-	}
-	return nil
-}
-
 // AllowList returns the entries that apply to a command today, and the classes that --allow gives.
 func (c *Config) AllowList(commandName string, classes ...string) (*compare.AllowList, error) {
 	var allowances []compare.Allowance
 	for i, entry := range c.Allow {
 		allowance := compare.Allowance{
 			Test: entry.Test, Class: entry.Class.Class, Field: entry.Field, Capture: entry.Capture, Cell: entry.Cell,
-			Probe: entry.Probe, Reason: entry.Reason, Expires: entry.Expires.date,
+			Probe: entry.Probe, Reason: entry.Reason,
+		}
+		if entry.Expires != nil {
+			allowance.Expires = entry.Expires.AsTime(time.UTC)
 		}
 		switch {
 		case strings.TrimSpace(entry.Reason) == "":
 			return nil, fmt.Errorf("%s: [[allow]] number %d needs a reason", FileName, i+1)
 		case allowance.String() == "":
 			return nil, fmt.Errorf("%s: [[allow]] number %d would allow everything: give it a test, class, field, capture, cell or probe", FileName, i+1)
-		case entry.Command.name == commandName, entry.Command.name == "" && (entry.Probe == "" || commandName == "verify"):
+		case entry.Command.name == commandName, entry.Command.name == "" && (entry.Probe == "" && entry.Capture == "" || commandName == "verify"):
 			allowances = append(allowances, allowance)
 		}
 	}

@@ -1,0 +1,151 @@
+package main
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"runparity/fixtures/live"
+)
+
+// awkParser reads flat TAP into a map of id to status. It knows nothing of colour, prefixes or the plan.
+const awkParser = `/^(not )?ok / { status = /^not/ ? "FAIL" : "PASS"; sub(/^[^-]*- /, ""); sub(/\r+$/, ""); out = out sep "\"" $0 "\": \"" status "\""; sep = "," }
+END { print "{" out "}" }`
+
+const (
+	awkCommand = "awk -f parse.awk"
+	greenTill  = "TAP version 13\n1..2\nok 1 - opens\nok 2 - closes\n"
+	redTill    = "TAP version 13\n1..3\nok 1 - opens\nok 2 - counts\nnot ok 3 - pays\n"
+)
+
+func tapCaptures(t *testing.T) string {
+	live.Need(t, "sh", "awk")
+	return folder(t, map[string]string{"runparity.toml": "", "parse.awk": awkParser, "logs/green.log": greenTill, "logs/red.log": redTill})
+}
+
+func verifyBetween(t *testing.T, dir, before, after string, more ...string) invocation {
+	t.Helper()
+	return invoke(t, dir, append([]string{"verify", "--before-parser", before, "--after-parser", after}, more...)...)
+}
+
+func TestVerifyGivesAParserTheCaptureInEveryWay(t *testing.T) {
+	dir := tapCaptures(t)
+	writeFiles(t, dir, map[string]string{"it's a case/output.log": redTill, "it's a case/expect.json": `{"exitCode": 3, "approved": false}`})
+	checks := `test "$RUNPARITY_CAPTURE:$RUNPARITY_EXIT_CODE" = "it's a case:3" && awk -f "$RUNPARITY_ROOT/parse.awk" {} </dev/null; exit 1`
+	result := verifyBetween(t, dir, "builtin", checks, "-r", "json", "it's a case/output.log").exits(0).changes()
+	if result.Counts["preserved"] != 3 || result.Captures[0].Witness != "the runner's summary and exit code" {
+		t.Errorf("%+v", result)
+	}
+}
+
+func TestACrashOnOneSideIsAResultAndOnBothIsNone(t *testing.T) {
+	dir := tapCaptures(t)
+	for parser, shown := range map[string]string{
+		"echo boom >&2; exit 3":       "exited with 3",
+		"echo boom >&2; echo Hello":   `neither JSON nor a known format, but "Hello"`,
+		"echo boom >&2; echo '{\"a'":  "neither JSON nor a known format",
+		"echo boom >&2; kill -SEGV 0": "was ended by",
+	} {
+		verifyBetween(t, dir, awkCommand, parser, "logs/red.log").exits(1).prints(shown, "in red.log", "| boom")
+	}
+	verifyBetween(t, dir, "builtin", "sleep 60", "--parser-timeout", "0.2", "logs/red.log").exits(1).prints("hung", "in red.log")
+	verifyBetween(t, dir, "echo boom >&2; exit 3", awkCommand, "logs").exits(0).prints("5 recovered", "| boom")
+	verifyBetween(t, dir, "echo one >&2; exit 1", "echo two >&2; exit 2", "logs").exits(2).says("both parsers crash").prints("| one", "| two")
+	verifyBetween(t, dir, "no-such-parser", awkCommand, "logs").exits(2).says("cannot start", "no-such-parser")
+}
+
+func TestVerifyOverNothingIsNoParity(t *testing.T) {
+	dir := tapCaptures(t)
+	writeFiles(t, dir, map[string]string{"none/README.md": ""})
+	verifyBetween(t, dir, awkCommand, awkCommand).exits(2).says("no captures")
+	verifyBetween(t, dir, awkCommand, awkCommand, "none").exits(2).says("no captures in none")
+	verifyBetween(t, dir, awkCommand, awkCommand, "--history", "3").exits(2).says("no captures")
+	verifyBetween(t, dir, "echo null", "echo '{}'", "logs").exits(2).says("neither side yields", "sees tests")
+	verifyBetween(t, dir, awkCommand, awkCommand, "--", "./no-such-runner").exits(2).says("could not start")
+	verifyBetween(t, dir, awkCommand, awkCommand, "--", "sh", "-c", "echo bad flag; exit 9").exits(2).says("ran no test", "bad flag")
+	invoke(t, dir, "verify", "--after-parser", awkCommand, "logs").exits(2).says("only one parser")
+	blindToRed := "grep -q '^not' {} && echo null || " + awkCommand
+	verifyBetween(t, dir, blindToRed, blindToRed, "logs").exits(0).prints("Parity holds on 1 of 2 captures", "not compared", "red.log")
+}
+
+func TestVerifyRecordsFourCellsAndReplaysThemFromTheHistory(t *testing.T) {
+	live.Need(t, "node")
+	dir := tapCaptures(t)
+	writeFiles(t, dir, map[string]string{"a.test.mjs": "import test from 'node:test'; test('opens', () => {}); test('pays', () => { throw 1 });"})
+	result := verifyBetween(t, dir, "echo null", "runparity parse -r json -", "-r", "json", "--", live.Node(t, 22), "--test", "a.test.mjs").exits(0)
+	judged := printed[judgement](result)
+	if len(judged.Captures) != 4 || judged.Counts["recovered"] != 8 || !strings.HasSuffix(judged.Captures[3].Name, "-multi-pty") ||
+		judged.Changes[0].Witness != "the runner's native report" {
+		t.Errorf("%s", result.stdout)
+	}
+	// Node prints TAP on a pipe and spec on a terminal, as the parser would see it in real use.
+	verifyBetween(t, dir, "builtin", awkCommand, "--history", "2", "--ignore", "message").exits(1).prints("2 captures", "run-4-multi-pty")
+}
+
+func TestARunnerWithoutModesIsVerifiedAsTyped(t *testing.T) {
+	verifyBetween(t, tapCaptures(t), "builtin", awkCommand, "--", "cat", "logs/red.log").exits(0).prints("6 preserved", "ran as typed")
+}
+
+func TestAcceptMakesAGoldenCorpusForOneParser(t *testing.T) {
+	dir := tapCaptures(t)
+	writeFiles(t, dir, map[string]string{"logs/case/output.log": redTill, "logs/case/expect.json": `{"about": "kept", "ticket": 7, "approved": false}`})
+	invoke(t, dir, "verify", "--parser", awkCommand, "--accept", "logs").exits(0).says("accepted the result of 3 captures")
+	written, _ := os.ReadFile(filepath.Join(dir, "logs/case/expect.json"))
+	mustContain(t, "expect.json", string(written), []string{`"about": "kept"`, `"ticket": 7`, `"name": "pays"`, `"verdict": "failed"`})
+	if result := invoke(t, dir, "verify", "--parser", awkCommand, "-r", "json", "logs").exits(0).changes(); result.Counts["preserved"] != 8 {
+		t.Errorf("%v", result.Counts)
+	}
+	renamed := "sed s/closes/shuts/ | " + awkCommand
+	invoke(t, dir, "verify", "--parser", renamed, "-r", "json", "logs").exits(1).changes("lost closes", "invented shuts")
+	invoke(t, dir, "verify", "--parser", "sed 's/^not //' | "+awkCommand, "logs").exits(1).prints("FALSE GREEN")
+	invoke(t, dir, "verify", "--parser", "exit 1", "--accept", "logs").exits(1).says("red.log was not accepted")
+	invoke(t, dir, "verify", "--parser", renamed, "--accept", "logs").exits(0).prints("allowed: accepted")
+	invoke(t, dir, "verify", "--parser", renamed, "logs").exits(0)
+}
+
+func TestProbesReportEachFindingOnceAndShrinkIt(t *testing.T) {
+	dir := tapCaptures(t)
+	firstRunOnly := `awk '/^TAP version/ && seen++ { exit } 1' | ` + awkCommand
+	findings := func(args ...string) string {
+		var found []string
+		for _, probe := range printed[judgement](invoke(t, dir, append([]string{"verify", "-r", "json", "--probe", "--parser", firstRunOnly}, args...)...).exits(1)).Probes {
+			found = append(found, probe.Perturbation)
+		}
+		return strings.Join(found, " ")
+	}
+	if got := findings("--shrink", "small", "logs"); got != "colour timestamps truncate append" {
+		t.Errorf("findings: %s", got)
+	}
+	for name, want := range map[string]string{"colour": "ok 2 - closes\n", "truncate": "ok 2 - counts\nnot ok 3 - pays\n"} {
+		if got, _ := os.ReadFile(filepath.Join(dir, "small", name, "output.log")); string(got) != want {
+			t.Errorf("%s was shrunk to %q", name, got)
+		}
+	}
+	if got := findings("small/append-green", "small/append"); !strings.Contains(got, "append") {
+		t.Errorf("the shrunk runs show only: %s", got)
+	}
+	var known string
+	for _, name := range []string{"colour", "timestamps", "truncate", "append"} {
+		known += "[[allow]]\nreason = 'not in our logs'\nprobe = '" + name + "'\n"
+	}
+	writeFiles(t, dir, map[string]string{"runparity.toml": known})
+	invoke(t, dir, "verify", "--probe", "--parser", firstRunOnly, "logs").exits(0).prints("allowed: not in our logs")
+}
+
+func TestAShrunkCaseStillBreaksTheSameTest(t *testing.T) {
+	dir := tapCaptures(t)
+	writeFiles(t, dir, map[string]string{"logs/red.log": redTill + "# ok 9 - ghost\n"})
+	worse := "grep -v counts | sed 's/^# //' | " + awkCommand
+	verifyBetween(t, dir, awkCommand, worse, "--shrink", "small", "-r", "json", "logs").exits(1).changes("lost counts", "invented ghost")
+	for folder, change := range map[string]string{"small/lost-counts": "lost counts", "small/invented-ghost": "invented ghost"} {
+		verifyBetween(t, dir, awkCommand, worse, "-r", "json", folder).exits(1).changes(change)
+		if kept, _ := os.ReadFile(filepath.Join(dir, folder, "output.log")); strings.Count(string(kept), "\n") > 2 {
+			t.Errorf("%s holds %q", folder, kept)
+		}
+	}
+}
+
+func TestBuiltinMatchesTheCorpusAndSurvivesItsProbes(t *testing.T) {
+	invoke(t, t.TempDir(), "verify", "--parser", "builtin", "--golden", "--probe", live.Path("cases")).exits(0).prints("0 wrong, 0 missed, 0 invented", "no finding")
+}

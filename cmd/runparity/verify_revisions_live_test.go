@@ -1,0 +1,193 @@
+package main
+
+import (
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"runparity/fixtures/live"
+	"runparity/parity/compare"
+)
+
+// filesBelow reads a tree, .git included.
+func filesBelow(t *testing.T, dir string) map[string]string {
+	t.Helper()
+	files := map[string]string{}
+	err := fs.WalkDir(os.DirFS(dir), ".", func(path string, entry fs.DirEntry, err error) error {
+		if err != nil || !entry.Type().IsRegular() {
+			return err
+		}
+		content, err := os.ReadFile(filepath.Join(dir, path))
+		files[path] = string(content)
+		return err
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return files
+}
+
+// verifyHistory judges a change of fixtures/histories, and checks that the checkout is left as it was.
+func verifyHistory(t *testing.T, name string, args ...string) invocation {
+	t.Helper()
+	dir := repositoryWith(t, filesBelow(t, live.Path("histories", name, "before")))
+	writeFiles(t, dir, filesBelow(t, live.Path("histories", name, "after")))
+	shims := filesBelow(t, live.Path("histories"))
+	writeFiles(t, dir, map[string]string{"shim.py": shims["shim.py"], "shim.mjs": shims["shim.mjs"]})
+	untouched := filesBelow(t, dir)
+	call := invoke(t, dir, append([]string{"verify", live.Path("histories", name, "captures")}, args...)...)
+	if diff := cmp.Diff(untouched, filesBelow(t, dir)); diff != "" {
+		t.Errorf("the checkout changed:\n%s", diff)
+	}
+	return call
+}
+
+const (
+	pythonShim = `python3 "$RUNPARITY_ROOT/shim.py"`
+	nodeShim   = `node "$RUNPARITY_ROOT/shim.mjs"`
+)
+
+func TestMoreEntriesOfWhichFewerAreRightBreakParity(t *testing.T) {
+	live.Need(t, "python3")
+	result := printed[judgement](verifyHistory(t, "more-entries", "--parser", pythonShim, "-r", "json").exits(1))
+	if result.Scores.Before != (compare.Score{Right: 5, Missed: 1, Invented: 1}) || result.Scores.After != (compare.Score{Right: 1, Missed: 5, Invented: 6}) {
+		t.Errorf("scores: %+v", result.Scores)
+	}
+	for _, change := range result.Changes {
+		if strings.HasSuffix(change.Name, "[size [large] jar]") && (change.Class != "lost" || !strings.HasSuffix(change.ReplacedBy, "[size")) {
+			t.Errorf("%+v", change)
+		}
+	}
+}
+
+func TestEqualTotalsHideNoBrokenTest(t *testing.T) {
+	verifyHistory(t, "equal-totals", "--build", "go build -o logparse .", "--parser", "./logparse", "-r", "json").exits(1).
+		changes("recovered ExampleTotal", "recovered ExampleTotal_rounded", "lost TestTotal/gift/wrapped", "lost TestTotal/empty_cart#01")
+}
+
+func TestRemovingAPhantomKeepsParity(t *testing.T) {
+	live.Need(t, "python3")
+	verifyHistory(t, "phantom-removed", "--parser", pythonShim).exits(0).
+		prints("Parity holds: 3 preserved, 1 recovered", "inspection (was passed): a phantom that is gone", "by runparity's own reading")
+}
+
+func TestAResultThatTurnsGreenAgainstARedWitnessIsTheFirstLine(t *testing.T) {
+	live.Need(t, "node")
+	call := verifyHistory(t, "null-to-green", "--parser", nodeShim, "--allow", "regressed", "--allow", "invented").exits(1)
+	if !strings.HasPrefix(call.stdout, "FALSE GREEN in bank.log") {
+		t.Error(call.stdout)
+	}
+}
+
+func TestFailureTextThatMovesIsAChangeOfShape(t *testing.T) {
+	live.Need(t, "node")
+	verifyHistory(t, "text-moved", "--parser", nodeShim).exits(1).
+		prints("1 preserved, 2 changed", "counts (failed)", "- the drawer is short", "+ the lock is stuck", "closes (failed)", "- the lock is stuck")
+}
+
+func awkRepository(t *testing.T) string {
+	live.Need(t, "sh", "awk")
+	return repositoryWith(t, map[string]string{"parse.awk": awkParser, "logs/red.log": redTill, ".gitignore": "node_modules\n.venv\ndist\n"})
+}
+
+func TestRevisionsThatProveNothingAreRefused(t *testing.T) {
+	dir := awkRepository(t)
+	verify := func(args ...string) invocation { return invoke(t, dir, append([]string{"verify", "logs"}, args...)...) }
+	verify("--parser", awkCommand).exits(2).says("are the same tree")
+	verify("--parser", awkCommand, "--before", "HEAD", "--after", "HEAD").exits(2).says("are the same tree")
+	verify("--parser", awkCommand, "--before", "v9").exits(2).says(`unknown revision "v9"`)
+	verify("--parser", awkCommand, "--probe").exits(1).prints("colour")
+	writeFiles(t, dir, map[string]string{"shim.sh": awkCommand})
+	verify("--parser", awkCommand).exits(2).says("same tree, but for untracked files")
+
+	writeFiles(t, dir, map[string]string{"parse.awk": "/pays/ { next }\n" + awkParser})
+	verify("--parser", awkCommand).exits(1)
+	verify("--parser", awkCommand, "--build", "echo no compiler; exit 4").exits(2).says("the build of HEAD", "no compiler")
+	verify("--parser", `awk -f "$RUNPARITY_ROOT/parse.awk"`).exits(2).says("does not read its revision")
+	verify("--parser", "sh shim.sh").exits(2).says("does not read its revision", "$RUNPARITY_ROOT")
+	verify("--parser", `test -d logs && awk -f "$RUNPARITY_ROOT/parse.awk"`).exits(0).prints("loaded from outside the export")
+}
+
+func TestDependenciesAreLinkedAndBuildOutputIsNot(t *testing.T) {
+	dir := awkRepository(t)
+	writeFiles(t, dir, map[string]string{
+		"node_modules/@shop/filter/run": "#!/bin/sh\ncat", ".venv/bin/run": "#!/bin/sh\ncat", "dist/parse.awk": "stale",
+		"parse.awk":      "/opens/ { next }\n" + awkParser,
+		"runparity.toml": "[parser]\nbuild = 'mkdir dist && cp node_modules/self/parse.awk dist/'\ncommand = 'node_modules/@shop/filter/run | .venv/bin/run | awk -f dist/parse.awk'\ncaptures = ['logs']\n",
+	})
+	// A workspace package is a link into the checkout, and must lead into each export instead.
+	if err := os.Symlink("..", filepath.Join(dir, "node_modules/self")); err != nil {
+		t.Fatal(err)
+	}
+	untouched := filesBelow(t, dir)
+	invoke(t, filepath.Join(dir, "logs"), "verify", "-r", "json").exits(1).changes("lost opens")
+	if diff := cmp.Diff(untouched, filesBelow(t, dir)); diff != "" {
+		t.Error(diff)
+	}
+}
+
+func TestAnInterruptLeavesTheCheckoutAndNoExport(t *testing.T) {
+	dir, signals, scratch := awkRepository(t), t.TempDir(), t.TempDir()
+	writeFiles(t, dir, map[string]string{"parse.awk": "# staged\n"})
+	inShell(t, dir, "git add parse.awk && echo '# edited' >> parse.awk").exits(0)
+	untouched := filesBelow(t, dir)
+	cmd := program(dir, "verify", "--parser", "rm -r logs; touch '"+signals+"/started'; sleep 60", "logs")
+	cmd.Env = append(os.Environ(), "TMPDIR="+scratch)
+	if err := cmd.Start(); err != nil {
+		t.Fatal(err)
+	}
+	await(t, "the parser", appears(signals, "started"))
+	_ = cmd.Process.Signal(os.Interrupt)
+	_ = cmd.Wait()
+	left, _ := os.ReadDir(scratch)
+	if diff := cmp.Diff(untouched, filesBelow(t, dir)); diff != "" || len(left) > 0 || cmd.ProcessState.ExitCode() != 2 {
+		t.Errorf("exit %d, left behind %v\n%s", cmd.ProcessState.ExitCode(), left, diff)
+	}
+}
+
+// The recipe is read from the justfile, so that what is tested is what people run.
+func TestJustParityCatchesAReaderMadeWorse(t *testing.T) {
+	live.Need(t, "just")
+	project := map[string]string{}
+	for _, part := range []string{"adapters", "cmd", "fixtures", "harness", "history", "parity"} {
+		for path, content := range filesBelow(t, live.Path("..", part)) {
+			if path = part + "/" + path; !strings.HasPrefix(path, "fixtures/cases/") || strings.HasPrefix(path, "fixtures/cases/tap/perl-todo-and-skip/") {
+				project[path] = content
+			}
+		}
+	}
+	for _, name := range []string{"go.mod", "go.sum", "justfile"} {
+		content, err := os.ReadFile(live.Path("..", name))
+		if err != nil {
+			t.Fatal(err)
+		}
+		project[name] = string(content)
+	}
+	dir := repositoryWith(t, project)
+	writeFiles(t, dir, map[string]string{"adapters/formats/tap/worse.go": todoPasses})
+	inShell(t, dir, "just parity").exits(1).prints("regressed", "(pending → passed)", "by expect.json")
+}
+
+const todoPasses = `package tap
+
+import (
+	"runparity/adapters/format"
+	"runparity/adapters/result"
+)
+
+func init() {
+	sound := Format.New
+	Format.New = func(emit result.Emit) format.Parser {
+		return sound(func(event result.Event) {
+			if event.Test != nil && event.Test.Status == result.Pending {
+				event.Test.Status = result.Passed
+			}
+			emit(event)
+		})
+	}
+}
+`

@@ -42,7 +42,7 @@ func (r *run) bookListed(verbose bool, stated *summary) {
 				conclude(test, line.how, bareReason(message))
 			}
 		// -r lists all reports of an outcome or none.
-		case !partial && !(verbose && r.header) && (stated == nil || r.reports[line.how] < stated.reports[line.how]):
+		case !partial && (!verbose || !r.header) && (stated == nil || r.reports[line.how] < stated.reports[line.how]):
 			r.book(id, verdict{how: line.how, subtest: line.subtest, reason: bareReason(message)})
 		}
 	}

@@ -79,6 +79,10 @@ func TestConsole(t *testing.T) {
 			"=== short test summary info ===\nERROR a.py - NameError: x\n!!! Interrupted: 1 error during collection !!!\n1 error in 0.10s\n",
 			"failed | no tests counted | a.py: NameError: x",
 		},
+		"a collection error that only the totals show": {
+			".E [100%]\n1 passed, 2 errors in 0.10s\n",
+			"failed | 1 passed, 1 failed | error during collection",
+		},
 		"the tail of a log": {
 			"FAILED a - b.py::test_a[x - y] - KeyError: 'a::b'\n=== 1 failed, 8 passed in 61.00s (0:01:01) ===\n",
 			"failed | 8 passed, 1 failed | a - b.py > test_a[x - y] failed",

@@ -70,7 +70,7 @@ func (r *run) finish(stated *summary) {
 	if stated != nil {
 		reports = stated.reports
 	}
-	collectionErrors := r.emitErrors()
+	collectionErrors := r.emitErrors(reports)
 	r.bookListed(verbose, stated)
 	r.attachSections(stated, collectionErrors)
 
@@ -102,7 +102,7 @@ func (r *run) finish(stated *summary) {
 }
 
 // emitErrors reports what failed outside the tests, and returns how many collectors did.
-func (r *run) emitErrors() int {
+func (r *run) emitErrors(reports tally) int {
 	if r.closing.interruption != "" {
 		r.emit.Doubt(r.closing.interruptedAt, "pytest was interrupted: "+r.closing.interruption)
 	}
@@ -123,6 +123,10 @@ func (r *run) emitErrors() int {
 	}
 	// The short summary lists the errors of collection first.
 	count, seen := max(told, r.progress.collected.errors, r.closing.collectionErrors), 0
+	if shown := r.progress; !r.header && shown.mark == allDone && !shown.noisy && len(r.tests) == 0 && shown.letters[passed] == reports[passed] && len(r.closing.listed) == 0 {
+		// Under -q, errors that have no letter are all that tells of them.
+		count = max(count, reports[errored]-shown.letters[errored])
+	}
 	r.closing.listed = slices.DeleteFunc(r.closing.listed, func(line listedLine) bool {
 		if line.how != errored {
 			return false

@@ -68,11 +68,12 @@ func readBody(body string) *result.Detail {
 		text, indented := strings.CutPrefix(line, "  ")
 		if message == nil && class == "" && className.MatchString(line) {
 			class = strings.TrimSuffix(line, ":")
-		} else if indented || line == "" {
-			message = append(message, text)
-		} else {
+			continue
+		}
+		if !indented && line != "" {
 			break
 		}
+		message = append(message, text)
 	}
 	return failure(class, strings.Join(message, "\n"), body)
 }

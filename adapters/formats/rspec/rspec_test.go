@@ -25,7 +25,7 @@ func TestOutput(t *testing.T) {
 		"indented JSON": {
 			strings.NewReplacer(`{"`, "{\n  \"", `,"`, ",\n  \"", `":`, `": `).Replace(document), result.VerdictPassed, 1, "Crate > packs",
 		},
-		"JSON that is cut":         {document[:strings.Index(document, `"summary"`)], result.VerdictUntrusted, 1, "Crate > packs"},
+		"JSON that is cut":         {document[:len(document)-10], result.VerdictUntrusted, 1, "Crate > packs"},
 		"JSON of an exit":          {strings.Replace(document, `"passed"`, `""`, 1), result.VerdictFailed, 0, "Crate > packs"},
 		"progress and then JSON":   {".\n" + finished + "1 example, 0 failures\n\n" + document, result.VerdictPassed, 1, "Crate > packs"},
 		"an exit in progress":      {"..\n" + finished + "3 examples, 0 failures\n", result.VerdictUntrusted, 3, ""},

@@ -22,9 +22,13 @@ import (
 func (a *app) demoCommand() *cli.Command {
 	return &cli.Command{
 		Name: "demo", Usage: "prove the fix of a small parser, on a built-in suite", ArgsUsage: "[DIR]",
-		Description: "With DIR, a new or empty folder, the suite, the parsers and the runs stay there to try things on.",
-		Flags:       []cli.Flag{comparisonViews.flag()},
-		Action:      interruptible(a.demo),
+		Description: `With DIR, a new or empty folder, the suite, the parsers and the runs stay there to try things on.
+
+Examples:
+   runparity demo
+   runparity demo playground`,
+		Flags:  []cli.Flag{comparisonViews.flag()},
+		Action: interruptible(a.demo),
 	}
 }
 

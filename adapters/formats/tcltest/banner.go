@@ -37,6 +37,9 @@ type banner struct {
 	end     int // how many are held up to a line that can end a banner, or 0
 	openers []opener
 	located *opener // a location whose banner has not come yet
+
+	passed     bool // the running test's pass is among the lines
+	summarised bool // and a summary, so the run may be over
 }
 
 type heldLine struct {
@@ -119,21 +122,17 @@ func (b *banner) endsLikeOne() bool {
 }
 
 // movesOn reports whether a mark shows that the run went on, so that no banner was held.
+// A description may quote one mark, but hardly its own test's pass and then a start.
 func (s *scanner) movesOn(found mark) bool {
-	running := s.nest.innermost()
-	if found.kind == passed && found.text == running {
-		return true
+	b, running := &s.banner, s.nest.innermost()
+	ownPass := found.kind == passed && found.text == running
+	b.passed, b.summarised = b.passed || ownPass, b.summarised || found.kind == summarised
+	if !ownPass && (found.kind != started || !s.nest.sawStart) {
+		return false
 	}
-	certain := running != "" && (s.banner.located != nil && s.banner.located.names(running) ||
-		slices.ContainsFunc(s.banner.openers, func(o opener) bool { return o.framed && o.names(running) }))
-	switch found.kind {
-	case summarised:
-		return !certain || !s.nest.namesPasses
-	case started:
-		return !certain && s.nest.sawStart
-	default:
-		return found.kind == suiteEnded
-	}
+	certain := running != "" && (b.located != nil && b.located.names(running) ||
+		slices.ContainsFunc(b.openers, func(o opener) bool { return o.framed && o.names(running) }))
+	return !certain || !ownPass && b.passed
 }
 
 // release reads the first held lines as plain ones, and forgets the rest.

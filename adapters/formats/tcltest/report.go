@@ -20,34 +20,50 @@ const (
 type report struct {
 	sections []section
 	text     lines.Text // of the last section
+	latest   heading    // the last one seen, among the suspect lines too
 	// suspect starts at a line that is either quoted in a value or, if the report was cut, the rest of the run.
 	suspect []lines.Line
 	bytes   int
+	closing string // the name in the last suspect line, if that may be the closing banner
+	hasty   bool   // it was cut, or is likely quoted itself, so no line is held as suspect
 }
 
-func (s *scanner) openReport() { s.report = &report{} }
+func (s *scanner) openReport() {
+	running := s.nest.innermost()
+	s.report = &report{hasty: s.rereading || !slices.ContainsFunc(s.banner.openers, func(o opener) bool {
+		return o.framed || running != "" && o.names(running)
+	})}
+}
 
 func (s *scanner) inReport(line lines.Line) {
 	r := s.report
-	name, closes := s.closingName(line.Text)
-	// A closing banner follows no body and no actual value, and a test's own opening banner means a rerun.
-	if closes && (s.rereading || r.mayClose()) {
-		for _, quoted := range r.suspect {
+	// A closing banner has a blank line after it, and follows no body and no actual value.
+	if r.closing != "" && line.Text == "" {
+		for _, quoted := range r.suspect[:len(r.suspect)-1] {
 			r.add(quoted)
 		}
-		s.closeReport(name)
+		s.closeReport(r.closing)
 		return
 	}
+	if heading, _ := readHeading(line.Text); heading != noHeading {
+		r.latest = heading
+	}
+	name, closes := s.closingName(line.Text)
+	if r.closing = ""; closes && !r.latest.needsMore() {
+		r.closing = name
+	}
 	switch {
+	case closes && r.hasty:
+		s.closeReport(name)
 	case len(r.suspect) == 0 && !closes && !resumesRun(line.Text):
 		r.add(line)
-	case s.rereading:
+	case r.hasty:
 		s.closeReport("")
 		s.afterBlank = true
 		s.Line(line)
 	default:
 		r.suspect, r.bytes = append(r.suspect, line), r.bytes+len(line.Text)
-		if len(r.suspect) > maxSuspectLines || r.bytes > maxSuspectBytes || s.restarts(line.Text) {
+		if len(r.suspect) > maxSuspectLines || r.bytes > maxSuspectBytes || !closes && s.outlives(line.Text) {
 			s.abandonReport()
 		}
 	}
@@ -70,23 +86,16 @@ func resumesRun(text string) bool {
 	return readMark(text).kind != noMark || strings.HasPrefix(text, bannerPrefix) && text != headings[contents].text
 }
 
-// restarts reports whether text begins the report's own test again, as when a rerun follows a cut log.
-func (s *scanner) restarts(text string) bool {
-	if found := readMark(text); found.kind == started {
-		return found.text == s.nest.innermost()
+// outlives reports whether text shows that no closing banner will come: the
+// report's own test begins again, or the test that printed the report passes.
+func (s *scanner) outlives(text string) bool {
+	if found := readMark(text); found.kind == started || found.kind == passed {
+		_, open := s.nest.open[found.text]
+		_, own := s.banner.choose(found.text)
+		return open && own == (found.kind == started)
 	}
 	title, ok := strings.CutPrefix(text, bannerPrefix)
 	return ok && slices.ContainsFunc(s.banner.openers, func(o opener) bool { return o.framed && o.title == title })
-}
-
-// mayClose is false after a heading that another must follow.
-func (r *report) mayClose() bool {
-	for _, line := range slices.Backward(r.suspect[max(0, len(r.suspect)-maxBannerLines):]) {
-		if heading, _ := readHeading(line.Text); heading != noHeading {
-			return !heading.needsMore()
-		}
-	}
-	return len(r.suspect) > maxBannerLines || len(r.sections) == maxSections || !r.sections[len(r.sections)-1].heading.needsMore()
 }
 
 func (r *report) add(line lines.Line) {
@@ -110,7 +119,7 @@ func (r *report) endSection() {
 // abandonReport stops waiting for a closing banner, and reads the suspect lines as the rest of the run.
 func (s *scanner) abandonReport() {
 	suspect := s.report.suspect
-	s.report.suspect, s.rereading = nil, true
+	s.report.suspect, s.report.closing, s.report.hasty, s.rereading = nil, "", true, true
 	for _, line := range suspect {
 		s.Line(line)
 	}

@@ -43,7 +43,7 @@ func (s *scanner) Line(line lines.Line) {
 }
 
 func (s *scanner) Idle() bool {
-	return s.report == nil && s.traceKind != fileErred && s.nest.idle()
+	return s.report == nil && (s.banner.summarised || s.traceKind != fileErred && s.nest.idle())
 }
 
 func (s *scanner) End() {

@@ -109,6 +109,27 @@ func TestAReportWithoutItsClosingBannerIsDoubted(t *testing.T) {
 	}
 }
 
+func TestAnUnclosedLookAlikeNeverSwallowsTheNextRun(t *testing.T) {
+	const (
+		summary = "a.test:\tTotal\t1\tPassed\t1\tSkipped\t0\tFailed\t0\n"
+		redTAP  = "TAP version 13\n1..1\nnot ok 1 - later\n"
+	)
+	for _, printed := range []string{"\n==== t-1 heading\n", "\n==== ghost FAILED\n---- Result was:\n", "log:\n==== ghost FAILED\n---- Result was:\n"} {
+		for _, frame := range []string{"---- t-1 start\n%s++++ t-1 PASSED\n", "---- t-1 start\n%s", "%s"} {
+			if report := read(t, []byte(fmt.Sprintf(frame, printed)+summary+redTAP)); report.Verdict() != result.VerdictFailed {
+				t.Errorf("%s when %q frames %q", report.Verdict(), frame, printed)
+			}
+		}
+	}
+}
+
+func TestAnExpectedValueMayQuoteItsOwnClosingBanner(t *testing.T) {
+	output := bytes.Replace(recording(t, "multiline-description"), []byte("\n75\n"), []byte("\n==== ledger-1.2 FAILED\n75\n"), 1)
+	if report := read(t, output); report.Tests[1].Shape().Expected != "==== ledger-1.2 FAILED\n75" || !report.Trusted() {
+		t.Errorf("%+v %q", report.Tests[1].Shape(), report.Reasons)
+	}
+}
+
 func TestAGreenFileNeverReplacesARedOne(t *testing.T) {
 	const red = "\n==== t-1 adds FAILED\n---- Result was:\n1\n---- Result should have been (exact matching):\n2\n==== t-1 FAILED\n\n" +
 		"a.test:\tTotal\t1\tPassed\t0\tSkipped\t0\tFailed\t1\n"

@@ -72,9 +72,10 @@ func TestTapParserAgreesOnTheTAP(t *testing.T) {
 		}
 		var points []map[string]any
 		for _, event := range events {
-			if event[0] == "assert" {
+			switch event[0] {
+			case "assert":
 				points = append(points, event[1].(map[string]any))
-			} else if event[0] == "extra" {
+			case "extra":
 				t.Errorf("tap-parser takes %q for no TAP", event[1])
 			}
 		}

@@ -32,7 +32,8 @@ type program struct {
 	written, fed atomic.Int64
 	grown        chan struct{}
 	fedAll       chan error
-	exited       chan error
+	exited       chan struct{}
+	exit         error // set before exited closes
 	kill         context.CancelFunc
 }
 
@@ -59,8 +60,11 @@ func (p *program) start() (err error) {
 	if p.kill, err = kill, cmd.Start(); err != nil {
 		return err
 	}
-	p.grown, p.fedAll, p.exited = make(chan struct{}, 1), make(chan error, 1), make(chan error, 1)
-	go func() { p.exited <- cmd.Wait() }()
+	p.grown, p.fedAll, p.exited = make(chan struct{}, 1), make(chan error, 1), make(chan struct{})
+	go func() {
+		p.exit = cmd.Wait()
+		close(p.exited)
+	}()
 	go func() { p.fedAll <- errors.Join(p.copySpool(), p.feed.Close()) }()
 	return nil
 }
@@ -112,16 +116,15 @@ func (p *program) Close() error {
 	left, moved := p.unread(), time.Now()
 	for time.Since(moved) < p.patience {
 		select {
-		case err := <-p.exited:
-			return p.judgeExit(err)
+		case <-p.exited:
+			return p.judgeExit()
 		case <-poll.C:
 			if now := p.unread(); now != left {
 				left, moved = now, time.Now()
 			}
 		}
 	}
-	p.kill()
-	<-p.exited
+	p.end()
 	what := "did not exit after the last event"
 	if left > 0 {
 		what = "stopped reading"
@@ -129,14 +132,13 @@ func (p *program) Close() error {
 	return fmt.Errorf("%s, and was ended after %s (%s sets the wait)", what, p.patience, patienceVariable)
 }
 
-func (p *program) judgeExit(err error) error {
-	if err != nil && !errors.Is(err, exec.ErrWaitDelay) {
-		return fmt.Errorf("failed with %w", err)
+func (p *program) judgeExit() (err error) {
+	if p.exit != nil && !errors.Is(p.exit, exec.ErrWaitDelay) {
+		return fmt.Errorf("failed with %w", p.exit)
 	}
 	select {
 	case err = <-p.fedAll:
 	case <-time.After(time.Second): // the pipe is full, and nobody will empty it
-		err = nil
 	}
 	if err == nil && p.unread() > 0 {
 		return errors.New("stopped reading before the last event")
@@ -147,10 +149,14 @@ func (p *program) judgeExit(err error) error {
 func (p *program) abort() {
 	if p.exited != nil {
 		close(p.grown)
-		p.kill()
-		<-p.exited
+		p.end()
 	}
 	p.release()
+}
+
+func (p *program) end() {
+	p.kill()
+	<-p.exited
 }
 
 func (p *program) release() {

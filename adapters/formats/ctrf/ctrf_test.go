@@ -32,6 +32,7 @@ func passes(n int) *result.Report {
 
 func TestReports(t *testing.T) {
 	green := own(t, passes(2))
+	firstOnly, _, _ := strings.Cut(green, ",\n"+`{"name":"t1"`)
 	for name, c := range map[string]struct{ document, want string }{
 		"an older report on one line": {
 			`{"results":{"tool":{"name":"jest"},` + onePass + `,"tests":[{"name":"a","suite":"x > y","status":"passed","duration":1.5,"retry":1}]}}`,
@@ -45,7 +46,7 @@ func TestReports(t *testing.T) {
 		"tests left out":     {`{"reportFormat":"CTRF","results":{"summary":{"tests":2,"passed":1},"tests":[{"name":"a","status":"passed"}]}}`, "add up to 1"},
 		"damage":             {strings.Replace(green, `{"name":"t1"`, `{"name":t1`, 1), "untrusted, 1 passed, [line 7: damaged"},
 		"ours with a test taken out": {
-			green[:strings.Index(green, ",\n"+`{"name":"t1"`)] + "]}}", "untrusted, 2 passed, [the summary says 2 passed, but the output names 1]",
+			firstOnly + "]}}", "untrusted, 2 passed, [the summary says 2 passed, but the output names 1]",
 		},
 		"ours with its verdict edited": {strings.Replace(green, `"verdict":"passed"`, `"verdict":"failed"`, 1), "untrusted"},
 		"two glued together":           {strings.TrimSpace(own(t, passes(1))) + strings.ReplaceAll(green, `"t0"`, `"u0"`), "passed, 3 passed"},

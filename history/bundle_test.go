@@ -113,15 +113,18 @@ func TestNothingStandsInForAMissingShard(t *testing.T) {
 }
 
 func TestALateShardCompletesTheRun(t *testing.T) {
-	first, second := shardOf(t, Meta{}, "1/2", "a:p"), shardOf(t, Meta{}, "2/2", "b:p")
-	h := newHistory(t)
-	importAll(h, first)
-	importAll(h, first, second)
-	if last := must(h.Resolve("last")); last.Verdict != result.VerdictPassed || last.Counts.Passed != 2 {
-		t.Errorf("the last run is %s, %s", last.Verdict, last.Counts)
-	}
-	if timeline := must(h.Timeline(TestName{Name: "a"}, Filter{})); len(timeline) != 1 {
-		t.Errorf("one execution counts %d times", len(timeline))
+	night := Meta{Label: "nightly"}
+	shards := []string{shardOf(t, night, "1/2", "a:p"), shardOf(t, night, "2/2", "b:p")}
+	for i, name := range []string{"a", "b"} {
+		h := newHistory(t)
+		importAll(h, shards[i])
+		importAll(h, shards...)
+		if run := must(h.Resolve("nightly")); run.Verdict != result.VerdictPassed || run.Counts.Passed != 2 {
+			t.Errorf("after shard %d came first, the label's run is %s, %s", i+1, run.Verdict, run.Counts)
+		}
+		if timeline := must(h.Timeline(TestName{Name: name}, Filter{})); len(timeline) != 1 {
+			t.Errorf("one execution counts %d times", len(timeline))
+		}
 	}
 }
 

@@ -16,7 +16,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 )
 
-// Export writes the runs to a bundle at path, whole or not at all. It replaces only another bundle.
+// Export writes one or more runs to a bundle at path, whole or not at all. It replaces only another bundle.
 func (h *History) Export(path string, runs []*Run) error {
 	if info, err := os.Stat(path); err == nil && (!info.Mode().IsRegular() || info.Size() > 0 && !holdsManifest(path)) {
 		return fmt.Errorf("%s exists and is no bundle: name another file", path)
@@ -73,7 +73,7 @@ func (h *History) writeBundle(out io.Writer, runs []*Run) error {
 			}
 		}
 	}
-	entry, err := archive.Create(manifestName)
+	entry, err := archive.CreateHeader(&zip.FileHeader{Name: manifestName, Method: zip.Deflate, Modified: runs[0].Started})
 	if err != nil {
 		return err
 	}

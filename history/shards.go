@@ -59,9 +59,10 @@ func mergeShards(incoming []Incoming) []Incoming {
 	return whole
 }
 
-// merge takes shards with the oldest first.
+// merge takes shards with the oldest first. The last dates the run, so that a
+// label never prefers an earlier import that lacked some of them.
 func merge(shards []Incoming) Incoming {
-	merged := Incoming{run: shards[0].run}
+	merged := Incoming{run: shards[len(shards)-1].run}
 	run, count := &merged.run, shards[0].run.Shard.Count
 	run.Shard, run.Captures = Shard{}, nil
 	slices.SortFunc(shards, func(a, b Incoming) int { return cmp.Compare(a.run.Shard.Index, b.run.Shard.Index) })

@@ -3,11 +3,15 @@ package vitest
 import (
 	"slices"
 	"strings"
+	"time"
 
 	"runparity/adapters/format"
 	"runparity/adapters/formats/jserror"
 	"runparity/adapters/result"
 )
+
+// Vitest 3 puts a second space before the duration of a pass that takes longer.
+const slow = 300 * time.Millisecond
 
 // listing reads the tests that a run names before its errors. Vitest 3 gives
 // paths under each file, 4 indents tests without showing their suites, 5 draws
@@ -91,6 +95,9 @@ func (l *listing) outermost(next entry) {
 func (l *listing) nested(next entry) {
 	test := parseTest(next.text, next.status)
 	test.File, test.Suite = l.file, l.suite
+	if l.paths && test.Status == result.Passed && test.Duration > slow {
+		test.Name = strings.TrimSuffix(test.Name, " ")
+	}
 	if l.paths && next.depth == 1 {
 		l.split(test)
 	}

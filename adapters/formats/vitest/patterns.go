@@ -118,7 +118,6 @@ func parseTest(text string, status result.Status) *result.Test {
 	text, millis, timed := cutNumber(text, " ", "ms")
 	if timed {
 		test.Took(time.Duration(millis) * time.Millisecond)
-		text = strings.TrimSuffix(text, " ") // Vitest 3 puts a second space before a slow test's duration
 	}
 	test.Name, test.Retries, test.Flaky = text, uint16(retries), retries > 0 && status == result.Passed
 	return test

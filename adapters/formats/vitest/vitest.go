@@ -209,7 +209,8 @@ func (p *parser) conclude() {
 	case p.files.Failed > 0 && p.tests.Failed == 0:
 		p.emit.Error(result.RunError{Message: fmt.Sprintf("%d of the test files failed outside any test", p.files.Failed)})
 	}
-	if p.tests.Total() != p.tests.stated || p.files.Total() != p.files.stated {
+	bailed := p.tests.Failed > 0 && !p.unhandled
+	if !bailed && (p.tests.Total() != p.tests.stated || p.files.Total() != p.files.stated) {
 		p.emit.Doubt(0, fmt.Sprintf("the summary gives an outcome for %d of %d tests in %d of %d files",
 			p.tests.Total(), p.tests.stated, p.files.Total(), p.files.stated))
 	}

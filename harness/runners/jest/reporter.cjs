@@ -49,31 +49,30 @@ class Reporter {
   constructor(side, version) {
     this.side = side;
     this.version = version;
+    // What is already written of each file under way. A worker's news of single
+    // tests can come after the file's result, and does not say which project runs it.
     this.files = new Map();
-  }
-
-  // What is already written of a file. Several projects can run the same one, and
-  // a worker's news of single tests can come after the result of the whole file.
-  progress(test) {
-    const key = `${test.context.config.id}\0${test.path}`;
-    if (!this.files.has(key)) this.files.set(key, { ended: false, passes: new Map(), attempted: new Set() });
-    return this.files.get(key);
   }
 
   onRunStart() {
     this.side.write('begin', { version: this.version });
   }
 
+  onTestFileStart({ path }) {
+    if (!this.files.has(path)) this.files.set(path, { projects: 0, passes: new Map(), attempted: new Set() });
+    this.files.get(path).projects++;
+  }
+
   onTestCaseStart(test, info) {
-    const { ended, attempted } = this.progress(test);
-    if (!ended && !attempted.has(keyOf(info))) this.side.write('start', identify(test, info));
+    const { attempted } = this.files.get(test.path) ?? {};
+    if (attempted && !attempted.has(keyOf(info))) this.side.write('start', identify(test, info));
   }
 
   // A pass is final. Whether a failure is retried shows only when its file ends.
   onTestCaseResult(test, result) {
-    const { ended, passes, attempted } = this.progress(test);
+    const { passes, attempted } = this.files.get(test.path) ?? {};
     const key = keyOf(result);
-    if (ended || attempted.has(key)) return;
+    if (!attempted || attempted.has(key)) return;
     if (result.status === 'passed') {
       passes.set(key, (passes.get(key) ?? 0) + 1);
       this.side.write('test', outcome(test, result));
@@ -84,9 +83,9 @@ class Reporter {
   }
 
   onTestFileResult(test, { testResults, testExecError }) {
-    const progress = this.progress(test);
-    const { passes } = progress;
-    progress.ended = true;
+    const progress = this.files.get(test.path);
+    const passes = progress?.passes ?? new Map();
+    if (progress && --progress.projects === 0) this.files.delete(test.path);
     for (const result of testResults) {
       const key = keyOf(result);
       if (result.status === 'passed' && passes.get(key) > 0) passes.set(key, passes.get(key) - 1);

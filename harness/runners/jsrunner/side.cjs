@@ -95,12 +95,18 @@ class Side {
 
   // The run ends with its process: a teardown or a coverage check can still fail it.
   endOnExit(runner, counts) {
-    process.on('uncaughtExceptionMonitor', (thrown) => {
-      if (process.listenerCount('uncaughtException') === 0) this.error('', '', exports.split(thrown?.stack ?? thrown));
-    });
-    process.once('exit', (code) => {
+    let ended = false;
+    const end = (code) => {
+      if (ended) return;
+      ended = true;
       if (code && !this.red) this.write('error', { message: `${runner} exited with code ${code} after its tests; its output says why` });
       this.write('end', { counts });
+    };
+    process.once('exit', end);
+    // Mocha throws a late error again from its handler, and then no exit event comes.
+    process.once('uncaughtExceptionMonitor', (thrown) => {
+      if (!ended) this.error('after the tests', '', exports.split(thrown?.stack ?? thrown));
+      end();
     });
   }
 }

@@ -17,9 +17,10 @@ whenLoaded(/mocha(\.c?js)?$/, (loaded) => loaded?.prototype?.loadFiles, (Mocha) 
   function follow(done) {
     delete this.run;
     side.write('begin', { version: this.version });
+    if (this.options.dryRun) side.write('doubt', { message: 'with --dry-run, mocha reports passes without running any test' });
     const runner = run.call(this, (failures) => {
       if (failures && !side.red) side.write('error', { message: 'mocha failed outside any test; its output says why' });
-      done(failures);
+      done?.(failures);
     });
     listen(runner, side);
     return runner;

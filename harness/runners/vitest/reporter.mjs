@@ -53,20 +53,27 @@ class Reporter {
 
   onTestRunEnd(modules, unhandled, reason) {
     const counts = { passed: 0, failed: 0, skipped: 0, pending: 0 };
+    const bailed = reason === 'interrupted' && this.side.red;
     let unfinished = 0;
     for (const module of modules) {
       for (const test of module.children.allTests()) {
         this.onTestCaseResult(test);
         if (test.result().state !== 'pending') counts[statusOf(test)]++;
-        else unfinished++;
+        else if (!bailed) unfinished++;
+        // Vitest announces tests that it then leaves out.
+        else if (this.started.has(test.id)) {
+          counts.skipped++;
+          this.side.write('test', { ...identify(test), status: 'skipped', message: 'not run after --bail' });
+        }
       }
       for (const suite of [module, ...module.children.allSuites()]) {
         for (const error of suite.errors()) this.side.error(suite.fullName, module.moduleId, describe(error));
       }
     }
     for (const error of unhandled) this.side.error(error?.type ?? 'Unhandled Error', error?.VITEST_TEST_PATH, describe(error));
+    if (modules.length === 0 && reason === 'failed' && !this.side.red) this.side.write('error', { message: 'no test files found' });
     if (unfinished > 0) this.side.write('doubt', { message: `${unfinished} of the tests have no outcome` });
-    else if (reason === 'interrupted' && !this.side.red) this.side.write('doubt', { message: 'vitest was interrupted' });
+    else if (reason === 'interrupted' && !bailed) this.side.write('doubt', { message: 'vitest was interrupted' });
     this.side.endOnExit('vitest', counts);
   }
 }

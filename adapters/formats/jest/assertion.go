@@ -34,7 +34,7 @@ var statuses = map[string]result.Status{
 }
 
 func (a *assertion) test(isJest bool) *result.Test {
-	test := &result.Test{Name: a.Title, Suite: named(a.AncestorTitles), Line: a.Location.Line, Status: statuses[a.Status]}
+	test := &result.Test{Name: a.Title, Suite: jserror.Named(a.AncestorTitles), Line: a.Location.Line, Status: statuses[a.Status]}
 	if a.Duration != nil {
 		test.Took(time.Duration(*a.Duration * float64(time.Millisecond)))
 	}

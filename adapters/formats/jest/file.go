@@ -75,12 +75,12 @@ func (f *file) branch(line lines.Line) {
 	}
 	if depth < len(f.titles) {
 		f.titles = f.titles[:depth]
-		f.suite = named(f.titles)
+		f.suite = jserror.Named(f.titles)
 	}
 	test := parseResult(text)
 	if test == nil {
-		f.titles = append(append(f.titles, make([]string, depth-len(f.titles))...), strings.Clone(text))
-		f.suite = named(f.titles)
+		f.titles = append(append(f.titles, make([]string, depth-len(f.titles))...), text)
+		f.suite = jserror.Named(f.titles)
 		return
 	}
 	f.listed = true
@@ -106,7 +106,7 @@ func (f *file) finishFailure() {
 		return
 	}
 	titles := strings.Split(f.heading, nameSeparator)
-	suite, name := named(titles[:len(titles)-1]), titles[len(titles)-1]
+	suite, name := jserror.Named(titles[:len(titles)-1]), titles[len(titles)-1]
 	heading := strings.Join(append(suite[:len(suite):len(suite)], name), nameSeparator)
 	test, again := f.failures.Take(heading)
 	if test == nil && f.listed {

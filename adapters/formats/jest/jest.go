@@ -2,7 +2,6 @@
 package jest
 
 import (
-	"slices"
 	"strings"
 
 	"runparity/adapters/formats/jserror"
@@ -20,9 +19,4 @@ func shapeOf(text string) result.Shape {
 	shape.Message, shape.Trace = jserror.Split(strings.TrimPrefix(text, "Error: "))
 	shape.Expected, shape.Actual = jserror.Values(shape.Message)
 	return shape
-}
-
-// named leaves out suites without a title, which the console does not show.
-func named(titles []string) []string {
-	return slices.DeleteFunc(append([]string(nil), titles...), func(title string) bool { return title == "" })
 }

@@ -1,44 +1,62 @@
 package jserror
 
-import "runparity/adapters/result"
+import (
+	"hash/maphash"
+
+	"runparity/adapters/result"
+)
 
 // Failures holds failed tests until the runner prints their errors, under a
 // heading that may fit several namesakes or be repeated for one test.
 type Failures struct {
-	held    []*result.Test
-	waiting map[string][]*result.Test
-	last    map[string]*result.Test
+	held     []*result.Test
+	headings map[uint64]namesakes // by hash: the headings would take as much room as the tests
 }
+
+type namesakes struct {
+	tests []*result.Test
+	taken int
+}
+
+var seed = maphash.MakeSeed()
 
 // Hold previews a failed test whose error will come under the heading.
 func (f *Failures) Hold(emit result.Emit, heading string, test *result.Test) {
-	if f.waiting == nil {
-		f.waiting, f.last = map[string][]*result.Test{}, map[string]*result.Test{}
-	}
 	emit.Preview(test)
-	f.held, f.waiting[heading] = append(f.held, test), append(f.waiting[heading], test)
+	f.held = append(f.held, test)
+	f.file(heading, test)
+}
+
+func (f *Failures) file(heading string, test *result.Test) {
+	if f.headings == nil {
+		f.headings = map[uint64]namesakes{}
+	}
+	key := maphash.String(seed, heading)
+	f.headings[key] = namesakes{append(f.headings[key].tests, test), f.headings[key].taken}
 }
 
 // Take returns the test that an error under the heading belongs to, or nil.
 // again says that it was returned before.
 func (f *Failures) Take(heading string) (test *result.Test, again bool) {
-	namesakes := f.waiting[heading]
-	if len(namesakes) == 0 {
-		return f.last[heading], f.last[heading] != nil
+	key := maphash.String(seed, heading)
+	group, found := f.headings[key]
+	if !found {
+		return nil, false
 	}
-	if f.waiting[heading] = namesakes[1:]; len(namesakes) == 1 {
-		delete(f.waiting, heading)
+	if again = group.taken == len(group.tests); !again {
+		group.taken++
+		f.headings[key] = group
 	}
-	f.last[heading] = namesakes[0]
-	return namesakes[0], false
+	return group.tests[group.taken-1], again
 }
 
-// Rename moves the next test that waits under one heading to another, if there is one.
+// Rename files under another heading the next test that waits under one, if there is any.
 func (f *Failures) Rename(from, to string) bool {
-	if len(f.waiting[from]) == 0 {
+	test, again := f.Take(from)
+	if test == nil || again {
 		return false
 	}
-	f.waiting[to], f.waiting[from] = append(f.waiting[to], f.waiting[from][0]), f.waiting[from][1:]
+	f.file(to, test)
 	return true
 }
 

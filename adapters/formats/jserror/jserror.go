@@ -1,4 +1,4 @@
-// Package jserror reads what Mocha, Jest and Vitest print of a JavaScript error.
+// Package jserror is what the readers of Mocha, Jest and Vitest share: above all, how a JavaScript error reads.
 package jserror
 
 import (

@@ -144,7 +144,7 @@ func (p *consoleParser) test(text string) bool {
 	default:
 		return false
 	}
-	p.open = p.open || test.Status != result.Pending && depth > 0 && depth <= len(p.outline.titles) ||
+	p.open = p.open || test.Status != result.Pending && p.outline.holds(depth) ||
 		test.Status == result.Passed && depth == 0 && p.blanks >= 2
 	if p.open && depth > format.MaxDepth {
 		p.emit.Doubt(0, "suites are nested too deeply to follow")

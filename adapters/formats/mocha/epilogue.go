@@ -64,7 +64,7 @@ func (l *listing) add(line lines.Line) {
 
 func (l *listing) path() (suite []string, title string) {
 	last := len(l.titles) - 1
-	return named(l.titles[:last]), strings.TrimSuffix(l.titles[last], ":")
+	return jserror.Named(l.titles[:last]), strings.TrimSuffix(l.titles[last], ":")
 }
 
 const (

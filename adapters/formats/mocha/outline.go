@@ -2,7 +2,6 @@ package mocha
 
 import (
 	"regexp"
-	"slices"
 	"strings"
 
 	"runparity/adapters/format"
@@ -32,7 +31,7 @@ func (o *outline) offer(text string, afterBlank bool) {
 	case o.inPrintout || indent%2 != 0 || depth > len(o.titles)+1 || depth > format.MaxDepth || jserror.IsFrame(text):
 	// Only the tests of the root suite come before a top-level title with no blank line between.
 	case depth > 1 || afterBlank || o.depth == 0 && o.fresh == 0:
-		o.titles = append(o.titles[:depth-1], strings.Clone(text[indent:]))
+		o.titles = append(o.titles[:depth-1], text[indent:])
 		if o.fresh == 0 || depth < o.fresh {
 			o.fresh = depth
 		}
@@ -45,18 +44,20 @@ func (o *outline) expects(depth int, afterBlank bool) bool {
 	return depth == o.depth || depth == 0 && afterBlank || o.fresh > 0 && o.fresh <= depth && depth <= len(o.titles)
 }
 
+// holds reports whether titles stand above a result at the depth. Jest prints what
+// a test logs under "console.log" before its own first line, and that is no suite.
+func (o *outline) holds(depth int) bool {
+	return depth > 0 && depth <= len(o.titles) && !strings.HasPrefix(o.titles[0], "console.")
+}
+
 // place returns the suites of a result at the depth.
 func (o *outline) place(depth int) []string {
 	o.titles = o.titles[:min(depth, len(o.titles))]
 	if o.fresh > 0 || depth != o.depth {
-		o.suite = named(o.titles)
+		o.suite = jserror.Named(o.titles)
 	}
 	o.depth, o.fresh, o.inPrintout = depth, 0, false
 	return o.suite
-}
-
-func named(titles []string) []string {
-	return slices.DeleteFunc(append([]string(nil), titles...), func(title string) bool { return title == "" })
 }
 
 // Mocha 12 marks a pass with ✔, older ones with ✓, and Windows with √. Only slow tests show a duration.

@@ -61,7 +61,7 @@ func (r *runnable) fail(emit result.Emit, shape result.Shape) bool {
 func shapeOf(message, stack string) result.Shape {
 	heading, trace := jserror.Split(stack)
 	message = strings.TrimSpace(message)
-	if !strings.Contains(stack, message) {
+	if first, _, _ := strings.Cut(message, "\n"); !strings.Contains(stack, first) {
 		return result.Shape{Message: message, Trace: stack}
 	}
 	return result.Shape{Message: cmp.Or(heading, message), Trace: trace}

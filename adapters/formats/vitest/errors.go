@@ -118,9 +118,10 @@ func (e *errorList) failTest(project, text string, shape result.Shape) {
 	jserror.Attach(test, shape)
 }
 
-// shapeOf leaves the comparison out of the message, as the JSON report does.
+// shapeOf leaves the comparison, and the label of a thrown string, out of the message, as the JSON report does.
 func shapeOf(text string) result.Shape {
 	var shape result.Shape
+	text = strings.TrimPrefix(text, "Unknown Error: ")
 	shape.Message, shape.Trace = jserror.Split(text)
 	shape.Expected, shape.Actual = jserror.Values(shape.Message)
 	for _, opening := range [...]string{"\n\n- Expected", "\n\nExpected: "} {

@@ -23,7 +23,8 @@ type listing struct {
 	file      string
 	titles    []string
 	suite     []string
-	undecided *entry // "↓ name (3)" is a suite only if something stands beneath it
+	lastPath  []string // shared by the tests that state it
+	undecided *entry   // "↓ name (3)" is a suite only if something stands beneath it
 
 	verbose  bool
 	sawTodo  bool
@@ -42,7 +43,7 @@ func (l *listing) add(next entry) {
 	}
 	if depth := next.depth - 1; depth < len(l.titles) {
 		l.titles = l.titles[:depth]
-		l.suite = named(l.titles)
+		l.suite = jserror.Named(l.titles)
 	}
 	switch {
 	case next.status == result.Other || strings.HasSuffix(next.text, " (0)") && next.status != result.Failed:
@@ -69,8 +70,8 @@ func (l *listing) decide(depth int) {
 
 func (l *listing) enter(suite entry) {
 	if title, counted := cutPattern(suite.text, suiteSuffix); counted {
-		l.titles = append(append(l.titles, make([]string, suite.depth-1-len(l.titles))...), strings.Clone(title))
-		l.suite = named(l.titles)
+		l.titles = append(append(l.titles, make([]string, suite.depth-1-len(l.titles))...), title)
+		l.suite = jserror.Named(l.titles)
 	}
 }
 
@@ -106,10 +107,10 @@ func (l *listing) nested(next entry) {
 
 func (l *listing) split(test *result.Test) {
 	titles := strings.Split(test.Name, separator)
-	test.Suite, test.Name = named(titles[:len(titles)-1]), titles[len(titles)-1]
-	for i, title := range test.Suite {
-		test.Suite[i] = strings.Clone(title)
+	if suite := titles[:len(titles)-1]; !slices.Equal(suite, l.lastPath) {
+		l.lastPath = jserror.Named(suite)
 	}
+	test.Suite, test.Name = l.lastPath, titles[len(titles)-1]
 }
 
 func (l *listing) finish(project string, test *result.Test) {
@@ -155,18 +156,14 @@ func (l *listing) claim(project string, headed *result.Test) (test *result.Test,
 func (l *listing) release(claim result.Counts) {
 	l.decide(0)
 	l.failures.Release(l.emit)
-	if mixed := l.paths && claim.Pending > 0 && !l.sawTodo; mixed && claim.Skipped > 0 {
+	holdsTodos := l.paths && claim.Pending > 0 && !l.sawTodo
+	if holdsTodos && claim.Skipped > 0 {
 		return
-	} else if mixed {
-		for _, test := range l.skipped {
-			test.Status = result.Pending
-		}
 	}
 	for _, test := range l.skipped {
+		if holdsTodos {
+			test.Status = result.Pending
+		}
 		l.emit.Test(test)
 	}
-}
-
-func named(titles []string) []string {
-	return slices.DeleteFunc(append([]string(nil), titles...), func(title string) bool { return title == "" })
 }

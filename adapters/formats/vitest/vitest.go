@@ -118,7 +118,11 @@ func (p *parser) report(line lines.Line) {
 	} else if p.state == inErrors {
 		p.errors.line(line)
 	} else if next, found := parseEntry(text); found && (p.state == inListing || isOpening(next)) {
-		p.state, p.logged = inListing, p.logged && next.status == result.Other && !fileSuffix.MatchString(next.text)
+		// The progress that a terminal shows has a pointer too, and is no result.
+		if next.status != result.Other || fileSuffix.MatchString(next.text) {
+			p.logged = false
+		}
+		p.state = inListing
 		p.listing.add(next)
 	} else {
 		p.notice(text)

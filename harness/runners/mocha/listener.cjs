@@ -34,7 +34,7 @@ function identify(test) {
 function describe(error) {
   const message = String(error?.message ?? '').trim();
   const stack = String(error?.stack ?? '');
-  const shape = stack && stack.includes(message) ? split(stack) : { message: split(message).message, trace: stack };
+  const shape = stack && stack.includes(message.split('\n')[0]) ? split(stack) : { message: split(message).message, trace: stack };
   return { ...shape, ...values(error?.expected, error?.actual) };
 }
 

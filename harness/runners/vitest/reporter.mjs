@@ -15,7 +15,7 @@ const identify = (test) => {
 function describe(error) {
   if (typeof error !== 'object' || error === null) return split(error);
   // The stack of a timeout is borrowed from another error, so the heading is made anew, as the console does.
-  const { message } = split(`${error.name || error.nameStr || 'Unknown Error'}: ${error.message}`);
+  const { message } = split([error.name || error.nameStr, error.message].filter(Boolean).join(': '));
   const compared = error.diff ? values(error.expected, error.actual) : {};
   return { message, trace: split(error.stack).trace, ...compared };
 }

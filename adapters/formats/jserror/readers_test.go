@@ -1,0 +1,151 @@
+package jserror_test
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"runparity/adapters"
+	"runparity/adapters/result"
+	"runparity/fixtures/live"
+)
+
+func read(t testing.TB, output string) *result.Report {
+	t.Helper()
+	report, err := adapters.Read(strings.NewReader(output), adapters.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return report
+}
+
+func recorded(t *testing.T, name string) string {
+	t.Helper()
+	paths, _ := filepath.Glob(live.Path("cases", name, "output.*"))
+	output, err := os.ReadFile(strings.Join(paths, ""))
+	if err != nil {
+		t.Fatal(name, err)
+	}
+	return string(output)
+}
+
+func TestFormatsOfOneRunnerGiveFailuresOneNameAndMessage(t *testing.T) {
+	for _, names := range [][]string{
+		{"mocha/spec-awkward", "mocha/spec-awkward-parallel", "mocha/dot-awkward", "mocha/json-stream-awkward", "mocha/json-awkward"},
+		{"jest/verbose-awkward", "jest/default-awkward-pty", "jest/json-awkward"},
+		{"vitest/default-awkward", "vitest/verbose-awkward", "vitest/tree-awkward", "vitest/json-awkward"},
+		{"vitest/default-awkward-v3", "vitest/default-awkward-v4-pty"},
+	} {
+		var first []string
+		for _, name := range names {
+			var failures []string
+			for _, test := range read(t, recorded(t, name)).Tests {
+				if test.Status == result.Failed {
+					failures = append(failures, test.Joined(" ")+": "+test.Shape().Message)
+				}
+			}
+			if slices.Sort(failures); first == nil {
+				first = failures
+			}
+			if diff := cmp.Diff(first, failures); diff != "" || len(failures) < 5 {
+				t.Errorf("%s has %d failures, against %s:\n%s", name, len(failures), names[0], diff)
+			}
+		}
+	}
+}
+
+func TestPlacesAndValues(t *testing.T) {
+	for _, c := range []struct{ name, test, file, expected, actual string }{
+		{"mocha/spec-awkward", "kitchen > logs an object", "", "", ""},
+		{"mocha/spec-awkward", "kitchen > oven > skips itself", "", "", ""},
+		{"mocha/spec-awkward", "kitchen > compares menus", "", "{\n  \"soup\": 1\n  \"tea\": 3\n}", "{\n  \"soup\": 1\n  \"tea\": 2\n}"},
+		{"jest/verbose-awkward-v29-pty", "kitchen > twins > has a twin", "kitchen.test.js", "", ""},
+		{"jest/json-awkward", "kitchen > compares menus", "/home/dev/project/kitchen.test.js", `{"soup":1,"tea":3}`, `{"soup":1,"tea":2}`},
+		{"jest/projects", "renders", "web/my page.test.js", "2", "1"},
+		{"vitest/default-awkward", "kitchen > closed > is never run", "kitchen.test.js", "", ""},
+		{"vitest/default-awkward", "kitchen > compares words", "kitchen.test.js", `"soup"`, `"tea"`},
+		{"vitest/default-v3-no-colour", "train > crosses the Øresund", "train.test.js", "", ""},
+		{"vitest/projects-colour", "renders", "my page.test.js", "2", "1"},
+	} {
+		if !slices.ContainsFunc(read(t, recorded(t, c.name)).Tests, func(test *result.Test) bool {
+			return test.FullName() == c.test && test.File == c.file && test.Shape().Expected == c.expected && test.Shape().Actual == c.actual
+		}) {
+			t.Errorf("no test %+q", c)
+		}
+	}
+}
+
+func TestVerdicts(t *testing.T) {
+	const vitestEnd = "\n Test Files  1 passed (1)\n      Tests  1 passed (1)\n   Start at  07:09:39\n"
+	const vitestBanner = "\n RUN  v5.1.2 /app\n\n"
+	for name, c := range map[string]struct {
+		output string
+		want   result.Verdict
+		passed int
+	}{
+		"mocha without its last blank line": {"\n\n  a\n    ✔ b\n\n\n  1 passing (2ms)", result.VerdictPassed, 1},
+		"mocha with a lost line":            {"\n\n  a\n    ✔ b\n\n\n  2 passing (2ms)\n\n", result.VerdictUntrusted, 2},
+		"mocha that dies after a fake end":  {"\n\n  a\n\n  9 passing (2ms)\n\n    ✔ b\n", result.VerdictUntrusted, 1},
+		"mocha that ran nothing":            {"\n\n  0 passing (0ms)\n\n", result.VerdictUntrusted, 0},
+		"mocha's counters alone":            {"  4 passing (9ms)\n  2 failing\n", result.VerdictFailed, 4},
+		"two packages of mocha":             {"\n\n  a\n    ✔ b\n\n\n  1 passing (2ms)\n\n\n\n  c\n    ✔ d\n\n\n  1 passing (2ms)\n\n", result.VerdictPassed, 2},
+		"nyc after mocha": {
+			"\n\n  a\n    ✔ b\n\n\n  1 passing (2ms)\n\nERROR: Coverage for lines (50%) does not meet global threshold (90%)\n", result.VerdictFailed, 1,
+		},
+		"a cut event of json-stream": {"[\"start\",{\"total\":1}]\n[\"pass\",{\"title\":\"a\n[\"end\",{\"suites\":0,\"passes\":0}]\n", result.VerdictUntrusted, 0},
+		"jest's counters alone":      {"Test Suites: 2 passed, 2 total\nTests:       5 passed, 5 total\n", result.VerdictPassed, 5},
+		"jest's red file, green tests": {
+			"Test Suites: 1 failed, 1 passed, 2 total\nTests:       5 passed, 5 total\n", result.VerdictFailed, 5,
+		},
+		"jest killed at an interim summary": {
+			" PASS  ./a.test.js\n\n RUNS  ./b.test.js\n\nTest Suites: 1 passed, 1 of 2 total\nTests:       3 passed, 3 total\n", result.VerdictUntrusted, 3,
+		},
+		"jest with a lost header": {
+			"PASS ./a.test.js\nTest Suites: 2 passed, 2 total\nTests:       5 passed, 5 total\n", result.VerdictUntrusted, 5,
+		},
+		"jest's JSON that only says it failed": {`{"numFailedTestSuites":0,"success":false,"testResults":[]}`, result.VerdictFailed, 0},
+		"vitest's counters alone":              {" Test Files  1 passed (1)\n      Tests  3 passed (3)\n", result.VerdictPassed, 3},
+		"vitest killed at an interim summary":  {vitestBanner + " Test Files 1 passed (1)\n      Tests 3 passed (3)\n   Start at 07:09:42\n", result.VerdictUntrusted, 0},
+		"vitest killed after a logged run":     {vitestBanner + "stdout | a.test.js > b\n" + vitestBanner + vitestEnd, result.VerdictUntrusted, 0},
+		"vitest with a test of no outcome":     {vitestBanner + strings.Replace(vitestEnd, "(1)\n   Start", "(2)\n   Start", 1), result.VerdictUntrusted, 1},
+	} {
+		if report := read(t, c.output); report.Verdict() != c.want || report.Counts.Passed != c.passed {
+			t.Errorf("%s: %s with %s %q, want %s with %d passed", name, report.Verdict(), report.Counts, report.Reasons, c.want, c.passed)
+		}
+	}
+}
+
+// BenchmarkFailingNamesakes is the worst case for pairing errors with tests.
+func BenchmarkFailingNamesakes(b *testing.B) {
+	const n = 50_000
+	each := func(format string) string {
+		var text strings.Builder
+		for i := range n {
+			text.WriteString(strings.ReplaceAll(format, "#", fmt.Sprint(i+1)))
+		}
+		return text.String()
+	}
+	for name, output := range map[string]string{
+		"mocha": "\n\n  a\n" + each("    #) b\n") + fmt.Sprintf("\n\n  0 passing (1ms)\n  %d failing\n\n", n) +
+			each("  #) a\n       b:\n     Error: #\n      at f (a.js:1:1)\n\n") + "\n\n",
+		"jest": "FAIL ./a.test.js\n" + each("  ✕ b (1 ms)\n") + "\n" + each("  ● b\n\n    no #\n\n      at f (a.js:1:1)\n\n") +
+			fmt.Sprintf("Test Suites: 1 failed, 1 total\nTests:       %d failed, %[1]d total\n", n),
+		"vitest": " RUN  v5.1.2 /app\n" + each(" × a.test.js > b 1ms\n") + "⎯⎯ Failed Tests 1 ⎯⎯\n\n" +
+			each(" FAIL  a.test.js > b\nError: #\n ❯ a.test.js:1:1\n\n⎯⎯[#/9]⎯\n\n") +
+			fmt.Sprintf(" Test Files  1 failed (1)\n      Tests  %d failed (%[1]d)\n   Start at  07:09:39\n", n),
+	} {
+		b.Run(name, func(b *testing.B) {
+			b.SetBytes(int64(len(output)))
+			for b.Loop() {
+				if report := read(b, output); len(report.Tests) != n || !report.Trusted() {
+					b.Fatal(len(report.Tests), report.Reasons)
+				}
+			}
+		})
+	}
+}

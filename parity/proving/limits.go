@@ -6,7 +6,6 @@ import (
 	"errors"
 	"io"
 
-	"runparity/adapters/external"
 	"runparity/adapters/formats/checkevents"
 	"runparity/adapters/formats/ctrf"
 	"runparity/adapters/formats/junit"
@@ -20,6 +19,8 @@ type limits struct {
 	noBreaks  bool // a name is one line
 	noControl bool
 	noPending bool
+	// Before TAP had a version line, producers disagreed on whether a backslash is doubled.
+	looseBackslash bool
 	// validate holds the output to its standard, where runparity's reader is more forgiving than others.
 	validate func([]byte) error
 }
@@ -33,12 +34,14 @@ var formatLimits = map[string]limits{
 }
 
 // limitsOf gives a format that is not known the benefit of every doubt.
-func limitsOf(read *external.Output) limits {
+func limitsOf(ordinary Trial) limits {
+	read := ordinary.Read
 	known, found := formatLimits[read.Report.Format]
 	if !found {
 		return limits{name: "this format", noBreaks: true, noControl: true, noPending: true}
 	}
 	known.name = read.Report.Format
+	known.looseBackslash = known.name == tap.Format.Name && !bytes.Contains(ordinary.Printed, []byte("TAP version"))
 	return known
 }
 

@@ -35,7 +35,7 @@ func Judge(trials []Trial) (*compare.Comparison, error) {
 	if !ordinary.Read.Yields() || ordinary.Read.Kind == external.Plain {
 		return nil, ErrUnreadable
 	}
-	j := &judge{limits: limitsOf(ordinary.Read), out: &compare.Comparison{Counts: map[compare.Class]int{}}, excused: map[string][]string{}}
+	j := &judge{limits: limitsOf(ordinary), out: &compare.Comparison{Counts: map[compare.Class]int{}}, excused: map[string][]string{}}
 	j.learnHabits(ordinary)
 	for i, trial := range trials {
 		j.trial = trial

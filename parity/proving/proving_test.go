@@ -62,6 +62,13 @@ func TestWhatAFormatCannotCarryIsListedApart(t *testing.T) {
 	}
 }
 
+func TestTAPWithNoVersionLineMayDoubleItsBackslashes(t *testing.T) {
+	comparison, err := proving.Judge(trialsOf(t, "tap", "TAP version 13\n", ""))
+	if err != nil || !comparison.Holds() {
+		t.Errorf("%v\n%s", err, faults(comparison))
+	}
+}
+
 func TestEachKindOfFaultIsCaught(t *testing.T) {
 	for _, c := range []struct{ reporter, pattern, replacement, want string }{
 		{"tap", `\\#`, "#", "todo-in-name: changed [verdict] this failed run reads back as passed"},

@@ -124,6 +124,8 @@ func (j *judge) judgeTest(truth, read *result.Test) {
 func (j *judge) keepsName(name, read string) bool {
 	switch alike := likenessOf(name, read); {
 	case alike == whole:
+	case strings.Contains(name, `\`) && j.limits.looseBackslash && alike == respelt:
+		j.cannotCarry("a backslash for certain without a version line")
 	case hasBreak(name) && j.limits.noBreaks:
 		j.cannotCarry("a line break in a name")
 	case hasBreak(name) && j.limits.noControl && alike == respelt:

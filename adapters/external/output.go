@@ -1,7 +1,11 @@
 // Package external runs users' parsers as commands, and reads whatever they print.
 package external
 
-import "runparity/adapters/result"
+import (
+	"strings"
+
+	"runparity/adapters/result"
+)
 
 // Kind is the shape of a parser's output.
 type Kind uint8
@@ -39,7 +43,14 @@ type Output struct {
 type Crash struct {
 	Reason   string // completes "the parser ..."
 	Stderr   string
+	Hung     bool
 	NotFound bool // the shell could not start it
+}
+
+// LastWords returns the last line of stderr.
+func (c *Crash) LastWords() string {
+	stderr := strings.TrimSpace(c.Stderr)
+	return stderr[strings.LastIndexByte(stderr, '\n')+1:]
 }
 
 // OutputOf wraps a report.

@@ -120,7 +120,8 @@ func (c Command) run(ctx context.Context, argv []string, name string, process ca
 	}
 	if reason != "" {
 		output = NoResult()
-		output.Crash = &Crash{Reason: reason, Stderr: stderr.String(), NotFound: exit.Code != nil && (*exit.Code == 126 || *exit.Code == 127)}
+		output.Crash = &Crash{Reason: reason, Stderr: stderr.String(), Hung: exit.TimedOut}
+		output.Crash.NotFound = exit.Code != nil && (*exit.Code == 126 || *exit.Code == 127)
 	}
 	return output, nil
 }

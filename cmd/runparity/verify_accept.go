@@ -27,6 +27,9 @@ func (a *app) accept(comparison *compare.Comparison, cases []*casefolder.Case, r
 		}
 		expect := cmp.Or(one.Expect, &truth.Expect{TTY: one.Cell.TTY == capture.PTY, ExitCode: one.Capture.Exit.Code})
 		expect.Accept(output.Report, output.Verdict())
+		if output.Concludes {
+			expect.Trusted = new(output.Report.Trusted())
+		}
 		if err := expect.Save(truthPath(one)); err != nil {
 			return err
 		}

@@ -74,7 +74,7 @@ func (s *parserSide) checkReadsRevision(ctx context.Context, one *casefolder.Cas
 // sameOutput is false for two outputs with no result, which a parser gives just as well without its files.
 func sameOutput(a, b *external.Output) bool {
 	if a.Crash != nil && b.Crash != nil {
-		return *a.Crash == *b.Crash && !strings.HasPrefix(a.Crash.Reason, "hung")
+		return *a.Crash == *b.Crash && !a.Crash.Hung
 	}
 	return a.Yields() && len(compare.Outputs(a, b, compare.Options{}).Changes) == 0
 }

@@ -62,6 +62,8 @@ type judge struct {
 	panel         panel
 	// vouches is set where a trusted AFTER vouches for what an untrusted BEFORE lacks.
 	vouches bool
+	// quiet is set where a side may count tests without naming them, and lose none by that.
+	quiet bool
 	// unexplained is each side's totals without the tests that were classified by name.
 	unexplained struct{ before, after result.Counts }
 }
@@ -71,6 +73,9 @@ func newJudge(before, after *external.Output, options Options) *judge {
 	if !options.Executions {
 		// A parser that moves to a poorer format has lost those fields.
 		j.shapes.Fields = result.AllFields
+	}
+	if (before.Kind == external.Formatted) != (after.Kind == external.Formatted) {
+		j.shapes.Fields &= carriedByJSON(before) & carriedByJSON(after)
 	}
 	j.out.count(Preserved, 0)
 	j.vouches = options.Executions && after.Concludes && after.Report.Trusted() && !before.Report.Trusted()
@@ -91,7 +96,25 @@ func newJudge(before, after *external.Output, options Options) *judge {
 	} else if len(options.Witnesses) > 0 {
 		j.capture.Witness = options.Witnesses[0].Source
 	}
+	j.quiet = options.Executions || before.Kind == external.Formatted && after.Kind == external.Totals ||
+		before.Kind == external.Totals && (after.Kind == external.Formatted || len(j.panel) == 0)
 	return j
+}
+
+// carriedByJSON returns the fields that a parser's own JSON is seen to have a place for.
+func carriedByJSON(output *external.Output) result.Field {
+	if output.Kind == external.Formatted {
+		return result.AllFields
+	}
+	var fields result.Field
+	for _, test := range output.Report.Tests {
+		for _, field := range result.Fields {
+			if test.Shape().Get(field) != "" {
+				fields |= field
+			}
+		}
+	}
+	return fields
 }
 
 func summarise(output *external.Output) Summary {
@@ -102,7 +125,8 @@ func (j *judge) finish() *Comparison {
 	if j.capture.Empty == "" && !j.comparedSomething() {
 		j.capture.Empty = j.whyEmpty()
 	}
-	j.capture.Barren = j.unreadable() || j.counter() != nil && j.witness((*Witness).seesTests) == nil
+	j.capture.Barren = j.unreadable() || j.witness((*Witness).seesTests) == nil &&
+		j.witness(func(w *Witness) bool { return w.counted|w.named != 0 }) != nil
 	out := j.out
 	out.Captures, out.Masked = []Capture{j.capture}, union(out.Masked, j.shapes.Masked...)
 	return &out

@@ -37,13 +37,13 @@ func (j *judge) compareTotals() {
 	for _, status := range result.Statuses {
 		was, is := j.unexplained.before.Of(status), j.unexplained.after.Of(status)
 		switch {
-		case j.Executions && (before.Uncounted | after.Uncounted).Has(status):
+		case j.quiet && (before.Uncounted | after.Uncounted).Has(status):
 			uncounted += max(was, is)
 			continue
 		case is > was:
 			rose |= result.SetOf(status)
 		// Where the same bytes were read, naming a test that was only counted is no loss.
-		case is < was && (j.Executions || after.Counts.Of(status) < before.Counts.Of(status)):
+		case is < was && (j.quiet || after.Counts.Of(status) < before.Counts.Of(status)):
 			fell |= result.SetOf(status)
 		}
 		unnamed += max(0, min(was, is))

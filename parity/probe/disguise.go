@@ -39,6 +39,9 @@ func eachLine(console []byte, rewrite func(number int, text []byte) []byte) []by
 }
 
 func colour(console []byte) []byte {
+	if first, _, _ := bytes.Cut(console, []byte("\n")); isDocument(first) {
+		return console // nothing colours JSON lines
+	}
 	return eachLine(console, func(number int, text []byte) []byte {
 		if len(text) == 0 {
 			return text

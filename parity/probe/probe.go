@@ -50,6 +50,7 @@ type Fault struct {
 	Text         string
 	Example      string
 	Altered      []byte
+	Hung         bool
 }
 
 // The gravity of a fault.
@@ -145,15 +146,19 @@ func example(change compare.Change) string {
 		return fmt.Sprintf("%q becomes %q", change.Name, change.ReplacedBy)
 	case len(change.Differences) > 0:
 		first := change.Differences[0]
-		return strings.TrimSpace(fmt.Sprintf("%s %s: %.30q becomes %.30q", change.Name, first.Field, first.Before, first.After))
+		shared := 0
+		for shared < min(len(first.Before), len(first.After)) && first.Before[shared] == first.After[shared] {
+			shared++
+		}
+		from := max(0, shared-10)
+		return strings.TrimSpace(fmt.Sprintf("%s %s: %.30q becomes %.30q", change.Name, first.Field, first.Before[from:], first.After[from:]))
 	default:
 		return fmt.Sprintf("such as %q", change.Name)
 	}
 }
 
 func crashFault(crash *external.Crash) *Fault {
-	stderr := strings.TrimSpace(crash.Stderr)
-	return &Fault{Kind: "crash", Gravity: crashed, Text: "the parser " + crash.Reason, Example: stderr[strings.LastIndexByte(stderr, '\n')+1:]}
+	return &Fault{Kind: "crash", Gravity: crashed, Text: "the parser " + crash.Reason, Example: crash.LastWords(), Hung: crash.Hung}
 }
 
 // TryAppend puts a red run after a green one.

@@ -22,8 +22,13 @@ func (p Prober) truncate(ctx context.Context, subject Subject) (*Fault, error) {
 		if err != nil {
 			return nil, err
 		}
-		if output.Verdict() != result.VerdictPassed || output.Report.Counts == clean.Report.Counts && (clean.Own || clean.Verdict() == result.VerdictPassed) ||
-			isCompleteRun(left, subject.Console[end:], output.Own) {
+		if output.Verdict() != result.VerdictPassed {
+			continue
+		}
+		// All that was cut off is chatter, or all that was red is the exit code.
+		whole := output.Report.Counts.Total() == clean.Report.Counts.Total() && clean.Report.Counts.Failed == 0 &&
+			(clean.Verdict() == result.VerdictPassed || clean.Own && len(clean.Report.Errors) == 0)
+		if whole || isCompleteRun(left, subject.Console[end:], output.Own) {
 			continue
 		}
 		fault := &Fault{

@@ -30,7 +30,7 @@ const (
 func (t *Trial) Shrink(ctx context.Context, dir string, c *compare.Comparison, leads []Lead) error {
 	var jobs []func(context.Context) error
 	for i, lead := range leads {
-		if finding := &c.Findings[i]; finding.Allowed == nil {
+		if finding := &c.Findings[i]; finding.Allowed == nil && !lead.fault.Hung {
 			jobs = append(jobs, func(ctx context.Context) (err error) {
 				finding.Shrunk, err = t.shrinkFinding(ctx, dir, lead)
 				return err
@@ -63,7 +63,8 @@ func (t *Trial) Shrink(ctx context.Context, dir string, c *compare.Comparison, l
 	return err
 }
 
-// brokenChanges lists each break once, whatever the number of captures that show it. A crash stands for the tests that it lost.
+// brokenChanges lists each break once, whatever the number of captures that show it. A crash
+// stands for the tests that it lost. A hang is left out: each trial would wait for the timeout.
 func brokenChanges(c *compare.Comparison) []*compare.Change {
 	crashed := map[string]bool{}
 	for _, one := range c.Captures {
@@ -73,7 +74,7 @@ func brokenChanges(c *compare.Comparison) []*compare.Change {
 	seen := map[string]bool{}
 	for i := range c.Changes {
 		change := &c.Changes[i]
-		if key := signature(*change); change.Breaks() && !seen[key] && (change.Crash != nil || !crashed[change.Capture]) {
+		if key := signature(*change); change.Breaks() && !seen[key] && (change.Crash != nil && !change.Crash.Hung || !crashed[change.Capture]) {
 			broken, seen[key] = append(broken, change), true
 		}
 	}
@@ -89,8 +90,7 @@ func signature(change compare.Change) string {
 		}
 	}
 	if change.Crash != nil {
-		stderr := strings.TrimSpace(change.Crash.Stderr)
-		parts = append(parts, change.Crash.Reason, stderr[strings.LastIndexByte(stderr, '\n')+1:])
+		parts = append(parts, change.Crash.Reason, change.Crash.LastWords())
 	}
 	return strings.Join(parts, "\x00")
 }

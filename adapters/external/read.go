@@ -43,15 +43,12 @@ func (r Reading) Read(blob capture.Blob) (*Output, error) {
 	if err != nil && !adapters.IsUnreadable(err) {
 		return nil, err
 	}
-	// The readers of text would also find results inside JSON's strings, and some JSON only opens like a report.
 	isOwn := ownReport.Match(head)
-	certain := err == nil && (isOwn || report.Confidence == result.Exact && report.Trusted() || len(r.Formats) > 0)
-	if head = bytes.TrimSpace(head); !certain && opensJSON.Match(head) {
+	if head = bytes.TrimSpace(head); opensJSON.Match(head) && (err != nil || !isOwn && len(r.Formats) == 0 && !isJSONReport(blob, report)) {
 		value, jsonErr := decoded(blob, jsonvalue.Decode)
-		switch {
-		case jsonErr == nil && (err != nil || report.Confidence != result.Exact || len(report.Tests)+len(report.Errors) == 0):
+		if jsonErr == nil && len(r.Formats) == 0 {
 			return r.fromJSON(value), nil
-		case jsonErr != nil && head[0] == '{' && (err != nil || report.Confidence == result.Scraped):
+		} else if jsonErr != nil && head[0] == '{' && (err != nil || report.Confidence == result.Scraped) {
 			err = fmt.Errorf("it is no valid JSON: %w", jsonErr)
 		}
 	}
@@ -61,6 +58,23 @@ func (r Reading) Read(blob capture.Blob) (*Output, error) {
 	output := r.FromReport(report)
 	output.Own = isOwn
 	return output, nil
+}
+
+// isJSONReport doubts what was read from JSON: the readers of text also find
+// results inside its strings, and some JSON only opens like a report.
+func isJSONReport(blob capture.Blob, report *result.Report) bool {
+	if report.Confidence == result.Exact {
+		return report.Trusted() || len(report.Tests)+len(report.Errors) > 0
+	}
+	// A report that was made from text keeps the confidence of that text.
+	var exact []string
+	for _, candidate := range adapters.Formats() {
+		if candidate.Confidence == result.Exact {
+			exact = append(exact, candidate.Name)
+		}
+	}
+	_, err := adapters.ReadBlob(blob, adapters.Options{Formats: exact})
+	return err == nil
 }
 
 func decoded[T any](blob capture.Blob, read func(io.Reader) (T, error)) (value T, err error) {

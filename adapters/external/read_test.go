@@ -19,6 +19,8 @@ func TestEveryShapeOfOutputIsUnderstood(t *testing.T) {
 		`{"a": true, "b": {"outcome": "error", "message": "x"}}`:                              "a list of tests: 1 passed, 1 failed, failed",
 		`{"passed": "ok", "5 passed, 0 failed in 1.0s": "ok"}`:                                "a list of tests: 2 passed, passed",
 		`{"name": "ok", "success": "fail"}`:                                                   "a list of tests: 1 passed, 1 failed, failed",
+		`{"passed": "3", "failed": "1"}`:                                                      "a summary: 3 passed, 1 failed, failed",
+		`{"a": "ok", "b": null}`:                                                              "a list of tests: 1 passed, 1 other, untrusted",
 		`[["a", "pass"], ["b", "skip"]]`:                                                      "a list of tests: 1 passed, 1 skipped, passed",
 		`[{"nodeid": "a", "outcome": "passed"}, {"title": "b", "ok": false}]`:                 "a list of tests: 1 passed, 1 failed, failed",
 		"{\"name\": \"a\", \"status\": \"ok\"}\n{\"name\": \"b\", \"status\": \"ok\"}":        "a list of tests: 2 passed, passed",

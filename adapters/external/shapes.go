@@ -93,8 +93,8 @@ func (r *runObject) readCounts(fields object) {
 			continue
 		}
 		fields.take(key, func(value any) bool {
-			if number, isNumber := value.(jsonvalue.Number); isNumber {
-				n, err := strconv.Atoi(string(number))
+			if isScalar(value) {
+				n, err := strconv.Atoi(jsonvalue.Text(value))
 				if err == nil && n >= 0 {
 					r.claim.Add(status, n)
 					r.stated |= result.SetOf(status)

@@ -56,6 +56,9 @@ func (l *testList) addEntry(id string, value any) bool {
 	}
 	test := &result.Test{Name: id}
 	l.tests = append(l.tests, test)
+	if value == nil {
+		value = "null"
+	}
 	return setStatus(test, value)
 }
 

@@ -71,6 +71,16 @@ func TestDiffFindsParityBetweenFormatsOfOneRun(t *testing.T) {
 	}
 }
 
+func TestDiffReadsBackWhatRunparityWrites(t *testing.T) {
+	log, dir := live.Path("cases", "tcltest", "all-singleproc", "output.log"), t.TempDir()
+	for _, name := range []string{"json", "events", "junit", "tap"} {
+		invoke(t, dir, "parse", log, "-r", name+"="+name).exits(1)
+		if result := invoke(t, dir, "diff", "-r", "json", log, name).exits(0).changes(); result.Counts["preserved"] != 8 {
+			t.Errorf("%s: %v", name, result.Counts)
+		}
+	}
+}
+
 func TestDiffShowsWhatBrokeAndWritesNothing(t *testing.T) {
 	dir := folder(t, map[string]string{
 		"a.json": `{"tests": [{"name": "adds", "status": "PASS"}, {"name": "rounds", "status": "FAIL", "expected": "3", "actual": "4", "message": "took 12ms"}]}`,

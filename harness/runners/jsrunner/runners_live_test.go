@@ -122,7 +122,7 @@ func TestFilesAndTestsAreSelectedExactly(t *testing.T) {
 		}
 
 		chosen, command := runners.Recognise(suite.Command, suite.Dir, nil, nil)
-		request := &plan.Request{Command: command, Liberty: plan.Plain, Jobs: 1, Tests: []*result.Test{lifts}, Scratch: t.TempDir()}
+		request := &plan.Request{Command: command, Liberty: plan.Plain, Jobs: 1, Tests: []*result.Test{lifts}}
 		processes, err := chosen.Plan(t.Context(), request)
 		if err != nil || processes[0].Env != nil {
 			t.Fatal(processes, err)

@@ -84,7 +84,7 @@ func selection(ctx context.Context, request *plan.Request, arguments plan.Argume
 	wanted = jsrunner.Relative(request.Command.Dir, wanted)
 	args := slices.Concat(arguments.Words(), jsrunner.Operands(wanted), filter)
 	// Mocha adds the spec of its configuration to the files of the command.
-	loaded, err := list(ctx, request, args)
+	loaded, err := list(ctx, request.Command, args)
 	for _, file := range loaded {
 		if !slices.Contains(wanted, file) {
 			args = append(args, "--ignore", jsrunner.Literal(file))
@@ -94,15 +94,20 @@ func selection(ctx context.Context, request *plan.Request, arguments plan.Argume
 }
 
 func files(ctx context.Context, request *plan.Request) ([]string, error) {
-	return list(ctx, request, request.Command.Args)
+	return list(ctx, request.Command, request.Command.Args)
 }
 
-func list(ctx context.Context, request *plan.Request, args []string) ([]string, error) {
-	env, answer, err := jsrunner.Script{Name: "mocha-files.cjs", Content: fileLister}.Preload(request)
+func list(ctx context.Context, command plan.Command, args []string) ([]string, error) {
+	// A request for a plain command has no scratch folder.
+	scratch, err := os.MkdirTemp("", "runparity-")
 	if err != nil {
 		return nil, err
 	}
-	command := request.Command
+	defer os.RemoveAll(scratch)
+	env, answer, err := jsrunner.Script{Name: "mocha-files.cjs", Content: fileLister}.Preload(&plan.Request{Command: command, Scratch: scratch})
+	if err != nil {
+		return nil, err
+	}
 	command.Env = slices.Concat(command.Env, env)
 	if _, err := command.Ask(ctx, args...); err != nil {
 		return nil, err

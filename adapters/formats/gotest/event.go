@@ -1,6 +1,7 @@
 package gotest
 
 import (
+	"math"
 	"strconv"
 	"strings"
 
@@ -63,7 +64,7 @@ func (e *event) decodeUsual(text string) bool {
 		var err error
 		e.elapsed, err = strconv.ParseFloat(number, 64)
 		e.Elapsed = &e.elapsed
-		return closed && err == nil
+		return closed && err == nil && e.elapsed >= 0 && !math.IsInf(e.elapsed, 0)
 	}
 	return closed && rest == ""
 }

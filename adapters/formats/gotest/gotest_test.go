@@ -111,7 +111,7 @@ func TestARerunReplacesARunAndAnotherPackageAddsUp(t *testing.T) {
 			t.Errorf("%s twice: %s %q", name, report.Counts, report.Reasons)
 		}
 		// Text that is cut never says which package it ran, so nothing can replace it.
-		cut := whole[:strings.LastIndex(whole[:strings.Index(whole, "two_items")], "\n")+1]
+		cut := strings.Join(strings.SplitAfter(whole, "\n")[:8], "")
 		if report := read(t, cut+whole); report.Trusted() != strings.HasPrefix(name, "json") {
 			t.Errorf("%s after a cut run: %s %q", name, report.Counts, report.Reasons)
 		}
@@ -136,6 +136,15 @@ func TestOutputWithoutAPackageLineHidesNothing(t *testing.T) {
 	} {
 		if got := read(t, output).Verdict(); got != want {
 			t.Errorf("%s from\n%s", got, output)
+		}
+	}
+}
+
+func TestLinesPaddedByATerminalGiveTheSameOutcomes(t *testing.T) {
+	for _, name := range []string{"verbose-packages-subtests", "verbose-benchmarks"} {
+		clean := recording(t, name)
+		if padded := read(t, strings.ReplaceAll(clean, "\n", "  \n")); padded.Counts != read(t, clean).Counts || !padded.Trusted() {
+			t.Errorf("%s: %s %q", name, padded.Counts, padded.Reasons)
 		}
 	}
 }

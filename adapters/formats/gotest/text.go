@@ -69,12 +69,12 @@ func (p *textParser) read(text string) {
 		}
 		return
 	}
-	switch {
-	case (text == "PASS" || text == "FAIL") && p.active == 0:
+	switch word := strings.TrimRight(text, " \t"); {
+	case (word == "PASS" || word == "FAIL") && p.active == 0:
 		p.closeTold(0)
-		p.pkg.closed, p.lastWord, p.current = true, text, nil
-	case p.benches && p.active == 0 && isBenchmark(text) && !strings.ContainsAny(text, " \t"):
-		p.start(text)
+		p.pkg.closed, p.lastWord, p.current = true, word, nil
+	case p.benches && p.active == 0 && isBenchmark(word) && !strings.ContainsAny(word, " \t"):
+		p.start(word)
 	default:
 		p.benches = p.benches || strings.HasPrefix(text, "goarch: ")
 		p.output(text)

@@ -55,7 +55,7 @@ func readUpdate(text string) (update, bool) {
 		return update{}, false
 	}
 	verb, name, _ := strings.Cut(text[at+len("=== "):], " ")
-	name = strings.TrimLeft(name, " ")
+	name = strings.TrimSpace(name)
 	known := verb == runs || verb == pauses || verb == continues || verb == speaks
 	return update{text[:at], verb, name}, known && strings.IndexByte(name, ' ') < 0 && (name != "" || verb == speaks)
 }
@@ -77,7 +77,7 @@ func readOutcome(text string) (outcome, bool) {
 		return outcome{}, false
 	}
 	word, rest, _ := strings.Cut(text[at+len("--- "):], ": ")
-	name, took, timed := strings.Cut(rest, " (")
+	name, took, timed := strings.Cut(strings.TrimSpace(rest), " (")
 	told := outcome{before: text[:at], name: name, status: statusOf(word), timed: timed}
 	if told.status == result.Other || name == "" || strings.IndexByte(name, ' ') >= 0 {
 		return outcome{}, false

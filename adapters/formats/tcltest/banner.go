@@ -78,11 +78,11 @@ func (s *scanner) inBanner(line lines.Line, framed bool) bool {
 			s.release(len(b.held))
 		}
 	}
-	if !b.notice(line.Text, framed) && len(b.held) == 0 {
+	if !b.notice(unpadded(line.Text), framed) && len(b.held) == 0 {
 		return false
 	}
 	b.held, b.bytes = append(b.held, heldLine{line, framed}), b.bytes+len(line.Text)
-	if len(b.openers) > 0 && strings.HasSuffix(line.Text, bannerSuffix) {
+	if len(b.openers) > 0 && strings.HasSuffix(unpadded(line.Text), bannerSuffix) {
 		b.end = len(b.held)
 	}
 	return true
@@ -180,6 +180,6 @@ func (b *banner) description(o opener, name string) string {
 	for _, line := range b.held[o.at:b.end] {
 		text.Add(line.Line)
 	}
-	described := strings.TrimPrefix(text.String(), bannerPrefix+name)
+	described := strings.TrimPrefix(unpadded(text.String()), bannerPrefix+name)
 	return strings.TrimSpace(strings.TrimSuffix(described, bannerSuffix))
 }

@@ -80,8 +80,11 @@ var suiteLines = []struct {
 	{"Test files exiting with errors:", errorsListed},
 }
 
+// unpadded drops the spaces that a copy from a terminal adds. Values keep theirs.
+func unpadded(text string) string { return strings.TrimRight(text, " \t") }
+
 func readMark(text string) mark {
-	if text == "" {
+	if text = unpadded(text); text == "" {
 		return mark{}
 	}
 	if found := readOutcome(text); found.kind != noMark {

@@ -38,7 +38,7 @@ func (s *scanner) openReport() {
 func (s *scanner) inReport(line lines.Line) {
 	r := s.report
 	// A closing banner has a blank line after it, and follows no body and no actual value.
-	if r.closing != "" && line.Text == "" {
+	if r.closing != "" && unpadded(line.Text) == "" {
 		for _, quoted := range r.suspect[:len(r.suspect)-1] {
 			r.add(quoted)
 		}
@@ -73,7 +73,7 @@ func (s *scanner) inReport(line lines.Line) {
 //
 //	==== basket-1.2 FAILED
 func (s *scanner) closingName(text string) (string, bool) {
-	name, opens := strings.CutPrefix(text, bannerPrefix)
+	name, opens := strings.CutPrefix(unpadded(text), bannerPrefix)
 	name, ends := strings.CutSuffix(name, bannerSuffix)
 	if !opens || !ends {
 		return "", false
@@ -83,7 +83,7 @@ func (s *scanner) closingName(text string) (string, bool) {
 }
 
 func resumesRun(text string) bool {
-	return readMark(text).kind != noMark || strings.HasPrefix(text, bannerPrefix) && text != headings[contents].text
+	return readMark(text).kind != noMark || strings.HasPrefix(text, bannerPrefix) && unpadded(text) != headings[contents].text
 }
 
 // outlives reports whether text shows that no closing banner will come: the
@@ -94,7 +94,7 @@ func (s *scanner) outlives(text string) bool {
 		_, own := s.banner.choose(found.text)
 		return open && own == (found.kind == started)
 	}
-	title, ok := strings.CutPrefix(text, bannerPrefix)
+	title, ok := strings.CutPrefix(unpadded(text), bannerPrefix)
 	return ok && slices.ContainsFunc(s.banner.openers, func(o opener) bool { return o.framed && o.title == title })
 }
 

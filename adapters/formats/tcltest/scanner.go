@@ -34,7 +34,7 @@ type scanner struct {
 
 func (s *scanner) Line(line lines.Line) {
 	framed := s.afterBlank
-	s.afterBlank = line.Text == ""
+	s.afterBlank = unpadded(line.Text) == ""
 	if s.report != nil {
 		s.inReport(line)
 	} else if !s.inBanner(line, framed) {
@@ -63,6 +63,7 @@ func (s *scanner) End() {
 
 // plain reads a line that is no part of a failure's report.
 func (s *scanner) plain(line lines.Line, framed bool) {
+	line.Text = unpadded(line.Text)
 	found := readMark(line.Text)
 	if found.kind == noMark && s.namesFile(line.Text) {
 		found = mark{kind: fileOpened, text: line.Text}

@@ -80,6 +80,7 @@ func readHeading(text string) (heading, string) {
 	if !strings.HasPrefix(text, startPrefix) && !strings.HasPrefix(text, bannerPrefix) {
 		return noHeading, ""
 	}
+	text = unpadded(text)
 	for h := contents; h <= coreProduced; h++ {
 		rest, ok := strings.CutPrefix(text, headings[h].text)
 		if ok && (rest == "" || !headings[h].whole) && (h != codeWas || strings.Contains(rest, "; Return code was: ")) {
@@ -166,7 +167,7 @@ func shapeOf(sections []section) result.Shape {
 	var body string
 	compared := false
 	for i, part := range sections {
-		title, value := part.title[len(startPrefix):], strings.TrimPrefix(part.below, "\n")
+		title, value := unpadded(part.title[len(startPrefix):]), strings.TrimPrefix(part.below, "\n")
 		switch part.heading {
 		case contents:
 			body = title + "\n" + strings.TrimRight(strings.TrimLeft(value, "\n"), " \t\n")

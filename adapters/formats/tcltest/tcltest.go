@@ -26,7 +26,7 @@ var Format = format.Format{
 }
 
 func sniff(line lines.Line) format.Strength {
-	text := line.Text
+	text := unpadded(line.Text)
 	if heading, _ := readHeading(text); heading == contents || heading == resultWas || heading == setupFailed || heading == codeWas {
 		return format.Strong
 	} else if heading != noHeading || strings.HasPrefix(text, bannerPrefix) && strings.HasSuffix(text, bannerSuffix) {

@@ -130,6 +130,13 @@ func TestAnExpectedValueMayQuoteItsOwnClosingBanner(t *testing.T) {
 	}
 }
 
+func TestLinesPaddedByATerminalGiveTheSameOutcomes(t *testing.T) {
+	report := read(t, bytes.ReplaceAll(recording(t, "all-multiproc"), []byte("\n"), []byte("  \n")))
+	if want := (result.Counts{Passed: 4, Failed: 2, Skipped: 2}); result.Tally(report.Tests) != want || !report.Trusted() {
+		t.Errorf("%s %q", result.Tally(report.Tests), report.Reasons)
+	}
+}
+
 func TestAGreenFileNeverReplacesARedOne(t *testing.T) {
 	const red = "\n==== t-1 adds FAILED\n---- Result was:\n1\n---- Result should have been (exact matching):\n2\n==== t-1 FAILED\n\n" +
 		"a.test:\tTotal\t1\tPassed\t0\tSkipped\t0\tFailed\t1\n"

@@ -32,7 +32,8 @@ func (r *run) endPackage(pkg *testPackage, failed bool, failedBuild string) {
 		return
 	}
 	trace := strings.TrimSpace(pkg.output.String())
-	message := crashLine(trace)
+	message, crash := cutCrash(trace)
+	trace = cmp.Or(crash, trace)
 	switch {
 	case pkg.unbuilt != "" || failedBuild != "":
 		trace = r.builds.take(cmp.Or(failedBuild, pkg.name))

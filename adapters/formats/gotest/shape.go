@@ -77,13 +77,15 @@ func isCrash(line string) bool {
 	return strings.HasPrefix(line, "panic: ") || strings.HasPrefix(line, "fatal error: ")
 }
 
-func crashLine(output string) string {
+// cutCrash returns the line that opens a crash, and the output from there on.
+func cutCrash(output string) (first, crash string) {
 	for line := range strings.Lines(output) {
 		if isCrash(line) {
-			return strings.TrimSpace(line)
+			return strings.TrimSpace(line), output
 		}
+		output = output[len(line):]
 	}
-	return ""
+	return "", ""
 }
 
 // Go 1.26:

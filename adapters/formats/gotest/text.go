@@ -110,9 +110,17 @@ func (p *textParser) update(news update, text string) bool {
 	return true
 }
 
+// begin forgets the text before a package's first test, which may be any part of a log.
+func (p *textParser) begin() {
+	if !p.begun() {
+		p.pkg.output.Reset()
+		p.run.builds.endBlock()
+	}
+}
+
 func (p *textParser) start(name string) {
 	p.closeTold(0)
-	p.run.builds.endBlock()
+	p.begin()
 	p.current, p.verbose = p.pkg.start(name), true
 	if isTopLevel(name) {
 		p.active++
@@ -150,7 +158,7 @@ func (p *textParser) outcome(told outcome) bool {
 		p.output(told.before)
 	}
 	p.closeTold(depth)
-	p.run.builds.endBlock()
+	p.begin()
 	stopped := p.pkg.stop(told.name, told.status)
 	if told.timed {
 		stopped.test.Took(told.took)

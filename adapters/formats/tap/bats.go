@@ -70,13 +70,18 @@ const batsLocation = "(in test file "
 // #  in test file test/cli.bats, line 4)
 var batsPlace = regexp.MustCompile(`in test file (.+), line (\d+)\)$`)
 
-func readBatsLocation(test *result.Test, rows []string) bool {
+func (p *parser) readBatsLocation(rows []string) {
+	test := p.last.test
 	for _, row := range rows {
 		if match := batsPlace.FindStringSubmatch(row); match != nil {
 			line, _ := strconv.ParseInt(match[2], 10, 32)
 			locate(test, match[1], int32(line))
-			return true
+			// bats has no TODO, and does not escape a name that holds one.
+			if p.last.directive == todo {
+				test.Name, test.Status, test.Detail = p.last.text, result.Failed, nil
+				p.cutBatsTiming(test)
+			}
+			return
 		}
 	}
-	return false
 }

@@ -62,7 +62,7 @@ func (p *parser) looseClaim() result.Ending {
 	if failed := p.summary.Of(nodetest.Fail) + p.summary.Of(nodetest.Cancelled); failed > p.counts.Failed+p.counts.Pending+parents {
 		ending.Claim.Failed, ending.Stated = failed, result.SetOf(result.Failed)
 	}
-	if passed := p.summary.Of(nodetest.Pass); passed > p.points-p.counts.Failed {
+	if passed := p.summary.Of(nodetest.Pass); passed > max(0, p.points-p.counts.Failed) {
 		p.doubt(0, fmt.Sprintf("the summary says %d passed, but the output names %d", passed, p.counts.Passed))
 	}
 	return ending

@@ -75,10 +75,7 @@ func (p *parser) closeNotes() {
 
 func (p *parser) readComments(rows []string) {
 	test := p.last.test
-	if readBatsLocation(test, rows) && p.last.directive == todo {
-		// bats has no TODO, and does not escape a name that holds one.
-		test.Name, test.Status, test.Detail = p.last.text, result.Failed, nil
-	}
+	p.readBatsLocation(rows)
 	if test.Status == result.Failed {
 		detail := test.Edit()
 		detail.Message = strings.TrimSpace(detail.Message + "\n" + dedent(rows))

@@ -88,13 +88,12 @@ func (p *parser) plan(indent int, plan plan) {
 	p.forgetSummary()
 }
 
-// admitLoose makes points of the loose lines if there is room for exactly
-// them. Where nothing decides (room is negative), only failures are believed.
+// admitLoose makes points of the loose lines if there is room for exactly them. A failure is always believed.
 func (p *parser) admitLoose(level *level, room int) {
 	loose := level.loose
 	level.loose = nil
 	for _, point := range loose {
-		if room == len(loose) || room != 0 && !point.ok {
+		if room == len(loose) || !point.ok {
 			p.admit(level, point, nil)
 			p.settle()
 		}

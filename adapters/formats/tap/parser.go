@@ -19,13 +19,14 @@ const (
 
 // document is one producer's stream. Under prove a run has one for each file.
 type document struct {
-	levels  []*level // the stream itself, then each open subtest
-	version int      // 0 if none is stated
-	opened  bool     // by a version, a plan, a subtest or a point
-	bailed  bool
-	summary nodetest.Summary
-	counts  result.Counts
-	points  int // at any depth
+	levels       []*level // the stream itself, then each open subtest
+	version      int      // 0 if none is stated
+	opened       bool     // by a version, a plan, a subtest or a point
+	bailed       bool
+	summary      nodetest.Summary
+	counts       result.Counts
+	points       int // at any depth
+	failedPoints int // of the stream itself
 
 	node             bool // node --test, whose parents count unless they are suites
 	expectedFailures int
@@ -176,7 +177,7 @@ func (p *parser) End() {
 		p.emit.Doubt(p.line, "the output stops inside a YAML block")
 	}
 	if top := p.levels[0]; !p.opened && !p.hasRead && len(top.loose) > 0 {
-		p.admitLoose(top, -1)
+		p.admitLoose(top, 0)
 	}
 	if p.prove != nil {
 		p.closeProve(false)

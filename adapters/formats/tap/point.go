@@ -42,9 +42,11 @@ func (p *parser) point(indent int, point point) bool {
 	}
 	level := p.levels[at]
 	// Beside numbered points, or with no stream open, "ok" may be any program's output.
-	if !point.numbered && at == len(p.levels)-1 && (level.numbered || p.finished() || !p.opened && !point.dashed) {
-		point.text = strings.Clone(point.text)
-		level.loose = append(level.loose, point)
+	if !point.numbered && at == len(p.levels)-1 && (level.numbered || !point.dashed && (p.finished() || !p.opened)) {
+		if point.ok || !p.notes.takesRawText() {
+			point.text = strings.Clone(point.text)
+			level.loose = append(level.loose, point)
+		}
 		return false
 	}
 	p.settle()
@@ -69,6 +71,9 @@ func (p *parser) admit(level *level, point point, child *level) {
 	// Node numbers a file that fails by its place among the files.
 	if fault := level.record(point, p.version); fault != "" && !p.node {
 		p.doubt(point.line, fault)
+	}
+	if level.planLast && level.count <= level.plan && !p.node {
+		p.doubt(point.line, "the plan stands between tests")
 	}
 	p.opened = true
 	p.points++
@@ -123,8 +128,8 @@ func (p *parser) describe(level *level) *result.Test {
 		}
 		test.Status, reason = result.Pending, ""
 	case skip:
-		// prove fails "not ok # SKIP"; TAP 14 and Node do not.
-		if last.ok || p.version >= 14 || p.version == 13 && last.headed {
+		// prove fails "not ok # SKIP". TAP 14 does not, and Node and bats print it under version 13.
+		if last.ok || p.version >= 13 {
 			test.Status = result.Skipped
 		}
 	}
@@ -147,6 +152,12 @@ func (p *parser) settle() {
 	counts := last.child == nil || p.sumUp(test, last.child)
 	if test.Status == result.Failed {
 		p.inner().failed = true
+		if !last.explained {
+			p.strays.explain(test)
+		}
+		if len(p.levels) == 1 {
+			p.failedPoints++
+		}
 	}
 	switch {
 	case last.suite:
@@ -159,9 +170,6 @@ func (p *parser) settle() {
 		}
 		if p.emptyFileNext && last.ok {
 			p.emptyFiles++
-		}
-		if !last.ok && !last.explained {
-			p.strays.explain(test)
 		}
 		p.deliver(test)
 	}

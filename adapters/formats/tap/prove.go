@@ -13,10 +13,11 @@ import (
 // proveRun is one call of prove (Test::Harness 3). With -v it frames each file's TAP;
 // without, it names only the failures that Test::More writes to stderr.
 type proveRun struct {
-	file      string // the one that is running
-	verbose   bool
-	points    int // of the files themselves, without subtests
-	failed    int
+	file                 string // the one that is running
+	ruled                bool   // with -j on a terminal, a ruler takes the place of some files' points
+	counts               result.Counts
+	points, failedPoints int // of the files themselves, without subtests
+
 	reporting bool // in the "Test Summary Report"
 	reported  string
 	explained bool // the reported file has a failed test or an error
@@ -26,9 +27,9 @@ type proveRun struct {
 }
 
 func (r *proveRun) add(file *document) {
-	r.verbose = r.verbose || file.points > 0
 	r.points += file.levels[0].count
-	r.failed += file.counts.Failed
+	r.failedPoints += file.failedPoints
+	r.counts = r.counts.Plus(file.counts)
 }
 
 var (
@@ -43,6 +44,9 @@ var (
 	// Files=4, Tests=7,  0 wallclock secs ( 0.02 usr  0.00 sys +  0.16 cusr  0.03 csys =  0.21 CPU)
 	proveTotalsLine = regexp.MustCompile(`^Files=\d+, Tests=(\d+), +\d+ wallclock`)
 )
+
+// ===(       1;0  1/?  0/? )==============================================
+const proveRuler = "===(  "
 
 func parseProveHeading(text string) (file, rest string, ok bool) {
 	if !strings.Contains(text, " ..") || strings.HasPrefix(text, "ok ") || strings.HasPrefix(text, "not ok ") {
@@ -88,6 +92,11 @@ func (p *parser) proveLine(line lines.Line) bool {
 		p.prove.file, p.prove.reporting = "", true
 		return true
 	}
+	if strings.HasPrefix(text, proveRuler) {
+		p.openProve()
+		p.prove.ruled = true
+		return true
+	}
 	if text == "Test Summary Report" {
 		p.openProve()
 		p.nextDocument()
@@ -108,7 +117,7 @@ func (p *parser) insideProve(text string) bool {
 	run := p.prove
 	switch {
 	case strings.HasPrefix(text, "Result: ") && run.statedTests >= 0:
-		if text = strings.TrimSpace(text); text != "Result: PASS" && text != "Result: NOTESTS" && run.failed+run.statedFailed+run.errors == 0 {
+		if text = strings.TrimSpace(text); text != "Result: PASS" && text != "Result: NOTESTS" && run.counts.Failed+run.statedFailed+run.errors == 0 {
 			p.emit.Error(result.RunError{Message: "prove says " + text})
 		}
 		p.closeProve(true)
@@ -158,9 +167,7 @@ func (p *parser) parseErrors(text string) bool {
 	if !p.prove.explained {
 		p.proveError(p.prove.reported, fault)
 	}
-	if !p.prove.verbose {
-		p.emit.Doubt(p.line, p.prove.reported+": "+fault)
-	}
+	p.emit.Doubt(p.line, p.prove.reported+": "+fault)
 	return true
 }
 
@@ -174,20 +181,23 @@ func (p *parser) closeProve(complete bool) {
 	run := p.prove
 	p.strays.release(p.emit)
 	ending := result.Ending{Complete: complete}
-	switch {
-	case !run.verbose:
-		for _, test := range p.strays.failures() {
-			p.emit.Test(test)
-		}
+	unseen, unseenFailed := run.statedTests-run.points, run.statedFailed-run.failedPoints
+	switch quiet := run.points == 0 || run.ruled; {
+	case quiet && unseen != 0:
+		failures := p.strays.failures()
 		if complete {
+			failures = failures[:min(len(failures), max(0, unseenFailed))]
 			// prove counts a skipped or TODO point as passed.
-			ending.Claim = result.Counts{Passed: max(0, run.statedTests-run.statedFailed), Failed: run.statedFailed}
+			ending.Claim = run.counts.Plus(result.Counts{Passed: max(0, unseen-unseenFailed), Failed: max(0, unseenFailed)})
 			ending.Stated, ending.Quiet = result.SetOf(result.Passed, result.Failed), result.AllStatuses
 		}
-	case complete && run.statedTests != run.points:
+		for _, test := range failures {
+			p.emit.Test(test)
+		}
+	case complete && unseen != 0:
 		p.emit.Doubt(p.line, fmt.Sprintf("prove counts %d tests, but the output shows %d", run.statedTests, run.points))
 	}
-	if run.verbose && run.statedFailed > 0 && run.failed == 0 {
+	if run.statedFailed > 0 && run.counts.Failed+ending.Claim.Failed == 0 {
 		p.emit.Error(result.RunError{Message: fmt.Sprintf("prove counts %d failed tests that the output does not show", run.statedFailed)})
 	}
 	if !complete && run.file != "" {

@@ -176,21 +176,14 @@ func parseDirective(text string) (kind directiveKind, reason string) {
 	return noDirective, ""
 }
 
-var (
-	unescapeBoth = strings.NewReplacer(`\\`, `\`, `\#`, `#`)
-	unescapeHash = strings.NewReplacer(`\#`, `#`)
-)
+var escapes = strings.NewReplacer(`\\`, `\`, `\#`, `#`)
 
-// unescape undoes the escaping of a version. Test::More, which states none, leaves backslashes alone.
+// unescape undoes the escaping of a version. Test::More, which states none, escapes only a name that holds a #.
 func unescape(text string, version int) string {
-	switch {
-	case strings.IndexByte(text, '\\') < 0:
+	if strings.IndexByte(text, '\\') < 0 || version == 0 && !strings.Contains(text, `\#`) {
 		return text
-	case version == 0:
-		return unescapeHash.Replace(text)
-	default:
-		return unescapeBoth.Replace(text)
 	}
+	return escapes.Replace(text)
 }
 
 func parseMillis(text string) (time.Duration, bool) {

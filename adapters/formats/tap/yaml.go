@@ -46,7 +46,7 @@ func (p *parser) yamlLine(line lines.Line, indent int, text string) bool {
 	default:
 		return true // another stream's output
 	}
-	if block.returned = line.Return; p.last.test.Status == result.Failed {
+	if block.returned = line.Return; !p.last.ok {
 		block.text.Add(line)
 	}
 	return true
@@ -81,6 +81,9 @@ func (p *parser) cheapField(text string) {
 
 func (p *parser) closeYAML() {
 	p.state, p.last.explained = afterPoint, true
+	if p.last.directive == todo && !p.last.dashed && !p.last.ok {
+		p.readBatsLocation(strings.Split(p.yaml.text.String(), "\n"))
+	}
 	if test := p.last.test; test.Status == result.Failed {
 		if fields := splitFields(p.yaml.text.String()); p.node || fields.get("failureType").present() {
 			p.readNodeFields(fields)

@@ -1,0 +1,63 @@
+package bats_test
+
+import (
+	"path/filepath"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"runparity/adapters/capture"
+	"runparity/adapters/result"
+	"runparity/fixtures/live"
+	"runparity/harness"
+	"runparity/harness/runners/runnertest"
+)
+
+func suite(t *testing.T, args ...string) harness.Suite {
+	live.Need(t, "bats")
+	return harness.Suite{Command: append([]string{"bats"}, args...), Dir: live.Suite(t, "bats")}
+}
+
+func TestModesAreRealAndTheConsoleAgrees(t *testing.T) {
+	want := []string{
+		"failed keeps # TODO in its name", "passed connects", `passed costs $5 (a+b) "net"`,
+		"passed starts", "passed starts in 5ms", "skipped uses a proxy",
+	}
+	for _, cell := range capture.FourCells() {
+		tests := suite(t, "test")
+		outcome := runnertest.Run(t.Context(), t, tests, harness.Options{Cell: cell, Jobs: 1})
+		for _, report := range []*result.Report{outcome.Report, runnertest.Console(t, outcome)} {
+			if diff := cmp.Diff(want, runnertest.Outcomes(report.Tests)); diff != "" || !report.Trusted() {
+				t.Error(cell, diff, report.Reasons)
+			}
+		}
+		if got, want := live.TakeProcesses(t, tests.Dir), map[capture.Mode]int{capture.Single: 1, capture.Multi: 2}[cell.Mode]; got != want {
+			t.Errorf("%s: got %d calls of bats, want %d", cell, got, want)
+		}
+	}
+}
+
+func TestSelectionIsExact(t *testing.T) {
+	tests := suite(t, "--pretty", "test")
+	all := runnertest.Run(t.Context(), t, tests, harness.Options{}).Report.Tests
+	chosen := []*result.Test{all[0], all[2], all[4]}
+	for _, mode := range []capture.Mode{capture.Single, capture.Multi} {
+		report := runnertest.Run(t.Context(), t, tests, harness.Options{Cell: capture.Cell{Mode: mode}, Tests: chosen}).Report
+		if diff := cmp.Diff(runnertest.Outcomes(chosen), runnertest.Outcomes(report.Tests)); diff != "" {
+			t.Error(mode, diff)
+		}
+	}
+	report := runnertest.Run(t.Context(), t, tests, harness.Options{Tests: []*result.Test{{Name: "absent"}}}).Report
+	if report.Verdict() == result.VerdictPassed || len(report.Tests) > 0 {
+		t.Errorf("got %s with %s for a test that does not exist", report.Verdict(), report.Counts)
+	}
+}
+
+func TestAStoppedRunNamesTheHungTest(t *testing.T) {
+	tests := suite(t, "test/net.bats")
+	tests.Env = []string{"HANG=1"}
+	report := runnertest.Run(live.Until(t, filepath.Join(tests.Dir, "waiting")), t, tests, harness.Options{}).Report
+	if diff := cmp.Diff([]string{"failed connects"}, runnertest.Outcomes(report.Tests)); diff != "" {
+		t.Error(diff)
+	}
+}

@@ -1,0 +1,202 @@
+package node_test
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"runparity/adapters/capture"
+	"runparity/adapters/result"
+	"runparity/fixtures/live"
+	"runparity/harness"
+	"runparity/harness/runners/plan"
+	"runparity/harness/runners/runnertest"
+)
+
+func suite(t *testing.T, major int, name string, args ...string) harness.Suite {
+	return harness.Suite{Command: append([]string{live.Node(t, major), "--test"}, args...), Dir: live.Suite(t, name)}
+}
+
+func run(t *testing.T, suite harness.Suite, options harness.Options) *harness.Outcome {
+	t.Helper()
+	return runnertest.Run(t.Context(), t, suite, options)
+}
+
+func eachVersion(t *testing.T, majors []int, test func(t *testing.T, major int)) {
+	for _, major := range majors {
+		t.Run(fmt.Sprint("node", major), func(t *testing.T) { test(t, major) })
+	}
+}
+
+var allVersions, withSingleMode = []int{20, 22, 25}, []int{22, 25}
+
+func TestModesAreReal(t *testing.T) {
+	eachVersion(t, allVersions, func(t *testing.T, major int) {
+		for _, cell := range capture.FourCells() {
+			picking, options := suite(t, major, "node-picking"), harness.Options{Cell: cell, Jobs: 1}
+			if major == 20 && cell.Mode == capture.Single {
+				var noMode *plan.NoModeError
+				if _, err := harness.Run(t.Context(), picking, options); !errors.As(err, &noMode) {
+					t.Errorf("%s: got %v, want no such mode", cell, err)
+				}
+				continue
+			}
+			report := run(t, picking, options).Report
+			if report.Verdict() != result.VerdictPassed || report.Counts.Passed != 10 || report.Confidence != result.Exact {
+				t.Errorf("%s: got %s, %s, %s", cell, report.Verdict(), report.Counts, report.Confidence)
+			}
+			if got, want := live.TakeProcesses(t, picking.Dir), map[capture.Mode]int{capture.Single: 1, capture.Multi: 2}[cell.Mode]; got != want {
+				t.Errorf("%s: got %d processes, want %d", cell, got, want)
+			}
+		}
+	})
+}
+
+func shapes(report *result.Report, withTrace bool) []string {
+	var listed []string
+	for _, test := range report.Tests {
+		shape := test.Shape()
+		if !withTrace {
+			shape.Trace = ""
+		}
+		listed = append(listed, fmt.Sprintf("%s %s %q", test.FullName(), test.Status, shape))
+	}
+	for _, err := range report.Errors {
+		listed = append(listed, err.Message)
+	}
+	slices.Sort(listed)
+	return listed
+}
+
+func TestEveryCellAndConsoleGivesTheSameShapes(t *testing.T) {
+	for name, failures := range map[string]int{"node-shapes": 30, "node-outcomes": 5} {
+		eachVersion(t, withSingleMode, func(t *testing.T, major int) {
+			failing := suite(t, major, name)
+			var first *result.Report
+			for _, cell := range capture.FourCells() {
+				outcome := run(t, failing, harness.Options{Cell: cell, Liberty: plan.Faithful})
+				if first == nil {
+					first = outcome.Report
+				}
+				if diff := cmp.Diff(shapes(first, true), shapes(outcome.Report, true)); diff != "" || outcome.Report.Counts.Failed != failures {
+					t.Errorf("%s, %s, with %s:\n%s", name, cell, outcome.Report.Counts, diff)
+				}
+				if diff := cmp.Diff(shapes(first, false), shapes(runnertest.Console(t, outcome), false)); diff != "" {
+					t.Errorf("%s, console of %s:\n%s", name, cell, diff)
+				}
+			}
+		})
+	}
+}
+
+var durations = regexp.MustCompile(`\d+(\.\d+)?`)
+
+func TestTheConsoleStaysAsItWas(t *testing.T) {
+	eachVersion(t, allVersions, func(t *testing.T, major int) {
+		for name, c := range map[string]struct {
+			tty       capture.TTY
+			args, env []string
+		}{
+			"pipe":           {},
+			"pty":            {tty: capture.PTY},
+			"one reporter":   {args: []string{"--test-reporter", "dot"}},
+			"NODE_OPTIONS":   {env: []string{"NODE_OPTIONS=--test-reporter=dot"}},
+			"inside a test":  {env: []string{"NODE_TEST_CONTEXT=child-v8"}},
+			"two with files": {args: strings.Fields("--test-reporter=tap --test-reporter-destination=out.tap --test-reporter=spec --test-reporter-destination=stdout")},
+		} {
+			picking := suite(t, major, "node-picking", c.args...)
+			picking.Env = c.env
+			var plain, recorded strings.Builder
+			run(t, picking, harness.Options{Cell: capture.Cell{TTY: c.tty}, Liberty: plan.Plain, Console: &plain})
+			report := run(t, picking, harness.Options{Cell: capture.Cell{TTY: c.tty}, Console: &recorded}).Report
+			if diff := cmp.Diff(durations.ReplaceAllString(plain.String(), "0"), durations.ReplaceAllString(recorded.String(), "0")); diff != "" {
+				t.Errorf("%s:\n%s", name, diff)
+			}
+			if report.Confidence != result.Exact || report.Counts.Passed != 10 {
+				t.Errorf("%s: got %s, %s", name, report.Confidence, report.Counts)
+			}
+		}
+	})
+}
+
+func TestSelectionIsExact(t *testing.T) {
+	eachVersion(t, withSingleMode, func(t *testing.T, major int) {
+		picking := suite(t, major, "node-picking")
+		byName := map[string]*result.Test{}
+		for _, test := range run(t, picking, harness.Options{}).Report.Tests {
+			byName[test.FullName()] = test
+		}
+		for chosen, alongside := range map[string][]string{
+			"works":                           nil,
+			"cart > works":                    nil,
+			"cart > cart is empty,routes":     nil,
+			"cart > costs $5 (a+b) [x]/i":     nil,
+			"cart > totals > works,works too": nil,
+			"works,cart > totals > works":     nil,
+			"parent > second":                 {"parent"},
+			"parent":                          {"parent > first", "parent > second"},
+		} {
+			var tests, want []*result.Test
+			for name := range strings.SplitSeq(chosen, ",") {
+				tests, want = append(tests, byName[name]), append(want, byName[name])
+			}
+			for _, name := range alongside {
+				want = append(want, byName[name])
+			}
+			for _, mode := range []capture.Mode{capture.Single, capture.Multi} {
+				report := run(t, picking, harness.Options{Cell: capture.Cell{Mode: mode}, Tests: tests}).Report
+				if diff := cmp.Diff(runnertest.Outcomes(want), runnertest.Outcomes(report.Tests)); diff != "" {
+					t.Errorf("%s in %s mode:\n%s", chosen, mode, diff)
+				}
+			}
+		}
+	})
+}
+
+func TestASelectionOfNothingIsNoPass(t *testing.T) {
+	eachVersion(t, allVersions, func(t *testing.T, major int) {
+		absent := harness.Options{Tests: []*result.Test{{Name: "absent", File: "test/[id].test.mjs"}}}
+		for _, outcome := range []*harness.Outcome{
+			run(t, suite(t, major, "node-picking", "--test-name-pattern", "absent"), harness.Options{}),
+			run(t, suite(t, major, "node-picking"), absent),
+		} {
+			if verdict := outcome.Report.Verdict(); verdict != result.VerdictUntrusted {
+				t.Errorf("got %s for %q", verdict, outcome.Recording.Captures[0].Command)
+			}
+		}
+	})
+}
+
+func TestAStoppedRunNamesTheHungTest(t *testing.T) {
+	eachVersion(t, allVersions, func(t *testing.T, major int) {
+		hang := suite(t, major, "node-hang")
+		report := runnertest.Run(live.Until(t, filepath.Join(hang.Dir, "waiting")), t, hang, harness.Options{}).Report
+		if diff := cmp.Diff([]string{"failed bank > waits for ever", "passed bank > connects"}, runnertest.Outcomes(report.Tests)); diff != "" {
+			t.Error(diff)
+		}
+	})
+}
+
+func TestFilesAreThoseThatNodeRuns(t *testing.T) {
+	eachVersion(t, allVersions, func(t *testing.T, major int) {
+		picking := suite(t, major, "node-picking")
+		for _, file := range []string{"node_modules/a/a.test.js", "src/b.test.js", "src/b.js"} {
+			if err := os.MkdirAll(filepath.Join(picking.Dir, filepath.Dir(file)), 0o700); err != nil {
+				t.Fatal(err)
+			}
+			live.Write(t, picking.Dir, file, "")
+		}
+		ran, err := plan.FilesOf(run(t, picking, harness.Options{}).Report.Tests)
+		listed, listErr := picking.Files(t.Context())
+		if diff := cmp.Diff(ran, listed); diff != "" || len(listed) != 3 || err != nil || listErr != nil {
+			t.Error(diff, listed, err, listErr)
+		}
+	})
+}

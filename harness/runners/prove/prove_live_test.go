@@ -1,0 +1,63 @@
+package prove_test
+
+import (
+	"errors"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"runparity/adapters/capture"
+	"runparity/adapters/result"
+	"runparity/fixtures/live"
+	"runparity/harness"
+	"runparity/harness/runners/plan"
+	"runparity/harness/runners/runnertest"
+)
+
+func suite(t *testing.T) harness.Suite {
+	live.Need(t, "prove")
+	return harness.Suite{Command: []string{"prove", "-I", "lib", "t", "::", "-v"}, Dir: live.Suite(t, "prove")}
+}
+
+func TestEachFileIsAProcess(t *testing.T) {
+	want := []string{
+		"failed fractions #2", "failed signs > negatives add", "passed lowers",
+		"passed signs > opposites cancel", "passed small sums", "pending title case",
+	}
+	for _, cell := range capture.FourCells() {
+		proved := suite(t)
+		if cell.Mode == capture.Single {
+			var noMode *plan.NoModeError
+			if _, err := harness.Run(t.Context(), proved, harness.Options{Cell: cell}); !errors.As(err, &noMode) {
+				t.Errorf("%s: got %v, want no such mode", cell, err)
+			}
+			continue
+		}
+		report := runnertest.Run(t.Context(), t, proved, harness.Options{Cell: cell}).Report
+		if diff := cmp.Diff(want, runnertest.Outcomes(report.Tests)); diff != "" || !report.Trusted() {
+			t.Error(cell, diff, report.Reasons)
+		}
+		if processes := live.TakeProcesses(t, proved.Dir); processes != 2 {
+			t.Errorf("%s: got %d processes, want 2", cell, processes)
+		}
+	}
+}
+
+func TestAFaithfulRunStaysQuiet(t *testing.T) {
+	report := runnertest.Run(t.Context(), t, suite(t), harness.Options{Liberty: plan.Faithful}).Report
+	if len(report.Tests) != 2 || report.Counts != (result.Counts{Passed: 3, Failed: 2}) || !report.Trusted() {
+		t.Errorf("got %s, naming %q, with %q", report.Counts, runnertest.Outcomes(report.Tests), report.Reasons)
+	}
+}
+
+func TestATestSelectsItsFile(t *testing.T) {
+	proved := suite(t)
+	files, err := proved.Files(t.Context())
+	if diff := cmp.Diff([]string{"t/sums.t", "t/words.t"}, files); diff != "" || err != nil {
+		t.Fatal(diff, err)
+	}
+	report := runnertest.Run(t.Context(), t, proved, harness.Options{Tests: []*result.Test{{Name: "lowers", File: files[1]}}}).Report
+	if diff := cmp.Diff([]string{"passed lowers", "pending title case"}, runnertest.Outcomes(report.Tests)); diff != "" {
+		t.Error(diff)
+	}
+}

@@ -148,7 +148,7 @@ func (p *parser) info(line marked) {
 func (p *parser) result(line marked) {
 	title := parseTitle(line)
 	timed := strings.Contains(title.millis, ".") || title.millis != "" && line.depth <= len(p.groups)
-	if p.state >= afterSummary {
+	if p.state >= afterSummary || p.state == beforeRun && p.summary.Red() {
 		if !timed && line.mark != groupMark {
 			return
 		}

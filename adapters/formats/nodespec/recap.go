@@ -112,6 +112,10 @@ func (b *body) takes(line lines.Line) bool {
 		if !blank && indent < b.margin {
 			return false
 		}
+		// No error opens with a mark, so the line above was a test's output.
+		if _, isMarked := parseMarked(line.Text); isMarked && b.last == "" {
+			return false
+		}
 		line.Text = line.Text[min(b.margin, indent):]
 	}
 	if !blank {

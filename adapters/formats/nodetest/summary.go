@@ -67,6 +67,10 @@ func (s *Summary) Of(counter Counter) int { return s.values[counter] }
 // Decisive reports whether the summary says both what passed and what failed.
 func (s *Summary) Decisive() bool { return s.Has(Pass) && s.Has(Fail) }
 
+// Red reports whether the summary states a failure. Before a run's first result such a summary is
+// kept as a run of its own, where a green one is taken for a test's output.
+func (s *Summary) Red() bool { return s.Decisive() && s.Of(Fail)+s.Of(Cancelled) > 0 }
+
 // Ending turns the counters into a claim. Node counts a timeout as cancelled,
 // and each of the expectedFailures, which are pending here, as a pass.
 func (s *Summary) Ending(expectedFailures int) result.Ending {

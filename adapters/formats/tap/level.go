@@ -40,7 +40,7 @@ func (p *parser) heading(indent int, name string) {
 	if top := p.levels[0]; p.version == 13 && top.planned && top.plan == 0 && !top.skipsAll && !p.summary.Decisive() {
 		top.planned, p.emptyFileNext = false, true
 	}
-	if p.finished() {
+	if p.finished() || !p.opened && p.summary.Red() {
 		p.nextDocument()
 	}
 	p.opened = true
@@ -156,6 +156,7 @@ func (p *parser) brace(indent int, text string) bool {
 }
 
 func (p *parser) takeOpener() *pending {
+	p.closeNotes()
 	if p.state != afterPoint || !p.last.braced {
 		return nil
 	}
@@ -174,7 +175,7 @@ func (p *parser) closeBraced(child *level) {
 // sumUp applies a parent's point to its subtest, and reports whether the parent is a test of its own.
 func (p *parser) sumUp(parent *result.Test, child *level) bool {
 	depth := len(child.path) - 1
-	for _, test := range p.held[child.firstHeld:] {
+	for _, test := range p.held[min(child.firstHeld, len(p.held)):] {
 		if !child.named && len(test.Suite) > depth {
 			test.Suite[depth] = parent.Name
 		}

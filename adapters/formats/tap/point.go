@@ -61,6 +61,9 @@ func (p *parser) point(indent int, point point) bool {
 // restarts reports whether a point of the stream itself is the first of another stream.
 func (p *parser) restarts(point point) bool {
 	top := p.levels[0]
+	if !p.opened && p.summary.Red() {
+		return true
+	}
 	if point.numbered {
 		return point.number == 1 && p.finished()
 	}

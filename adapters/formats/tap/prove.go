@@ -48,8 +48,10 @@ var (
 // ===(       1;0  1/?  0/? )==============================================
 const proveRuler = "===(  "
 
+const maxHeading = 4096
+
 func parseProveHeading(text string) (file, rest string, ok bool) {
-	if !strings.Contains(text, " ..") || strings.HasPrefix(text, "ok ") || strings.HasPrefix(text, "not ok ") {
+	if len(text) > maxHeading || !strings.Contains(text, " ..") || strings.HasPrefix(text, "ok ") || strings.HasPrefix(text, "not ok ") {
 		return "", "", false
 	}
 	match := proveHeading.FindStringSubmatch(text)

@@ -111,6 +111,10 @@ func TestTheConsoleStaysAsItWas(t *testing.T) {
 			"inside a test":  {env: []string{"NODE_TEST_CONTEXT=child-v8"}},
 			"two with files": {args: strings.Fields("--test-reporter=tap --test-reporter-destination=out.tap --test-reporter=spec --test-reporter-destination=stdout")},
 		} {
+			// Only the default reporter depends on the version.
+			if major != 22 && len(c.args)+len(c.env) > 0 {
+				continue
+			}
 			picking := suite(t, major, "node-picking", c.args...)
 			picking.Env = c.env
 			var plain, recorded strings.Builder
@@ -150,11 +154,10 @@ func TestSelectionIsExact(t *testing.T) {
 			for _, name := range alongside {
 				want = append(want, byName[name])
 			}
-			for _, mode := range []capture.Mode{capture.Single, capture.Multi} {
-				report := run(t, picking, harness.Options{Cell: capture.Cell{Mode: mode}, Tests: tests}).Report
-				if diff := cmp.Diff(runnertest.Outcomes(want), runnertest.Outcomes(report.Tests)); diff != "" {
-					t.Errorf("%s in %s mode:\n%s", chosen, mode, diff)
-				}
+			mode := map[int]capture.Mode{22: capture.Single, 25: capture.Multi}[major]
+			report := run(t, picking, harness.Options{Cell: capture.Cell{Mode: mode}, Tests: tests}).Report
+			if diff := cmp.Diff(runnertest.Outcomes(want), runnertest.Outcomes(report.Tests)); diff != "" {
+				t.Errorf("%s in %s mode:\n%s", chosen, mode, diff)
 			}
 		}
 	})

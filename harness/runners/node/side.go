@@ -18,7 +18,10 @@ import (
 //go:embed reporter.cjs
 var SideReporter []byte
 
-//go:embed default.cjs
+//go:embed loader.mjs
+var loader []byte
+
+//go:embed default.mjs
 var defaultReporter []byte
 
 const (
@@ -36,7 +39,7 @@ func addSideChannel(request *plan.Request, options plan.Arguments, process *plan
 	}
 	var flags []string
 	if len(reporters) == 0 && len(destinations) == 0 {
-		path, err := request.Install("node/default.cjs", defaultReporter)
+		path, err := request.Install("node/default.mjs", defaultReporter)
 		if err != nil {
 			return nil, err
 		}
@@ -48,7 +51,10 @@ func addSideChannel(request *plan.Request, options plan.Arguments, process *plan
 	if len(reporters) != len(destinations) {
 		return nil, nil // Node says what is wrong
 	}
-	path, err := request.Install("node/reporter.cjs", SideReporter)
+	if _, err := request.Install("node/reporter.cjs", SideReporter); err != nil {
+		return nil, err
+	}
+	path, err := request.Install("node/loader.mjs", loader)
 	if err != nil {
 		return nil, err
 	}

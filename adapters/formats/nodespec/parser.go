@@ -256,7 +256,7 @@ func (p *parser) explainFile(test *result.Test) {
 
 // An error's text may hold any format's lines, so the format may change only after its stack.
 func (p *parser) Idle() bool {
-	return p.state != inResults && !(p.state == inRecap && p.body.inMessage())
+	return p.state != inResults && (p.state != inRecap || !p.body.inMessage())
 }
 
 func (p *parser) End() {

@@ -41,7 +41,7 @@ func Inspected(literal string) Value {
 
 // Unquote reads a string as util.inspect prints it, in any of its three quotes.
 func Unquote(literal string) (string, bool) {
-	if len(literal) < 2 || !strings.Contains("'\"`", literal[:1]) || literal[len(literal)-1] != literal[0] {
+	if len(literal) < 2 || strings.IndexByte("'\"`", literal[0]) < 0 || literal[len(literal)-1] != literal[0] {
 		return "", false
 	}
 	var text strings.Builder

@@ -45,6 +45,7 @@ func (p *parser) batsLine(text string) bool {
 // cutBatsTiming takes what --timing adds to every name, so one name without it settles the matter.
 //
 //	ok 1 has a home directory in 23ms
+//	ok 1 has a home directory # in 23 ms    beside a --report-formatter
 func (p *parser) cutBatsTiming(test *result.Test) {
 	if running := p.bats.running; running != nil {
 		test.Retries, test.Flaky = running.Retries, running.Retries > 0 && p.last.ok
@@ -53,9 +54,11 @@ func (p *parser) cutBatsTiming(test *result.Test) {
 		}
 	}
 	at := strings.LastIndex(test.Name, " in ")
-	if at >= 0 && !p.untimed && strings.HasSuffix(test.Name, "ms") {
-		if duration, ok := parseMillis(strings.TrimSuffix(test.Name[at+len(" in "):], "ms")); ok {
-			test.Name = test.Name[:at]
+	if at >= 0 && strings.HasSuffix(test.Name, "ms") {
+		name, commented := strings.CutSuffix(test.Name[:at], " #")
+		duration, ok := parseMillis(strings.TrimRight(test.Name[at+len(" in "):], " ms"))
+		if ok && (commented || !p.untimed) {
+			test.Name = name
 			test.Took(duration)
 			return
 		}

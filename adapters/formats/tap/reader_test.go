@@ -62,6 +62,7 @@ func TestStreams(t *testing.T) {
 		{"a bail-out in a subtest", "1..1\n# Subtest: a\n    Bail out! no disk\nBail out! no disk\n", failed, "", "but 0 ran"},
 		{"YAML that is never closed", "1..2\nok 1 - a\n  ---\n  x: 1\nnot ok 2 - b\n", failed, "passed a, failed b", "line 5: the YAML"},
 		{"tape's tests are suites", "TAP version 13\n# a\nok 1 same\n# b\nok 2 same\n1..2\n", passed, "passed a > same, passed b > same", ""},
+		{"bats beside a report", "1..2\nok 1 a # skip\nok 2 b # in 23 ms\n", passed, "skipped a, passed b", ""},
 		{"a retry of bats", "1..1\nsuite /a.bats\nbegin 1 a\nbegin 1 a\nok 1 a\n", passed, "passed a", ""},
 		{"prove cut between files", "t/a.t .. \n1..1\nok 1 - a\nok\n", untrusted, "passed a", "before prove's result"},
 	} {

@@ -49,7 +49,8 @@ func planRun(ctx context.Context, request *plan.Request) ([]plan.Process, error)
 	if request.Mode == capture.Multi {
 		groups = slices.Collect(slices.Chunk(files, 1))
 	}
-	hasSide := request.Liberty != plan.Plain && takesSideChannel(ctx, request, args)
+	// Beside a report, bats spells the durations on its console differently, so a faithful run has none.
+	hasSide := request.Liberty == plan.Exact && takesSideChannel(ctx, request, args)
 	processes := make([]plan.Process, len(groups))
 	for i, group := range groups {
 		process := &processes[i]

@@ -10,6 +10,7 @@ import (
 	"runparity/adapters/result"
 	"runparity/fixtures/live"
 	"runparity/harness"
+	"runparity/harness/runners/plan"
 	"runparity/harness/runners/runnertest"
 )
 
@@ -25,11 +26,11 @@ func TestModesAreRealAndTheConsoleAgrees(t *testing.T) {
 	}
 	for _, cell := range capture.FourCells() {
 		tests := suite(t, "test")
-		outcome := runnertest.Run(t.Context(), t, tests, harness.Options{Cell: cell, Jobs: 1})
-		for _, report := range []*result.Report{outcome.Report, runnertest.Console(t, outcome)} {
-			if diff := cmp.Diff(want, runnertest.Outcomes(report.Tests)); diff != "" || !report.Trusted() {
-				t.Error(cell, diff, report.Reasons)
-			}
+		// One kind of terminal reads the side file, and the other the console.
+		liberty := map[capture.TTY]plan.Liberty{capture.Pipe: plan.Exact, capture.PTY: plan.Faithful}[cell.TTY]
+		report := runnertest.Run(t.Context(), t, tests, harness.Options{Cell: cell, Jobs: 1, Liberty: liberty}).Report
+		if diff := cmp.Diff(want, runnertest.Outcomes(report.Tests)); diff != "" || !report.Trusted() {
+			t.Error(cell, diff, report.Reasons)
 		}
 		if got, want := live.TakeProcesses(t, tests.Dir), map[capture.Mode]int{capture.Single: 1, capture.Multi: 2}[cell.Mode]; got != want {
 			t.Errorf("%s: got %d calls of bats, want %d", cell, got, want)

@@ -22,7 +22,7 @@ func (p *parser) batsLine(text string) bool {
 	if p.version != 0 || !p.levels[0].planned {
 		return false
 	}
-	if file, ok := strings.CutPrefix(text, "suite "); ok && strings.HasSuffix(file, ".bats") {
+	if file, ok := parseBatsSuite(text); ok {
 		p.settle()
 		p.bats.file = strings.Clone(file)
 		return true
@@ -40,6 +40,11 @@ func (p *parser) batsLine(text string) bool {
 		p.bats.running.Retries++
 	}
 	return true
+}
+
+func parseBatsSuite(text string) (file string, ok bool) {
+	file, ok = strings.CutPrefix(text, "suite ")
+	return file, ok && strings.HasSuffix(file, ".bats")
 }
 
 // cutBatsTiming takes what --timing adds to every name, so one name without it settles the matter.

@@ -33,7 +33,8 @@ func sniff(line lines.Line) format.Strength {
 	if _, ok := parsePlan(text); ok {
 		return format.Weak
 	}
-	if _, ok := parseVersion(text); ok || strings.HasPrefix(text, "Bail out!") || proveTotals(text) != nil {
+	_, isBats := parseBatsSuite(text)
+	if _, ok := parseVersion(text); ok || isBats || strings.HasPrefix(text, "Bail out!") || proveTotals(text) != nil {
 		return format.Strong
 	}
 	switch file, _, ok := parseProveHeading(text); {

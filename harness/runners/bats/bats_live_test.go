@@ -1,7 +1,6 @@
 package bats_test
 
 import (
-	"path/filepath"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -28,7 +27,7 @@ func TestModesAreRealAndTheConsoleAgrees(t *testing.T) {
 		tests := suite(t, "test")
 		// One kind of terminal reads the side file, and the other the console.
 		liberty := map[capture.TTY]plan.Liberty{capture.Pipe: plan.Exact, capture.PTY: plan.Faithful}[cell.TTY]
-		report := runnertest.Run(t.Context(), t, tests, harness.Options{Cell: cell, Jobs: 1, Liberty: liberty}).Report
+		report := runnertest.Run(t, tests, harness.Options{Cell: cell, Jobs: 1, Liberty: liberty}).Report
 		if diff := cmp.Diff(want, runnertest.Outcomes(report.Tests)); diff != "" || !report.Trusted() {
 			t.Error(cell, diff, report.Reasons)
 		}
@@ -40,15 +39,15 @@ func TestModesAreRealAndTheConsoleAgrees(t *testing.T) {
 
 func TestSelectionIsExact(t *testing.T) {
 	tests := suite(t, "--pretty", "test")
-	all := runnertest.Run(t.Context(), t, tests, harness.Options{}).Report.Tests
+	all := runnertest.Run(t, tests, harness.Options{}).Report.Tests
 	chosen := []*result.Test{all[0], all[2], all[4]}
 	for _, mode := range []capture.Mode{capture.Single, capture.Multi} {
-		report := runnertest.Run(t.Context(), t, tests, harness.Options{Cell: capture.Cell{Mode: mode}, Tests: chosen}).Report
+		report := runnertest.Run(t, tests, harness.Options{Cell: capture.Cell{Mode: mode}, Tests: chosen}).Report
 		if diff := cmp.Diff(runnertest.Outcomes(chosen), runnertest.Outcomes(report.Tests)); diff != "" {
 			t.Error(mode, diff)
 		}
 	}
-	report := runnertest.Run(t.Context(), t, tests, harness.Options{Tests: []*result.Test{{Name: "absent"}}}).Report
+	report := runnertest.Run(t, tests, harness.Options{Tests: []*result.Test{{Name: "absent"}}}).Report
 	if report.Verdict() == result.VerdictPassed || len(report.Tests) > 0 {
 		t.Errorf("got %s with %s for a test that does not exist", report.Verdict(), report.Counts)
 	}
@@ -57,7 +56,7 @@ func TestSelectionIsExact(t *testing.T) {
 func TestAStoppedRunNamesTheHungTest(t *testing.T) {
 	tests := suite(t, "test/net.bats")
 	tests.Env = []string{"HANG=1"}
-	report := runnertest.Run(live.Until(t, filepath.Join(tests.Dir, "waiting")), t, tests, harness.Options{}).Report
+	report := runnertest.InterruptAt(t, tests, "connects")
 	if diff := cmp.Diff([]string{"failed connects"}, runnertest.Outcomes(report.Tests)); diff != "" {
 		t.Error(diff)
 	}

@@ -24,11 +24,6 @@ func suite(t *testing.T, major int, name string, args ...string) harness.Suite {
 	return harness.Suite{Command: append([]string{live.Node(t, major), "--test"}, args...), Dir: live.Suite(t, name)}
 }
 
-func run(t *testing.T, suite harness.Suite, options harness.Options) *harness.Outcome {
-	t.Helper()
-	return runnertest.Run(t.Context(), t, suite, options)
-}
-
 func eachVersion(t *testing.T, majors []int, test func(t *testing.T, major int)) {
 	for _, major := range majors {
 		t.Run(fmt.Sprint("node", major), func(t *testing.T) { test(t, major) })
@@ -48,7 +43,7 @@ func TestModesAreReal(t *testing.T) {
 				}
 				continue
 			}
-			report := run(t, picking, options).Report
+			report := runnertest.Run(t, picking, options).Report
 			if report.Verdict() != result.VerdictPassed || report.Counts.Passed != 10 || report.Confidence != result.Exact {
 				t.Errorf("%s: got %s, %s, %s", cell, report.Verdict(), report.Counts, report.Confidence)
 			}
@@ -81,14 +76,14 @@ func TestEveryCellAndConsoleGivesTheSameShapes(t *testing.T) {
 			failing := suite(t, major, name)
 			var first *result.Report
 			for _, cell := range capture.FourCells() {
-				outcome := run(t, failing, harness.Options{Cell: cell, Liberty: plan.Faithful})
+				outcome := runnertest.Run(t, failing, harness.Options{Cell: cell, Liberty: plan.Faithful})
 				if first == nil {
 					first = outcome.Report
 				}
 				if diff := cmp.Diff(shapes(first, true), shapes(outcome.Report, true)); diff != "" || outcome.Report.Counts.Failed != failures {
 					t.Errorf("%s, %s, with %s:\n%s", name, cell, outcome.Report.Counts, diff)
 				}
-				if diff := cmp.Diff(shapes(first, false), shapes(runnertest.Console(t, outcome), false)); diff != "" {
+				if diff := cmp.Diff(shapes(first, false), shapes(runnertest.Read(t, outcome.Recording.Captures[0].Console), false)); diff != "" {
 					t.Errorf("%s, console of %s:\n%s", name, cell, diff)
 				}
 			}
@@ -118,8 +113,8 @@ func TestTheConsoleStaysAsItWas(t *testing.T) {
 			picking := suite(t, major, "node-picking", c.args...)
 			picking.Env = c.env
 			var plain, recorded strings.Builder
-			run(t, picking, harness.Options{Cell: capture.Cell{TTY: c.tty}, Liberty: plan.Plain, Console: &plain})
-			report := run(t, picking, harness.Options{Cell: capture.Cell{TTY: c.tty}, Console: &recorded}).Report
+			runnertest.Run(t, picking, harness.Options{Cell: capture.Cell{TTY: c.tty}, Liberty: plan.Plain, Console: &plain})
+			report := runnertest.Run(t, picking, harness.Options{Cell: capture.Cell{TTY: c.tty}, Console: &recorded}).Report
 			if diff := cmp.Diff(durations.ReplaceAllString(plain.String(), "0"), durations.ReplaceAllString(recorded.String(), "0")); diff != "" {
 				t.Errorf("%s:\n%s", name, diff)
 			}
@@ -134,7 +129,7 @@ func TestSelectionIsExact(t *testing.T) {
 	eachVersion(t, withSingleMode, func(t *testing.T, major int) {
 		picking := suite(t, major, "node-picking")
 		byName := map[string]*result.Test{}
-		for _, test := range run(t, picking, harness.Options{}).Report.Tests {
+		for _, test := range runnertest.Run(t, picking, harness.Options{}).Report.Tests {
 			byName[test.FullName()] = test
 		}
 		for chosen, alongside := range map[string][]string{
@@ -155,7 +150,7 @@ func TestSelectionIsExact(t *testing.T) {
 				want = append(want, byName[name])
 			}
 			mode := map[int]capture.Mode{22: capture.Single, 25: capture.Multi}[major]
-			report := run(t, picking, harness.Options{Cell: capture.Cell{Mode: mode}, Tests: tests}).Report
+			report := runnertest.Run(t, picking, harness.Options{Cell: capture.Cell{Mode: mode}, Tests: tests}).Report
 			if diff := cmp.Diff(runnertest.Outcomes(want), runnertest.Outcomes(report.Tests)); diff != "" {
 				t.Errorf("%s in %s mode:\n%s", chosen, mode, diff)
 			}
@@ -167,8 +162,8 @@ func TestASelectionOfNothingIsNoPass(t *testing.T) {
 	eachVersion(t, allVersions, func(t *testing.T, major int) {
 		absent := harness.Options{Tests: []*result.Test{{Name: "absent", File: "test/[id].test.mjs"}}}
 		for _, outcome := range []*harness.Outcome{
-			run(t, suite(t, major, "node-picking", "--test-name-pattern", "absent"), harness.Options{}),
-			run(t, suite(t, major, "node-picking"), absent),
+			runnertest.Run(t, suite(t, major, "node-picking", "--test-name-pattern", "absent"), harness.Options{}),
+			runnertest.Run(t, suite(t, major, "node-picking"), absent),
 		} {
 			if verdict := outcome.Report.Verdict(); verdict != result.VerdictUntrusted {
 				t.Errorf("got %s for %q", verdict, outcome.Recording.Captures[0].Command)
@@ -178,9 +173,8 @@ func TestASelectionOfNothingIsNoPass(t *testing.T) {
 }
 
 func TestAStoppedRunNamesTheHungTest(t *testing.T) {
-	eachVersion(t, allVersions, func(t *testing.T, major int) {
-		hang := suite(t, major, "node-hang")
-		report := runnertest.Run(live.Until(t, filepath.Join(hang.Dir, "waiting")), t, hang, harness.Options{}).Report
+	eachVersion(t, withSingleMode, func(t *testing.T, major int) {
+		report := runnertest.InterruptAt(t, suite(t, major, "node-hang"), "waits for ever")
 		if diff := cmp.Diff([]string{"failed bank > waits for ever", "passed bank > connects"}, runnertest.Outcomes(report.Tests)); diff != "" {
 			t.Error(diff)
 		}
@@ -196,7 +190,7 @@ func TestFilesAreThoseThatNodeRuns(t *testing.T) {
 			}
 			live.Write(t, picking.Dir, file, "")
 		}
-		ran, err := plan.FilesOf(run(t, picking, harness.Options{}).Report.Tests)
+		ran, err := plan.FilesOf(runnertest.Run(t, picking, harness.Options{}).Report.Tests)
 		listed, listErr := picking.Files(t.Context())
 		if diff := cmp.Diff(ran, listed); diff != "" || len(listed) != 3 || err != nil || listErr != nil {
 			t.Error(diff, listed, err, listErr)

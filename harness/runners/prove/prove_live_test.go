@@ -33,7 +33,7 @@ func TestEachFileIsAProcess(t *testing.T) {
 			}
 			continue
 		}
-		report := runnertest.Run(t.Context(), t, proved, harness.Options{Cell: cell}).Report
+		report := runnertest.Run(t, proved, harness.Options{Cell: cell}).Report
 		if diff := cmp.Diff(want, runnertest.Outcomes(report.Tests)); diff != "" || !report.Trusted() {
 			t.Error(cell, diff, report.Reasons)
 		}
@@ -44,7 +44,7 @@ func TestEachFileIsAProcess(t *testing.T) {
 }
 
 func TestAFaithfulRunStaysQuiet(t *testing.T) {
-	report := runnertest.Run(t.Context(), t, suite(t), harness.Options{Liberty: plan.Faithful}).Report
+	report := runnertest.Run(t, suite(t), harness.Options{Liberty: plan.Faithful}).Report
 	if len(report.Tests) != 2 || report.Counts != (result.Counts{Passed: 3, Failed: 2}) || !report.Trusted() {
 		t.Errorf("got %s, naming %q, with %q", report.Counts, runnertest.Outcomes(report.Tests), report.Reasons)
 	}
@@ -56,7 +56,7 @@ func TestATestSelectsItsFile(t *testing.T) {
 	if diff := cmp.Diff([]string{"t/sums.t", "t/words.t"}, files); diff != "" || err != nil {
 		t.Fatal(diff, err)
 	}
-	report := runnertest.Run(t.Context(), t, proved, harness.Options{Tests: []*result.Test{{Name: "lowers", File: files[1]}}}).Report
+	report := runnertest.Run(t, proved, harness.Options{Tests: []*result.Test{{Name: "lowers", File: files[1]}}}).Report
 	if diff := cmp.Diff([]string{"passed lowers", "pending title case"}, runnertest.Outcomes(report.Tests)); diff != "" {
 		t.Error(diff)
 	}

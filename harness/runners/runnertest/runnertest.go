@@ -1,18 +1,29 @@
-// Package runnertest runs a suite for the live tests of a runner.
+// Package runnertest holds the checks that the live tests of runners with a side channel share.
 package runnertest
 
 import (
 	"context"
+	"regexp"
 	"slices"
+	"strings"
 	"testing"
 
+	"github.com/google/go-cmp/cmp"
+
 	"runparity/adapters"
+	"runparity/adapters/capture"
 	"runparity/adapters/result"
 	"runparity/harness"
+	"runparity/harness/runners/plan"
 )
 
-// Run runs a suite, whose captures last until the test ends.
-func Run(ctx context.Context, t testing.TB, suite harness.Suite, options harness.Options) *harness.Outcome {
+// Run runs a suite, whose captures last as long as the test.
+func Run(t *testing.T, suite harness.Suite, options harness.Options) *harness.Outcome {
+	t.Helper()
+	return runUntil(t.Context(), t, suite, options)
+}
+
+func runUntil(ctx context.Context, t *testing.T, suite harness.Suite, options harness.Options) *harness.Outcome {
 	t.Helper()
 	outcome, err := harness.Run(ctx, suite, options)
 	if err != nil {
@@ -22,27 +33,96 @@ func Run(ctx context.Context, t testing.TB, suite harness.Suite, options harness
 	return outcome
 }
 
-// Console reads a run from its consoles alone.
-func Console(t testing.TB, outcome *harness.Outcome) *result.Report {
+// InterruptAt ends a run once the named test has started.
+func InterruptAt(t *testing.T, suite harness.Suite, name string) *result.Report {
 	t.Helper()
-	recording := *outcome.Recording
-	recording.Captures = slices.Clone(recording.Captures)
-	for i := range recording.Captures {
-		recording.Captures[i].Side = nil
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	return runUntil(ctx, t, suite, harness.Options{Observe: func(event result.Event) {
+		if event.Kind == result.TestStarted && event.Test.Name == name {
+			cancel()
+		}
+	}}).Report
+}
+
+// Read decodes one of a process's channels alone, with no exit code.
+func Read(t *testing.T, blob capture.Blob) *result.Report {
+	t.Helper()
+	if blob == nil {
+		t.Fatal("the process wrote no side file")
 	}
-	report, err := adapters.ReadRecording(&recording)
+	report, err := adapters.ReadBlob(blob, adapters.Options{})
 	if err != nil {
 		t.Fatal(err)
 	}
 	return report
 }
 
-// Outcomes lists each test as "status suite > name", sorted.
-func Outcomes(tests []*result.Test) []string {
-	listed := make([]string, len(tests))
-	for i, test := range tests {
-		listed[i] = test.Status.String() + " " + test.FullName()
+// Names lists full names in the order of the tests.
+func Names(tests []*result.Test) []string {
+	var names []string
+	for _, test := range tests {
+		names = append(names, test.FullName())
 	}
-	slices.Sort(listed)
-	return listed
+	return names
+}
+
+// Pick returns the tests with these full names, in this order.
+func Pick(t *testing.T, report *result.Report, names ...string) []*result.Test {
+	t.Helper()
+	all := Names(report.Tests)
+	var picked []*result.Test
+	for _, name := range names {
+		at := slices.Index(all, name)
+		if at < 0 {
+			t.Fatalf("no test %q among %q", name, all)
+		}
+		picked = append(picked, report.Tests[at])
+	}
+	return picked
+}
+
+// Agree fails unless two reports have the same tests, with the same outcomes and, for failures, these fields.
+func Agree(t *testing.T, want, got *result.Report, fields result.Field) {
+	t.Helper()
+	outcomes := func(report *result.Report) map[string][]string {
+		byName := map[string][]string{}
+		for _, test := range report.Tests {
+			facts := []string{test.Status.String()}
+			if test.Flaky {
+				facts = append(facts, "flaky")
+			}
+			for _, field := range result.Fields {
+				if fields&field != 0 && test.Status == result.Failed {
+					facts = append(facts, test.Shape().Get(field))
+				}
+			}
+			byName[test.FullName()] = append(byName[test.FullName()], facts...)
+		}
+		return byName
+	}
+	if diff := cmp.Diff(outcomes(want), outcomes(got)); diff != "" {
+		t.Errorf("%s differs from %s:\n%s", got.Format, want.Format, diff)
+	}
+	if got.Counts != want.Counts || len(got.Errors) != len(want.Errors) || !got.Trusted() {
+		t.Errorf("%s: %s, errors %q, reasons %q; want %s, errors %q", got.Format, got.Counts, got.Errors, got.Reasons, want.Counts, want.Errors)
+	}
+}
+
+var seconds = regexp.MustCompile(`=*[^=\n]* [\d.]+(s| seconds).*`)
+
+// ConsoleIsUntouched fails if the side channel changes anything that the runner prints, lines with times aside.
+func ConsoleIsUntouched(t *testing.T, suite harness.Suite) {
+	t.Helper()
+	console := func(liberty plan.Liberty) string {
+		var printed strings.Builder
+		outcome := Run(t, suite, harness.Options{Liberty: liberty, Console: &printed})
+		if hasSide := outcome.Recording.Captures[0].Side != nil; hasSide != (liberty != plan.Plain) {
+			t.Errorf("at liberty %d, a side file is there: %t", liberty, hasSide)
+		}
+		return seconds.ReplaceAllString(printed.String(), "")
+	}
+	if diff := cmp.Diff(console(plan.Plain), console(plan.Exact)); diff != "" {
+		t.Error(diff)
+	}
 }

@@ -3,6 +3,7 @@ package adapters
 import (
 	"bufio"
 	"bytes"
+	"errors"
 	"io"
 	"strings"
 
@@ -54,5 +55,5 @@ func (w *wholeDocument) Unread(rest []byte) { w.rest = append(w.rest, rest...) }
 
 func (w *wholeDocument) atEnd() bool {
 	more, err := w.Peek(w.Size())
-	return err == io.EOF && len(bytes.TrimSpace(w.rest))+len(bytes.TrimSpace(more)) == 0
+	return errors.Is(err, io.EOF) && len(bytes.TrimSpace(w.rest))+len(bytes.TrimSpace(more)) == 0
 }

@@ -69,6 +69,14 @@ func TestVerifyOverNothingIsNoParity(t *testing.T) {
 	verifyBetween(t, dir, blindToRed, blindToRed, "logs").exits(0).prints("Parity holds on 1 of 2 captures", "not compared", "red.log")
 }
 
+func TestIDsThatMatchInOneCaptureAreJudgedInAll(t *testing.T) {
+	dir := tapCaptures(t)
+	writeFiles(t, dir, map[string]string{"logs/red.log": "TAP version 13\n1..1\n\x1b[32mok 1 - opens\x1b[0m\n# ok 9 - ghost\n"})
+	before := "sed 's/^# //' | " + awkCommand
+	verifyBetween(t, dir, before, awkCommand, "logs/red.log").exits(1).prints("lost       ghost", "only its totals were judged")
+	verifyBetween(t, dir, before, awkCommand, "-r", "json", "logs").exits(0).changes("recovered ghost")
+}
+
 func TestVerifyRecordsFourCellsAndReplaysThemFromTheHistory(t *testing.T) {
 	live.Need(t, "node")
 	dir := tapCaptures(t)

@@ -16,7 +16,9 @@ type Options struct {
 	// the same bytes. Noise is then masked, and a quiet format may leave tests unnamed.
 	Executions bool
 	Witnesses  []*Witness // strongest first
-	Key        string     // pairs the items of arrays in plain JSON; empty means find one
+	// KnownIDs is set when other captures have shown that the parser spells ids as the witnesses do.
+	KnownIDs bool
+	Key      string // pairs the items of arrays in plain JSON; empty means find one
 }
 
 // Reports compares two reports.
@@ -85,7 +87,7 @@ func newJudge(before, after *external.Output, options Options) *judge {
 		j.capture.RedBy = arbiter.Source
 	}
 	var deaf bool
-	j.panel, deaf = hear(options.Witnesses, before.Report, after.Report)
+	j.panel, deaf = hear(options.Witnesses, before.Report, after.Report, options.KnownIDs)
 	if len(before.Report.Tests)+len(after.Report.Tests) == 0 {
 		j.panel = nil
 	} else {

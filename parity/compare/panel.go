@@ -19,13 +19,13 @@ type panel []*testimony
 
 // hear leaves out a witness that names tests and knows no id of either side:
 // the parser spells ids in its own way, and only its totals can be judged.
-func hear(witnesses []*Witness, before, after *result.Report) (heard panel, deaf bool) {
+func hear(witnesses []*Witness, before, after *result.Report, knownIDs bool) (heard panel, deaf bool) {
 	for _, witness := range witnesses {
 		t := &testimony{Witness: witness, knows: map[*result.Test]*result.Test{}}
 		t.before, _ = t.score(before)
 		t.after, t.missedFailure = t.score(after)
 		switch {
-		case len(t.knows) > 0, witness.accepted && len(witness.tests) > 0:
+		case len(t.knows) > 0, (witness.accepted || knownIDs) && len(witness.tests) > 0:
 			heard = append(heard, t)
 		case len(witness.tests) > 0:
 			deaf = true

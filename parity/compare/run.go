@@ -9,6 +9,7 @@ import (
 	"runparity/adapters/external"
 	"runparity/adapters/result"
 	"runparity/adapters/terminal"
+	"runparity/adapters/truth"
 )
 
 // compareRuns records the differences in a whole run that the changed tests do not explain.
@@ -183,6 +184,10 @@ func (j *judge) falseGreen(output *external.Output) bool {
 		(arbiter.Verdict != result.VerdictUntrusted || output.Concludes || output.Kind == external.Totals)
 }
 
+var whyNotGreen = map[result.Verdict]string{
+	result.VerdictFailed: "the run failed", result.VerdictUntrusted: "the run cannot be trusted", truth.Unreadable: "the capture holds no result",
+}
+
 func (j *judge) compareVerdicts() {
 	was, is := j.before.Verdict(), j.after.Verdict()
 	difference := []Difference{{"verdict", verdictWord(was), verdictWord(is)}}
@@ -190,7 +195,7 @@ func (j *judge) compareVerdicts() {
 	if j.falseGreen(j.after) && was != is {
 		j.out.Changes = slices.Insert(j.out.Changes, 0, Change{
 			Class: Regressed, Capture: j.Capture, Cell: j.Cell, Differences: difference, Witness: arbiter.Source, FalseGreen: true,
-			Detail: fmt.Sprintf("the result turned green, but the run is %s", arbiter.Verdict),
+			Detail: "the result turned green, but " + whyNotGreen[arbiter.Verdict],
 		})
 		return
 	}

@@ -23,20 +23,36 @@ type Trial struct {
 	Jobs          int
 	// Judged sees each case with AFTER's output, from any goroutine. It may be nil.
 	Judged func(index int, after *external.Output)
+
+	knownIDs map[*casefolder.Case]bool
 }
 
 // Run compares the parsers on every capture.
 func (t *Trial) Run(ctx context.Context) (*compare.Comparison, error) {
-	parts := make([]*compare.Comparison, len(t.Cases))
-	err := t.each(ctx, len(t.Cases), func(ctx context.Context, i int) error {
+	parts, formats := make([]*compare.Comparison, len(t.Cases)), make([]string, len(t.Cases))
+	try := func(ctx context.Context, i int) (*external.Output, error) {
 		hearing, err := t.hear(ctx, t.Cases[i])
-		if err != nil {
-			return err
+		if err == nil {
+			parts[i], formats[i] = t.judge(t.Cases[i], hearing), hearing.format
 		}
-		if parts[i] = t.judge(t.Cases[i], hearing); t.Judged != nil {
-			t.Judged(i, hearing.after)
+		return hearing.after, err
+	}
+	err := t.each(ctx, len(parts), func(ctx context.Context, i int) error {
+		after, err := try(ctx, i)
+		if err == nil && t.Judged != nil {
+			t.Judged(i, after)
 		}
-		return nil
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	t.learnIDs(parts, formats)
+	err = t.each(ctx, len(parts), func(ctx context.Context, i int) (err error) {
+		if t.knownIDs[t.Cases[i]] {
+			_, err = try(ctx, i)
+		}
+		return err
 	})
 	if err != nil {
 		return nil, err
@@ -46,6 +62,23 @@ func (t *Trial) Run(ctx context.Context) (*compare.Comparison, error) {
 		whole.Add(part)
 	}
 	return whole, nil
+}
+
+// learnIDs finds the captures to judge again. No id matched in them, but ids did
+// in others of their format: so theirs are phantoms, and no spelling of the parser's own.
+func (t *Trial) learnIDs(parts []*compare.Comparison, formats []string) {
+	matched := map[string]bool{}
+	for i, part := range parts {
+		for _, side := range []compare.Summary{part.Captures[0].Before, part.Captures[0].After} {
+			if side.Score != nil && side.Score.Right > 0 {
+				matched[formats[i]] = true
+			}
+		}
+	}
+	t.knownIDs = map[*casefolder.Case]bool{}
+	for i, part := range parts {
+		t.knownIDs[t.Cases[i]] = part.Captures[0].ByTotals && matched[formats[i]]
+	}
 }
 
 // each works on n things in parallel.
@@ -67,6 +100,7 @@ func (t *Trial) each(ctx context.Context, n int, work func(context.Context, int)
 type hearing struct {
 	before, after *external.Output
 	witnesses     []*compare.Witness
+	format        string // of the capture; empty if runparity knows none
 }
 
 func (t *Trial) hear(ctx context.Context, one *casefolder.Case) (h hearing, err error) {
@@ -78,7 +112,7 @@ func (t *Trial) hear(ctx context.Context, one *casefolder.Case) (h hearing, err 
 		h.after, err = t.After(ctx, one.Name, one.Capture)
 	}
 	if err == nil {
-		h.witnesses, err = witnesses(one, t.Formats, h.before.Own || h.after.Own)
+		h.witnesses, h.format, err = witnesses(one, t.Formats, h.before.Own || h.after.Own)
 	}
 	if err != nil {
 		return h, fmt.Errorf("%s: %w", one.Name, err)
@@ -87,7 +121,7 @@ func (t *Trial) hear(ctx context.Context, one *casefolder.Case) (h hearing, err 
 }
 
 func (t *Trial) judge(one *casefolder.Case, h hearing) *compare.Comparison {
-	options := compare.Options{Capture: one.Name, Cell: one.Cell.String(), Witnesses: h.witnesses, Key: t.Key}
+	options := compare.Options{Capture: one.Name, Cell: one.Cell.String(), Witnesses: h.witnesses, Key: t.Key, KnownIDs: t.knownIDs[one]}
 	if t.Before != nil {
 		return compare.Outputs(h.before, h.after, options)
 	}

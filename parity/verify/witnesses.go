@@ -8,22 +8,21 @@ import (
 	"runparity/parity/compare"
 )
 
-// witnesses returns the ladder of one capture, strongest first. ownSide is set
-// when a parser on trial is runparity, whose reading then proves nothing.
-func witnesses(one *casefolder.Case, formats []string, ownSide bool) ([]*compare.Witness, error) {
+// witnesses returns the ladder of one capture, strongest first, and its format. ownSide is
+// set when a parser on trial is runparity, whose reading then proves nothing.
+func witnesses(one *casefolder.Case, formats []string, ownSide bool) (ladder []*compare.Witness, format string, err error) {
 	process := one.Capture
 	if len(formats) == 0 {
 		formats = process.Formats
 	}
 	own, err := read(process, process.Console, formats)
 	if err != nil {
-		return nil, err
+		return nil, "", err
 	}
 	native, err := read(process, process.Side, nil)
 	if err != nil {
-		return nil, err
+		return nil, "", err
 	}
-	var ladder []*compare.Witness
 	if one.Expect != nil && one.Expect.IsApproved() {
 		spellings := own.Tests
 		if len(native.Tests) > 0 {
@@ -46,7 +45,7 @@ func witnesses(one *casefolder.Case, formats []string, ownSide bool) ([]*compare
 	if endedBadly(process.Exit) || !ownSide && own.SummaryDetected && own.Verdict() == result.VerdictFailed {
 		ladder = append(ladder, &compare.Witness{Source: compare.RunnerEnding, Verdict: result.VerdictFailed})
 	}
-	return ladder, nil
+	return ladder, own.Format, nil
 }
 
 // read gives a report with no format where there is nothing to read.

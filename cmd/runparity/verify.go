@@ -4,14 +4,15 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"runtime"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	"github.com/urfave/cli/v3"
 
 	"runparity/adapters/external"
-	"runparity/adapters/result"
 	"runparity/adapters/terminal"
 	"runparity/cmd/runparity/config"
 	"runparity/parity/compare"
@@ -82,7 +83,8 @@ func (a *app) verify(ctx context.Context, cmd *cli.Command) error {
 		return err
 	}
 	defer parsers.close()
-	if err := a.recordCaptures(ctx, cmd, captures); err != nil {
+	// What was recorded is saved even if a later cell could not start.
+	if err := cmp.Or(a.recordCaptures(ctx, cmd, captures), a.saveCaptures(cmd.String("save"), captures)); err != nil {
 		return err
 	}
 	trial := &verify.Trial{
@@ -101,7 +103,7 @@ func (a *app) verify(ctx context.Context, cmd *cli.Command) error {
 	if err := parsers.checkSound(ctx, comparison, captures.cases); err != nil {
 		return err
 	}
-	if err := probeAndShrink(ctx, cmd, trial, comparison, allowed); err != nil {
+	if err := a.probeAndShrink(ctx, cmd, trial, comparison, allowed); err != nil {
 		return err
 	}
 	if err := parsers.checkChangeIsRead(ctx, comparison, captures.cases); err != nil {
@@ -119,28 +121,32 @@ func (a *app) verify(ctx context.Context, cmd *cli.Command) error {
 func (a *app) runTrial(ctx context.Context, cmd *cli.Command, trial *verify.Trial) (*compare.Comparison, []*external.Output, error) {
 	bar := a.board.Add("replaying " + terminal.Count(len(trial.Cases), "capture"))
 	defer bar.Done()
-	bar.Expect(len(trial.Cases))
+	var done atomic.Int64
 	results, keep := make([]*external.Output, len(trial.Cases)), cmd.Bool("accept")
 	trial.Judged = func(i int, after *external.Output) {
 		if keep {
 			results[i] = after
 		}
-		bar.Event(result.Event{Kind: result.TestFinished, Test: &result.Test{}})
+		bar.Doing(fmt.Sprint(done.Add(1), " done"))
 	}
 	comparison, err := trial.Run(ctx)
 	return comparison, results, err
 }
 
 // probeAndShrink applies the allow list in between: what is allowed needs no case.
-func probeAndShrink(ctx context.Context, cmd *cli.Command, trial *verify.Trial, comparison *compare.Comparison, allowed *compare.AllowList) (err error) {
+func (a *app) probeAndShrink(ctx context.Context, cmd *cli.Command, trial *verify.Trial, comparison *compare.Comparison, allowed *compare.AllowList) (err error) {
+	bar := a.board.Add("altering captures")
+	defer bar.Done()
 	var leads []verify.Lead
 	if cmd.Bool("probe") {
+		bar.Doing("probing")
 		if leads, err = trial.Probe(ctx, comparison); err != nil {
 			return err
 		}
 	}
 	comparison.Allow(allowed)
 	if dir := cmd.String("shrink"); dir != "" {
+		bar.Doing("shrinking")
 		return trial.Shrink(ctx, dir, comparison, leads)
 	}
 	return nil

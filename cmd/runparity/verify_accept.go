@@ -8,6 +8,7 @@ import (
 	"runparity/adapters/casefolder"
 	"runparity/adapters/external"
 	"runparity/adapters/result"
+	"runparity/adapters/shell"
 	"runparity/adapters/terminal"
 	"runparity/adapters/truth"
 	"runparity/parity/compare"
@@ -25,7 +26,9 @@ func (a *app) accept(comparison *compare.Comparison, cases []*casefolder.Case, r
 		if red := comparison.Captures[i].RedBy; red != "" && output.Verdict() == result.VerdictPassed {
 			a.say("warning: %s is accepted as green, but the run failed, says %s", one.Name, red)
 		}
-		expect := cmp.Or(one.Expect, &truth.Expect{TTY: one.Cell.TTY == capture.PTY, ExitCode: one.Capture.Exit.Code})
+		expect := cmp.Or(one.Expect, &truth.Expect{
+			Command: shell.Join(one.Capture.Command), TTY: one.Cell.TTY == capture.PTY, ExitCode: one.Capture.Exit.Code,
+		})
 		expect.Accept(output.Report, output.Verdict())
 		if output.Concludes {
 			expect.Trusted = new(output.Report.Trusted())

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -15,6 +14,7 @@ import (
 
 	"runparity/adapters/capture"
 	"runparity/adapters/casefolder"
+	"runparity/adapters/terminal"
 	"runparity/adapters/truth"
 	"runparity/cmd/runparity/config"
 	"runparity/harness"
@@ -49,8 +49,10 @@ func (a *app) findCaptures(cmd *cli.Command, project *config.Config) (set *captu
 	switch live, stored := a.command != nil, cmd.IsSet("history"); {
 	case live && (stored || len(paths) > 0), stored && len(paths) > 0:
 		return nil, errors.New("give captures, --history N or a command after --, and only one of these")
-	case (live || stored) && (cmd.Bool("accept") || cmd.Bool("golden")):
-		return nil, errors.New("an expect.json lies beside its capture: record the suite with --save DIR, then give DIR to --accept or --golden")
+	case (live || stored) && cmd.Bool("golden"):
+		return nil, errors.New("--golden needs captures that have an expect.json: give the folder that --accept wrote")
+	case (live || stored) && cmd.Bool("accept") && cmd.String("save") == "":
+		return nil, errors.New("--accept writes an expect.json beside each capture: add --save DIR, so that they have a place")
 	case live:
 		set.suite, err = a.loadSuite(cmd, "")
 		return set, err
@@ -165,11 +167,27 @@ func (a *app) recordCells(ctx context.Context, cmd *cli.Command, set *captureSet
 		}
 		set.outcomes = append(set.outcomes, outcome)
 		set.cases = append(set.cases, casefolder.Cases("", outcome.Recording)...)
-		_, err = a.store(ctx, cmd, outcome, func(meta *history.Meta) { meta.Group = group })
-		if set.storeErr = cmp.Or(set.storeErr, err); ctx.Err() != nil {
+		if _, err := addToHistory(cmd, outcome, []storeOption{func(meta *history.Meta) { meta.Group = group }}); err != nil {
+			set.storeErr = fmt.Errorf("the run was not stored: %w", err)
+		}
+		if ctx.Err() != nil {
 			return ctx.Err()
 		}
 	}
+	return nil
+}
+
+// saveCaptures gives recorded and stored captures a folder each, in which --accept can then write.
+func (a *app) saveCaptures(dir string, set *captureSet) error {
+	if dir == "" || len(set.cases) == 0 || set.suite == nil && set.past == nil {
+		return nil
+	}
+	for _, one := range set.cases {
+		if err := one.Write(dir); err != nil {
+			return err
+		}
+	}
+	a.say("saved %s in %s", terminal.Count(len(set.cases), "capture"), dir)
 	return nil
 }
 

@@ -112,6 +112,13 @@ func TestAcceptMakesAGoldenCorpusForOneParser(t *testing.T) {
 	invoke(t, dir, "verify", "--parser", renamed, "logs").exits(0)
 }
 
+func TestARecordedSuiteIsAcceptedWhereItIsSaved(t *testing.T) {
+	dir := tapCaptures(t)
+	invoke(t, dir, "verify", "--parser", awkCommand, "--accept", "--", "cat", "logs/red.log").exits(2).says("add --save DIR")
+	invoke(t, dir, "verify", "--parser", awkCommand, "--accept", "--save", "golden", "--", "cat", "logs/red.log").exits(0).says("saved 2 captures")
+	invoke(t, dir, "verify", "--parser", "grep -v counts | "+awkCommand, "-r", "json", "golden").exits(1).changes("lost counts", "lost counts")
+}
+
 func TestProbesReportEachFindingOnceAndShrinkIt(t *testing.T) {
 	dir := tapCaptures(t)
 	firstRunOnly := `awk '/^TAP version/ && seen++ { exit } 1' | ` + awkCommand

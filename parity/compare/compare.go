@@ -94,7 +94,8 @@ func newJudge(before, after *external.Output, options Options) *judge {
 		j.capture.ByTotals = deaf
 	}
 	if len(j.panel) > 0 {
-		j.capture.Witness, j.capture.Before.Score, j.capture.After.Score = j.panel[0].Source, &j.panel[0].before, &j.panel[0].after
+		// Copies, since a pointer into the panel would keep every test of every capture alive.
+		j.capture.Witness, j.capture.Before.Score, j.capture.After.Score = j.panel[0].Source, new(j.panel[0].before), new(j.panel[0].after)
 	} else if len(options.Witnesses) > 0 {
 		j.capture.Witness = options.Witnesses[0].Source
 	}

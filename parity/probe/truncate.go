@@ -22,13 +22,8 @@ func (p Prober) truncate(ctx context.Context, subject Subject) (*Fault, error) {
 		if err != nil {
 			return nil, err
 		}
-		if output.Verdict() != result.VerdictPassed {
-			continue
-		}
-		// All that was cut off is chatter, or all that was red is the exit code.
-		whole := output.Report.Counts.Total() == clean.Report.Counts.Total() && clean.Report.Counts.Failed == 0 &&
-			(clean.Verdict() == result.VerdictPassed || clean.Own && len(clean.Report.Errors) == 0)
-		if whole || isCompleteRun(left, subject.Console[end:], output.Own) {
+		onlyChatterCut := clean.Verdict() == result.VerdictPassed && output.Report.Counts == clean.Report.Counts
+		if output.Verdict() != result.VerdictPassed || onlyChatterCut || isCompleteRun(subject, end) {
 			continue
 		}
 		fault := &Fault{
@@ -43,10 +38,12 @@ func (p Prober) truncate(ctx context.Context, subject Subject) (*Fault, error) {
 	return nil, nil
 }
 
-// isCompleteRun asks runparity's readers. They cannot vouch for themselves, so
-// of them it also asks that the part which was cut off reads as a run of its own.
-func isCompleteRun(left, cutOff []byte, own bool) bool {
-	return ownReading(left).Verdict() == result.VerdictPassed && (!own || ownReading(cutOff).Format != "")
+// isCompleteRun asks runparity's readers about the bytes before end. They cannot vouch for
+// themselves, so of them it also asks that any test which was cut off is in a run of its own.
+func isCompleteRun(subject Subject, end int) bool {
+	left, whole := ownReading(subject.Console[:end]), subject.Clean.Report
+	cutsTests := whole.Counts.Failed > 0 || len(whole.Tests) > len(left.Tests)
+	return left.Verdict() == result.VerdictPassed && (!subject.Clean.Own || !cutsTests || ownReading(subject.Console[end:]).Format != "")
 }
 
 // cuts returns ends of lines: just before the first failure is named, evenly spread, and before the last line.

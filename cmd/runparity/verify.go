@@ -22,6 +22,9 @@ import (
 // Long enough for a first "go run", which compiles.
 const defaultParserTimeout = time.Minute
 
+// Each step of progress is a line in a CI log.
+const capturesPerStep = 100
+
 func (a *app) verifyCommand() *cli.Command {
 	return &cli.Command{
 		Name: "verify", Usage: "give two versions of a parser the same bytes, and judge both against the truth",
@@ -127,7 +130,9 @@ func (a *app) runTrial(ctx context.Context, cmd *cli.Command, trial *verify.Tria
 		if keep {
 			results[i] = after
 		}
-		bar.Doing(fmt.Sprint(done.Add(1), " done"))
+		if n := done.Add(1); n%capturesPerStep == 0 {
+			bar.Doing(fmt.Sprint(n, " done"))
+		}
 	}
 	comparison, err := trial.Run(ctx)
 	return comparison, results, err

@@ -166,7 +166,10 @@ func (a *app) recordCells(ctx context.Context, cmd *cli.Command, set *captureSet
 			return fmt.Errorf("the cell %s could not start: %w", cell, err)
 		}
 		set.outcomes = append(set.outcomes, outcome)
-		set.cases = append(set.cases, casefolder.Cases("", outcome.Recording)...)
+		for _, one := range casefolder.Cases("", outcome.Recording) {
+			one.Version = outcome.Report.RunnerVersion
+			set.cases = append(set.cases, one)
+		}
 		if _, err := addToHistory(cmd, outcome, []storeOption{func(meta *history.Meta) { meta.Group = group }}); err != nil {
 			set.storeErr = fmt.Errorf("the run was not stored: %w", err)
 		}

@@ -62,8 +62,9 @@ func notGreen() map[string]*result.Report {
 		"an error": func(r *result.Report) {
 			r.Errors = []result.RunError{{Message: "no such module", File: "a.js", Trace: "ok 2\n1..2"}}
 		},
-		"a bad exit code":    func(r *result.Report) { r.WeighExit(7) },
-		"an unnamed failure": func(r *result.Report) { r.Counts.Failed++ },
+		"an error with no trace": func(r *result.Report) { r.Errors = []result.RunError{{Message: "ended by SIGKILL"}} },
+		"a bad exit code":        func(r *result.Report) { r.WeighExit(7) },
+		"an unnamed failure":     func(r *result.Report) { r.Counts.Failed++ },
 		"a cut": func(r *result.Report) {
 			r.Reasons, r.SummaryDetected = []string{"the run stops before its summary"}, false
 		},

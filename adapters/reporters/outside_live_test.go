@@ -57,6 +57,12 @@ func TestProveAgreesOnTheTAP(t *testing.T) {
 func TestTapParserAgreesOnTheTAP(t *testing.T) {
 	live.Need(t, "tap-parser")
 	for name, report := range forOutsiders() {
+		// Strict mode fails a stream for lines that the usual mode passes over.
+		usual := exec.Command("tap-parser", "--json=0")
+		usual.Stdin = strings.NewReader(shown(t, "tap", report))
+		if said, err := usual.Output(); (err == nil) != (report.Verdict() == result.VerdictPassed) {
+			t.Errorf("%s is %s, but tap-parser says:\n%s", name, report.Verdict(), said)
+		}
 		parser := exec.Command("tap-parser", "--json=0", "--strict")
 		parser.Stdin = strings.NewReader(shown(t, "tap", report))
 		said, err := parser.Output()

@@ -44,8 +44,10 @@ func Parse(specs, known []string) ([]Target, error) {
 			return nil, fmt.Errorf("-r %s needs a file after =", spec)
 		}
 		place := "standard output"
-		if file == "-" {
+		if file == "-" || file == "/dev/stdout" {
 			file = ""
+		} else if holdsDatabase(file) {
+			return nil, fmt.Errorf("-r %s would overwrite a database: write to another file", spec)
 		} else if file != "" {
 			place, _ = filepath.Abs(file)
 		}
@@ -60,6 +62,21 @@ func Parse(specs, known []string) ([]Target, error) {
 	return targets, nil
 }
 
+// holdsDatabase keeps a slip between -r NAME=FILE and --db FILE from costing a history.
+func holdsDatabase(path string) bool {
+	const magic = "SQLite format 3\x00"
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
+		return false
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	start, _ := io.ReadAll(io.LimitReader(file, int64(len(magic))))
+	return string(start) == magic
+}
+
 // Open returns the destination, and what closes it.
 func (t Target) Open(stdout io.Writer) (io.Writer, func() error, error) {
 	if t.File == "" {
@@ -68,7 +85,12 @@ func (t Target) Open(stdout io.Writer) (io.Writer, func() error, error) {
 	if err := os.MkdirAll(filepath.Dir(t.File), 0o755); err != nil {
 		return nil, nil, fmt.Errorf("reporter %s: %w", t.Name, err)
 	}
-	file, err := os.Create(t.File)
+	start := os.O_TRUNC
+	// The commands of a step share its job summary.
+	if t.File == os.Getenv("GITHUB_STEP_SUMMARY") {
+		start = os.O_APPEND
+	}
+	file, err := os.OpenFile(t.File, os.O_WRONLY|os.O_CREATE|start, 0o666)
 	if err != nil {
 		return nil, nil, fmt.Errorf("reporter %s: %w", t.Name, err)
 	}

@@ -121,10 +121,15 @@ func (w *writer) end(report *result.Report) {
 	if planned > w.points {
 		fmt.Fprintln(w, "# the plan is one too many, so that this run does not pass")
 	}
+	w.bailOut(report)
 	fmt.Fprintf(w, "1..%d\n", planned)
+}
+
+// bailOut comes before the plan: tap-parser ignores one that follows a last plan.
+func (w *writer) bailOut(report *result.Report) {
 	var messages []string
 	for _, err := range carry.Errors(report) {
-		messages = append(messages, err.String())
+		messages = append(messages, strings.TrimPrefix(err.String(), "Bail out! "))
 		for row := range strings.Lines(err.Trace) {
 			fmt.Fprintf(w, "# | %s\n", writeLine(strings.TrimSuffix(row, "\n")))
 		}

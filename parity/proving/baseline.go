@@ -13,12 +13,27 @@ import (
 	"runparity/parity/compare"
 )
 
+const (
+	weekday = `(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun)[a-z]*`
+	month   = `(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]*\.?`
+	day     = `\d\d?(?:st|nd|rd|th)?`
+	// 10:00:00.5, 10:00 AM, 10:00:00 GMT+0200 (Central European Summer Time)
+	clock = `\d\d?:\d\d(?:(?::\d\d(?:[.,]\d+)?)?[ \x{202f}]?[AaPp][Mm]\b|:\d\d(?:[.,]\d+)?)` + zone
+	zone  = `(?: (?:GMT)?[+-]\d{4}\b(?: \([\w ]+\))?)?(?: (?:UTC|GMT|[A-Z]{1,2}[SDE]T)\b)?`
+	// 2026-09-01, 9/1/2026, 01.09.2026, Sep 1, 2026, 1 September 2026
+	date = `\d{4}[-/]\d\d[-/]\d\d|\d\d?[/.]\d\d?[/.]\d{4}|(?:` + month + ` +` + day + `|` + day + `[ -]` + month + `),?[ -]\d{4}`
+)
+
 var timeMasks = []struct {
 	pattern *regexp.Regexp
 	mask    string
 }{
-	// 2026-09-01T10:00:00.000Z, 10:00:00, and seconds or milliseconds since 1970
-	{regexp.MustCompile(`\b\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d(?:[.,]\d+)?)?(?:Z|[+-]\d\d:?\d\d)?)?|\b\d\d?:\d\d:\d\d(?:\.\d+)?\b|\b[12]\d{9}(?:\d{3}|\.\d+)?\b`), "<time>"},
+	// Tue Sep  1 10:00:00 UTC 2026
+	{regexp.MustCompile(`\b` + weekday + ` ` + month + ` +\d\d? ` + clock + ` \d{4}\b`), "<time>"},
+	// A date, with or without its weekday and time of day
+	{regexp.MustCompile(`\b(?:` + weekday + `,? )?(?:` + date + `)(?:(?:T|,? (?:at )?)(?:` + clock + `|\d\d?:\d\d)(?:Z|[+-]\d\d:?\d\d)?)?`), "<time>"},
+	// A time of day, and seconds or milliseconds since 1970
+	{regexp.MustCompile(`\b` + clock + `|\b[12]\d{9}(?:\d{3}|\.\d+)?\b`), "<time>"},
 	// duration_ms: 1.5    "durationMs":12    time="0.002"    # duration_ms 40.1
 	{regexp.MustCompile(`(?i)(\b(?:duration|elapsed|time|took)\w*["']?[ :=]+["']?)\d+(?:\.\d+)?(?:e-\d+)?`), "${1}<duration>"},
 	// (1.5ms)    0.02 seconds
@@ -27,9 +42,13 @@ var timeMasks = []struct {
 	{regexp.MustCompile(`(\bnode:[\w/]+):\d+:\d+`), "$1"},
 }
 
-// Masked returns a reporter's output without its times, and with line feeds for line endings.
+// Masked returns a reporter's output without its times and the working folder, and with line feeds for line endings.
 func Masked(printed []byte) string {
 	text := strings.ReplaceAll(string(printed), "\r\n", "\n")
+	// A folder such as /app could as well be part of another path.
+	if folder, err := os.Getwd(); err == nil && folder != filepath.Dir(folder) && strings.Contains(text, folder) {
+		text = regexp.MustCompile(`(^|[^\w.-]|\x1b\[[\d;]*m)`+regexp.QuoteMeta(folder)+`([^\w-]|$)`).ReplaceAllString(text, "$1<folder>$2")
+	}
 	for _, one := range timeMasks {
 		text = one.pattern.ReplaceAllString(text, one.mask)
 	}
@@ -61,7 +80,7 @@ func (b Baseline) Accept(trials []Trial) error {
 
 // Compare holds each trial's output against its golden file.
 func (b Baseline) Compare(trials []Trial) (*compare.Comparison, error) {
-	out := &compare.Comparison{Counts: map[compare.Class]int{}, Masked: []string{"times"}}
+	out := &compare.Comparison{Counts: map[compare.Class]int{}, Masked: []string{"times", "the working folder"}}
 	missing := 0
 	for _, trial := range trials {
 		out.Captures = append(out.Captures, compare.Capture{Name: trial.Case, Witness: "the baseline"})

@@ -8,6 +8,7 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+	"time"
 
 	"runparity/adapters/capture"
 	"runparity/adapters/external"
@@ -115,6 +116,26 @@ func TestABaselineIgnoresTimesAndLineEndingsAndNothingElse(t *testing.T) {
 		comparison, err := baseline.Compare(printed(passed + " passed (2s) at 2027-11-12T13:14:15.161Z\n<a time=\"7\"> duration_ms: 0.25\n"))
 		if err != nil || comparison.Holds() != holds {
 			t.Errorf("with %s passed: %+v, %v", passed, comparison, err)
+		}
+	}
+}
+
+func TestMasksHoldOnAnotherDayAndInAnotherFolder(t *testing.T) {
+	layouts := []string{
+		time.ANSIC, time.UnixDate, time.RubyDate, time.RFC1123, time.RFC1123Z, time.RFC3339Nano, time.DateTime, time.DateOnly, time.TimeOnly,
+		time.Kitchen, "2006-01-02 15:04", "2006/01/02 15:04:05", "02.01.2006, 15:04:05", "1/2/2006, 3:04:05\u202fPM", "02 Jan 2006, 03:04 PM",
+		"Monday, January 2, 2006 at 3:04 PM", "Mon Jan 02 2006 15:04:05 GMT-0700 (Some Standard Time)",
+	}
+	for _, moment := range []time.Time{
+		time.Date(2026, 12, 31, 23, 59, 58, 5e8, time.UTC), time.Date(2027, 5, 3, 8, 1, 2, 0, time.FixedZone("CEST", 7200)),
+	} {
+		t.Chdir(t.TempDir())
+		folder, _ := os.Getwd()
+		for _, layout := range layouts {
+			text := "at " + moment.Format(layout) + " in " + folder + ": 3 passed, a.js:10:15, May pass"
+			if got := proving.Masked([]byte(text)); got != "at <time> in <folder>: 3 passed, a.js:10:15, May pass" {
+				t.Errorf("%q became %q", text, got)
+			}
 		}
 	}
 }

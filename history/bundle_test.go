@@ -46,7 +46,7 @@ func TestEveryFieldSurvivesABundle(t *testing.T) {
 		path := exported(t, from)
 		importAll(to, path)
 		checkStored(t, to, meta, recording, report)
-		if again := importAll(to, path, path); len(again.Added) > 0 || again.Known != 1 {
+		if again := importAll(to, path, path); len(again.Added) > 0 || len(again.Known) != 1 {
 			t.Fatalf("a second import gives %+v", again)
 		}
 	}

@@ -71,6 +71,9 @@ func selectRuns(db querier, clauses string, args ...any) ([]*Run, error) {
 // Imports bring old runs late, so "newest" goes by the clock and "last" by the number.
 const newestFirst = " ORDER BY started_ns DESC, id DESC"
 
+// A matrix reruns some cells to confirm a difference. Those runs do not stand for it.
+const isRerun = "(partial AND group_id IN (SELECT group_id FROM runs WHERE NOT partial))"
+
 var (
 	numberReference = regexp.MustCompile(`^#?(\d+)$`)
 	lastReference   = regexp.MustCompile(`^last(?:~(\d+))?$`)
@@ -88,9 +91,12 @@ func CheckLabel(label string) error {
 	return nil
 }
 
+// IsNumber reports whether a RUN is given by its number.
+func IsNumber(reference string) bool { return numberReference.MatchString(reference) }
+
 // Resolve finds a RUN: its number, last, last~N, or a label, which means its newest run.
 func (h *History) Resolve(reference string) (*Run, error) {
-	clauses, argument := "WHERE label = ? AND label != ''"+newestFirst+" LIMIT 1", any(reference)
+	clauses, argument := "WHERE label = ? AND label != '' AND NOT "+isRerun+newestFirst+" LIMIT 1", any(reference)
 	if match := numberReference.FindStringSubmatch(reference); match != nil {
 		clauses, argument = "WHERE id = ?", saturated(match[1])
 	} else if match := lastReference.FindStringSubmatch(reference); match != nil {
@@ -119,6 +125,13 @@ func (h *History) noRun(reference string) error {
 		return fmt.Errorf("%w is %q: %s holds none yet (runparity run stores one)", ErrNoRun, reference, h.path)
 	}
 	return fmt.Errorf("%w is %q: give a number, last, last~N or a label (runparity history lists them)", ErrNoRun, reference)
+}
+
+// Companions returns the other runs of a run's call, such as the cells of
+// a matrix, or the logs that were imported with it. They share its label.
+func (h *History) Companions(run *Run) ([]*Run, error) {
+	return h.runs(`WHERE id != ?1 AND label = ?2 AND (group_id = ?3 OR started_ns = ?4 AND ?4 != 0) ORDER BY id`,
+		run.ID, run.Label, run.Group, toNanoseconds(run.Started))
 }
 
 // Baseline returns the runs to compare a matrix with, newest first, one for

@@ -69,10 +69,12 @@ func createPrivately(path string) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return err
 	}
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
-	if errors.Is(err, fs.ErrExist) {
-		return nil
-	} else if err != nil {
+	// Closing a file drops the process's locks on it, so one that exists is not opened.
+	if _, err := os.Stat(path); !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE, 0o600) // without O_EXCL, to follow a link
+	if err != nil {
 		return err
 	}
 	return file.Close()
@@ -83,7 +85,9 @@ func createPrivately(path string) error {
 // Readers also ask for mode=rw, to undo what a killed writer left; SQLite falls back to reading only.
 func (h *History) connect(options string, prepare func() error) error {
 	info, err := os.Stat(h.path)
-	switch {
+	switch _, name := filepath.Split(h.path); {
+	case name == "":
+		return errFolder
 	case err != nil:
 		return err
 	case info.IsDir():

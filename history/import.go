@@ -59,7 +59,7 @@ func uidOf(identity hash.Hash) string { return hex.EncodeToString(identity.Sum(n
 // Imported is what an import did.
 type Imported struct {
 	Added []*Run
-	Known int // the runs that the history held before
+	Known []*Run // as the history held them before
 }
 
 // Import adds all the runs or none, oldest first, with shards merged. A label, if given, replaces theirs.
@@ -69,11 +69,11 @@ func (h *History) Import(incoming []Incoming, label string) (Imported, error) {
 	slices.SortStableFunc(merged, func(a, b Incoming) int { return a.run.Started.Compare(b.run.Started) })
 	err := h.write(func(w *writer) error {
 		for _, in := range merged {
-			known, err := w.holds(in)
+			known, err := w.holding(in)
 			if err != nil {
 				return err
-			} else if known {
-				imported.Known++
+			} else if known != nil {
+				imported.Known = append(imported.Known, known)
 				continue
 			}
 			in.run.Label = cmp.Or(label, in.run.Label)
@@ -87,12 +87,19 @@ func (h *History) Import(incoming []Incoming, label string) (Imported, error) {
 	return imported, h.explain(err)
 }
 
-// holds reports whether the run is stored. Too few shards, each of which is here in some form, are nothing new either.
-func (w *writer) holds(in Incoming) (known bool, err error) {
-	err = w.tx.QueryRow(`SELECT EXISTS (SELECT 1 FROM runs WHERE uid = ?) OR ? AND NOT EXISTS (
-		SELECT 1 FROM json_each(?) WHERE value NOT IN (SELECT uid FROM runs) AND value NOT IN (SELECT uid FROM merged_shards))`,
-		in.run.UID, in.incomplete, inJSON(&in.shards)).Scan(&known)
-	return known, err
+// holding returns the stored run that in would repeat, or nil. Too few shards,
+// each of which is here in some form, are nothing new either: the last run with one of them stands for them.
+func (w *writer) holding(in Incoming) (*Run, error) {
+	runs, err := selectRuns(w.tx, "WHERE uid = ?", in.run.UID)
+	if err == nil && len(runs) == 0 && in.incomplete {
+		runs, err = selectRuns(w.tx, `WHERE (uid = ?1 OR id IN (SELECT run FROM merged_shards WHERE uid = ?1)) AND NOT EXISTS (
+			SELECT 1 FROM json_each(?2) WHERE value NOT IN (SELECT uid FROM runs) AND value NOT IN (SELECT uid FROM merged_shards))
+			ORDER BY id DESC LIMIT 1`, in.shards[0], inJSON(&in.shards))
+	}
+	if err != nil || len(runs) == 0 {
+		return nil, err
+	}
+	return runs[0], nil
 }
 
 func (w *writer) addIncoming(in *Incoming) error {

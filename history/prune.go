@@ -93,11 +93,20 @@ func (w *writer) prune(pruning Pruning) (pruned Pruned, err error) {
 // protected takes runs with the newest first.
 func (p Pruning) protected(runs []*Run) map[*Run]bool {
 	protected := map[*Run]bool{}
+	if p.Baselines {
+		return protected
+	}
+	// The logs of one import have no command to tell them apart, and share their date.
+	type moment struct {
+		label   string
+		started int64
+	}
+	baselines := map[moment]bool{}
 	for _, run := range firstOfEachJob(slices.DeleteFunc(slices.Clone(runs), func(run *Run) bool { return run.Partial })) {
-		protected[run] = run.Label != "" && !p.Baselines
+		baselines[moment{run.Label, run.Started.UnixNano()}] = true
 	}
 	for _, run := range runs {
-		protected[run] = protected[run] || run.Label != "" && !p.Labelled && !p.Baselines
+		protected[run] = run.Label != "" && (!p.Labelled || !run.Partial && baselines[moment{run.Label, run.Started.UnixNano()}])
 	}
 	return protected
 }

@@ -20,6 +20,7 @@ type split struct {
 }
 
 // mergeShards drops repeated runs, and replaces the shards of each split with one run.
+// A rerun stays as it is: the other shards may have needed none.
 func mergeShards(incoming []Incoming) []Incoming {
 	incoming = slices.Clone(incoming)
 	slices.SortStableFunc(incoming, func(a, b Incoming) int { return a.run.Started.Compare(b.run.Started) })
@@ -36,7 +37,7 @@ func mergeShards(incoming []Incoming) []Incoming {
 		if seen[run.UID] {
 			continue
 		}
-		if seen[run.UID] = true; run.Shard == (Shard{}) {
+		if seen[run.UID] = true; run.Shard == (Shard{}) || run.Partial {
 			whole = append(whole, in)
 			continue
 		}
@@ -49,12 +50,21 @@ func mergeShards(incoming []Incoming) []Incoming {
 		splits[key] = append(splits[key], in)
 	}
 	// The cells of one night form a group, as they would on one machine.
-	groups := map[split]string{}
+	groups, regrouped := map[split]string{}, map[string]string{}
 	for _, key := range order {
 		night, merged := split{label: key.label, commit: key.commit, round: key.round}, merge(splits[key])
-		groups[night] = cmp.Or(groups[night], merged.run.UID)
+		groups[night] = cmp.Or(regrouped[merged.run.Group], groups[night], merged.run.UID)
 		merged.run.Group = groups[night]
+		for _, shard := range splits[key] {
+			if call := shard.run.Group; call != "" {
+				regrouped[call] = merged.run.Group
+			}
+		}
 		whole = append(whole, merged)
+	}
+	for i := range whole {
+		run := &whole[i].run
+		run.Group = cmp.Or(regrouped[run.Group], run.Group)
 	}
 	return whole
 }
@@ -72,7 +82,7 @@ func merge(shards []Incoming) Incoming {
 		fmt.Fprintln(identity, part.UID)
 		merged.shards = append(merged.shards, part.UID)
 		run.Duration = max(run.Duration, part.Duration)
-		run.Dirty, run.Partial = run.Dirty || part.Dirty, run.Partial || part.Partial
+		run.Dirty = run.Dirty || part.Dirty
 		if part.Sources != run.Sources {
 			run.Sources = ""
 		}

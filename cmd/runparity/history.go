@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"os"
 	"slices"
 	"strconv"
 	"strings"
@@ -136,6 +137,11 @@ func (a *app) listRuns(_ context.Context, cmd *cli.Command) error {
 	runs, err := past.List(filterOf(cmd))
 	if err != nil {
 		return err
+	}
+	if path, _ := historyPath(cmd); len(runs) == 0 {
+		if _, err := os.Stat(path); err != nil {
+			a.say("there is no history at %s yet", path)
+		}
 	}
 	return runListViews.show(a, cmd, runList{listed(runs), cmp.Or(cmd.Int("limit"), runsShown)})
 }

@@ -16,7 +16,8 @@ import (
 func (a *app) historyExportCommand() *cli.Command {
 	return &cli.Command{
 		Name: "export", Usage: "write runs to a bundle, which another history can import", ArgsUsage: "FILE [RUN...]",
-		Description: `With no RUN, writes every run that passes the filters.
+		Description: `With no RUN, writes every run that passes the filters. A number means that run alone;
+last and a label also bring the runs stored with it, such as the other cells of a matrix.
 
 Examples:
    runparity history export shard-2.bundle --label nightly
@@ -47,13 +48,9 @@ func (a *app) exportRuns(_ context.Context, cmd *cli.Command) error {
 	if err != nil {
 		return err
 	}
-	named := map[int64]bool{}
-	for _, reference := range operands[1:] {
-		run, err := past.Resolve(reference)
-		if err != nil {
-			return err
-		}
-		named[run.ID] = true
+	named, err := namedRuns(past, operands[1:])
+	if err != nil {
+		return err
 	}
 	if runs = slices.DeleteFunc(runs, func(run *history.Run) bool { return len(named) > 0 && !named[run.ID] }); len(runs) == 0 {
 		return errors.New("no stored run fits, so no bundle was written (runparity history lists them)")
@@ -62,6 +59,27 @@ func (a *app) exportRuns(_ context.Context, cmd *cli.Command) error {
 		return err
 	}
 	return exportViews.show(a, cmd, exportResult{operands[0], listed(runs)})
+}
+
+func namedRuns(past *history.History, references []string) (map[int64]bool, error) {
+	named := map[int64]bool{}
+	for _, reference := range references {
+		run, err := past.Resolve(reference)
+		if err != nil {
+			return nil, err
+		}
+		if named[run.ID] = true; history.IsNumber(reference) {
+			continue
+		}
+		others, err := past.Companions(run)
+		if err != nil {
+			return nil, err
+		}
+		for _, other := range others {
+			named[other.ID] = true
+		}
+	}
+	return named, nil
 }
 
 func writeExport(out io.Writer, exported exportResult, _ terminal.Paint) error {

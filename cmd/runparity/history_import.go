@@ -7,13 +7,13 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"time"
 
 	"github.com/urfave/cli/v3"
 
 	"runparity/adapters/capture"
 	"runparity/adapters/casefolder"
-	"runparity/adapters/result"
 	"runparity/adapters/terminal"
 	"runparity/history"
 )
@@ -23,15 +23,17 @@ func (a *app) historyImportCommand() *cli.Command {
 		Name: "import", Usage: "add the runs of bundles, logs and reports: all of them, or none", ArgsUsage: "FILE...",
 		Description: `A FILE may also be a case folder, or a folder of any of these. Shards of one label, commit and
 command that are given in one call become one run for each cell. Importing again changes nothing.
+It exits 0 once the runs are stored, whatever their verdicts, unless you give --gate.
 
 Examples:
-   runparity history import shards/*.bundle
+   runparity history import --gate shards/*.bundle
    runparity history import --label nightly --commit "$GITHUB_SHA" junit.xml`,
 		Flags: []cli.Flag{
 			&cli.StringFlag{Name: "label", Usage: "store the runs under `NAME`", Validator: checkLabel},
 			&cli.StringFlag{Name: "commit", Usage: "the logs come from the commit `SHA`; flakes show only among runs of one commit"},
 			&cli.StringFlag{Name: "variant", Usage: "the logs come from the variant `NAME`, such as macos"},
 			&cli.IntFlag{Name: "exit-code", Usage: "the logs' runner exited with `N`", DefaultText: "unknown"},
+			&cli.BoolFlag{Name: "gate", Usage: "exit 1 if a run in the files failed, or else 3 if one is untrusted or lacks a shard"},
 			formatFlag(), importViews.flag(),
 		},
 		Action: a.importRuns,
@@ -46,6 +48,9 @@ type importResult struct {
 var importViews = views[importResult]{{"detailed", writeImport}, {"json", writeJSON[importResult]}}
 
 func (a *app) importRuns(_ context.Context, cmd *cli.Command) error {
+	if slices.Contains(a.operands(cmd), "-") {
+		return errors.New("history import reads no standard input: save it to a file first")
+	}
 	inputs, err := casefolder.Find(a.operands(cmd)...)
 	if err != nil {
 		return err
@@ -68,17 +73,14 @@ func (a *app) importRuns(_ context.Context, cmd *cli.Command) error {
 	if err != nil {
 		return fmt.Errorf("nothing was imported: %w", err)
 	}
-	for _, run := range imported.Added {
-		if run.Verdict == result.VerdictPassed {
-			continue
-		}
-		if report, err := past.Report(run); err != nil {
-			return err
-		} else if !report.Trusted() {
-			a.say("run %d is not trusted: %s", run.ID, report.Reasons[len(report.Reasons)-1])
-		}
+	if err := importViews.show(a, cmd, importResult{listed(imported.Added), len(imported.Known)}); err != nil {
+		return err
 	}
-	return importViews.show(a, cmd, importResult{listed(imported.Added), imported.Known})
+	runs := slices.Concat(imported.Known, imported.Added)
+	if err := a.nameTrouble(past, runs); err != nil || !cmd.Bool("gate") {
+		return err
+	}
+	return exitForWorst(runs)
 }
 
 // intake checks every input before the history is opened.

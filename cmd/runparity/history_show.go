@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"slices"
 	"strings"
 
 	"github.com/urfave/cli/v3"
@@ -15,7 +16,9 @@ import (
 func (a *app) historyShowCommand() *cli.Command {
 	return &cli.Command{
 		Name: "show", Usage: "print a stored run's report, and exit as that run did", ArgsUsage: "RUN",
-		Description: `Examples:
+		Description: `A label shows its newest run, and exits by the worst of the cells that were stored with it.
+
+Examples:
    runparity history show last
    runparity history show nightly -r junit=report.xml
    runparity history show 7 --save captures`,
@@ -53,6 +56,20 @@ func (a *app) showRun(_ context.Context, cmd *cli.Command) error {
 	}
 	if err := a.save(cmd.String("save"), recording); err != nil {
 		return err
+	}
+	others, err := past.Companions(run)
+	if err != nil {
+		return err
+	}
+	if len(others) > 0 {
+		a.say("run %d is one of %d that were stored together", run.ID, len(others)+1)
+	}
+	if err := a.nameTrouble(past, others); err != nil {
+		return err
+	}
+	// A label stands for a whole night, in which a green cell must not hide a red one.
+	if slices.Contains(a.operands(cmd), run.Label) {
+		return exitForWorst(append(others, run))
 	}
 	return exitForVerdict(report.Verdict())
 }

@@ -49,35 +49,52 @@ func TestHistoryTakesLogsAndGivesThemBack(t *testing.T) {
 	invoke(t, dir, "history", "prune", "--older-than", "0d").exits(0).prints("Dropped 1 run", "Kept 1 labelled run")
 }
 
+func TestAGreenLogDoesNotHideARedOneOfItsImport(t *testing.T) {
+	dir := folder(t, map[string]string{"linux.log": redTAP, "mac.log": greenTAP, "later.log": greenTAP + "# later\n"})
+	invoke(t, dir, "history", "import", "--label", "ci", "linux.log", "mac.log").exits(0).says("run 1: failed")
+	invoke(t, dir, "history", "import", "--label", "ci", "--gate", "linux.log", "mac.log").exits(1).prints("Imported 0 runs")
+	invoke(t, dir, "history", "import", "--label", "ci", "--gate", "mac.log").exits(0)
+	invoke(t, dir, "history", "show", "ci").exits(1).prints("PASSED").says("one of 2", "run 1: failed")
+	invoke(t, dir, "history", "show", "2").exits(0).says("run 1: failed")
+	invoke(t, dir, "history", "prune", "--older-than", "0d", "--labelled").exits(0).prints("Dropped 0 runs")
+
+	invoke(t, dir, "history", "import", "--label", "ci", "later.log").exits(0)
+	invoke(t, dir, "history", "show", "ci").exits(0)
+	invoke(t, dir, "history", "prune", "--older-than", "0d", "--labelled").exits(0).prints("Dropped 2 runs")
+}
+
 func TestHistoryMistakesGetOneLineAndChangeNothing(t *testing.T) {
 	dir := folder(t, map[string]string{"green.log": greenTAP, "red.log": redTAP, "notes.txt": "hello\n", "cut.bundle": "PK\x03\x04"})
 	invoke(t, dir, "history", "import", "green.log").exits(0)
 	path := filepath.Join(dir, ".runparity", "history.db")
 	before, _ := os.ReadFile(path)
 	for args, want := range map[string]string{
-		"shwo":                       `unknown history command "shwo"`,
-		"show 9":                     `no stored run is "9"`,
-		"show 1 2":                   "takes one RUN",
-		"-r json show 1":             `--reporter belongs after "show"`,
-		"--label x test adds":        `--label belongs after "test"`,
-		"show --verdict failed":      "not defined",
-		"raw 1 --side":               "no native report",
-		"raw 1 --capture 2":          "has 1 capture",
-		"test d":                     "fits 2 tests",
-		"test nothing":               "no stored run names",
-		"test adds --label x":        "leave out a filter",
-		"import":                     "found no file",
-		"import missing.log":         "missing.log",
-		"import red.log notes.txt":   "no known format was found",
-		"import red.log cut.bundle":  "cut.bundle: the bundle is damaged",
-		"import --label 7 red.log":   "could be mistaken",
-		"export green.log":           "is no bundle",
-		"export x.bundle --label no": "no stored run fits",
-		"prune":                      "--older-than AGE",
-		"prune --older-than 30":      "is no age",
-		"prune --older-than=-1d":     "is no age",
-		"prune --max-size 500":       "is no size",
-		"prune --max-size 1,5GB":     "is no size",
+		"shwo":                               `unknown history command "shwo"`,
+		"show 9":                             `no stored run is "9"`,
+		"show 1 2":                           "takes one RUN",
+		"-r json show 1":                     `--reporter belongs after "show"`,
+		"--label x test adds":                `--label belongs after "test"`,
+		"show --verdict failed":              "not defined",
+		"raw 1 --side":                       "no native report",
+		"raw 1 --capture 2":                  "has 1 capture",
+		"test d":                             "fits 2 tests",
+		"test nothing":                       "no stored run names",
+		"test adds --label x":                "leave out a filter",
+		"import":                             "found no file",
+		"import missing.log":                 "missing.log",
+		"import red.log notes.txt":           "no known format was found",
+		"import red.log cut.bundle":          "cut.bundle: the bundle is damaged",
+		"import --label 7 red.log":           "could be mistaken",
+		"export green.log":                   "is no bundle",
+		"export x.bundle --label no":         "no stored run fits",
+		"import -":                           "no standard input",
+		"-r json=.runparity/history.db":      "would overwrite a database",
+		"show -r json=.runparity/history.db": "would overwrite a database",
+		"prune":                              "--older-than AGE",
+		"prune --older-than 30":              "is no age",
+		"prune --older-than=-1d":             "is no age",
+		"prune --max-size 500":               "is no size",
+		"prune --max-size 1,5GB":             "is no size",
 	} {
 		call := invoke(t, dir, strings.Fields("history "+args)...).exits(2).says(want)
 		if call.stdout != "" || strings.Count(call.stderr, "\n") != 1 {
@@ -91,7 +108,7 @@ func TestHistoryMistakesGetOneLineAndChangeNothing(t *testing.T) {
 
 func TestCommandsThatReadAHistoryCreateNone(t *testing.T) {
 	dir := t.TempDir()
-	invoke(t, dir, "history", "-r", "json").exits(0).prints(`"runs": []`)
+	invoke(t, dir, "history", "-r", "json").exits(0).prints(`"runs": []`).says("no history at")
 	invoke(t, dir, "history", "prune", "--max-size", "1MB").exits(0)
 	for _, args := range []string{"show last", "raw last", "test a", "export x.bundle", "import missing.bundle"} {
 		invoke(t, dir, strings.Fields("history "+args)...).exits(2)

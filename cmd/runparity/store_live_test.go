@@ -3,11 +3,13 @@
 package main
 
 import (
+	"errors"
 	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 
@@ -131,12 +133,78 @@ func TestResultsArePrintedWhenTheyCannotBeStored(t *testing.T) {
 		invoke(t, dir, "run", "--db", "green.tap/history.db", "--", "cat", "green.tap").exits(2).prints("2 passed").says("the run was not stored")
 	})
 	t.Run("a read-only folder", func(t *testing.T) {
-		if os.Geteuid() == 0 {
-			t.Skip("no folder is read-only to root")
+		dir, unprivileged := lockedFolder(t)
+		finish(t, unprivileged("run", "--", "cat", "green.tap")).exits(2).prints("2 passed").says("the run was not stored", "read-only")
+		finish(t, unprivileged("run", "--db", "old.db", "--", "cat", "green.tap")).exits(2).prints("2 passed").says("read-only")
+		finish(t, unprivileged("history", "--db", "old.db", "show", "last")).exits(0).prints("2 passed")
+		if runs := storedRuns(t, dir, "--db", "old.db"); len(runs) != 1 {
+			t.Errorf("%d runs are stored", len(runs))
 		}
-		if err := os.Mkdir(filepath.Join(dir, "locked"), 0o500); err != nil {
+	})
+}
+
+// lockedFolder returns a read-only folder with green.tap and old.db, and a way to start
+// runparity there. Root may write anywhere, so it starts a copy of the program as nobody.
+func lockedFolder(t *testing.T) (string, func(args ...string) *exec.Cmd) {
+	const nobody = 65534
+	self, err := os.ReadFile(program("").Path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	// TMPDIR and the folders of t.TempDir may be private.
+	dir, err := os.MkdirTemp("/tmp", "runparity-")
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _ = errors.Join(os.Chmod(dir, 0o700), os.RemoveAll(dir)) })
+	writeFiles(t, dir, map[string]string{"green.tap": greenTAP, "runparity": string(self), "runparity.toml": ""})
+	invoke(t, dir, "run", "--db", "old.db", "--", "cat", "green.tap").exits(0)
+	for _, name := range []string{"green.tap", "runparity", "runparity.toml", "old.db", "."} {
+		if err := os.Chmod(filepath.Join(dir, name), 0o555); err != nil {
 			t.Fatal(err)
 		}
-		invoke(t, dir, "run", "--db", "locked/history.db", "--", "cat", "green.tap").exits(2).prints("2 passed").says("read-only")
+	}
+	return dir, func(args ...string) *exec.Cmd {
+		call := program(dir, args...)
+		if os.Geteuid() == 0 {
+			call.Path, call.Env = filepath.Join(dir, "runparity"), append(os.Environ(), "TMPDIR=/tmp")
+			call.SysProcAttr = &syscall.SysProcAttr{Credential: &syscall.Credential{Uid: nobody, Gid: nobody}}
+		}
+		return call
+	}
+}
+
+func TestOddHistoryPaths(t *testing.T) {
+	dir := folder(t, map[string]string{"green.tap": greenTAP})
+	if err := os.Symlink("cached.db", filepath.Join(dir, "link.db")); err != nil {
+		t.Fatal(err)
+	}
+	invoke(t, dir, "run", "--db", "link.db", "--", "cat", "green.tap").exits(0)
+	invoke(t, dir, "history", "--db", "cached.db", "show", "1").exits(0)
+	if call := invoke(t, dir, "run", "--db", "new/", "--", "cat", "green.tap").exits(2).says("is a folder"); call.stdout != "" {
+		t.Errorf("the command ran: %s", call.stdout)
+	}
+}
+
+func TestANightWithARedCellOrAMissingShardDoesNotPass(t *testing.T) {
+	dir := folder(t, map[string]string{
+		"a.t": greenTAP, "b.t": greenTAP, "red.tap": redTAP,
+		"suite": "#!/bin/sh\nif [ -n \"$RED\" ] && [ ! -t 1 ]; then cat red.tap; else cat \"$@\"; fi\n",
 	})
+	night := func(label string) {
+		for _, shard := range []string{"1", "2"} {
+			invoke(t, dir, "matrix", "--db", shard+".db", "--label", label, "--shard", shard+"/2", "--mode", "multi", "--files", "*.t", "--", "./suite", "{files}")
+			invoke(t, dir, "history", "--db", shard+".db", "export", shard+".bundle", "last").exits(0)
+		}
+	}
+	night("monday")
+	invoke(t, dir, "history", "import", "--gate", "1.bundle").exits(3).says("shard 2/2 is missing")
+	invoke(t, dir, "history", "import", "--gate", "1.bundle").exits(3).says("shard 2/2 is missing")
+	invoke(t, dir, "history", "import", "--gate", "1.bundle", "2.bundle").exits(0)
+	invoke(t, dir, "history", "show", "monday").exits(0).says("one of 2")
+
+	t.Setenv("RED", "1")
+	night("tuesday")
+	invoke(t, dir, "history", "import", "--gate", "1.bundle", "2.bundle").exits(1).says("failed in multi/pipe")
+	invoke(t, dir, "history", "show", "tuesday").exits(1).prints("PASSED").says("multi/pty, label", "failed in multi/pipe")
 }

@@ -31,6 +31,18 @@ func (s Suite) CommandLine(ctx context.Context, options Options, from string, wr
 	return strings.Join(commands, " && "), nil
 }
 
+// TypedLine is CommandLine for a wrapper that is given the suite's own command.
+func (s Suite) TypedLine(from string, wrapper []string) string {
+	if len(s.Env) > 0 {
+		wrapper = slices.Concat([]string{"env"}, s.Env, wrapper)
+	}
+	line := shell.Join(slices.Concat(wrapper, s.Command))
+	if s.Dir == from {
+		return line
+	}
+	return "cd " + shell.Quote(nearPath(from, s.Dir)) + " && " + line
+}
+
 // typedArgv spells out a process's settings. A changed PATH is long, so the program's own path stands for it.
 func typedArgv(process plan.Process, command plan.Command) []string {
 	argv, env := slices.Clone(process.Argv), slices.Concat(command.Env, process.Env)

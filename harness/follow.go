@@ -1,6 +1,7 @@
 package harness
 
 import (
+	"bytes"
 	"errors"
 	"io"
 	"io/fs"
@@ -19,7 +20,11 @@ type Follower struct {
 	Path   string
 	file   *os.File
 	offset int64
+	tail   []byte // the last bytes read
 }
+
+// Enough to tell a file that was emptied, and has already outgrown its old length.
+const tailBytes = 256
 
 // CatchUp copies what was written since the last call, and returns its size.
 func (f *Follower) CatchUp(to io.Writer) (int64, error) {
@@ -31,13 +36,21 @@ func (f *Follower) CatchUp(to io.Writer) (int64, error) {
 		if f.file, err = os.Open(f.Path); err != nil {
 			return 0, err
 		}
-	} else if opened, _ := f.file.Stat(); err == nil && (!os.SameFile(now, opened) || now.Size() < f.offset) {
+	} else if opened, _ := f.file.Stat(); err == nil && (!os.SameFile(now, opened) || now.Size() < f.offset || !bytes.Equal(f.tail, f.readTail())) {
 		f.Close()
 		return 0, ErrStartedOver
 	}
 	n, err := io.Copy(to, f.file)
-	f.offset += n
+	if f.offset += n; n > 0 {
+		f.tail = f.readTail()
+	}
 	return n, err
+}
+
+func (f *Follower) readTail() []byte {
+	tail := make([]byte, min(f.offset, tailBytes))
+	n, _ := f.file.ReadAt(tail, f.offset-int64(len(tail)))
+	return tail[:n]
 }
 
 // Close lets go of the file. A later CatchUp starts from its beginning.
@@ -45,7 +58,7 @@ func (f *Follower) Close() {
 	if f.file != nil {
 		_ = f.file.Close()
 	}
-	f.file, f.offset = nil, 0
+	f.file, f.offset, f.tail = nil, 0, nil
 }
 
 // follow copies a side file as it grows, until stop has copied the rest.

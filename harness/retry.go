@@ -10,9 +10,12 @@ import (
 )
 
 // RunTests runs the given tests, or the whole suite where the runner cannot
-// pick them out. One that the run does not name makes it untrusted.
+// pick them out or their failure may have kept others from running. One that
+// the run does not name makes it untrusted.
 func RunTests(ctx context.Context, suite Suite, options Options, tests []*result.Test) (*Outcome, error) {
-	options.Tests = tests
+	if !suite.MayHaveStopped(tests) {
+		options.Tests = tests
+	}
 	outcome, err := Run(ctx, suite, options)
 	var unplanned *PlanError
 	if errors.As(err, &unplanned) {

@@ -65,9 +65,7 @@ func (bar *Bar) Event(event result.Event) {
 func (bar *Bar) Doing(step string) {
 	bar.board.mu.Lock()
 	defer bar.board.mu.Unlock()
-	if bar.current = step; !bar.board.live {
-		bar.board.print(bar.label + ": " + terminal.Line(step))
-	}
+	bar.current = step
 }
 
 // Done takes the bar away.
@@ -81,6 +79,9 @@ func (bar *Bar) plainLine() string {
 	line := fmt.Sprintf("%s: running for %s", bar.label, time.Since(bar.started).Round(time.Second))
 	if bar.counts.Total() > 0 {
 		line += ", " + bar.counts.String()
+	}
+	if bar.current != "" {
+		line += ", now " + terminal.Line(bar.current)
 	}
 	return line
 }

@@ -102,7 +102,7 @@ func (b *Board) tick() {
 	for _, bar := range b.bars {
 		if b.live {
 			frame.WriteString(ansi.Truncate(bar.liveLine(), terminal.Width(b.out)-1, "…") + "\n")
-		} else {
+		} else if time.Since(bar.started) >= heartbeatEvery/2 {
 			frame.WriteString(bar.plainLine() + "\n")
 		}
 	}

@@ -33,29 +33,40 @@ func (x Index) Find(test *Test) []*Test {
 	})
 }
 
-// Retry folds in a rerun of the failed tests. It can turn those tests into
-// flaky passes and nothing else: the errors and doubts of the run stay.
+// Retry folds in a rerun of the failed tests, which may have run others too.
+// It can turn failures into flaky passes; the errors and doubts of the run stay.
 func (r *Report) Retry(rerun *Report) {
-	again := rerun.Index()
-	sound := rerun.Trusted() && len(rerun.Errors) == 0
+	earlier, again := r.Index(), rerun.Index()
+	sound := rerun.Trusted() && len(rerun.Errors) == 0 && rerun.FullyNamed().Has(Failed) && Tally(again[""]).Failed == 0
 	explained := r.Trusted() && r.Counts.Failed > 0
+	named := r.FullyNamed()
 	for i, test := range r.Tests {
-		if test.Status != Failed || test.Name == "" {
-			continue
-		}
 		attempts := again.Find(test)
-		if len(attempts) == 0 {
+		if test.Name == "" || len(attempts) == 0 {
 			continue
 		}
+		before, now := Tally(earlier.Find(test)), Tally(attempts)
 		retried := *test
-		if sound && !slices.ContainsFunc(attempts, func(attempt *Test) bool { return attempt.Status != Passed }) {
+		switch {
+		case test.Status == Failed && sound && now.Passed == len(attempts) && now.Passed >= before.Failed:
 			retried = *attempts[0]
 			retried.Flaky = true
-			r.Counts.Failed--
-			r.Counts.Passed++
+		case test.Status == Passed && before.Failed == 0 && now.Failed > 0:
+			retried = *attempts[slices.IndexFunc(attempts, func(attempt *Test) bool { return attempt.Status == Failed })]
+		case test.Status != Failed:
+			continue
 		}
 		retried.Retries = test.Retries + attempts[0].Retries + 1
+		r.Counts.Add(test.Status, -1)
+		r.Counts.Add(retried.Status, 1)
 		r.Tests[i] = &retried
+	}
+	// Tests that a failure kept from running have their first turn.
+	for _, test := range rerun.Tests {
+		if len(earlier.Find(test)) == 0 && (test.Status == Failed || named.Has(test.Status)) {
+			r.Tests = append(r.Tests, test)
+			r.Counts.Add(test.Status, 1)
+		}
 	}
 	// The exit code spoke of failures that are now gone.
 	if explained && r.Counts.Failed == 0 && len(r.Errors) == 0 && r.ExitCode != nil {
@@ -82,6 +93,14 @@ func (r *Report) Repeat(again *Report) {
 			r.Counts.Add(same.Status, -1)
 			r.Counts.Failed++
 			r.Tests[places[same]] = failure
+		}
+	}
+	for _, test := range again.Tests {
+		if !test.Flaky {
+			continue
+		}
+		if same := index.Find(test); len(same) == 1 && r.Tests[places[same[0]]].Status == Passed {
+			r.Tests[places[same[0]]] = test
 		}
 	}
 	r.Counts.Failed = max(r.Counts.Failed, again.Counts.Failed)

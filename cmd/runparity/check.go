@@ -9,6 +9,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/urfave/cli/v3"
@@ -49,13 +50,15 @@ type checkCall struct {
 	cleanups  []func()
 	group     storeOption
 	storeErr  error
+	turn      sync.Mutex // producers that run at once take turns at all of the above
 }
 
 // checkedPhase is a phase with a target.
 type checkedPhase struct {
 	*result.Phase
-	target *project.Target
-	stream *checkevents.Stream
+	target  *project.Target
+	work    project.Work          // of a phase with tests
+	streams []*checkevents.Stream // one for each producer
 }
 
 func (a *app) check(ctx context.Context, cmd *cli.Command) error {
@@ -65,6 +68,10 @@ func (a *app) check(ctx context.Context, cmd *cli.Command) error {
 	if err != nil {
 		return err
 	}
+	if !slices.ContainsFunc(phases, func(phase project.Phase) bool { return call.project.Target(phase) != nil }) {
+		return errors.Join(fmt.Errorf("there is nothing to check: %s has no target for %s in %s", call.project.Dir, phaseNames(phases), project.Sources),
+			forgetEarlierCheck(call.project.Dir))
+	}
 	files, err := call.openOutputs()
 	if err != nil {
 		return err
@@ -73,17 +80,12 @@ func (a *app) check(ctx context.Context, cmd *cli.Command) error {
 	// Every phase is announced first, so that a stream cut between two never reads as complete.
 	for i, phase := range phases {
 		summary[i] = result.Phase{Name: phase.Name, NeedsTests: phase.NeedsTests, Reason: "no target in " + project.Sources}
-		stream := files.events.Stream(phase.Name, phase.Name)
 		if target := call.project.Target(phase); target != nil {
 			summary[i].Command, summary[i].Reason = shell.Join(target.Command), ""
-			pending = append(pending, checkedPhase{&summary[i], target, stream})
-			_ = stream.Start(call.framework(ctx, phase, target), summary[i].Command)
+			pending = append(pending, call.announce(ctx, files.events, &summary[i], target))
 		} else {
-			_ = stream.Skip(summary[i].Reason)
+			_ = files.events.Stream(phase.Name, phase.Name).Skip(summary[i].Reason)
 		}
-	}
-	if len(pending) == 0 {
-		return fmt.Errorf("there is nothing to check: %s has no target for %s in %s", call.project.Dir, phaseNames(phases), project.Sources)
 	}
 	started := time.Now()
 	var parts []*result.Report
@@ -114,10 +116,13 @@ func (c *checkCall) prepare(ctx context.Context) ([]project.Phase, error) {
 	if err != nil {
 		return nil, err
 	}
-	if c.project, err = project.Open(here, config.Root(here)); err != nil {
-		return nil, err
+	if c.project, err = project.Open(here, config.Root(here)); err == nil {
+		err = c.checkHistory(ctx, c.cmd)
 	}
-	return phases, c.checkHistory(ctx, c.cmd)
+	if err != nil {
+		return nil, errors.Join(err, forgetEarlierCheck(c.project.Dir))
+	}
+	return phases, nil
 }
 
 func (c *checkCall) cleanUp() {

@@ -106,3 +106,34 @@ func TestTestPhasesNeedResults(t *testing.T) {
 	invoke(t, t.TempDir(), "check").exits(2).says("nothing to check")
 	invoke(t, t.TempDir(), "check", "deploy").exits(2).says("typecheck, lint, test, e2e, build")
 }
+
+func TestConcurrentCommandsGetAStreamEach(t *testing.T) {
+	t.Parallel()
+	live.Need(t, "npm", "node")
+	// Each test ends only once the other has begun.
+	meets := func(own, other, then string) string {
+		return `const fs = require('fs'); require('node:test').test('same', async () => { fs.writeFileSync('` + own + `', '');
+			while (!fs.existsSync('` + other + `')) await new Promise(go => setTimeout(go, 10)); ` + then + ` })`
+	}
+	dir := folder(t, map[string]string{
+		"package.json": `{"scripts": {"test": "npm run api & npm run web & wait", "api": "true && node --test a.js", "web": "node --test b.js"}}`,
+		"a.js":         meets("a", "b", "throw new Error('no')"), "b.js": meets("b", "a", ""),
+	})
+	invoke(t, dir, "check", "--timeout", "2m", "test").exits(1).prints("1 passed, 1 failed (exact)")
+	events := filepath.Join(dir, ".fg", "check-events.ndjson")
+	if got := eventsIn(t, events); !strings.HasPrefix(got, "test:run_started test:run_started ") || strings.Count(got, "run_finished") != 2 {
+		t.Errorf("got %s", got)
+	}
+	invoke(t, dir, "parse", events).exits(1).prints("1 passed", "1 failed")
+}
+
+func TestACheckThatCannotStartLeavesNoOldResult(t *testing.T) {
+	t.Parallel()
+	dir := folder(t, forge(map[string]string{"test": "./green"}))
+	invoke(t, dir, "check").exits(0)
+	writeFiles(t, dir, map[string]string{"forge-ci.toml": "[test"})
+	invoke(t, dir, "check").exits(2).says("forge-ci.toml")
+	for _, file := range []string{"ctrf.json", "check-events.ndjson"} {
+		invoke(t, dir, "parse", filepath.Join(".fg", file)).exits(2)
+	}
+}

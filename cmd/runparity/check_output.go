@@ -31,8 +31,27 @@ type checkFiles struct {
 	reportPath string
 }
 
-// openOutputs starts the files over, so that nothing of an earlier check counts in this one.
+func checkPaths(dir string) (events, report string) {
+	return cmp.Or(os.Getenv(eventsVariable), filepath.Join(dir, ".fg", "check-events.ndjson")), filepath.Join(dir, ".fg", "ctrf.json")
+}
+
+// forgetEarlierCheck leaves no old result that could pass for that of this check, even one that cannot start.
+func forgetEarlierCheck(dir string) error {
+	events, report := checkPaths(dir)
+	if err := os.Remove(report); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	// It is emptied, not removed, for the readers that have it open.
+	if info, err := os.Stat(events); err == nil && info.Mode().IsRegular() {
+		return os.Truncate(events, 0)
+	}
+	return nil
+}
+
 func (c *checkCall) openOutputs() (*checkFiles, error) {
+	if err := forgetEarlierCheck(c.project.Dir); err != nil {
+		return nil, err
+	}
 	eventTargets, err := c.openReporters()
 	if err != nil {
 		return nil, err
@@ -43,11 +62,8 @@ func (c *checkCall) openOutputs() (*checkFiles, error) {
 	} else if !errors.Is(err, fs.ErrExist) {
 		return nil, err
 	}
-	files := &checkFiles{reportPath: filepath.Join(folder, "ctrf.json")}
-	if err := os.Remove(files.reportPath); err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return nil, err
-	}
-	path := cmp.Or(os.Getenv(eventsVariable), filepath.Join(folder, "check-events.ndjson"))
+	path, reportPath := checkPaths(c.project.Dir)
+	files := &checkFiles{reportPath: reportPath}
 	var writers []io.Writer
 	for _, to := range append([]target.Target{{Name: "events", File: path}}, eventTargets...) {
 		writer, closeWriter, err := to.Open(c.stdout)

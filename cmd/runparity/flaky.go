@@ -112,7 +112,7 @@ func (a *app) investigate(ctx context.Context, cmd *cli.Command, storeErr *error
 		return nil, err
 	}
 	for _, finding := range found.Findings {
-		if finding.Reproduce, err = suite.reproduce(ctx, finding.Trial, finding.Repeats); err != nil {
+		if finding.Reproduce, err = suite.reproduce(ctx, finding); err != nil {
 			finding.Notes = append(finding.Notes, "no command reproduces it: "+err.Error())
 		}
 	}
@@ -136,27 +136,44 @@ func (s *chosenSuite) optionsFor(trial flaky.Trial) harness.Options {
 	return options
 }
 
-// reproduce returns the runner's own command for a trial. Where that needs a
-// terminal or many tries, it goes behind `runparity run`, which gives both.
-func (s *chosenSuite) reproduce(ctx context.Context, trial flaky.Trial, repeats int) (string, error) {
-	var wrapper []string
-	if trial.Cell.TTY == capture.PTY {
-		wrapper = append(wrapper, "--tty", string(capture.PTY))
-	}
-	if repeats > 1 {
-		wrapper = append(wrapper, "--repeat", strconv.Itoa(repeats))
-	}
-	if wrapper != nil {
-		if s.options.Timeout > 0 {
-			wrapper = append(wrapper, "--timeout", s.options.Timeout.String())
-		}
-		wrapper = slices.Concat([]string{ownName(), "run"}, wrapper, []string{"--"})
-	}
+// reproduce returns the runner's own command for a finding. Where that needs a
+// terminal, a pipe or many tries, it goes behind `runparity run`, which gives them.
+func (s *chosenSuite) reproduce(ctx context.Context, finding *flaky.Finding) (string, error) {
 	here, err := os.Getwd()
 	if err != nil {
 		return "", err
 	}
-	return s.CommandLine(ctx, s.optionsFor(trial), here, wrapper)
+	trial := finding.Trial
+	wrapper := []string{ownName(), "run"}
+	if trial.Cell.TTY == capture.PTY || finding.NeedsPipe {
+		wrapper = append(wrapper, "--tty", string(trial.Cell.TTY))
+	}
+	if finding.Repeats > 1 {
+		wrapper = append(wrapper, "--repeat", strconv.Itoa(finding.Repeats))
+	}
+	if s.options.Timeout > 0 && (len(wrapper) > 2 || trial.Tests == nil || finding.Test.RawStatus() == result.Unfinished) {
+		wrapper = append(wrapper, "--timeout", s.options.Timeout.String())
+	}
+	if trial.Tests == nil && trial.Cell.Mode == capture.Multi {
+		// A process for each file or test is too much to spell out.
+		wrapper = append(wrapper, "--mode", string(capture.Multi))
+		for _, glob := range s.Globs {
+			wrapper = append(wrapper, "--files", glob)
+		}
+		return s.TypedLine(here, s.readingAs(wrapper)), nil
+	}
+	if len(wrapper) == 2 {
+		return s.CommandLine(ctx, s.optionsFor(trial), here, nil)
+	}
+	return s.CommandLine(ctx, s.optionsFor(trial), here, s.readingAs(wrapper))
+}
+
+// readingAs ends the flags of a runparity command.
+func (s *chosenSuite) readingAs(words []string) []string {
+	if s.Format != "" {
+		words = append(words, "--format", s.Format)
+	}
+	return append(words, "--")
 }
 
 // ownName is how the user can start runparity from any folder.

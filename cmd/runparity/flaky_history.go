@@ -3,13 +3,16 @@ package main
 import (
 	"errors"
 	"fmt"
+	"os"
+	"path/filepath"
 	"slices"
 
 	"github.com/urfave/cli/v3"
 
 	"runparity/adapters/result"
-	"runparity/adapters/shell"
 	"runparity/adapters/terminal"
+	"runparity/cmd/runparity/config"
+	"runparity/harness"
 	"runparity/history"
 	"runparity/parity/compare"
 	"runparity/parity/flaky"
@@ -51,7 +54,20 @@ func rankHistory(cmd *cli.Command) (*flaky.Result, error) {
 	for _, flake := range flakes {
 		found.Findings = append(found.Findings, findingOf(flake, timelines[flake.TestName]))
 	}
+	if len(flakes) == 0 && !anyRepeated(runs) {
+		found.Notes = append(found.Notes, "no two runs share their sources, command and cell, so only a pass on retry could have shown: `runparity flaky -- CMD` repeats a suite")
+	}
 	return found, err
+}
+
+func anyRepeated(runs []*history.Run) bool {
+	seen := map[string]bool{}
+	return slices.ContainsFunc(runs, func(run *history.Run) bool {
+		key := fmt.Sprint(run.Sources, run.Command, run.Cell)
+		repeated := seen[key]
+		seen[key] = true
+		return repeated
+	})
 }
 
 func findingOf(flake history.Flake, timeline history.Timeline) *flaky.Finding {
@@ -75,12 +91,15 @@ func findingOf(flake history.Flake, timeline history.Timeline) *flaky.Finding {
 	if last := flake.LastFailure; last != nil {
 		finding.Cell = last.Cell
 		finding.Notes = append(finding.Notes, fmt.Sprintf("its last failure: runparity history show %d", last.ID))
-		if len(last.Command) > 0 {
+		if len(last.Command) > 0 && !slices.Contains(last.Command, "{files}") {
 			words := []string{ownName(), "flaky", "--tty", string(last.Cell.TTY)}
 			if last.Cell.Mode != "" {
 				words = append(words, "--mode", string(last.Cell.Mode))
 			}
-			finding.Reproduce = shell.Join(slices.Concat(words, []string{finding.Test.FullName(), "--"}, last.Command))
+			// The run may come from another machine, so its folder is taken from this project's root.
+			here, _ := os.Getwd()
+			suite := harness.Suite{Command: last.Command, Dir: filepath.Join(config.Root(here), filepath.FromSlash(last.Folder))}
+			finding.Reproduce = suite.TypedLine(here, append(words, finding.Test.FullName(), "--"))
 		}
 	}
 	return finding

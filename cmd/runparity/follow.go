@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"io"
+	"os"
+	"strings"
 	"time"
 
 	"github.com/urfave/cli/v3"
@@ -31,12 +33,16 @@ func (a *app) follow(ctx context.Context, cmd *cli.Command) error {
 	}
 	defer reporter.Close()
 	a.say("following %s until its runs have ended; Ctrl-C reads what is there", path)
+	began := time.Now()
 	report, err := a.followOnce(ctx, path, formatsOf(cmd))
 	for errors.Is(err, harness.ErrStartedOver) {
 		report, err = a.followOnce(ctx, path, formatsOf(cmd))
 	}
 	if err != nil {
 		return readError(path, err)
+	}
+	if info, err := os.Stat(path); err == nil && info.ModTime().Before(began) {
+		a.say("nothing new was written: this is the result of %s; to wait for the next, remove the file first", info.ModTime().Format(time.DateTime))
 	}
 	return showParsed(cmd, report, reporter)
 }
@@ -106,7 +112,7 @@ func (p *phaseBars) line(text lines.Line) {
 			bar.Done()
 			delete(p.byPhase, line.Phase)
 		}
-		p.board.Verdict(line.Producer(), result.Verdict(line.Status))
+		p.board.Verdict(strings.TrimSuffix(line.Producer(), "/"+line.Phase), result.Verdict(line.Status))
 	case line.Event == checkevents.TestFinished && line.Test != nil:
 		bar.Event(result.Event{Kind: result.TestFinished, Test: line.Test.Result()})
 		if line.Counts != nil {

@@ -31,6 +31,7 @@ func (a *app) matrixCommand() *cli.Command {
 			&cli.StringSliceFlag{Name: "tty", Usage: "the `KINDS` of output, between commas", DefaultText: "pipe,pty"},
 			&cli.StringSliceFlag{Name: "variant", Usage: "run `NAME=CMD` in place of the suite's command, repeatable"},
 			&cli.StringFlag{Name: "baseline", Usage: "also compare each cell with the same cell of an earlier `RUN` or label"},
+			&cli.StringFlag{Name: "from", Usage: "run nothing, and compare the stored cells of a `RUN` or label"},
 			&cli.UintFlag{Name: "reruns", Value: 3, Usage: "run a differing cell `N` more times before blaming an axis"},
 			&cli.IntFlag{Name: "parallel", Value: 1, Validator: atLeastOne, Usage: "run `N` cells at once, if they can share a folder"},
 			shardFlag(),
@@ -65,8 +66,15 @@ func (a *app) matrix(ctx context.Context, cmd *cli.Command) error {
 		return err
 	}
 	call := &matrixCall{app: a, cmd: cmd, plans: map[*matrix.Cell]cellPlan{}, grid: &matrix.Matrix{}, group: newGroup()}
-	if err := call.layOut(ctx); err != nil {
+	if cmd.IsSet("from") {
+		err = call.layOutStored(cmd.String("from"))
+	} else {
+		err = call.layOut(ctx)
+	}
+	if err != nil {
 		return err
+	} else if len(call.grid.Cells) < 2 && cmd.String("baseline") == "" {
+		return errors.New("one cell has nothing to be compared with: give a second mode, tty or variant, or a --baseline")
 	}
 	// Chosen first, since tonight's runs may get the same label.
 	baseline, err := call.chooseBaseline()
@@ -93,6 +101,9 @@ func (a *app) matrix(ctx context.Context, cmd *cli.Command) error {
 }
 
 func (c *matrixCall) runAll(ctx context.Context, allowed *compare.AllowList) error {
+	if c.cmd.IsSet("from") {
+		return nil
+	}
 	cells := c.grid.Cells
 	for round := uint(0); round <= c.cmd.Uint("reruns") && len(cells) > 0; round++ {
 		var running errgroup.Group
@@ -145,18 +156,27 @@ func (c *matrixCall) runCell(ctx context.Context, cell *matrix.Cell) error {
 	return ctx.Err()
 }
 
-func (c *matrixCall) chooseBaseline() (map[*matrix.Cell]*history.Run, error) {
-	reference := c.cmd.String("baseline")
-	if reference == "" {
-		return nil, nil
-	}
+// storedRuns returns the cells of an earlier matrix.
+func (c *matrixCall) storedRuns(reference string) ([]*history.Run, error) {
 	past, err := readHistory(c.cmd)
 	if err != nil {
 		return nil, err
 	}
 	defer past.Close()
-	earlier, err := past.Baseline(reference)
-	if err != nil {
+	return past.Baseline(reference)
+}
+
+func (c *matrixCall) chooseBaseline() (map[*matrix.Cell]*history.Run, error) {
+	reference := c.cmd.String("baseline")
+	if reference == "" {
+		return nil, nil
+	}
+	earlier, err := c.storedRuns(reference)
+	// A nightly job names its own label from the first night on, and must get its baseline stored.
+	if errors.Is(err, history.ErrNoRun) && reference == c.cmd.String("label") {
+		c.grid.Awaited = reference
+		return nil, nil
+	} else if err != nil {
 		return nil, err
 	}
 	chosen := map[*matrix.Cell]*history.Run{}
@@ -173,6 +193,8 @@ func (c *matrixCall) chooseBaseline() (map[*matrix.Cell]*history.Run, error) {
 		}
 		if chosen[cell] == nil {
 			c.grid.Notes = append(c.grid.Notes, "the baseline has no cell "+cell.String())
+		} else if chosen[cell].ID == cell.Run {
+			return nil, errors.New("--from and --baseline name the same runs, which would prove nothing")
 		}
 	}
 	if len(chosen) == 0 {
@@ -227,7 +249,10 @@ func recordsOf(past *history.History, tests []*result.Test) (map[string]matrix.R
 	timelines, err := past.Timelines(names, history.Filter{Limit: recentOutcomes})
 	records := map[string]matrix.Record{}
 	for name, timeline := range timelines {
-		record := matrix.Record{Flaky: timeline.IsFlaky(), Runs: len(timeline), Strip: stripOf(timeline)}
+		record := matrix.Record{Flaky: timeline.IsFlaky(), Runs: len(timeline), Strips: map[string][]result.Status{}}
+		for _, inCell := range timeline.ByCell() {
+			record.Strips[inCell[0].Run.Cell.String()] = stripOf(inCell)
+		}
 		for _, outcome := range timeline {
 			if outcome.Status == result.Failed || outcome.PassedOnRetry {
 				record.Failures++

@@ -66,9 +66,6 @@ func (c *matrixCall) layOut(ctx context.Context) error {
 	if len(variants) == 1 {
 		c.grid.Command = shell.Join(variants[0].suite.Command)
 	}
-	if len(c.grid.Cells) < 2 && c.cmd.String("baseline") == "" {
-		return errors.New("one cell has nothing to be compared with: give a second mode, tty or variant, or a --baseline")
-	}
 	return nil
 }
 

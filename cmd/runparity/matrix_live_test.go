@@ -99,6 +99,9 @@ func TestMatrixProvesNothingOverNothing(t *testing.T) {
 	invoke(t, dir, "matrix", "--mode", "single,multi", "--", "./t").exits(2).says("has no single mode")
 	invoke(t, dir, "matrix", "--variant", "gone=./missing", "--", "./t").exits(2).says("could not start")
 	invoke(t, dir, "matrix", "--baseline", "never", "--", "./t").exits(2).says("never")
+	invoke(t, dir, "matrix", "--baseline", "new", "--label", "new", "--", "./t").exits(2).says("the baseline for the next time")
+	invoke(t, dir, "matrix", "--baseline", "new", "--label", "new", "--", "./t").exits(0)
+	invoke(t, dir, "matrix", "--", "sh", "-c", "echo 1..2; echo ok 1 - a").exits(2).says("incomplete")
 }
 
 func TestABaselineShowsWhatChangedOvernight(t *testing.T) {
@@ -173,4 +176,16 @@ func TestTheMatrixPageWorksInABrowser(t *testing.T) {
 	}
 	finish(t, exec.Command("chromium", append(args, "file://"+filepath.Join(dir, "probe.html"))...)).
 		prints("<title>images 0 cards 2 shown 1 diffs 1 marks 8</title>")
+}
+
+func TestStoredCellsAreComparedWithoutRunning(t *testing.T) {
+	t.Parallel()
+	dir := folder(t, map[string]string{"t": tapScript("[ -t 1 ] && printf 'not '; echo 'ok - draws'")})
+	invoke(t, dir, "run", "--label", "night", "--", "./t").exits(0)
+	invoke(t, dir, "matrix", "--from", "night").exits(2).says("one cell")
+	invoke(t, dir, "run", "--label", "night", "--tty", "pty", "--", "./t").exits(1)
+	if got := printed[matrixDocument](invoke(t, dir, "matrix", "--from", "night", "-r", "json").exits(1)); got.rows() != "draws: pty" {
+		t.Errorf("got %s", got.rows())
+	}
+	invoke(t, dir, "matrix", "--from", "night", "--baseline", "night").exits(2).says("the same runs")
 }

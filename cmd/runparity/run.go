@@ -84,16 +84,21 @@ func (a *app) run(ctx context.Context, cmd *cli.Command) error {
 	}
 	defer first.Close()
 	report := first.Report
-	for number := 2; number <= cmd.Int("repeat"); number++ {
-		next, err := call.once(ctx, number)
+	runs, verdicts := 1, map[result.Verdict]int{report.Verdict(): 1}
+	for ; runs < cmd.Int("repeat") && ctx.Err() == nil; runs++ {
+		next, err := call.once(ctx, runs+1)
 		if err != nil {
 			return err
 		}
+		verdicts[next.Report.Verdict()]++
 		report.Repeat(next.Report)
 		next.Close()
-		if ctx.Err() != nil {
-			break
-		}
+	}
+	if runs < cmd.Int("repeat") {
+		report.Reasons = append(report.Reasons, fmt.Sprintf("only %d of the %d runs were made", runs, cmd.Int("repeat")))
+	}
+	if runs > 1 {
+		a.say("%d of %d runs passed", verdicts[result.VerdictPassed], runs)
 	}
 	if err := errors.Join(call.reporter.Finish(report), call.storeErr); err != nil {
 		return err
@@ -131,8 +136,15 @@ func (a *app) prepareRun(ctx context.Context, cmd *cli.Command) (*runCall, error
 		if cmd.IsSet("shard") {
 			return nil, errors.New("--failed chooses the tests itself: leave out --shard")
 		}
-		call.marks = append(call.marks, func(meta *history.Meta) { meta.Partial = true })
-		call.rerun, err = lastFailures(cmd, suite)
+		if call.rerun, err = lastFailures(cmd, suite); err != nil {
+			return nil, err
+		}
+		if suite.MayHaveStopped(call.rerun.tests) {
+			a.say("run %d may have stopped at a failure, so the whole suite runs", call.rerun.run)
+			call.rerun = nil
+		} else {
+			call.marks = append(call.marks, func(meta *history.Meta) { meta.Partial = true })
+		}
 	}
 	return call, err
 }

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -31,15 +32,39 @@ func lastFailures(cmd *cli.Command, suite *chosenSuite) (*failedTests, error) {
 	if len(runs) == 0 {
 		return nil, fmt.Errorf("no run of %q is stored: run it once without --failed", shell.Join(suite.Command))
 	}
+	// One call can store many runs: the repeats of run, the cells of matrix.
 	last := runs[0]
-	report, err := past.Report(last)
-	if err != nil {
-		return nil, err
+	if last.Group != "" {
+		if runs, err = past.List(history.Filter{Command: suite.Command, Dir: suite.Dir, Group: last.Group}); err != nil {
+			return nil, err
+		}
+	}
+	chosen := cmd.IsSet("mode") || cmd.IsSet("tty")
+	failedIn := func(run *history.Run) bool { return run.Counts.Failed > 0 }
+	if at := slices.IndexFunc(runs, func(run *history.Run) bool { return failedIn(run) && run.Cell == suite.options.Cell }); chosen && at >= 0 {
+		last = runs[at]
+	} else if at := slices.IndexFunc(runs, failedIn); at >= 0 {
+		last = runs[at]
 	}
 	// The failures are those of a cell, and may not show in another.
-	if !cmd.IsSet("mode") && !cmd.IsSet("tty") {
+	if !chosen {
 		suite.options.Cell = last.Cell
 	}
+	var report *result.Report
+	for _, run := range runs {
+		if run.Cell != last.Cell || run.Verdict == result.VerdictPassed {
+			continue
+		}
+		next, err := past.Report(run)
+		if err != nil {
+			return nil, err
+		} else if report == nil {
+			report = next
+		} else {
+			report.Repeat(next)
+		}
+	}
+	report = cmp.Or(report, &result.Report{})
 	tests := slices.DeleteFunc(report.Failures(), func(test *result.Test) bool { return test.Name == "" })
 	if len(tests) == 0 {
 		return nil, fmt.Errorf("run %d (%s) names no failed test, so there is nothing to rerun: leave out --failed", last.ID, last.Verdict)

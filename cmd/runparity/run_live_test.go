@@ -180,3 +180,26 @@ func TestShardsUnderGNUParallelBecomeOneRun(t *testing.T) {
 	inShell(t, dir, "parallel "+recipe).exits(0).prints("3 passed")
 	inShell(t, dir, "runparity --db lone.db history import shard-1.bundle; runparity --db lone.db history show last").exits(3)
 }
+
+func TestARerunReachesTheTestsThatAFailureKeptFromRunning(t *testing.T) {
+	t.Parallel()
+	live.Need(t, "pytest")
+	suite := map[string]string{"test_a.py": `import os
+def test_once():
+    if not os.path.exists("seen"):
+        open("seen", "w").close()
+        assert False
+def test_broken(): assert False
+`}
+	invoke(t, folder(t, suite), "run", "--retries", "1", "--", "pytest", "-x").exits(1).prints("test_broken")
+	dir := folder(t, suite)
+	invoke(t, dir, "run", "--", "pytest", "-x").exits(1)
+	invoke(t, dir, "run", "--failed", "--", "pytest", "-x").exits(1).prints("test_broken")
+}
+
+func TestFailedTakesTheFailuresOfEveryRepeat(t *testing.T) {
+	t.Parallel()
+	dir := folder(t, map[string]string{"t": tapScript("[ -e seen ] || printf 'not '; echo 'ok - a'; touch seen")})
+	invoke(t, dir, "run", "--repeat", "2", "--", "./t").exits(1).says("1 of 2 runs passed")
+	invoke(t, dir, "run", "--failed", "--", "./t").exits(0)
+}

@@ -25,7 +25,7 @@ jobs:
       - run: npm ci
       - name: Compare modes and terminals
         run: >
-          tools/runparity matrix --label tonight --shard ${{ matrix.shard }}/2 --timeout 20m
+          tools/runparity matrix --label nightly --shard ${{ matrix.shard }}/2 --timeout 20m
           --variant 'node${{ matrix.node }}=node --test'
           -r markdown="$GITHUB_STEP_SUMMARY" -r html="$RUNNER_TEMP/out/$PART.html"
       - if: ${{ !cancelled() }}
@@ -57,5 +57,8 @@ jobs:
         with:
           path: .runparity
           key: runparity-${{ github.run_id }}-${{ github.run_attempt }}
+      - name: Compare the Node versions
+        run: tools/runparity matrix --from nightly -r markdown="$GITHUB_STEP_SUMMARY"
       - name: Rank the flakes of all nights
+        if: ${{ !cancelled() }}
         run: tools/runparity flaky -r markdown="$GITHUB_STEP_SUMMARY"

@@ -13,7 +13,6 @@ import (
 
 	"runparity/adapters/lines"
 	"runparity/adapters/shell"
-	"runparity/harness/proc"
 	"runparity/harness/runners/plan"
 )
 
@@ -54,7 +53,11 @@ func Choose(names []string) ([]Phase, error) {
 type Target struct {
 	Source  string // the file that names it
 	Command []string
-	recipes *recipeFile
+	line    string // Command, for a shell
+}
+
+func targetOf(source string, command ...string) *Target {
+	return &Target{Source: source, Command: command, line: shell.Join(command)}
 }
 
 // source looks up a phase in one file, which was read once.
@@ -67,6 +70,7 @@ type Project struct {
 }
 
 // Open reads the nearest folder, from dir up to root, that has any file of Sources.
+// With an error, the project has only its Dir.
 func Open(dir, root string) (*Project, error) {
 	for {
 		project := &Project{Dir: dir}
@@ -75,7 +79,7 @@ func Open(dir, root string) (*Project, error) {
 			if err == nil {
 				project.sources = append(project.sources, found)
 			} else if !errors.Is(err, fs.ErrNotExist) {
-				return nil, err
+				return project, err
 			}
 		}
 		if len(project.sources) > 0 || dir == root || dir == filepath.Dir(dir) {
@@ -125,18 +129,8 @@ func forgeSource(dir string) (source, error) {
 		if line == "" {
 			return nil
 		}
-		return &Target{Source: name, Command: words(line, dir)}
+		return &Target{Source: name, Command: Step{Dir: dir, line: line}.Command(), line: line}
 	}, nil
-}
-
-// words leaves to the shell whatever is not a program with arguments, such as a builtin.
-func words(line, dir string) []string {
-	env := proc.Environ(nil)
-	argv, _ := shell.Words(line, dir, env)
-	if _, err := proc.LookPath(argv[0], dir, env); err != nil {
-		return shell.Command(line)
-	}
-	return argv
 }
 
 func packageSource(dir string) (source, error) {
@@ -149,6 +143,6 @@ func packageSource(dir string) (source, error) {
 		if at < 0 {
 			return nil
 		}
-		return &Target{Source: "package.json", Command: plan.ScriptCommand(dir, phase.targets[at])}
+		return targetOf("package.json", plan.ScriptCommand(dir, phase.targets[at])...)
 	}, nil
 }

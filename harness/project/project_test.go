@@ -1,8 +1,10 @@
 package project
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -14,7 +16,8 @@ func open(t *testing.T, files map[string]string) *Project {
 	t.Helper()
 	dir := t.TempDir()
 	for name, text := range files {
-		if err := os.WriteFile(filepath.Join(dir, name), []byte(text), 0o600); err != nil {
+		path := filepath.Join(dir, name)
+		if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, []byte(text), 0o600)); err != nil {
 			t.Fatal(err)
 		}
 	}
@@ -58,23 +61,77 @@ func TestEachPhaseTakesTheFirstSourceThatHasIt(t *testing.T) {
 	}
 }
 
+// describe lists a target's producers between & or ;, and their steps between |.
+func describe(t *testing.T, files map[string]string) string {
+	t.Helper()
+	project := open(t, files)
+	work := project.Work(t.Context(), project.Target(Phases[2]))
+	var producers []string
+	for _, producer := range work.Producers {
+		var steps []string
+		for _, step := range producer.Steps {
+			text := shell.Join(step.Command())
+			if slices.Contains(step.Env, "A=1") {
+				text = "A=1 " + text
+			}
+			if step.Dir != project.Dir {
+				text = filepath.Base(step.Dir) + "> " + text
+			}
+			steps = append(steps, text)
+		}
+		producers = append(producers, strings.Join(steps, "|"))
+	}
+	return strings.Join(producers, map[bool]string{true: " & ", false: " ; "}[work.Together])
+}
+
 func TestOnlyAPlainRecipeIsOpenedUp(t *testing.T) {
 	live.Need(t, "make", "just", "go")
 	for _, c := range []struct{ file, text, want string }{
-		{"Makefile", "GO = go\ntest: gen\n\t@$(GO) test \\\n\t  ./...\ngen:\n\ttouch a\n", "sh -c 'touch a'|go test ./..."},
-		{"justfile", "flags := '-short'\ntest:\n  go test {{flags}} ./...\n", "go test -short ./..."},
-		{"Makefile", "export A = 1\ntest:\n\tgo test\n", "make test"},
+		{"Makefile", "GO = go\ntest: gen\n\t@$(GO) test \\\n\t  ./...\ngen:\n\ttouch a\n", "touch a|go test ./..."},
+		{"justfile", "flags := '-short'\n[group('ci')]\ntest:\n  go test {{flags}} ./...\n", "go test -short ./..."},
+		{"Makefile", "# include all\n-include .env\nexport\nSHELL := /bin/bash\ntest: ## a=b\n\techo a | cat\n\tcd api && go test\n", "A=1 /bin/bash -c 'echo a | cat'|api> A=1 go test"},
+		{"justfile", "set dotenv-load\ntest:\n  go test\n", "A=1 go test"},
+		{"Makefile", "P = $(shell echo ./a)\ntest:\n\tgo test $(P)\n", "go test ./a"},
+		{"Makefile", "P = $(shell echo ./a)\ntest: gen\n\tgo test $(P)\ngen:\n", "make test"},
+		{"Makefile", "test: export A = 1\ntest:\n\tgo test\n", "make test"},
+		{"Makefile", "include $(X)\ntest:\n\tgo test\n", "make test"},
 		{"Makefile", "test:\n\t-rm a\n\tgo test\n", "make test"},
+		{"Makefile", "test:\n\t$(MAKE) unit\nunit:\n\tgo test\n", "make test"},
 		{"Makefile", "test:\n\t./run.sh\n", "make test"},
-		{"justfile", "set dotenv-load\ntest:\n  go test\n", "just test"},
+		{"justfile", "set working-directory := 'api'\ntest:\n  go test\n", "just test"},
 	} {
-		project := open(t, map[string]string{c.file: c.text})
-		var got []string
-		for _, step := range project.Steps(t.Context(), project.Target(Phases[2])) {
-			got = append(got, shell.Join(step))
-		}
-		if strings.Join(got, "|") != c.want {
+		if got := describe(t, map[string]string{c.file: c.text, ".env": "A=1\n", "api/a": ""}); got != c.want {
 			t.Errorf("%q gives %q, want %q", c.text, got, c.want)
+		}
+	}
+}
+
+func TestScriptsAreTakenApartOnlyWhereThatMeansTheSame(t *testing.T) {
+	live.Need(t, "npm", "go")
+	for script, want := range map[string]string{
+		"go vet && npm run t:a && (cd api && go test)": "go vet|npm run t:a|api> go test",
+		"npm run hooked":                            "go vet|go test",
+		"npm run t:a & npm run t:b & wait":          "npm run t:a & npm run t:b",
+		"concurrently -n a,b npm:t:a 'go test ./x'": "npm run t:a & go test ./x",
+		"run-p t:*":                          "npm run t:a & npm run t:b",
+		"npm test --workspaces --if-present": "api> npm run test ; web> npm run test",
+		"npm test --workspaces":              "npm run test",
+		"concurrently -k npm:t:a npm:t:b":    "npm run test",
+		"./serve & npm run t:a & wait":       "npm run test",
+		"export A=1 && go test":              "npm run test",
+		"go test && go vet || true":          "npm run test",
+		"go vet; go test":                    "npm run test",
+		"go vet && go test $npm_config_x":    "npm run test",
+		"npm test":                           "npm run test",
+	} {
+		const member = `{"scripts": {"test": "node --test"}}`
+		got := describe(t, map[string]string{
+			"package.json": `{"workspaces": ["*"], "scripts": {"test": "` + script + `",
+				"t:a": "node --test a", "t:b": "node --test b", "prehooked": "go vet", "hooked": "go test"}}`,
+			"api/package.json": member, "web/package.json": member, "docs/package.json": "{}",
+		})
+		if got != want {
+			t.Errorf("%s gives %q, want %q", script, got, want)
 		}
 	}
 }

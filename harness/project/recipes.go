@@ -3,17 +3,15 @@ package project
 import (
 	"bytes"
 	"context"
+	"errors"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 
 	"runparity/adapters/lines"
-	"runparity/adapters/shell"
 	"runparity/harness/proc"
-	"runparity/harness/runners"
 )
 
 // recipeTool is make or just.
@@ -24,9 +22,13 @@ type recipeTool struct {
 	rule *regexp.Regexp
 	// include matches a line that reads other files, with their names in its first group.
 	include *regexp.Regexp
-	// opaque matches whatever makes a recipe more than its printed lines run one by one in sh.
+	// opaque matches whatever makes a recipe more than its printed lines run one by one.
 	opaque *regexp.Regexp
+	// late matches what is worked out only after a target's prerequisites ran.
+	late   *regexp.Regexp
 	dryRun []string
+	// showSetting makes the tool print the command that runs its lines, a line feed, and their environment.
+	showSetting []string
 }
 
 var (
@@ -34,52 +36,57 @@ var (
 		program: "make", files: []string{"GNUmakefile", "makefile", "Makefile"},
 		rule:    regexp.MustCompile(`(?m)^([\w.][^\n:=#]*)::?(?:[^:=\n][^=\n;#]*)?(?:[;#].*)?$`),
 		include: regexp.MustCompile(`(?m)^[-s]?include[ \t]+([^\n#]+)`),
-		opaque: regexp.MustCompile(`(?m)\b(export|unexport|include|SHELL|SHELLFLAGS|ONESHELL|IGNORE|EXPORT_ALL_VARIABLES|RECIPEPREFIX|MAKE|MAKEFLAGS|shell)\b` +
-			`|(^\t|;)[ @]*[-+]|!=`),
-		dryRun: []string{"--dry-run", "--silent"},
+		opaque: regexp.MustCompile(`(?m)\b(unexport|ONESHELL|IGNORE|RECIPEPREFIX|MAKE)\b|\$[({](eval|file|info)\s|^\s*[-s]?include\s` +
+			`|(^\t|;)[ @]*[-+]|^[^\t#=\n]+:[^=\n;#]+=|^MAKEFLAGS.*(-\w*[ijk]\b|-j|--jobs|--keep-going|--ignore)`),
+		late:        regexp.MustCompile(`(?m)^(\t|[^:\n]*=).*\$[({](shell|wildcard)\b`),
+		dryRun:      []string{"--dry-run", "--silent"},
+		showSetting: []string{"--silent", "--eval", "runparity-setting: ; @echo $(SHELL) $(.SHELLFLAGS); env -0", "runparity-setting"},
 	}
 	justfile = recipeTool{
 		program: "just", files: []string{"justfile", "Justfile", ".justfile", "JUSTFILE"},
 		rule:    regexp.MustCompile(`(?m)^(?:alias +([\w-]+) *:=.*|@?([\w-]+)(?: +[^\n:]*)?:(?:[^=\n].*)?)$`),
 		include: regexp.MustCompile(`(?m)^import\?? +['"]([^'"\n]+)`),
-		opaque:  regexp.MustCompile("(?m)^(set|export|unexport|import|mod|\\[)|^[ \t]+(#!|@?-)|`|shell\\(|^[\\w-]+ [^:\n]*\\$"),
-		dryRun:  []string{"--dry-run", "--color", "never"},
+		opaque: regexp.MustCompile("(?m)^(set +([^d]|d[^o])|unexport|import|mod|\\[[^\\]]*(no-cd|script|working-dir|confirm|parallel|positional|env|extension))" +
+			"|^[ \t]+(#!|@?-)|`|shell\\(|^[\\w-]+ [^:\n]*\\$"),
+		late:        regexp.MustCompile(`\b(path_exists|read|sha256_file|blake3_file)\(`),
+		showSetting: []string{"--command", "sh", "-c", "echo sh -cu; env -0"},
+		dryRun:      []string{"--dry-run", "--color", "never"},
 	}
 )
 
-// recipeFile is a Makefile or a justfile.
-type recipeFile struct {
-	tool *recipeTool
-	text string
+// read returns the name of the tool's file in dir, and its text with that of the files it includes.
+func (t *recipeTool) read(dir string) (name, text string, err error) {
+	for _, name = range t.files {
+		if text, err = readRecipes(filepath.Join(dir, name)); !errors.Is(err, fs.ErrNotExist) {
+			break
+		}
+	}
+	return name, t.include.ReplaceAllStringFunc(text, func(line string) string {
+		var included []string
+		for _, pattern := range strings.Fields(t.include.FindStringSubmatch(line)[1]) {
+			paths, _ := filepath.Glob(filepath.Join(dir, pattern))
+			if paths == nil && (strings.Contains(pattern, "$") || !strings.HasPrefix(line, "-")) {
+				included = append(included, line) // only the tool can follow it
+			}
+			for _, path := range paths {
+				more, _ := readRecipes(path) // the tool itself reports a file that it cannot read
+				included = append(included, more)
+			}
+		}
+		return strings.Join(included, "\n") + "\n"
+	}), err
 }
 
 func (t *recipeTool) source(dir string) (source, error) {
-	for _, name := range t.files {
-		text, err := readRecipes(filepath.Join(dir, name))
-		if os.IsNotExist(err) {
-			continue
-		} else if err != nil {
-			return nil, err
+	name, text, err := t.read(dir)
+	defined := t.targets(text)
+	return func(phase Phase) *Target {
+		at := slices.IndexFunc(phase.targets, func(target string) bool { return slices.Contains(defined, target) })
+		if at < 0 {
+			return nil
 		}
-		defined := t.targets(text)
-		for _, match := range t.include.FindAllStringSubmatch(text, -1) {
-			for _, pattern := range strings.Fields(match[1]) {
-				paths, _ := filepath.Glob(filepath.Join(dir, pattern))
-				for _, path := range paths {
-					included, _ := readRecipes(path) // the tool itself reports a file that it cannot read
-					defined = append(defined, t.targets(included)...)
-				}
-			}
-		}
-		return func(phase Phase) *Target {
-			at := slices.IndexFunc(phase.targets, func(target string) bool { return slices.Contains(defined, target) })
-			if at < 0 {
-				return nil
-			}
-			return &Target{Source: name, Command: []string{t.program, phase.targets[at]}, recipes: &recipeFile{t, text}}
-		}, nil
-	}
-	return nil, fs.ErrNotExist
+		return targetOf(name, t.program, phase.targets[at])
+	}, err
 }
 
 func readRecipes(path string) (string, error) {
@@ -95,43 +102,52 @@ func (t *recipeTool) targets(text string) []string {
 	return names
 }
 
-// Steps returns the commands to run in turn for a target. A recipe that is no
-// more than its lines is opened up if one of them starts a known runner, so
-// that the runner can be given its side channel. Any other runs as it is.
-func (p *Project) Steps(ctx context.Context, target *Target) [][]string {
-	whole := [][]string{target.Command}
-	if target.recipes == nil || target.recipes.tool.opaque.MatchString(target.recipes.text) {
-		return whole
+var (
+	comment = regexp.MustCompile(`(?m)^#.*|##.*`)
+	// Other shells, and options of these, change what a line's words are.
+	usualShell = regexp.MustCompile(`^(\S*/env )?(\S*/)?(ba|da)?sh( -[ceuo]+| pipefail| errexit| nounset)+$`)
+	// What the tool and its shell set for themselves.
+	ownVariable = regexp.MustCompile(`^(MAKE\w*|MFLAGS|JUST_\w+|_|SHLVL|PWD|OLDPWD)=`)
+)
+
+// open returns the lines of a recipe that is no more than its lines, in the tool's own environment, or nil.
+func (t *recipeTool) open(ctx context.Context, call Step, target string) []Step {
+	name, text, err := t.read(call.Dir)
+	text = comment.ReplaceAllString(text, "")
+	hasPrerequisites := regexp.MustCompile(`(?m)^([^\t\n:]* )?` + regexp.QuoteMeta(target) + `( [^:\n]*)?::? *[^\s;#:]`)
+	if err != nil || !slices.Contains(t.targets(text), target) || t.opaque.MatchString(text) || t.late.MatchString(text) && hasPrerequisites.MatchString(text) {
+		return nil
 	}
-	var printed bytes.Buffer
-	argv := slices.Concat(target.Command[:1], target.recipes.tool.dryRun, target.Command[1:])
-	exit, err := proc.Run(ctx, proc.Spec{Argv: argv, Dir: p.Dir, Env: []string{"MAKEFLAGS", "MAKELEVEL"}, Output: &printed})
-	if err != nil || exit.Code == nil || *exit.Code != 0 {
-		return whole
+	printed, dried := t.ask(ctx, call, append(slices.Clone(t.dryRun), target))
+	setting, shown := t.ask(ctx, call, t.showSetting)
+	shellLine, environment, _ := strings.Cut(setting, "\n")
+	if !dried || !shown || !usualShell.MatchString(shellLine) {
+		return nil
 	}
-	var steps [][]string
-	known := false
-	for line := range strings.Lines(strings.ReplaceAll(printed.String(), "\\\n", "")) {
+	inherited := proc.Environ(call.Env)
+	call.Env, call.shell = slices.Clone(call.Env), strings.Fields(shellLine)
+	for variable := range strings.SplitSeq(environment, "\x00") {
+		if strings.Contains(variable, "=") && !slices.Contains(inherited, variable) && !ownVariable.MatchString(variable) {
+			call.Env = append(call.Env, variable)
+		}
+	}
+	var steps []Step
+	for line := range strings.Lines(strings.ReplaceAll(printed, "\\\n", "")) {
 		line = strings.TrimSpace(line)
-		if strings.HasPrefix(line, target.Source+":") || strings.HasPrefix(line, target.Command[0]+":") {
-			return whole // a warning, which is no command
+		if strings.HasPrefix(line, name+":") || strings.HasPrefix(line, t.program+":") {
+			return nil // a warning, which is no command
 		}
-		if line == "" || strings.HasPrefix(line, "#") {
-			continue
+		if line != "" && !strings.HasPrefix(line, "#") {
+			steps = append(steps, call.running(line))
 		}
-		step := words(line, p.Dir)
-		// An earlier step may create the files that a pattern matches.
-		if len(steps) > 0 && strings.ContainsAny(line, "*?[") && !strings.ContainsAny(strings.Join(step, ""), "*?[") {
-			return whole
-		}
-		runner, _ := runners.Recognise(step, p.Dir, nil, nil)
-		if runner.Name == "" {
-			step = shell.Command(line)
-		}
-		steps, known = append(steps, step), known || runner.Name != ""
-	}
-	if !known {
-		return whole
 	}
 	return steps
+}
+
+func (t *recipeTool) ask(ctx context.Context, call Step, args []string) (string, bool) {
+	var printed bytes.Buffer
+	exit, err := proc.Run(ctx, proc.Spec{
+		Argv: append([]string{t.program}, args...), Dir: call.Dir, Env: append(slices.Clone(call.Env), "MAKEFLAGS", "MAKELEVEL"), Output: &printed,
+	})
+	return printed.String(), err == nil && exit.Code != nil && *exit.Code == 0
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"runparity/adapters/capture"
 	"runparity/adapters/result"
@@ -14,6 +15,8 @@ import (
 // So many equal outcomes in a row are taken as "always". A coin does that once in 64 tries,
 // and every kind but random needs two such series, or the suite's own runs as the other.
 const confirmingRuns = 6
+
+const maxRunsAlone = 20
 
 // errDidNotRun says that a selection of tests did not run the suspect.
 var errDidNotRun = errors.New("it did not run when selected")
@@ -27,7 +30,7 @@ type inquiry struct {
 }
 
 func (l *Lab) diagnose(ctx context.Context, suspect *subject, isolate bool) (*Finding, error) {
-	q := &inquiry{Lab: l, suspect: suspect, finding: &Finding{Test: suspect.test}}
+	q := &inquiry{Lab: l, suspect: suspect, finding: &Finding{Test: suspect.test, ByFile: l.ByFile}}
 	if err := q.findHome(ctx); err != nil {
 		return nil, err
 	}
@@ -54,9 +57,12 @@ func (l *Lab) diagnose(ctx context.Context, suspect *subject, isolate bool) (*Fi
 	case Random:
 		f.Repeats = f.runsToSee()
 		if f.Trial.Tests != nil {
-			f.Repeats = f.Alone.runsToSee()
+			f.Repeats = Tally{f.Failures + f.Alone.Failures, f.Runs + f.Alone.Runs}.runsToSee()
 		}
 	}
+	// A command that is pasted into a terminal has to be told to use a pipe.
+	onTerminal := capture.Cell{Mode: f.Trial.Cell.Mode, TTY: capture.PTY}
+	f.NeedsPipe = f.Trial.Cell.TTY == capture.Pipe && (suspect.in(onTerminal).never() || strings.Contains(f.Cause, string(capture.Pipe)))
 	return f, nil
 }
 
@@ -116,11 +122,19 @@ func (q *inquiry) cause() string {
 // isolate runs the suspect alone, and refines the kind by what that shows.
 func (q *inquiry) isolate(ctx context.Context) error {
 	f := q.finding
-	alone, err := q.series(ctx, f.Cell, nil, confirmingRuns, Tally.mixed)
+	// A rare failure needs more runs before its absence means anything.
+	runs := confirmingRuns
+	if home := q.suspect.in(f.Cell); home.mixed() {
+		runs = max(runs, min(maxRunsAlone, 3*home.Runs/home.Failures))
+	}
+	alone, err := q.series(ctx, f.Cell, nil, runs, func(t Tally) bool { return t.mixed() || t.Failures >= confirmingRuns })
 	if err != nil {
 		return err
 	}
 	f.Alone = alone
+	if q.ByFile {
+		f.Notes = append(f.Notes, "this runner picks whole files, so alone means with the rest of "+f.Test.File)
+	}
 	if alone.never() {
 		return q.findPolluter(ctx)
 	}
@@ -148,7 +162,7 @@ func (q *inquiry) explainPasses(ctx context.Context, cell capture.Cell) error {
 	}
 	order := q.ledger.order[cell]
 	needs, err := q.bisect(ctx, q.serial(cell), order[:max(0, slices.Index(order, q.finding.Test))], Tally.never)
-	if needs != nil || q.suspect.in(cell).never() {
+	if needs != nil || q.kindFromSuite() == Mode {
 		q.finding.Kind, q.finding.Needs = Order, needs
 	}
 	return err
@@ -173,11 +187,13 @@ func (q *inquiry) findPolluter(ctx context.Context) error {
 	switch {
 	case polluters != nil:
 		f.Kind, f.Polluters, f.Trial = Order, polluters, Trial{cell, append(slices.Clone(polluters), f.Test)}
-	case f.Kind == Broken:
-		f.Kind = Order
-		f.Notes = append(f.Notes, "no earlier test brings the failure about: look for code that runs when another file is loaded")
 	case f.Kind == Random:
-		f.Notes = append(f.Notes, "it failed only with the rest of the suite, and after no particular test")
+		f.Notes = append(f.Notes, fmt.Sprintf("it passed %d runs alone, and no earlier test makes it fail every time", f.Alone.Runs))
+	default:
+		if f.Kind == Broken {
+			f.Kind = Order
+		}
+		f.Notes = append(f.Notes, "it passes alone, yet no earlier test brings the failure about: look for code that runs when another file is loaded")
 	}
 	return err
 }
@@ -205,10 +221,14 @@ func (q *inquiry) series(ctx context.Context, cell capture.Cell, before []*resul
 		if err != nil {
 			return tally, err
 		}
-		found := result.Tally(report.Index().Find(suspect))
+		attempts := report.Index().Find(suspect)
+		found := result.Tally(attempts)
 		unnamedPass := q.quiet && report.Trusted() && report.Counts.Passed > 0
 		if found.Passed+found.Failed == 0 && !unnamedPass {
 			return tally, errDidNotRun
+		}
+		if slices.ContainsFunc(attempts, func(test *result.Test) bool { return test.Flaky }) {
+			tally.add(true) // the runner's own retry hid it
 		}
 		tally.add(found.Failed > 0)
 	}

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
@@ -182,14 +181,4 @@ func (l *Lab) watched() ([]*subject, error) {
 		}), nil
 	}
 	return nil, fmt.Errorf("no test named %q ran: `runparity run -r tap` lists the names", l.Only)
-}
-
-// ByFrequency lists messages, the commonest first.
-func ByFrequency(counts map[string]int) []Message {
-	var messages []Message
-	for _, text := range slices.Sorted(maps.Keys(counts)) {
-		messages = append(messages, Message{text, counts[text]})
-	}
-	slices.SortStableFunc(messages, func(a, b Message) int { return b.Count - a.Count })
-	return messages
 }

@@ -59,8 +59,8 @@ func summarise(found *Result) string {
 }
 
 func TestEveryKindIsToldApartWhateverTheDice(t *testing.T) {
-	names := strings.Fields("a b c d e f g h i coin victim pair needy terminal broken parent parent/child")
-	const want = "coin random; needy order b; pair order ah; victim order d; terminal mode single+pty; broken broken; parent/child broken"
+	names := strings.Fields("a b c d e f g h i coin victim pair needy terminal broken TestParent TestParent/child")
+	const want = "coin random; needy order b; pair order ah; victim order d; terminal mode single+pty; TestParent/child broken; broken broken"
 	for seed := range uint64(200) {
 		dice := rand.New(rand.NewPCG(seed, 1))
 		always := func(capture.Cell, []string) bool { return true }
@@ -70,7 +70,7 @@ func TestEveryKindIsToldApartWhateverTheDice(t *testing.T) {
 			"pair":     func(_ capture.Cell, e []string) bool { return slices.Contains(e, "a") && slices.Contains(e, "h") },
 			"needy":    func(_ capture.Cell, earlier []string) bool { return !slices.Contains(earlier, "b") },
 			"terminal": func(cell capture.Cell, _ []string) bool { return cell.String() == "single/pty" },
-			"broken":   always, "parent": always, "parent/child": always,
+			"broken":   always, "TestParent": always, "TestParent/child": always,
 		}).Investigate(t.Context())
 		if err != nil {
 			t.Fatal(err)
@@ -132,5 +132,55 @@ func TestFigures(t *testing.T) {
 	}
 	if got := fmt.Sprintf("%.3f", RuledOut(10)); got != "0.259" {
 		t.Errorf("10 clean runs rule out %s", got)
+	}
+}
+
+func TestARandomFailureIsRarelyGivenAnotherKind(t *testing.T) {
+	for _, rate := range []float64{0.1, 0.3, 0.5, 0.7} {
+		wrong := 0
+		for seed := range uint64(1000) {
+			dice := rand.New(rand.NewPCG(seed, 2))
+			found, err := lab(strings.Fields("a b c coin"), world{"coin": func(capture.Cell, []string) bool { return dice.Float64() < rate }}).Investigate(t.Context())
+			if err != nil {
+				t.Fatal(err)
+			}
+			if len(found.Findings) > 0 && found.Findings[0].Kind != Random {
+				wrong++
+			}
+		}
+		if t.Logf("rate %v: %d wrong", rate, wrong); wrong > 3 {
+			t.Errorf("a failure rate of %v gets another kind in %d of 1000 investigations", rate, wrong)
+		}
+	}
+}
+
+func TestAFileThatSometimesFailsToLoadIsRandom(t *testing.T) {
+	l := lab([]string{"a"}, nil)
+	whole, runs := l.Run, 0
+	l.Run = func(ctx context.Context, trial Trial) (*result.Report, error) {
+		report, err := whole(ctx, trial)
+		if runs++; runs == 3 {
+			report.Tests = append(report.Tests, &result.Test{Name: "b.js", File: "b.js", Status: result.Failed})
+			report.Counts.Failed++
+		}
+		return report, err
+	}
+	found, err := l.Investigate(t.Context())
+	if err != nil || summarise(found) != "b.js random" || found.Findings[0].Tally != (Tally{1, 8}) {
+		t.Errorf("got %s, %v", summarise(found), err)
+	}
+}
+
+func TestAFailureThatATerminalHidesAsksForAPipe(t *testing.T) {
+	found, err := lab([]string{"a"}, world{"a": func(cell capture.Cell, _ []string) bool { return cell.TTY == capture.Pipe }}).Investigate(t.Context())
+	if err != nil || summarise(found) != "a mode pipe" || !found.Findings[0].NeedsPipe {
+		t.Errorf("got %s, %v", summarise(found), err)
+	}
+}
+
+func TestMessagesThatDifferOnlyInARandomNumberAreOne(t *testing.T) {
+	got := ByFrequency(map[string]int{"0.1 > 3": 1, "0.25 > 3": 1, "7 > 3": 2, "status 404": 2, "status 500": 1})
+	if want := []Message{{"<n> > 3", 4}, {"status 404", 2}, {"status 500", 1}}; !slices.Equal(got, want) {
+		t.Errorf("got %v", got)
 	}
 }

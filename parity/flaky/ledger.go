@@ -2,7 +2,6 @@ package flaky
 
 import (
 	"cmp"
-	"path"
 	"slices"
 	"strings"
 
@@ -47,13 +46,13 @@ func newLedger(mask func(string) string) *ledger {
 func (l *ledger) add(cell capture.Cell, report *result.Report) {
 	l.runs[cell]++
 	var order []*result.Test
-	failed, parents := map[*subject]bool{}, failedParents(report)
+	failed, parents := map[*subject]bool{}, report.FailedParents()
 	for _, test := range report.Tests {
-		if test.Name == "" || test.Status != result.Passed && test.Status != result.Failed {
+		if test.Name == "" || test.IsFile() && test.Status == result.Failed || test.Status != result.Passed && test.Status != result.Failed {
 			continue
 		}
 		s := l.subjectOf(test)
-		fails := test.Status == result.Failed && !parents[test.Key()]
+		fails := test.Status == result.Failed && !parents[test]
 		if fails {
 			s.messages[l.message(test.Shape())]++
 			s.before[cell] = order
@@ -98,8 +97,21 @@ func (l *ledger) complete(s *subject, quiet bool) {
 // addErrors follows what fails a run without failing a named test.
 func (l *ledger) addErrors(cell capture.Cell, report *result.Report) {
 	found := map[string]string{}
+	// An entry for a file is there only when the file fails, so its other runs have to be counted in.
+	unfinished := map[string]bool{}
+	for _, test := range report.Failures() {
+		if test.IsFile() {
+			found[test.File] = l.message(test.Shape())
+		}
+		if test.RawStatus() == result.Unfinished {
+			unfinished[""], unfinished[test.File] = true, true
+		}
+	}
 	for _, err := range report.Errors {
-		found[cmp.Or(err.File, wholeRun)] = err.Message
+		// A crash or a timeout within a test is that test's failure.
+		if !unfinished[err.File] {
+			found[cmp.Or(err.File, wholeRun)] = err.Message
+		}
 	}
 	if named := slices.ContainsFunc(report.Failures(), func(test *result.Test) bool { return test.Name != "" }); !named && len(found) == 0 {
 		if !report.Trusted() {
@@ -151,20 +163,6 @@ func (l *ledger) message(shape result.Shape) string {
 		text += "\nexpected " + shape.Expected + ", got " + shape.Actual
 	}
 	return strings.TrimSpace(l.mask(text))
-}
-
-// failedParents returns the keys of tests with a failed subtest. They fail with it, and are no suspects of their own.
-func failedParents(report *result.Report) map[string]bool {
-	parents := map[string]bool{}
-	for _, test := range report.Failures() {
-		for depth := range test.Suite {
-			parents[strings.Join(test.Suite[:depth+1], "\x00")] = true
-		}
-		for name := path.Dir(test.Name); name != "." && name != "/"; name = path.Dir(name) {
-			parents[(&result.Test{Suite: test.Suite, Name: name}).Key()] = true
-		}
-	}
-	return parents
 }
 
 // related reports whether one test is the other, or encloses it.

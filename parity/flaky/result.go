@@ -86,7 +86,9 @@ type Finding struct {
 
 	Polluters []*result.Test // it fails after these
 	Needs     []*result.Test // it passes only after these
+	ByFile    bool           // each of those stands for its file
 
+	NeedsPipe bool  // it does not show on a terminal
 	Trial     Trial // shows the failure
 	Repeats   int   // how often to run Trial, if once may not do
 	Reproduce string

@@ -30,7 +30,7 @@ type aspect struct {
 
 // Compare finds what differs between the cells, taking their reruns into account.
 func (m *Matrix) Compare() {
-	m.Changes = nil
+	m.Changes, m.Unsteady = nil, nil
 	c := &comparer{table: newTable(m.started()), shapes: map[[2]int]*compare.Shapes{}}
 	m.Compared = len(c.rows)
 	for _, file := range c.files {
@@ -40,8 +40,15 @@ func (m *Matrix) Compare() {
 		}
 	}
 	for _, row := range c.rows {
-		change, odd, usual := c.difference(c.testAspect(row))
+		if c.followsSubtests(row) {
+			continue
+		}
+		test := c.testAspect(row)
+		change, odd, usual := c.difference(test)
 		if change == nil {
+			if _, agree := c.reruns(test.state, func(a, b int) bool { return test.state(a) == test.state(b) }); !agree {
+				m.Unsteady = append(m.Unsteady, first(row))
+			}
 			continue
 		}
 		change.Test = cmp.Or(row[odd], first(row))
@@ -75,6 +82,19 @@ func (c *comparer) shapesOf(a, b int) *compare.Shapes {
 		c.shapes[key] = compare.ShapesOf(c.columns[a].report, c.columns[b].report, true)
 	}
 	return c.shapes[key]
+}
+
+// followsSubtests reports whether a test fails only where a subtest does, whose row then says it all.
+func (c *comparer) followsSubtests(row []*result.Test) bool {
+	follows := false
+	for i, test := range row {
+		if c.columns[i].parents[test] {
+			follows = true
+		} else if c.columns[i].swallowed(row, i) == nil && (test == nil || test.Status != result.Passed) {
+			return false
+		}
+	}
+	return follows
 }
 
 func (c *comparer) testAspect(row []*result.Test) aspect {
@@ -115,6 +135,10 @@ func (c *comparer) fileAspect(file string) aspect {
 		x, y := c.columns[a].crashes[file], c.columns[b].crashes[file]
 		if x == nil || y == nil {
 			return x == y
+		}
+		// How far two runs got before both were cut off here is a matter of timing.
+		if x == c.columns[a].cutAt && y == c.columns[b].cutAt {
+			return true
 		}
 		// A runner words the same error differently when a child process meets it.
 		return x.lost == y.lost && (c.columns[a].cell.Mode != c.columns[b].cell.Mode || compare.Mask(x.message) == compare.Mask(y.message))
@@ -170,18 +194,30 @@ func (c *comparer) difference(of aspect) (change *Change, odd, usual int) {
 		}
 	}
 	change.Cause = Cause(change.Odd, change.Usual)
-	for rerun := c.cells; rerun < len(c.columns); rerun++ {
-		original := slices.IndexFunc(c.columns, func(other *column) bool { return other.cell == c.columns[rerun].cell })
-		if of.state(rerun) == notReached || of.state(original) == notReached {
-			continue
-		}
-		if change.Reruns++; !of.same(original, rerun) {
-			change.Cause = Flaky
-		}
-	}
 	odd, usual = groups[len(groups)-1][0], groups[0][0]
 	change.Shown = [2]capture.Cell{c.columns[usual].cell.Cell, c.columns[odd].cell.Cell}
+	same := of.same
+	if !slices.ContainsFunc(groups[1:], func(group []int) bool { return of.state(group[0]) == of.state(usual) }) {
+		// The outcomes differ, so a message that varies from run to run does not clear the axis.
+		same = func(a, b int) bool { return of.state(a) == of.state(b) }
+	}
+	var agree bool
+	if change.Reruns, agree = c.reruns(of.state, same); !agree {
+		change.Cause = Flaky
+	}
 	return change, odd, usual
+}
+
+// reruns counts the reruns that bear on an aspect, and says whether each agrees with its cell's first run.
+func (c *comparer) reruns(state func(int) string, same func(a, b int) bool) (count int, agree bool) {
+	agree = true
+	for rerun := c.cells; rerun < len(c.columns); rerun++ {
+		original := slices.IndexFunc(c.columns, func(other *column) bool { return other.cell == c.columns[rerun].cell })
+		if state(rerun) != notReached && state(original) != notReached {
+			count, agree = count+1, agree && same(original, rerun)
+		}
+	}
+	return count, agree
 }
 
 // badness orders states, so that the cells where things went wrong are the odd ones.

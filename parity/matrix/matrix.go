@@ -38,7 +38,7 @@ type Change struct {
 type Record struct {
 	Flaky          bool
 	Failures, Runs int
-	Strip          []result.Status // oldest first
+	Strips         map[string][]result.Status // by the name of the cell, oldest first
 }
 
 // Matrix is the outcome of running a suite in several cells.
@@ -46,8 +46,10 @@ type Matrix struct {
 	Command   string
 	Cells     []*Cell
 	Changes   []Change
-	Compared  int // tests
+	Unsteady  []*result.Test // alike in all cells, but not in a rerun
+	Compared  int            // tests
 	Baseline  *compare.Comparison
+	Awaited   string // the label of a baseline that has no run yet
 	Slowdowns []Slowdown
 	Records   map[string]Record // by Test.Key
 	Masked    []string
@@ -73,10 +75,31 @@ func (m *Matrix) Void() string {
 	if !slices.ContainsFunc(m.Cells, func(cell *Cell) bool { return cell.Report.Counts.Passed+cell.Report.Counts.Failed > 0 }) {
 		return "no test passed or failed in any cell"
 	}
+	if m.Broken() {
+		return ""
+	}
+	// Cells that all stop at the same place agree, and say nothing of the tests after it.
+	for _, cell := range m.Cells {
+		if !cell.Report.Trusted() && !m.Explains(cell) {
+			why := cell.Report.Reasons[0]
+			if len(cell.Report.Errors) > 0 {
+				why = cell.Report.Errors[0].String()
+			}
+			return fmt.Sprintf("the cells agree as far as they got, but %s is incomplete: %s", cell, why)
+		}
+	}
+	if m.Awaited != "" {
+		return fmt.Sprintf("no earlier run has the label %s; these cells are the baseline for the next time", m.Awaited)
+	}
 	if m.Baseline != nil {
 		return m.Baseline.Void()
 	}
 	return ""
+}
+
+// Explains reports whether a row for a file or a whole run says what went wrong in the cell.
+func (m *Matrix) Explains(cell *Cell) bool {
+	return slices.ContainsFunc(m.Changes, func(change Change) bool { return change.Test == nil && slices.Contains(change.Odd, cell.Cell) })
 }
 
 // Broken reports whether any difference is not allowed.

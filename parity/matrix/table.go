@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"runparity/adapters/result"
 	"runparity/parity/compare"
@@ -14,8 +15,9 @@ type column struct {
 	cell    *Cell
 	report  *result.Report
 	named   result.StatusSet
-	crashes map[string]*crash // by file; "" for the whole run
-	cutAt   *crash            // the crash that ended the run early
+	parents map[*result.Test]bool // those that fail only through a subtest
+	crashes map[string]*crash     // by file or Go package; "" for the whole run
+	cutAt   *crash                // the crash that ended the run early
 }
 
 // crash is what went wrong in a file outside its tests, and what that cost.
@@ -45,7 +47,7 @@ func newTable(cells []*Cell) *table {
 	}
 	union, rowOf := &result.Report{}, map[*result.Test]int{}
 	for i, c := range t.columns {
-		c.named, c.crashes = c.report.FullyNamed(), map[string]*crash{}
+		c.named, c.parents, c.crashes = c.report.FullyNamed(), c.report.FailedParents(), map[string]*crash{}
 		union.Format = cmp.Or(union.Format, c.report.Format)
 		for _, pair := range compare.Pairs(union, c.report) {
 			if pair.Before == nil {
@@ -61,7 +63,7 @@ func newTable(cells []*Cell) *table {
 	}
 	for _, row := range t.rows {
 		for i, c := range t.columns {
-			if cause := c.swallowed(row, i); cause != nil && row[i] == nil && !isFile(first(row)) {
+			if cause := c.swallowed(row, i); cause != nil && row[i] == nil && !first(row).IsFile() {
 				cause.lost++
 			}
 		}
@@ -96,21 +98,30 @@ func (t *table) findCrashes(index int, c *column) {
 		c.crashes[file].fatal = c.crashes[file].fatal || fatal
 		return c.crashes[file]
 	}
+	cut := !c.report.SummaryDetected && !c.report.Trusted()
 	runningIn := ""
 	for _, row := range t.rows {
 		switch test := row[index]; {
 		case test == nil || test.Status != result.Failed:
-		case isFile(test) && slices.Contains(row, nil):
+		case cut && test.RawStatus() == result.Unfinished && fileOf(row) != "":
+			// What ran beside the first is no crash of its own.
+			if runningIn == "" {
+				runningIn = fileOf(row)
+				note(runningIn, endedIn(test, c.report), true)
+			}
+		case test.IsFile() && slices.Contains(row, nil):
 			note(test.File, test.Shape().Message, true)
 		case test.RawStatus() == result.Unfinished && !c.report.Trusted() && fileOf(row) != "":
 			runningIn = fileOf(row)
-			note(runningIn, "it ended in test "+test.FullName(), true)
+			note(runningIn, endedIn(test, c.report), true)
+		case test.Panicked() && len(test.Suite) > 0 && t.lacksSomeOf(test.Suite[0], index):
+			note(test.Suite[0], test.Name+": "+test.Shape().Message, true)
 		}
 	}
 	for _, err := range c.report.Errors {
 		note(cmp.Or(err.File, runningIn), err.Message, false)
 	}
-	if !c.report.SummaryDetected && !c.report.Trusted() {
+	if cut {
 		if len(c.crashes) == 1 {
 			for file := range c.crashes {
 				runningIn = file
@@ -118,6 +129,25 @@ func (t *table) findCrashes(index int, c *column) {
 		}
 		c.cutAt = note(runningIn, c.report.Reasons[0], true)
 	}
+}
+
+func endedIn(test *result.Test, report *result.Report) string {
+	if len(report.Errors) == 1 && strings.Contains(report.Errors[0].Message, test.Name) {
+		return report.Errors[0].Message
+	}
+	return "it ended in test " + test.FullName()
+}
+
+// lacksSomeOf reports whether a column is without a test of the package that another has.
+func (t *table) lacksSomeOf(pkg string, index int) bool {
+	return slices.ContainsFunc(t.rows, func(row []*result.Test) bool { return row[index] == nil && packageOf(row) == pkg })
+}
+
+func packageOf(row []*result.Test) string {
+	if suite := first(row).Suite; len(suite) > 0 {
+		return suite[0]
+	}
+	return ""
 }
 
 // spelling returns one name for a file that columns spell differently.
@@ -134,8 +164,11 @@ func (t *table) spelling(file string) string {
 // swallowed returns the crash that accounts for the row's test in this column, or nil.
 func (c *column) swallowed(row []*result.Test, index int) *crash {
 	test := row[index]
-	if len(c.crashes) == 0 || test != nil && test.RawStatus() != result.Unfinished && !isFile(test) {
+	if len(c.crashes) == 0 || test != nil && test.RawStatus() != result.Unfinished && !test.IsFile() && !test.Panicked() {
 		return nil
+	}
+	if pkg := packageOf(row); pkg != "" && c.crashes[pkg] != nil && (test == nil || c.crashes[pkg].fatal) {
+		return c.crashes[pkg]
 	}
 	if file := fileOf(row); file != "" {
 		for crashed, cause := range c.crashes {
@@ -148,15 +181,10 @@ func (c *column) swallowed(row []*result.Test, index int) *crash {
 			return cause
 		}
 	}
-	if test != nil {
+	if test != nil && (test.RawStatus() != result.Unfinished || fileOf(row) == "" || c.cutAt == nil) {
 		return nil
 	}
 	return cmp.Or(c.cutAt, c.crashes[""])
-}
-
-// isFile reports whether a test stands for its whole file, as Node's does for one that crashed.
-func isFile(test *result.Test) bool {
-	return test.File != "" && test.Name != "" && result.SameFile(test.Name, test.File)
 }
 
 func first(row []*result.Test) *result.Test { return cmp.Or(row...) }

@@ -94,7 +94,7 @@ func change(sheet Sheet, group render.Group, records map[string]matrix.Record) {
 		if group.Differences == nil && group.After != nil && group.After.Status == result.Failed {
 			failure(sheet, group.After)
 		}
-		record(sheet, cmp.Or(group.After, group.Before), records)
+		record(sheet, cmp.Or(group.After, group.Before), group.Cell, records)
 	})
 }
 
@@ -108,7 +108,7 @@ func failure(sheet Sheet, test *result.Test) {
 	}
 }
 
-func record(sheet Sheet, test *result.Test, records map[string]matrix.Record) {
+func record(sheet Sheet, test *result.Test, cell string, records map[string]matrix.Record) {
 	if test == nil {
 		return
 	}
@@ -116,8 +116,8 @@ func record(sheet Sheet, test *result.Test, records map[string]matrix.Record) {
 	if known.Flaky {
 		sheet.Fact("known to be flaky", fmt.Sprintf("%d failures in its last %s", known.Failures, terminal.Count(known.Runs, "run")))
 	}
-	if len(known.Strip) > 1 {
-		sheet.Strip("history, oldest first", known.Strip)
+	if strip := known.Strips[cell]; len(strip) > 1 {
+		sheet.Strip("in "+cell+", oldest first", strip)
 	}
 }
 

@@ -32,8 +32,8 @@ func Flaky(sheet Sheet, found *flaky.Result) {
 		flake(sheet, finding)
 	}
 	if found.StoredRuns == 0 && found.Tests > len(found.Findings) {
-		sheet.Note(markup.Plain, fmt.Sprintf("%s rule out a failure rate above %.0f%% (95%% confidence) for a test that is not listed; a rarer failure needs a higher --repeat.",
-			terminal.Count(found.CleanRuns, "clean run"), math.Ceil(100*flaky.RuledOut(found.CleanRuns))))
+		sheet.Note(markup.Plain, fmt.Sprintf("%s rule out a failure rate above %.0f%% (95%% confidence) in %s, for a test that is not listed; a rarer failure needs a higher --repeat.",
+			terminal.Count(found.CleanRuns, "clean run"), math.Ceil(100*flaky.RuledOut(found.CleanRuns)), found.Cells[0].Cell))
 	}
 	footnotes(sheet, nil, found.Notes, nil)
 }
@@ -69,7 +69,11 @@ func flake(sheet Sheet, f *flaky.Finding) {
 		if f.Alone.Runs > 0 {
 			cells = append(cells, fmt.Sprintf("alone %d/%d", f.Alone.Failures, f.Alone.Runs))
 		}
-		facts(sheet, "fails after", fullNames(f.Polluters), "passes only after", fullNames(f.Needs), "cause", f.Cause, "failures", strings.Join(cells, ", "))
+		if !strings.Contains(f.Test.FullName(), f.Test.File) {
+			sheet.Fact("file", f.Test.File)
+		}
+		facts(sheet, "fails after", strings.Join(culprits(f, f.Polluters), " and "), "passes only after", strings.Join(culprits(f, f.Needs), " and "),
+			"cause", f.Cause, "failures", strings.Join(cells, ", "))
 		if len(f.Strip) > 1 {
 			sheet.Strip("runs, oldest first", f.Strip)
 		}
@@ -88,12 +92,17 @@ func flake(sheet Sheet, f *flaky.Finding) {
 	})
 }
 
-func fullNames(tests []*result.Test) string {
-	names := make([]string, len(tests))
-	for i, test := range tests {
-		names[i] = test.FullName()
+// culprits names the tests that a finding depends on, or their files where no more is known.
+func culprits(f *flaky.Finding, tests []*result.Test) []string {
+	var names []string
+	for _, test := range tests {
+		if f.ByFile {
+			names = append(names, test.File)
+		} else {
+			names = append(names, test.FullName())
+		}
 	}
-	return strings.Join(names, " and ")
+	return names
 }
 
 type flakyDocument struct {
@@ -139,11 +148,11 @@ func FlakyJSON(w io.Writer, found *flaky.Result) error {
 		for _, cell := range f.Cells {
 			entry.Cells[cell.Cell.String()] = cell.Tally
 		}
-		for _, polluter := range f.Polluters {
-			entry.Polluter, entry.Polluters = polluter.Name, append(entry.Polluters, polluter.FullName())
-		}
-		for _, needed := range f.Needs {
-			entry.Needs = append(entry.Needs, needed.FullName())
+		entry.Polluters, entry.Needs = culprits(f, f.Polluters), culprits(f, f.Needs)
+		if last := len(f.Polluters) - 1; last >= 0 && f.ByFile {
+			entry.Polluter = f.Polluters[last].File
+		} else if last >= 0 {
+			entry.Polluter = f.Polluters[last].Name
 		}
 		document.Tests = append(document.Tests, entry)
 	}

@@ -46,6 +46,9 @@ func matrixHeadline(m *matrix.Matrix) string {
 		if m.Baseline != nil {
 			headline += ", and the baseline " + m.Baseline.Before
 		}
+		if slices.ContainsFunc(m.Cells, func(cell *matrix.Cell) bool { return cell.Report.Verdict() == result.VerdictFailed }) {
+			headline += "; the suite itself is not green"
+		}
 		return headline
 	}
 	var broken []string
@@ -62,9 +65,12 @@ func matrixHeadline(m *matrix.Matrix) string {
 func matrixWarnings(m *matrix.Matrix) []string {
 	var warnings []string
 	for _, cell := range m.Cells {
-		if cell.Report != nil && !cell.Report.Trusted() {
+		if cell.Report != nil && !cell.Report.Trusted() && !m.Explains(cell) {
 			warnings = append(warnings, fmt.Sprintf("%s is not trusted: %s", cell, cell.Report.Reasons[0]))
 		}
+	}
+	for _, test := range m.Unsteady[:min(len(m.Unsteady), maxListed)] {
+		warnings = append(warnings, test.FullName()+" is flaky too: it had another outcome in a rerun")
 	}
 	for _, notice := range m.Notices {
 		warnings = append(warnings, render.Notice(notice))
@@ -112,6 +118,9 @@ func cellChange(sheet Sheet, m *matrix.Matrix, change matrix.Change) {
 		cellsIn := map[string][]string{}
 		for _, cell := range slices.Concat(change.Odd, change.Usual) {
 			state := change.States[cell]
+			if state == change.States[change.Usual[0]] && !slices.Contains(change.Usual, cell) {
+				state += " differently"
+			}
 			if cellsIn[state] == nil {
 				states = append(states, state)
 			}
@@ -127,7 +136,7 @@ func cellChange(sheet Sheet, m *matrix.Matrix, change matrix.Change) {
 		if change.Differences == nil && change.Test != nil && change.Test.Status == result.Failed {
 			failure(sheet, change.Test)
 		}
-		record(sheet, change.Test, m.Records)
+		record(sheet, change.Test, change.Shown[1].String(), m.Records)
 	})
 }
 

@@ -1,0 +1,75 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+
+	"runparity/adapters/capture"
+	"runparity/harness"
+	"runparity/history"
+	"runparity/parity/matrix"
+)
+
+// layOutStored fills the grid with runs that were made before, often on several machines.
+func (c *matrixCall) layOutStored(reference string) error {
+	if c.command != nil || c.cmd.Args().Present() || slices.ContainsFunc([]string{"mode", "tty", "variant", "shard", "label"}, c.cmd.IsSet) {
+		return errors.New("--from compares stored runs and starts nothing: leave out the command, the axes and --label")
+	}
+	past, err := readHistory(c.cmd)
+	if err != nil {
+		return err
+	}
+	defer past.Close()
+	runs, err := past.Baseline(reference)
+	if err != nil {
+		return err
+	}
+	newest := runs[0]
+	for _, place := range crossOf(runs) {
+		cell := &matrix.Cell{Cell: place}
+		c.grid.Cells = append(c.grid.Cells, cell)
+		planned := cellPlan{sharded: func(*history.Meta) {}}
+		switch at := slices.IndexFunc(runs, func(run *history.Run) bool { return run.Cell == place }); {
+		case at < 0:
+			cell.Failure = "no run of it is stored"
+		case runs[at].Shard != history.Shard{}:
+			cell.Failure = fmt.Sprintf("run %d is one shard: merge the shards with one call of history import", runs[at].ID)
+		case runs[at].Commit != newest.Commit:
+			cell.Failure = fmt.Sprintf("its newest run, %d, is of another commit than run %d", runs[at].ID, newest.ID)
+		default:
+			cell.Run, planned.suite = runs[at].ID, harness.Suite{Command: runs[at].Command}
+			if cell.Report, err = past.Report(runs[at]); err != nil {
+				return err
+			}
+		}
+		c.plans[cell] = planned
+	}
+	if c.grid.Compare(); len(c.grid.Changes) > 0 {
+		c.grid.Notes = append(c.grid.Notes, "no cell ran again, so a cause may be chance")
+	}
+	return nil
+}
+
+// crossOf returns every combination of the runs' axis values, in the order of a grid.
+func crossOf(runs []*history.Run) []capture.Cell {
+	var cells []capture.Cell
+	for _, variant := range valuesOf(runs, func(cell capture.Cell) string { return cell.Variant }) {
+		for _, mode := range slices.Backward(valuesOf(runs, func(cell capture.Cell) capture.Mode { return cell.Mode })) {
+			for _, tty := range valuesOf(runs, func(cell capture.Cell) capture.TTY { return cell.TTY }) {
+				cells = append(cells, capture.Cell{Mode: mode, TTY: tty, Variant: variant})
+			}
+		}
+	}
+	return cells
+}
+
+func valuesOf[T cmp.Ordered](runs []*history.Run, axis func(capture.Cell) T) []T {
+	values := make([]T, len(runs))
+	for i, run := range runs {
+		values[i] = axis(run.Cell)
+	}
+	slices.Sort(values)
+	return slices.Compact(values)
+}

@@ -1,0 +1,113 @@
+package matrix
+
+import (
+	"strings"
+	"testing"
+
+	"runparity/adapters/capture"
+	"runparity/adapters/result"
+)
+
+// report reads tests such as "a.js:one" and "a.js:two!message". One that ends in "…" cuts the run short.
+func report(spec string) *result.Report {
+	r := &result.Report{Format: "tap", SummaryDetected: true}
+	for _, word := range strings.Fields(spec) {
+		word, message, failed := strings.Cut(word, "!")
+		word, hung := strings.CutSuffix(word, "…")
+		place, name, _ := strings.Cut(word, ":")
+		test := &result.Test{Name: name, File: place, Status: result.Passed}
+		if !strings.Contains(place, ".") {
+			test.File, test.Suite = "", []string{place}
+		}
+		if failed {
+			test.Status, test.Edit().Message = result.Failed, message
+		}
+		if message == "panic" {
+			test.Detail.Trace = "panic: boom\n\ngoroutine 1 [running]:"
+		}
+		if hung {
+			test.MarkUnfinished()
+			r.SummaryDetected, r.Reasons = false, []string{"cut short"}
+		}
+		r.Tests = append(r.Tests, test)
+	}
+	r.Counts = result.Tally(r.Tests)
+	return r
+}
+
+// grid takes single/pipe, single/pty, multi/pipe and multi/pty, each with its reruns after a comma.
+func grid(cells ...string) *Matrix {
+	m := &Matrix{}
+	for i, runs := range cells {
+		cell := &Cell{Cell: capture.FourCells()[i]}
+		for run := range strings.SplitSeq(runs, ",") {
+			cell.Reruns = append(cell.Reruns, report(run))
+		}
+		cell.Report, cell.Reruns = cell.Reruns[0], cell.Reruns[1:]
+		m.Cells = append(m.Cells, cell)
+	}
+	m.Compare()
+	return m
+}
+
+func answer(m *Matrix) string {
+	var rows []string
+	for _, change := range m.Changes {
+		rows = append(rows, strings.TrimPrefix(change.Name, "p > ")+" "+change.Cause)
+	}
+	if m.Void() != "" {
+		rows = append(rows, "void")
+	}
+	return strings.Join(rows, "; ")
+}
+
+func TestEachDifferenceIsOneRowWithItsCause(t *testing.T) {
+	const pass, fail, whole = "p:a", "p:a!no", "a.js:1 a.js:2 a.js:3 b.js:4"
+	for why, c := range map[string]struct {
+		cells []string
+		want  string
+	}{
+		"the same failure everywhere":    {[]string{fail, fail, fail, fail}, ""},
+		"one cell":                       {[]string{pass, fail, pass, pass}, "a single+pty"},
+		"one axis":                       {[]string{pass, fail, pass, fail}, "a pty"},
+		"a diagonal":                     {[]string{fail, pass, pass, fail}, "a single+pipe, multi+pty"},
+		"another message":                {[]string{fail, fail, "p:a!other", "p:a!other"}, "a multi"},
+		"a rerun with another outcome":   {[]string{pass, fail + "," + pass, pass, pass}, "a flaky"},
+		"a rerun with another message":   {[]string{pass, "p:a!id1,p:a!id2", pass, "p:a!id3"}, "a pty"},
+		"only messages, and they vary":   {[]string{"p:a!x,p:a!y", fail, fail, fail}, "a flaky"},
+		"a subtest":                      {[]string{"p:Test p:Test/s", "p:Test! p:Test/s!no", "p:Test p:Test/s", "p:Test p:Test/s"}, "Test/s single+pty"},
+		"a parent that also fails":       {[]string{"p:Test p:Test/s", "p:Test!own p:Test/s!no"}, "Test pty; Test/s pty"},
+		"namesakes that swap":            {[]string{"a.js:x b.js:x!no", "a.js:x!no b.js:x"}, "x pty; x pipe"},
+		"a crash":                        {[]string{"a.js:1 a.js:2…", "a.js:1 a.js:2…", whole, whole}, "a.js single"},
+		"a file that does not load":      {[]string{whole, whole, "a.js:a.js!load b.js:4", "a.js:a.js!load b.js:4"}, "a.js multi"},
+		"a panic":                        {[]string{"p:a p:b!panic q:a", "p:a p:b p:c p:d q:a"}, "p pipe"},
+		"a panic that costs nothing":     {[]string{"p:a p:b!panic", "p:a p:b"}, "b pipe"},
+		"a hang everywhere":              {[]string{"a.js:1 a.js:2…", "a.js:1 a.js:2…"}, "void"},
+		"a hang that holds up its files": {[]string{"a.js:1 a.js:2…", "a.js:a.js… b.js:b.js…"}, "void"},
+		"no tests":                       {[]string{"", ""}, "void"},
+	} {
+		if got := answer(grid(c.cells...)); got != c.want {
+			t.Errorf("%s: got %q, want %q", why, got, c.want)
+		}
+	}
+}
+
+func TestAQuietFormatIsComparedByItsTotals(t *testing.T) {
+	for passed, want := range map[int]string{2: "", 1: " pty"} {
+		m := grid("p:a p:b p:c!no", "p:c!no")
+		m.Cells[1].Report.Counts.Passed = passed
+		if m.Compare(); answer(m) != want {
+			t.Errorf("with %d unnamed passes: got %q, want %q", passed, answer(m), want)
+		}
+	}
+}
+
+func TestRerunsGoToTheOddCellsAndOneControl(t *testing.T) {
+	m := grid("p:a p:b", "p:a!no p:b,p:a!no p:b!no", "p:a p:b", "p:a p:b")
+	if suspects := m.Suspects(); len(suspects) != 2 || suspects[1] != m.Cells[1] {
+		t.Errorf("the suspects are %v", suspects)
+	}
+	if len(m.Unsteady) != 1 || m.Unsteady[0].Name != "b" {
+		t.Errorf("the flake of the rerun is lost: %v", m.Unsteady)
+	}
+}

@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"time"
 
@@ -114,6 +115,9 @@ func (f *checkFiles) finish(report *result.Report) error {
 	return errors.Join(os.Rename(file.Name(), f.reportPath), f.events.Err())
 }
 
+// The list is too long for a summary; the report has it.
+var formatsTried = regexp.MustCompile(` \(tried [^)]*\)`)
+
 func writeCheckSummary(w io.Writer, report *result.Report) {
 	paint := terminal.PaintFor(w)
 	fmt.Fprintln(w)
@@ -127,7 +131,7 @@ func writeCheckSummary(w io.Writer, report *result.Report) {
 			details = append(details, fmt.Sprintf("%s (%s)", phase.Counts, phase.Confidence))
 		}
 		if phase.Reason != "" {
-			details = append(details, terminal.Line(phase.Reason))
+			details = append(details, terminal.Line(formatsTried.ReplaceAllString(phase.Reason, "")))
 		}
 		fmt.Fprintf(w, "%-10s %s%s %s\n", phase.Name, paint.Verdict(phase.Verdict), strings.Repeat(" ", 10-len(phase.Verdict)), strings.Join(details, "  "))
 	}

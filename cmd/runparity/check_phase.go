@@ -42,6 +42,14 @@ func (c *checkCall) announce(ctx context.Context, events *checkevents.Writer, ph
 
 // runPhase returns the phase's share of the report, which is never green unless the phase is.
 func (c *checkCall) runPhase(ctx context.Context, phase checkedPhase) *result.Report {
+	if ctx.Err() != nil {
+		phase.Verdict, phase.Reason = result.VerdictUntrusted, "the check was interrupted before this phase"
+		unstarted := &result.Report{Reasons: []string{phase.Reason}}
+		for _, stream := range phase.streams {
+			_ = stream.Finish(unstarted)
+		}
+		return shareOf(phase.Name, phase.Verdict, unstarted)
+	}
 	if c.timeout > 0 {
 		var cancel context.CancelFunc
 		ctx, cancel = context.WithTimeout(ctx, time.Duration(c.timeout))

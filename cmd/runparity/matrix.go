@@ -11,6 +11,7 @@ import (
 
 	"runparity/adapters/result"
 	"runparity/adapters/shell"
+	"runparity/harness/runners/plan"
 	"runparity/history"
 	"runparity/parity/compare"
 	"runparity/parity/matrix"
@@ -135,6 +136,9 @@ func (c *matrixCall) runCell(ctx context.Context, cell *matrix.Cell) error {
 	if err != nil {
 		cell.Failure = err.Error()
 		c.say("%s: %v", label, err)
+		if noMode := (*plan.NoModeError)(nil); errors.As(err, &noMode) {
+			cell.Failure += " (--mode leaves a mode out)"
+		}
 		return ctx.Err()
 	}
 	defer outcome.Close()
@@ -145,8 +149,8 @@ func (c *matrixCall) runCell(ctx context.Context, cell *matrix.Cell) error {
 	}
 	c.storing.Lock()
 	defer c.storing.Unlock()
-	// A rerun is evidence of flakiness, but the first run stays the cell's baseline.
-	id, err := c.store(ctx, c.cmd, outcome, c.group, planned.sharded, func(meta *history.Meta) { meta.Partial = again })
+	// A rerun is evidence of flakiness, but the first run stays the cell's baseline. An interrupted run is none.
+	id, err := c.store(ctx, c.cmd, outcome, c.group, planned.sharded, func(meta *history.Meta) { meta.Partial = again || ctx.Err() != nil })
 	c.storeErr = cmp.Or(c.storeErr, err)
 	if again {
 		cell.Reruns = append(cell.Reruns, report)
@@ -197,7 +201,9 @@ func (c *matrixCall) chooseBaseline() (map[*matrix.Cell]*history.Run, error) {
 			return nil, errors.New("--from and --baseline name the same runs, which would prove nothing")
 		}
 	}
-	if len(chosen) == 0 {
+	if len(chosen) == 0 && c.cmd.IsSet("shard") {
+		return nil, errors.New("the baseline " + reference + " has no run of this shard: import the shards, then use --from with --baseline")
+	} else if len(chosen) == 0 {
 		return nil, errors.New("the baseline " + reference + " has none of these cells: run the same matrix once with --label")
 	}
 	return chosen, nil

@@ -52,12 +52,14 @@ jobs:
           key: runparity-${{ github.run_id }}-${{ github.run_attempt }}
           restore-keys: runparity-
       - name: Merge the shards into one run a cell
-        run: tools/runparity history import "$RUNNER_TEMP"/out/*.bundle
-      - uses: actions/cache/save@v4
+        run: tools/runparity history import --gate "$RUNNER_TEMP"/out/*.bundle
+      - if: ${{ !cancelled() }}
+        uses: actions/cache/save@v4
         with:
           path: .runparity
           key: runparity-${{ github.run_id }}-${{ github.run_attempt }}
       - name: Compare the Node versions
+        if: ${{ !cancelled() }}
         run: tools/runparity matrix --from nightly -r markdown="$GITHUB_STEP_SUMMARY"
       - name: Rank the flakes of all nights
         if: ${{ !cancelled() }}

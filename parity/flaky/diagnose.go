@@ -184,6 +184,14 @@ func (q *inquiry) findPolluter(ctx context.Context) error {
 			polluters = nil
 		}
 	}
+	if polluters == nil && err == nil && f.Kind == Random {
+		var polluter *result.Test
+		if polluter, err = q.polluterInShuffle(ctx, cell); polluter != nil {
+			f.Kind, f.Polluters, f.ByFile, f.Repeats = Order, []*result.Test{polluter}, false, q.suspect.in(f.Cell).runsToSee()
+			f.Notes = append(f.Notes, "the suite shuffles its tests, and this one failed in just the runs where the polluter came first")
+			return nil
+		}
+	}
 	switch {
 	case polluters != nil:
 		f.Kind, f.Polluters, f.Trial = Order, polluters, Trial{cell, append(slices.Clone(polluters), f.Test)}

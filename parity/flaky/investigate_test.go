@@ -184,3 +184,20 @@ func TestMessagesThatDifferOnlyInARandomNumberAreOne(t *testing.T) {
 		t.Errorf("got %v", got)
 	}
 }
+
+func TestAPolluterIsFoundInASuiteThatShufflesItself(t *testing.T) {
+	for seed := range uint64(50) {
+		dice, names := rand.New(rand.NewPCG(seed, 3)), strings.Fields("victim a b c d e f")
+		l := lab(names, world{"victim": func(_ capture.Cell, earlier []string) bool { return slices.Contains(earlier, "d") }})
+		inOrder := l.Run
+		l.Run = func(ctx context.Context, trial Trial) (*result.Report, error) {
+			dice.Shuffle(len(names), func(i, j int) { names[i], names[j] = names[j], names[i] })
+			// As in RSpec, a selection runs in the order of the file.
+			slices.SortFunc(trial.Tests, func(a, b *result.Test) int { return len(b.Name) - len(a.Name) })
+			return inOrder(ctx, trial)
+		}
+		if found, err := l.Investigate(t.Context()); err != nil || summarise(found) != "victim order d" {
+			t.Fatalf("seed %d: got %s, %v", seed, summarise(found), err)
+		}
+	}
+}

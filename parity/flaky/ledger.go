@@ -34,6 +34,13 @@ type ledger struct {
 	errors   map[string]*subject
 	runs     map[capture.Cell]int
 	order    map[capture.Cell][]*result.Test // of the cell's last run
+	serial   []sequence                      // the runs that were not spread over processes on purpose
+}
+
+// sequence is the order of one run, and what failed in it.
+type sequence struct {
+	order  []*result.Test
+	failed []*subject
 }
 
 func newLedger(mask func(string) string) *ledger {
@@ -64,8 +71,14 @@ func (l *ledger) add(cell capture.Cell, report *result.Report) {
 		order = append(order, s.test)
 	}
 	l.order[cell] = order
+	run := sequence{order: order}
 	for s, fails := range failed {
-		l.count(s, cell, fails)
+		if l.count(s, cell, fails); fails {
+			run.failed = append(run.failed, s)
+		}
+	}
+	if cell.Mode != capture.Multi {
+		l.serial = append(l.serial, run)
 	}
 	l.addErrors(cell, report)
 }

@@ -1,6 +1,8 @@
 package matrix
 
 import (
+	"cmp"
+	"slices"
 	"time"
 
 	"runparity/adapters/capture"
@@ -25,6 +27,7 @@ type Slowdown struct {
 func (m *Matrix) AddBaseline(cell *Cell, run int64, earlier *result.Report) {
 	cell.Baseline = run
 	comparison := compare.Reports(earlier, cell.Report, compare.Options{Capture: cell.String(), Cell: cell.String(), Executions: true})
+	comparison.Changes = byCause(comparison.Changes, earlier, cell)
 	if m.Baseline == nil {
 		m.Baseline = comparison
 	} else {
@@ -37,6 +40,37 @@ func (m *Matrix) AddBaseline(cell *Cell, run int64, earlier *result.Report) {
 			m.Slowdowns = append(m.Slowdowns, Slowdown{after, cell.Cell, before.Duration, after.Duration})
 		}
 	}
+}
+
+// byCause leaves out what follows from another change: the tests that a crash cost, and a parent that fails with its subtest.
+func byCause(changes []compare.Change, earlier *result.Report, cell *Cell) []compare.Change {
+	if len(changes) == 0 {
+		return nil
+	}
+	t := newTable([]*Cell{{Report: earlier}, {Report: cell.Report}})
+	pair, now := &comparer{table: t}, t.columns[1]
+	crashes, follows := map[*crash]bool{}, map[*result.Test]bool{}
+	for _, row := range t.rows {
+		cause := now.swallowed(row, 1)
+		if cause != nil && cause.lost > 0 {
+			crashes[cause] = true
+		}
+		if crashes[cause] || pair.followsSubtests(row) {
+			follows[first(row)] = true
+		}
+	}
+	changes = slices.DeleteFunc(changes, func(change compare.Change) bool {
+		test := cmp.Or(change.Before, change.After)
+		return follows[test] || test == nil && len(crashes) > 0
+	})
+	for _, file := range t.files {
+		if cause := now.crashes[file]; crashes[cause] {
+			changes = append(changes, compare.Change{
+				Class: compare.Regressed, Name: file, Capture: cell.String(), Cell: cell.String(), Detail: "crashed: " + cause.String(),
+			})
+		}
+	}
+	return changes
 }
 
 func timedPass(test *result.Test) bool {

@@ -20,6 +20,14 @@ type Cell struct {
 	Baseline int64 // the earlier run that it was compared with
 }
 
+// Trouble says why a cell is not trusted. An error, such as a timeout, tells more than the doubt that follows from it.
+func (c *Cell) Trouble() string {
+	if len(c.Report.Errors) > 0 {
+		return c.Report.Errors[0].String()
+	}
+	return c.Report.Reasons[0]
+}
+
 // Change is a test, a file or, with no name, a whole run that is not the same in all cells.
 type Change struct {
 	Name        string
@@ -81,11 +89,7 @@ func (m *Matrix) Void() string {
 	// Cells that all stop at the same place agree, and say nothing of the tests after it.
 	for _, cell := range m.Cells {
 		if !cell.Report.Trusted() && !m.Explains(cell) {
-			why := cell.Report.Reasons[0]
-			if len(cell.Report.Errors) > 0 {
-				why = cell.Report.Errors[0].String()
-			}
-			return fmt.Sprintf("the cells agree as far as they got, but %s is incomplete: %s", cell, why)
+			return fmt.Sprintf("the cells agree as far as they got, but %s is incomplete: %s", cell, cell.Trouble())
 		}
 	}
 	if m.Awaited != "" {

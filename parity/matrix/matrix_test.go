@@ -111,3 +111,31 @@ func TestRerunsGoToTheOddCellsAndOneControl(t *testing.T) {
 		t.Errorf("the flake of the rerun is lost: %v", m.Unsteady)
 	}
 }
+
+func TestAFileThatKeepsAllFromLoadingIsOneRow(t *testing.T) {
+	m := grid("", "b.py:1 b.py:2")
+	for _, cell := range m.Cells {
+		cell.Report.Errors = []result.RunError{{File: "a.py", Message: "no module"}}
+	}
+	if m.Compare(); answer(m) != "a.py pipe" {
+		t.Errorf("got %q", answer(m))
+	}
+}
+
+func TestWhatFollowsFromAChangeSinceTheBaselineHasNoRow(t *testing.T) {
+	for tonight, want := range map[string]string{
+		"p:Test p:Test/s a.js:1 a.js:2…":                  "a.js",
+		"p:Test! p:Test/s!no a.js:1 a.js:2 a.js:3 b.js:4": "p > Test/s",
+		"p:Test p:Test/s a.js:1 a.js:2":                   "3 4",
+	} {
+		m := grid(tonight)
+		m.AddBaseline(m.Cells[0], 1, report("p:Test p:Test/s a.js:1 a.js:2 a.js:3 b.js:4"))
+		var names []string
+		for _, change := range m.Baseline.Changes {
+			names = append(names, change.Name)
+		}
+		if got := strings.Join(names, " "); got != want || !m.Broken() {
+			t.Errorf("%s: got %q, want %q", tonight, got, want)
+		}
+	}
+}

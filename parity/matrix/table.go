@@ -128,6 +128,9 @@ func (t *table) findCrashes(index int, c *column) {
 			}
 		}
 		c.cutAt = note(runningIn, c.report.Reasons[0], true)
+	} else if errs := c.report.Errors; len(errs) > 0 && c.report.Counts.Total() == 0 {
+		// One file that does not load can keep all from running.
+		c.cutAt = note(errs[0].File, errs[0].Message, true)
 	}
 }
 

@@ -84,6 +84,9 @@ func change(sheet Sheet, group render.Group, records map[string]matrix.Record) {
 		Title: render.Title(group.Change), Aside: some(group.Captures), Open: group.Breaks(),
 	}
 	sheet.Card(card, func() {
+		if !strings.Contains(card.Title, group.Detail) {
+			sheet.Fact("why", group.Detail)
+		}
 		facts(sheet, "witness", string(group.Witness), "replaced by", group.ReplacedBy, "allowed", reason(group.Allowed), "shrunk to", group.Shrunk)
 		if group.Crash != nil && group.Crash.Stderr != "" {
 			sheet.Block("stderr", group.Crash.Stderr)

@@ -66,7 +66,7 @@ func matrixWarnings(m *matrix.Matrix) []string {
 	var warnings []string
 	for _, cell := range m.Cells {
 		if cell.Report != nil && !cell.Report.Trusted() && !m.Explains(cell) {
-			warnings = append(warnings, fmt.Sprintf("%s is not trusted: %s", cell, cell.Report.Reasons[0]))
+			warnings = append(warnings, fmt.Sprintf("%s is not trusted: %s", cell, cell.Trouble()))
 		}
 	}
 	for _, test := range m.Unsteady[:min(len(m.Unsteady), maxListed)] {

@@ -149,7 +149,7 @@ func (s *chosenSuite) reproduce(ctx context.Context, finding *flaky.Finding) (st
 		wrapper = append(wrapper, "--tty", string(trial.Cell.TTY))
 	}
 	if finding.Repeats > 1 {
-		wrapper = append(wrapper, "--repeat", strconv.Itoa(finding.Repeats))
+		wrapper = append(wrapper, "--repeat", strconv.Itoa(finding.Repeats), "--until-failure")
 	}
 	if s.options.Timeout > 0 && (len(wrapper) > 2 || trial.Tests == nil || finding.Test.RawStatus() == result.Unfinished) {
 		wrapper = append(wrapper, "--timeout", s.options.Timeout.String())

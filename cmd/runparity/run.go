@@ -29,6 +29,7 @@ Examples:
    runparity run --mode multi --files 't/*.sh' -- ./run-tests {files}`,
 		Flags: runnerFlags(append(cellFlags(),
 			&cli.IntFlag{Name: "repeat", Value: 1, Validator: atLeastOne, Usage: "run the suite `N` times; a test that fails once has failed"},
+			&cli.BoolFlag{Name: "until-failure", Usage: "end --repeat at the first run that does not pass"},
 			&cli.UintFlag{Name: "retries", Usage: "run failed tests again up to `N` times; one that then passes is marked flaky"},
 			&cli.BoolFlag{Name: "failed", Usage: "run only the tests that failed in the last run of this command"},
 			shardFlag(),
@@ -85,7 +86,10 @@ func (a *app) run(ctx context.Context, cmd *cli.Command) error {
 	defer first.Close()
 	report := first.Report
 	runs, verdicts := 1, map[result.Verdict]int{report.Verdict(): 1}
-	for ; runs < cmd.Int("repeat") && ctx.Err() == nil; runs++ {
+	more := func() bool {
+		return runs < cmd.Int("repeat") && (!cmd.Bool("until-failure") || report.Verdict() == result.VerdictPassed)
+	}
+	for ; more() && ctx.Err() == nil; runs++ {
 		next, err := call.once(ctx, runs+1)
 		if err != nil {
 			return err
@@ -94,7 +98,7 @@ func (a *app) run(ctx context.Context, cmd *cli.Command) error {
 		report.Repeat(next.Report)
 		next.Close()
 	}
-	if runs < cmd.Int("repeat") {
+	if more() {
 		report.Reasons = append(report.Reasons, fmt.Sprintf("only %d of the %d runs were made", runs, cmd.Int("repeat")))
 	}
 	if runs > 1 {

@@ -203,3 +203,9 @@ func TestFailedTakesTheFailuresOfEveryRepeat(t *testing.T) {
 	invoke(t, dir, "run", "--repeat", "2", "--", "./t").exits(1).says("1 of 2 runs passed")
 	invoke(t, dir, "run", "--failed", "--", "./t").exits(0)
 }
+
+func TestRepeatsCanEndAtTheFirstFailure(t *testing.T) {
+	t.Parallel()
+	dir := folder(t, map[string]string{"t": tapScript("[ -e seen ] && printf 'not '; echo 'ok - a'; touch seen")})
+	invoke(t, dir, "run", "--repeat", "9", "--until-failure", "--", "./t").exits(1).says("1 of 2 runs passed")
+}

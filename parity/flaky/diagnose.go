@@ -30,7 +30,7 @@ type inquiry struct {
 }
 
 func (l *Lab) diagnose(ctx context.Context, suspect *subject, isolate bool) (*Finding, error) {
-	q := &inquiry{Lab: l, suspect: suspect, finding: &Finding{Test: suspect.test, ByFile: l.ByFile}}
+	q := &inquiry{Lab: l, suspect: suspect, finding: &Finding{Test: suspect.test}}
 	if err := q.findHome(ctx); err != nil {
 		return nil, err
 	}
@@ -51,6 +51,7 @@ func (l *Lab) diagnose(ctx context.Context, suspect *subject, isolate bool) (*Fi
 	for _, cell := range l.cells {
 		f.Cells = append(f.Cells, CellTally{cell, suspect.in(cell)})
 	}
+	f.ByFile = l.ByFile && f.Trial.Tests != nil && slices.ContainsFunc(slices.Concat(f.Polluters, f.Needs), l.ledger.sharesFile)
 	switch f.Kind {
 	case Mode:
 		f.Cause = q.cause()
@@ -132,7 +133,7 @@ func (q *inquiry) isolate(ctx context.Context) error {
 		return err
 	}
 	f.Alone = alone
-	if q.ByFile {
+	if q.ByFile && q.ledger.sharesFile(f.Test) {
 		f.Notes = append(f.Notes, "this runner picks whole files, so alone means with the rest of "+f.Test.File)
 	}
 	if alone.never() {
@@ -187,7 +188,7 @@ func (q *inquiry) findPolluter(ctx context.Context) error {
 	if polluters == nil && err == nil && f.Kind == Random {
 		var polluter *result.Test
 		if polluter, err = q.polluterInShuffle(ctx, cell); polluter != nil {
-			f.Kind, f.Polluters, f.ByFile, f.Repeats = Order, []*result.Test{polluter}, false, q.suspect.in(f.Cell).runsToSee()
+			f.Kind, f.Polluters, f.Repeats = Order, []*result.Test{polluter}, q.suspect.in(f.Cell).runsToSee()
 			f.Notes = append(f.Notes, "the suite shuffles its tests, and this one failed in just the runs where the polluter came first")
 			return nil
 		}

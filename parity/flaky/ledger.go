@@ -160,6 +160,10 @@ func (l *ledger) subjectOf(test *result.Test) *subject {
 	return s
 }
 
+func (l *ledger) sharesFile(test *result.Test) bool {
+	return slices.ContainsFunc(l.subjects, func(s *subject) bool { return s.test != test && s.test.File == test.File })
+}
+
 func (l *ledger) newSubject(test *result.Test) *subject {
 	s := &subject{
 		test: test, cells: map[capture.Cell]*Tally{}, messages: map[string]int{},

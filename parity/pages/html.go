@@ -39,7 +39,15 @@ func (s *htmlSheet) Card(card markup.Card, body func()) {
 	}
 }
 
-func (s *htmlSheet) Fact(label, text string) { s.page.Fact(label, text) }
+func (s *htmlSheet) Fact(label, text string) {
+	if label != reproduceLabel {
+		s.page.Fact(label, text)
+		return
+	}
+	// A command must be copied with its spaces.
+	s.page.Fact(label, "")
+	s.page.Pre(text)
+}
 
 func (s *htmlSheet) Block(label, text string) {
 	s.page.Fact(label, "")

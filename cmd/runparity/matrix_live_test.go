@@ -175,7 +175,7 @@ func TestTheMatrixPageWorksInABrowser(t *testing.T) {
 		args = append(args, "--no-sandbox")
 	}
 	finish(t, exec.Command("chromium", append(args, "file://"+filepath.Join(dir, "probe.html"))...)).
-		prints("<title>images 0 cards 2 shown 1 diffs 1 marks 8</title>")
+		prints("<title>images 0 cards 2 shown 1 diffs 1 marks 4</title>")
 }
 
 func TestStoredCellsAreComparedWithoutRunning(t *testing.T) {

@@ -37,8 +37,8 @@ type Capture struct {
 type Exit struct {
 	Code        *int   `json:"code"` // nil when unknown, or when runparity ended the process
 	Signal      string `json:"signal,omitempty"`
-	TimedOut    bool   `json:"timedOut,omitempty"`
-	Interrupted bool   `json:"interrupted,omitempty"`
+	TimedOut    bool   `json:"timedOut,omitzero"`
+	Interrupted bool   `json:"interrupted,omitzero"`
 }
 
 // Blob is bytes that can be read any number of times without being held in memory.

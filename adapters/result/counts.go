@@ -11,7 +11,7 @@ type Counts struct {
 	Failed  int `json:"failed"`
 	Skipped int `json:"skipped"`
 	Pending int `json:"pending"`
-	Other   int `json:"other,omitempty"`
+	Other   int `json:"other,omitzero"`
 }
 
 // Tally counts tests by status.

@@ -9,6 +9,7 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"runtime/debug"
 	"slices"
 	"syscall"
 
@@ -29,6 +30,10 @@ type app struct {
 }
 
 func main() {
+	// Nearly all of the heap is the report, which lives to the end; Go's default would double it.
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(50)
+	}
 	board := progress.NewBoard(os.Stderr)
 	a := &app{stdin: os.Stdin, stdout: board.Above(os.Stdout), stderr: board.Above(os.Stderr), board: board}
 	os.Exit(a.main(os.Args))

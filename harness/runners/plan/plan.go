@@ -82,6 +82,9 @@ func (r *Request) SidePath() string {
 
 // Install writes an embedded file to the scratch folder, and returns its path.
 func (r *Request) Install(name string, content []byte) (string, error) {
+	if r.Scratch == "" {
+		return "", fmt.Errorf("a plain command cannot use the file %s", name)
+	}
 	path := filepath.Join(r.Scratch, name)
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return "", err

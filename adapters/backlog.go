@@ -59,7 +59,7 @@ func (b *backlog) thin() {
 		}
 	}
 	older := slices.DeleteFunc(b.held[:recent], func(line heldLine) bool { return line.weak == 0 })
-	kept := append(older, b.held[recent:]...)
+	kept := b.held[:len(older)+copy(b.held[len(older):], b.held[recent:])]
 	clear(b.held[len(kept):])
 	b.held, b.bytes = kept, 0
 	// The few weak lines that stay are not counted, or each new line would thin again.
@@ -68,12 +68,21 @@ func (b *backlog) thin() {
 	}
 }
 
-// favourite returns the format with the most weak lines, and their number.
-func (b *backlog) favourite() (index, matches int) {
+// after returns the part of the backlog that follows a line.
+func (b *backlog) after(number int) backlog {
+	rest := *b
+	for len(rest.held) > 0 && rest.held[0].Number <= number {
+		rest.held = rest.held[1:]
+	}
+	return rest
+}
+
+// favourite returns the format with the most weak lines, and their number, leaving out the lines of those that are claimed.
+func (b *backlog) favourite(claimed formatSet) (index, matches int) {
 	for rest := b.weak; rest != 0; rest &= rest - 1 {
 		count := 0
 		for _, line := range b.held {
-			if line.weak&only(rest.first()) != 0 {
+			if line.weak&only(rest.first()) != 0 && line.weak&claimed == 0 {
 				count++
 			}
 		}

@@ -187,7 +187,7 @@ func TestARedRunAfterAGreenOneIsRed(t *testing.T) {
 		t.Run(first.name, func(t *testing.T) {
 			t.Parallel()
 			for _, second := range red {
-				joined := slices.Concat(first.output, []byte("\n"), second.output)
+				joined := slices.Concat(bytes.TrimSuffix(first.output, []byte("\n")), []byte("\n"), second.output)
 				if report := read(t, joined); report.Verdict() != result.VerdictFailed {
 					t.Errorf("%s when followed by %s", report.Verdict(), second.name)
 				}

@@ -1,7 +1,6 @@
 package adapters
 
 import (
-	"slices"
 	"strings"
 
 	"runparity/adapters/format"
@@ -94,8 +93,8 @@ func (d *detector) detect(line lines.Line) {
 	}
 	strong, weak := d.sniff(line)
 	switch {
-	case strong&d.current != 0:
-		d.settle(d.current)
+	case strong&d.current != 0 || strong == 0 && weak&d.current != 0:
+		d.resume()
 		d.parser.Line(line)
 	case strong != 0:
 		d.commit(strong.first())
@@ -161,9 +160,9 @@ func (d *detector) opensDocument(line lines.Line) bool {
 // hold keeps a line that decides nothing. The idle parser sees it too: it may be a run's last words.
 func (d *detector) hold(line lines.Line, weak formatSet) {
 	if d.parser != nil {
-		d.parser.Line(line)
-		if !d.parser.Idle() || weak&d.current != 0 {
-			d.settle(d.current)
+		if d.parser.Line(line); !d.parser.Idle() {
+			d.accept(d.weakRuns(d.current))
+			d.backlog.clear()
 			return
 		}
 	}
@@ -171,7 +170,7 @@ func (d *detector) hold(line lines.Line, weak formatSet) {
 	if !d.backlog.full() {
 		return
 	}
-	if index, matches := d.backlog.favourite(); matches >= convincingMatches {
+	if index, matches := d.backlog.favourite(0); matches >= convincingMatches {
 		d.commit(index)
 	} else {
 		d.backlog.thin()
@@ -181,93 +180,29 @@ func (d *detector) hold(line lines.Line, weak formatSet) {
 // commit changes to a format, and replays the backlog to its parser.
 func (d *detector) commit(index int) {
 	d.endParser()
-	d.readWeakRuns(only(index))
-	d.parser, d.current, d.found, d.opener = d.newParser(index, d.open(index)), only(index), true, nil
+	d.accept(d.weakRuns(only(index)))
+	d.begin(index)
 	if d.decoder.formats[index].New != nil {
-		d.replay(d.parser)
+		for _, held := range d.backlog.held {
+			d.parser.Line(held.Line)
+		}
 	}
 	d.backlog.clear()
 }
 
-func (d *detector) settle(owner formatSet) {
-	d.readWeakRuns(owner)
+// resume goes on in the same format. Runs of other formats in between keep their place in the file's order.
+func (d *detector) resume() {
+	if between := d.weakRuns(d.current); len(between) > 0 {
+		index := d.current.first()
+		d.endParser()
+		d.accept(between)
+		d.begin(index)
+	}
 	d.backlog.clear()
 }
 
-// readWeakRuns tries each format that has a weak line of its own in the
-// backlog, and keeps what reads as a complete run: a red bare summary must
-// not vanish because a run in another format follows it.
-func (d *detector) readWeakRuns(claimed formatSet) {
-	if d.backlog.weak&^claimed == 0 {
-		return
-	}
-	tried := claimed
-	for _, held := range d.backlog.held {
-		for held.weak&claimed == 0 && held.weak&^tried != 0 {
-			index := (held.weak &^ tried).first()
-			tried |= only(index)
-			if events := d.trial(index); slices.ContainsFunc(events, d.isConclusive) {
-				claimed |= only(index)
-				d.accept(index, events)
-			}
-		}
-	}
-}
-
-func (d *detector) isConclusive(event result.Event) bool {
-	return event.Kind == result.RunEnded && event.Ending.Complete || event.Kind == result.ExitStated && d.found
-}
-
-func (d *detector) trial(index int) []result.Event {
-	var events []result.Event
-	parser := d.newParser(index, func(event result.Event) { events = append(events, event) })
-	d.replay(parser)
-	parser.End()
-	return events
-}
-
-func (d *detector) accept(index int, events []result.Event) {
-	d.found = true
-	emit := d.open(index)
-	for _, event := range events {
-		emit(event)
-	}
-}
-
-func (d *detector) replay(parser format.Parser) {
-	for _, held := range d.backlog.held {
-		parser.Line(held.Line)
-	}
-}
-
-// end closes the stream. Weak lines that show a failure or a cut run count
-// here even without a proper end, since no run follows whose output they could be.
-func (d *detector) end() {
-	d.endParser()
-	before := d.decoder.fold.Runs()
-	d.readWeakRuns(0)
-	if d.backlog.weak == 0 || d.decoder.fold.Runs() > before {
-		d.backlog.clear()
-		return
-	}
-	index, _ := d.backlog.favourite()
-	if events := d.trial(index); slices.ContainsFunc(events, isResult) {
-		d.accept(index, events)
-		d.backlog.clear()
-	}
-}
-
-func isResult(event result.Event) bool {
-	return event.Kind == result.TestFinished || event.Kind == result.RunErred
-}
-
-// lastResort reads whatever the weak lines give, when nothing else was found.
-func (d *detector) lastResort() {
-	for rest := d.backlog.weak; rest != 0 && !d.found; rest &= rest - 1 {
-		if events := d.trial(rest.first()); len(events) > 0 {
-			d.accept(rest.first(), events)
-		}
-	}
+func (d *detector) begin(index int) {
+	d.parser, d.current, d.found, d.opener = d.newParser(index, d.open(index)), only(index), true, nil
 }
 
 func (d *detector) endParser() {

@@ -7,8 +7,6 @@ import (
 	"io"
 	"text/tabwriter"
 
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
 	"github.com/urfave/cli/v3"
 
 	"runparity/adapters"
@@ -41,7 +39,7 @@ func writeFormats(w io.Writer, formats []format.Format, _ terminal.Paint) error 
 	return table.Flush()
 }
 
-func writeFormatsJSON(w io.Writer, formats []format.Format, _ terminal.Paint) error {
+func writeFormatsJSON(w io.Writer, formats []format.Format, paint terminal.Paint) error {
 	type entry struct {
 		Name       string            `json:"name"`
 		Confidence result.Confidence `json:"confidence"`
@@ -51,5 +49,5 @@ func writeFormatsJSON(w io.Writer, formats []format.Format, _ terminal.Paint) er
 	for i, f := range formats {
 		entries[i] = entry{f.Name, f.Confidence, f.About}
 	}
-	return json.MarshalEncode(jsontext.NewEncoder(w, jsontext.WithIndent("  ")), map[string][]entry{"formats": entries})
+	return writeJSON(w, map[string][]entry{"formats": entries}, paint)
 }

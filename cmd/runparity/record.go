@@ -76,12 +76,12 @@ func (a *app) showLastWords(recording *capture.Recording) {
 	if at < 0 {
 		at = len(recording.Captures) - 1
 	}
-	last := lastLines(recording.Captures[at].Console)
-	if len(last) == 0 {
+	switch last := lastLines(recording.Captures[at].Console); {
+	case len(last) == 0:
 		a.say("the command printed nothing")
-		return
+	case !strings.HasPrefix(last[len(last)-1], `{"Time":`): // the report says all that go's events do
+		a.say("the output ends:\n  | %s", strings.Join(last, "\n  | "))
 	}
-	a.say("the output ends:\n  | %s", strings.Join(last, "\n  | "))
 }
 
 func lastLines(console capture.Blob) []string {

@@ -1,0 +1,87 @@
+package adapters_test
+
+import (
+	"fmt"
+	"io"
+	"runtime"
+	"strings"
+	"testing"
+
+	"runparity/adapters"
+	"runparity/adapters/lines"
+	"runparity/adapters/result"
+)
+
+const (
+	greenTAP  = "TAP version 13\nok 1 - works\n1..1\n"
+	redTAP    = "TAP version 13\nnot ok 1 - works\n1..1\n"
+	greenSpec = "ℹ pass 2\nℹ fail 0\n"
+	redSpec   = "ℹ pass 0\nℹ fail 1\n"
+	greenBare = "# pass 3\n# fail 0\n"
+	redBare   = "# pass 0\n# fail 4\n"
+)
+
+func prefixed(prefix, log string) string { return string(framed(prefix)([]byte(log))) }
+
+func TestLogsThatHoldMoreThanOneRun(t *testing.T) {
+	const ghStamp = "\tRun\t2026-03-04T05:06:07.1234567Z "
+	for name, c := range map[string]struct{ log, want string }{
+		"the last of three bare summaries decides": {greenBare + greenSpec + redBare, "failed: 4 failed"},
+		"whatever their formats":                   {greenSpec + greenBare + redSpec, "failed: 1 failed"},
+		"also when it is green":                    {greenSpec + redBare + greenSpec, "passed: 2 passed"},
+		"a rerun replaces":                         {redTAP + greenTAP, "passed: 1 passed"},
+		"packages add up":                          {"> api@1.0.0 test\n" + redTAP + "> web@1.0.0 test\n" + greenTAP, "failed: 1 passed, 1 failed"},
+		"CI jobs add up":                           {prefixed("linux"+ghStamp, redTAP) + prefixed("mac"+ghStamp, greenTAP), "failed: 1 passed, 1 failed"},
+		"tasks in a CI job add up":                 {prefixed("ci"+ghStamp, prefixed("api:test: ", redTAP)+prefixed("web:test: ", greenTAP)), "failed: 1 passed, 1 failed"},
+		"a container that never ends":              {prefixed("a-1 | ", greenTAP) + prefixed("b-1 | ", "TAP version 13\nok 1 - x\n"), "untrusted: 2 passed"},
+		"a stated exit code counts":                {greenTAP + "exit code: 1\n", "failed: 1 passed"},
+		"and goes with the run that is replaced":   {redTAP + "exit code: 1\n" + greenTAP + "exit code: 0\n", "passed: 1 passed"},
+		"a cut run after a green one":              {greenSpec + "ok 1 - a\nexit code: 0\n", "untrusted: 3 passed"},
+		"a failure after a green summary":          {greenSpec + "not ok 1 - a\n", "failed: 2 passed, 1 failed"},
+		"a prefix inside a plain run is text":      {"TAP version 13\nweb-1 | not ok 1\n12:00:00 not ok 1\nok 1 - a\n1..1\n", "passed: 1 passed"},
+	} {
+		report := read(t, []byte(c.log))
+		if got := fmt.Sprintf("%s: %s", report.Verdict(), report.Counts); got != c.want {
+			t.Errorf("%s: got %s, want %s", name, got, c.want)
+		}
+	}
+}
+
+// flood repeats a text, and notes the most memory that was live while it was read.
+type flood struct {
+	text       string
+	left, next int
+	peak       uint64
+}
+
+func (f *flood) Read(buffer []byte) (int, error) {
+	if f.left <= 0 {
+		return 0, io.EOF
+	}
+	n := copy(buffer, f.text)
+	if f.left -= n; f.next == 0 || f.left < f.next {
+		var stats runtime.MemStats
+		runtime.GC()
+		runtime.ReadMemStats(&stats)
+		f.peak, f.next = max(f.peak, stats.HeapAlloc), f.left-4*lines.MaxLine
+	}
+	return n, nil
+}
+
+func TestResultsAfterAFloodAreReadInBoundedMemory(t *testing.T) {
+	const size, bound = 192 << 20, 100 << 20
+	for name, c := range map[string]struct{ before, text, after string }{
+		"one line before a run":  {"", strings.Repeat("x", 16<<10), "\n" + redTAP},
+		"lines before a run":     {"", strings.Repeat("x", 4<<10) + "\n", redTAP},
+		"one line within a run":  {"TAP version 13\n", strings.Repeat("x", 16<<10), "\nnot ok 1\n1..1\n"},
+		"lines within a run":     {"TAP version 13\n", strings.Repeat("x", 4<<10) + "\n", "not ok 1\n1..1\n"},
+		"lines with a prefix":    {"", "web-1 | " + strings.Repeat("x", 4<<10) + "\n", prefixed("web-1 | ", redTAP)},
+		"a progress bar redraws": {"", strings.Repeat("x", 4<<10) + "\r", "\n" + redTAP},
+	} {
+		noise := &flood{text: c.text, left: size}
+		report, err := adapters.Read(io.MultiReader(strings.NewReader(c.before), noise, strings.NewReader(c.after)), adapters.Options{})
+		if err != nil || report.Counts != (result.Counts{Failed: 1}) || !report.Trusted() || noise.peak > bound {
+			t.Errorf("%s: got %+v, %v, with %d MiB live", name, report, err, noise.peak>>20)
+		}
+	}
+}

@@ -1,0 +1,111 @@
+package adapters
+
+import (
+	"slices"
+
+	"runparity/adapters/format"
+	"runparity/adapters/result"
+)
+
+// weakRun is what one parser made of the backlog's weak lines, before anything is believed.
+type weakRun struct {
+	format int
+	line   int // the last line that looked like its format
+	events []result.Event
+}
+
+// weakRuns tries each format that has a weak line of its own in the backlog,
+// and returns, in the file's order, what reads as complete runs: a red bare
+// summary must not vanish because a run in another format follows it.
+func (d *detector) weakRuns(claimed formatSet) []*weakRun {
+	if d.backlog.weak&^claimed == 0 {
+		return nil
+	}
+	var runs []*weakRun
+	tried := claimed
+	for _, held := range d.backlog.held {
+		for held.weak&claimed == 0 && held.weak&^tried != 0 {
+			index := (held.weak &^ tried).first()
+			tried |= only(index)
+			trial := d.trial(d.backlog, index)
+			// An exit code speaks of a run before it; with none, it may be a build step's.
+			if emitted(trial, isProperEnd) || emitted(trial, isExit) && (d.found || runs != nil) {
+				claimed, runs = claimed|only(index), append(runs, trial...)
+			}
+		}
+	}
+	slices.SortStableFunc(runs, func(a, b *weakRun) int { return a.line - b.line })
+	return runs
+}
+
+// trial reads a backlog as one format, afresh after each line that looks like another.
+func (d *detector) trial(from backlog, index int) []*weakRun {
+	var runs []*weakRun
+	var parser format.Parser
+	start := func() {
+		run := &weakRun{format: index}
+		runs, parser = append(runs, run), d.newParser(index, func(event result.Event) { run.events = append(run.events, event) })
+	}
+	start()
+	for _, held := range from.held {
+		if run := runs[len(runs)-1]; held.weak&only(index) != 0 {
+			run.line = held.Number
+		} else if held.weak != 0 && run.line != 0 && parser.Idle() {
+			parser.End()
+			start()
+		}
+		parser.Line(held.Line)
+	}
+	parser.End()
+	return runs
+}
+
+func emitted(runs []*weakRun, holds func(result.Event) bool) bool {
+	return slices.ContainsFunc(runs, func(run *weakRun) bool { return slices.ContainsFunc(run.events, holds) })
+}
+
+func isProperEnd(event result.Event) bool {
+	return event.Kind == result.RunEnded && event.Ending.Complete
+}
+
+func isExit(event result.Event) bool { return event.Kind == result.ExitStated }
+
+func isResult(event result.Event) bool {
+	return event.Kind == result.TestFinished || event.Kind == result.RunErred
+}
+
+func (d *detector) accept(runs []*weakRun) {
+	for _, run := range runs {
+		emit := d.open(run.format)
+		for _, event := range run.events {
+			d.found = true
+			emit(event)
+		}
+	}
+}
+
+// end closes the stream. Weak lines that show results count here even without
+// a proper end, since no run follows whose output they could be.
+func (d *detector) end() {
+	d.endParser()
+	runs, claimed := d.weakRuns(0), formatSet(0)
+	rest := d.backlog
+	for _, run := range runs {
+		if claimed |= only(run.format); slices.ContainsFunc(run.events, isProperEnd) {
+			rest = rest.after(run.line)
+		}
+	}
+	d.accept(runs)
+	if index, matches := rest.favourite(claimed); matches > 0 {
+		if trial := d.trial(rest, index); emitted(trial, isResult) {
+			d.accept(trial)
+		}
+	}
+}
+
+// lastResort reads whatever the weak lines give, when nothing else was found.
+func (d *detector) lastResort() {
+	for rest := d.backlog.weak; rest != 0 && !d.found; rest &= rest - 1 {
+		d.accept(d.trial(d.backlog, rest.first()))
+	}
+}

@@ -76,7 +76,7 @@ func (c *checkCall) runSteps(ctx context.Context, label string, steps []project.
 			// A step that runs no tests passes on its exit code.
 			if outcome.Close(); !succeeded {
 				failure := fmt.Sprintf("%s exited with code %d", shell.Join(suite.Command), *exit)
-				parts = append(parts, &result.Report{ExitCode: exit, Errors: []result.RunError{{Message: failure}}})
+				parts = append(parts, &result.Report{SummaryDetected: true, ExitCode: exit, Errors: []result.RunError{{Message: failure}}})
 			}
 		} else {
 			c.keep(ctx, outcome)

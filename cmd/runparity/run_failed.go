@@ -58,7 +58,8 @@ func lastFailures(cmd *cli.Command, suite *chosenSuite) (*failedTests, error) {
 		next, err := past.Report(run)
 		if err != nil {
 			return nil, err
-		} else if report == nil {
+		}
+		if report == nil {
 			report = next
 		} else {
 			report.Repeat(next)

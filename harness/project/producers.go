@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -74,10 +75,11 @@ func (s Step) title() string {
 // fannedOut returns the commands of a step that starts several, each of which runs whatever becomes of the others.
 func (s Step) fannedOut() Work {
 	argv, simple := s.words()
+	work := Work{Together: true}
 	var commands []string
 	switch {
 	case !simple:
-		commands = s.backgrounded()
+		commands, work.Together = s.listed()
 	case argv[0] == "concurrently":
 		commands = concurrentCommands(argv[1:])
 	case argv[0] == "run-p":
@@ -87,26 +89,28 @@ func (s Step) fannedOut() Work {
 	default:
 		return Work{Producers: s.workspaces(argv)}
 	}
-	work := Work{Together: true}
 	for _, command := range commands {
 		work.Producers = append(work.Producers, Producer{Steps: []Step{s.running(command)}})
 	}
 	return work
 }
 
-// backgrounded takes apart "a & b & wait".
-func (s Step) backgrounded() (commands []string) {
+var changesFolder = regexp.MustCompile(`(^|[^(\w-])cd\s`)
+
+// listed takes apart "a; b" and "a & b & wait".
+func (s Step) listed() (commands []string, together bool) {
 	statements := s.statements()
-	if len(statements) == 0 || s.source(statements[len(statements)-1]) != "wait" {
-		return nil
+	if last := len(statements) - 1; last >= 0 && s.source(statements[last]) == "wait" {
+		statements, together = statements[:last], true
 	}
-	for _, statement := range statements[:len(statements)-1] {
-		if !statement.Background {
-			return nil
+	for _, statement := range statements {
+		// In the foreground, a cd holds for the commands after it.
+		if statement.Background != together || !together && changesFolder.MatchString(s.source(statement)) {
+			return nil, false
 		}
 		commands = append(commands, s.source(statement))
 	}
-	return commands
+	return commands, together
 }
 
 // These flags of concurrently change only how its output looks.

@@ -120,6 +120,8 @@ func TestScriptsAreTakenApartOnlyWhereThatMeansTheSame(t *testing.T) {
 		"./serve & npm run t:a & wait":       "npm run test",
 		"export A=1 && go test":              "npm run test",
 		"go test && go vet || true":          "npm run test",
+		"go test ./a; (cd api && go test)":   "go test ./a ; api> go test",
+		"cd api && go test; go test":         "npm run test",
 		"go vet; go test":                    "npm run test",
 		"go vet && go test $npm_config_x":    "npm run test",
 		"npm test":                           "npm run test",

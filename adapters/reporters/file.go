@@ -11,14 +11,10 @@ import (
 	"runparity/adapters/target"
 )
 
-type standardOutput struct{ io.Writer }
-
-func (standardOutput) Close() error { return nil }
-func (standardOutput) abort()       {}
-
-// file is the FILE of -r NAME=FILE.
+// file is the FILE of -r NAME=FILE, or standard output.
 type file struct {
 	to       target.Target
+	stdout   io.Writer
 	opened   io.Writer
 	closeOut func() error
 }
@@ -58,7 +54,7 @@ func probeFolder(dir string) error {
 
 func (f *file) Write(data []byte) (n int, err error) {
 	if f.opened == nil {
-		if f.opened, f.closeOut, err = f.to.Open(nil); err != nil {
+		if f.opened, f.closeOut, err = f.to.Open(f.stdout); err != nil {
 			return 0, errors.Unwrap(err) // the set names the reporter
 		}
 	}

@@ -140,3 +140,10 @@ func TestNoFormatShowsTroubleAsGreen(t *testing.T) {
 		mustHold(t, shown(t, "github", report), "::error ")
 	}
 }
+
+func TestAMessageQuotedAsASCIIJSONReadsBackFromTAP(t *testing.T) {
+	read := readBack(t, "TAP version 13\nnot ok 1 - a\n  ---\n  message: "+`"\u00bd \ud835\udfdb"`+"\n  ...\n1..1\n")
+	if got := read.Tests[0].Shape().Message; got != "½ 𝟛" {
+		t.Errorf("got %q", got)
+	}
+}

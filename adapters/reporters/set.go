@@ -87,7 +87,7 @@ func openMember(to target.Target, setting Setting) (*member, error) {
 	case to.Name == rawName && setting.Recording == nil:
 		err = errors.New("there are no captured bytes to print")
 	case to.File == "":
-		m.closer, m.out.paint = standardOutput{setting.Stdout}, terminal.PaintFor(setting.Stdout)
+		m.closer, m.out.paint = &file{to: to, stdout: setting.Stdout}, terminal.PaintFor(setting.Stdout)
 	default:
 		// Only events are followed in a file. Other files are better exact than early.
 		m.live = to.Name == "events"

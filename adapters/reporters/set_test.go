@@ -95,6 +95,32 @@ func TestLiveReportersWriteBeforeTheEnd(t *testing.T) {
 	}
 }
 
+func TestEventsDoNotWaitForTheTextThatARunnerPrintsLast(t *testing.T) {
+	var out bytes.Buffer
+	set := open(t, &out, "events")
+	emit := result.Emit(func(event result.Event) { _ = set.Event(event) })
+	good, bad, spoilt, unplaced := pass("good"), fail("bad", result.Shape{}), pass("spoilt"), pass("unplaced")
+	for _, test := range []*result.Test{good, bad, spoilt} {
+		emit.PreviewNamed(test)
+	}
+	emit.Preview(unplaced)
+	if mustHold(t, out.String(), `"name":"good","status":"passed"`, `"text":"failed: bad"`); strings.Contains(out.String(), "unplaced") {
+		t.Errorf("a test was written before its suite was known:\n%s", &out)
+	}
+	bad.Edit().Message, spoilt.Status, unplaced.Suite = "1 is not 2", result.Failed, []string{"shop"}
+	report := reportOf(good, bad, spoilt, unplaced)
+	for _, test := range report.Tests {
+		emit.Test(test)
+	}
+	if err := set.Finish(report); err != nil {
+		t.Fatal(err)
+	}
+	mustHold(t, out.String(), `"counts":{"passed":2,"failed":2,"skipped":0,"total":4},"test":{"name":"unplaced"`, `"withdrawn":[2]`, "1 is not 2")
+	if read := readBack(t, out.String()); !read.Trusted() || read.Counts != report.Counts || strings.Count(out.String(), `"name":"good"`) != 1 {
+		t.Errorf("read %s %q from:\n%s", read.Counts, read.Reasons, &out)
+	}
+}
+
 func TestRawPrintsEveryProcessUnchanged(t *testing.T) {
 	var out bytes.Buffer
 	set, _ := reporters.Open([]string{"raw"}, reporters.Setting{Stdout: &out, Recording: func() *capture.Recording {

@@ -19,6 +19,7 @@ const (
 // Event is one thing that a reader learned. Only the fields of its Kind are set.
 type Event struct {
 	Kind      Kind
+	Named     bool // a TestPreviewed from PreviewNamed
 	Previewed bool // a TestFinished whose outcome a TestPreviewed already told
 	Test      *Test
 	Error     *RunError
@@ -79,6 +80,13 @@ func (emit Emit) Start(test *Test) { emit(Event{Kind: TestStarted, Test: test}) 
 func (emit Emit) Preview(test *Test) {
 	test.Previewed = true
 	emit(Event{Kind: TestPreviewed, Test: test})
+}
+
+// PreviewNamed is Preview for a test whose suites, name and duration are
+// already final, so that the event stream can give a pass in full at once.
+func (emit Emit) PreviewNamed(test *Test) {
+	test.Previewed = true
+	emit(Event{Kind: TestPreviewed, Test: test, Named: true})
 }
 
 // Test hands over a test, once and for good: the reader may not touch it again.

@@ -44,11 +44,12 @@ func Parse(specs, known []string) ([]Target, error) {
 			return nil, fmt.Errorf("-r %s needs a file after =", spec)
 		}
 		place := "standard output"
-		if file == "-" || file == "/dev/stdout" {
+		switch {
+		case file == "-" || file == "/dev/stdout":
 			file = ""
-		} else if holdsDatabase(file) {
+		case holdsDatabase(file):
 			return nil, fmt.Errorf("-r %s would overwrite a database: write to another file", spec)
-		} else if file != "" {
+		case file != "":
 			place, _ = filepath.Abs(file)
 		}
 		if other, taken := users[place]; taken {
@@ -79,6 +80,14 @@ func holdsDatabase(path string) bool {
 
 // Open returns the destination, and what closes it.
 func (t Target) Open(stdout io.Writer) (io.Writer, func() error, error) {
+	out, closeOut, err := t.open(stdout)
+	if err == nil && (t.Name == "json" || t.Name == "events") {
+		out = &inertJSON{out: out}
+	}
+	return out, closeOut, err
+}
+
+func (t Target) open(stdout io.Writer) (io.Writer, func() error, error) {
 	if t.File == "" {
 		return stdout, func() error { return nil }, nil
 	}

@@ -4,6 +4,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"runparity/adapters/target"
@@ -32,5 +33,17 @@ func TestDevStdoutIsStandardOutput(t *testing.T) {
 	targets, err := target.Parse([]string{"json=/dev/stdout"}, []string{"detailed", "json"})
 	if err != nil || len(targets) != 1 || targets[0] != (target.Target{Name: "json"}) {
 		t.Errorf("got %v, %v", targets, err)
+	}
+}
+
+func TestJSONCannotDriveATerminal(t *testing.T) {
+	const text, want = "\"a\u009b2J £\u0085é\"\n", `"a\u009b2J £\u0085é"` + "\n"
+	for cut := range len(text) {
+		var got strings.Builder
+		out, _, _ := target.Target{Name: "json"}.Open(&got)
+		_, _ = io.WriteString(out, text[:cut])
+		if _, _ = io.WriteString(out, text[cut:]); got.String() != want {
+			t.Errorf("cut at %d: got %q", cut, &got)
+		}
 	}
 }

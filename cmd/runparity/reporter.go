@@ -95,6 +95,8 @@ func judgeReporter(cmd *cli.Command, name string, trials []proving.Trial) (*comp
 		return comparison, nil
 	case hasBaseline:
 		return nil, nil
+	case err != nil && !reporters.ForPeople(name) && trials[0].Read.Report.Format != "":
+		return nil, fmt.Errorf("%s: %w in %s: print each test_finished event, or add --parser CMD for another format", name, err, trials[0].Read.Report.Format)
 	default:
 		return nil, fmt.Errorf("%s prints no format that runparity reads: add --parser CMD to read it back, or --baseline DIR --accept to keep golden files", name)
 	}

@@ -80,6 +80,7 @@ func TestAReporterThatCannotBeTriedProvesNothing(t *testing.T) {
 	invoke(t, dir, "reporter", "node:missing.mjs").exits(2).says("names no file")
 	invoke(t, dir, "reporter", "--baseline", "golden", "--accept", "exec:echo oops >&2; exit 4").exits(2).says("exit status 4", "oops")
 	invoke(t, dir, "reporter", "--baseline", "golden", "--accept", "exec:cat >/dev/null").exits(2).says("prints nothing")
+	invoke(t, dir, "reporter", "exec:cat >/dev/null; echo 'TAP version 13'; echo 1..0").exits(2).says("no tests in tap")
 	if entries, _ := os.ReadDir(dir); len(entries) > 0 {
 		t.Errorf("left behind: %v", entries)
 	}

@@ -134,7 +134,7 @@ func (b *binary) conclude(read outcome) {
 		test.Edit().Message = read.reason
 	}
 	if first {
-		b.preview.Preview(test)
+		b.preview.PreviewNamed(test)
 	}
 }
 

@@ -9,8 +9,14 @@ import (
 // Ledger remembers the tests that a writer sent live, since the final report may hold others.
 type Ledger struct{ sent []*result.Test }
 
-// Add notes a test as sent.
-func (l *Ledger) Add(test *result.Test) { l.sent = append(l.sent, test) }
+// Add notes a test as sent, and returns its number, from 1.
+func (l *Ledger) Add(test *result.Test) int {
+	l.sent = append(l.sent, test)
+	return len(l.sent)
+}
+
+// Withdraw notes that what was sent under a number is no longer true of its test.
+func (l *Ledger) Withdraw(number int) { l.sent[number-1] = nil }
 
 // Settle returns the report's tests that were never sent, and the numbers,
 // from 1, of the sent tests that a later run replaced.

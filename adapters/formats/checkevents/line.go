@@ -49,7 +49,7 @@ type Line struct {
 	Counts     *Counts    `json:"counts,omitzero"`
 	Test       *ctrf.Test `json:"test,omitzero"`
 
-	// Withdrawn numbers, from 1, the stream's test_finished events that a rerun replaced.
+	// Withdrawn numbers, from 1, the stream's test_finished events that a rerun or later output replaced.
 	Withdrawn []int         `json:"withdrawn,omitempty"`
 	Extra     ctrf.RunExtra `json:"extra,omitzero"`
 }

@@ -52,7 +52,7 @@ func (w *Writer) write(line *Line, test *result.Test) {
 	w.buffer = append(w.buffer[:0], text[:len(text)-len("}")]...)
 	if test != nil {
 		dialect := ctrf.SuiteJoined
-		if line.Event == TestStarted {
+		if line.Event != TestFinished {
 			dialect = ctrf.NameOnly
 		}
 		w.buffer = ctrf.AppendTest(append(w.buffer, `,"test":`...), test, dialect)
@@ -68,6 +68,7 @@ type Stream struct {
 	phase, name string
 	counts      result.Counts
 	ledger      carry.Ledger
+	early       map[*result.Test]earlyPass
 }
 
 func (s *Stream) write(line Line, test *result.Test) error {
@@ -87,12 +88,17 @@ func (s *Stream) Skip(reason string) error { return s.write(Line{Event: Skipped,
 // Output writes text that belongs to no test.
 func (s *Stream) Output(text string) error { return s.write(Line{Event: Output, Text: text}, nil) }
 
-// Event writes what a reader learned. A previewed test waits for its text.
+// Event writes what a reader learned.
 func (s *Stream) Event(event result.Event) error {
 	switch event.Kind {
 	case result.TestStarted:
 		return s.write(Line{Event: TestStarted}, event.Test)
+	case result.TestPreviewed:
+		return s.preview(event)
 	case result.TestFinished:
+		if s.confirm(event.Test) {
+			return nil
+		}
 		s.ledger.Add(event.Test)
 		return s.test(event.Test)
 	case result.RunErred:
@@ -109,6 +115,9 @@ func (s *Stream) test(test *result.Test) error {
 
 // Finish writes the tests that no event told, and run_finished with the report's verdict and totals.
 func (s *Stream) Finish(report *result.Report) error {
+	for test := range s.early {
+		s.confirm(test)
+	}
 	owed, withdrawn := s.ledger.Settle(report)
 	for _, test := range owed {
 		if err := s.test(test); err != nil {

@@ -65,7 +65,7 @@ func splitSuites(joined string) []string {
 // Result returns the test in the neutral model. An unknown status is Other, never a pass.
 func (t *Test) Result() *result.Test {
 	ours := &t.Extra.Ours
-	status, _ := result.ParseStatus(t.Status)
+	status, _ := result.ParseStatus(strings.ToLower(strings.TrimSpace(t.Status)))
 	test := &result.Test{
 		Name: t.Name, File: t.FilePath, Line: t.Line, ID: ours.ID, Status: status,
 		Retries: uint16(min(max(t.Retries, t.Retry, 0), math.MaxUint16)), Flaky: t.Flaky && status == result.Passed,

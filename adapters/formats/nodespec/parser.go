@@ -230,7 +230,7 @@ func (p *parser) add(added entry) {
 	if added.timed {
 		p.state, p.opened = inResults, true
 		if added.closed == nil {
-			p.emit.Preview(added.test)
+			p.emit.PreviewNamed(added.test)
 		}
 	}
 }

@@ -49,7 +49,7 @@ func (l *ledger) abandon(id string) {
 // report books a verdict that was printed as the tests ran.
 func (l *ledger) report(id string, read verdict) {
 	if test := l.book(id, read); !test.Previewed && test.Status != result.Other && !read.subtest {
-		l.emit.Preview(test)
+		l.emit.PreviewNamed(test)
 	}
 }
 

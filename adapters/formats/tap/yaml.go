@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/go-json-experiment/json/jsontext"
 	"go.yaml.in/yaml/v3"
 
 	"runparity/adapters/formats/nodetest"
@@ -150,6 +151,10 @@ func (f field) text() string {
 		if value := document.Content[0].Content[1]; value.Kind == yaml.ScalarNode {
 			return value.Value
 		}
+	}
+	// JSON spells a character past U+FFFF as a surrogate pair, which the YAML library refuses.
+	if unquoted, err := jsontext.AppendUnquote(nil, source); err == nil {
+		return string(unquoted)
 	}
 	if unquoted, ok := nodetest.Unquote(source); ok {
 		return unquoted

@@ -10,34 +10,93 @@ import (
 )
 
 const (
-	// Each step of a bisection is confirmed, and its result again, so that a random failure cannot mislead it.
-	stepRuns  = 2
-	maxTrials = 300
+	// The chance that luck alone starts a bisection, and that it confirms the result.
+	// With no noise these take three runs and six, against six alone.
+	worthSearching = 1.0 / 80
+	confirmed      = 1.0 / 900
+
+	stepOdds     = 50   // each step runs until one answer is this much likelier than the other
+	leastEffect  = 0.25 // a smaller difference in rates is not pursued
+	maxSeries    = 30
+	maxBisection = 400
 )
 
-// bisect returns the fewest of the candidates after which the suspect shows an effect every time, or nil.
-func (q *inquiry) bisect(ctx context.Context, cell capture.Cell, candidates []*result.Test, effect func(Tally) bool) ([]*result.Test, error) {
-	var failure error
-	shows := func(before []*result.Test, runs int) bool {
-		if failure == nil && q.trials > maxTrials {
-			failure = fmt.Errorf("the bisection was given up after %d runs", maxTrials)
+// bisection looks for the tests that change the suspect's outcome. Any run can
+// also fail by chance, so it compares rates and never trusts a single run.
+type bisection struct {
+	*inquiry
+	cell   capture.Cell
+	effect func(Tally) Tally // counts the outcome that the tests bring about
+	alone  Tally
+	runs   int
+	err    error
+}
+
+func failing(t Tally) Tally { return t }
+
+// search returns the fewest of the candidates that have the effect, and the suspect's runs after them; or nil.
+func (b *bisection) search(ctx context.Context, candidates []*result.Test) ([]*result.Test, Tally) {
+	candidates = b.selectable(candidates)
+	if len(candidates) == 0 {
+		return nil, Tally{}
+	}
+	afterAll, differs := b.contrast(ctx, candidates, worthSearching)
+	shows := func(before []*result.Test) bool { return b.resembles(ctx, before, afterAll) }
+	// Chance can send one step astray, which the confirmation catches.
+	for attempt := 0; differs && attempt < 2; attempt++ {
+		fewest := withoutBystanders(minimise(nil, candidates, nil, shows), shows)
+		if after, holds := b.contrast(ctx, fewest, confirmed); holds {
+			return fewest, after
 		}
-		if failure != nil {
-			return false
+	}
+	return nil, Tally{}
+}
+
+// contrast runs the suspect after the given tests, and alone to match, until they clearly differ or clearly do not.
+func (b *bisection) contrast(ctx context.Context, before []*result.Test, chance float64) (after Tally, differs bool) {
+	for after.Runs < maxSeries && b.run(ctx, before, &after) {
+		if after.Runs > b.alone.Runs && !b.run(ctx, nil, &b.alone) {
+			break
 		}
-		var tally Tally
-		tally, failure = q.series(ctx, cell, before, runs, func(t Tally) bool { return t.Runs > 0 && !effect(t) })
-		return failure == nil && effect(tally)
+		with, without := b.effect(after), b.effect(b.alone)
+		if with.chanceOfLead(without) <= chance {
+			return after, true
+		} else if after.Runs >= confirmingRuns && with.rate()-without.rate() < leastEffect {
+			break
+		}
 	}
-	candidates = q.selectable(candidates)
-	if len(candidates) == 0 || !shows(candidates, stepRuns+1) {
-		return nil, failure
+	return after, false
+}
+
+// resembles reports whether runs after the given tests are like those of a known series, and not like runs alone.
+func (b *bisection) resembles(ctx context.Context, before []*result.Test, known Tally) bool {
+	var tally Tally
+	odds := 1.0
+	for odds < stepOdds && odds > 1.0/stepOdds && tally.Runs < maxSeries && b.run(ctx, before, &tally) {
+		odds = tally.odds(known, b.alone)
 	}
-	fewest := minimise(nil, candidates, nil, func(before []*result.Test) bool { return shows(before, stepRuns) })
-	if !shows(fewest, confirmingRuns) {
-		return nil, failure
+	return odds > 1
+}
+
+// run adds one run to a tally. After an error it starts no more.
+func (b *bisection) run(ctx context.Context, before []*result.Test, tally *Tally) bool {
+	if b.runs++; b.err == nil && b.runs > maxBisection {
+		b.err = fmt.Errorf("the bisection was given up after %d runs", maxBisection)
 	}
-	return fewest, nil
+	if b.err == nil {
+		b.err = b.trial(ctx, b.cell, before, tally)
+	}
+	return b.err == nil
+}
+
+// withoutBystanders drops each test that the others do without.
+func withoutBystanders(tests []*result.Test, shows func([]*result.Test) bool) []*result.Test {
+	for i := len(tests) - 1; i >= 0 && len(tests) > 1; i-- {
+		if others := slices.Concat(tests[:i], tests[i+1:]); shows(others) {
+			tests = others
+		}
+	}
+	return tests
 }
 
 // minimise returns the part of middle that is needed between head and tail. Some part of it is.

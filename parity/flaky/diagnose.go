@@ -13,10 +13,13 @@ import (
 )
 
 // So many equal outcomes in a row are taken as "always". A coin does that once in 64 tries,
-// and every kind but random needs two such series, or the suite's own runs as the other.
+// and the suite's own runs must agree with it.
 const confirmingRuns = 6
 
 const maxRunsAlone = 20
+
+// Other tests are suspected when the suite fails so much more often than the test alone that chance would do it this rarely.
+const suspicious = 0.1
 
 // errDidNotRun says that a selection of tests did not run the suspect.
 var errDidNotRun = errors.New("it did not run when selected")
@@ -26,10 +29,9 @@ type inquiry struct {
 	*Lab
 	suspect *subject
 	finding *Finding
-	trials  int
 }
 
-func (l *Lab) diagnose(ctx context.Context, suspect *subject, isolate bool) (*Finding, error) {
+func (l *Lab) diagnose(ctx context.Context, suspect *subject, isolate bool) (*inquiry, error) {
 	q := &inquiry{Lab: l, suspect: suspect, finding: &Finding{Test: suspect.test}}
 	if err := q.findHome(ctx); err != nil {
 		return nil, err
@@ -47,15 +49,28 @@ func (l *Lab) diagnose(ctx context.Context, suspect *subject, isolate bool) (*Fi
 			f.Notes = append(f.Notes, "the kind rests on the whole suite's runs: "+err.Error())
 		}
 	}
+	return q, nil
+}
+
+// conclude fills in the finding from all runs of the suite, also those made later for other suspects.
+func (q *inquiry) conclude() *Finding {
+	f, suspect := q.finding, q.suspect
+	q.ledger.complete(suspect, q.quiet)
+	if f.Kind != Order && q.kindFromSuite() == Random {
+		f.Kind = Random
+	}
 	f.Tally, f.Strip, f.Messages = suspect.in(f.Cell), suspect.strip[f.Cell], ByFrequency(suspect.messages)
-	for _, cell := range l.cells {
+	for _, cell := range q.cells {
 		f.Cells = append(f.Cells, CellTally{cell, suspect.in(cell)})
 	}
-	f.ByFile = l.ByFile && f.Trial.Tests != nil && slices.ContainsFunc(slices.Concat(f.Polluters, f.Needs), l.ledger.sharesFile)
+	f.ByFile = q.ByFile && f.Trial.Tests != nil && slices.ContainsFunc(slices.Concat(f.Polluters, f.Needs), q.ledger.sharesFile)
 	switch f.Kind {
 	case Mode:
 		f.Cause = q.cause()
 	case Random:
+		if q.passedOnlyAtFirst() {
+			f.Notes = append(f.Notes, "it passed in the first run and never again: look for something that a run leaves behind, such as a file")
+		}
 		f.Repeats = f.runsToSee()
 		if f.Trial.Tests != nil {
 			f.Repeats = Tally{f.Failures + f.Alone.Failures, f.Runs + f.Alone.Runs}.runsToSee()
@@ -64,7 +79,16 @@ func (l *Lab) diagnose(ctx context.Context, suspect *subject, isolate bool) (*Fi
 	// A command that is pasted into a terminal has to be told to use a pipe.
 	onTerminal := capture.Cell{Mode: f.Trial.Cell.Mode, TTY: capture.PTY}
 	f.NeedsPipe = f.Trial.Cell.TTY == capture.Pipe && (suspect.in(onTerminal).never() || strings.Contains(f.Cause, string(capture.Pipe)))
-	return f, nil
+	return f
+}
+
+func (q *inquiry) passedOnlyAtFirst() bool {
+	passes := q.finding.Alone.passes()
+	for _, cell := range q.cells {
+		passes += q.suspect.in(cell).passes()
+	}
+	strip := q.suspect.strip[q.cells[0]]
+	return passes == 1 && !q.quiet && len(strip) > 0 && strip[0] == result.Passed
 }
 
 // findHome picks the cell where the test fails most reliably, and gives it the full number of runs.
@@ -124,11 +148,13 @@ func (q *inquiry) cause() string {
 func (q *inquiry) isolate(ctx context.Context) error {
 	f := q.finding
 	// A rare failure needs more runs before its absence means anything.
-	runs := confirmingRuns
-	if home := q.suspect.in(f.Cell); home.mixed() {
+	runs, home := confirmingRuns, q.suspect.in(f.Cell)
+	if home.mixed() {
 		runs = max(runs, min(maxRunsAlone, 3*home.Runs/home.Failures))
 	}
-	alone, err := q.series(ctx, f.Cell, nil, runs, func(t Tally) bool { return t.mixed() || t.Failures >= confirmingRuns })
+	alone, err := q.alone(ctx, f.Cell, runs, func(t Tally) bool {
+		return t.Failures >= confirmingRuns || t.mixed() && home.mixed() && t.rate() >= home.rate()/2
+	})
 	if err != nil {
 		return err
 	}
@@ -136,12 +162,15 @@ func (q *inquiry) isolate(ctx context.Context) error {
 	if q.ByFile && q.ledger.sharesFile(f.Test) {
 		f.Notes = append(f.Notes, "this runner picks whole files, so alone means with the rest of "+f.Test.File)
 	}
-	if alone.never() {
-		return q.findPolluter(ctx)
-	}
-	f.Trial.Tests = []*result.Test{f.Test}
 	if alone.mixed() {
 		f.Kind = Random
+	}
+	if !alone.never() {
+		f.Trial.Tests = []*result.Test{f.Test}
+	}
+	if alone.never() || home.chanceOfLead(alone) < suspicious {
+		return q.findPolluter(ctx)
+	} else if alone.mixed() {
 		return nil
 	}
 	passing := slices.Concat(q.cellsWhere(Tally.never), q.cellsWhere(Tally.mixed))
@@ -153,7 +182,7 @@ func (q *inquiry) isolate(ctx context.Context) error {
 
 // explainPasses is for a test that always fails alone, yet passes in the suite in some cell.
 func (q *inquiry) explainPasses(ctx context.Context, cell capture.Cell) error {
-	alone, err := q.series(ctx, cell, nil, confirmingRuns, Tally.mixed)
+	alone, err := q.alone(ctx, cell, confirmingRuns, Tally.mixed)
 	if err != nil || alone.never() {
 		return err
 	}
@@ -162,14 +191,18 @@ func (q *inquiry) explainPasses(ctx context.Context, cell capture.Cell) error {
 		return nil
 	}
 	order := q.ledger.order[cell]
-	needs, err := q.bisect(ctx, q.serial(cell), order[:max(0, slices.Index(order, q.finding.Test))], Tally.never)
+	b := &bisection{inquiry: q, cell: q.serial(cell), effect: Tally.inverted}
+	if b.cell == cell {
+		b.alone = alone
+	}
+	needs, _ := b.search(ctx, order[:max(0, slices.Index(order, q.finding.Test))])
 	if needs != nil || q.kindFromSuite() == Mode {
 		q.finding.Kind, q.finding.Needs = Order, needs
 	}
-	return err
+	return b.err
 }
 
-// findPolluter is for a test that fails in the suite and never alone.
+// findPolluter is for a test that fails in the suite, and alone less often or never.
 func (q *inquiry) findPolluter(ctx context.Context) error {
 	f := q.finding
 	cell := q.serial(f.Cell)
@@ -178,17 +211,17 @@ func (q *inquiry) findPolluter(ctx context.Context) error {
 		// It failed only in parallel, where any other test may have come first.
 		before = q.ledger.order[cell]
 	}
-	polluters, err := q.bisect(ctx, cell, before, Tally.always)
-	if polluters != nil && cell != f.Cell {
-		var alone Tally
-		if alone, err = q.series(ctx, cell, nil, confirmingRuns, Tally.mixed); !alone.never() {
-			polluters = nil
-		}
+	b := &bisection{inquiry: q, cell: cell, effect: failing}
+	if cell == f.Cell {
+		b.alone = f.Alone
 	}
+	polluters, after := b.search(ctx, before)
+	err := b.err
 	if polluters == nil && err == nil && f.Kind == Random {
 		var polluter *result.Test
 		if polluter, err = q.polluterInShuffle(ctx, cell); polluter != nil {
-			f.Kind, f.Polluters, f.Repeats = Order, []*result.Test{polluter}, q.suspect.in(f.Cell).runsToSee()
+			f.Kind, f.Polluters, f.Trial = Order, []*result.Test{polluter}, Trial{Cell: f.Cell}
+			f.Repeats = q.suspect.in(f.Cell).runsToSee()
 			f.Notes = append(f.Notes, "the suite shuffles its tests, and this one failed in just the runs where the polluter came first")
 			return nil
 		}
@@ -196,8 +229,15 @@ func (q *inquiry) findPolluter(ctx context.Context) error {
 	switch {
 	case polluters != nil:
 		f.Kind, f.Polluters, f.Trial = Order, polluters, Trial{cell, append(slices.Clone(polluters), f.Test)}
+		if f.Alone = b.alone; !after.always() || !b.alone.never() {
+			f.Notes = append(f.Notes, fmt.Sprintf("chance plays a part too: it failed %d of %d runs after the polluter", after.Failures, after.Runs))
+		}
+		if !after.always() {
+			f.Repeats = after.runsToSee()
+		}
+	case !f.Alone.never():
 	case f.Kind == Random:
-		f.Notes = append(f.Notes, fmt.Sprintf("it passed %d runs alone, and no earlier test makes it fail every time", f.Alone.Runs))
+		f.Notes = append(f.Notes, fmt.Sprintf("it passed %d runs alone, and no earlier test clearly brings the failure about", f.Alone.Runs))
 	default:
 		if f.Kind == Broken {
 			f.Kind = Order
@@ -215,31 +255,34 @@ func (q *inquiry) serial(cell capture.Cell) capture.Cell {
 	return cell
 }
 
-// series runs the suspect after the given tests up to so many times, or until enough is seen.
-func (q *inquiry) series(ctx context.Context, cell capture.Cell, before []*result.Test, runs int, enough func(Tally) bool) (Tally, error) {
-	suspect := q.finding.Test
-	doing := "alone"
+// alone runs the suspect by itself up to so many times, or until enough is seen.
+func (q *inquiry) alone(ctx context.Context, cell capture.Cell, runs int, enough func(Tally) bool) (tally Tally, err error) {
+	for err == nil && tally.Runs < runs && !enough(tally) {
+		err = q.trial(ctx, cell, nil, &tally)
+	}
+	return tally, err
+}
+
+// trial runs the suspect once after the given tests, and adds the outcome to a tally.
+func (q *inquiry) trial(ctx context.Context, cell capture.Cell, before []*result.Test, tally *Tally) error {
+	suspect, doing := q.finding.Test, "alone"
 	if len(before) > 0 {
 		doing = fmt.Sprintf("after %d of the others", len(before))
 	}
 	q.Working(fmt.Sprintf("%s: %s, %s", cell, suspect.FullName(), doing))
-	var tally Tally
-	for tally.Runs < runs && !enough(tally) {
-		q.trials++
-		report, err := q.run(ctx, Trial{cell, append(slices.Clone(before), suspect)})
-		if err != nil {
-			return tally, err
-		}
-		attempts := report.Index().Find(suspect)
-		found := result.Tally(attempts)
-		unnamedPass := q.quiet && report.Trusted() && report.Counts.Passed > 0
-		if found.Passed+found.Failed == 0 && !unnamedPass {
-			return tally, errDidNotRun
-		}
-		if slices.ContainsFunc(attempts, func(test *result.Test) bool { return test.Flaky }) {
-			tally.add(true) // the runner's own retry hid it
-		}
-		tally.add(found.Failed > 0)
+	report, err := q.run(ctx, Trial{cell, append(slices.Clone(before), suspect)})
+	if err != nil {
+		return err
 	}
-	return tally, nil
+	attempts := report.Index().Find(suspect)
+	found := result.Tally(attempts)
+	unnamedPass := q.quiet && report.Trusted() && report.Counts.Passed > 0
+	if found.Passed+found.Failed == 0 && !unnamedPass {
+		return errDidNotRun
+	}
+	if slices.ContainsFunc(attempts, func(test *result.Test) bool { return test.Flaky }) {
+		tally.add(true) // the runner's own retry hid it
+	}
+	tally.add(found.Failed > 0)
+	return nil
 }

@@ -52,18 +52,21 @@ func (l *Lab) Investigate(ctx context.Context) (*Result, error) {
 		return nil, err
 	}
 	// Further runs can show further suspects.
-	diagnosed := map[*subject]bool{}
+	diagnosed := map[*subject]*inquiry{}
 	for {
-		at := slices.IndexFunc(watched, func(s *subject) bool { return len(s.messages) > 0 && !diagnosed[s] })
+		at := slices.IndexFunc(watched, func(s *subject) bool { return len(s.messages) > 0 && diagnosed[s] == nil })
 		if at < 0 {
 			break
 		}
-		finding, err := l.diagnose(ctx, watched[at], len(diagnosed) < l.Limit)
-		if err != nil {
+		if diagnosed[watched[at]], err = l.diagnose(ctx, watched[at], len(diagnosed) < l.Limit); err != nil {
 			return nil, err
 		}
-		found.Findings, diagnosed[watched[at]] = append(found.Findings, finding), true
 		watched, _ = l.watched()
+	}
+	for _, s := range watched {
+		if q := diagnosed[s]; q != nil {
+			found.Findings = append(found.Findings, q.conclude())
+		}
 	}
 	slices.SortStableFunc(found.Findings, func(a, b *Finding) int {
 		return cmp.Or(slices.Index(Kinds, a.Kind)-slices.Index(Kinds, b.Kind), strings.Compare(a.Test.FullName(), b.Test.FullName()))
@@ -72,7 +75,7 @@ func (l *Lab) Investigate(ctx context.Context) (*Result, error) {
 	for _, s := range watched {
 		if runs := s.in(l.cells[0]).Runs; !s.outside {
 			found.Tests++
-			if !diagnosed[s] && runs > 0 {
+			if diagnosed[s] == nil && runs > 0 {
 				found.CleanRuns = min(found.CleanRuns, runs)
 			}
 		}

@@ -130,6 +130,9 @@ func TestFigures(t *testing.T) {
 	if got := (Tally{0, 10}).Interval(); got != [2]float64{0, 0.28} {
 		t.Errorf("0 of 10: %v", got)
 	}
+	if got := fmt.Sprintf("%.0f", 1/(Tally{6, 6}).chanceOfLead(Tally{0, 6})); got != "924" {
+		t.Errorf("6 of 6 against 0 of 6 is chance once in %s", got)
+	}
 	if got := fmt.Sprintf("%.3f", RuledOut(10)); got != "0.259" {
 		t.Errorf("10 clean runs rule out %s", got)
 	}
@@ -199,5 +202,58 @@ func TestAPolluterIsFoundInASuiteThatShufflesItself(t *testing.T) {
 		if found, err := l.Investigate(t.Context()); err != nil || summarise(found) != "victim order d" {
 			t.Fatalf("seed %d: got %s, %v", seed, summarise(found), err)
 		}
+	}
+}
+
+func TestChanceDoesNotHideAPolluterOrNameAnother(t *testing.T) {
+	for name, c := range map[string]struct {
+		polluted, clean float64 // rates of failure
+		atLeast         int
+	}{
+		"it also fails by chance":   {1, 0.1, 198},
+		"it often fails by chance":  {1, 0.3, 170},
+		"the polluter mostly works": {0.8, 0, 190},
+	} {
+		right := 0
+		for seed := range uint64(200) {
+			dice := rand.New(rand.NewPCG(seed, 4))
+			found, err := lab(strings.Fields("a b c d e f g h victim"), world{"victim": func(_ capture.Cell, earlier []string) bool {
+				return dice.Float64() < map[bool]float64{true: c.polluted, false: c.clean}[slices.Contains(earlier, "d")]
+			}}).Investigate(t.Context())
+			if err != nil {
+				t.Fatal(err)
+			}
+			if summarise(found) == "victim order d" {
+				right++
+			} else if named := found.Findings[0].Polluters; named != nil && !slices.ContainsFunc(named, func(test *result.Test) bool { return test.Name == "d" }) {
+				t.Errorf("%s, seed %d: got %s", name, seed, summarise(found))
+			}
+		}
+		if right < c.atLeast {
+			t.Errorf("%s: the polluter is named in %d of 200 investigations", name, right)
+		}
+	}
+}
+
+func TestFiguresCountTheRunsMadeForLaterSuspects(t *testing.T) {
+	found, err := lab([]string{"broken", "terminal"}, world{
+		"broken":   func(capture.Cell, []string) bool { return true },
+		"terminal": func(cell capture.Cell, _ []string) bool { return cell.String() == "single/pty" },
+	}).Investigate(t.Context())
+	if err != nil {
+		t.Fatal(err)
+	}
+	for i, cell := range found.Cells {
+		if got := found.Findings[1].Cells[i]; got.Failures != cell.Runs {
+			t.Errorf("%s ran %d times, and the broken test has %v", cell.Cell, cell.Runs, got.Tally)
+		}
+	}
+}
+
+func TestATestThatPassesOnlyOncePointsAtLeftovers(t *testing.T) {
+	runs := 0
+	found, err := lab([]string{"a"}, world{"a": func(capture.Cell, []string) bool { runs++; return runs > 1 }}).Investigate(t.Context())
+	if err != nil || !strings.Contains(strings.Join(found.Findings[0].Notes, ""), "leaves behind") {
+		t.Errorf("got %+v, %v", found.Findings[0], err)
 	}
 }

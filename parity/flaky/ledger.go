@@ -176,7 +176,9 @@ func (l *ledger) newSubject(test *result.Test) *subject {
 // message is what failures are grouped by.
 func (l *ledger) message(shape result.Shape) string {
 	text := cmp.Or(shape.Message, shape.Trace, shape.Description)
-	if shape.Expected != "" && !strings.Contains(text, shape.Expected) || shape.Actual != "" && !strings.Contains(text, shape.Actual) {
+	// A runner shows values of several lines itself, as a diff.
+	short := !strings.Contains(shape.Expected+shape.Actual, "\n") || !strings.Contains(text, "\n")
+	if short && (!strings.Contains(text, shape.Expected) || !strings.Contains(text, shape.Actual)) {
 		text += "\nexpected " + shape.Expected + ", got " + shape.Actual
 	}
 	return strings.TrimSpace(l.mask(text))

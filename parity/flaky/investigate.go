@@ -51,6 +51,10 @@ func (l *Lab) Investigate(ctx context.Context) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
+	if err := l.reach(ctx, watched); err != nil {
+		return nil, err
+	}
+	watched, _ = l.watched()
 	// Further runs can show further suspects.
 	diagnosed := map[*subject]*inquiry{}
 	for {
@@ -73,10 +77,10 @@ func (l *Lab) Investigate(ctx context.Context) (*Result, error) {
 	})
 	found.CleanRuns = l.ledger.runs[l.cells[0]]
 	for _, s := range watched {
-		if runs := s.in(l.cells[0]).Runs; !s.outside {
+		if !s.outside {
 			found.Tests++
-			if diagnosed[s] == nil && runs > 0 {
-				found.CleanRuns = min(found.CleanRuns, runs)
+			if diagnosed[s] == nil {
+				found.CleanRuns = min(found.CleanRuns, s.mostRuns())
 			}
 		}
 	}
@@ -105,6 +109,19 @@ func (l *Lab) survey(ctx context.Context, found *Result) error {
 			return err
 		default:
 			l.cells = append(l.cells, cell)
+		}
+	}
+	return nil
+}
+
+// reach repeats another cell for the tests that the main one does not get to, as when it stops at a failure.
+func (l *Lab) reach(ctx context.Context, watched []*subject) error {
+	for _, s := range watched {
+		at := slices.IndexFunc(l.cells, func(cell capture.Cell) bool { return s.in(cell).Runs >= l.ledger.runs[cell] })
+		if at >= 0 && !s.outside && !l.quiet && s.mostRuns() < l.Repeat {
+			if err := l.repeatSuite(ctx, l.cells[at], l.Repeat); err != nil {
+				return err
+			}
 		}
 	}
 	return nil

@@ -257,3 +257,20 @@ func TestATestThatPassesOnlyOncePointsAtLeftovers(t *testing.T) {
 		t.Errorf("got %+v, %v", found.Findings[0], err)
 	}
 }
+
+func TestATestThatTheMainCellNeverReachesGetsItsRunsInAnother(t *testing.T) {
+	l := lab([]string{"broken", "late"}, world{"broken": func(capture.Cell, []string) bool { return true }})
+	whole, reached := l.Run, map[capture.Cell]int{}
+	l.Run = func(ctx context.Context, trial Trial) (*result.Report, error) {
+		if trial.Tests == nil && trial.Cell.Mode == capture.AsTyped {
+			trial.Tests = []*result.Test{{Name: "broken"}}
+		} else if trial.Tests == nil {
+			reached[trial.Cell]++
+		}
+		return whole(ctx, trial)
+	}
+	found, err := l.Investigate(t.Context())
+	if runs := reached[capture.FourCells()[0]]; err != nil || runs != 8 || found.CleanRuns != 8 {
+		t.Errorf("it ran %d times, and %d clean runs are claimed; %v", runs, found.CleanRuns, err)
+	}
+}

@@ -26,6 +26,14 @@ func (s *subject) in(cell capture.Cell) Tally {
 	return Tally{}
 }
 
+// mostRuns is how often it ran in the cell where it ran most.
+func (s *subject) mostRuns() (most int) {
+	for _, tally := range s.cells {
+		most = max(most, tally.Runs)
+	}
+	return most
+}
+
 // ledger follows every test through the runs of the whole suite.
 type ledger struct {
 	mask     func(string) string

@@ -61,7 +61,7 @@ type Result struct {
 	Cells      []CellRuns
 	Notes      []string
 	Tests      int // how many were watched
-	CleanRuns  int // how often each test that is not listed passed, at the least, in the main cell
+	CleanRuns  int // how often each test that is not listed passed, at the least, in some one cell
 	StoredRuns int // how many were ranked; 0 for an investigation
 }
 

@@ -9,7 +9,6 @@ import (
 
 	"runparity/adapters/capture"
 	"runparity/adapters/result"
-	"runparity/adapters/terminal"
 	"runparity/parity/compare"
 )
 
@@ -224,12 +223,4 @@ func (c *comparer) reruns(state func(int) string, same func(a, b int) bool) (cou
 func badness(state string) int {
 	word, _, _ := strings.Cut(state, " ")
 	return 1 + slices.Index([]string{"pending", "skipped", missing, "untrusted", "failed", erred, crashed}, word)
-}
-
-func (c *crash) String() string {
-	message, _, _ := strings.Cut(strings.TrimSpace(c.message), "\n")
-	if c.lost == 0 {
-		return message
-	}
-	return fmt.Sprintf("%s (%s not reached)", message, terminal.Count(c.lost, "test"))
 }

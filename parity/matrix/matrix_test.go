@@ -82,6 +82,7 @@ func TestEachDifferenceIsOneRowWithItsCause(t *testing.T) {
 		"a file that does not load":      {[]string{whole, whole, "a.js:a.js!load b.js:4", "a.js:a.js!load b.js:4"}, "a.js multi"},
 		"a panic":                        {[]string{"p:a p:b!panic q:a", "p:a p:b p:c p:d q:a"}, "p pipe"},
 		"a panic that costs nothing":     {[]string{"p:a p:b!panic", "p:a p:b"}, "b pipe"},
+		"a panic in both modes":          {[]string{"p:a p:b p:c", "p:a p:b!panic", "p:a p:b p:c", "p:a p:b!panic p:c"}, "p pty"},
 		"a hang everywhere":              {[]string{"a.js:1 a.js:2…", "a.js:1 a.js:2…"}, "void"},
 		"a hang that holds up its files": {[]string{"a.js:1 a.js:2…", "a.js:a.js… b.js:b.js…"}, "void"},
 		"no tests":                       {[]string{"", ""}, "void"},
@@ -137,5 +138,25 @@ func TestWhatFollowsFromAChangeSinceTheBaselineHasNoRow(t *testing.T) {
 		if got := strings.Join(names, " "); got != want || !m.Broken() {
 			t.Errorf("%s: got %q, want %q", tonight, got, want)
 		}
+	}
+}
+
+func TestAnExitWithinAPackageIsOneRow(t *testing.T) {
+	m := grid("p:a p:b p:c p:d q:a", "p:a p:b… q:a")
+	m.Cells[1].Report.SummaryDetected, m.Cells[1].Report.Reasons = true, nil
+	if m.Compare(); answer(m) != "p pty" {
+		t.Errorf("got %q", answer(m))
+	}
+}
+
+func TestACrashThatOnlyOneModeCanPlaceIsOneRow(t *testing.T) {
+	const whole = "a.sh:1 b.sh:2 b.sh:3 c.sh:4"
+	m := grid(whole, "a.sh:1 b.sh:2", whole, "a.sh:1 b.sh:2 c.sh:4")
+	for cell, file := range map[int]string{1: "", 3: "b.sh"} {
+		r := m.Cells[cell].Report
+		r.SummaryDetected, r.Reasons, r.Errors = false, []string{"cut short"}, []result.RunError{{File: file, Message: "killed"}}
+	}
+	if m.Compare(); answer(m) != "b.sh pty" {
+		t.Errorf("got %q", answer(m))
 	}
 }

@@ -137,3 +137,25 @@ func TestACheckThatCannotStartLeavesNoOldResult(t *testing.T) {
 		invoke(t, dir, "parse", filepath.Join(".fg", file)).exits(2)
 	}
 }
+
+func TestFollowingOutlastsASilentTest(t *testing.T) {
+	t.Parallel()
+	const event = `{"v":2,"phase":"test","event":`
+	dir := folder(t, map[string]string{"events": event + `"run_started"}` + "\n" + event + `"output","text":"failed: slow","test":{"name":"slow"}}` + "\n"})
+	done := make(chan invocation, 1)
+	go func() { done <- invoke(t, dir, "parse", "--follow", "events") }()
+	select {
+	case early := <-done:
+		t.Fatalf("it gave up on an open stream: %s", early.stdout)
+	case <-time.After(2 * followQuiet):
+	}
+	file, err := os.OpenFile(filepath.Join(dir, "events"), os.O_WRONLY|os.O_APPEND, 0)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer file.Close()
+	_, _ = file.WriteString(event + `"test_finished","test":{"name":"slow","status":"failed","message":"at last"}}` + "\n" + event + `"run_finished","status":"failed"}` + "\n")
+	if followed := (<-done).exits(1).prints("at last"); strings.Count(followed.stderr, "test: failed slow") != 1 {
+		t.Errorf("the failure is not named once: %s", followed.stderr)
+	}
+}

@@ -5,15 +5,12 @@ import (
 	"errors"
 	"io"
 	"os"
-	"strings"
 	"time"
 
 	"github.com/urfave/cli/v3"
 
 	"runparity/adapters"
-	"runparity/adapters/formats/checkevents"
 	"runparity/adapters/lines"
-	"runparity/adapters/progress"
 	"runparity/adapters/reporters"
 	"runparity/adapters/result"
 	"runparity/harness"
@@ -65,69 +62,8 @@ func (a *app) followOnce(ctx context.Context, path string, formats []string) (*r
 		if n > 0 {
 			heard = time.Now()
 		}
-		if ctx.Err() != nil || decoder.Settled() && time.Since(heard) > followQuiet {
+		if ctx.Err() != nil || decoder.Settled() && !bars.streamsAreOpen() && time.Since(heard) > followQuiet {
 			return decoder.Finish()
 		}
-	}
-}
-
-// phaseBars shows a bar for each phase of an event stream, or one for any other output.
-type phaseBars struct {
-	board    *progress.Board
-	byPhase  map[string]*phaseBar
-	isEvents bool
-}
-
-type phaseBar struct {
-	*progress.Bar
-	running map[string]bool // its streams
-	totals  map[string]int
-}
-
-func (p *phaseBars) of(phase string) *phaseBar {
-	if p.byPhase[phase] == nil {
-		p.byPhase[phase] = &phaseBar{p.board.Add(phase), map[string]bool{}, map[string]int{}}
-		p.byPhase[phase].NameFailures()
-	}
-	return p.byPhase[phase]
-}
-
-func (p *phaseBars) event(event result.Event) {
-	if !p.isEvents {
-		p.of("test").Event(event)
-	}
-}
-
-func (p *phaseBars) line(text lines.Line) {
-	line, err := checkevents.Decode(text.Text)
-	if err != nil || line.Event == checkevents.Skipped {
-		return
-	}
-	p.isEvents = true
-	bar := p.of(line.Phase)
-	bar.running[line.Stream] = true
-	switch {
-	case line.Event == checkevents.RunFinished:
-		if delete(bar.running, line.Stream); len(bar.running) == 0 {
-			bar.Done()
-			delete(p.byPhase, line.Phase)
-		}
-		p.board.Verdict(strings.TrimSuffix(line.Producer(), "/"+line.Phase), result.Verdict(line.Status))
-	case line.Event == checkevents.TestFinished && line.Test != nil:
-		bar.Event(result.Event{Kind: result.TestFinished, Test: line.Test.Result()})
-		if line.Counts != nil {
-			bar.totals[line.Stream] = line.Counts.Total
-			expected := 0
-			for _, total := range bar.totals {
-				expected += total
-			}
-			bar.Expect(expected)
-		}
-	}
-}
-
-func (p *phaseBars) close() {
-	for _, bar := range p.byPhase {
-		bar.Done()
 	}
 }

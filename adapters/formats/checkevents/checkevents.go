@@ -57,13 +57,18 @@ func (p *parser) Line(line lines.Line) {
 		return
 	}
 	p.damaged = false
-	if event.Event == Output || event.Event == Skipped && p.open[event.Producer()] != nil {
+	if event.Event == Output && !event.AnnouncesFailure() || event.Event == Skipped && p.open[event.Producer()] != nil {
 		return
 	}
 	source := p.producerOf(event, line.Number)
 	switch event.Event {
 	case TestStarted:
 		source.start(event.Test.Result())
+	case Output:
+		// If the stream is cut before its text, the test still fails.
+		if test := event.Test.Result(); len(source.running[test.Key()]) == 0 {
+			source.start(test)
+		}
 	case TestFinished:
 		source.finish(event.Test.Result())
 	case RunFinished, Skipped:

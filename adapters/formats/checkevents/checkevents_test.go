@@ -25,6 +25,7 @@ func TestStreams(t *testing.T) {
 	end := func(status, counts string) string {
 		return event("run_finished", fmt.Sprintf(`,"status":%q,"counts":{%s}`, status, counts))
 	}
+	named := event("output", `,"text":"failed: b","test":{"name":"b"}`)
 	red := start + finished("a", "failed") + end("failed", `"failed":1,"total":1`)
 	green := start + finished("a", "passed") + end("passed", `"passed":1,"total":1`)
 	for name, c := range map[string]struct{ stream, want string }{
@@ -40,6 +41,8 @@ func TestStreams(t *testing.T) {
 		"fewer outcomes than tests":      {start + finished("a", "passed") + end("passed", `"passed":1,"total":5`), "untrusted"},
 		"pending counted as skipped":     {start + finished("a", "passed") + finished("b", "pending") + end("passed", `"passed":1,"skipped":1,"total":2`), "passed, 1 passed, 1 pending"},
 		"a test that never finishes":     {start + finished("a", "passed") + started, "failed, 1 passed, 1 failed"},
+		"cut after a failure was named":  {start + finished("a", "passed") + named, "failed, 1 passed, 1 failed"},
+		"a named failure counts once":    {start + started + named + finished("b", "failed") + end("failed", `"failed":1`), "failed, 1 failed, []"},
 		"a damaged line":                 {strings.Replace(green, "\n", "\n{\"v\":2,\"pha\n", 1), "untrusted, 1 passed, [line 2"},
 		"a cut line after a whole run":   {green + `{"v":2,"phase":"e2e","ev`, "untrusted, 1 passed, [line 4"},
 		"a red run after a cut stream":   {start + "TAP version 13\nnot ok 1 - a\n1..1\n", "failed, 1 failed"},

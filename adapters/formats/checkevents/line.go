@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/go-json-experiment/json"
 
@@ -91,6 +92,13 @@ func Decode(text string) (*Line, error) {
 		return nil, fmt.Errorf("this %s has no test", line.Event)
 	}
 	return &line, nil
+}
+
+const failureNotice = "failed: "
+
+// AnnouncesFailure reports whether the line names a failed test whose test_finished is still to come.
+func (l *Line) AnnouncesFailure() bool {
+	return l.Event == Output && l.Test != nil && strings.HasPrefix(l.Text, failureNotice)
 }
 
 // Producer names the line's phase and stream, as in "test" or "test/api".

@@ -35,7 +35,7 @@ func (w *Writer) Err() error {
 
 // Stream returns one producer of a phase. Its name may be empty if it is the only one.
 func (w *Writer) Stream(phase, name string) *Stream {
-	return &Stream{writer: w, phase: phase, name: name}
+	return &Stream{writer: w, phase: phase, name: name, early: map[*result.Test]earlyOutcome{}}
 }
 
 func (w *Writer) write(line *Line, test *result.Test) {
@@ -68,7 +68,7 @@ type Stream struct {
 	phase, name string
 	counts      result.Counts
 	ledger      carry.Ledger
-	early       map[*result.Test]earlyPass
+	early       map[*result.Test]earlyOutcome
 }
 
 func (s *Stream) write(line Line, test *result.Test) error {

@@ -9,9 +9,10 @@ import (
 // Runners such as cargo and pytest print each outcome as it happens, and its
 // text at the end. Their readers preview a test, and hand it over much later.
 
-// earlyPass is a previewed pass that was written as finished.
-type earlyPass struct {
-	number   int // in the ledger
+// earlyOutcome is a preview that is already in the stream's counts.
+type earlyOutcome struct {
+	status   result.Status
+	number   int // of a pass, in the ledger
 	identity uint64
 }
 
@@ -19,35 +20,45 @@ var identitySeed = maphash.MakeSeed()
 
 func identityOf(test *result.Test) uint64 { return maphash.String(identitySeed, test.Key()) }
 
-// preview writes a named pass at once, since it has no text to wait for. Any other
-// test waits until it is final, and a failure is named in the meantime.
+// preview writes a named pass at once, since it has no text to wait for. A failure
+// waits for its text, but is named and counted now, so that the counts are never green over it.
 func (s *Stream) preview(event result.Event) error {
-	switch test := event.Test; {
+	test := event.Test
+	s.takeBack(test)
+	switch {
 	case test.Status == result.Failed:
-		return s.write(Line{Event: Output, Text: "failed: " + test.FullName()}, test)
-	case event.Named && test.Status == result.Passed && !test.Flaky:
-		if s.early == nil {
-			s.early = map[*result.Test]earlyPass{}
-		}
-		s.early[test] = earlyPass{s.ledger.Add(test), identityOf(test)}
+		s.early[test] = earlyOutcome{status: result.Failed}
+		s.counts.Add(result.Failed, 1)
+		return s.write(Line{Event: Output, Text: failureNotice + test.FullName(), Counts: countsOf(s.counts)}, test)
+	case event.Named && isPlainPass(test):
+		s.early[test] = earlyOutcome{result.Passed, s.ledger.Add(test), identityOf(test)}
 		return s.test(test)
 	default:
 		return nil
 	}
 }
 
-// confirm reports whether the test was written early and rightly. A pass that
-// later text overturned, such as an error in its teardown, is withdrawn.
+func isPlainPass(test *result.Test) bool { return test.Status == result.Passed && !test.Flaky }
+
+// confirm reports whether the test was written early and rightly. Any other preview of it is taken back.
 func (s *Stream) confirm(test *result.Test) bool {
-	written, isEarly := s.early[test]
-	if !isEarly {
-		return false
-	}
-	delete(s.early, test)
-	if test.Status == result.Passed && !test.Flaky && identityOf(test) == written.identity {
+	if told := s.early[test]; told.status == result.Passed && isPlainPass(test) && identityOf(test) == told.identity {
+		delete(s.early, test)
 		return true
 	}
-	s.ledger.Withdraw(written.number)
-	s.counts.Add(result.Passed, -1)
+	s.takeBack(test)
 	return false
+}
+
+// takeBack uncounts a preview, and withdraws a pass that later text overturned, such as an error in its teardown.
+func (s *Stream) takeBack(test *result.Test) {
+	told, isEarly := s.early[test]
+	if !isEarly {
+		return
+	}
+	delete(s.early, test)
+	s.counts.Add(told.status, -1)
+	if told.status == result.Passed {
+		s.ledger.Withdraw(told.number)
+	}
 }

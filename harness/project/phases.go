@@ -116,7 +116,11 @@ func forgeSource(dir string) (source, error) {
 	var invalid *toml.DecodeError
 	if err := toml.Unmarshal(text, &forge); errors.As(err, &invalid) {
 		line, _ := invalid.Position()
-		return nil, fmt.Errorf("%s: line %d: %s", name, line, strings.TrimPrefix(err.Error(), "toml: "))
+		problem := strings.TrimPrefix(err.Error(), "toml: ")
+		if strings.Contains(problem, "struct") {
+			problem = `a phase is a table with one string, as in [test] and, below it, command = "pytest -q"`
+		}
+		return nil, fmt.Errorf("%s: line %d: %s", name, line, problem)
 	} else if err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}

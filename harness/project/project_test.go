@@ -39,7 +39,7 @@ func TestEachPhaseTakesTheFirstSourceThatHasIt(t *testing.T) {
 		},
 		"-|-|-|-|-": {
 			"package.json": `{"scripts": {"test": "echo \"Error: no test specified\" && exit 1"}}`,
-			"Makefile":     ".PHONY: test lint\nbuild := out\nlint: FLAGS = -v\n# e2e: later\nall: test\n",
+			"Makefile":     ".PHONY: test lint\nbuild := out\nlint: FLAGS = -v\n# e2e: later\nall: test\ndefine HELP\nlint: runs it\nendef\n",
 		},
 		"-|make lint|just test|-|-": {
 			"justfile": "alias test := unit\n@unit:\n  x\n",
@@ -98,6 +98,12 @@ func TestOnlyAPlainRecipeIsOpenedUp(t *testing.T) {
 		{"Makefile", "test:\n\t-rm a\n\tgo test\n", "make test"},
 		{"Makefile", "test:\n\t$(MAKE) unit\nunit:\n\tgo test\n", "make test"},
 		{"Makefile", "test:\n\t./run.sh\n", "make test"},
+		{"Makefile", ".PHONY: test clean docs\ntest:\n\tgo test\nclean:\n\t-rm a\n\ndocs:\n\t$(MAKE) -C docs\n", "go test"},
+		{"Makefile", "test: gen\n\tgo test\ngen: \\\n\tclean\nclean:\n\t-rm a\n", "make test"},
+		{"Makefile", "test: $(addsuffix an,cle)\n\tgo test\nclean:\n\t-rm a\n", "make test"},
+		{"Makefile", "clean:\n\trm a\n.ONESHELL:\ntest:\n\tcd api\n\tgo test\n", "make test"},
+		{"justfile", "release:\n  #!/bin/sh\n\n  echo `date`\ntest:\n  go test", "go test"},
+		{"justfile", "alias test := unit\nunit:\n  -false\n  go test\n", "just test"},
 		{"justfile", "set working-directory := 'api'\ntest:\n  go test\n", "just test"},
 	} {
 		if got := describe(t, map[string]string{c.file: c.text, ".env": "A=1\n", "api/a": ""}); got != c.want {

@@ -18,6 +18,7 @@ import (
 type recipeTool struct {
 	program string
 	files   []string
+	indents string // what a line of a recipe can start with
 	// rule matches a line that defines targets, with their names in its groups.
 	rule *regexp.Regexp
 	// include matches a line that reads other files, with their names in its first group.
@@ -33,7 +34,7 @@ type recipeTool struct {
 
 var (
 	makefile = recipeTool{
-		program: "make", files: []string{"GNUmakefile", "makefile", "Makefile"},
+		program: "make", files: []string{"GNUmakefile", "makefile", "Makefile"}, indents: "\t",
 		rule:    regexp.MustCompile(`(?m)^([\w.][^\n:=#]*)::?(?:[^:=\n][^=\n;#]*)?(?:[;#].*)?$`),
 		include: regexp.MustCompile(`(?m)^[-s]?include[ \t]+([^\n#]+)`),
 		opaque: regexp.MustCompile(`(?m)\b(unexport|ONESHELL|IGNORE|RECIPEPREFIX|MAKE)\b|\$[({](eval|file|info)\s|^\s*[-s]?include\s` +
@@ -43,7 +44,7 @@ var (
 		showSetting: []string{"--silent", "--eval", "runparity-setting: ; @echo $(SHELL) $(.SHELLFLAGS); env -0", "runparity-setting"},
 	}
 	justfile = recipeTool{
-		program: "just", files: []string{"justfile", "Justfile", ".justfile", "JUSTFILE"},
+		program: "just", files: []string{"justfile", "Justfile", ".justfile", "JUSTFILE"}, indents: " \t",
 		rule:    regexp.MustCompile(`(?m)^(?:alias +([\w-]+) *:=.*|@?([\w-]+)(?: +[^\n:]*)?:(?:[^=\n].*)?)$`),
 		include: regexp.MustCompile(`(?m)^import\?? +['"]([^'"\n]+)`),
 		opaque: regexp.MustCompile("(?m)^(set +([^d]|d[^o])|unexport|import|mod|\\[[^\\]]*(no-cd|script|working-dir|confirm|parallel|positional|env|extension))" +
@@ -77,9 +78,12 @@ func (t *recipeTool) read(dir string) (name, text string, err error) {
 	}), err
 }
 
+// The lines of make's multi-line variables, such as a help text, can look like rules.
+var definition = regexp.MustCompile(`(?ms)^(?:export +)?define\s.*?^endef\b`)
+
 func (t *recipeTool) source(dir string) (source, error) {
 	name, text, err := t.read(dir)
-	defined := t.targets(text)
+	defined := t.targets(definition.ReplaceAllString(text, ""))
 	return func(phase Phase) *Target {
 		at := slices.IndexFunc(phase.targets, func(target string) bool { return slices.Contains(defined, target) })
 		if at < 0 {
@@ -113,7 +117,7 @@ var (
 // open returns the lines of a recipe that is no more than its lines, in the tool's own environment, or nil.
 func (t *recipeTool) open(ctx context.Context, call Step, target string) []Step {
 	name, text, err := t.read(call.Dir)
-	text = comment.ReplaceAllString(text, "")
+	text = t.reachable(comment.ReplaceAllString(text, ""), target)
 	hasPrerequisites := regexp.MustCompile(`(?m)^([^\t\n:]* )?` + regexp.QuoteMeta(target) + `( [^:\n]*)?::? *[^\s;#:]`)
 	if err != nil || !slices.Contains(t.targets(text), target) || t.opaque.MatchString(text) || t.late.MatchString(text) && hasPrerequisites.MatchString(text) {
 		return nil

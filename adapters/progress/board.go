@@ -31,7 +31,8 @@ type Board struct {
 	mu      sync.Mutex
 	bars    []*Bar
 	drawn   int
-	midLine bool // other output stopped in the middle of a line
+	writers []*above
+	midLine *above // the one that stopped in the middle of a line
 	timer   *time.Timer
 }
 
@@ -40,30 +41,29 @@ func NewBoard(out io.Writer) *Board {
 	return &Board{out: out, paint: terminal.PaintFor(out), live: terminal.Width(out) > 0}
 }
 
-// Above returns a writer to file whose output appears above the live lines.
+// Above returns a writer to file whose output appears above the live lines, and which progress never breaks into.
 func (b *Board) Above(file *os.File) io.Writer {
-	if !b.live || terminal.Width(file) == 0 {
+	if !b.sharesWith(file) {
 		return file
 	}
-	return above{b, file}
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	writer := &above{board: b, file: file}
+	b.writers = append(b.writers, writer)
+	return writer
 }
 
-type above struct {
-	board *Board
-	file  *os.File
-}
-
-// Fd lets others see that this is a terminal.
-func (a above) Fd() uintptr { return a.file.Fd() }
-
-func (a above) Write(data []byte) (int, error) {
-	a.board.mu.Lock()
-	defer a.board.mu.Unlock()
-	a.board.erase()
-	if len(data) > 0 {
-		a.board.midLine = data[len(data)-1] != '\n'
+func (b *Board) sharesWith(file *os.File) bool {
+	if b.live && terminal.Width(file) > 0 {
+		return true
 	}
-	return a.file.Write(data)
+	own, isFile := b.out.(*os.File)
+	if !isFile {
+		return false
+	}
+	ours, err := own.Stat()
+	theirs, theirErr := file.Stat()
+	return err == nil && theirErr == nil && os.SameFile(ours, theirs)
 }
 
 // Add shows a new bar until its Done.
@@ -92,36 +92,52 @@ func (b *Board) tick() {
 		return
 	}
 	b.schedule()
-	if b.midLine {
+	if b.live {
+		b.draw(terminal.Width(b.out) - 1)
 		return
 	}
-	var frame strings.Builder
-	if b.drawn > 0 {
-		fmt.Fprintf(&frame, "\x1b[%dA\r\x1b[J", b.drawn)
-	}
 	for _, bar := range b.bars {
-		if b.live {
-			frame.WriteString(ansi.Truncate(bar.liveLine(), terminal.Width(b.out)-1, "…") + "\n")
-		} else if time.Since(bar.started) >= heartbeatEvery/2 {
-			frame.WriteString(bar.plainLine() + "\n")
+		if time.Since(bar.started) >= heartbeatEvery/2 {
+			b.print(bar.plainLine())
 		}
 	}
-	if b.live {
-		b.drawn = len(b.bars)
+}
+
+// draw replaces the live lines in one write, so that they do not flicker.
+func (b *Board) draw(width int) {
+	if b.midLine != nil {
+		return
 	}
-	fmt.Fprint(b.out, frame.String())
+	var rows []string
+	for _, writer := range b.writers {
+		if len(writer.unfinished) > 0 {
+			rows = append(rows, writer.preview(width))
+		}
+	}
+	for _, bar := range b.bars {
+		rows = append(rows, ansi.Truncate(bar.liveLine(), width, "…"))
+	}
+	fmt.Fprintln(b.out, b.erasure()+strings.Join(rows, "\n"))
+	b.drawn = len(rows)
+}
+
+func (b *Board) erasure() string {
+	if b.drawn == 0 {
+		return ""
+	}
+	return fmt.Sprintf("\x1b[%dA\r\x1b[J", b.drawn)
 }
 
 func (b *Board) erase() {
 	if b.drawn > 0 {
-		fmt.Fprintf(b.out, "\x1b[%dA\r\x1b[J", b.drawn)
+		fmt.Fprint(b.out, b.erasure())
 		b.drawn = 0
 	}
 }
 
 // print writes a line that stays. It never breaks into a line of other output.
 func (b *Board) print(line string) {
-	if !b.midLine {
+	if b.midLine == nil {
 		b.erase()
 		fmt.Fprintln(b.out, line)
 	}
@@ -130,6 +146,11 @@ func (b *Board) print(line string) {
 func (b *Board) remove(bar *Bar) {
 	b.erase()
 	b.bars = slices.DeleteFunc(b.bars, func(other *Bar) bool { return other == bar })
+	if len(b.bars) == 0 {
+		for _, writer := range b.writers {
+			_ = writer.release(nil) // its next write shows any fault
+		}
+	}
 }
 
 // Verdict prints how something ended.

@@ -159,3 +159,15 @@ func TestFollowingOutlastsASilentTest(t *testing.T) {
 		t.Errorf("the failure is not named once: %s", followed.stderr)
 	}
 }
+
+func TestARunnerInsideAScriptStillNamesItsTests(t *testing.T) {
+	t.Parallel()
+	live.Need(t, "pytest")
+	files := forge(map[string]string{"test": "export A=1; pytest -q"})
+	files["test_a.py"] = "def test_hidden(): pass\n"
+	dir := folder(t, files)
+	invoke(t, dir, "check").exits(0).says("PYTEST_ADDOPTS=")
+	if got := eventsIn(t, filepath.Join(dir, ".fg", "check-events.ndjson")); !strings.Contains(got, "test:test_finished:test_hidden") {
+		t.Errorf("got %s", got)
+	}
+}

@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -16,7 +15,6 @@ import (
 	"runparity/adapters/result"
 	"runparity/adapters/shell"
 	"runparity/harness"
-	"runparity/harness/proc"
 	"runparity/harness/project"
 	"runparity/harness/runners/plan"
 )
@@ -55,7 +53,6 @@ func (c *checkCall) runTests(ctx context.Context, phase checkedPhase, bar *progr
 func (c *checkCall) runSteps(ctx context.Context, label string, steps []project.Step, stream *checkevents.Stream, bar *progress.Bar) *result.Report {
 	options := harness.Options{
 		Cell: capture.Cell{TTY: capture.Pipe}, Jobs: c.cmd.Int("jobs"), Console: inTurn{c},
-		Planned: func(processes []plan.Process) { c.showPlan(label, processes) },
 		Observe: func(event result.Event) {
 			_ = stream.Event(event)
 			c.turn.Lock()
@@ -66,6 +63,11 @@ func (c *checkCall) runSteps(ctx context.Context, label string, steps []project.
 	var parts []*result.Report
 	for i, step := range steps {
 		suite := c.suiteFor(step)
+		options.Planned = func(processes []plan.Process) {
+			shown := slices.Clone(processes)
+			shown[0].Env = slices.Concat(step.NamingEnv(), shown[0].Env)
+			c.showPlan(label, shown)
+		}
 		outcome, err := harness.Run(ctx, suite, c.shownOn(bar, options))
 		if err != nil {
 			return result.Sum(append(parts, &result.Report{Errors: []result.RunError{{Message: err.Error()}}})...)
@@ -111,10 +113,5 @@ func (w inTurn) Write(data []byte) (int, error) {
 }
 
 func (c *checkCall) suiteFor(step project.Step) harness.Suite {
-	suite := harness.Suite{Command: step.Command(), Dir: step.Dir, Env: slices.Concat(step.Env, childEnv), Format: c.cmd.String("format")}
-	// Plain go test names no passing test, and this one is out of reach of a flag.
-	if suite.Runner().Name == "" && suite.Command[0] != "go" && plan.Exists(suite.Dir, "go.mod") {
-		suite.Env = append(suite.Env, "GOFLAGS="+strings.TrimSpace(proc.Getenv(proc.Environ(step.Env), "GOFLAGS")+" -v"))
-	}
-	return suite
+	return harness.Suite{Command: step.Command(), Dir: step.Dir, Env: slices.Concat(step.Env, step.NamingEnv(), childEnv), Format: c.cmd.String("format")}
 }

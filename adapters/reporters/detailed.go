@@ -6,7 +6,6 @@ import (
 
 	"runparity/adapters/result"
 	"runparity/adapters/terminal"
-	"runparity/adapters/textdiff"
 )
 
 const (
@@ -125,17 +124,14 @@ func showFailure(out *output, test *result.Test) {
 		heading += "  " + out.paint.Faint(terminal.Line(aside))
 	}
 	out.line("%s", heading)
-	shape := test.Shape()
-	indent(out, account(shape))
-	if hasDiff(shape) {
-		out.line("    %s %s", out.paint.Bad("- expected"), out.paint.Good("+ actual"))
-		rows := textdiff.Unified(shape.Expected, shape.Actual, out.paint)
-		for _, row := range rows[:min(len(rows), maxShownLines)] {
-			out.line("    %s", row)
-		}
-		if len(rows) > maxShownLines {
-			out.line("    … %d more lines", len(rows)-maxShownLines)
-		}
+	told := tell(test.Shape())
+	indent(out, told.text)
+	rows := told.rows(out.paint)
+	for _, row := range rows[:min(len(rows), maxShownLines)] {
+		out.line("    %s", row)
+	}
+	if len(rows) > maxShownLines {
+		out.line("    … %d more lines", len(rows)-maxShownLines)
 	}
 	out.line("")
 }

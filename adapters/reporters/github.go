@@ -9,7 +9,6 @@ import (
 
 	"runparity/adapters/result"
 	"runparity/adapters/terminal"
-	"runparity/adapters/textdiff"
 )
 
 // The escapes of GitHub's workflow commands, as in @actions/core.
@@ -46,7 +45,9 @@ func gitHub(out *output) hooks {
 			}
 			// The log shows an annotation's text without its title.
 			for _, test := range s.failures {
-				annotate("error", test.File, test.Line, fullName(test), strings.TrimSpace(fullName(test)+"\n"+plainFailure(test.Shape())))
+				told := tell(test.Shape())
+				rows := append([]string{strings.TrimSpace(fullName(test) + "\n" + told.text)}, told.rows(false)...)
+				annotate("error", test.File, test.Line, fullName(test), strings.Join(rows, "\n"))
 			}
 			for _, test := range s.flaky {
 				annotate("warning", test.File, test.Line, fullName(test), fullName(test)+"\n"+remark(test))
@@ -55,17 +56,6 @@ func gitHub(out *output) hooks {
 			return nil
 		},
 	}
-}
-
-func plainFailure(shape result.Shape) string {
-	if !hasDiff(shape) {
-		return account(shape)
-	}
-	return strings.TrimLeft(account(shape)+"\n"+plainDiff(shape), "\n")
-}
-
-func plainDiff(shape result.Shape) string {
-	return "- expected\n+ actual\n\n" + strings.Join(textdiff.Unified(shape.Expected, shape.Actual, false), "\n")
 }
 
 // fromRoot returns a path as GitHub wants it: from the top of the checkout.

@@ -50,9 +50,10 @@ func htmlPage(out *output) hooks {
 func htmlFailure(page *markup.Page, card markup.Card, shape result.Shape) {
 	card.Tone, card.Open = markup.Bad, true
 	page.Card(card, func() {
-		page.Pre(excerpt(account(shape), maxPageLines, maxShownBytes))
-		if hasDiff(shape) {
-			page.Diff("expected", "actual", shape.Expected, shape.Actual)
+		told := tell(shape)
+		page.Pre(excerpt(told.text, maxPageLines, maxShownBytes))
+		if told.hasDiff() {
+			page.Diff(told.minus, told.plus, told.expected, told.actual)
 		}
 	})
 }

@@ -2,6 +2,7 @@ package reporters
 
 import (
 	"fmt"
+	"strings"
 
 	"runparity/adapters/markup"
 	"runparity/adapters/result"
@@ -62,11 +63,12 @@ func (m *markdownDetails) add(title, where string, shape result.Shape) {
 	if where != "" {
 		section += "\n" + markup.Code(where) + "\n"
 	}
-	if text := account(shape); text != "" {
-		section += "\n" + markup.Fence("text", excerpt(text, maxShownLines, maxShownBytes))
+	told := tell(shape)
+	if told.text != "" {
+		section += "\n" + markup.Fence("text", excerpt(told.text, maxShownLines, maxShownBytes))
 	}
-	if hasDiff(shape) {
-		section += "\n" + markup.Fence("diff", excerpt(plainDiff(shape), maxShownLines, maxShownBytes))
+	if rows := told.rows(false); rows != nil {
+		section += "\n" + markup.Fence("diff", excerpt(strings.Join(rows, "\n"), maxShownLines, maxShownBytes))
 	}
 	m.size += len(section)
 	fmt.Fprint(m.out, section)

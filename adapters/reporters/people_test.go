@@ -29,7 +29,8 @@ cart
 FAIL cart > adds tax  cart.js:4
     Error: wrong total
       at cart.js:4
-    - expected + actual
+    --- expected
+    +++ actual
       tea
     - 3
     + 4
@@ -75,4 +76,16 @@ func TestGitHubAnnotatesTheFileFromTheTopOfTheCheckout(t *testing.T) {
 	test := fail("a, b: 5%", result.Shape{Message: "one\ntwo"})
 	test.File, test.Line = root+"/web/a.js", 3
 	mustHold(t, shown(t, "github", reportOf(test)), "::error file=web/a.js,line=3,title=a%2C b%3A 5%25::a, b: 5%25%0Aone%0Atwo\n")
+}
+
+func TestValuesAreShownOnce(t *testing.T) {
+	for want, shape := range map[string]result.Shape{
+		"at a.test\n--- Wanted (glob)\n+++ Result was\n- t*\n+ one\n+ two": {
+			Message: "Result was:\none\ntwo\nWanted (glob): t*", Trace: "at a.test", Expected: "t*", Actual: "one\ntwo",
+		},
+		"- Expected\n+ Received\n- 20\n+ 18":           {Message: "- Expected\n+ Received\n- 20\n+ 18", Expected: "20", Actual: "18"},
+		"Error: 1\n--- expected\n+++ actual\n- 1\n+ 2": {Message: "Error: 1", Expected: "1", Actual: "2"},
+	} {
+		mustHold(t, shown(t, "compact", reportOf(fail("a", shape))), "FAIL a\n    "+strings.ReplaceAll(want, "\n", "\n    ")+"\n\n")
+	}
 }

@@ -50,20 +50,6 @@ func remark(test *result.Test) string {
 	}
 }
 
-// account is a failure's description, message and trace, without what a later one repeats.
-func account(shape result.Shape) string {
-	var parts []string
-	texts := []string{shape.Description, shape.Message, shape.Trace, ""}
-	for i, text := range texts[:len(texts)-1] {
-		if trimmed := strings.TrimSpace(text); trimmed != "" && !strings.Contains(texts[i+1], trimmed) {
-			parts = append(parts, strings.Trim(strings.ReplaceAll(text, "\r\n", "\n"), "\n"))
-		}
-	}
-	return strings.Join(parts, "\n")
-}
-
-func hasDiff(shape result.Shape) bool { return shape.Expected != shape.Actual }
-
 // excerpt keeps both ends of a long text: some runners put the cause first, and some last.
 func excerpt(text string, maxLines, maxLineBytes int) string {
 	rows := strings.Split(text, "\n")

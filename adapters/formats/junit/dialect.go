@@ -20,6 +20,7 @@ const (
 	nextest
 	vitest
 	jest
+	googletest
 )
 
 func dialectOf(suite token) dialect {
@@ -34,6 +35,8 @@ func dialectOf(suite token) dialect {
 		return jest
 	case name == "vitest tests":
 		return vitest
+	case name == "AllTests":
+		return googletest
 	default:
 		return generic
 	}
@@ -63,6 +66,10 @@ func (d dialect) runError(e *entry, in *scope) (result.RunError, bool) {
 
 func (d dialect) adapt(e *entry, in *scope) {
 	test := e.test
+	// --gtest_list_tests writes the same document, with no outcomes.
+	if d == googletest && e.status == "" && test.Status == result.Passed && !test.Timed {
+		test.Status = result.Other
+	}
 	switch {
 	case d == pytest:
 		adaptPytest(e, in)
@@ -77,11 +84,31 @@ func (d dialect) adapt(e *entry, in *scope) {
 	case e.class != "":
 		// PHPUnit's outer suites are folders, and its inner ones data providers.
 		test.Suite = []string{e.class}
-	case d == node && e.classname == "test", e.classname == "", e.classname == test.Name,
+		if title, rest, _ := strings.Cut(test.Shape().Message, "\n"); rest != "" && strings.HasPrefix(title, e.class+"::"+test.Name) {
+			test.Detail.Message = rest
+		}
+	case d == node && e.classname == "test":
+		adaptNode(test, in)
+	case e.classname == "", e.classname == test.Name,
 		slices.Contains(in.suites, e.classname):
 		test.Suite = in.suites
 	default:
 		test.Suite = append(slices.Clip(in.suites), e.classname)
+	}
+}
+
+// Node 20 to 25 escapes a quote in an attribute twice, and gives a skip with no reason the reason "true".
+func adaptNode(test *result.Test, in *scope) {
+	unquote := func(text string) string { return strings.ReplaceAll(text, "&quot;", `"`) }
+	test.Name, test.Suite = unquote(test.Name), slices.Clone(in.suites)
+	for i, suite := range test.Suite {
+		test.Suite[i] = unquote(suite)
+	}
+	if test.Detail == nil {
+		return
+	}
+	if test.Detail.Message = unquote(test.Detail.Message); test.Status != result.Failed && test.Detail.Message == "true" {
+		test.Detail.Message = ""
 	}
 }
 

@@ -10,6 +10,7 @@ type header struct {
 	tests, faults, skips int
 	hasTests, hasFaults  bool
 	nodeFailing          int // Node's total, from its closing comments
+	nodePassedNone       bool
 }
 
 func headerOf(a attributes) header {
@@ -27,6 +28,8 @@ func headerOf(a attributes) header {
 func (h *header) readComment(text string) {
 	if word, count, _ := strings.Cut(strings.TrimSpace(text), " "); word == "fail" || word == "cancelled" {
 		h.nodeFailing += number(count)
+	} else if word == "pass" {
+		h.nodePassedNone = count == "0"
 	}
 }
 
@@ -69,6 +72,8 @@ func (r *reader) weigh(name string, stated header, seen *tally) {
 		return
 	case stated.hasFaults && stated.faults == 0 && seen.failing > 0 && !seen.rerun:
 		r.emit.Doubt(0, fmt.Sprintf("the header of %q says that nothing failed, but %d of its tests did", name, seen.failing))
+	case r.dialect == node && stated.nodePassedNone && seen.cases > seen.failing+seen.skips:
+		r.emit.Doubt(0, "Node says that no test passed: it writes an empty suite as a passing case")
 	case !stated.hasTests || r.dialect == node && stated.tests == seen.children:
 		return
 	case stated.tests > most || stated.tests < seen.cases && !seen.rerun:

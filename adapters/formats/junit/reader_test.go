@@ -66,6 +66,16 @@ func TestDocuments(t *testing.T) {
 			`<testsuite name="pytest" tests="1"><testcase classname="t.m.C" name="a"><failure/></testcase><testcase classname="t.m.C" name="a"/></testsuite>`,
 			red, []string{"failed t/m.py > C > a", "passed t/m.py > C > a"}, "holds 2",
 		},
+		"a listing is no run": {
+			`<testsuites tests="1" name="AllTests"><testsuite name="A" tests="1"><testcase name="a" file="a.cc" line="2" /></testsuite></testsuites>`,
+			unsure, []string{"other A > a"}, "unknown",
+		},
+		"Node's quotes": {
+			`<testsuites><testsuite name="&amp;quot;s"><testcase name="&amp;quot;a" classname="test"/></testsuite></testsuites>`, green, []string{`passed "s > "a`}, "",
+		},
+		"Node's empty suite": {
+			`<testsuites><testcase name="s" classname="test"/><!-- pass 0 --></testsuites>`, unsure, []string{"passed s"}, "empty suite",
+		},
 		"a todo that looks like a quick pass": {
 			`<testsuites name="jest tests"><testsuite tests="1"><testcase name="a" time="0"/><testcase name="b" time="0"/></testsuite></testsuites>`,
 			unsure, []string{"passed a", "passed b"}, "holds 2",

@@ -34,7 +34,8 @@ func sameTotals(a, b *run) bool {
 		return false
 	}
 	first, second := a.report().Counts, b.report().Counts
-	return first.Total() == second.Total() && first.Failed == second.Failed
+	// PHPUnit reports a risky test as failed, and its summary does not count it so.
+	return first.Total() == second.Total() && (first.Failed == second.Failed || a.scrapedTotals() && first.Failed < second.Failed)
 }
 
 func (r *run) inherit(echo *run) {

@@ -63,3 +63,17 @@ func TestMessages(t *testing.T) {
 		})
 	}
 }
+
+func TestPHPUnitsSummaryDoesNotCountARiskyRunAgain(t *testing.T) {
+	const log = `PHPUnit 9.6.7 by Sebastian Bergmann and contributors.
+##teamcity[testStarted name='testRisky']
+##teamcity[testFailed name='testRisky' message='This test did not perform any assertions']
+##teamcity[testFinished name='testRisky']
+OK, but incomplete, skipped, or risky tests!
+Tests: 1, Assertions: 0, Risky: 1.
+`
+	report, err := adapters.Read(strings.NewReader(log), adapters.Options{})
+	if err != nil || report.Counts != (result.Counts{Failed: 1}) {
+		t.Errorf("got %+v, %v", report, err)
+	}
+}

@@ -71,6 +71,9 @@ func (c *checkCall) runPhase(ctx context.Context, phase checkedPhase) *result.Re
 		phase.Reason = report.Errors[0].String()
 	} else if why := report.Explain(); phase.Verdict != result.VerdictPassed && len(why) > 0 {
 		phase.Reason = why[0]
+		if code := report.ExitCode; report.Format == "" && code != nil && *code != 0 {
+			phase.Reason = fmt.Sprintf("exited with code %d, and %s", *code, why[0])
+		}
 	}
 	return shareOf(phase.Name, phase.Verdict, report)
 }

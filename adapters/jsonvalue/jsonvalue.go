@@ -13,6 +13,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"runparity/adapters/format"
+	"runparity/adapters/formats/jsonwalk"
 )
 
 // Number is a number as text, so that long integers stay distinct. 1.0 is spelled 1.
@@ -23,7 +24,7 @@ func (n Number) MarshalJSON() ([]byte, error) { return []byte(n), nil }
 
 // Decode reads all of reader. Several values in a row, as in JSON lines, give an array.
 func Decode(reader io.Reader) (any, error) {
-	decoder := jsontext.NewDecoder(reader, jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
+	decoder := jsontext.NewDecoder(reader, jsonwalk.Lenient)
 	var values []any
 	for {
 		value, err := decode(decoder)

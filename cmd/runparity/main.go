@@ -9,7 +9,6 @@ import (
 	"io"
 	"os"
 	"os/signal"
-	"runtime/debug"
 	"slices"
 	"syscall"
 
@@ -30,9 +29,8 @@ type app struct {
 }
 
 func main() {
-	// Nearly all of the heap is the report, which lives to the end; Go's default would double it.
 	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(50)
+		paceCollector()
 	}
 	board := progress.NewBoard(os.Stderr)
 	a := &app{stdin: os.Stdin, stdout: board.Above(os.Stdout), stderr: board.Above(os.Stderr), board: board}

@@ -46,6 +46,7 @@ func (a *app) parseCommand() *cli.Command {
 
 func (a *app) parse(cmd *cli.Command) error {
 	name, input := cmd.Args().First(), a.stdin
+	var saved capture.Blob
 	if name == "-" {
 		name = "standard input"
 	} else {
@@ -55,6 +56,9 @@ func (a *app) parse(cmd *cli.Command) error {
 		}
 		defer file.Close()
 		input = file
+		if info, err := file.Stat(); err == nil && info.Mode().IsRegular() {
+			saved = capture.File(name)
+		}
 	}
 	recording := &capture.Recording{}
 	specs := cmd.StringSlice("reporter")
@@ -65,17 +69,24 @@ func (a *app) parse(cmd *cli.Command) error {
 		return err
 	}
 	defer reporter.Close()
-	// A pipe can be read only once, and raw prints the bytes again.
-	if slices.ContainsFunc(specs, func(spec string) bool { return strings.HasPrefix(spec, "raw") }) {
-		spool, err := os.CreateTemp("", "runparity-")
-		if err != nil {
-			return err
+	options := adapters.Options{Formats: formatsOf(cmd)}
+	var report *result.Report
+	if saved != nil {
+		recording.Captures = []capture.Capture{{Console: saved}}
+		report, err = adapters.ReadSaved(saved, options)
+	} else {
+		// A pipe can be read only once, and raw prints the bytes again.
+		if slices.ContainsFunc(specs, func(spec string) bool { return strings.HasPrefix(spec, "raw") }) {
+			spool, err := os.CreateTemp("", "runparity-")
+			if err != nil {
+				return err
+			}
+			defer os.Remove(spool.Name())
+			defer spool.Close()
+			input, recording.Captures = io.TeeReader(input, spool), []capture.Capture{{Console: capture.File(spool.Name())}}
 		}
-		defer os.Remove(spool.Name())
-		defer spool.Close()
-		input, recording.Captures = io.TeeReader(input, spool), []capture.Capture{{Console: capture.File(spool.Name())}}
+		report, err = adapters.Read(input, options)
 	}
-	report, err := adapters.Read(input, adapters.Options{Formats: formatsOf(cmd)})
 	if err != nil {
 		return readError(name, err)
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"runparity/adapters/formats/ctrf"
+	"runparity/adapters/formats/jsonwalk"
 	"runparity/adapters/result"
 )
 
@@ -77,7 +78,7 @@ func (c Counts) Result() result.Counts {
 // Decode reads one line. A line of version 1 comes back as a run_finished.
 func Decode(text string) (*Line, error) {
 	var line Line
-	if json.Unmarshal([]byte(text), &line, ctrf.Lenient) != nil || line.Phase == "" {
+	if json.Unmarshal([]byte(text), &line, jsonwalk.Lenient) != nil || line.Phase == "" {
 		return nil, errors.New("this is no check event, or a damaged one")
 	}
 	if line.V < version && line.Event == "" && line.Status != "" {

@@ -9,6 +9,7 @@ import (
 
 	"runparity/adapters/formats/carry"
 	"runparity/adapters/formats/ctrf"
+	"runparity/adapters/formats/jsonwalk"
 	"runparity/adapters/result"
 )
 
@@ -45,7 +46,7 @@ func (w *Writer) write(line *Line, test *result.Test) {
 		return
 	}
 	line.V, line.At = version, w.now().UTC().Format("2006-01-02T15:04:05.000Z")
-	text, err := json.Marshal(line, ctrf.Lenient)
+	text, err := json.Marshal(line, jsonwalk.Lenient)
 	if w.failure = err; err != nil {
 		return
 	}

@@ -2,15 +2,12 @@
 package ctrf
 
 import (
-	"errors"
 	"fmt"
 	"regexp"
 	"strings"
 
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
-
 	"runparity/adapters/format"
+	"runparity/adapters/formats/jsonwalk"
 	"runparity/adapters/lines"
 	"runparity/adapters/result"
 )
@@ -23,9 +20,6 @@ var Format = format.Format{
 	Sniff:      sniff,
 	Decode:     decode,
 }
-
-// Lenient reads the JSON that reporters really write.
-var Lenient = json.JoinOptions(jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
 
 var (
 	// {"reportFormat": "CTRF", "specVersion": "0.0.0", ...      junit-to-ctrf 0.0.14
@@ -73,86 +67,56 @@ func (s *summary) counts() result.Counts {
 }
 
 type reader struct {
-	tokens  *jsontext.Decoder
 	emit    result.Emit
 	tool    tool
 	summary *summary
 	extra   RunExtra
-	todos   int // pending tests that the summary counts as other
+	entry   Test // reused, since it is most of what reading would allocate
+	todos   int  // pending tests that the summary counts as other
 }
 
 func decode(document format.Document, emit result.Emit) error {
-	r := &reader{tokens: jsontext.NewDecoder(document, Lenient), emit: emit}
-	err := r.members(func(key string) error {
-		if key == "results" {
-			return r.members(r.result)
+	r := &reader{emit: emit}
+	err := jsonwalk.Document(document, func(walker jsonwalk.Walker, key string) error {
+		if key != "results" {
+			return walker.Skip()
 		}
-		return r.tokens.SkipValue()
+		return walker.Object(func(key string) error { return r.result(walker, key) })
 	})
-	if err != nil {
-		return err
+	if err == nil {
+		r.end()
 	}
-	document.Unread(r.tokens.UnreadBuffer())
-	r.end()
-	return nil
+	return err
 }
 
-func (r *reader) result(key string) error {
+func (r *reader) result(walker jsonwalk.Walker, key string) error {
 	switch key {
 	case "tool":
-		return json.UnmarshalDecode(r.tokens, &r.tool)
+		return walker.Read(&r.tool)
 	case "summary":
-		return json.UnmarshalDecode(r.tokens, &r.summary)
+		return walker.Read(&r.summary)
 	case "extra":
-		return json.UnmarshalDecode(r.tokens, &r.extra)
+		return walker.Read(&r.extra)
 	case "tests":
-		return r.within('[', ']', r.test)
+		return walker.Array(func() error { return r.test(walker) })
 	default:
-		return r.tokens.SkipValue()
+		return walker.Skip()
 	}
 }
 
-func (r *reader) test() error {
-	var entry Test
-	if err := json.UnmarshalDecode(r.tokens, &entry); err != nil {
+func (r *reader) test(walker jsonwalk.Walker) error {
+	r.entry = Test{}
+	if err := walker.Read(&r.entry); err != nil {
 		return err
 	}
-	test := entry.Result()
+	test := r.entry.Result()
 	// jest-ctrf-json-reporter 0.0.9: "status": "other", "rawStatus": "todo"
-	if test.Status == result.Other && entry.RawStatus == "todo" && entry.Extra.Ours.ID == "" {
+	if test.Status == result.Other && r.entry.RawStatus == "todo" && r.entry.Extra.Ours.ID == "" {
 		test.Status = result.Pending
 		r.todos++
 	}
 	r.emit.Test(test)
 	return nil
-}
-
-func (r *reader) members(read func(key string) error) error {
-	return r.within('{', '}', func() error {
-		key, err := r.tokens.ReadToken()
-		if err != nil {
-			return err
-		}
-		return read(key.String())
-	})
-}
-
-// within calls each until an object or array closes. Go's reporters write null for an empty one.
-func (r *reader) within(opener, closer jsontext.Kind, each func() error) error {
-	token, err := r.tokens.ReadToken()
-	if err != nil || token.Kind() == 'n' {
-		return err
-	}
-	if token.Kind() != opener {
-		return errors.New(string(r.tokens.StackPointer()) + " should open with " + opener.String())
-	}
-	for r.tokens.PeekKind() != closer {
-		if err := each(); err != nil {
-			return err
-		}
-	}
-	_, err = r.tokens.ReadToken()
-	return err
 }
 
 func (r *reader) end() {

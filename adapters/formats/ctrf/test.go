@@ -1,11 +1,11 @@
 package ctrf
 
 import (
+	"errors"
 	"math"
 	"strings"
 	"time"
 
-	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
 	"runparity/adapters/result"
@@ -45,14 +45,22 @@ type testExtra struct {
 type suites []string
 
 func (s *suites) UnmarshalJSONFrom(tokens *jsontext.Decoder) error {
-	if tokens.PeekKind() != '"' {
-		return json.UnmarshalDecode(tokens, (*[]string)(s))
+	token, err := tokens.ReadToken()
+	switch *s = nil; {
+	case err != nil || token.Kind() == 'n':
+		return err
+	case token.Kind() == '"':
+		*s = splitSuites(token.String())
+		return nil
+	case token.Kind() == '[':
+		for token, err = tokens.ReadToken(); err == nil && token.Kind() == '"'; token, err = tokens.ReadToken() {
+			*s = append(*s, token.String())
+		}
+		if err != nil || token.Kind() == ']' {
+			return err
+		}
 	}
-	joined, err := tokens.ReadToken()
-	if err == nil {
-		*s = splitSuites(joined.String())
-	}
-	return err
+	return errors.New("a suite is a string or a list of strings")
 }
 
 func splitSuites(joined string) []string {

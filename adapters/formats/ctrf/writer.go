@@ -15,14 +15,15 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"runparity/adapters/formats/jsonwalk"
 	"runparity/adapters/result"
 )
 
 // Write prints a report as a CTRF document, one test a line.
 func Write(w io.Writer, report *result.Report) error {
-	toolText, toolErr := json.Marshal(tool{cmp.Or(report.Format, "unknown"), report.RunnerVersion}, Lenient)
+	toolText, toolErr := json.Marshal(tool{cmp.Or(report.Format, "unknown"), report.RunnerVersion}, jsonwalk.Lenient)
 	summaryText, summaryErr := json.Marshal(summaryOf(report))
-	extraText, extraErr := json.Marshal(ExtraOf(report), Lenient)
+	extraText, extraErr := json.Marshal(ExtraOf(report), jsonwalk.Lenient)
 	if err := cmp.Or(toolErr, summaryErr, extraErr); err != nil {
 		return err
 	}

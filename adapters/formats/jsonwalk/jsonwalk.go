@@ -10,12 +10,15 @@ import (
 	"runparity/adapters/format"
 )
 
+// Lenient reads the JSON that programs really write.
+var Lenient = json.JoinOptions(jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
+
 // Walker stands before a value of a document.
 type Walker struct{ decoder *jsontext.Decoder }
 
 // Document calls member for each key of the object that a document is, and gives back what follows it.
 func Document(document format.Document, member func(walker Walker, key string) error) error {
-	walker := Walker{jsontext.NewDecoder(document, jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))}
+	walker := Walker{jsontext.NewDecoder(document, Lenient)}
 	err := walker.Object(func(key string) error { return member(walker, key) })
 	if err == nil {
 		document.Unread(walker.decoder.UnreadBuffer())
@@ -45,7 +48,10 @@ func (w Walker) Skip() error { return w.decoder.SkipValue() }
 
 func (w Walker) each(opening, closing jsontext.Kind, visit func() error) error {
 	token, err := w.decoder.ReadToken()
-	if err == nil && token.Kind() != opening {
+	if err != nil || token.Kind() == 'n' { // Go programs write null for an empty list
+		return err
+	}
+	if token.Kind() != opening {
 		return fmt.Errorf("%s should open with %s", w.decoder.StackPointer(), opening)
 	}
 	for err == nil && w.decoder.PeekKind() != closing {

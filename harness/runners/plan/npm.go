@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
 
+	"runparity/adapters/formats/jsonwalk"
 	"runparity/adapters/lines"
 )
 
@@ -26,7 +26,7 @@ func ReadPackage(dir string) (*Package, error) {
 		return nil, err
 	}
 	var manifest Package
-	if err := json.Unmarshal(text, &manifest, jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true)); err != nil {
+	if err := json.Unmarshal(text, &manifest, jsonwalk.Lenient); err != nil {
 		return nil, fmt.Errorf("%s is no valid package.json: %w", path, err)
 	}
 	return &manifest, nil

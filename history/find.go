@@ -74,6 +74,10 @@ const newestFirst = " ORDER BY started_ns DESC, id DESC"
 // A matrix reruns some cells to confirm a difference. Those runs do not stand for it.
 const isRerun = "(partial AND group_id IN (SELECT group_id FROM runs WHERE NOT partial))"
 
+// The runs whose shards a later import merged again, with those that were missing.
+const mergedAgain = `(SELECT earlier.run FROM merged_shards AS earlier
+	JOIN merged_shards AS later ON later.uid = earlier.uid AND later.run > earlier.run)`
+
 var (
 	numberReference = regexp.MustCompile(`^#?(\d+)$`)
 	lastReference   = regexp.MustCompile(`^last(?:~(\d+))?$`)
@@ -135,19 +139,23 @@ func (h *History) Companions(run *Run) ([]*Run, error) {
 }
 
 // Baseline returns the runs to compare a matrix with, newest first, one for
-// each cell, command and shard. For a label these are its newest runs; for any
-// other RUN they come from the call that stored it.
-func (h *History) Baseline(reference string) ([]*Run, error) {
+// each cell, command and shard. For a label these are its newest runs that were
+// not stored with any of besides; for any other RUN they come from the call that stored it.
+func (h *History) Baseline(reference string, besides ...int64) ([]*Run, error) {
 	named, err := h.Resolve(reference)
 	if err != nil {
 		return nil, err
 	}
 	clauses, args := "WHERE NOT partial AND group_id = ? ORDER BY id = ? DESC, id DESC", []any{named.Group, named.ID}
 	if named.Label == reference {
-		clauses, args = "WHERE NOT partial AND label = ?"+newestFirst, []any{reference}
+		clauses = `WHERE NOT partial AND label = ? AND id NOT IN ` + mergedAgain + `
+			AND group_id NOT IN (SELECT group_id FROM runs WHERE id IN (SELECT value FROM json_each(?)))` + newestFirst
+		args = []any{reference, inJSON(&besides)}
 	}
 	runs, err := h.runs(clauses, args...)
-	if err == nil && len(runs) == 0 {
+	if err == nil && len(runs) == 0 && len(besides) > 0 && named.Label == reference {
+		err = fmt.Errorf("%w has the label %q, beside those being compared", ErrNoRun, reference)
+	} else if err == nil && len(runs) == 0 {
 		err = fmt.Errorf("run %d ran only some of the tests, so it is no baseline: name a whole run", named.ID)
 	}
 	return firstOfEachJob(runs), err

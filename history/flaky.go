@@ -73,9 +73,7 @@ func (h *History) executions(filter Filter) ([]*Run, error) {
 	}
 	merged := map[string]bool{}
 	var uid string
-	err = eachRow(h.db, `SELECT uid FROM merged_shards UNION SELECT runs.uid FROM merged_shards AS earlier
-		JOIN merged_shards AS later ON later.uid = earlier.uid AND later.run > earlier.run JOIN runs ON runs.id = earlier.run`,
-		nil, []any{&uid}, func() { merged[uid] = true })
+	err = eachRow(h.db, "SELECT uid FROM merged_shards UNION SELECT uid FROM runs WHERE id IN "+mergedAgain, nil, []any{&uid}, func() { merged[uid] = true })
 	runs = slices.DeleteFunc(runs, func(run *Run) bool { return merged[run.UID] })
 	slices.SortFunc(runs, compareAge)
 	return runs, h.explain(err)

@@ -5,11 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
-	"os/exec"
-	"path/filepath"
 	"slices"
-	"strconv"
 
 	"github.com/urfave/cli/v3"
 
@@ -25,17 +21,21 @@ import (
 
 var flakyViews = pageViews(pages.Flaky, pages.FlakyJSON)
 
+// Any of these asks for the project's suite to be run, even with no command.
+var investigationFlags = []string{"suite", "repeat", "limit", "mode", "tty", "timeout", "jobs", "files", "format", "save"}
+
 func (a *app) flakyCommand() *cli.Command {
 	return &cli.Command{
 		Name: "flaky", Usage: "find out why tests fail only sometimes; with no command, rank the history", ArgsUsage: "[TEST] [-- CMD...]",
 		Description: `Examples:
    runparity flaky -- pytest
    runparity flaky --repeat 30 test_checkout -- pytest tests/test_cart.py
-   runparity flaky`,
+   runparity flaky --since 14d`,
 		Flags: runnerFlags(append(cellFlags(),
 			&cli.IntFlag{Name: "repeat", Value: 10, Validator: atLeastOne, Usage: "run the whole suite `N` times"},
 			&cli.StringFlag{Name: "suite", Usage: "investigate the suite `NAME` of runparity.toml"},
 			&cli.IntFlag{Name: "limit", Value: 20, Validator: atLeastOne, Usage: "run at most `N` suspects alone"},
+			&cli.StringFlag{Name: "since", Usage: "rank only runs younger than `AGE`, such as 14d", Validator: checkAge},
 			flakyViews.flag(),
 		)...),
 		Action: interruptible(a.flaky),
@@ -48,10 +48,13 @@ func (a *app) flaky(ctx context.Context, cmd *cli.Command) error {
 	}
 	var found *flaky.Result
 	var err, storeErr error
-	if a.command != nil || cmd.IsSet("suite") || cmd.IsSet("repeat") {
-		found, err = a.investigate(ctx, cmd, &storeErr)
-	} else {
+	switch {
+	case a.command == nil && !slices.ContainsFunc(investigationFlags, cmd.IsSet):
 		found, err = rankHistory(cmd)
+	case cmd.IsSet("since"):
+		err = errors.New("--since is for ranking the history: leave out the command and the flags that run it")
+	default:
+		found, err = a.investigate(ctx, cmd, &storeErr)
 	}
 	if ctx.Err() != nil {
 		return errors.New("interrupted: the runs so far are stored, and `runparity flaky` ranks them")
@@ -134,53 +137,4 @@ func (s *chosenSuite) optionsFor(trial flaky.Trial) harness.Options {
 	options := s.options
 	options.Cell, options.Tests = trial.Cell, trial.Tests
 	return options
-}
-
-// reproduce returns the runner's own command for a finding. Where that needs a
-// terminal, a pipe or many tries, it goes behind `runparity run`, which gives them.
-func (s *chosenSuite) reproduce(ctx context.Context, finding *flaky.Finding) (string, error) {
-	here, err := os.Getwd()
-	if err != nil {
-		return "", err
-	}
-	trial := finding.Trial
-	wrapper := []string{ownName(), "run"}
-	if trial.Cell.TTY == capture.PTY || finding.NeedsPipe {
-		wrapper = append(wrapper, "--tty", string(trial.Cell.TTY))
-	}
-	if finding.Repeats > 1 {
-		wrapper = append(wrapper, "--repeat", strconv.Itoa(finding.Repeats), "--until-failure")
-	}
-	if s.options.Timeout > 0 && (len(wrapper) > 2 || trial.Tests == nil || finding.Test.RawStatus() == result.Unfinished) {
-		wrapper = append(wrapper, "--timeout", s.options.Timeout.String())
-	}
-	if trial.Tests == nil && trial.Cell.Mode == capture.Multi {
-		// A process for each file or test is too much to spell out.
-		wrapper = append(wrapper, "--mode", string(capture.Multi))
-		for _, glob := range s.Globs {
-			wrapper = append(wrapper, "--files", glob)
-		}
-		return s.TypedLine(here, s.readingAs(wrapper)), nil
-	}
-	if len(wrapper) == 2 {
-		return s.CommandLine(ctx, s.optionsFor(trial), here, nil)
-	}
-	return s.CommandLine(ctx, s.optionsFor(trial), here, s.readingAs(wrapper))
-}
-
-// readingAs ends the flags of a runparity command.
-func (s *chosenSuite) readingAs(words []string) []string {
-	if s.Format != "" {
-		words = append(words, "--format", s.Format)
-	}
-	return append(words, "--")
-}
-
-// ownName is how the user can start runparity from any folder.
-func ownName() string {
-	if _, err := exec.LookPath("runparity"); err == nil {
-		return "runparity"
-	}
-	path, _ := filepath.Abs(os.Args[0])
-	return path
 }

@@ -6,9 +6,11 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/urfave/cli/v3"
 
+	"runparity/adapters/capture"
 	"runparity/adapters/result"
 	"runparity/adapters/terminal"
 	"runparity/cmd/runparity/config"
@@ -25,7 +27,7 @@ func rankHistory(cmd *cli.Command) (*flaky.Result, error) {
 		return nil, err
 	}
 	defer past.Close()
-	filter := history.Filter{Label: cmd.String("label")}
+	filter := history.Filter{Label: cmd.String("label"), Since: ago(cmd.String("since"))}
 	runs, err := past.List(filter)
 	if err != nil {
 		return nil, err
@@ -48,7 +50,7 @@ func rankHistory(cmd *cli.Command) (*flaky.Result, error) {
 	for i := range names {
 		names[i] = flakes[i].TestName
 	}
-	filter.Limit = stripLength
+	filter.Limit = recentOutcomes
 	timelines, err := past.Timelines(names, filter)
 	found := &flaky.Result{StoredRuns: len(runs)}
 	for _, flake := range flakes {
@@ -71,6 +73,7 @@ func anyRepeated(runs []*history.Run) bool {
 }
 
 func findingOf(flake history.Flake, timeline history.Timeline) *flaky.Finding {
+	timeline = slices.DeleteFunc(timeline, func(outcome history.Outcome) bool { return !slices.Contains(flake.Cells, outcome.Run.Cell) })
 	finding := &flaky.Finding{
 		Test: &result.Test{Name: flake.Name}, Kind: flaky.Random, Strip: stripOf(timeline),
 		Tally: flaky.Tally{Failures: flake.Failures, Runs: flake.Runs},
@@ -91,16 +94,26 @@ func findingOf(flake history.Flake, timeline history.Timeline) *flaky.Finding {
 	if last := flake.LastFailure; last != nil {
 		finding.Cell = last.Cell
 		finding.Notes = append(finding.Notes, fmt.Sprintf("its last failure: runparity history show %d", last.ID))
-		if len(last.Command) > 0 && !slices.Contains(last.Command, "{files}") {
-			words := []string{ownName(), "flaky", "--tty", string(last.Cell.TTY)}
-			if last.Cell.Mode != "" {
-				words = append(words, "--mode", string(last.Cell.Mode))
-			}
-			// The run may come from another machine, so its folder is taken from this project's root.
-			here, _ := os.Getwd()
-			suite := harness.Suite{Command: last.Command, Dir: filepath.Join(config.Root(here), filepath.FromSlash(last.Folder))}
-			finding.Reproduce = suite.TypedLine(here, append(words, finding.Test.FullName(), "--"))
-		}
+		finding.Reproduce = investigation(finding.Test, last)
 	}
 	return finding
+}
+
+// investigation is the command that looks into a stored failure, where the run tells enough for one.
+func investigation(test *result.Test, run *history.Run) string {
+	if len(run.Command) == 0 || slices.Contains(run.Command, "{files}") {
+		return ""
+	}
+	words := []string{ownName(), "flaky"}
+	if run.Cell.Mode != capture.AsTyped {
+		words = append(words, "--mode", string(run.Cell.Mode))
+	}
+	if run.Cell.TTY == capture.PTY {
+		words = append(words, "--tty", string(capture.PTY))
+	}
+	// A part of a name will do, and a dash would begin a flag.
+	words = append(words, strings.TrimLeft(test.FullName(), "-"), "--")
+	// The run may come from another machine, so its folder is taken from this project's root.
+	here, _ := os.Getwd()
+	return harness.Suite{Command: run.Command, Dir: filepath.Join(config.Root(here), filepath.FromSlash(run.Folder))}.TypedLine(here, words)
 }

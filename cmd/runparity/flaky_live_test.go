@@ -111,6 +111,8 @@ func TestTheHistoryRanksFlakesAndNotWhatACommitBroke(t *testing.T) {
 	invoke(t, dir, "run", "--repeat", "3", "--", "./t").exits(1)
 	got := printed[flakyDocument](invoke(t, dir, "flaky", "-r", "json").exits(1))
 	if got.kinds() != "coin: random" || got.Tests[0].Failures != 2 || got.Tests[0].Runs != 6 {
-		t.Errorf("got %+v", got)
+		t.Fatalf("got %+v", got)
 	}
+	inShell(t, dir, got.Tests[0].Reproduce).exits(1).prints("coin  [random]")
+	invoke(t, dir, "flaky", "--since", "0s").exits(2).says("no stored run")
 }

@@ -187,5 +187,27 @@ func TestStoredCellsAreComparedWithoutRunning(t *testing.T) {
 	if got := printed[matrixDocument](invoke(t, dir, "matrix", "--from", "night", "-r", "json").exits(1)); got.rows() != "draws: pty" {
 		t.Errorf("got %s", got.rows())
 	}
-	invoke(t, dir, "matrix", "--from", "night", "--baseline", "night").exits(2).says("the same runs")
+	invoke(t, dir, "matrix", "--from", "night", "--baseline", "last").exits(2).says("the same runs")
+}
+
+func TestMergedShardsAreComparedWithTheNightBefore(t *testing.T) {
+	t.Parallel()
+	dir := repositoryWith(t, map[string]string{"run": "#!/bin/sh\necho 1..$#\ncat \"$@\"\n", "a.t": "ok - a\n", "b.t": "ok - b\n"})
+	night := func() {
+		inShell(t, dir, `for i in 1 2; do
+			runparity --db $i.db matrix --mode single --shard $i/2 --label night --files '*.t' -- ./run {files}
+			runparity --db $i.db history export $i.bundle last
+		done
+		runparity history import 1.bundle; runparity history import 1.bundle 2.bundle`).exits(0)
+	}
+	compare := []string{"matrix", "--from", "night", "--baseline", "night", "-r", "json"}
+	night()
+	invoke(t, dir, compare...).exits(2).says("no earlier run")
+	night()
+	invoke(t, dir, compare...).exits(0)
+	writeFiles(t, dir, map[string]string{"b.t": "not ok - b\n"})
+	night()
+	if got := printed[matrixDocument](invoke(t, dir, compare...).exits(1)); got.rows() != "b: regressed" {
+		t.Errorf("got %s", got.rows())
+	}
 }

@@ -38,6 +38,8 @@ func (c *matrixCall) layOutStored(reference string) error {
 			cell.Failure = fmt.Sprintf("run %d is one shard: merge the shards with one call of history import", runs[at].ID)
 		case runs[at].Commit != newest.Commit:
 			cell.Failure = fmt.Sprintf("its newest run, %d, is of another commit than run %d", runs[at].ID, newest.ID)
+		case slices.ContainsFunc(runs[at+1:], func(run *history.Run) bool { return run.Cell == place && run.Group == runs[at].Group }):
+			cell.Failure = fmt.Sprintf("run %d and a run of another command both stand for it: give each suite a label of its own", runs[at].ID)
 		default:
 			cell.Run, planned.suite = runs[at].ID, harness.Suite{Command: runs[at].Command}
 			if cell.Report, err = past.Report(runs[at]); err != nil {

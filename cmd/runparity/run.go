@@ -120,6 +120,9 @@ func isUnreadable(outcome *harness.Outcome) bool {
 }
 
 func (a *app) prepareRun(ctx context.Context, cmd *cli.Command) (*runCall, error) {
+	if cmd.Bool("until-failure") && !cmd.IsSet("repeat") {
+		return nil, errors.New("--until-failure needs --repeat N, the most runs to make")
+	}
 	suite, err := a.suiteOf(cmd)
 	if err != nil {
 		return nil, err

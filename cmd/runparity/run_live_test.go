@@ -12,6 +12,7 @@ import (
 
 	"github.com/creack/pty"
 
+	"runparity/adapters/shell"
 	"runparity/fixtures/live"
 )
 
@@ -174,11 +175,11 @@ func TestShardsUnderGNUParallelBecomeOneRun(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	_, recipe, _ := strings.Cut(string(guide), "```sh\nparallel ")
+	_, recipe, _ := strings.Cut(string(guide), "```sh\nout=")
 	recipe, _, _ = strings.Cut(recipe, "```")
 	dir := repositoryWith(t, files)
-	inShell(t, dir, "parallel "+recipe).exits(0).prints("3 passed")
-	inShell(t, dir, "runparity --db lone.db history import shard-1.bundle; runparity --db lone.db history show last").exits(3)
+	inShell(t, dir, "export TMPDIR="+shell.Quote(t.TempDir())+"\nout="+recipe+`
+		runparity --db lone.db history import --gate "$out/1.bundle"`).exits(3).prints("PASSED  3 passed")
 }
 
 func TestARerunReachesTheTestsThatAFailureKeptFromRunning(t *testing.T) {

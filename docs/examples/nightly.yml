@@ -58,9 +58,9 @@ jobs:
         with:
           path: .runparity
           key: runparity-${{ github.run_id }}-${{ github.run_attempt }}
-      - name: Compare the Node versions
+      - name: Compare the Node versions, and tonight with last night
         if: ${{ !cancelled() }}
-        run: tools/runparity matrix --from nightly -r markdown="$GITHUB_STEP_SUMMARY"
-      - name: Rank the flakes of all nights
+        run: tools/runparity matrix --from nightly --baseline nightly -r markdown="$GITHUB_STEP_SUMMARY"
+      - name: Rank the flakes of two weeks
         if: ${{ !cancelled() }}
-        run: tools/runparity flaky -r markdown="$GITHUB_STEP_SUMMARY"
+        run: tools/runparity flaky --since 14d -r markdown="$GITHUB_STEP_SUMMARY"

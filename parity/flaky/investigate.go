@@ -75,19 +75,25 @@ func (l *Lab) Investigate(ctx context.Context) (*Result, error) {
 	slices.SortStableFunc(found.Findings, func(a, b *Finding) int {
 		return cmp.Or(slices.Index(Kinds, a.Kind)-slices.Index(Kinds, b.Kind), strings.Compare(a.Test.FullName(), b.Test.FullName()))
 	})
-	found.CleanRuns = l.ledger.runs[l.cells[0]]
-	for _, s := range watched {
-		if !s.outside {
-			found.Tests++
-			if diagnosed[s] == nil {
-				found.CleanRuns = min(found.CleanRuns, s.mostRuns())
-			}
-		}
-	}
+	l.countClean(found, slices.DeleteFunc(slices.Clone(watched), func(s *subject) bool { return s.outside }))
 	for _, cell := range l.cells {
 		found.Cells = append(found.Cells, CellRuns{cell, l.ledger.runs[cell]})
 	}
 	return found, nil
+}
+
+// countClean says how much the runs prove of the tests that never failed.
+func (l *Lab) countClean(found *Result, tests []*subject) {
+	found.Tests, found.CleanRuns = len(tests), l.ledger.runs[l.cells[0]]
+	var rarest *subject
+	for _, s := range tests {
+		if runs := s.mostRuns(); len(s.messages) == 0 && runs < found.CleanRuns {
+			found.CleanRuns, rarest = runs, s
+		}
+	}
+	if rarest != nil && found.CleanRuns < l.Repeat {
+		found.Notes = append(found.Notes, fmt.Sprintf("not every run got to every test: %q ran least often", rarest.test.FullName()))
+	}
 }
 
 func (l *Lab) survey(ctx context.Context, found *Result) error {

@@ -28,7 +28,7 @@ func lab(names []string, fails world) *Lab {
 					chosen = append(chosen, test.Name)
 				}
 			}
-			report := &result.Report{}
+			report := &result.Report{SummaryDetected: true}
 			for i, name := range chosen {
 				earlier := chosen[:i]
 				if trial.Cell.Mode == capture.Multi {
@@ -272,5 +272,27 @@ func TestATestThatTheMainCellNeverReachesGetsItsRunsInAnother(t *testing.T) {
 	found, err := l.Investigate(t.Context())
 	if runs := reached[capture.FourCells()[0]]; err != nil || runs != 8 || found.CleanRuns != 8 {
 		t.Errorf("it ran %d times, and %d clean runs are claimed; %v", runs, found.CleanRuns, err)
+	}
+}
+
+func TestARunThatSometimesRunsNothingOrStopsIsAFinding(t *testing.T) {
+	broken := world{"broken": func(capture.Cell, []string) bool { return true }}
+	for want, spoil := range map[string]func(*result.Report){
+		"no test passed": func(report *result.Report) { *report = result.Report{SummaryDetected: true} },
+		"cut short":      func(report *result.Report) { report.Reasons = []string{"cut short"} },
+	} {
+		l := lab([]string{"a", "broken"}, broken)
+		whole, runs := l.Run, 0
+		l.Run = func(ctx context.Context, trial Trial) (*result.Report, error) {
+			report, err := whole(ctx, trial)
+			if runs++; runs == 3 {
+				spoil(report)
+			}
+			return report, err
+		}
+		found, err := l.Investigate(t.Context())
+		if err != nil || summarise(found) != wholeRun+" random; broken broken" || found.Findings[0].Messages[0].Text != want {
+			t.Errorf("%s: got %s, %v", want, summarise(found), err)
+		}
 	}
 }

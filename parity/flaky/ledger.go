@@ -134,11 +134,9 @@ func (l *ledger) addErrors(cell capture.Cell, report *result.Report) {
 			found[cmp.Or(err.File, wholeRun)] = err.Message
 		}
 	}
-	if named := slices.ContainsFunc(report.Failures(), func(test *result.Test) bool { return test.Name != "" }); !named && len(found) == 0 {
-		if !report.Trusted() {
-			found[wholeRun] = report.Reasons[0]
-		} else if report.Verdict() == result.VerdictFailed {
-			found[wholeRun] = "a test that the output does not name failed"
+	if len(found) == 0 && len(unfinished) == 0 {
+		if trouble := unexplained(report); trouble != "" {
+			found[wholeRun] = trouble
 		}
 	}
 	for name, message := range found {
@@ -149,6 +147,21 @@ func (l *ledger) addErrors(cell capture.Cell, report *result.Report) {
 		}
 		s.messages[l.mask(message)]++
 		l.count(s, cell, true)
+	}
+}
+
+// unexplained says why a run is not green, if no failed test accounts for that.
+func unexplained(report *result.Report) string {
+	failures := report.Failures()
+	switch {
+	case slices.ContainsFunc(failures, (*result.Test).Panicked):
+		return ""
+	case !report.Trusted() || report.Verdict() == result.VerdictUntrusted:
+		return report.Explain()[0]
+	case report.Verdict() == result.VerdictFailed && !slices.ContainsFunc(failures, func(test *result.Test) bool { return test.Name != "" }):
+		return "a test that the output does not name failed"
+	default:
+		return ""
 	}
 }
 

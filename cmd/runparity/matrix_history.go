@@ -1,0 +1,138 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+
+	"runparity/adapters/result"
+	"runparity/adapters/shell"
+	"runparity/history"
+	"runparity/parity/matrix"
+)
+
+// storedRuns returns the cells of an earlier matrix.
+func (c *matrixCall) storedRuns(reference string) ([]*history.Run, error) {
+	past, err := readHistory(c.cmd)
+	if err != nil {
+		return nil, err
+	}
+	defer past.Close()
+	var tonight []int64
+	for _, cell := range c.grid.Cells {
+		if cell.Run != 0 {
+			tonight = append(tonight, cell.Run)
+		}
+	}
+	return past.Baseline(reference, tonight...)
+}
+
+func (c *matrixCall) chooseBaseline() (map[*matrix.Cell]*history.Run, error) {
+	reference := c.cmd.String("baseline")
+	if reference == "" {
+		return nil, nil
+	}
+	earlier, err := c.storedRuns(reference)
+	// A nightly job names its own label from the first night on, and must get its baseline stored.
+	if errors.Is(err, history.ErrNoRun) && slices.Contains([]string{c.cmd.String("label"), c.cmd.String("from")}, reference) {
+		c.grid.Awaited = reference
+		return nil, nil
+	} else if err != nil {
+		return nil, err
+	}
+	chosen := map[*matrix.Cell]*history.Run{}
+	for _, cell := range c.grid.Cells {
+		var wanted history.Meta
+		c.plans[cell].sharded(&wanted)
+		command := shell.Join(c.plans[cell].suite.Command)
+		for _, run := range earlier {
+			// Suites can share a label, so the same command wins; a variant's command may have changed.
+			better := chosen[cell] == nil || shell.Join(run.Command) == command && shell.Join(chosen[cell].Command) != command
+			if run.Cell == cell.Cell && run.Shard == wanted.Shard && better {
+				chosen[cell] = run
+			}
+		}
+		if chosen[cell] == nil {
+			c.grid.Notes = append(c.grid.Notes, "the baseline has no cell "+cell.String())
+		} else if chosen[cell].ID == cell.Run {
+			return nil, errors.New("--from and --baseline name the same runs, which would prove nothing")
+		}
+	}
+	if len(chosen) == 0 && c.cmd.IsSet("shard") {
+		return nil, errors.New("the baseline " + reference + " has no run of this shard: import the shards, then use --from with --baseline")
+	} else if len(chosen) == 0 {
+		return nil, errors.New("the baseline " + reference + " has none of these cells: run the same matrix once with --label")
+	}
+	return chosen, nil
+}
+
+// consultHistory compares with the baseline, and looks up the past of each test that differs.
+func (c *matrixCall) consultHistory(baseline map[*matrix.Cell]*history.Run) error {
+	past, err := readHistory(c.cmd)
+	if err != nil {
+		return err
+	}
+	defer past.Close()
+	for _, cell := range c.grid.Cells {
+		if run := baseline[cell]; run != nil && cell.Report != nil {
+			earlier, err := past.Report(run)
+			if err != nil {
+				return err
+			}
+			c.grid.AddBaseline(cell, run.ID, earlier)
+		}
+	}
+	var differing []*result.Test
+	for _, change := range c.grid.Changes {
+		differing = append(differing, change.Test)
+	}
+	if c.grid.Baseline != nil {
+		c.grid.Baseline.Before = c.cmd.String("baseline")
+		for _, change := range c.grid.Baseline.Changes {
+			differing = append(differing, cmp.Or(change.After, change.Before))
+		}
+	}
+	c.grid.Records, err = recordsOf(past, differing)
+	return err
+}
+
+const (
+	recentOutcomes = 200
+	maxRecords     = 200
+)
+
+func recordsOf(past *history.History, tests []*result.Test) (map[string]matrix.Record, error) {
+	named := map[history.TestName]*result.Test{}
+	var names []history.TestName
+	for _, test := range tests {
+		if test != nil && named[history.NameOf(test)] == nil && len(names) < maxRecords {
+			named[history.NameOf(test)], names = test, append(names, history.NameOf(test))
+		}
+	}
+	timelines, err := past.Timelines(names, history.Filter{Limit: recentOutcomes})
+	records := map[string]matrix.Record{}
+	for name, timeline := range timelines {
+		record := matrix.Record{Flaky: timeline.IsFlaky(), Runs: len(timeline), Strips: map[string][]result.Status{}}
+		for _, inCell := range timeline.ByCell() {
+			record.Strips[inCell[0].Run.Cell.String()] = stripOf(inCell)
+		}
+		for _, outcome := range timeline {
+			if outcome.Status == result.Failed || outcome.PassedOnRetry {
+				record.Failures++
+			}
+		}
+		records[named[name].Key()] = record
+	}
+	return records, err
+}
+
+func stripOf(timeline history.Timeline) []result.Status {
+	var strip []result.Status
+	for _, outcome := range timeline.Newest(stripLength) {
+		if outcome.PassedOnRetry {
+			strip = append(strip, result.Failed)
+		}
+		strip = append(strip, outcome.Status)
+	}
+	return strip
+}

@@ -3,6 +3,7 @@ package markup
 import (
 	"fmt"
 	"slices"
+	"unicode"
 	"unicode/utf8"
 
 	"runparity/adapters/textdiff"
@@ -16,7 +17,7 @@ func (p *Page) Diff(beforeTitle, afterTitle, before, after string) {
 		removed, rows = leading(rows, textdiff.Removed)
 		added, rows = leading(rows, textdiff.Added)
 		for i := range max(len(removed), len(added)) {
-			fmt.Fprintf(p.out, "<tr>%s%s</tr>\n", changedCell(Bad, removed, added, i), changedCell(Good, added, removed, i))
+			fmt.Fprintf(p.out, "<tr>%s%s</tr>\n", changedCell("left", removed, added, i), changedCell("right", added, removed, i))
 		}
 		if len(removed)+len(added) > 0 {
 			continue
@@ -39,18 +40,18 @@ func leading(rows []textdiff.Row, op textdiff.Op) (run, rest []textdiff.Row) {
 	return rows[:end], rows[end:]
 }
 
-func changedCell(tone Tone, own, other []textdiff.Row, i int) string {
+func changedCell(side string, own, other []textdiff.Row, i int) string {
 	if i >= len(own) {
 		return "<td></td>"
 	}
 	if i >= len(other) {
-		return fmt.Sprintf("<td class=\"%s\">%s</td>", tone, block(own[i].Text))
+		return fmt.Sprintf("<td class=\"%s\">%s</td>", side, block(own[i].Text))
 	}
 	head, changed, tail := split(own[i].Text, other[i].Text)
-	return fmt.Sprintf("<td class=\"%s\">%s<mark>%s</mark>%s</td>", tone, block(head), block(changed), block(tail))
+	return fmt.Sprintf("<td class=\"%s\">%s<mark>%s</mark>%s</td>", side, block(head), block(changed), block(tail))
 }
 
-// split cuts text around the part that other lacks, between characters.
+// split cuts text around the part that other lacks, between words.
 func split(text, other string) (head, changed, tail string) {
 	start, end := 0, len(text)
 	for start < min(len(text), len(other)) && text[start] == other[start] {
@@ -59,11 +60,17 @@ func split(text, other string) (head, changed, tail string) {
 	for gap := len(other) - len(text); end > start && end+gap > start && text[end-1] == other[end+gap-1]; {
 		end--
 	}
-	for start > 0 && start < len(text) && !utf8.RuneStart(text[start]) {
+	for insideWord(text, start) {
 		start--
 	}
-	for end < len(text) && !utf8.RuneStart(text[end]) {
+	for insideWord(text, end) {
 		end++
 	}
 	return text[:start], text[start:end], text[end:]
+}
+
+// insideWord takes every byte beyond ASCII for a letter, so no character is cut either.
+func insideWord(text string, at int) bool {
+	letter := func(b byte) bool { return b >= utf8.RuneSelf || unicode.IsLetter(rune(b)) || unicode.IsDigit(rune(b)) }
+	return at > 0 && at < len(text) && letter(text[at-1]) && letter(text[at])
 }

@@ -20,13 +20,14 @@ func TestMarkdownKeepsTextAsText(t *testing.T) {
 	}
 }
 
-func TestDiffMarksWholeCharactersThatDiffer(t *testing.T) {
+func TestDiffMarksWholeWordsThatDiffer(t *testing.T) {
 	var out strings.Builder
-	(&Page{&out}).Diff("a", "b", "same\n<é>\ngone", "same\n<è>")
+	(&Page{&out}).Diff("a", "b", "same\n<é>\nis true\ngone", "same\n<è>\nis false")
 	for _, want := range []string{
 		"<tr><td>same</td><td>same</td></tr>",
-		`<td class="bad">&lt;<mark>é</mark>&gt;</td><td class="good">&lt;<mark>è</mark>&gt;</td>`,
-		`<td class="bad">gone</td><td></td>`,
+		`<td class="left">&lt;<mark>é</mark>&gt;</td><td class="right">&lt;<mark>è</mark>&gt;</td>`,
+		`<td class="left">is <mark>true</mark></td>`,
+		`<td class="left">gone</td><td></td>`,
 	} {
 		if !strings.Contains(out.String(), want) {
 			t.Errorf("%s is missing from\n%s", want, &out)

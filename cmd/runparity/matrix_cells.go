@@ -63,9 +63,11 @@ func (c *matrixCall) layOut(ctx context.Context) error {
 			}
 		}
 	}
-	if len(variants) == 1 {
-		c.grid.Command = shell.Join(variants[0].suite.Command)
+	var commands []string
+	for _, v := range variants {
+		commands = append(commands, strings.TrimPrefix(v.name+": "+shell.Join(v.suite.Command), ": "))
 	}
+	c.grid.Command = strings.Join(commands, "; ")
 	return nil
 }
 

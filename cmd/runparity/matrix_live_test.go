@@ -84,8 +84,10 @@ const everyThirdTime = `printf . >>tries; [ $(($(wc -c <tries) % 3)) = 1 ] && pr
 func TestARerunThatDisagreesBlamesNoAxis(t *testing.T) {
 	t.Parallel()
 	dir := folder(t, map[string]string{"t": tapScript("echo 'ok - steady'", everyThirdTime)})
-	if got := printed[matrixDocument](invoke(t, dir, "matrix", "-r", "json", "--", "./t").exits(1)); got.rows() != "coin: flaky" {
-		t.Errorf("got %+v", got)
+	for _, source := range [][]string{{"--", "./t"}, {"--from", "last"}} {
+		if got := printed[matrixDocument](invoke(t, dir, append([]string{"matrix", "-r", "json"}, source...)...).exits(1)); got.rows() != "coin: flaky" {
+			t.Errorf("%v: got %+v", source, got)
+		}
 	}
 }
 

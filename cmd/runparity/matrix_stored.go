@@ -42,16 +42,38 @@ func (c *matrixCall) layOutStored(reference string) error {
 			cell.Failure = fmt.Sprintf("run %d and a run of another command both stand for it: give each suite a label of its own", runs[at].ID)
 		default:
 			cell.Run, planned.suite = runs[at].ID, harness.Suite{Command: runs[at].Command}
-			if cell.Report, err = past.Report(runs[at]); err != nil {
+			if err := loadCell(past, runs[at], cell); err != nil {
 				return err
 			}
 		}
 		c.plans[cell] = planned
 	}
-	if c.grid.Compare(); len(c.grid.Changes) > 0 {
+	c.grid.Compare()
+	if slices.ContainsFunc(c.grid.Changes, func(change matrix.Change) bool { return change.Reruns == 0 }) {
 		c.grid.Notes = append(c.grid.Notes, "no cell ran again, so a cause may be chance")
 	}
 	return nil
+}
+
+// loadCell reads a run's report, and those of the reruns that its matrix made.
+func loadCell(past *history.History, run *history.Run, cell *matrix.Cell) (err error) {
+	if cell.Report, err = past.Report(run); err != nil {
+		return err
+	}
+	others, err := past.Companions(run)
+	for _, other := range others {
+		if !other.Partial || other.Cell != run.Cell || other.Shard != run.Shard {
+			continue
+		}
+		rerun, err := past.Report(other)
+		if err != nil {
+			return err
+		}
+		if rerun.Trusted() { // else it may have been interrupted
+			cell.Reruns = append(cell.Reruns, rerun)
+		}
+	}
+	return err
 }
 
 // crossOf returns every combination of the runs' axis values, in the order of a grid.

@@ -3,6 +3,8 @@ package pages
 import (
 	"cmp"
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 
 	"runparity/adapters/markup"
@@ -18,32 +20,42 @@ const maxListed = 50
 // Comparison describes the outcome of diff, verify or reporter.
 func Comparison(sheet Sheet, c *compare.Comparison) {
 	sheet.Title(verdictTone(c.Holds()), render.Headline(c), "")
-	var rows [][]markup.Cell
-	before, after := render.Scores(c)
-	for i, side := range []struct {
-		name  string
-		score *compare.Score
-	}{{c.Before, before}, {c.After, after}} {
-		var counts result.Counts
-		for _, one := range c.Captures {
-			counts = counts.Plus([]compare.Summary{one.Before, one.After}[i].Counts)
-		}
-		if side.name != "" {
-			rows = append(rows, []markup.Cell{{Text: []string{"before", "after"}[i]}, {Text: side.name}, {Text: counts.String()}, {Text: scoreText(side.score)}})
-		}
-	}
-	sheet.Table([]string{"side", "source", "read", "against the witness"}, rows)
+	sides(sheet, c)
 	changes(sheet, c, "", nil)
 	for i, finding := range c.Findings {
 		if i == 0 {
 			sheet.Heading("What will break it next")
 		}
 		sheet.Card(markup.Card{Tone: changeTone(true, finding.Allowed), Badge: finding.Perturbation, Title: finding.Finding, Open: true}, func() {
-			facts(sheet, "in", some(finding.Captures), "for example", finding.Example, "allowed", reason(finding.Allowed), "shrunk to", finding.Shrunk)
+			facts(sheet, "in", some(finding.Captures), "what happens", finding.Example, "allowed", reason(finding.Allowed), "shrunk to", finding.Shrunk)
 		})
 	}
 	captures(sheet, c.Captures)
 	footnotes(sheet, render.Warnings(c), c.Notes, c.Masked)
+}
+
+// sides names what was compared. It has only the columns that one of them fills.
+func sides(sheet Sheet, c *compare.Comparison) {
+	var before, after result.Counts
+	for _, one := range c.Captures {
+		before, after = before.Plus(one.Before.Counts), after.Plus(one.After.Counts)
+	}
+	columns, rows := []string{"side"}, [][]markup.Cell{{{Text: "before"}}, {{Text: "after"}}}
+	add := func(column, before, after string) {
+		columns = append(columns, column)
+		rows[0], rows[1] = append(rows[0], markup.Cell{Text: before}), append(rows[1], markup.Cell{Text: after})
+	}
+	add("source", c.Before, c.After)
+	if before.Total()+after.Total() > 0 {
+		add("read", before.String(), after.String())
+	}
+	if before, after := render.Scores(c); before != nil || after != nil {
+		add("against the witness", scoreText(before), scoreText(after))
+	}
+	if c.Before == "" {
+		rows = rows[1:]
+	}
+	sheet.Table(columns, rows)
 }
 
 func scoreText(score *compare.Score) string {
@@ -60,7 +72,8 @@ func changes(sheet Sheet, c *compare.Comparison, since string, records map[strin
 		heading string
 		holds   func(render.Group) bool
 	}{
-		{"What broke", func(g render.Group) bool { return g.Breaks() }},
+		{"What broke", func(g render.Group) bool { return g.Breaks() && g.Class != compare.Fixed }},
+		{"No longer failing", func(g render.Group) bool { return g.Breaks() && g.Class == compare.Fixed }},
 		{"Recovered", func(g render.Group) bool { return g.Class == compare.Recovered }},
 		{"Added", func(g render.Group) bool { return g.Class == compare.Added }},
 		{"Allowed", func(g render.Group) bool { return g.Allowed != nil }},
@@ -119,8 +132,12 @@ func record(sheet Sheet, test *result.Test, cell string, records map[string]matr
 	if known.Flaky {
 		sheet.Fact("known to be flaky", fmt.Sprintf("%d failures in its last %s", known.Failures, terminal.Count(known.Runs, "run")))
 	}
-	if strip := known.Strips[cell]; len(strip) > 1 {
-		sheet.Strip("in "+cell+", oldest first", strip)
+	// The cell in question, and any other where the outcome has changed.
+	for _, name := range slices.Sorted(maps.Keys(known.Strips)) {
+		strip := known.Strips[name]
+		if changed := len(slices.Compact(slices.Clone(strip))) > 1; len(strip) > 1 && (name == cell || changed && !slices.Equal(strip, known.Strips[cell])) {
+			sheet.Strip("in "+name, strip)
+		}
 	}
 }
 
@@ -146,16 +163,23 @@ func captures(sheet Sheet, all []compare.Capture) {
 }
 
 func footnotes(sheet Sheet, warnings, notes, masked []string) {
-	for _, warning := range warnings[max(0, len(warnings)-maxListed):] {
+	for _, warning := range firstOf(warnings) {
 		sheet.Note(markup.Warn, "Warning: "+warning)
 	}
-	for _, note := range notes[:min(len(notes), maxListed)] {
+	for _, note := range firstOf(notes) {
 		sheet.Note(markup.Plain, "Note: "+note)
 	}
 	if len(masked) > 0 {
 		sheet.Note(markup.Plain, "Masked: "+strings.Join(masked, ", "))
 	}
 	sheet.End()
+}
+
+func firstOf(remarks []string) []string {
+	if len(remarks) <= maxListed {
+		return remarks
+	}
+	return append(remarks[:maxListed:maxListed], fmt.Sprintf("%d more are not shown; -r json has them all.", len(remarks)-maxListed))
 }
 
 // facts shows each label that has a text after it.

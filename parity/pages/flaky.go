@@ -2,7 +2,6 @@ package pages
 
 import (
 	"fmt"
-	"io"
 	"math"
 	"strings"
 
@@ -12,10 +11,7 @@ import (
 	"runparity/parity/flaky"
 )
 
-const (
-	reproduceLabel = "reproduce"
-	maxMessages    = 3
-)
+const maxMessages = 3
 
 // Flaky describes what an investigation or the history shows.
 func Flaky(sheet Sheet, found *flaky.Result) {
@@ -32,8 +28,12 @@ func Flaky(sheet Sheet, found *flaky.Result) {
 		flake(sheet, finding)
 	}
 	if found.StoredRuns == 0 && found.Tests > len(found.Findings) {
-		sheet.Note(markup.Plain, fmt.Sprintf("%s rule out a failure rate above %.0f%% (95%% confidence) in %s, for a test that is not listed; a rarer failure needs a higher --repeat.",
-			terminal.Count(found.CleanRuns, "clean run"), math.Ceil(100*flaky.RuledOut(found.CleanRuns)), found.Cells[0].Cell))
+		verb := "rule"
+		if found.CleanRuns == 1 {
+			verb = "rules"
+		}
+		sheet.Note(markup.Plain, fmt.Sprintf("%s %s out a failure rate above %.0f%% (95%% confidence) for a test that is not listed, in the cell where it ran most. A rarer failure needs a higher --repeat.",
+			terminal.Count(found.CleanRuns, "clean run"), verb, math.Ceil(100*flaky.RuledOut(found.CleanRuns))))
 	}
 	footnotes(sheet, nil, found.Notes, nil)
 }
@@ -60,7 +60,11 @@ func flakyHeadline(found *flaky.Result) string {
 
 func flake(sheet Sheet, f *flaky.Finding) {
 	interval := f.Interval()
-	figures := fmt.Sprintf("failed %d of %s (95%% interval %.0f%% to %.0f%%)", f.Failures, terminal.Count(f.Runs, "run"), 100*interval[0], 100*interval[1])
+	runs := terminal.Count(f.Runs, "run")
+	if len(f.Cells) > 1 {
+		runs += " in " + f.Cell.String()
+	}
+	figures := fmt.Sprintf("failed %d of %s (95%% interval %.0f%% to %.0f%%)", f.Failures, runs, 100*interval[0], 100*interval[1])
 	sheet.Card(markup.Card{Tone: markup.Bad, Badge: string(f.Kind), Title: f.Test.FullName(), Aside: figures, Open: true}, func() {
 		var cells []string
 		for _, cell := range f.Cells {
@@ -75,7 +79,7 @@ func flake(sheet Sheet, f *flaky.Finding) {
 		facts(sheet, "fails after", strings.Join(culprits(f, f.Polluters), " and "), "passes only after", strings.Join(culprits(f, f.Needs), " and "),
 			"cause", f.Cause, "failures", strings.Join(cells, ", "))
 		if len(f.Strip) > 1 {
-			sheet.Strip("runs, oldest first", f.Strip)
+			sheet.Strip("runs", f.Strip)
 		}
 		for _, message := range f.Messages[:min(len(f.Messages), maxMessages)] {
 			if message.Text != "" {
@@ -88,7 +92,9 @@ func flake(sheet Sheet, f *flaky.Finding) {
 		for _, note := range f.Notes {
 			sheet.Fact("note", note)
 		}
-		facts(sheet, reproduceLabel, f.Reproduce)
+		if f.Reproduce != "" {
+			sheet.Command("reproduce", f.Reproduce)
+		}
 	})
 }
 
@@ -103,58 +109,4 @@ func culprits(f *flaky.Finding, tests []*result.Test) []string {
 		}
 	}
 	return names
-}
-
-type flakyDocument struct {
-	Tests    []flakeEntry   `json:"tests"`
-	Runs     map[string]int `json:"runs,omitempty"` // of the whole suite, by cell
-	RuledOut float64        `json:"ruledOut,omitzero"`
-	Notes    []string       `json:"notes,omitempty"`
-}
-
-type flakeEntry struct {
-	Name  string     `json:"name"`
-	Suite []string   `json:"suite,omitempty"`
-	File  string     `json:"file,omitempty"`
-	Kind  flaky.Kind `json:"kind"`
-	flaky.Tally
-	Interval  [2]float64             `json:"interval"`
-	Cell      string                 `json:"cell,omitempty"`
-	Cause     string                 `json:"cause,omitempty"`
-	Polluter  string                 `json:"polluter,omitempty"`
-	Polluters []string               `json:"polluters,omitempty"`
-	Needs     []string               `json:"needs,omitempty"`
-	Cells     map[string]flaky.Tally `json:"cells,omitempty"`
-	Alone     flaky.Tally            `json:"alone,omitzero"`
-	Messages  []flaky.Message        `json:"messages"`
-	Notes     []string               `json:"notes,omitempty"`
-	Reproduce string                 `json:"reproduce,omitempty"`
-}
-
-// FlakyJSON prints flakes for programs.
-func FlakyJSON(w io.Writer, found *flaky.Result) error {
-	document := flakyDocument{Runs: map[string]int{}, Notes: found.Notes}
-	for _, cell := range found.Cells {
-		document.Runs[cell.Cell.String()] = cell.Runs
-	}
-	if found.CleanRuns > 0 {
-		document.RuledOut = math.Ceil(100*flaky.RuledOut(found.CleanRuns)) / 100
-	}
-	for _, f := range found.Findings {
-		entry := flakeEntry{
-			Name: f.Test.Name, Suite: f.Test.Suite, File: f.Test.File, Kind: f.Kind, Tally: f.Tally, Interval: f.Interval(), Cell: f.Cell.String(),
-			Cause: f.Cause, Cells: map[string]flaky.Tally{}, Alone: f.Alone, Messages: f.Messages, Notes: f.Notes, Reproduce: f.Reproduce,
-		}
-		for _, cell := range f.Cells {
-			entry.Cells[cell.Cell.String()] = cell.Tally
-		}
-		entry.Polluters, entry.Needs = culprits(f, f.Polluters), culprits(f, f.Needs)
-		if last := len(f.Polluters) - 1; last >= 0 && f.ByFile {
-			entry.Polluter = f.Polluters[last].File
-		} else if last >= 0 {
-			entry.Polluter = f.Polluters[last].Name
-		}
-		document.Tests = append(document.Tests, entry)
-	}
-	return writeJSON(w, document)
 }

@@ -39,20 +39,13 @@ func (s *htmlSheet) Card(card markup.Card, body func()) {
 	}
 }
 
-func (s *htmlSheet) Fact(label, text string) {
-	if label != reproduceLabel {
-		s.page.Fact(label, text)
-		return
-	}
-	// A command must be copied with its spaces.
-	s.page.Fact(label, "")
-	s.page.Pre(text)
-}
+func (s *htmlSheet) Fact(label, text string) { s.page.Fact(label, text) }
 
 func (s *htmlSheet) Block(label, text string) {
-	s.page.Fact(label, "")
-	s.page.Pre(strings.Join(blockLines(text), "\n"))
+	s.page.Block(label, strings.Join(blockLines(text), "\n"))
 }
+
+func (s *htmlSheet) Command(label, line string) { s.page.Command(label, line) }
 
 func (s *htmlSheet) Diff(field, beforeTitle, afterTitle, before, after string) {
 	s.page.Diff(field+": "+beforeTitle, field+": "+afterTitle, before, after)

@@ -22,16 +22,34 @@ type markdownSheet struct {
 	w       io.Writer
 	room    room
 	written int
+	inList  bool
 }
 
 // Markdown returns a sheet for a pull request or a job summary.
 func Markdown(w io.Writer) Sheet { return &markdownSheet{w: w, room: room{left: cardsInMarkdown}} }
 
-func (s *markdownSheet) paragraph(text string) {
-	n, _ := fmt.Fprint(s.w, strings.TrimRight(text, "\n"), "\n\n")
+func (s *markdownSheet) write(text string) {
+	n, _ := io.WriteString(s.w, text)
 	if s.written += n; s.written > markdownBytes {
 		s.room.left = 0
 	}
+}
+
+func (s *markdownSheet) endList() {
+	if s.inList {
+		s.write("\n")
+	}
+	s.inList = false
+}
+
+func (s *markdownSheet) paragraph(text string) {
+	s.endList()
+	s.write(strings.TrimRight(text, "\n") + "\n\n")
+}
+
+func (s *markdownSheet) item(text string) {
+	s.inList = true
+	s.write("- " + text + "\n")
 }
 
 func inline(text string) string { return markup.Text(shorten([]string{text})[0]) }
@@ -69,17 +87,17 @@ func (s *markdownSheet) Card(card markup.Card, body func()) {
 	if !s.room.take() {
 		return
 	}
-	s.paragraph("#### " + emoji[card.Tone] + inline(card.Title))
-	s.paragraph(strings.TrimSpace("**" + inline(card.Badge) + "** " + inline(card.Aside)))
+	s.paragraph("#### " + emoji[card.Tone] + inline(card.Title) + " " + markup.Code(card.Badge))
+	if card.Aside != "" {
+		s.item(inline(card.Aside))
+	}
 	body()
 }
 
-func (s *markdownSheet) Fact(label, text string) {
-	if label == reproduceLabel {
-		s.paragraph(label + ":\n\n" + markup.Fence("sh", text))
-	} else {
-		s.paragraph(inline(label + ": " + text))
-	}
+func (s *markdownSheet) Fact(label, text string) { s.item(inline(label + ": " + text)) }
+
+func (s *markdownSheet) Command(label, line string) {
+	s.paragraph(inline(label) + ":\n\n" + markup.Fence("sh", line))
 }
 
 func (s *markdownSheet) Block(label, text string) {
@@ -92,7 +110,10 @@ func (s *markdownSheet) Diff(field, beforeTitle, afterTitle, before, after strin
 }
 
 func (s *markdownSheet) Strip(label string, outcomes []result.Status) {
-	s.paragraph(inline(label) + ": " + strip(outcomes, map[result.Status]string{result.Passed: "🟩", result.Failed: "🟥"}, "⬜"))
+	s.item(inline(label) + ", oldest first: " + strip(outcomes, map[result.Status]string{result.Passed: "🟩", result.Failed: "🟥"}, "⬜"))
 }
 
-func (s *markdownSheet) End() { s.room.confess(s) }
+func (s *markdownSheet) End() {
+	s.room.confess(s)
+	s.endList()
+}

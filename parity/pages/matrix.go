@@ -69,7 +69,7 @@ func matrixWarnings(m *matrix.Matrix) []string {
 			warnings = append(warnings, fmt.Sprintf("%s is not trusted: %s", cell, cell.Trouble()))
 		}
 	}
-	for _, test := range m.Unsteady[:min(len(m.Unsteady), maxListed)] {
+	for _, test := range m.Unsteady {
 		warnings = append(warnings, test.FullName()+" is flaky too: it had another outcome in a rerun")
 	}
 	for _, notice := range m.Notices {

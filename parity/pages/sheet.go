@@ -24,7 +24,10 @@ type Sheet interface {
 	Card(card markup.Card, body func())
 	Fact(label, text string)
 	Block(label, text string)
+	// Command shows a line to be copied, which is never shortened.
+	Command(label, line string)
 	Diff(field, beforeTitle, afterTitle, before, after string)
+	// Strip shows outcomes, oldest first.
 	Strip(label string, outcomes []result.Status)
 	End()
 }
@@ -67,6 +70,18 @@ func shorten(rows []string) []string {
 }
 
 func blockLines(text string) []string { return shorten(strings.Split(text, "\n")) }
+
+func strip(outcomes []result.Status, marks map[result.Status]string, other string) string {
+	var text strings.Builder
+	for _, outcome := range outcomes {
+		if mark, known := marks[outcome]; known {
+			text.WriteString(mark)
+		} else {
+			text.WriteString(other)
+		}
+	}
+	return text.String()
+}
 
 func toneOf(state string) markup.Tone {
 	switch word, _, _ := strings.Cut(state, " "); word {

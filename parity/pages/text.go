@@ -111,6 +111,8 @@ func (s *textSheet) Block(label, text string) {
 	}
 }
 
+func (s *textSheet) Command(label, line string) { s.Fact(label, line) }
+
 func (s *textSheet) Diff(field, beforeTitle, afterTitle, before, after string) {
 	s.line(s.label(fmt.Sprintf("%s (- %s, + %s)", field, beforeTitle, afterTitle)))
 	for _, row := range shorten(textdiff.Unified(before, after, s.paint)) {
@@ -120,19 +122,7 @@ func (s *textSheet) Diff(field, beforeTitle, afterTitle, before, after string) {
 
 func (s *textSheet) Strip(label string, outcomes []result.Status) {
 	marks := map[result.Status]string{result.Passed: s.paint.Good("."), result.Failed: s.paint.Bad("F")}
-	s.line(s.label(label) + " " + strip(outcomes, marks, "-"))
-}
-
-func strip(outcomes []result.Status, marks map[result.Status]string, other string) string {
-	var text strings.Builder
-	for _, outcome := range outcomes {
-		if mark, known := marks[outcome]; known {
-			text.WriteString(mark)
-		} else {
-			text.WriteString(other)
-		}
-	}
-	return text.String()
+	s.line(s.label(label+", oldest first") + " " + strip(outcomes, marks, "-"))
 }
 
 func (s *textSheet) End() { s.room.confess(s) }

@@ -1,0 +1,153 @@
+package pages
+
+import (
+	"fmt"
+	"io"
+	"strings"
+	"testing"
+
+	"runparity/adapters/capture"
+	"runparity/adapters/result"
+	"runparity/parity/compare"
+	"runparity/parity/flaky"
+	"runparity/parity/matrix"
+)
+
+var media = map[string]func(io.Writer) Sheet{
+	"text": func(w io.Writer) Sheet { return Text(w, false) }, "markdown": Markdown, "html": HTML,
+}
+
+func shown[T any](medium string, describe func(Sheet, T), value T) string {
+	var out strings.Builder
+	describe(media[medium](&out), value)
+	return out.String()
+}
+
+func failed(name, message string) *result.Test {
+	test := &result.Test{Name: name, Status: result.Failed}
+	test.Edit().Message = message
+	return test
+}
+
+func passed(name string) *result.Test { return &result.Test{Name: name, Status: result.Passed} }
+
+func reportOf(tests ...*result.Test) *result.Report {
+	return &result.Report{Format: "tap", SummaryDetected: true, Tests: tests, Counts: result.Tally(tests)}
+}
+
+func matrixOf(reports ...*result.Report) *matrix.Matrix {
+	m := &matrix.Matrix{}
+	for i, report := range reports {
+		m.Cells = append(m.Cells, &matrix.Cell{Cell: capture.FourCells()[i], Run: int64(i + 1), Report: report})
+	}
+	m.Compare()
+	return m
+}
+
+func TestAMatrixAsAJobSummary(t *testing.T) {
+	m := matrixOf(reportOf(passed("adds"), passed("draws")), reportOf(passed("adds"), failed("draws", "too wide")))
+	m.Records = map[string]matrix.Record{passed("draws").Key(): {Strips: map[string][]result.Status{
+		"single/pipe": {result.Passed, result.Passed}, "single/pty": {result.Passed, result.Failed},
+	}}}
+	want := strings.ReplaceAll(`## ❌ Parity is broken: 1 difference between 2 cells
+
+|  | pipe | pty |
+| --- | --- | --- |
+| single | ✅ 2 passed (run 1) | ❌ 1 passed, 1 failed (run 2) |
+
+### What differs between cells
+
+#### ❌ draws ´pty´
+
+- failed: single/pty
+- passed: single/pipe
+
+failure:
+
+´´´text
+too wide
+´´´
+
+- in single/pty, oldest first: 🟩🟥
+
+`, "´", "`")
+	if got := shown("markdown", Matrix, m); got != want {
+		t.Errorf("got\n%s", got)
+	}
+}
+
+func TestUsersTextStaysTextInEveryMedium(t *testing.T) {
+	const hostile = "<img src=x>\x1b[2J"
+	before, after := reportOf(passed(hostile)), reportOf(failed(hostile, hostile))
+	comparison := compare.Reports(before, after, compare.Options{Capture: hostile})
+	comparison.Before, comparison.After = hostile, hostile
+	m := matrixOf(before, after)
+	m.Command, m.Notes = hostile, []string{hostile}
+	found := &flaky.Result{StoredRuns: 2, Findings: []*flaky.Finding{{
+		Test: after.Tests[0], Kind: flaky.Order, Polluters: before.Tests, Notes: []string{hostile},
+		Messages: []flaky.Message{{Text: hostile, Count: 1}}, Reproduce: hostile,
+	}}}
+	for medium, forbidden := range map[string]string{"text": "\x1b", "html": "<img", "markdown": " <img"} {
+		for _, page := range []string{shown(medium, Comparison, comparison), shown(medium, Matrix, m), shown(medium, Flaky, found)} {
+			if !strings.Contains(page, "img src=x") || strings.Contains(page, forbidden) || strings.Contains(page, "\x1b") {
+				t.Errorf("%s:\n%s", medium, page)
+			}
+		}
+	}
+}
+
+func TestAHugeMatrixFitsAJobSummaryAndSaysWhatIsLeftOut(t *testing.T) {
+	var passes, failures []*result.Test
+	message := strings.Repeat(strings.Repeat("x", 3000)+"\n", 40)
+	for i := range 1500 {
+		passes, failures = append(passes, passed(fmt.Sprint("t", i))), append(failures, failed(fmt.Sprint("t", i), message))
+	}
+	m := matrixOf(reportOf(passes...), reportOf(failures...))
+	m.Unsteady = passes[:maxListed+7]
+	for medium, card := range map[string]string{"text": "[pty]", "markdown": "#### "} {
+		page := shown(medium, Matrix, m)
+		confession := fmt.Sprintf("%d more are not shown", len(failures)-strings.Count(page, card))
+		if !strings.Contains(page, confession) || !strings.Contains(page, "Warning: 7 more") {
+			t.Errorf("%s does not say %q, or that warnings are left out", medium, confession)
+		}
+		if medium == "markdown" && len(page) > 1<<20 {
+			t.Errorf("the summary has %d bytes", len(page))
+		}
+	}
+}
+
+func TestAMatrixThatProvesNothingIsNeverGreen(t *testing.T) {
+	m := matrixOf(reportOf(), reportOf())
+	var document strings.Builder
+	if err := MatrixJSON(&document, m); err != nil || !strings.Contains(document.String(), `"parity": false`) {
+		t.Errorf("got %s, %v", &document, err)
+	}
+	for medium, want := range map[string]string{"text": "Nothing was proved", "markdown": "## ❌ Nothing was proved", "html": `<header class="bad">`} {
+		if page := shown(medium, Matrix, m); !strings.Contains(page, want) {
+			t.Errorf("%s:\n%s", medium, page)
+		}
+	}
+}
+
+func TestWhatBrokeComesBeforeWhatWasMended(t *testing.T) {
+	c := compare.Reports(reportOf(failed("a", "no"), passed("b")), reportOf(passed("a"), failed("b", "no"), passed("c")), compare.Options{})
+	var outline []string
+	for line := range strings.Lines(shown("markdown", Comparison, c)) {
+		if heading, found := strings.CutPrefix(line, "### "); found {
+			outline = append(outline, strings.TrimSpace(heading))
+		}
+	}
+	if got := strings.Join(outline, ", "); got != "What broke, No longer failing, Added" {
+		t.Errorf("got %s", got)
+	}
+}
+
+func TestACommandIsNeverShortened(t *testing.T) {
+	command := "pytest" + strings.Repeat(" a.py", maxLineBytes)
+	found := &flaky.Result{StoredRuns: 2, Findings: []*flaky.Finding{{Test: passed("a"), Kind: flaky.Random, Reproduce: command}}}
+	for medium := range media {
+		if !strings.Contains(shown(medium, Flaky, found), command) {
+			t.Errorf("%s cuts the command", medium)
+		}
+	}
+}

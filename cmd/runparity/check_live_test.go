@@ -171,3 +171,21 @@ func TestARunnerInsideAScriptStillNamesItsTests(t *testing.T) {
 		t.Errorf("got %s", got)
 	}
 }
+
+func TestAnOutputThatBreaksChangesNoResult(t *testing.T) {
+	t.Parallel()
+	full, err := os.OpenFile("/dev/full", os.O_WRONLY, 0)
+	if err != nil {
+		t.Skip("needs /dev/full")
+	}
+	defer full.Close()
+	dir := folder(t, forge(map[string]string{"lint": "echo tidy", "test": "./green"}))
+	invoke(t, dir, "check", "-r", "events=/dev/full").exits(2).says("reporter events")
+	invoke(t, dir, "parse", ".fg/check-events.ndjson").exits(0)
+
+	unread := program(dir, "check")
+	unread.Stdout = full
+	if err := unread.Run(); err != nil {
+		t.Error(err)
+	}
+}

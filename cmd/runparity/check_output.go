@@ -3,13 +3,10 @@ package main
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
-	"strings"
 	"time"
 
 	"runparity/adapters/capture"
@@ -18,18 +15,38 @@ import (
 	"runparity/adapters/reporters"
 	"runparity/adapters/result"
 	"runparity/adapters/target"
-	"runparity/adapters/terminal"
 )
 
-const (
-	eventsVariable     = "FG_CHECK_EVENTS_PATH"
-	maxSummaryFailures = 10
-)
+const eventsVariable = "FG_CHECK_EVENTS_PATH"
 
 // checkFiles are what a check leaves for other programs.
 type checkFiles struct {
 	events     *checkevents.Writer
+	copies     []*eventsCopy
 	reportPath string
+}
+
+// eventsCopy is one destination of the events. Its failure stops no other.
+type eventsCopy struct {
+	out     io.Writer
+	failure error
+}
+
+func (c *eventsCopy) Write(line []byte) (int, error) {
+	if c.failure == nil {
+		_, c.failure = c.out.Write(line)
+	}
+	return len(line), nil
+}
+
+// passThrough is the console for the phases' commands, none of which fails because nobody reads it.
+type passThrough struct{ call *checkCall }
+
+func (w passThrough) Write(data []byte) (int, error) {
+	w.call.turn.Lock()
+	defer w.call.turn.Unlock()
+	_, _ = w.call.console.Write(data)
+	return len(data), nil
 }
 
 func checkPaths(dir string) (events, report string) {
@@ -71,7 +88,9 @@ func (c *checkCall) openOutputs() (*checkFiles, error) {
 		if err != nil {
 			return nil, err
 		}
-		writers, c.cleanups = append(writers, writer), append(c.cleanups, func() { _ = closeWriter() })
+		c.cleanups = append(c.cleanups, func() { _ = closeWriter() })
+		destination := &eventsCopy{out: writer}
+		writers, files.copies = append(writers, destination), append(files.copies, destination)
 	}
 	files.events = checkevents.NewWriter(io.MultiWriter(writers...), time.Now)
 	return files, nil
@@ -112,35 +131,11 @@ func (f *checkFiles) finish(report *result.Report) error {
 	if err := errors.Join(ctrf.Write(file, report), file.Close()); err != nil {
 		return errors.Join(err, os.Remove(file.Name()))
 	}
-	return errors.Join(os.Rename(file.Name(), f.reportPath), f.events.Err())
-}
-
-// The list is too long for a summary; the report has it.
-var formatsTried = regexp.MustCompile(` \(tried [^)]*\)`)
-
-func writeCheckSummary(w io.Writer, report *result.Report) {
-	paint := terminal.PaintFor(w)
-	fmt.Fprintln(w)
-	for _, phase := range report.Phases {
-		if phase.Verdict == "" {
-			fmt.Fprintln(w, paint.Faint(fmt.Sprintf("%-10s %-10s no target", phase.Name, "skipped")))
-			continue
+	err = errors.Join(os.Rename(file.Name(), f.reportPath), f.events.Err())
+	for _, destination := range f.copies {
+		if destination.failure != nil {
+			err = errors.Join(err, &reporters.Failure{Reporter: "events", Cause: destination.failure})
 		}
-		details := []string{fmt.Sprintf("%.1fs", phase.Duration.Seconds())}
-		if phase.Confidence != "" {
-			details = append(details, fmt.Sprintf("%s (%s)", phase.Counts, phase.Confidence))
-		}
-		if phase.Reason != "" {
-			details = append(details, terminal.Line(formatsTried.ReplaceAllString(phase.Reason, "")))
-		}
-		fmt.Fprintf(w, "%-10s %s%s %s\n", phase.Name, paint.Verdict(phase.Verdict), strings.Repeat(" ", 10-len(phase.Verdict)), strings.Join(details, "  "))
 	}
-	failures := report.Failures()
-	for _, test := range failures[:min(len(failures), maxSummaryFailures)] {
-		fmt.Fprintln(w, "  "+paint.Bad("failed")+" "+terminal.Line(test.FullName()))
-	}
-	if more := len(failures) - maxSummaryFailures; more > 0 {
-		fmt.Fprintf(w, "  and %d more\n", more)
-	}
-	fmt.Fprintln(w, paint.Bold("check: ")+paint.Verdict(report.Verdict()))
+	return err
 }

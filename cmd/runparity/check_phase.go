@@ -91,7 +91,7 @@ func shareOf(name string, verdict result.Verdict, report *result.Report) *result
 
 func (c *checkCall) runCommand(ctx context.Context, phase checkedPhase) *result.Report {
 	c.showPlan(phase.Name, []plan.Process{{Argv: phase.target.Command}})
-	exit, err := proc.Run(ctx, proc.Spec{Argv: phase.target.Command, Dir: c.project.Dir, Env: childEnv, Output: c.console})
+	exit, err := proc.Run(ctx, proc.Spec{Argv: phase.target.Command, Dir: c.project.Dir, Env: childEnv, Output: passThrough{c}})
 	code, failure := exitStopped, "was interrupted"
 	switch {
 	case err != nil:

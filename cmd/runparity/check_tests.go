@@ -52,7 +52,7 @@ func (c *checkCall) runTests(ctx context.Context, phase checkedPhase, bar *progr
 // runSteps stops at the first step that fails, as make and && would.
 func (c *checkCall) runSteps(ctx context.Context, label string, steps []project.Step, stream *checkevents.Stream, bar *progress.Bar) *result.Report {
 	options := harness.Options{
-		Cell: capture.Cell{TTY: capture.Pipe}, Jobs: c.cmd.Int("jobs"), Console: inTurn{c},
+		Cell: capture.Cell{TTY: capture.Pipe}, Jobs: c.cmd.Int("jobs"), Console: passThrough{c},
 		Observe: func(event result.Event) {
 			_ = stream.Event(event)
 			c.turn.Lock()
@@ -101,15 +101,6 @@ func (c *checkCall) keep(ctx context.Context, outcome *harness.Outcome) {
 	c.recording.Captures = append(c.recording.Captures, outcome.Recording.Captures...)
 	_, err := c.store(ctx, c.cmd, outcome, c.group)
 	c.storeErr = cmp.Or(c.storeErr, err)
-}
-
-// inTurn is the console, for producers that run at once.
-type inTurn struct{ call *checkCall }
-
-func (w inTurn) Write(data []byte) (int, error) {
-	w.call.turn.Lock()
-	defer w.call.turn.Unlock()
-	return w.call.console.Write(data)
 }
 
 func (c *checkCall) suiteFor(step project.Step) harness.Suite {

@@ -25,7 +25,10 @@ type Slowdown struct {
 
 // AddBaseline compares a cell with the same cell of an earlier run.
 func (m *Matrix) AddBaseline(cell *Cell, run int64, earlier *result.Report) {
-	cell.Baseline = run
+	if cell.Baseline = run; !hasOutcomes(earlier) {
+		m.emptyBaseline = cell
+		return
+	}
 	comparison := compare.Reports(earlier, cell.Report, compare.Options{Capture: cell.String(), Cell: cell.String(), Executions: true})
 	comparison.Changes = byCause(comparison.Changes, earlier, cell)
 	if m.Baseline == nil {

@@ -63,7 +63,11 @@ type Matrix struct {
 	Masked    []string
 	Notes     []string
 	Notices   []compare.Notice
+
+	emptyBaseline *Cell // one whose earlier run gave nothing to compare with
 }
+
+func hasOutcomes(report *result.Report) bool { return report.Counts.Passed+report.Counts.Failed > 0 }
 
 // Void says why the matrix proves nothing, or is empty.
 func (m *Matrix) Void() string {
@@ -80,7 +84,7 @@ func (m *Matrix) Void() string {
 	if m.Baseline != nil && m.Baseline.Broken() {
 		return ""
 	}
-	if !slices.ContainsFunc(m.Cells, func(cell *Cell) bool { return cell.Report.Counts.Passed+cell.Report.Counts.Failed > 0 }) {
+	if !slices.ContainsFunc(m.Cells, func(cell *Cell) bool { return hasOutcomes(cell.Report) }) {
 		return "no test passed or failed in any cell"
 	}
 	if m.Broken() {
@@ -94,6 +98,9 @@ func (m *Matrix) Void() string {
 	}
 	if m.Awaited != "" {
 		return fmt.Sprintf("no earlier run has the label %s; these cells are the baseline for the next time", m.Awaited)
+	}
+	if cell := m.emptyBaseline; cell != nil {
+		return fmt.Sprintf("no test passed or failed in run %d, the baseline of %s: name another", cell.Baseline, cell)
 	}
 	if m.Baseline != nil {
 		return m.Baseline.Void()

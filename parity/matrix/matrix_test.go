@@ -160,3 +160,10 @@ func TestACrashThatOnlyOneModeCanPlaceIsOneRow(t *testing.T) {
 		t.Errorf("got %q", answer(m))
 	}
 }
+
+func TestABaselineWithoutTestsProvesNothing(t *testing.T) {
+	m := grid("p:a")
+	if m.AddBaseline(m.Cells[0], 7, report("")); m.Holds() || !strings.Contains(m.Void(), "run 7") {
+		t.Errorf("got %q", m.Void())
+	}
+}

@@ -109,9 +109,6 @@ func (a *app) verify(ctx context.Context, cmd *cli.Command) error {
 	if err := a.probeAndShrink(ctx, cmd, trial, comparison, allowed); err != nil {
 		return err
 	}
-	if err := parsers.checkChangeIsRead(ctx, comparison, captures.cases); err != nil {
-		return err
-	}
 	if cmd.Bool("accept") {
 		if err := a.accept(comparison, captures.cases, results); err != nil {
 			return err

@@ -51,6 +51,7 @@ func TestACrashOnOneSideIsAResultAndOnBothIsNone(t *testing.T) {
 	}
 	verifyBetween(t, dir, "builtin", "sleep 60", "--parser-timeout", "0.2", "logs/red.log").exits(1).prints("hung", "in red.log")
 	verifyBetween(t, dir, "echo boom >&2; exit 3", awkCommand, "logs").exits(0).prints("5 recovered", "| boom")
+	verifyBetween(t, dir, "echo boom >&2; exit 3", `echo '{"a": "ok"}'`, "parse.awk").exits(2).says("crashed on every capture", "boom")
 	verifyBetween(t, dir, "echo one >&2; exit 1", "echo two >&2; exit 2", "logs").exits(2).says("both parsers crash").prints("| one", "| two")
 	verifyBetween(t, dir, "no-such-parser", awkCommand, "logs").exits(2).says("cannot start", "no-such-parser")
 }

@@ -28,9 +28,10 @@ type parserSide struct {
 	exported bool
 	revision string // empty for the working tree
 
-	label  string
-	export *revision.Export
-	parser external.Parser
+	label   string
+	export  *revision.Export
+	command external.Command
+	parser  external.Parser
 }
 
 // parserPair is what the flags and runparity.toml together say to verify.
@@ -213,7 +214,8 @@ func (a *app) ready(ctx context.Context, p *parserPair, side *parserSide) error 
 	if side.export != nil {
 		dir, env = side.export.Dir(), append(env, revision.HookVariables...)
 	}
-	side.parser = external.Command{Line: side.line, Dir: dir, Env: env, Timeout: p.timeout, Reading: p.reading, Start: startProcess}.Parser()
+	side.command = external.Command{Line: side.line, Dir: dir, Env: env, Timeout: p.timeout, Reading: p.reading, Start: startProcess}
+	side.parser = side.command.Parser()
 	if !p.builds(side) {
 		return nil
 	}

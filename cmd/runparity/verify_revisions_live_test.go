@@ -112,6 +112,28 @@ func TestRevisionsThatProveNothingAreRefused(t *testing.T) {
 	verify("--parser", `test -d logs && awk -f "$RUNPARITY_ROOT/parse.awk"`).exits(0).prints("loaded from outside the export")
 }
 
+func TestALibraryMustComeFromItsExport(t *testing.T) {
+	live.Need(t, "python3", "node")
+	dir := repositoryWith(t, map[string]string{
+		"red.log": redTill, "README.md": "",
+		"src/logparse.py":  "def parse():\n    return '{\"opens\": \"ok\"}'\n",
+		"src/logparse.mjs": `export const parse = () => '{"opens": "ok"}';`,
+		"cli.py":           "from logparse import parse\nprint(parse())\n",
+		"cli.mjs":          "console.log((await import(process.env.FROM + '/src/logparse.mjs')).parse());",
+	})
+	verify := func(parser string) invocation { return invoke(t, dir, "verify", "--parser", parser, "red.log") }
+	const editable = `PYTHONPATH="$RUNPARITY_ROOT/src" python3 cli.py`
+	inShell(t, dir, "echo docs > README.md").exits(0)
+	verify(editable).exits(0).prints("needs none of the 1 changed file")
+
+	inShell(t, dir, "echo '# tidy' >> src/logparse.py && echo '// tidy' >> src/logparse.mjs").exits(0)
+	verify(editable).exits(2).says("does not read its revision", "loads src/logparse.py from the working tree")
+	verify(`FROM="$RUNPARITY_ROOT" node cli.mjs`).exits(2).says("loads src/logparse.mjs from the working tree")
+	verify(`FROM=. node cli.mjs`).exits(0)
+	// With the export's files removed, this one falls back on the checkout, and gives the same output.
+	verify(`PYTHONPATH="src:$RUNPARITY_ROOT/src" python3 "$RUNPARITY_ROOT/cli.py"`).exits(0).prints("1 preserved")
+}
+
 func TestDependenciesAreLinkedAndBuildOutputIsNot(t *testing.T) {
 	dir := awkRepository(t)
 	writeFiles(t, dir, map[string]string{

@@ -177,6 +177,9 @@ func (e *Export) digest() error {
 	})
 }
 
+// Files lists the files that were exported.
+func (e *Export) Files() []string { return slices.Sorted(maps.Keys(e.digests)) }
+
 // Changed lists the tracked files whose content differs in the other export, or that only one has.
 func (e *Export) Changed(other *Export) []string {
 	changed := map[string]bool{}
@@ -189,29 +192,4 @@ func (e *Export) Changed(other *Export) []string {
 		}
 	}
 	return slices.Sorted(maps.Keys(changed))
-}
-
-// Hollow calls try while the export holds nothing but its links to dependencies.
-func (e *Export) Hollow(try func() error) error {
-	aside := filepath.Join(e.scratch, "aside")
-	if err := os.Rename(e.Root, aside); err != nil {
-		return err
-	}
-	err := cmp.Or(os.MkdirAll(e.Dir(), 0o755), e.linkDependencies())
-	if err == nil {
-		err = try()
-	}
-	return errors.Join(err, os.RemoveAll(e.Root), os.Rename(aside, e.Root))
-}
-
-// Remove deletes files of the export for good.
-func (e *Export) Remove(names []string) error {
-	for _, name := range names {
-		if e.digests[name] != nil {
-			if err := os.RemoveAll(filepath.Join(e.Root, name)); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
 }

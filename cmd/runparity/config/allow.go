@@ -31,7 +31,7 @@ type (
 )
 
 func (c *command) UnmarshalText(text []byte) error {
-	known := []string{"diff", "verify", "matrix", "run", "check"}
+	known := []string{"diff", "verify", "matrix"}
 	if c.name = string(text); !slices.Contains(known, c.name) {
 		return fmt.Errorf("no allowance applies to the command %q: use one of %s", text, strings.Join(known, ", "))
 	}

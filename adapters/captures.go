@@ -1,7 +1,6 @@
 package adapters
 
 import (
-	"errors"
 	"fmt"
 
 	"runparity/adapters/capture"
@@ -41,12 +40,6 @@ func ReadRecording(recording *capture.Recording) (*result.Report, error) {
 		}
 	}
 	return Combine(recording, parts), nil
-}
-
-// IsUnreadable reports whether err says that no format was recognised.
-func IsUnreadable(err error) bool {
-	var unreadable *UnreadableError
-	return errors.As(err, &unreadable)
 }
 
 // Conclude weighs how a process ended against what a Decoder made of its output.

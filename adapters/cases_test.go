@@ -118,14 +118,16 @@ func framed(before string) func([]byte) []byte {
 }
 
 var disguises = map[string]func([]byte) []byte{
-	"crlf":       func(output []byte) []byte { return bytes.ReplaceAll(output, []byte("\n"), []byte("\r\n")) },
-	"bom":        func(output []byte) []byte { return append([]byte("\ufeff"), output...) },
-	"title":      func(output []byte) []byte { return append([]byte("Nightly build\n\n"), output...) },
-	"colour":     framed("\x1b[1;32m"),
-	"timestamps": framed("2026-03-04T05:06:07.1234567Z "),
-	"gh":         framed("unit tests\tRun the suite\t2026-03-04T05:06:07.1234567Z "),
-	"compose":    framed("web-1  | "),
-	"turbo":      framed("@shop/web:test: "),
+	"crlf":         func(output []byte) []byte { return bytes.ReplaceAll(output, []byte("\n"), []byte("\r\n")) },
+	"bom":          func(output []byte) []byte { return append([]byte("\ufeff"), output...) },
+	"title":        func(output []byte) []byte { return append([]byte("Nightly build\n\n"), output...) },
+	"colour":       framed("\x1b[1;32m"),
+	"timestamps":   framed("2026-03-04T05:06:07.1234567Z "),
+	"gh":           framed("unit tests\tRun the suite\t2026-03-04T05:06:07.1234567Z "),
+	"compose":      framed("web-1  | "),
+	"docker build": framed("#12 3.456 "),
+	"teamcity":     framed("[05:06:07] :\t [Step 1/2] "),
+	"turbo":        framed("@shop/web:test: "),
 	"utf16": func(output []byte) []byte {
 		encoded, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().Bytes(output)
 		return encoded

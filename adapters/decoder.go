@@ -3,7 +3,6 @@ package adapters
 import (
 	"fmt"
 	"io"
-	"strings"
 
 	"runparity/adapters/format"
 	"runparity/adapters/lines"
@@ -14,13 +13,6 @@ import (
 type Options struct {
 	Formats []string           // read only these; empty means detect among all
 	Observe func(result.Event) // sees each event as it happens; may be nil
-}
-
-// UnreadableError says that no format was recognised. It says nothing about whether tests ran.
-type UnreadableError struct{ Tried []string }
-
-func (e *UnreadableError) Error() string {
-	return "no known format was found (tried " + strings.Join(e.Tried, ", ") + ")"
 }
 
 // Decoder reads the output of one process, written to it in pieces of any size.
@@ -65,7 +57,7 @@ func (d *Decoder) Finish() (*result.Report, error) {
 		d.root.each(func(s *stream) { s.detector.lastResort() })
 	}
 	if d.fold.Runs() == 0 {
-		return nil, &UnreadableError{Tried: names(d.formats)}
+		return nil, &UnreadableError{Tried: names(d.formats), Hint: d.root.detector.prefixHint()}
 	}
 	return d.fold.Report(), nil
 }

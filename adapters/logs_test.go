@@ -36,6 +36,8 @@ func TestLogsThatHoldMoreThanOneRun(t *testing.T) {
 		"a container that never ends":              {prefixed("a-1 | ", greenTAP) + prefixed("b-1 | ", "TAP version 13\nok 1 - x\n"), "untrusted: 2 passed"},
 		"a stated exit code counts":                {greenTAP + "exit code: 1\n", "failed: 1 passed"},
 		"and goes with the run that is replaced":   {redTAP + "exit code: 1\n" + greenTAP + "exit code: 0\n", "passed: 1 passed"},
+		"a bad exit before a green run":            {"it broke\nexit code: 1\n" + greenTAP, "failed: 1 passed"},
+		"a good exit before a green run":           {"it built\nexit code: 0\n" + greenTAP, "passed: 1 passed"},
 		"a cut run after a green one":              {greenSpec + "ok 1 - a\nexit code: 0\n", "untrusted: 3 passed"},
 		"a failure after a green summary":          {greenSpec + "not ok 1 - a\n", "failed: 2 passed, 1 failed"},
 		"a prefix inside a plain run is text":      {"TAP version 13\nweb-1 | not ok 1\n12:00:00 not ok 1\nok 1 - a\n1..1\n", "passed: 1 passed"},
@@ -43,6 +45,18 @@ func TestLogsThatHoldMoreThanOneRun(t *testing.T) {
 		report := read(t, []byte(c.log))
 		if got := fmt.Sprintf("%s: %s", report.Verdict(), report.Counts); got != c.want {
 			t.Errorf("%s: got %s, want %s", name, got, c.want)
+		}
+	}
+}
+
+func TestARefusalNamesAPrefixThatHidesAFormat(t *testing.T) {
+	for log, want := range map[string]string{
+		prefixed("Mar 04 05:06:07 ", "building\n"+redTAP): `line 2 reads as tap without the "Mar 04 05:06:07 " before it`,
+		prefixed("> ", redTAP):                            `line 1 reads as tap without the "> " before it`,
+		"Some prose.\nMore of it.\n":                      "scrape)",
+	} {
+		if _, err := adapters.Read(strings.NewReader(log), adapters.Options{}); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%q: got %v, want %s", log, err, want)
 		}
 	}
 }

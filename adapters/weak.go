@@ -28,8 +28,8 @@ func (d *detector) weakRuns(claimed formatSet) []*weakRun {
 			index := (held.weak &^ tried).first()
 			tried |= only(index)
 			trial := d.trial(d.backlog, index)
-			// An exit code speaks of a run before it; with none, it may be a build step's.
-			if emitted(trial, isProperEnd) || emitted(trial, isExit) && (d.found || runs != nil) {
+			// An exit code speaks of a run before it. With none, a failure still counts: its output may be unreadable.
+			if emitted(trial, isProperEnd) || emitted(trial, isBadExit) || emitted(trial, isExit) && (d.found || runs != nil) {
 				claimed, runs = claimed|only(index), append(runs, trial...)
 			}
 		}
@@ -69,6 +69,8 @@ func isProperEnd(event result.Event) bool {
 }
 
 func isExit(event result.Event) bool { return event.Kind == result.ExitStated }
+
+func isBadExit(event result.Event) bool { return isExit(event) && event.Code != 0 }
 
 func isResult(event result.Event) bool {
 	return event.Kind == result.TestFinished || event.Kind == result.RunErred

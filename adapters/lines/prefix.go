@@ -5,64 +5,16 @@ import (
 	"strings"
 )
 
-// CutStamp removes the timestamp that a CI system puts before a line.
-//
-//	2026-03-09T14:02:58.0759036Z text     GitHub Actions, Azure Pipelines, docker logs -t
-//	2026-03-09T14:02:58.075903Z 01O text  GitLab
-//	[2026-03-09T14:02:58.075Z] text       Jenkins pipelines
-//	14:02:58 text, [14:02:58] text        Jenkins, TeamCity
-func CutStamp(text string) (rest string, found bool) {
-	rest, bracketed := strings.CutPrefix(text, "[")
-	if len(rest) < len("00:00:00") || !isDigit(rest[0]) {
-		return text, false
-	}
-	rest, dated := cutShape(rest, "0000-00-00T")
-	rest, found = cutShape(rest, "00:00:00")
-	if !found {
-		return text, false
-	}
-	if fraction, ok := strings.CutPrefix(rest, "."); ok {
-		rest = strings.TrimLeft(fraction, "0123456789")
-	}
-	for _, zone := range [...]string{"Z", "+00:00", "-00:00"} {
-		rest, _ = cutShape(rest, zone)
-	}
-	if bracketed {
-		if rest, found = strings.CutPrefix(rest, "]"); !found {
-			return text, false
-		}
-	}
-	if rest, found = strings.CutPrefix(rest, " "); !found && rest != "" {
-		return text, false
-	}
-	if dated {
-		for _, mark := range [...]string{"00O ", "00E ", "00O+", "00E+", "##[error]", "##[warning]"} {
-			rest, _ = cutShape(rest, mark)
-		}
-	}
-	return rest, true
-}
-
-// cutShape removes a prefix in which each 0 of shape stands for any digit.
-func cutShape(text, shape string) (string, bool) {
-	if len(text) < len(shape) {
-		return text, false
-	}
-	for i := range len(shape) {
-		if text[i] != shape[i] && (shape[i] != '0' || !isDigit(text[i])) {
-			return text, false
-		}
-	}
-	return text[len(shape):], true
-}
-
-func isDigit(c byte) bool { return '0' <= c && c <= '9' }
-
 var (
 	// till-1       | text
 	composePrefix = regexp.MustCompile(`^([A-Za-z][\w.-]*) +\|(?: |$)`)
-	// @shop/web:test:unit: text
-	turboPrefix = regexp.MustCompile(`^((?:[@\w][\w./-]*|//):[A-Za-z][\w-]*(?::[\w-]+)*):(?: |$)`)
+	// @shop/web:test:unit: text, and lerna's @shop/web: text
+	turboPrefix = regexp.MustCompile(`^((?:[@\w][\w./-]*|//):[A-Za-z][\w-]*(?::[\w-]+)*|@[\w.-]+/[\w.-]+):(?: |$)`)
+	// #12 3.456 text, from docker build
+	buildKitPrefix = regexp.MustCompile(`^(#\d+) \d+\.\d+(?: |$)`)
+	// [0] text from concurrently, [pod/web-1/app] text from kubectl, [CI/test]   | text from act.
+	// Other words in brackets are too often a test's own.
+	bracketPrefix = regexp.MustCompile(`^\[(?:(\d+|pod/[^\] ]+)\]|([^\]]+?) *\]   \|)(?: |$)`)
 	// packages/web test: text, from pnpm -r
 	pnpmPrefix = regexp.MustCompile(`^([\w.-]+/[\w./-]+ test[\w:-]*):(?: |$)`)
 )
@@ -86,6 +38,10 @@ func CutStream(text string) (stream, rest string, found bool) {
 	word, after, _ := strings.Cut(head, " ")
 	var pattern *regexp.Regexp
 	switch {
+	case strings.HasPrefix(word, "["):
+		pattern = bracketPrefix
+	case len(word) > 1 && word[0] == '#' && isDigit(word[1]):
+		pattern = buildKitPrefix
 	case strings.HasSuffix(word, ":"):
 		pattern = turboPrefix
 	case strings.HasPrefix(strings.TrimLeft(after, " "), "|"):
@@ -99,7 +55,7 @@ func CutStream(text string) (stream, rest string, found bool) {
 	if match == nil {
 		return "", text, false
 	}
-	return match[1], text[len(match[0]):], true
+	return strings.Join(match[1:], ""), text[len(match[0]):], true
 }
 
 // > @shop/api@1.0.0 test

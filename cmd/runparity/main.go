@@ -96,6 +96,7 @@ func (a *app) root() *cli.Command {
 		},
 	}
 	conform(root)
+	root.HideHelpCommand = false
 	return root
 }
 

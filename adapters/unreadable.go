@@ -1,0 +1,50 @@
+package adapters
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+)
+
+// UnreadableError says that no format was recognised. It says nothing about whether tests ran.
+type UnreadableError struct {
+	Tried []string
+	Hint  string // a likely cause, if there is one
+}
+
+func (e *UnreadableError) Error() string {
+	text := "no known format was found (tried " + strings.Join(e.Tried, ", ") + ")"
+	if e.Hint != "" {
+		text += "; " + e.Hint
+	}
+	return text
+}
+
+// IsUnreadable reports whether err says that no format was recognised.
+func IsUnreadable(err error) bool {
+	var unreadable *UnreadableError
+	return errors.As(err, &unreadable)
+}
+
+const (
+	hintLines     = 2000
+	longestPrefix = 100
+)
+
+// prefixHint looks for a line that would tell a format, but for a prefix that no reader knows.
+func (d *detector) prefixHint() string {
+	for _, held := range d.backlog.held[:min(len(d.backlog.held), hintLines)] {
+		for at := range min(len(held.Text), longestPrefix) {
+			if held.Text[at] != ' ' && held.Text[at] != '\t' {
+				continue
+			}
+			bare := held.Line
+			bare.Text = held.Text[at+1:]
+			if strong, _ := d.sniff(bare); strong != 0 {
+				return fmt.Sprintf("line %d reads as %s without the %q before it: if each line has such a prefix, cut it off",
+					held.Number, d.decoder.formats[strong.first()].Name, held.Text[:at+1])
+			}
+		}
+	}
+	return ""
+}

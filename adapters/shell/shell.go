@@ -46,7 +46,7 @@ func Command(line string) []string { return []string{"sh", "-c", line} }
 // Anything more needs a shell, and comes back as Command(line) and false.
 func Words(line, dir string, environ []string) ([]string, bool) {
 	call := simpleCall(line)
-	if call == nil {
+	if call == nil || asksTheShell(call) {
 		return Command(line), false
 	}
 	config := &expand.Config{Env: expand.ListEnviron(append(environ[:len(environ):len(environ)], "PWD="+dir)...), ReadDir2: os.ReadDir}
@@ -66,6 +66,19 @@ func Words(line, dir string, environ []string) ([]string, bool) {
 		return Command(line), false
 	}
 	return append(words, fields...), true
+}
+
+// Only a running shell has a value for these. Left empty, tmp/$$ would be tmp/.
+var shellsOwn = regexp.MustCompile(`^([$?#0-]|PPID|E?UID|RANDOM|SECONDS|HOSTNAME|HOSTTYPE|OSTYPE|BASH\w*)$`)
+
+func asksTheShell(call *syntax.CallExpr) (asks bool) {
+	syntax.Walk(call, func(node syntax.Node) bool {
+		if use, is := node.(*syntax.ParamExp); is && use.Param != nil && shellsOwn.MatchString(use.Param.Value) {
+			asks = true
+		}
+		return !asks
+	})
+	return asks
 }
 
 func simpleCall(line string) *syntax.CallExpr {

@@ -23,6 +23,8 @@ func TestOnlyASimpleCommandBecomesWords(t *testing.T) {
 		`node --test "$DIR/a b" shell_t*.go`: "node|--test|src/a b|shell_test.go",
 		`TZ=UTC jest {files}`:                "env|TZ=UTC|jest|{files}",
 		`a && b`:                             "sh|-c|a && b",
+		`rm -r tmp/$$`:                       "sh|-c|rm -r tmp/$$",
+		`a '$$' $UNSET`:                      "a|$$",
 		`a > out`:                            "sh|-c|a > out",
 		`a $(b)`:                             "sh|-c|a $(b)",
 	} {

@@ -1,6 +1,7 @@
 package junit
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -21,12 +22,15 @@ const (
 	vitest
 	jest
 	googletest
+	mocha
 )
 
 func dialectOf(suite token) dialect {
 	switch name := suite.attributes.get("name"); {
 	case name == "pytest" || name == "pytest tests":
 		return pytest
+	case name == "Mocha Tests":
+		return mocha
 	case suite.name != "testsuites":
 		return generic
 	case name == "nextest-run":
@@ -42,6 +46,9 @@ func dialectOf(suite token) dialect {
 	}
 }
 
+// <testcase classname="cart" name="&#x22;before all&#x22; hook for &#x22;adds&#x22;">    Mocha 11
+var mochaHook = regexp.MustCompile(`"(?:before|after) (?:all|each)" hook`)
+
 // runError recognises a failure outside any test, which runners can only write as a case.
 func (d dialect) runError(e *entry, in *scope) (result.RunError, bool) {
 	name := e.test.Name
@@ -56,6 +63,7 @@ func (d dialect) runError(e *entry, in *scope) (result.RunError, bool) {
 		return e.fault.runError(pythonFile(name), e.test.File), true
 	case name == "", // googletest's environments and Surefire's class hooks
 		d == pytest && e.classname == "pytest" && name == "internal",
+		d == mocha && mochaHook.MatchString(name),
 		d == vitest && name == e.classname,
 		d == nextest && strings.HasPrefix(e.classname, "@setup-script:"):
 		return e.fault.runError(e.classname, e.test.File), true

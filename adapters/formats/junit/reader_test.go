@@ -70,6 +70,11 @@ func TestDocuments(t *testing.T) {
 			`<testsuites tests="1" name="AllTests"><testsuite name="A" tests="1"><testcase name="a" file="a.cc" line="2" /></testsuite></testsuites>`,
 			unsure, []string{"other A > a"}, "unknown",
 		},
+		"Mocha's hook is no test": {
+			`<testsuite name="Mocha Tests" tests="1" failures="0" errors="1"><testcase name="a"/>` +
+				`<testcase name='"after all" hook for "a"'><failure>no</failure></testcase></testsuite>`,
+			red, []string{"passed Mocha Tests > a"}, "",
+		},
 		"Node's quotes": {
 			`<testsuites><testsuite name="&amp;quot;s"><testcase name="&amp;quot;a" classname="test"/></testsuite></testsuites>`, green, []string{`passed "s > "a`}, "",
 		},

@@ -12,7 +12,7 @@ type Kind uint8
 
 // The shapes that are understood. Plain is compared by its structure.
 const (
-	Nothing   Kind = iota // null, or no output
+	Nothing   Kind = iota // null, no output, or JSON that holds only empty values
 	Formatted             // a format that runparity reads
 	Tests                 // a JSON map of id to status, or a JSON list of tests
 	Totals                // a summary object, which may name its failures
@@ -64,6 +64,17 @@ func NoResult() *Output { return &Output{Report: &result.Report{}} }
 // Yields reports whether the output holds anything to compare.
 func (o *Output) Yields() bool {
 	return o.Kind == Plain || o.Report.Counts.Total() > 0 || len(o.Report.Errors) > 0
+}
+
+// IsRemark reports whether the output is JSON with words but no list or figure, such as {"error": "no summary"}.
+func (o *Output) IsRemark() bool {
+	fields, isObject := o.JSON.(map[string]any)
+	for _, value := range fields {
+		if _, isText := value.(string); !isText && !isHollow(value) {
+			return false
+		}
+	}
+	return o.Kind == Plain && isObject
 }
 
 // Verdict is empty where there is no result to have one.

@@ -38,6 +38,8 @@ func TestEveryShapeOfOutputIsUnderstood(t *testing.T) {
 		"TAP version 13\nok 1 - a\n1..1\n":                                                    "a report: 1 passed, passed",
 		`{"tool": "jest", "status": "passed"}`:                                                "JSON without tests: no tests counted, ",
 		`{"host": "alpha", "size": 3}`:                                                        "JSON without tests: no tests counted, ",
+		`{"suites": [{"cases": []}], "total": 0.0}`:                                           "no result: no tests counted, ",
+		`{"failures": [{"name": "a"}]}`:                                                       "a summary: 1 failed, failed",
 		`[1, 2]`:                                                                              "JSON without tests: no tests counted, ",
 	} {
 		output, err := Reading{}.Read(capture.Bytes(text))

@@ -23,10 +23,24 @@ func recognise(value any, key string) *Output {
 		run.listed = true
 	case (allStatuses(fields) || !statesVerdict(value)) && run.list.addAll(value, result.Other):
 		run.listed = true
+	case isHollow(value):
+		return &Output{Report: &result.Report{}, JSON: value}
 	default:
 		return &Output{Kind: Plain, Report: &result.Report{}, JSON: value}
 	}
 	return run.output(value)
+}
+
+// isHollow reports whether a value is only the frame of a result, as {"suites": [], "total": 0} is.
+func isHollow(value any) bool {
+	switch value := value.(type) {
+	case map[string]any:
+		return isHollow(slices.Collect(maps.Values(value)))
+	case []any:
+		return !slices.ContainsFunc(value, func(item any) bool { return !isHollow(item) })
+	default:
+		return value == nil || value == "" || value == false || value == jsonvalue.Number("0")
+	}
 }
 
 // allStatuses reports whether an object is surely a map of id to status, even with an id such as "name".
@@ -71,7 +85,7 @@ func (r *runObject) read(fields object) bool {
 			fields.left["summary"] = inner.left
 		}
 	}
-	if !r.listed && !r.stated.Has(result.Passed) && (!r.stated.Has(result.Failed) || !hasTotal(fields, inner)) {
+	if !r.listed && len(r.list.tests) == 0 && !r.stated.Has(result.Passed) && (!r.stated.Has(result.Failed) || !hasTotal(fields, inner)) {
 		*r = runObject{list: testList{key: r.list.key}}
 		return false
 	}

@@ -159,7 +159,7 @@ func (j *judge) classifyShape(pair Pair) Change {
 		at := slices.IndexFunc(result.Fields[:], func(field result.Field) bool { return field.String() == difference.Field })
 		weigh(j.classifyField(pair, result.Fields[at]))
 	}
-	if j.before.Kind == external.Tests && j.after.Kind == external.Tests {
+	if j.before.Kind != external.Formatted && j.after.Kind != external.Formatted {
 		for _, extra := range j.diffJSON(j.before.Extras[pair.Before], j.after.Extras[pair.After]) {
 			change.Differences = append(change.Differences, Difference{extra.Path, extra.Before, extra.After})
 			if classOfJSON(extra) == Added {

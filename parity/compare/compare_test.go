@@ -93,6 +93,7 @@ func TestDifferentExecutions(t *testing.T) {
 		"fewer quiet passes":                {run("a=passed b=passed c=failed"), quiet("c=failed", 1), "lost (totals)"},
 		"a failure joins the quiet passes":  {quiet("c=failed", 2), quiet("", 3), "fixed c"},
 		"a failure is gone from a quiet":    {quiet("c=failed", 2), quiet("", 2), "lost c"},
+		"a failure is no longer named":      {run("a=failed"), with(run(""), func(r *result.Report) { r.Counts.Failed = 1 }), "lost a"},
 		"a quiet pass fails":                {quiet("", 3), quiet("c=failed", 2), "regressed c"},
 		"a trusted AFTER vouches":           {cut("a=passed"), run("a=passed b=failed"), "recovered b, recovered (trust)"},
 		"but never for what BEFORE had":     {cut("a=failed b=failed:x c=passed"), run("a=passed b=failed:y"), "fixed a, changed b, lost c, recovered (trust)"},
@@ -114,39 +115,53 @@ func TestWitnessesJudgeTwoParsers(t *testing.T) {
 	approved := WitnessOfTruth(&truth.Expect{Verdict: result.VerdictFailed, Tests: []truth.Test{
 		{Name: "a", Status: result.Failed, Expected: new("3"), Detail: []string{"short"}},
 	}}, run("s/a=passed").Tests)
+	summary := func(failures string) string { return `{"passed": 1, "failed": 2, "failures": [` + failures + `]}` }
 	failure := func(fields string) string { return `[{"name": "s::a", "status": "failed", ` + fields + `}]` }
 	for name, c := range map[string]struct {
 		witnesses           []*Witness
 		before, after, want string
 	}{
-		"ids in each spelling":       {shop, `null`, `{"a": "ok", "s::b": "fail", "s > c": "fail", "s.d": "xfail"}`, "recovered a, recovered s > c, recovered s.d, recovered s::b"},
-		"an id that is only near":    {shop, `{"b": "fail"}`, `{"b": "fail", "s::a ": "ok", "x::c": "fail"}`, "invented s::a , invented x::c"},
-		"a status mended or broken":  {shop, `{"a": "fail", "b": "fail", "c": "fail"}`, `{"a": "ok", "b": "ok", "c": "fail"}`, "recovered a, regressed b"},
-		"wrong in another way":       {shop, `{"a": "skip", "b": "fail"}`, `{"a": "todo", "b": "fail"}`, "changed a"},
-		"new with a wrong status":    {shop, `{"b": "fail"}`, `{"b": "fail", "c": "ok"}`, "invented c"},
-		"skipped for pending":        {shop, `{"b": "fail"}`, `{"b": "fail", "d": "skip"}`, "added d"},
-		"a phantom is gone":          {shop, `{"b": "fail", "x": "ok"}`, `{"b": "fail"}`, "recovered x"},
-		"a failed one, too early":    {shop, `{"b": "fail", "x": "fail"}`, `{"b": "fail"}`, "lost x"},
-		"and with all failures":      {shop, `{"b": "fail", "x": "fail"}`, `{"b": "fail", "c": "fail"}`, "recovered x, recovered c"},
-		"no phantom to a quiet one":  {reading(quiet("b=failed", 2)), `{"b": "fail", "x": "ok"}`, `{"b": "fail", "y": "ok"}`, "lost x, added y"},
-		"more than it counts":        {reading(quiet("b=failed", 1)), `{"b": "fail", "x": "ok"}`, `{"b": "fail", "x": "ok", "y": "ok"}`, "added y, invented (totals)"},
-		"foreign ids, right totals":  {shop, `{"1": "ok", "2": "fail"}`, `{"1": "ok", "2": "fail", "3": "fail", "4": "skip"}`, "recovered 3, recovered 4"},
-		"foreign ids, wrong totals":  {shop, `{"2": "fail"}`, `{"2": "fail", "3": "fail"}`, "regressed 3"},
-		"a summary is mended":        {shop, `{"passed": 1, "failed": 1}`, `{"passed": 1, "failed": 2}`, "recovered (totals)"},
-		"its total follows":          {shop, `{"passed": 1, "failed": 1, "total": 2}`, `{"passed": 1, "failed": 2, "total": 3}`, "recovered (totals)"},
-		"its total alone changes":    {shop, `{"passed": 1, "failed": 2, "total": 4}`, `{"passed": 1, "failed": 2, "total": 3}`, "changed total"},
-		"a summary is broken":        {shop, `{"passed": 1, "failed": 2}`, `{"passed": 2, "failed": 1}`, "regressed (totals)"},
-		"a map carries no text":      {nil, "1..1\nnot ok 1 - a\n  ---\n  message: why\n  ...\n", `{"a": "fail"}`, ""},
-		"a list has lost it":         {nil, `[{"name": "a", "status": "fail", "message": "why"}]`, `{"a": "fail"}`, "changed a"},
-		"a summary names no test":    {nil, "1..2\nok 1 - a\nnot ok 2 - b\n", `{"passed": 1, "failed": 1}`, ""},
-		"a map has lost their names": {nil, `{"a": "ok"}`, `{"passed": 1, "failed": 0}`, "lost a, added (totals)"},
-		"a summary is gone":          {shop, `{"passed": 1, "failed": 2}`, `null`, "lost (totals)"},
-		"and with no witness":        {nil, `{"passed": 1, "failed": 2}`, `null`, "lost (totals)"},
-		"true passes, false green":   {shop, `null`, `{"a": "ok"}`, "regressed (verdict), recovered a"},
-		"an unknown word":            {nil, `{"a": "ok", "b": "MAYBE"}`, `{"a": "ok", "b": "LATER"}`, "changed b"},
-		"the same bytes, no mask":    {nil, failure(`"message": "took 1ms"`), failure(`"message": "took 2ms"`), "changed s::a"},
-		"only stamps are ignored":    {nil, failure(`"at": "2030-01-01T00:00:00Z", "log": "a"`), failure(`"log": "b", "at": "2031-01-01T00:00:00Z"`), "changed s::a"},
-		"beside the totals":          {nil, `{"passed": 1, "failed": 0, "tool": "a", "time": 1}`, `{"passed": 1, "failed": 0, "tool": "b", "time": 1}`, "changed tool"},
+		"ids in each spelling":        {shop, `null`, `{"a": "ok", "s::b": "fail", "s > c": "fail", "s.d": "xfail"}`, "recovered a, recovered s > c, recovered s.d, recovered s::b"},
+		"an id that is only near":     {shop, `{"b": "fail"}`, `{"b": "fail", "s::a ": "ok", "x::c": "fail"}`, "invented s::a , invented x::c"},
+		"a status mended or broken":   {shop, `{"a": "fail", "b": "fail", "c": "fail"}`, `{"a": "ok", "b": "ok", "c": "fail"}`, "recovered a, regressed b"},
+		"wrong in another way":        {shop, `{"a": "skip", "b": "fail"}`, `{"a": "todo", "b": "fail"}`, "changed a"},
+		"new with a wrong status":     {shop, `{"b": "fail"}`, `{"b": "fail", "c": "ok"}`, "invented c"},
+		"skipped for pending":         {shop, `{"b": "fail"}`, `{"b": "fail", "d": "skip"}`, "added d"},
+		"a phantom is gone":           {shop, `{"b": "fail", "x": "ok"}`, `{"b": "fail"}`, "recovered x"},
+		"a failed one, too early":     {shop, `{"b": "fail", "x": "fail"}`, `{"b": "fail"}`, "lost x"},
+		"and with all failures":       {shop, `{"b": "fail", "x": "fail"}`, `{"b": "fail", "c": "fail"}`, "recovered x, recovered c"},
+		"no phantom to a quiet one":   {reading(quiet("b=failed", 2)), `{"b": "fail", "x": "ok"}`, `{"b": "fail", "y": "ok"}`, "lost x, added y"},
+		"more than it counts":         {reading(quiet("b=failed", 1)), `{"b": "fail", "x": "ok"}`, `{"b": "fail", "x": "ok", "y": "ok"}`, "added y, invented (totals)"},
+		"foreign ids, right totals":   {shop, `{"1": "ok", "2": "fail"}`, `{"1": "ok", "2": "fail", "3": "fail", "4": "skip"}`, "recovered 3, recovered 4"},
+		"foreign ids, wrong totals":   {shop, `{"2": "fail"}`, `{"2": "fail", "3": "fail"}`, "regressed 3"},
+		"a summary is mended":         {shop, `{"passed": 1, "failed": 1}`, `{"passed": 1, "failed": 2}`, "recovered (totals)"},
+		"its total follows":           {shop, `{"passed": 1, "failed": 1, "total": 2}`, `{"passed": 1, "failed": 2, "total": 3}`, "recovered (totals)"},
+		"its total alone changes":     {shop, `{"passed": 1, "failed": 2, "total": 4}`, `{"passed": 1, "failed": 2, "total": 3}`, "changed total"},
+		"a summary is broken":         {shop, `{"passed": 1, "failed": 2}`, `{"passed": 2, "failed": 1}`, "regressed (totals)"},
+		"a map carries no text":       {nil, "1..1\nnot ok 1 - a\n  ---\n  message: why\n  ...\n", `{"a": "fail"}`, ""},
+		"a list has lost it":          {nil, `[{"name": "a", "status": "fail", "message": "why"}]`, `{"a": "fail"}`, "changed a"},
+		"a summary names no test":     {nil, "1..2\nok 1 - a\nnot ok 2 - b\n", `{"passed": 1, "failed": 1}`, ""},
+		"a map has lost their names":  {nil, `{"a": "ok"}`, `{"passed": 1, "failed": 0}`, "lost a"},
+		"a summary is gone":           {shop, `{"passed": 1, "failed": 2}`, `null`, "lost (totals)"},
+		"and with no witness":         {nil, `{"passed": 1, "failed": 2}`, `null`, "lost (totals)"},
+		"true passes, false green":    {shop, `null`, `{"a": "ok"}`, "regressed (verdict), recovered a"},
+		"an unknown word":             {nil, `{"a": "ok", "b": "MAYBE"}`, `{"a": "ok", "b": "LATER"}`, "changed b"},
+		"the same bytes, no mask":     {nil, failure(`"message": "took 1ms"`), failure(`"message": "took 2ms"`), "changed s::a"},
+		"only stamps are ignored":     {nil, failure(`"at": "2030-01-01T00:00:00Z", "log": "a"`), failure(`"log": "b", "at": "2031-01-01T00:00:00Z"`), "changed s::a"},
+		"beside the totals":           {nil, `{"passed": 1, "failed": 0, "tool": "a", "time": 1}`, `{"passed": 1, "failed": 0, "tool": "b", "time": 1}`, "changed tool"},
+		"a summary's failure changes": {shop, summary(`{"name": "b", "body": "x"}`), summary(`{"name": "b", "body": "y"}`), "changed b"},
+		"or loses its name":           {nil, summary(`"b", "c"`), summary(`"c"`), "lost b"},
+		"or all do":                   {shop, summary(`"b", "c"`), `{"passed": 1, "failed": 2, "failures": null}`, "lost b, lost c"},
+		"even beside a format":        {nil, "1..3\nok 1 - a\nnot ok 2 - b\nnot ok 3 - c\n", summary(`"c"`), "lost b"},
+		"or gains it":                 {shop, summary(`"c"`), summary(`"b", "c"`), "recovered b"},
+		"a list of failures alone":    {shop, `{"failures": []}`, `{"failures": [{"name": "b"}]}`, "recovered b"},
+		"a summary without pending":   {shop, `null`, `{"passed": 1, "failed": 2, "skipped": 0}`, "recovered (totals)"},
+		"or with them as skipped":     {shop, `null`, `{"passed": 1, "failed": 2, "skipped": 1}`, "recovered (totals)"},
+		"but no more than that":       {shop, `null`, `{"passed": 1, "failed": 2, "skipped": 2}`, "invented (totals)"},
+		"a failure in other JSON":     {nil, `{"run": {"n": 1, "failed": []}}`, `{"run": {"n": 1, "failed": ["a"], "errors": []}}`, "added run.errors, regressed run.failed[0]"},
+		"a failed entry stood for an error": {
+			reading(with(run(""), func(r *result.Report) { r.Errors = []result.RunError{{Message: "t.py did not load"}} })), `{"t.py": "ERROR"}`, `{}`, "lost t.py",
+		},
 		"a reading confirms no new text": {
 			shop, `[{"id": "b", "status": "failed", "message": "x"}]`, `[{"id": "b", "status": "failed", "message": "short"}]`, "changed b",
 		},
@@ -169,6 +184,19 @@ func TestAParserThatIsWrongOnBothSidesGetsAWarning(t *testing.T) {
 	c := Outputs(output, output, Options{Witnesses: []*Witness{WitnessOf(Native, run("a=passed b=failed"))}})
 	if one := c.Captures[0]; !c.Holds() || one.Contradicted != Native || one.StillGreen != Native || *one.After.Score != (Score{Right: 1, Missed: 1}) {
 		t.Errorf("%+v", one)
+	}
+}
+
+func TestGoldenChecksTheFailuresThatASummaryNames(t *testing.T) {
+	approved := WitnessOfTruth(&truth.Expect{
+		Verdict: result.VerdictFailed, Counts: map[string]int{"passed": 1, "failed": 1},
+		Tests: []truth.Test{{Name: "a", Status: result.Passed}, {Name: "b", Status: result.Failed}},
+	}, nil)
+	for failures, want := range map[string]string{``: "", `"b"`: "", `"a"`: "regressed a, lost b"} {
+		c := Golden(approved, printed(t, `{"passed": 1, "failed": 1, "failures": [`+failures+`]}`), Options{})
+		if got := told(c); got != want || want == "" && c.Counts[Preserved] != 2 {
+			t.Errorf("%s: %q, %v", failures, got, c.Counts)
+		}
 	}
 }
 

@@ -25,15 +25,18 @@ func Golden(approved *Witness, output *external.Output, options Options) *Compar
 }
 
 func (j *judge) checkTests(w *Witness) {
-	if !w.accepted && (j.capture.ByTotals || j.after.Kind == external.Totals) {
+	var unnamed result.StatusSet
+	if !w.accepted && j.capture.ByTotals {
 		return
+	} else if !w.accepted && j.after.Kind == external.Totals {
+		unnamed = excused(j.after.Report)
 	}
 	t := &testimony{Witness: w}
 	for _, pair := range w.match(j.after.Report.Tests) {
 		test, own := pair.Before, pair.After
 		change := Change{Class: Preserved, Witness: Approved}
 		switch {
-		case own == nil && !t.callsPhantom(test):
+		case own == nil && !t.callsPhantom(test), test == nil && unnamed.Has(own.Status):
 			continue
 		case own == nil:
 			change.Class, change.Detail = Invented, "there is no such test"

@@ -11,7 +11,7 @@ type testimony struct {
 	*Witness
 	knows         map[*result.Test]*result.Test // a side's test to the witness's own
 	before, after Score
-	missedFailure bool // AFTER lacks a failure that the witness names
+	missedFailure bool // AFTER lacks a failure that the witness names, in a test or outside
 }
 
 // panel is the witnesses that can judge tests, strongest first.
@@ -37,7 +37,9 @@ func hear(witnesses []*Witness, before, after *result.Report, knownIDs bool) (he
 }
 
 func (t *testimony) score(report *result.Report) (score Score, missedFailure bool) {
-	unnamed := t.Unseen | quietAbout(report)
+	unnamed := t.Unseen | excused(report)
+	// A map of statuses can tell of a file that did not load only by a failed entry.
+	missedFailure = t.errors && report.Verdict() != result.VerdictFailed
 	for _, pair := range t.match(report.Tests) {
 		test, own := pair.Before, pair.After
 		switch {

@@ -17,7 +17,11 @@ var (
 	valuePath     = regexp.MustCompile(`(?i)(?:^|\.)(?:expected|actual|want|got|received)\w*(?:$|[.\[])`)
 	followsTotals = regexp.MustCompile(`(?i)^(?:\w+\.)*(?:\w*total\w*|(?:num_?)?tests|count|\w*rate|exit_?code)$`)
 	failureWord   = regexp.MustCompile(`(?i): ?"(?:fail(?:ed|ure)?|error(?:ed)?|not ok)"|"(?:ok|pass(?:ed)?|success)": ?false`)
+	// failures[name=a], or suites[0].error itself
+	failurePath = regexp.MustCompile(`(?i)(?:^|\.)(?:fail(?:ed|ing|ures?)|errors?)(?:_?(?:tests|cases|files))?(?:\[[^.]*\]|\[\w+=[^\]]*\])?$`)
 )
+
+var emptyValues = []string{"", "null", "false", "0", "[]", "{}"}
 
 // comparePlain compares JSON in which no tests were recognised.
 func (j *judge) comparePlain() {
@@ -53,7 +57,7 @@ func classOfJSON(found jsondiff.Difference) Class {
 		return Lost
 	case found.Kind == jsondiff.Replaced:
 		return Changed
-	case failureWord.MatchString(found.After):
+	case failureWord.MatchString(found.After), failurePath.MatchString(found.Path) && !slices.Contains(emptyValues, found.After):
 		return Regressed
 	default:
 		return Added

@@ -11,7 +11,10 @@ import (
 // quiet side lacks is paired with one of its unnamed passes, if one is to spare.
 func (j *judge) allowForQuiet(pairs []Pair) []Pair {
 	before, after := j.before.Report, j.after.Report
-	quietBefore, quietAfter := quietAbout(before), quietAbout(after)
+	quietBefore, quietAfter := quietAbout(before), excused(after)
+	if before.Format == after.Format {
+		quietAfter &^= result.SetOf(result.Failed) // BEFORE shows that the format can name them
+	}
 	if quietBefore|quietAfter == 0 {
 		return pairs
 	}
@@ -50,9 +53,18 @@ func (j *judge) allowForQuiet(pairs []Pair) []Pair {
 // quietAbout returns the statuses whose tests a report leaves unnamed by design, and not by damage.
 func quietAbout(report *result.Report) result.StatusSet {
 	if !report.SummaryDetected {
-		return 0
+		return report.Uncounted
 	}
 	return result.AllStatuses &^ report.FullyNamed()
+}
+
+// excused returns the statuses whose tests a report may leave unnamed and lose nothing.
+// What names one failure could name them all.
+func excused(report *result.Report) result.StatusSet {
+	if result.Tally(report.Tests).Failed > 0 {
+		return quietAbout(report) &^ result.SetOf(result.Failed)
+	}
+	return quietAbout(report)
 }
 
 func unnamedPasses(report *result.Report) int {

@@ -56,7 +56,7 @@ func (j *judge) compareTotals() {
 	if uncounted > 0 {
 		j.note("%s not compared, because one side neither names nor counts their status", terminal.Count(uncounted, "test"))
 	}
-	if rose|fell != 0 {
+	if rose|fell != 0 && before.Counts != after.Counts {
 		class, witness := j.classifyTotals(rose, fell)
 		j.recordRun(class, witness, "totals", before.Counts.String(), after.Counts.String(), "the totals differ")
 	}

@@ -108,10 +108,12 @@ func (w *Witness) match(tests []*result.Test) []Pair {
 	return m.pairs()
 }
 
+// idle holds the statuses of a test that did not run.
+var idle = result.SetOf(result.Skipped, result.Pending)
+
 // agrees compares statuses. Runners and parsers disagree on which of the two
 // words means a test that did not run, so only an approved truth tells them apart.
 func (w *Witness) agrees(a, b result.Status) bool {
-	idle := result.SetOf(result.Skipped, result.Pending)
 	return a == b || w.Source != Approved && idle.Has(a) && idle.Has(b)
 }
 
@@ -132,7 +134,9 @@ func (w *Witness) surplus(counts result.Counts, status result.Status) int {
 // confirmsTotals reports whether the witness counts the same, in the statuses that the report counts.
 func (w *Witness) confirmsTotals(report *result.Report) bool {
 	for _, status := range result.Statuses {
-		if !report.Uncounted.Has(status) && w.surplus(report.Counts, status) != 0 {
+		// A summary with no place for pending tests may leave them out of its skipped ones.
+		alone := report.Uncounted&idle != 0 && report.Counts.Of(status) == w.counts.Of(status)
+		if !report.Uncounted.Has(status) && !alone && w.surplus(report.Counts, status) != 0 {
 			return false
 		}
 	}

@@ -4,10 +4,13 @@ package verify
 import (
 	"context"
 	"fmt"
+	"reflect"
 	"slices"
+	"sync"
 
 	"golang.org/x/sync/errgroup"
 
+	"runparity/adapters/capture"
 	"runparity/adapters/casefolder"
 	"runparity/adapters/external"
 	"runparity/parity/compare"
@@ -24,7 +27,9 @@ type Trial struct {
 	// Judged sees each case with AFTER's output, from any goroutine. It may be nil.
 	Judged func(index int, after *external.Output)
 
-	knownIDs map[*casefolder.Case]bool
+	knownIDs   map[*casefolder.Case]bool
+	ofEmpty    *external.Output // what After makes of an empty capture
+	askedEmpty sync.Once
 }
 
 // Run compares the parsers on every capture.
@@ -111,6 +116,9 @@ func (t *Trial) hear(ctx context.Context, one *casefolder.Case) (h hearing, err 
 	if err == nil {
 		h.after, err = t.After(ctx, one.Name, one.Capture)
 	}
+	if err == nil && h.after.IsRemark() && reflect.DeepEqual(h.before.JSON, h.after.JSON) {
+		err = t.discountRemark(ctx, one, &h)
+	}
 	if err == nil {
 		h.witnesses, h.format, err = witnesses(one, t.Formats, h.before.Own || h.after.Own)
 	}
@@ -118,6 +126,16 @@ func (t *Trial) hear(ctx context.Context, one *casefolder.Case) (h hearing, err 
 		return h, fmt.Errorf("%s: %w", one.Name, err)
 	}
 	return h, nil
+}
+
+// discountRemark takes a remark for no result, if an empty capture gives the same.
+func (t *Trial) discountRemark(ctx context.Context, one *casefolder.Case, h *hearing) error {
+	var err error
+	t.askedEmpty.Do(func() { t.ofEmpty, err = t.After(ctx, one.Name, capture.Capture{Console: capture.Bytes(nil)}) })
+	if t.ofEmpty != nil && reflect.DeepEqual(t.ofEmpty.JSON, h.after.JSON) {
+		h.before, h.after = external.NoResult(), external.NoResult()
+	}
+	return err
 }
 
 func (t *Trial) judge(one *casefolder.Case, h hearing) *compare.Comparison {

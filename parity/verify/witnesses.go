@@ -42,8 +42,8 @@ func witnesses(one *casefolder.Case, formats []string, ownSide bool) (ladder []*
 		}
 		ladder = append(ladder, compare.WitnessOf(source, own))
 	}
-	if endedBadly(process.Exit) || !ownSide && own.SummaryDetected && own.Verdict() == result.VerdictFailed {
-		ladder = append(ladder, &compare.Witness{Source: compare.RunnerEnding, Verdict: result.VerdictFailed})
+	if verdict := ending(process.Exit, own, ownSide); verdict != "" {
+		ladder = append(ladder, &compare.Witness{Source: compare.RunnerEnding, Verdict: verdict})
 	}
 	return ladder, own.Format, nil
 }
@@ -57,7 +57,15 @@ func read(process capture.Capture, blob capture.Blob, formats []string) (*result
 	return adapters.Conclude(process, report, err)
 }
 
-// endedBadly has no opposite: tcltest exits 0 after failures.
-func endedBadly(exit capture.Exit) bool {
-	return exit.Code != nil && *exit.Code != 0 || exit.TimedOut || exit.Signal != ""
+// ending is what speaks against a run: its exit, a failure, or a summary that never came.
+// It never says passed: tcltest exits 0 after failures.
+func ending(exit capture.Exit, own *result.Report, ownSide bool) result.Verdict {
+	switch {
+	case exit.Code != nil && *exit.Code != 0, exit.TimedOut, exit.Signal != "":
+		return result.VerdictFailed
+	case !ownSide && own.Format != "" && (own.Verdict() == result.VerdictFailed || !own.SummaryDetected && !own.Trusted()):
+		return own.Verdict()
+	default:
+		return ""
+	}
 }

@@ -70,7 +70,7 @@ func (a *app) check(ctx context.Context, cmd *cli.Command) error {
 	}
 	if !slices.ContainsFunc(phases, func(phase project.Phase) bool { return call.project.Target(phase) != nil }) {
 		return errors.Join(fmt.Errorf("there is nothing to check: %s has no target for %s in %s", call.project.Dir, phaseNames(phases), project.Sources),
-			forgetEarlierCheck(call.project.Dir))
+			call.forgetEarlierCheck())
 	}
 	files, err := call.openOutputs()
 	if err != nil {
@@ -120,7 +120,7 @@ func (c *checkCall) prepare(ctx context.Context) ([]project.Phase, error) {
 		err = c.checkHistory(ctx, c.cmd)
 	}
 	if err != nil {
-		return nil, errors.Join(err, forgetEarlierCheck(c.project.Dir))
+		return nil, errors.Join(err, c.forgetEarlierCheck())
 	}
 	return phases, nil
 }

@@ -9,6 +9,7 @@ import (
 
 	"runparity/adapters/formats/checkevents"
 	"runparity/fixtures/live"
+	"runparity/harness/runners/plan"
 )
 
 // eventsIn lists the whole lines of a stream as "phase:event", with the status or the test's name where there is one.
@@ -188,4 +189,17 @@ func TestAnOutputThatBreaksChangesNoResult(t *testing.T) {
 	if err := unread.Run(); err != nil {
 		t.Error(err)
 	}
+}
+
+func TestASecondCheckLeavesARunningOnesEventsAlone(t *testing.T) {
+	t.Parallel()
+	dir := folder(t, forge(map[string]string{"lint": "touch began; until [ -e go ]; do sleep 0.05; done", "test": "./green"}))
+	done := make(chan invocation, 1)
+	go func() { done <- invoke(t, dir, "check", "--timeout", "2m") }()
+	await(t, "the first check", func() bool { return plan.Exists(dir, "began") })
+	second := invoke(t, dir, "check", "test")
+	writeFiles(t, dir, map[string]string{"go": ""})
+	(<-done).exits(0)
+	second.exits(2).says("another check")
+	invoke(t, dir, "parse", ".fg/check-events.ndjson").exits(0).prints("1 passed")
 }

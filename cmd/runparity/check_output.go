@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"io"
 	"io/fs"
 	"os"
@@ -54,33 +55,56 @@ func checkPaths(dir string) (events, report string) {
 }
 
 // forgetEarlierCheck leaves no old result that could pass for that of this check, even one that cannot start.
-func forgetEarlierCheck(dir string) error {
-	events, report := checkPaths(dir)
-	if err := os.Remove(report); err != nil && !errors.Is(err, fs.ErrNotExist) {
+// It holds the events until this check ends, since two checks in one file would break each other's lines.
+func (c *checkCall) forgetEarlierCheck() error {
+	events, report := checkPaths(c.project.Dir)
+	if info, err := os.Stat(events); err == nil && info.Mode().IsRegular() {
+		file, err := os.OpenFile(events, os.O_WRONLY, 0)
+		if err != nil {
+			return errors.Join(err, removeIfThere(report))
+		}
+		c.cleanups = append(c.cleanups, func() { _ = file.Close() })
+		if !target.Lock(file) {
+			return fmt.Errorf("another check is writing %s: wait for it, or give this one its own $%s", events, eventsVariable)
+		}
+		// It is emptied, not removed, for the readers that have it open.
+		return errors.Join(file.Truncate(0), removeIfThere(report))
+	}
+	return removeIfThere(report)
+}
+
+func removeIfThere(path string) error {
+	if err := os.Remove(path); !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
-	// It is emptied, not removed, for the readers that have it open.
-	if info, err := os.Stat(events); err == nil && info.Mode().IsRegular() {
-		return os.Truncate(events, 0)
+	return nil
+}
+
+// createOutputs makes .fg and the file of events where they are missing, and touches no content.
+func createOutputs(events, report string) error {
+	folder := filepath.Dir(report)
+	if err := os.Mkdir(folder, 0o755); err == nil {
+		_ = os.WriteFile(filepath.Join(folder, ".gitignore"), []byte("*\n"), 0o644) // a courtesy; the next write shows any real fault
+	} else if !errors.Is(err, fs.ErrExist) {
+		return err
+	}
+	// Opening it for the events shows any fault.
+	_ = os.MkdirAll(filepath.Dir(events), 0o755)
+	if file, err := os.OpenFile(events, os.O_CREATE|os.O_EXCL|os.O_WRONLY, 0o666); err == nil {
+		return file.Close()
 	}
 	return nil
 }
 
 func (c *checkCall) openOutputs() (*checkFiles, error) {
-	if err := forgetEarlierCheck(c.project.Dir); err != nil {
+	path, reportPath := checkPaths(c.project.Dir)
+	if err := errors.Join(createOutputs(path, reportPath), c.forgetEarlierCheck()); err != nil {
 		return nil, err
 	}
 	eventTargets, err := c.openReporters()
 	if err != nil {
 		return nil, err
 	}
-	folder := filepath.Join(c.project.Dir, ".fg")
-	if err := os.Mkdir(folder, 0o755); err == nil {
-		_ = os.WriteFile(filepath.Join(folder, ".gitignore"), []byte("*\n"), 0o644) // a courtesy; the next write shows any real fault
-	} else if !errors.Is(err, fs.ErrExist) {
-		return nil, err
-	}
-	path, reportPath := checkPaths(c.project.Dir)
 	files := &checkFiles{reportPath: reportPath}
 	var writers []io.Writer
 	for _, to := range append([]target.Target{{Name: "events", File: path}}, eventTargets...) {

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -9,6 +10,7 @@ import (
 
 	"runparity/adapters/capture"
 	"runparity/adapters/reporters"
+	"runparity/adapters/result"
 	"runparity/adapters/shell"
 	"runparity/history"
 )
@@ -67,11 +69,16 @@ func (a *app) showRun(_ context.Context, cmd *cli.Command) error {
 	if err := a.nameTrouble(past, others); err != nil {
 		return err
 	}
-	// A label stands for a whole night, in which a green cell must not hide a red one.
-	if slices.Contains(a.operands(cmd), run.Label) {
-		return exitForWorst(append(others, run))
+	if !slices.Contains(a.operands(cmd), run.Label) {
+		return exitForVerdict(report.Verdict())
 	}
-	return exitForVerdict(report.Verdict())
+	// A label stands for a whole night, in which a green cell or shard must not hide a red one.
+	worst := exitForWorst(append(others, run))
+	if run.Shard != (history.Shard{}) {
+		a.say("run %d is only shard %s of %s: export the shards, and merge them with one call of history import", run.ID, run.Shard, run.Label)
+		return cmp.Or(worst, exitForVerdict(result.VerdictUntrusted))
+	}
+	return worst
 }
 
 func circumstances(run *history.Run) string {

@@ -182,6 +182,16 @@ func TestShardsUnderGNUParallelBecomeOneRun(t *testing.T) {
 		runparity --db lone.db history import --gate "$out/1.bundle"`).exits(3).prints("PASSED  3 passed")
 }
 
+func TestOneGreenShardDoesNotStandForItsLabel(t *testing.T) {
+	t.Parallel()
+	dir := folder(t, map[string]string{"run": "#!/bin/sh\necho 1..$#\ncat \"$@\"\n", "a.t": "not ok - a\n", "b.t": "ok - b\n"})
+	invoke(t, dir, "run", "--label", "night", "--shard", "1/2", "--files", "*.t", "--", "./run", "{files}").exits(1)
+	invoke(t, dir, "run", "--label", "night", "--shard", "2/2", "--files", "*.t", "--", "./run", "{files}").exits(0)
+	invoke(t, dir, "history", "show", "night").exits(3).says("only shard 2/2")
+	inShell(t, dir, "runparity history export all.bundle && runparity history import all.bundle").exits(0)
+	invoke(t, dir, "history", "show", "night").exits(1).prints("1 passed, 1 failed")
+}
+
 func TestARerunReachesTheTestsThatAFailureKeptFromRunning(t *testing.T) {
 	t.Parallel()
 	live.Need(t, "pytest")

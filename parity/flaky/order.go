@@ -1,0 +1,85 @@
+package flaky
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"runparity/adapters/capture"
+	"runparity/adapters/result"
+)
+
+// explainPasses is for a test that always fails alone, yet passes in the suite in some cell.
+func (q *inquiry) explainPasses(ctx context.Context, cell capture.Cell) error {
+	alone, err := q.alone(ctx, cell, confirmingRuns, Tally.mixed)
+	if err != nil || alone.never() {
+		return err
+	}
+	q.finding.Kind = Random
+	if alone.mixed() {
+		return nil
+	}
+	order := q.ledger.order[cell]
+	b := &bisection{inquiry: q, cell: q.serial(cell), effect: Tally.inverted}
+	if b.cell == cell {
+		b.alone = alone
+	}
+	needs, _ := b.search(ctx, order[:max(0, slices.Index(order, q.finding.Test))])
+	if needs != nil || q.kindFromSuite() == Mode {
+		q.finding.Kind, q.finding.Needs = Order, needs
+	}
+	return b.err
+}
+
+// findPolluter is for a test that fails in the suite, and alone less often or never.
+func (q *inquiry) findPolluter(ctx context.Context) error {
+	f := q.finding
+	cell := q.serial(f.Cell)
+	before := q.suspect.before[cell]
+	if before == nil {
+		// It failed only in parallel, where any other test may have come first.
+		before = q.ledger.order[cell]
+	}
+	b := &bisection{inquiry: q, cell: cell, effect: failing}
+	if cell == f.Cell {
+		b.alone = f.Alone
+	}
+	polluters, after := b.search(ctx, before)
+	err := b.err
+	if polluters == nil && err == nil && f.Kind == Random {
+		var polluter *result.Test
+		if polluter, err = q.polluterInShuffle(ctx, cell); polluter != nil {
+			f.Kind, f.Polluters, f.Trial = Order, []*result.Test{polluter}, Trial{Cell: f.Cell}
+			f.Repeats = q.suspect.in(f.Cell).runsToSee()
+			f.Notes = append(f.Notes, "the suite shuffles its tests, and this one failed in just the runs where the polluter came first")
+			return nil
+		}
+	}
+	switch {
+	case polluters != nil:
+		f.Kind, f.Polluters, f.Trial = Order, polluters, Trial{cell, append(slices.Clone(polluters), f.Test)}
+		if f.Alone = b.alone; !after.always() || !b.alone.never() {
+			f.Notes = append(f.Notes, fmt.Sprintf("chance plays a part too: it failed %d of %d runs after the polluter", after.Failures, after.Runs))
+		}
+		if !after.always() {
+			f.Repeats = after.runsToSee()
+		}
+	case !f.Alone.never(): // it is random, and running it alone shows that
+	case f.Kind == Random:
+		f.Notes = append(f.Notes, fmt.Sprintf("it passed %d runs alone, and no earlier test clearly brings the failure about", f.Alone.Runs))
+	default:
+		if f.Kind == Broken {
+			f.Kind = Order
+		}
+		f.Notes = append(f.Notes, "it passes alone, yet no earlier test brings the failure about: look for code that runs when another file is loaded")
+	}
+	return err
+}
+
+// serial returns the cell like the given one in which tests share a process and keep their order.
+func (q *inquiry) serial(cell capture.Cell) capture.Cell {
+	if single := (capture.Cell{Mode: capture.Single, TTY: cell.TTY}); slices.Contains(q.cells, single) {
+		return single
+	}
+	return cell
+}

@@ -93,8 +93,8 @@ func (d *Decoder) route(line lines.Line) {
 func (d *Decoder) open(source result.Source) result.Emit {
 	emit := d.fold.Open(source)
 	return func(event result.Event) {
-		if event.Kind == result.TestFinished && event.Test.Detail != nil {
-			clip(&event.Test.Detail.Shape)
+		if event.Kind == result.TestFinished {
+			clip(event.Test)
 		}
 		emit(event)
 		if d.observe != nil {
@@ -103,7 +103,12 @@ func (d *Decoder) open(source result.Source) result.Emit {
 	}
 }
 
-func clip(shape *result.Shape) {
+func clip(test *result.Test) {
+	test.Name, test.ID = lines.Clip(test.Name), lines.Clip(test.ID)
+	if test.Detail == nil {
+		return
+	}
+	shape := &test.Detail.Shape
 	for _, text := range [...]*string{&shape.Description, &shape.Message, &shape.Trace, &shape.Expected, &shape.Actual} {
 		*text = lines.Clip(*text)
 	}

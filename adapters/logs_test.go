@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"runparity/adapters"
+	"runparity/adapters/formats/jsonwalk"
 	"runparity/adapters/lines"
 	"runparity/adapters/result"
 )
@@ -58,6 +59,18 @@ func TestARefusalNamesAPrefixThatHidesAFormat(t *testing.T) {
 		if _, err := adapters.Read(strings.NewReader(log), adapters.Options{}); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: got %v, want %s", log, err, want)
 		}
+	}
+}
+
+func TestInputPastALimitIsClippedOrRefused(t *testing.T) {
+	long := strings.Repeat("x", jsonwalk.MaxValue)
+	refused := read(t, []byte(`{"reportFormat":"CTRF","results":{"tests":[{"name":"a","status":"passed"},{"name":"`+long+`"}]}}`))
+	if reasons := strings.Join(refused.Reasons, " "); refused.Counts.Passed != 1 || !strings.Contains(reasons, "longer than 32 MiB") {
+		t.Errorf("got %s, %.200s", refused.Counts, reasons)
+	}
+	named := read(t, []byte("1..1\nok 1 - "+long[:2*lines.MaxText]+"\n"))
+	if !lines.Clipped(named.Tests[0].Name) || named.Verdict() != result.VerdictPassed {
+		t.Errorf("got %s, with a name of %d bytes", named.Verdict(), len(named.Tests[0].Name))
 	}
 }
 

@@ -38,6 +38,9 @@ func mayReplace(later, earlier *run) bool {
 // compatible reports whether two labels could be the same: an empty one is unknown.
 func compatible(a, b string) bool { return a == "" || b == "" || a == b }
 
+// maxRivals bounds the runs filed under one test, so that time stays linear. An older one is never replaced, and adds up.
+const maxRivals = 100
+
 // runIndex files each run under one of its tests. Only a run that names that
 // test can replace it, which keeps thousands of packages from being compared in pairs.
 type runIndex struct {
@@ -58,15 +61,19 @@ func (x *runIndex) add(later *run) {
 				named = x.filesByTest(later)
 			}
 			x.anchored[key] = slices.DeleteFunc(x.anchored[key], func(earlier *run) bool {
-				x.replaced[earlier] = mayReplace(later, earlier) && x.namesAll(named, earlier)
-				return x.replaced[earlier]
+				if !mayReplace(later, earlier) || !x.namesAll(named, earlier) {
+					return false
+				}
+				x.replaced[earlier] = true
+				return true
 			})
 		}
 		if len(x.anchored[key]) < len(x.anchored[anchor]) {
 			anchor = key
 		}
 	}
-	x.anchored[anchor] = append(x.anchored[anchor], later)
+	rivals := append(x.anchored[anchor], later)
+	x.anchored[anchor] = rivals[max(0, len(rivals)-maxRivals):]
 }
 
 // filesByTest lists the file of each namesake, sorted.

@@ -3,6 +3,7 @@ package jsonwalk
 
 import (
 	"fmt"
+	"io"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -18,12 +19,34 @@ type Walker struct{ decoder *jsontext.Decoder }
 
 // Document calls member for each key of the object that a document is, and gives back what follows it.
 func Document(document format.Document, member func(walker Walker, key string) error) error {
-	walker := Walker{jsontext.NewDecoder(document, Lenient)}
+	source := &bounded{reader: document}
+	source.decoder = jsontext.NewDecoder(source, Lenient)
+	walker := Walker{source.decoder}
 	err := walker.Object(func(key string) error { return member(walker, key) })
 	if err == nil {
 		document.Unread(walker.decoder.UnreadBuffer())
 	}
 	return err
+}
+
+// MaxValue is the longest string of a document, since a string is held whole.
+const MaxValue = 32 << 20
+
+// bounded stops feeding a decoder that has held more than MaxValue without finishing a token.
+type bounded struct {
+	reader  io.Reader
+	decoder *jsontext.Decoder
+	given   int64
+}
+
+func (b *bounded) Read(buffer []byte) (int, error) {
+	room := MaxValue - (b.given - b.decoder.InputOffset())
+	if room <= 0 {
+		return 0, fmt.Errorf("one value is longer than %d MiB", MaxValue>>20)
+	}
+	n, err := b.reader.Read(buffer[:min(int64(len(buffer)), room)])
+	b.given += int64(n)
+	return n, err
 }
 
 // Object calls member for each key. It must read or skip the value.

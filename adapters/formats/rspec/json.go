@@ -9,10 +9,9 @@ import (
 	"time"
 
 	"github.com/charmbracelet/x/ansi"
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
 
 	"runparity/adapters/format"
+	"runparity/adapters/formats/jsonwalk"
 	"runparity/adapters/lines"
 	"runparity/adapters/result"
 )
@@ -78,7 +77,6 @@ func isRSpecFrame(frame string) bool {
 
 // jsonReport reads one document, and never holds more than one example of it.
 type jsonReport struct {
-	decoder    *jsontext.Decoder
 	emit       result.Emit
 	version    string
 	summary    *totals
@@ -90,13 +88,10 @@ func decodeJSON(document format.Document, emit result.Emit) error {
 	if err := skipToOpening(document); err != nil {
 		return err
 	}
-	report := jsonReport{emit: emit, decoder: jsontext.NewDecoder(
-		io.MultiReader(strings.NewReader(opening), document), jsontext.AllowInvalidUTF8(true),
-	)}
-	if err := report.within(report.member); err != nil {
+	report := jsonReport{emit: emit}
+	if err := jsonwalk.Document(reopened{document, io.MultiReader(strings.NewReader(opening), document)}, report.member); err != nil {
 		return err
 	}
-	document.Unread(report.decoder.UnreadBuffer())
 	if report.summary == nil {
 		return errors.New("it has no summary")
 	}
@@ -126,40 +121,32 @@ func skipToOpening(document io.ByteReader) error {
 	return nil
 }
 
-// within calls each for every member or element of the object or array that comes next.
-func (r *jsonReport) within(each func() error) error {
-	_, err := r.decoder.ReadToken()
-	for err == nil && r.decoder.PeekKind() != '}' && r.decoder.PeekKind() != ']' {
-		err = each()
-	}
-	if err == nil {
-		_, err = r.decoder.ReadToken()
-	}
-	return err
+// reopened is a document with the opening that skipToOpening took from it.
+type reopened struct {
+	format.Document
+	whole io.Reader
 }
 
-func (r *jsonReport) member() error {
-	name, err := r.decoder.ReadToken()
-	if err != nil {
-		return err
-	}
-	switch name.String() {
+func (r reopened) Read(buffer []byte) (int, error) { return r.whole.Read(buffer) }
+
+func (r *jsonReport) member(walker jsonwalk.Walker, key string) error {
+	switch key {
 	case "version":
-		return json.UnmarshalDecode(r.decoder, &r.version)
+		return walker.Read(&r.version)
 	case "summary":
-		return json.UnmarshalDecode(r.decoder, &r.summary)
+		return walker.Read(&r.summary)
 	case "messages":
-		return r.within(r.message)
+		return walker.Array(func() error { return r.message(walker) })
 	case "examples":
-		return r.within(r.example)
+		return walker.Array(func() error { return r.example(walker) })
 	default:
-		return r.decoder.SkipValue()
+		return walker.Skip()
 	}
 }
 
-func (r *jsonReport) message() error {
+func (r *jsonReport) message(walker jsonwalk.Walker) error {
 	var text string
-	err := json.UnmarshalDecode(r.decoder, &text)
+	err := walker.Read(&text)
 	if failure, found := readError(ansi.Strip(text)); found {
 		r.errors++
 		r.emit.Error(failure)
@@ -167,9 +154,9 @@ func (r *jsonReport) message() error {
 	return err
 }
 
-func (r *jsonReport) example() error {
+func (r *jsonReport) example(walker jsonwalk.Walker) error {
 	var read example
-	if err := json.UnmarshalDecode(r.decoder, &read); err != nil {
+	if err := walker.Read(&read); err != nil {
 		return err
 	}
 	if read.Status == "" {

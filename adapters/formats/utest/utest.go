@@ -6,10 +6,8 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
-
 	"runparity/adapters/format"
+	"runparity/adapters/formats/jsonwalk"
 	"runparity/adapters/lines"
 	"runparity/adapters/result"
 )
@@ -67,52 +65,34 @@ var statuses = map[string]result.Status{
 }
 
 type reader struct {
-	decoder *jsontext.Decoder
-	emit    result.Emit
-	stats   *stats
-	fatals  int
+	emit   result.Emit
+	stats  *stats
+	fatals int
 }
 
 func decode(document format.Document, emit result.Emit) error {
-	r := &reader{decoder: jsontext.NewDecoder(document, jsontext.AllowInvalidUTF8(true)), emit: emit}
-	if err := r.each('}', r.member); err != nil {
-		return err
-	}
-	document.Unread(r.decoder.UnreadBuffer())
-	r.end()
-	return nil
-}
-
-// each reads the members of an object or an array.
-func (r *reader) each(closing jsontext.Kind, read func() error) error {
-	_, err := r.decoder.ReadToken()
-	for err == nil && r.decoder.PeekKind() != closing {
-		err = read()
-	}
+	r := &reader{emit: emit}
+	err := jsonwalk.Document(document, r.member)
 	if err == nil {
-		_, err = r.decoder.ReadToken()
+		r.end()
 	}
 	return err
 }
 
-func (r *reader) member() error {
-	key, err := r.decoder.ReadToken()
-	if err != nil {
-		return err
-	}
-	switch name := key.String(); {
-	case name == "stats":
-		return json.UnmarshalDecode(r.decoder, &r.stats)
-	case name == "results" && r.decoder.PeekKind() == '[':
-		return r.each(']', r.entry)
+func (r *reader) member(walker jsonwalk.Walker, key string) error {
+	switch key {
+	case "stats":
+		return walker.Read(&r.stats)
+	case "results":
+		return walker.Array(func() error { return r.entry(walker) })
 	default: // "failures" repeats entries of "results"
-		return r.decoder.SkipValue()
+		return walker.Skip()
 	}
 }
 
-func (r *reader) entry() error {
+func (r *reader) entry(walker jsonwalk.Walker) error {
 	var e entry
-	if err := json.UnmarshalDecode(r.decoder, &e); err != nil {
+	if err := walker.Read(&e); err != nil {
 		return err
 	}
 	switch e.Event {

@@ -50,9 +50,9 @@ func (c *checkCall) runPhase(ctx context.Context, phase checkedPhase) *result.Re
 		}
 		return shareOf(phase.Name, phase.Verdict, unstarted)
 	}
-	if c.timeout > 0 {
+	if c.timeout.Duration > 0 {
 		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeout(ctx, time.Duration(c.timeout))
+		ctx, cancel = context.WithTimeout(ctx, c.timeout.Duration)
 		defer cancel()
 	}
 	bar, started := c.board.Add(phase.Name), time.Now()

@@ -10,7 +10,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/urfave/cli/v3"
 
@@ -70,7 +69,7 @@ func (a *app) loadSuite(cmd *cli.Command, name string) (*chosenSuite, error) {
 			return nil, err
 		}
 	}
-	chosen.options.Timeout = time.Duration(entry.Timeout)
+	chosen.options.Timeout = entry.Timeout.Duration
 	if chosen.Format != "" {
 		if err := adapters.CheckFormat(chosen.Format); err != nil {
 			return nil, err

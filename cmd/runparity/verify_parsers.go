@@ -116,11 +116,12 @@ func parsersOf(cmd *cli.Command, project *config.Config) (*parserPair, error) {
 	case cmd.Bool("golden"), before == "" && shared == external.BuiltinName:
 		p.before = parserSide{}
 	}
-	p.timeout = cmp.Or(time.Duration(settings.Timeout), defaultParserTimeout)
+	var err error
 	if text := cmp.Or(cmd.String("parser-timeout"), cmd.String("timeout")); text != "" {
-		return p, (*config.Duration)(&p.timeout).UnmarshalText([]byte(text))
+		err = settings.Timeout.UnmarshalText([]byte(text))
 	}
-	return p, nil
+	p.timeout = cmp.Or(settings.Timeout.Duration, defaultParserTimeout)
+	return p, err
 }
 
 // export copies the revisions. alone says why there is only one parser, if so.

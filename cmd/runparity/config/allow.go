@@ -9,6 +9,7 @@ import (
 	"github.com/pelletier/go-toml/v2"
 
 	"runparity/parity/compare"
+	"runparity/parity/probe"
 )
 
 // Allowance is an intended difference, a known failure or a quarantined test.
@@ -18,7 +19,7 @@ type Allowance struct {
 	Field   string          `toml:"field"`
 	Capture string          `toml:"capture"`
 	Cell    string          `toml:"cell"`
-	Probe   string          `toml:"probe"`
+	Probe   perturbation    `toml:"probe"`
 	Command command         `toml:"command"`
 	Reason  string          `toml:"reason"`
 	Expires *toml.LocalDate `toml:"expires"`
@@ -26,16 +27,26 @@ type Allowance struct {
 
 // These are structs because the decoder gives a string type its text unchecked.
 type (
-	class   struct{ compare.Class }
-	command struct{ name string }
+	class        struct{ compare.Class }
+	command      struct{ name string }
+	perturbation struct{ name string }
 )
 
 func (c *command) UnmarshalText(text []byte) error {
-	known := []string{"diff", "verify", "matrix"}
-	if c.name = string(text); !slices.Contains(known, c.name) {
-		return fmt.Errorf("no allowance applies to the command %q: use one of %s", text, strings.Join(known, ", "))
+	c.name = string(text)
+	return checkAmong("command", c.name, []string{"diff", "verify", "matrix"})
+}
+
+func (p *perturbation) UnmarshalText(text []byte) error {
+	p.name = string(text)
+	return checkAmong("probe", p.name, probe.Names())
+}
+
+func checkAmong(key, name string, known []string) error {
+	if slices.Contains(known, name) {
+		return nil
 	}
-	return nil
+	return fmt.Errorf("no allowance applies to the %s %q: use one of %s", key, name, strings.Join(known, ", "))
 }
 
 // AllowList returns the entries that apply to a command today, and the classes that --allow gives.
@@ -44,7 +55,7 @@ func (c *Config) AllowList(commandName string, classes ...string) (*compare.Allo
 	for i, entry := range c.Allow {
 		allowance := compare.Allowance{
 			Test: entry.Test, Class: entry.Class.Class, Field: entry.Field, Capture: entry.Capture, Cell: entry.Cell,
-			Probe: entry.Probe, Reason: entry.Reason,
+			Probe: entry.Probe.name, Reason: entry.Reason,
 		}
 		if entry.Expires != nil {
 			allowance.Expires = entry.Expires.AsTime(time.UTC)
@@ -54,7 +65,7 @@ func (c *Config) AllowList(commandName string, classes ...string) (*compare.Allo
 			return nil, fmt.Errorf("%s: [[allow]] number %d needs a reason", FileName, i+1)
 		case allowance.String() == "":
 			return nil, fmt.Errorf("%s: [[allow]] number %d would allow everything: give it a test, class, field, capture, cell or probe", FileName, i+1)
-		case entry.Command.name == commandName, entry.Command.name == "" && (entry.Probe == "" && entry.Capture == "" || commandName == "verify"):
+		case entry.Command.name == commandName, entry.Command.name == "" && (entry.Probe.name == "" && entry.Capture == "" || commandName == "verify"):
 			allowances = append(allowances, allowance)
 		}
 	}

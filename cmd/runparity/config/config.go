@@ -3,10 +3,12 @@ package config
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strconv"
 	"strings"
 	"time"
@@ -48,7 +50,8 @@ type Axes struct {
 }
 
 // Duration is a time such as "90s" or "10m". A bare number is seconds.
-type Duration time.Duration
+// It is a struct because the decoder gives an integer type its number unchecked, as nanoseconds.
+type Duration struct{ time.Duration }
 
 // UnmarshalText reads a duration above zero.
 func (d *Duration) UnmarshalText(text []byte) error {
@@ -60,7 +63,7 @@ func (d *Duration) UnmarshalText(text []byte) error {
 	if err != nil || parsed <= 0 {
 		return fmt.Errorf("%q is no duration: write it as 90s, 10m or 1h30m", text)
 	}
-	*d = Duration(parsed)
+	d.Duration = parsed
 	return nil
 }
 
@@ -83,11 +86,26 @@ func Load(dir string) (*Config, error) {
 		return nil, fmt.Errorf("%s: line %d: unknown key %s", path, line, strings.Join(unknown.Errors[0].Key(), "."))
 	case errors.As(err, &invalid):
 		line, _ := invalid.Position()
-		return nil, fmt.Errorf("%s: line %d: %s", path, line, strings.TrimPrefix(invalid.Error(), "toml: "))
+		return nil, fmt.Errorf("%s: line %d: %s", path, line, explain(invalid))
 	case err != nil:
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
 	return config, nil
+}
+
+var wrongType = regexp.MustCompile(`^cannot decode TOML (.+) into .* of type (\S+)$`)
+
+// explain words a value of the wrong type without the names of Go.
+func explain(invalid *toml.DecodeError) string {
+	text := strings.TrimPrefix(invalid.Error(), "toml: ")
+	found := wrongType.FindStringSubmatch(text)
+	if found == nil {
+		return text
+	}
+	wanted := map[string]string{
+		"string": "text in quotes", "[]string": `a list such as ["a", "b"]`, "int": "a whole number", "toml.LocalDate": "a date such as 2030-06-30",
+	}
+	return fmt.Sprintf("this key takes %s, and no %s", cmp.Or(wanted[found[2]], "a table"), found[1])
 }
 
 // Root returns the nearest folder, from dir upwards, with a runparity.toml or a git checkout; else dir.

@@ -64,7 +64,7 @@ func (t *Trial) Probe(ctx context.Context, c *compare.Comparison) ([]Lead, error
 		return nil, err
 	}
 	if !appended {
-		c.Notes = append(c.Notes, "append was not probed: it needs a green and a red console capture of one format")
+		c.Notes = append(c.Notes, "append was not probed: it needs a green and a red console capture")
 	}
 	if n := len(slices.DeleteFunc(slices.Clone(all), func(p probed) bool { return !p.tooLarge })); n > 0 {
 		c.Notes = append(c.Notes, fmt.Sprintf("not probed: %s over %s", terminal.Count(n, "capture"), humanize.IBytes(maxAltered)))
@@ -112,29 +112,34 @@ func (p *probed) keep(lead Lead) {
 	}
 }
 
-// probeAppends puts each red capture after the first green one of its format.
+// probeAppends puts each red capture after the first green one of its format, or else of any.
 func (t *Trial) probeAppends(ctx context.Context, prober probe.Prober, all []probed) (appended bool, err error) {
-	greens, subjects := map[string]*casefolder.Case{}, map[string]probe.Subject{}
+	var formats []string
+	var greens []*casefolder.Case
+	var subjects []probe.Subject
 	for i, one := range all {
-		if one.green && greens[one.format] == nil {
-			greens[one.format] = t.Cases[i]
-			if subjects[one.format], err = subjectOf(ctx, prober, t.Cases[i]); err != nil {
+		if one.green && !slices.Contains(formats, one.format) {
+			subject, err := subjectOf(ctx, prober, t.Cases[i])
+			if err != nil {
 				return false, err
 			}
+			formats, greens, subjects = append(formats, one.format), append(greens, t.Cases[i]), append(subjects, subject)
 		}
 	}
-	fits := func(one probed) bool { return one.red && greens[one.format] != nil }
-	appended = slices.ContainsFunc(all, fits)
-	return appended, t.each(ctx, len(all), func(ctx context.Context, i int) error {
-		if !fits(all[i]) {
+	if len(greens) == 0 || !slices.ContainsFunc(all, func(one probed) bool { return one.red }) {
+		return false, nil
+	}
+	return true, t.each(ctx, len(all), func(ctx context.Context, i int) error {
+		if !all[i].red {
 			return nil
 		}
 		red, err := subjectOf(ctx, prober, t.Cases[i])
 		if err != nil {
 			return err
 		}
-		fault, err := prober.TryAppend(ctx, subjects[all[i].format], red)
-		all[i].keep(Lead{fault, t.Cases[i], greens[all[i].format]})
+		first := max(0, slices.Index(formats, all[i].format))
+		fault, err := prober.TryAppend(ctx, subjects[first], red)
+		all[i].keep(Lead{fault, t.Cases[i], greens[first]})
 		return err
 	})
 }

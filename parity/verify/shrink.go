@@ -188,22 +188,14 @@ func (t *Trial) shrinkFinding(ctx context.Context, dir string, lead Lead) (strin
 		if err != nil {
 			return "", err
 		}
-		// Only captures of one format are appended, so each must stay one.
-		format := red.Format()
-		tryPair := func(green, red probe.Subject) (*probe.Fault, error) {
-			if green.Format() != format || red.Format() != format {
-				return nil, nil
-			}
-			return prober.TryAppend(ctx, green, red)
-		}
-		green, err := shrink(lead.green, func(part probe.Subject) (*probe.Fault, error) { return tryPair(part, red) })
+		green, err := shrink(lead.green, func(part probe.Subject) (*probe.Fault, error) { return prober.TryAppend(ctx, part, red) })
 		if err == nil {
 			err = excerpt(lead.green, name+"-green", green.Console).Write(dir)
 		}
 		if err != nil {
 			return "", err
 		}
-		try = func(part probe.Subject) (*probe.Fault, error) { return tryPair(green, part) }
+		try = func(part probe.Subject) (*probe.Fault, error) { return prober.TryAppend(ctx, green, part) }
 	}
 	subject, err := shrink(lead.on, try)
 	if err != nil {

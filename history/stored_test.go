@@ -81,7 +81,7 @@ func TestVersionOneOpensWhole(t *testing.T) {
 		saved := must(casefolder.Read(versionOne + "/capture"))
 		want := casefolder.Cases("", recording)[0]
 		want.Name, want.Folder, want.Expect = saved.Name, saved.Folder, saved.Expect
-		if diff := cmp.Diff(want, saved, sameBytes); diff != "" || saved.Approved() != nil || len(saved.Expect.Tests) != 2 {
+		if diff := cmp.Diff(want, saved, sameBytes); diff != "" || saved.Expect.IsApproved() || len(saved.Expect.Tests) != 2 {
 			t.Errorf("%s\nwith the truth %+v", diff, saved.Expect)
 		}
 	})

@@ -33,12 +33,12 @@ type Case struct {
 	Expect  *truth.Expect // nil without an expect.json
 }
 
-// Approved returns the case's truth, or nil if it has none that was reviewed.
-func (c *Case) Approved() *truth.Expect {
-	if c.Expect == nil || c.Expect.Approved != nil && !*c.Expect.Approved {
-		return nil
+// TruthPath is where the truth of a case on disk belongs: in its folder, or beside a loose log.
+func (c *Case) TruthPath() string {
+	if c.Folder != "" {
+		return filepath.Join(c.Folder, truth.FileName)
 	}
-	return c.Expect
+	return string(c.Capture.Console.(capture.File)) + truth.Suffix
 }
 
 // manifest is capture.json.

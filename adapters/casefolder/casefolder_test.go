@@ -46,8 +46,8 @@ func TestACaseReadsBackAsItWasWritten(t *testing.T) {
 	check(t, written.Write(t.TempDir()))
 	read, err := Read(written.Folder)
 	check(t, err)
-	if read.Name != "shop-multi-pty-t-a.t-retry-1" || read.Approved() != nil {
-		t.Errorf("%s has the approved truth %+v", read.Name, read.Approved())
+	if read.Name != "shop-multi-pty-t-a.t-retry-1" || read.Expect.IsApproved() {
+		t.Errorf("%s has the approved truth %+v", read.Name, read.Expect)
 	}
 	report, err := adapters.ReadCapture(read.Capture)
 	check(t, err)
@@ -96,11 +96,11 @@ func TestAFailedWriteLeavesNoCase(t *testing.T) {
 
 func TestFindWalksCasesAndLooseLogs(t *testing.T) {
 	root := tree(t, map[string]string{
-		"README.md": "", ".git/config": "", "loose.log": "", "loose.log~": "",
+		"README.md": "", ".git/config": "", "loose.log": "", "loose.log~": "", "loose.log.expect.json": `{"exitCode": 4}`,
 		"junit/bare/output.xml": "", "logs/output.log": "", "logs/other.log": "",
 		"tap/red/output.log": "", "tap/red/output.log.orig": "", "tap/red/expect.json": "\xef\xbb\xbf{\"exitCode\": 3, \"tty\": true}\r\n",
 	})
-	cases, err := Find(root, filepath.Join(root, "loose.log"), filepath.Join(root, "tap", "red"))
+	cases, err := Find(root, filepath.Join(root, "loose.log"), filepath.Join(root, "tap", "red", "output.log"))
 	check(t, err)
 	var names []string
 	for _, one := range cases {
@@ -109,7 +109,7 @@ func TestFindWalksCasesAndLooseLogs(t *testing.T) {
 	if want := []string{"junit/bare", "logs/other.log", "logs/output.log", "loose.log", "tap/red", "loose.log-2", "red"}; !slices.Equal(names, want) {
 		t.Fatalf("found %q, want %q", names, want)
 	}
-	if red := cases[4]; *red.Capture.Exit.Code != 3 || red.Cell.TTY != capture.PTY || red.Approved() == nil {
+	if red := cases[4]; *red.Capture.Exit.Code != 3 || red.Cell.TTY != capture.PTY || *cases[3].Capture.Exit.Code != 4 {
 		t.Errorf("read %+v", red)
 	}
 }

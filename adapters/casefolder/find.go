@@ -1,6 +1,7 @@
 package casefolder
 
 import (
+	"errors"
 	"fmt"
 	"io/fs"
 	"os"
@@ -15,17 +16,11 @@ import (
 
 // Find returns the captures at the paths, in order. A path is a log, a case
 // folder, or a tree of both, whose cases are named by their place in it.
-// Hidden files and Markdown in a tree are no captures.
+// Hidden files and Markdown in a tree are no captures, nor is the truth beside a log.
 func Find(paths ...string) ([]*Case, error) {
 	var found finder
 	for _, location := range paths {
-		info, err := os.Stat(location)
-		if err != nil {
-			return nil, err
-		}
-		if !info.IsDir() {
-			found.addLog(location, filepath.Base(location))
-		} else if err := found.addFolder(location, ""); err != nil {
+		if err := found.add(location); err != nil {
 			return nil, err
 		}
 	}
@@ -35,8 +30,30 @@ func Find(paths ...string) ([]*Case, error) {
 
 type finder struct{ cases []*Case }
 
-func (f *finder) addLog(location, name string) {
-	f.cases = append(f.cases, &Case{Name: name, Capture: capture.Capture{Console: capture.File(location)}})
+// add takes the output file of a case folder for that case.
+func (f *finder) add(location string) error {
+	folder, name := filepath.Dir(location), filepath.Base(location)
+	switch info, err := os.Stat(location); {
+	case errors.Is(err, fs.ErrNotExist):
+		return fmt.Errorf("%s: no such file or folder", location)
+	case err != nil:
+		return err
+	case info.IsDir():
+		return f.addFolder(location, "")
+	case isOutput(name) && isFile(filepath.Join(folder, truth.FileName)):
+		return f.addFolder(folder, "")
+	default:
+		return f.addLog(location, name)
+	}
+}
+
+func (f *finder) addLog(location, name string) error {
+	if strings.HasSuffix(name, truth.Suffix) {
+		return nil
+	}
+	log := &Case{Name: name, Capture: capture.Capture{Console: capture.File(location)}}
+	f.cases = append(f.cases, log)
+	return log.readTruth()
 }
 
 func (f *finder) addFolder(folder, name string) error {
@@ -62,7 +79,7 @@ func (f *finder) addFolder(folder, name string) error {
 		case entry.IsDir():
 			err = f.addFolder(location, inner)
 		case isFile(location):
-			f.addLog(location, inner)
+			err = f.addLog(location, inner)
 		case entry.Type() == fs.ModeSymlink:
 			err = fmt.Errorf("%s is a link to no file, which is not followed: name its target instead", location)
 		}

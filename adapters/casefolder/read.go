@@ -40,16 +40,20 @@ func Read(folder string) (*Case, error) {
 	return found, found.readManifest()
 }
 
-// outputsAmong leaves out the copies that editors and merges put beside a file.
 func outputsAmong(entries []fs.DirEntry) []string {
 	var outputs []string
 	for _, entry := range entries {
-		extension, isOutput := strings.CutPrefix(entry.Name(), outputPrefix)
-		if isOutput && !entry.IsDir() && !strings.ContainsAny(extension, ".~") {
+		if isOutput(entry.Name()) && !entry.IsDir() {
 			outputs = append(outputs, entry.Name())
 		}
 	}
 	return outputs
+}
+
+// isOutput leaves out the copies that editors and merges put beside a file.
+func isOutput(name string) bool {
+	extension, found := strings.CutPrefix(name, outputPrefix)
+	return found && !strings.ContainsAny(extension, ".~")
 }
 
 func isFile(path string) bool {
@@ -58,7 +62,7 @@ func isFile(path string) bool {
 }
 
 func (c *Case) readTruth() (err error) {
-	if c.Expect, err = truth.Load(filepath.Join(c.Folder, truth.FileName)); errors.Is(err, fs.ErrNotExist) {
+	if c.Expect, err = truth.Load(c.TruthPath()); errors.Is(err, fs.ErrNotExist) {
 		return nil
 	} else if err != nil {
 		return err

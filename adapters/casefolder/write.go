@@ -14,7 +14,6 @@ import (
 
 	"runparity/adapters"
 	"runparity/adapters/capture"
-	"runparity/adapters/result"
 	"runparity/adapters/shell"
 	"runparity/adapters/truth"
 )
@@ -86,42 +85,8 @@ func (c *Case) draft() (*truth.Expect, error) {
 	if process.Exit.Code != nil {
 		report.WeighExit(*process.Exit.Code)
 	}
-	expect.Verdict, expect.Trusted = report.Verdict(), new(report.Trusted())
-	expect.Counts, expect.Tests = map[string]int{}, []truth.Test{}
-	for _, status := range result.Statuses {
-		if n := report.Counts.Of(status); !report.Uncounted.Has(status) && (n > 0 || status != result.Other) {
-			expect.Counts[status.String()] = n
-		}
-	}
-	for _, test := range report.Tests {
-		if test.Name != "" {
-			expect.Tests = append(expect.Tests, draftTest(test))
-		}
-	}
+	expect.Draft(report)
 	return expect, nil
-}
-
-func draftTest(test *result.Test) truth.Test {
-	draft := truth.Test{Name: test.Name, Status: test.Status}
-	if test.Flaky {
-		draft.Flaky = new(true)
-	}
-	if test.Status != result.Failed {
-		return draft
-	}
-	shape := test.Shape()
-	draft.Description, draft.Expected, draft.Actual = stated(shape.Description), stated(shape.Expected), stated(shape.Actual)
-	if line, _, _ := strings.Cut(shape.Message, "\n"); line != "" && test.RawStatus() != result.Unfinished {
-		draft.Detail = []string{line}
-	}
-	return draft
-}
-
-func stated(text string) *string {
-	if text == "" {
-		return nil
-	}
-	return &text
 }
 
 func writeJSON[T any](path string, value T) error {

@@ -16,12 +16,16 @@ func recognise(value any, key string) *Output {
 		return NoResult()
 	}
 	run := &runObject{list: testList{key: key}}
+	if isStatusMap(value) {
+		run.listed = run.list.addAll(value, result.Other)
+		return run.output(value)
+	}
 	fields, isObject := objectOf(value)
 	switch {
 	case isObject && run.read(fields):
-	case isObject && !allStatuses(fields) && run.list.addAll([]any{value}, result.Other): // JSON lines, of which there is one
+	case isObject && run.list.addAll([]any{value}, result.Other): // JSON lines, of which there is one
 		run.listed = true
-	case (allStatuses(fields) || !statesVerdict(value)) && run.list.addAll(value, result.Other):
+	case !statesVerdict(value) && run.list.addAll(value, result.Other):
 		run.listed = true
 	case isHollow(value):
 		return &Output{Report: &result.Report{}, JSON: value}
@@ -43,14 +47,15 @@ func isHollow(value any) bool {
 	}
 }
 
-// allStatuses reports whether an object is surely a map of id to status, even with an id such as "name".
-func allStatuses(fields object) bool {
-	for _, value := range fields.left {
-		if word, _ := value.(string); statusOf(word) == result.Other {
+// isStatusMap reports whether a value is surely a map of id to status, even with an id such as "name".
+func isStatusMap(value any) bool {
+	entries, isObject := value.(map[string]any)
+	for _, entry := range entries {
+		if word, _ := entry.(string); statusOf(word) == result.Other {
 			return false
 		}
 	}
-	return true
+	return isObject
 }
 
 // statesVerdict keeps {"tool": "jest", "status": "passed"} from being read as two tests.

@@ -2,7 +2,6 @@ package main
 
 import (
 	"cmp"
-	"path/filepath"
 
 	"runparity/adapters/capture"
 	"runparity/adapters/casefolder"
@@ -33,7 +32,7 @@ func (a *app) accept(comparison *compare.Comparison, cases []*casefolder.Case, r
 		if output.Concludes {
 			expect.Trusted = new(output.Report.Trusted())
 		}
-		if err := expect.Save(truthPath(one)); err != nil {
+		if err := expect.Save(one.TruthPath()); err != nil {
 			return err
 		}
 		accepted[one.Name] = true
@@ -41,12 +40,4 @@ func (a *app) accept(comparison *compare.Comparison, cases []*casefolder.Case, r
 	comparison.Accept(accepted)
 	a.say("accepted the result of %s as the truth", terminal.Count(len(accepted), "capture"))
 	return nil
-}
-
-// truthPath is for a capture on disk.
-func truthPath(one *casefolder.Case) string {
-	if one.Folder != "" {
-		return filepath.Join(one.Folder, truth.FileName)
-	}
-	return string(one.Capture.Console.(capture.File)) + truth.Suffix
 }

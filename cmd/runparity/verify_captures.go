@@ -1,10 +1,10 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -15,7 +15,6 @@ import (
 	"runparity/adapters/capture"
 	"runparity/adapters/casefolder"
 	"runparity/adapters/terminal"
-	"runparity/adapters/truth"
 	"runparity/cmd/runparity/config"
 	"runparity/harness"
 	"runparity/harness/runners/plan"
@@ -69,38 +68,13 @@ func (a *app) findCaptures(cmd *cli.Command, project *config.Config) (set *captu
 	if len(paths) == 0 {
 		return nil, errors.New("there are no captures: give logs or folders, --history N, or a suite's command after --")
 	}
-	if set.cases, err = findCases(paths); err == nil && len(set.cases) == 0 {
+	if set.cases, err = casefolder.Find(paths...); err == nil && len(set.cases) == 0 {
 		err = fmt.Errorf("there are no captures in %s", strings.Join(paths, ", "))
 	}
+	for _, one := range set.cases {
+		err = cmp.Or(err, refusePipe(one))
+	}
 	return set, err
-}
-
-// findCases gives a loose log the truth that lies beside it, and takes a case's output file for the case.
-func findCases(paths []string) ([]*casefolder.Case, error) {
-	paths = slices.Clone(paths)
-	for i, path := range paths {
-		if _, err := os.Stat(filepath.Join(filepath.Dir(path), truth.FileName)); err == nil {
-			if saved, err := casefolder.Read(filepath.Dir(path)); err == nil && saved.Capture.Console == capture.File(filepath.Clean(path)) {
-				paths[i] = saved.Folder
-			}
-		}
-	}
-	cases, err := casefolder.Find(paths...)
-	cases = slices.DeleteFunc(cases, func(one *casefolder.Case) bool { return strings.HasSuffix(one.Name, truth.Suffix) })
-	for _, one := range cases {
-		if err != nil || one.Folder != "" {
-			continue
-		}
-		if one.Expect, err = truth.Load(truthPath(one)); err == nil {
-			one.Capture.Exit.Code = one.Expect.ExitCode
-		} else if errors.Is(err, fs.ErrNotExist) {
-			err = nil
-		}
-		if err == nil {
-			err = refusePipe(one)
-		}
-	}
-	return cases, err
 }
 
 // refusePipe refuses a capture such as <(gh run view --log): the second parser would find it drained.

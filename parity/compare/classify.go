@@ -2,6 +2,7 @@ package compare
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -90,7 +91,7 @@ func (j *judge) classifyNew(test *result.Test) Change {
 	said, by := j.panel.judge(test)
 	switch {
 	case said == right:
-		return Change{Class: Recovered, Witness: by.Source}
+		return j.classifyFound(test, by)
 	case said == wrong:
 		return Change{Class: Invented, Witness: by.Source, Detail: by.truthOf(test)}
 	case said == phantom:
@@ -104,6 +105,18 @@ func (j *judge) classifyNew(test *result.Test) Change {
 	default:
 		return Change{Class: Added}
 	}
+}
+
+// classifyFound is for a new test with the right status, which must not bring values of another.
+func (j *judge) classifyFound(test *result.Test, confirmer *testimony) Change {
+	for _, field := range []result.Field{result.Expected, result.Actual} {
+		if said, by := j.panel.judgeField(test, field); said == wrong {
+			if truly, text := by.knows[test].Shape().Get(field), test.Shape().Get(field); otherValue(truly, text) {
+				return Change{Class: Invented, Witness: by.Source, Detail: fmt.Sprintf("its %s value is %.60q, not %.60q", field, truly, text)}
+			}
+		}
+	}
+	return Change{Class: Recovered, Witness: confirmer.Source}
 }
 
 const judgedByTotals = "judged by the totals"

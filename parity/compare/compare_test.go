@@ -115,6 +115,7 @@ func TestWitnessesJudgeTwoParsers(t *testing.T) {
 	approved := WitnessOfTruth(&truth.Expect{Verdict: result.VerdictFailed, Tests: []truth.Test{
 		{Name: "a", Status: result.Failed, Expected: new("3"), Detail: []string{"short"}},
 	}}, run("s/a=passed").Tests)
+	values := reading(with(run("s/a=failed"), func(r *result.Report) { r.Tests[0].Edit().Shape = result.Shape{Expected: "3 jars", Actual: "4 jars"} }))
 	summary := func(failures string) string { return `{"passed": 1, "failed": 2, "failures": [` + failures + `]}` }
 	failure := func(fields string) string { return `[{"name": "s::a", "status": "failed", ` + fields + `}]` }
 	for name, c := range map[string]struct {
@@ -162,6 +163,10 @@ func TestWitnessesJudgeTwoParsers(t *testing.T) {
 		"a failed entry stood for an error": {
 			reading(with(run(""), func(r *result.Report) { r.Errors = []result.RunError{{Message: "t.py did not load"}} })), `{"t.py": "ERROR"}`, `{}`, "lost t.py",
 		},
+		"values are filled in":            {values, failure(`"message": "x"`), failure(`"message": "x", "expected": "'3 jars'\n", "actual": "4"`), "added s::a"},
+		"the wrong way round":             {values, failure(`"message": "x"`), failure(`"message": "x", "expected": "4 jars", "actual": "3 jars"`), "changed s::a"},
+		"a test is found with its values": {values, `null`, failure(`"expected": "3 jars"`), "recovered s::a"},
+		"or with others":                  {values, `null`, failure(`"expected": "7 jars"`), "invented s::a"},
 		"a reading confirms no new text": {
 			shop, `[{"id": "b", "status": "failed", "message": "x"}]`, `[{"id": "b", "status": "failed", "message": "short"}]`, "changed b",
 		},

@@ -2,6 +2,7 @@ package compare
 
 import (
 	"strings"
+	"unicode"
 
 	"runparity/adapters/result"
 	"runparity/adapters/truth"
@@ -154,7 +155,7 @@ const (
 )
 
 // onField judges a field of a test, which the witness knows as own. Parsers
-// word the same failure differently, so only an approved truth calls a text wrong.
+// word the same failure differently, so only an approved truth calls a message wrong.
 func (w *Witness) onField(own, test *result.Test, field result.Field) opinion {
 	if w.Source == Approved {
 		switch agrees, stated := w.stated[own].Judge(field, test.Shape()); {
@@ -168,6 +169,22 @@ func (w *Witness) onField(own, test *result.Test, field result.Field) opinion {
 	}
 	if text := strings.TrimSpace(test.Shape().Get(field)); text != "" && text == strings.TrimSpace(own.Shape().Get(field)) {
 		return right
+	} else if field&valueFields != 0 && w.Source == OwnReading && otherValue(text, own.Shape().Get(field)) {
+		return wrong
 	}
 	return unknown
+}
+
+const valueFields = result.Expected | result.Actual
+
+// otherValue tells two values from two spellings of one, which differ in quotes, layout or how much they keep.
+func otherValue(a, b string) bool {
+	bare := func(r rune) rune {
+		if unicode.IsLetter(r) || unicode.IsDigit(r) {
+			return unicode.ToLower(r)
+		}
+		return -1
+	}
+	a, b = strings.Map(bare, a), strings.Map(bare, b)
+	return !strings.Contains(a, b) && !strings.Contains(b, a)
 }

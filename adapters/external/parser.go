@@ -10,7 +10,6 @@ import (
 	"path/filepath"
 	"regexp"
 	"strconv"
-	"strings"
 	"time"
 
 	"github.com/dustin/go-humanize"
@@ -22,12 +21,6 @@ import (
 
 // BuiltinName stands for runparity's own readers where a parser's command is asked for.
 const BuiltinName = "builtin"
-
-// The most that is taken of what a parser prints.
-const (
-	maxOutput = 128 << 20
-	maxStderr = 8 << 10 // at each end
-)
 
 // Parser reads the console of a named capture. A crash is an Output, and no error.
 type Parser func(ctx context.Context, name string, process capture.Capture) (*Output, error)
@@ -64,12 +57,14 @@ type Starter func(context.Context, Process) (capture.Exit, error)
 
 // Command is a user's parser.
 type Command struct {
-	Line    string // for the shell
-	Dir     string
-	Env     []string
-	Timeout time.Duration // for one capture
-	Reading Reading
-	Start   Starter
+	Line string // for the shell
+	Dir  string
+	Env  []string
+	// Export is the temporary folder that stands in for Checkout, if there is one.
+	Export, Checkout string
+	Timeout          time.Duration // for one capture
+	Reading          Reading
+	Start            Starter
 }
 
 var callsRunparity = regexp.MustCompile(`\brunparity(?:\.exe)?["']? +parse\b`)
@@ -116,7 +111,7 @@ func (c Command) run(ctx context.Context, argv []string, name string, process ca
 	case exit.Code == nil || exit.Signal != "":
 		reason = "was ended by " + exit.Signal
 	default:
-		output, reason = c.interpret(stdout.data, *exit.Code, len(stderr.head) > 0)
+		output, reason = c.interpret(c.withSteadyPaths(stdout.data, file.Name()), *exit.Code, len(stderr.head) > 0)
 	}
 	if reason != "" {
 		output = NoResult()
@@ -124,6 +119,17 @@ func (c Command) run(ctx context.Context, argv []string, name string, process ca
 		output.Crash.NotFound = exit.Code != nil && (*exit.Code == 126 || *exit.Code == 127)
 	}
 	return output, nil
+}
+
+// withSteadyPaths undoes the temporary names that runparity gave the parser, which differ from run to run.
+func (c Command) withSteadyPaths(stdout []byte, file string) []byte {
+	if c.Export != "" {
+		stdout = bytes.ReplaceAll(stdout, []byte(c.Export), []byte(c.Checkout))
+	}
+	if temporary, _ := filepath.Match(temporaryCapture, filepath.Base(file)); temporary {
+		stdout = bytes.ReplaceAll(stdout, []byte(filepath.Base(file)), []byte("capture.log"))
+	}
+	return stdout
 }
 
 // interpret returns the output, or the reason why it counts as a crash.
@@ -147,6 +153,8 @@ func (c Command) interpret(stdout []byte, code int, complained bool) (*Output, s
 	}
 }
 
+const temporaryCapture = "runparity-capture-*.log"
+
 // openAsFile gives a blob an absolute path, which is temporary unless it has one.
 func openAsFile(blob capture.Blob) (*os.File, func(), error) {
 	if path, onDisk := blob.(capture.File); onDisk {
@@ -157,7 +165,7 @@ func openAsFile(blob capture.Blob) (*os.File, func(), error) {
 		file, err := os.Open(absolute)
 		return file, func() { _ = file.Close() }, err
 	}
-	file, err := os.CreateTemp("", "runparity-*.log")
+	file, err := os.CreateTemp("", temporaryCapture)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -169,39 +177,4 @@ func openAsFile(blob capture.Blob) (*os.File, func(), error) {
 		release()
 	}
 	return file, release, err
-}
-
-var errTooLong = errors.New("too much output")
-
-type limitedBuffer struct{ data []byte }
-
-func (b *limitedBuffer) Write(data []byte) (int, error) {
-	if len(b.data)+len(data) > maxOutput {
-		return 0, errTooLong
-	}
-	b.data = append(b.data, data...)
-	return len(data), nil
-}
-
-// bothEnds keeps the start and the end: languages differ in where they put the cause of a crash.
-type bothEnds struct {
-	head, tail []byte
-	clipped    bool
-}
-
-func (b *bothEnds) Write(data []byte) (int, error) {
-	room := min(len(data), maxStderr-len(b.head))
-	b.head, b.tail = append(b.head, data[:room]...), append(b.tail, data[room:]...)
-	if excess := len(b.tail) - maxStderr; excess > 0 {
-		b.tail, b.clipped = b.tail[:copy(b.tail, b.tail[excess:])], true
-	}
-	return len(data), nil
-}
-
-func (b *bothEnds) String() string {
-	gap := ""
-	if b.clipped {
-		gap = "\n[…]\n"
-	}
-	return strings.ReplaceAll(string(b.head)+gap+string(b.tail), "\r\n", "\n")
 }

@@ -211,11 +211,14 @@ func (a *app) ready(ctx context.Context, p *parserPair, side *parserSide) error 
 		return nil
 	}
 	// Python would leave its caches in the working tree, beside a shim.
-	dir, env := p.dir, []string{"RUNPARITY_ROOT=" + p.root, "PYTHONDONTWRITEBYTECODE=1"}
-	if side.export != nil {
-		dir, env = side.export.Dir(), append(env, revision.HookVariables...)
+	side.command = external.Command{
+		Line: side.line, Dir: p.dir, Env: []string{"RUNPARITY_ROOT=" + p.root, "PYTHONDONTWRITEBYTECODE=1"},
+		Timeout: p.timeout, Reading: p.reading, Start: startProcess,
 	}
-	side.command = external.Command{Line: side.line, Dir: dir, Env: env, Timeout: p.timeout, Reading: p.reading, Start: startProcess}
+	if command := &side.command; side.export != nil {
+		command.Dir, command.Export, command.Checkout = side.export.Dir(), side.export.Root, p.root
+		command.Env = append(command.Env, revision.HookVariables...)
+	}
 	side.parser = side.command.Parser()
 	if !p.builds(side) {
 		return nil
@@ -227,7 +230,7 @@ func (a *app) ready(ctx context.Context, p *parserPair, side *parserSide) error 
 	}
 	defer os.Remove(log.Name())
 	defer log.Close()
-	exit, err := proc.Run(ctx, proc.Spec{Argv: shell.Command(p.build), Dir: dir, Env: env, Output: log})
+	exit, err := proc.Run(ctx, proc.Spec{Argv: shell.Command(p.build), Dir: side.command.Dir, Env: side.command.Env, Output: log})
 	if err != nil || exit.Code != nil && *exit.Code == 0 {
 		return err
 	}

@@ -134,6 +134,14 @@ func TestALibraryMustComeFromItsExport(t *testing.T) {
 	verify(`PYTHONPATH="src:$RUNPARITY_ROOT/src" python3 "$RUNPARITY_ROOT/cli.py"`).exits(0).prints("1 preserved")
 }
 
+func TestTemporaryPathsInAnOutputAreNoDifference(t *testing.T) {
+	dir := awkRepository(t)
+	invoke(t, dir, "run", "--", "cat", "logs/red.log").exits(1)
+	writeFiles(t, dir, map[string]string{"parse.awk": "# tidy\n" + awkParser})
+	parser := `printf '{"in": "%s", "from": "%s", "tests": %s}' "$PWD" "$RUNPARITY_FILE" "$(` + awkCommand + `)"`
+	invoke(t, dir, "verify", "--parser", parser, "--history", "1").exits(0).prints("Parity holds: 3 preserved")
+}
+
 func TestDependenciesAreLinkedAndBuildOutputIsNot(t *testing.T) {
 	dir := awkRepository(t)
 	writeFiles(t, dir, map[string]string{

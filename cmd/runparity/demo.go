@@ -45,7 +45,7 @@ func (a *app) demo(_ context.Context, cmd *cli.Command) error {
 		return errors.New("demo takes at most one folder")
 	}
 	if !onPath("sh") || !onPath("awk") {
-		return errors.New("the demo's parsers are awk scripts: put sh and awk on PATH (on Windows, Git Bash has both)")
+		return errors.New("the demo's parsers are awk scripts: put sh and awk on PATH (on Windows, install Git for Windows)")
 	}
 	kept := cmd.Args().First()
 	dir := kept

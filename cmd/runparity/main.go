@@ -9,12 +9,14 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"runtime"
 	"slices"
 	"syscall"
 
 	"github.com/urfave/cli/v3"
 
 	"runparity/adapters/progress"
+	"runparity/adapters/shell"
 	"runparity/adapters/terminal"
 )
 
@@ -31,6 +33,9 @@ type app struct {
 func main() {
 	if os.Getenv("GOGC") == "" {
 		paceCollector()
+	}
+	if runtime.GOOS == "windows" {
+		shell.BorrowFromGit()
 	}
 	board := progress.NewBoard(os.Stderr)
 	a := &app{stdin: os.Stdin, stdout: board.Above(os.Stdout), stderr: board.Above(os.Stderr), board: board}

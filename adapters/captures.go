@@ -25,6 +25,7 @@ func ReadCapture(process capture.Capture) (*result.Report, error) {
 		if report, err := ReadBlob(process.Side, Options{}); !IsUnreadable(err) {
 			return Conclude(process, report, err)
 		}
+		process.Side = nil
 	}
 	report, err := ReadBlob(process.Console, Options{Formats: process.Formats})
 	return Conclude(process, report, err)
@@ -48,6 +49,11 @@ func Conclude(process capture.Capture, report *result.Report, readErr error) (*r
 		report = &result.Report{Reasons: []string{readErr.Error()}}
 	} else if readErr != nil {
 		return nil, readErr
+	}
+	if process.Side != nil {
+		for i, reason := range report.Reasons {
+			report.Reasons[i] = "side channel: " + reason // its lines are not the console's
+		}
 	}
 	fail := func(message string) {
 		report.Errors = append(report.Errors, result.RunError{Message: message + running(report), File: process.Name})

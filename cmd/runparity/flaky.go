@@ -81,7 +81,7 @@ func (a *app) investigate(ctx context.Context, cmd *cli.Command, storeErr *error
 	}
 	bar := a.board.Add("flaky")
 	defer bar.Done()
-	group, shown := newGroup(), map[capture.Cell]bool{}
+	group, shown, hidesFailures := newGroup(), map[capture.Cell]bool{}, false
 	lab := &flaky.Lab{
 		Mask: compare.Mask, Cells: cellsToTry(suite.Suite, main), Repeat: cmd.Int("repeat"), Only: cmd.Args().First(),
 		Limit: cmd.Int("limit"), ByFile: !suite.Runner().SelectsTests, Working: bar.Doing,
@@ -100,6 +100,9 @@ func (a *app) investigate(ctx context.Context, cmd *cli.Command, storeErr *error
 			return nil, err
 		}
 		defer outcome.Close()
+		if report := outcome.Report; report.Counts.Failed > 0 && report.ExitCode != nil && *report.ExitCode == 0 {
+			hidesFailures = true
+		}
 		// Only whole runs are stored: a test that passes alone and fails in its suite is not flaky.
 		if trial.Tests == nil {
 			if isUnreadable(outcome) {
@@ -115,7 +118,7 @@ func (a *app) investigate(ctx context.Context, cmd *cli.Command, storeErr *error
 		return nil, err
 	}
 	for _, finding := range found.Findings {
-		if finding.Reproduce, err = suite.reproduce(ctx, finding); err != nil {
+		if finding.Reproduce, err = suite.reproduce(ctx, finding, hidesFailures); err != nil {
 			finding.Notes = append(finding.Notes, "no command reproduces it: "+err.Error())
 		}
 	}

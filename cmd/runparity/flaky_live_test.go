@@ -84,9 +84,13 @@ func TestFlakyNamesThePolluterOfEachRunner(t *testing.T) {
 			if name == "sh" {
 				args = append(args, "--files", "t/*.sh")
 			}
-			got := printed[flakyDocument](invoke(t, folder(t, c.files), append(append(args, "--"), c.command...)...).exits(1))
+			dir := folder(t, c.files)
+			got := printed[flakyDocument](invoke(t, dir, append(append(args, "--"), c.command...)...).exits(1))
 			if got.kinds() != c.want {
-				t.Errorf("got %s", got.kinds())
+				t.Fatalf("got %s", got.kinds())
+			}
+			if again := inShell(t, dir, got.Tests[0].Reproduce).prints(got.Tests[0].Name); again.code == 0 {
+				t.Errorf("%s exits 0", got.Tests[0].Reproduce)
 			}
 		})
 	}

@@ -13,8 +13,8 @@ import (
 )
 
 // reproduce returns the runner's own command for a finding. Where that needs a
-// terminal, a pipe or many tries, it goes behind `runparity run`, which gives them.
-func (s *chosenSuite) reproduce(ctx context.Context, finding *flaky.Finding) (string, error) {
+// terminal, a pipe or many tries, or exits 0 on a failure as tcltest does, it goes behind `runparity run`.
+func (s *chosenSuite) reproduce(ctx context.Context, finding *flaky.Finding, hidesFailures bool) (string, error) {
 	here, err := os.Getwd()
 	if err != nil {
 		return "", err
@@ -38,7 +38,7 @@ func (s *chosenSuite) reproduce(ctx context.Context, finding *flaky.Finding) (st
 		}
 		return s.TypedLine(here, s.readingAs(wrapper)), nil
 	}
-	if len(wrapper) == 2 {
+	if len(wrapper) == 2 && !hidesFailures {
 		return s.CommandLine(ctx, s.optionsFor(trial), here, nil)
 	}
 	return s.CommandLine(ctx, s.optionsFor(trial), here, s.readingAs(wrapper))

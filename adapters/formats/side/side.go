@@ -31,7 +31,9 @@ var Format = format.Format{
 		}
 		return format.None
 	},
-	New: func(emit result.Emit) format.Parser { return &parser{emit: emit, started: map[string][]started{}} },
+	New: func(emit result.Emit) format.Parser {
+		return &parser{emit: emit, started: map[string][]started{}, entered: map[int]started{}}
+	},
 }
 
 func isRecord(text string) bool { return strings.HasPrefix(text, `{"runparity":`) }
@@ -41,6 +43,7 @@ type record struct {
 	Runparity int    `json:"runparity"`
 	Event     string `json:"event"`
 	Version   string `json:"version"`
+	Worker    int    `json:"worker"`
 
 	Name      string        `json:"name"`
 	Suite     []string      `json:"suite"`
@@ -84,6 +87,7 @@ type parser struct {
 	open          bool
 	runnerVersion string
 	started       map[string][]started
+	entered       map[int]started // by worker
 }
 
 func (p *parser) Line(line lines.Line) {
@@ -96,8 +100,15 @@ func (p *parser) Line(line lines.Line) {
 		p.emit.Doubt(line.Number, "a record of the side channel is damaged, or from a newer runparity")
 		return
 	}
-	if next.Event == "begin" {
-		p.End()
+	// Workers write these by themselves, also before the run's first record and after its last.
+	if next.Event == "enter" {
+		if delete(p.entered, next.Worker); next.Name != "" {
+			p.entered[next.Worker] = started{next.test(), line.Number}
+		}
+		return
+	}
+	if next.Event == "begin" && p.open {
+		p.close(result.Ending{})
 	}
 	p.open = true
 	switch next.Event {
@@ -146,10 +157,23 @@ func (p *parser) finish(test *result.Test) {
 	} else {
 		delete(p.started, key)
 	}
+	maps.DeleteFunc(p.entered, func(_ int, s started) bool { return s.test.Name == test.Name && startKey(s.test) == key })
 	p.emit.Test(test)
 }
 
+// startEntered starts each test that its worker never left, in place of the file that would stand for it.
+func (p *parser) startEntered() {
+	for _, entry := range p.entered {
+		if key := startKey(entry.test); len(p.started[key]) == 0 {
+			p.started[key] = []started{entry}
+		}
+		delete(p.started, startKey(&result.Test{Name: entry.test.File, File: entry.test.File}))
+	}
+	clear(p.entered)
+}
+
 func (p *parser) close(ending result.Ending) {
+	p.startEntered()
 	unfinished := slices.Concat(slices.Collect(maps.Values(p.started))...)
 	slices.SortFunc(unfinished, func(a, b started) int { return a.line - b.line })
 	for _, entry := range unfinished {
@@ -164,10 +188,10 @@ func (p *parser) close(ending result.Ending) {
 	p.open = false
 }
 
-func (p *parser) Idle() bool { return !p.open }
+func (p *parser) Idle() bool { return !p.open && len(p.entered) == 0 }
 
 func (p *parser) End() {
-	if p.open {
+	if !p.Idle() {
 		p.close(result.Ending{})
 	}
 }

@@ -181,6 +181,41 @@ func TestAStoppedRunNamesTheHungTest(t *testing.T) {
 	})
 }
 
+func TestATestThatNeverYieldsIsNamed(t *testing.T) {
+	eachVersion(t, withSingleMode, func(t *testing.T, major int) {
+		for _, mode := range []capture.Mode{capture.Single, capture.Multi} {
+			for _, file := range []string{"exits.mjs", "killed.mjs"} {
+				report := runnertest.Run(t, suite(t, major, "node-abrupt", file), harness.Options{Cell: capture.Cell{Mode: mode}}).Report
+				if got := runnertest.Outcomes(report.Tests); !slices.Contains(got, "failed till > closes early") || slices.Contains(got, "failed till > opens") {
+					t.Errorf("%s in %s mode: %q", file, mode, got)
+				}
+			}
+		}
+	})
+}
+
+func TestWhatNodeHidesIsNoPass(t *testing.T) {
+	eachVersion(t, withSingleMode, func(t *testing.T, major int) {
+		for _, mode := range []capture.Mode{capture.Single, capture.Multi} {
+			for _, file := range []string{"hook-exits.mjs", "throws.mjs"} {
+				report := runnertest.Run(t, suite(t, major, "node-abrupt", file), harness.Options{Cell: capture.Cell{Mode: mode}}).Report
+				if report.Verdict() == result.VerdictPassed {
+					t.Errorf("%s passes in %s mode", file, mode)
+				}
+			}
+		}
+	})
+}
+
+func TestAnUnloadableFileIsItsOwnFile(t *testing.T) {
+	eachVersion(t, withSingleMode, func(t *testing.T, major int) {
+		report := runnertest.Run(t, suite(t, major, "node-abrupt", "unloadable.mjs"), harness.Options{Cell: capture.Cell{Mode: capture.Single}}).Report
+		if len(report.Tests) != 1 || report.Tests[0].File != "unloadable.mjs" || len(report.Errors) > 0 {
+			t.Errorf("%+v %+v", report.Tests, report.Errors)
+		}
+	})
+}
+
 func TestFilesAreThoseThatNodeRuns(t *testing.T) {
 	eachVersion(t, allVersions, func(t *testing.T, major int) {
 		picking := suite(t, major, "node-picking")

@@ -3,9 +3,9 @@
 'use strict';
 const EventEmitter = require('node:events');
 // Taken now: without isolation, tests share this process and may mock anything.
-const { openSync, writeSync } = require('node:fs');
+const { existsSync, openSync, writeSync } = require('node:fs');
 const { isAbsolute, relative } = require('node:path');
-const { fileURLToPath } = require('node:url');
+const { fileURLToPath, pathToFileURL } = require('node:url');
 const { inspect, stripVTControlCharacters } = require('node:util');
 const { stringify } = JSON;
 
@@ -13,7 +13,9 @@ const root = process.cwd();
 const sidePath = process.env.RUNPARITY_SIDE;
 delete process.env.RUNPARITY_SIDE; // a run started by a test must not write here
 const side = sidePath ? openSync(sidePath, 'a') : null;
-const filtered = /--test-(name-pattern|skip-pattern|only)/.test(`${process.execArgv} ${process.env.NODE_OPTIONS}`);
+const options = `${process.execArgv.join(' ')} ${process.env.NODE_OPTIONS}`;
+const filtered = /--test-(name-pattern|skip-pattern|only)/.test(options);
+const isolated = !/test-isolation[= ]none/.test(options);
 
 // Node warns of a leak once three reporters listen to its stream. Restored when all are attached.
 const maxListeners = EventEmitter.defaultMaxListeners;
@@ -113,6 +115,8 @@ function shorten(file) {
 
 // Node reports a whole file as a test, named by its path, when the file has no tests or fails outside them.
 const isFile = (data) => data.nesting === 0 && Boolean(data.file) && (data.name === data.file || shorten(data.name) === shorten(data.file));
+// Without isolation, Node 22 gives such a test no file.
+const located = (data) => (data?.nesting === 0 && !data.file && data.name && existsSync(data.name) ? { ...data, file: data.name } : data);
 const place = (data) => stringify([data.file, data.line, data.column, data.nesting, data.name]);
 
 // Running follows the order in which tests run, where results come in the order of the source.
@@ -144,7 +148,7 @@ class Running {
     const tests = levels.flat();
     const parents = new Set(tests.map((test) => test.parent));
     const innermost = tests.filter((test) => !parents.has(test) && !test.isSuite);
-    // A test that blocks its process never gets its start out, and only the file can be named.
+    // A file may hang outside its tests. One that blocks in a test is left to watch.cjs.
     for (const test of innermost.length > 0 ? innermost : files ?? []) {
       if (!test.announced) write('start', test.record);
     }
@@ -168,6 +172,7 @@ function take(map, key) {
 class Results {
   #path = [];
   #output = new Map(); // by file: the last lines of its stderr
+  #declaring = new Set(); // the files that declared tests
   #emptyFileNext = false;
   #emptyFiles = 0;
   #tests = 0;
@@ -192,6 +197,7 @@ class Results {
     const failed = !passed && skip === undefined && todo === undefined;
     const empty = this.#emptyFileNext;
     this.#emptyFileNext = false;
+    if (data.nesting === 0 && data.file && !isFile(data)) this.#declaring.add(data.file);
     if (details.type === 'suite') {
       if (failed && !['subtestsFailed', 'cancelledByParent'].includes(details.error?.failureType)) this.#suiteFailed(test, details.error);
       return;
@@ -216,6 +222,19 @@ class Results {
     write('error', { message: `suite ${stringify([...suite, name].join(' > '))} failed: ${firstLine(message)}`, file, trace });
   }
 
+  // Without isolation, Node drops the error of a file that throws after declaring a test.
+  // A second import runs nothing and throws it again, unless a source map has renamed the file.
+  async checkLoading() {
+    if (isolated || process.sourceMapsEnabled) return;
+    for (const file of this.#declaring) {
+      if (!isAbsolute(file) || !/\.[cm]?[jt]s$/.test(file) || !existsSync(file)) continue;
+      await import(pathToFileURL(file)).catch((error) => {
+        const { message, trace } = shape(error);
+        write('error', { message: `the file threw while it was loaded: ${firstLine(message)}`, file: shorten(file), trace });
+      });
+    }
+  }
+
   end() {
     if (this.#emptyFiles > 0 && this.#emptyFiles === this.#tests) write('doubt', { message: 'no test ran: Node passes a file that declares none' });
     write('end');
@@ -233,7 +252,9 @@ module.exports = async function* sideChannel(source) {
   };
   write('begin', { version: process.versions.node });
   process.once('exit', close);
-  for await (const { type, data } of source) {
+  for await (const event of source) {
+    const { type } = event;
+    const data = located(event.data);
     if (EventEmitter.defaultMaxListeners === maxListeners + 10) EventEmitter.defaultMaxListeners = maxListeners;
     switch (type) {
       case 'test:enqueue': running.enqueue(data); break;
@@ -252,6 +273,7 @@ module.exports = async function* sideChannel(source) {
         break;
     }
   }
+  await results.checkLoading();
   process.off('exit', close);
   close();
 };

@@ -24,7 +24,14 @@ var loader []byte
 //go:embed default.mjs
 var defaultReporter []byte
 
+//go:embed watch.cjs
+var watcher []byte
+
+// Node leaves files below a node_modules out of its coverage report.
+const installFolder = "node/node_modules/"
+
 const (
+	watchVariable   = "RUNPARITY_WATCH"
 	reporterFlag    = "--test-reporter"
 	destinationFlag = "--test-reporter-destination"
 )
@@ -39,7 +46,7 @@ func addSideChannel(request *plan.Request, options plan.Arguments, process *plan
 	}
 	var flags []string
 	if len(reporters) == 0 && len(destinations) == 0 {
-		path, err := request.Install("node/default.mjs", defaultReporter)
+		path, err := request.Install(installFolder+"default.mjs", defaultReporter)
 		if err != nil {
 			return nil, err
 		}
@@ -51,10 +58,14 @@ func addSideChannel(request *plan.Request, options plan.Arguments, process *plan
 	if len(reporters) != len(destinations) {
 		return nil, nil // Node says what is wrong
 	}
-	if _, err := request.Install("node/reporter.cjs", SideReporter); err != nil {
+	if _, err := request.Install(installFolder+"reporter.cjs", SideReporter); err != nil {
 		return nil, err
 	}
-	path, err := request.Install("node/loader.mjs", loader)
+	path, err := request.Install(installFolder+"loader.mjs", loader)
+	if err != nil {
+		return nil, err
+	}
+	watcherPath, err := request.Install(installFolder+"watch.cjs", watcher)
 	if err != nil {
 		return nil, err
 	}
@@ -64,8 +75,8 @@ func addSideChannel(request *plan.Request, options plan.Arguments, process *plan
 		destination = filepath.Join(request.Scratch, "node", "unused")
 	}
 	process.Side = request.SidePath()
-	process.Env = append(process.Env, plan.SideVariable+"="+process.Side)
-	return append(flags, reporterFlag+"="+fileURL(path), destinationFlag+"="+destination), nil
+	process.Env = append(process.Env, plan.SideVariable+"="+process.Side, watchVariable+"="+process.Side)
+	return append(flags, "--require="+watcherPath, reporterFlag+"="+fileURL(path), destinationFlag+"="+destination), nil
 }
 
 func nodeOptions(command plan.Command) plan.Arguments {

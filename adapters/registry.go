@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"runparity/adapters/format"
+	"runparity/adapters/formats/bats"
 	"runparity/adapters/formats/cargo"
 	"runparity/adapters/formats/checkevents"
 	"runparity/adapters/formats/ctrf"
@@ -54,6 +55,7 @@ var registry = []format.Format{
 	vitest.Console,
 	jest.Console,
 	mocha.Spec,
+	bats.Format,
 	scrape.Format,
 }
 

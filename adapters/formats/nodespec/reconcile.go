@@ -2,6 +2,7 @@ package nodespec
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"runparity/adapters/formats/nodetest"
@@ -39,11 +40,15 @@ func (e *entry) weigh(frames []string) {
 		case e.hint == noEvidence && strings.HasPrefix(frame, "Test.runInAsyncScope"):
 			e.hint = isTest
 		case e.hint != isTest || e.parent == nil || e.parent.hint != noEvidence:
-		case strings.HasPrefix(frame, "Suite."), strings.HasPrefix(frame, "Promise.all "):
+		case strings.HasPrefix(frame, "Suite."), strings.HasPrefix(frame, "Promise.all "), strings.HasPrefix(frame, "new SafePromise"):
 			e.parent.hint = isSuite
 		case strings.HasPrefix(frame, "TestContext."), strings.HasPrefix(frame, "Test.processPendingSubtests"):
 			e.parent.hint = isTest
 		}
+	}
+	// After an await, only this frame is left of the call.
+	if e.hint == noEvidence && slices.ContainsFunc(frames, func(frame string) bool { return strings.HasPrefix(frame, "TestContext.") }) {
+		e.hint = isTest
 	}
 }
 

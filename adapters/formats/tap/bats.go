@@ -47,6 +47,17 @@ func parseBatsSuite(text string) (file string, ok bool) {
 	return file, ok && strings.HasSuffix(file, ".bats")
 }
 
+// cutBatsName returns what follows the name that "begin" gave, which may itself look like a dash or a directive.
+func (p *parser) cutBatsName() (after string, known bool) {
+	if p.bats.running == nil {
+		return "", false
+	}
+	if last := &p.last; last.dashed {
+		last.text, last.dashed = "- "+last.text, false
+	}
+	return strings.CutPrefix(p.last.text, p.bats.running.Name)
+}
+
 // cutBatsTiming takes what --timing adds to every name, so one name without it settles the matter.
 //
 //	ok 1 has a home directory in 23ms
@@ -84,8 +95,8 @@ func (p *parser) readBatsLocation(rows []string) {
 		if match := batsPlace.FindStringSubmatch(row); match != nil {
 			line, _ := strconv.ParseInt(match[2], 10, 32)
 			locate(test, match[1], int32(line))
-			// bats has no TODO, and does not escape a name that holds one.
-			if p.last.directive == todo {
+			// Only a failure has a location, and bats does not escape a name that holds a directive.
+			if p.last.directive == todo || p.last.directive == skip {
 				test.Name, test.Status, test.Detail = p.last.text, result.Failed, nil
 				p.cutBatsTiming(test)
 			}

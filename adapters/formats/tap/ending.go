@@ -12,7 +12,7 @@ func (p *parser) nextDocument() {
 	p.settle()
 	switch {
 	case p.opened && p.prove != nil:
-		p.closeDocument()
+		p.closeTests()
 		p.prove.add(&p.document)
 	case p.opened:
 		p.closeRun(p.closeDocument())
@@ -29,11 +29,17 @@ func (p *parser) closeRun(ending result.Ending) {
 	p.hasRead = true
 }
 
-func (p *parser) closeDocument() result.Ending {
+func (p *parser) closeTests() {
 	top := p.levels[0]
 	p.admitLoose(top, top.plan-top.count)
 	p.closeUnfinished()
 	p.release()
+}
+
+// closeDocument ends a stream that no harness has checked.
+func (p *parser) closeDocument() result.Ending {
+	p.closeTests()
+	top := p.levels[0]
 	if p.emptyFiles > 0 && p.emptyFiles == p.counts.Total() {
 		p.doubt(0, "no test ran: Node passes a file in which its filter matches nothing")
 	}

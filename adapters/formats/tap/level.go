@@ -190,6 +190,9 @@ func (p *parser) sumUp(parent *result.Test, child *level) bool {
 	}
 	switch fault := child.planFault(); {
 	case parent.Status != result.Passed:
+	case child.skipsAll && child.count == 0:
+		// Test2 says so only in the subtest's plan.
+		parent.Status = result.Skipped
 	case fault != "":
 		p.doubt(child.planLine, fault)
 	case !child.planned && !child.named:

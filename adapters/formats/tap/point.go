@@ -71,8 +71,8 @@ func (p *parser) restarts(point point) bool {
 }
 
 func (p *parser) admit(level *level, point point, child *level) {
-	// Node numbers a file that fails by its place among the files.
-	if fault := level.record(point, p.version); fault != "" && !p.node {
+	// Node numbers a file that fails by its place among the files. prove may show only some points, and checks them itself.
+	if fault := level.record(point, p.version); fault != "" && !p.node && (p.prove == nil || level != p.levels[0]) {
 		p.doubt(point.line, fault)
 	}
 	if level.planLast && level.count <= level.plan && !p.node {
@@ -95,6 +95,10 @@ func (p *parser) admit(level *level, point point, child *level) {
 func (p *parser) describe(level *level) *result.Test {
 	last := &p.last
 	name, directive, reason := cutDirective(last.text)
+	if after, known := p.cutBatsName(); known {
+		name, directive, reason = cutDirective(after)
+		name = p.bats.running.Name + name
+	}
 	test := &result.Test{Name: name, Suite: level.path, File: p.file(), Status: result.Failed}
 	switch {
 	case last.dashed || !last.numbered || p.version >= 14:
@@ -131,8 +135,8 @@ func (p *parser) describe(level *level) *result.Test {
 		}
 		test.Status, reason = result.Pending, ""
 	case skip:
-		// prove fails "not ok # SKIP". TAP 14 does not, and Node and bats print it under version 13.
-		if last.ok || p.version >= 13 {
+		// prove fails "not ok # SKIP". TAP 14 does not, and Node and bats print it, in capitals, under version 13.
+		if last.ok || p.version >= 14 || p.version == 13 && strings.Contains(last.text, "# SKIP") {
 			test.Status = result.Skipped
 		}
 	}

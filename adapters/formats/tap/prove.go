@@ -15,6 +15,7 @@ import (
 type proveRun struct {
 	file                 string // the one that is running
 	ruled                bool   // with -j on a terminal, a ruler takes the place of some files' points
+	showsPlans           bool   // -v does; -f and --directives show only some points
 	counts               result.Counts
 	points, failedPoints int // of the files themselves, without subtests
 
@@ -27,6 +28,7 @@ type proveRun struct {
 }
 
 func (r *proveRun) add(file *document) {
+	r.showsPlans = r.showsPlans || file.levels[0].planned
 	r.points += file.levels[0].count
 	r.failedPoints += file.failedPoints
 	r.counts = r.counts.Plus(file.counts)
@@ -184,7 +186,7 @@ func (p *parser) closeProve(complete bool) {
 	p.strays.release(p.emit)
 	ending := result.Ending{Complete: complete}
 	unseen, unseenFailed := run.statedTests-run.points, run.statedFailed-run.failedPoints
-	switch quiet := run.points == 0 || run.ruled; {
+	switch quiet := run.points == 0 || run.ruled || !run.showsPlans; {
 	case quiet && unseen != 0:
 		failures := p.strays.failures()
 		if complete {

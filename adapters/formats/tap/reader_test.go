@@ -64,6 +64,11 @@ func TestStreams(t *testing.T) {
 		{"tape's tests are suites", "TAP version 13\n# a\nok 1 same\n# b\nok 2 same\n1..2\n", passed, "passed a > same, passed b > same", ""},
 		{"bats beside a report", "1..2\nok 1 a # skip\nok 2 b # in 23 ms\n", passed, "skipped a, passed b", ""},
 		{"a retry of bats", "1..1\nsuite /a.bats\nbegin 1 a\nbegin 1 a\nok 1 a\n", passed, "passed a", ""},
+		{"a subtest of Test2 that skips all", "ok 1 - a {\n    1..0 # SKIP no disk\n}\n1..1\n", untrusted, "skipped a", ""},
+		{
+			"names that bats begins", "1..3\nsuite /a.bats\nbegin 1 - a\nok 1 - a\nbegin 2 b # todo c\nok 2 b # todo c\nbegin 3 d\nok 3 d # skip\n",
+			passed, "passed - a, passed b # todo c, skipped d", "",
+		},
 		{"prove cut between files", "t/a.t .. \n1..1\nok 1 - a\nok\n", untrusted, "passed a", "before prove's result"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
@@ -98,6 +103,10 @@ func TestDiagnostics(t *testing.T) {
 		"JavaScript that is no YAML": {
 			"  ---\n    expected: 'it\\'s'\n    actual:   [Error: a: b]\n  ...\n",
 			result.Shape{Expected: "it's", Actual: "[Error: a: b]"},
+		},
+		"AVA's details": {
+			"  ---\n    details:\n      'Difference:': |-\n        - 1\n    message: ''\n  ...\n",
+			result.Shape{Message: "'Difference:': |-\n  - 1"},
 		},
 		"Perl values of several lines": {
 			"#   Failed test 'a'\n#   at t/a.t line 2.\n#          got: 'x\n# y'\n#     expected: undef\n",

@@ -82,7 +82,7 @@ func (p *parser) cheapField(text string) {
 
 func (p *parser) closeYAML() {
 	p.state, p.last.explained = afterPoint, true
-	if p.last.directive == todo && !p.last.dashed && !p.last.ok {
+	if !p.last.dashed && !p.last.ok {
 		p.readBatsLocation(strings.Split(p.yaml.text.String(), "\n"))
 	}
 	if test := p.last.test; test.Status == result.Failed {
@@ -176,7 +176,7 @@ func dedent(rows []string) string {
 	return strings.Join(trimmed, "\n")
 }
 
-// fill reads the keys of the specification's examples, tape, node-tap and bats.
+// fill reads the keys of the specification's examples, tape, node-tap, AVA and bats.
 func (f fields) fill(test *result.Test) {
 	values := f
 	if data := f.get("data"); data.present() {
@@ -188,13 +188,16 @@ func (f fields) fill(test *result.Test) {
 	detail.Actual = values.get("actual", "found", "got").text()
 	detail.Trace = f.get("stack", "trace").text()
 	detail.Message = cmp.Or(f.get("message", "error", "diff").text(), detail.Message)
+	if details := f.get("details").text(); details != "" {
+		detail.Message = strings.TrimSpace(detail.Message + "\n" + details)
+	}
 	at := f.get("at")
 	if at.inline != "" {
 		// tape 5: at: Test.<anonymous> (/home/dev/project/test/slug.js:5:5)
 		place := at.text()
 		detail.Trace = cmp.Or(detail.Trace, "at "+place)
 		if file, line := nodetest.Location(strings.TrimSuffix(place[strings.LastIndexByte(place, '(')+1:], ")")); line > 0 {
-			locate(test, file, line)
+			locate(test, strings.TrimPrefix(file, "file://"), line)
 		}
 		return
 	}

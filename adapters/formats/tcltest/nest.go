@@ -1,5 +1,8 @@
 package tcltest
 
+// Where starts are answered by passes, a pass without a start is output. Past this many marks it is not even held.
+const maxHeldPasses = 4096
+
 // nest drops what a test prints between its start and its outcome: false
 // results, and nested tests, which tcltest does not count. Until the outcome
 // comes those marks are held, since they are real if the test died or if the
@@ -47,6 +50,7 @@ func (n *nest) add(m mark) {
 		n.flush(true)
 	case n.answers(m):
 		n.answer(m)
+	case m.kind == passed && n.namesPasses && len(n.held) > maxHeldPasses:
 	default:
 		n.held = append(n.held, m)
 	}
@@ -82,7 +86,8 @@ func (n *nest) start(m mark) {
 // answers reports whether m is the outcome of an open test, and not of a namesake that never started.
 func (n *nest) answers(m mark) bool {
 	at, open := n.open[m.text]
-	return open && m.isOutcome() && !m.unstarted && (m.kind != skipped || at == len(n.held))
+	// A skip has no start, unless the body asks for it: where passes are silent, a later one is a namesake's.
+	return open && m.isOutcome() && !m.unstarted && (m.kind != skipped || n.namesPasses || at == len(n.held))
 }
 
 func (n *nest) answer(m mark) {

@@ -20,7 +20,7 @@ const (
 type report struct {
 	sections []section
 	text     lines.Text // of the last section
-	latest   heading    // the last one seen, among the suspect lines too
+	latest   heading    // the furthest in tcltest's order, among the suspect lines too
 	// suspect starts at a line that is either quoted in a value or, if the report was cut, the rest of the run.
 	suspect []lines.Line
 	bytes   int
@@ -45,9 +45,8 @@ func (s *scanner) inReport(line lines.Line) {
 		s.closeReport(r.closing)
 		return
 	}
-	if heading, _ := readHeading(line.Text); heading != noHeading {
-		r.latest = heading
-	}
+	heading, _ := readHeading(line.Text)
+	r.latest = max(r.latest, heading)
 	name, closes := s.closingName(line.Text)
 	if r.closing = ""; closes && !r.latest.needsMore() {
 		r.closing = name

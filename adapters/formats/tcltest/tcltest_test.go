@@ -130,6 +130,17 @@ func TestAnExpectedValueMayQuoteItsOwnClosingBanner(t *testing.T) {
 	}
 }
 
+func TestLookAlikePassesInATestAreNotKept(t *testing.T) {
+	output := "---- t-1 start\n++++ t-1 PASSED\n---- t-2 start\n" + strings.Repeat("++++ ghost PASSED\n", 20_000)
+	if cut := read(t, []byte(output)); len(cut.Tests) > 5000 || cut.Verdict() != result.VerdictFailed {
+		t.Errorf("%d tests, %s", len(cut.Tests), cut.Verdict())
+	}
+	whole := read(t, []byte(output+"++++ t-2 PASSED\na.test:\tTotal\t2\tPassed\t2\tSkipped\t0\tFailed\t0\n"))
+	if len(whole.Tests) != 2 || whole.Verdict() != result.VerdictPassed {
+		t.Errorf("%d tests, %s", len(whole.Tests), whole.Verdict())
+	}
+}
+
 func TestLinesPaddedByATerminalGiveTheSameOutcomes(t *testing.T) {
 	report := read(t, bytes.ReplaceAll(recording(t, "all-multiproc"), []byte("\n"), []byte("  \n")))
 	if want := (result.Counts{Passed: 4, Failed: 2, Skipped: 2}); result.Tally(report.Tests) != want || !report.Trusted() {

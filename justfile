@@ -18,7 +18,7 @@ ci:
 
 # Verify runparity's own readers, HEAD against the working tree, over the recorded cases.
 parity *args:
-    go run ./cmd/runparity verify --build 'go build -o runparity-under-test ./cmd/runparity' \
+    go run ./cmd/runparity verify --build 'go build -trimpath -o runparity-under-test ./cmd/runparity' \
         --parser './runparity-under-test parse -r json ${RUNPARITY_EXIT_CODE:+--exit-code "$RUNPARITY_EXIT_CODE"} -' \
         "$@" fixtures/cases
 

@@ -31,18 +31,6 @@ func ReadCapture(process capture.Capture) (*result.Report, error) {
 	return Conclude(process, report, err)
 }
 
-// ReadRecording reads a whole run again from its raw bytes.
-func ReadRecording(recording *capture.Recording) (*result.Report, error) {
-	parts := make([]*result.Report, len(recording.Captures))
-	for i, process := range recording.Captures {
-		var err error
-		if parts[i], err = ReadCapture(process); err != nil {
-			return nil, err
-		}
-	}
-	return Combine(recording, parts), nil
-}
-
 // Conclude weighs how a process ended against what a Decoder made of its output.
 func Conclude(process capture.Capture, report *result.Report, readErr error) (*result.Report, error) {
 	if IsUnreadable(readErr) {

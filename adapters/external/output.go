@@ -33,6 +33,8 @@ type Output struct {
 	Concludes bool
 	// Own is set when runparity's readers made it.
 	Own bool
+	// Keyed is set when its JSON has the field that the user named as the key.
+	Keyed bool
 
 	JSON   any                  // the whole value, unless it is a format
 	Rest   any                  // what an object holds beside its tests and totals

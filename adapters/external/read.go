@@ -90,7 +90,10 @@ func (r Reading) fromJSON(value any) *Output {
 	for _, path := range r.Ignore {
 		value = jsonvalue.ParsePath(path).Remove(value)
 	}
-	return recognise(value, r.Key)
+	keyed := r.Key != "" && jsonvalue.HasKey(value, r.Key)
+	output := recognise(value, r.Key)
+	output.Keyed = keyed
+	return output
 }
 
 // FromReport is OutputOf, without the fields of shapes that are to be ignored.

@@ -6,6 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -90,6 +92,20 @@ func number(text string) Number {
 		return Number(strconv.FormatFloat(value, 'f', -1, 64))
 	}
 	return Number(text)
+}
+
+// HasKey reports whether any object within the value has the key.
+func HasKey(value any, key string) bool {
+	below := func(child any) bool { return HasKey(child, key) }
+	switch value := value.(type) {
+	case map[string]any:
+		_, has := value[key]
+		return has || slices.ContainsFunc(slices.Collect(maps.Values(value)), below)
+	case []any:
+		return slices.ContainsFunc(value, below)
+	default:
+		return false
+	}
 }
 
 // Encode returns a value as indented JSON with sorted keys.

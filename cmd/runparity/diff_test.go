@@ -101,6 +101,7 @@ func TestDiffComparesOtherJSONByItsStructure(t *testing.T) {
 		"b.json": `{"rows": [{"n": 1, "sku": "jam", "price": 5}, {"n": 2, "sku": "tea", "price": 3.0}], "host": "y", "at": "2030-01-02T11:00:00Z"}`,
 	})
 	invoke(t, dir, "diff", "-r", "json", "--ignore", "n", "a.json", "b.json").exits(1).changes("changed host value", "changed rows[sku=jam].price value")
+	invoke(t, dir, "diff", "--key", "nosuch", "a.json", "b.json").exits(1).prints(`the key "nosuch" paired nothing`)
 	invoke(t, dir, "diff", "-r", "json", "--key", "n", "--ignore", "host", "--ignore", "rows[*].price", "a.json", "b.json").exits(1).
 		changes("changed rows[n=1].sku value", "changed rows[n=2].sku value")
 	invoke(t, dir, "diff", "a.json", "a.json").exits(0)

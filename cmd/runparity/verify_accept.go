@@ -13,7 +13,7 @@ import (
 	"runparity/parity/compare"
 )
 
-// accept writes each result as the truth of its capture. A crash, or JSON without tests, is no truth.
+// accept writes each result as the truth of its capture. A crash, JSON without tests, or a false green is no truth.
 func (a *app) accept(comparison *compare.Comparison, cases []*casefolder.Case, results []*external.Output) error {
 	accepted := map[string]bool{}
 	for i, one := range cases {
@@ -23,7 +23,8 @@ func (a *app) accept(comparison *compare.Comparison, cases []*casefolder.Case, r
 			continue
 		}
 		if red := comparison.Captures[i].RedBy; red != "" && output.Verdict() == result.VerdictPassed {
-			a.say("warning: %s is accepted as green, but the run failed, says %s", one.Name, red)
+			a.say("%s was not accepted: the result is green, but the run failed, says %s; if that is wrong, write %s yourself", one.Name, red, one.TruthPath())
+			continue
 		}
 		expect := cmp.Or(one.Expect, &truth.Expect{
 			Command: shell.Join(one.Capture.Command), TTY: one.Cell.TTY == capture.PTY, ExitCode: one.Capture.Exit.Code,

@@ -108,6 +108,8 @@ func TestAcceptMakesAGoldenCorpusForOneParser(t *testing.T) {
 	renamed := "sed s/closes/shuts/ | " + awkCommand
 	invoke(t, dir, "verify", "--parser", renamed, "-r", "json", "logs").exits(1).changes("lost closes", "invented shuts")
 	invoke(t, dir, "verify", "--parser", "sed 's/^not //' | "+awkCommand, "logs").exits(1).prints("FALSE GREEN")
+	invoke(t, dir, "verify", "--parser", "sed 's/^not //' | "+awkCommand, "--accept", "logs").exits(1).says("red.log was not accepted: the result is green")
+	invoke(t, dir, "verify", "--parser", awkCommand, "logs").exits(0)
 	invoke(t, dir, "verify", "--parser", "exit 1", "--accept", "logs").exits(1).says("red.log was not accepted")
 	invoke(t, dir, "verify", "--parser", renamed, "--accept", "logs").exits(0).prints("allowed: accepted")
 	invoke(t, dir, "verify", "--parser", renamed, "logs").exits(0)

@@ -130,6 +130,9 @@ func (j *judge) finish() *Comparison {
 	}
 	j.capture.Barren = j.unreadable() || j.witness((*Witness).seesTests) == nil &&
 		j.witness(func(w *Witness) bool { return w.counted|w.named != 0 }) != nil
+	if j.Key != "" && !j.before.Keyed && !j.after.Keyed && j.capture.Empty == "" {
+		j.note("the key %q paired nothing: neither side has a JSON field of that name", j.Key)
+	}
 	out := j.out
 	out.Captures, out.Masked = []Capture{j.capture}, union(out.Masked, j.shapes.Masked...)
 	return &out

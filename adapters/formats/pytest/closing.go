@@ -115,12 +115,12 @@ func plausibility(id, rest string, known func(id string) bool) int {
 	switch {
 	case known(id):
 		return certain
-	case path == "" && strings.HasSuffix(id, ".py"):
+	case path == "" && strings.HasSuffix(id, ".py"), strings.Contains(path, ".py") && !strings.ContainsAny(name, " ["):
 		return 4
 	case path == "" || strings.Contains(name, "[") && !strings.HasSuffix(name, "]"):
 		return 1
 	// A message opens with the class of its exception.
-	case !balanced(name) || strings.HasPrefix(rest, " - [") && !strings.HasPrefix(rest, " - [XPASS"):
+	case !balanced(name) || strings.HasPrefix(rest, " - [") && !strings.HasPrefix(rest, " - [XPASS") && !strings.HasPrefix(rest, " - [NOTRUN]"):
 		return 2
 	default:
 		return 3

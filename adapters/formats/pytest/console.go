@@ -51,11 +51,16 @@ func opensRun(text string) bool {
 	if !strings.HasSuffix(text, "]") && !strings.Contains(text, ".py::") {
 		return false
 	}
-	body, progress := cutMark(text)
+	body, _ := cutMark(text)
 	if _, rest, named := cutID(body); named {
 		_, whole := readVerdict(rest)
 		return whole
 	}
+	return opensLetters(text)
+}
+
+func opensLetters(text string) bool {
+	body, progress := cutMark(text)
 	_, _, isLetters := readLetters(body)
 	return isLetters && progress >= partWay
 }
@@ -86,17 +91,22 @@ type disputed struct {
 	objection string
 }
 
-func (p *consoleParser) Idle() bool { return p.run == nil && p.conftest.Empty() }
+func (p *consoleParser) Idle() bool {
+	return p.conftest.Empty() && (p.run == nil || p.inner == nil && p.run.mayBeOver() && p.run.progress.letters.failures() == 0)
+}
 
 func (p *consoleParser) Line(line lines.Line) {
 	switch {
 	case p.inner != nil:
-		if p.inner.Line(line); p.inner.Idle() {
+		if p.inner.Line(line); p.inner.run == nil && p.inner.Idle() {
 			p.inner = nil
 		}
 	case !p.conftest.Empty():
 		p.inConftestError(line)
 	case p.run == nil:
+		p.betweenRuns(line)
+	case p.run.mayBeOver() && opensLetters(line.Text):
+		p.End()
 		p.betweenRuns(line)
 	default:
 		p.inRun(line)
@@ -231,7 +241,7 @@ func (p *consoleParser) summarise(stated summary, line int) {
 }
 
 func (p *consoleParser) nextSession(line lines.Line) {
-	if !p.run.exposed() || p.depth == maxNesting {
+	if !p.run.exposed() || p.run.mayBeOver() || p.depth == maxNesting {
 		p.End()
 		p.Line(line)
 		return

@@ -47,7 +47,7 @@ func readLongRepr(raw json.RawMessage) (longRepr, error) {
 	case len(raw) == 0:
 	case raw[0] == '"':
 		err = json.Unmarshal(raw, &repr.trace)
-		repr.message = repr.trace
+		repr.message = cmp.Or(crashMessage(plain(repr.trace)), repr.trace)
 	case raw[0] == '[':
 		err = readTuple(raw, nil, nil, &repr.message)
 	case raw[0] == '{':

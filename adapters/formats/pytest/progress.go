@@ -27,6 +27,7 @@ type progress struct {
 	file      string   // that the letters are about
 	failedIn  []string // the file of each F
 	mark      mark     // the latest
+	ended     bool     // a line of letters at 100% had room for more
 	noisy     bool     // a line was neither letters nor a result
 
 	current string // the id of the test under way, unless xdist runs several
@@ -66,6 +67,7 @@ func (p *progress) line(text string) {
 		}
 	default:
 		p.count(body, progress)
+		p.ended = p.ended || progress == allDone && strings.Contains(text, "  [")
 		return
 	}
 	if progress != noMark && p.clarity != absent {

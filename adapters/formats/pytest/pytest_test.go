@@ -67,6 +67,18 @@ func TestConsole(t *testing.T) {
 			"untrusted | 2 passed | doubted",
 		},
 		"-qq has no summary": {"..s [100%]\n", "untrusted | 2 passed, 1 skipped | doubted"},
+		"another runner follows -qq": {
+			"..s   [100%]\nrunning 1 test\ntest a ... FAILED\n\ntest result: FAILED. 0 passed; 1 failed; 0 ignored; 0 measured\n",
+			"failed | 2 passed, 1 failed, 1 skipped | doubted | a failed",
+		},
+		"-q follows -qq": {
+			".F   [100%]\n=== short test summary info ===\nFAILED a.py::test_a - no\n...   [100%]\n3 passed in 0.01s\n",
+			"failed | 4 passed, 1 failed | doubted | a.py > test_a failed",
+		},
+		"a reason opens with a bracket": {
+			"xxx   [100%]\n=== short test summary info ===\nXFAIL a.py::test_a - [NOTRUN] \nXFAIL a.py::test_b[1] - [NOTRUN] \nXFAIL a.py::test_c - [bug 4]\n3 xfailed in 0.01s\n",
+			"untrusted | 3 pending | a.py > test_a pending | a.py > test_b[1] pending | a.py > test_c pending",
+		},
 		"a result line is lost": {
 			header + "collected 2 items\n\na.py::test_b PASSED [100%]\n=== 2 passed in 0.01s ===\n",
 			"untrusted | 2 passed | doubted | a.py > test_b passed",

@@ -34,6 +34,11 @@ func (r *run) exposed() bool {
 	return r.sections.exposed || r.progress.mark == noMark && r.progress.collected.selected > 0 && !r.closing.stopped
 }
 
+// mayBeOver reports whether nothing more of the run need come, since -qq prints no summary.
+func (r *run) mayBeOver() bool {
+	return !r.header && r.progress.ended && !r.sections.exposed
+}
+
 // objection says how a summary disagrees with the lines before it.
 func (r *run) objection(stated summary) string {
 	letters, collected := r.progress.letters, r.progress.collected
@@ -88,6 +93,8 @@ func (r *run) finish(stated *summary) {
 			ending.Claim.Add(status, count)
 		}
 	}
+	// The report copies each id, so what else holds them goes first.
+	r.byID, r.failures, r.sections.all = nil, nil, nil
 	for _, test := range r.tests {
 		if test.Status == result.Other {
 			test.MarkUnfinished()

@@ -61,7 +61,11 @@ def trace_of(longrepr: object) -> str:
 
 def message_of(longrepr: object) -> str:
     crash = getattr(longrepr, "reprcrash", None)
-    return plain(crash.message) if crash else trace_of(longrepr)
+    if crash:
+        return plain(crash.message)
+    # A missing fixture, for one, has only its text, in which the cause is marked.
+    trace = trace_of(longrepr)
+    return "\n".join(re.findall(r"^E +(.*)$", trace, re.MULTILINE)) or trace
 
 
 def cause_of(trace: str) -> str:

@@ -23,12 +23,14 @@ const unannounced = -1
 type binary struct {
 	heading   Heading
 	announced int
+	longest   int // that its list of failures can be
 	preview   result.Emit
 	state     state
 
 	tests    []*result.Test
 	byID     map[string]*result.Test
-	suspects []*result.Test // named while another test had no outcome yet
+	twins    map[string][]*result.Test // the failed tests of one id that await their sections
+	suspects []*result.Test            // named while another test had no outcome yet
 	verbose  bool
 
 	current *result.Test
@@ -44,7 +46,7 @@ type binary struct {
 
 func newBinary(heading Heading, announced int, preview result.Emit) *binary {
 	return &binary{
-		heading: heading, announced: announced, preview: preview,
+		heading: heading, announced: announced, longest: announced, preview: preview,
 		byID: map[string]*result.Test{}, outputs: map[string]*lines.Text{},
 	}
 }
@@ -73,7 +75,7 @@ func (b *binary) followList(text string) {
 	switch {
 	case text == "failures:":
 		b.listing, b.listed = true, b.listed[:0]
-	case b.listing && indented && (b.announced == unannounced || len(b.listed) < b.announced):
+	case b.listing && indented && (b.announced == unannounced || len(b.listed) < b.longest):
 		if test := b.byID[id]; test != nil {
 			id = test.RunnerID() // the same text, without its line
 		}
@@ -89,8 +91,13 @@ func (b *binary) opensSection(id string) bool {
 		return false
 	}
 	b.settleCurrent()
-	if previous := b.byID[b.speaker]; previous != nil && b.state == inSections {
-		b.takeOutput(previous)
+	b.closeSection()
+	if b.state == inResults && len(b.byID) < len(b.tests) {
+		b.findTwins()
+	}
+	if waiting := b.twins[id]; len(waiting) > 0 {
+		test, b.twins[id] = waiting[0], waiting[1:]
+		b.byID[id] = test
 	}
 	b.state, b.speaker = inSections, id
 	// --show-output gives passing tests a section too.
@@ -98,6 +105,16 @@ func (b *binary) opensSection(id string) bool {
 		b.speaker = ""
 	}
 	return true
+}
+
+// findTwins is for tests that share an id, as the doc tests that a macro writes do.
+func (b *binary) findTwins() {
+	b.twins = map[string][]*result.Test{}
+	for _, test := range b.tests {
+		if id := test.RunnerID(); test.Status == result.Failed {
+			b.twins[id] = append(b.twins[id], test)
+		}
+	}
 }
 
 func (b *binary) add(id string) *result.Test {

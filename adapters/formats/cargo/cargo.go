@@ -204,6 +204,8 @@ func (p *parser) nest(announced int) {
 		p.successors = append(p.successors, p.inner)
 	}
 	p.inner = newBinary(Heading{}, announced, func(result.Event) {})
+	// If a test only printed that line, the list that comes is the outer one's.
+	p.inner.longest = max(announced, p.binary.announced)
 }
 
 // summary reports whether the claim closes a report. One that closes none is a test's output.

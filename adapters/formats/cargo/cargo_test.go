@@ -63,3 +63,22 @@ func TestLogs(t *testing.T) {
 		})
 	}
 }
+
+func TestNamesakesKeepTheirOwnOutcomesAndText(t *testing.T) {
+	section := func(message string) string {
+		return "---- row stdout ----\nthread 'row' panicked at tests/it.rs:1:1:\n" + message + "\n\n"
+	}
+	log := "running 3 tests\ntest row ... FAILED\ntest row ... ok\ntest row ... FAILED\n\nfailures:\n\n" +
+		section("first") + section("second") + "failures:\n    row\n    row\n" + summary("FAILED", 1, 2)
+	report, err := adapters.Read(strings.NewReader(log), adapters.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	var got []string
+	for _, test := range report.Tests {
+		got = append(got, test.Status.String()+" "+test.Shape().Message)
+	}
+	if strings.Join(got, ", ") != "failed first, passed , failed second" || !report.Trusted() {
+		t.Errorf("got %q, %q", got, report.Reasons)
+	}
+}

@@ -49,14 +49,20 @@ func (b *binary) reconcile() {
 	if len(b.listed) != b.claim.Failed {
 		return
 	}
-	failed := make(map[string]bool, len(b.listed))
+	untold := make(map[string]int, len(b.listed))
 	for _, id := range b.listed {
-		if failed[id] = true; b.byID[id] == nil {
+		if untold[id]++; b.byID[id] == nil {
 			b.add(id)
 		}
 	}
 	for _, test := range b.tests {
-		if failed[test.RunnerID()] {
+		if test.Status == result.Failed {
+			untold[test.RunnerID()]--
+		}
+	}
+	for _, test := range b.tests {
+		if id := test.RunnerID(); untold[id] > 0 && test.Status != result.Failed {
+			untold[id]--
 			test.Status = result.Failed
 		} else if test.Status == result.Other {
 			test.Status = result.Passed
@@ -85,6 +91,9 @@ func (b *binary) finish(emit result.Emit, cause string) (failed bool) {
 	} else if b.claim != nil && b.claim.Total() != b.announced {
 		emit.Doubt(0, fmt.Sprintf("a test binary announces %d tests, but its summary counts %d", b.announced, b.claim.Total()))
 	}
+	b.closeSection()
+	// The report copies each id, so what else holds them goes first.
+	b.byID, b.listed = nil, nil
 	for _, test := range b.tests {
 		if test.Status == result.Other || test.Status == result.Failed {
 			b.describe(test, cause)
@@ -96,10 +105,19 @@ func (b *binary) finish(emit result.Emit, cause string) (failed bool) {
 	return failed || ending.Claim.Failed > 0
 }
 
+func (b *binary) closeSection() {
+	if test := b.byID[b.speaker]; test != nil && b.state == inSections {
+		b.takeOutput(test)
+	}
+}
+
+// maxJoinedOutput is the size past which further sections under one test's id replace the earlier.
+const maxJoinedOutput = 64 << 10
+
 func (b *binary) takeOutput(test *result.Test) {
 	if output := b.outputs[test.RunnerID()]; output != nil {
 		text := withoutList(output.String())
-		if earlier := test.Shape().Trace; earlier != "" {
+		if earlier := test.Shape().Trace; earlier != "" && len(earlier) < maxJoinedOutput {
 			text = lines.Clip(earlier + "\n" + text)
 		}
 		test.Edit().Shape = ShapeOf(text)

@@ -42,7 +42,7 @@ type consoleRun struct {
 
 type heldTest struct {
 	*result.Test
-	word string
+	key, word string
 }
 
 func newConsoleRun(emit result.Emit, at stage) *consoleRun {
@@ -67,9 +67,15 @@ func (r *consoleRun) line(line lines.Line) {
 	}
 	if status, found := readStatusLine(text); found && !r.printedByTest(status) {
 		r.statusLine(status)
-	} else if summary, found := readSummary(text); found {
+	} else if stated, found := readSummary(text); found {
 		r.endOutput()
-		r.summary, r.stage = summary, inRecap
+		r.summary, r.stage = stated, inRecap
+	} else if iteration, found := readIteration(text); found {
+		r.endOutput()
+		r.summary = summary{r.summary.claim.Plus(iteration.claim), r.summary.notRun + iteration.notRun}
+	} else if endsStressRun(text) {
+		r.endOutput()
+		r.stage = inRecap
 	} else if indented, found := isOutputTitle(text); found {
 		r.indented = indented
 	} else {
@@ -80,7 +86,7 @@ func (r *consoleRun) line(line lines.Line) {
 // printedByTest relies on --no-capture running one test at a time.
 func (r *consoleRun) printedByTest(line statusLine) bool {
 	return r.speaker != nil && r.speaker.word == "START" && !r.output.Empty() &&
-		line.timed && line.id != r.speaker.ID && r.held[line.id] == nil
+		line.timed && line.id != r.speaker.ID && r.held[line.key] == nil
 }
 
 func (r *consoleRun) otherLine(line lines.Line) {
@@ -113,12 +119,12 @@ func (r *consoleRun) statusLine(line statusLine) {
 	if r.speaker == nil || r.speaker.word != "START" || r.speaker.ID != line.id {
 		r.endOutput()
 	}
-	if _, repeated := r.done[line.id]; repeated {
+	if _, repeated := r.done[line.key]; repeated {
 		return
 	}
-	test := r.held[line.id]
+	test := r.held[line.key]
 	if test == nil {
-		test = &heldTest{Test: r.newTest(line.id)}
+		test = &heldTest{Test: r.newTest(line.id), key: line.key}
 	}
 	if status == result.Other {
 		r.underWay(test, line.word)
@@ -148,8 +154,8 @@ func (r *consoleRun) statusLine(line statusLine) {
 		}
 		return
 	}
-	delete(r.held, line.id)
-	r.done[line.id] = struct{}{}
+	delete(r.held, line.key)
+	r.done[line.key] = struct{}{}
 	r.emit.Test(test.Test)
 }
 
@@ -162,7 +168,7 @@ func (r *consoleRun) newTest(id string) *result.Test {
 }
 
 func (r *consoleRun) underWay(test *heldTest, word string) {
-	if r.held[test.ID] == nil {
+	if r.held[test.key] == nil {
 		r.hold(test)
 		r.emit.Start(test.Test)
 	}
@@ -172,8 +178,8 @@ func (r *consoleRun) underWay(test *heldTest, word string) {
 }
 
 func (r *consoleRun) hold(test *heldTest) {
-	if r.held[test.ID] == nil {
-		r.held[test.ID], r.order = test, append(r.order, test)
+	if r.held[test.key] == nil {
+		r.held[test.key], r.order = test, append(r.order, test)
 	}
 }
 
@@ -190,7 +196,7 @@ func (r *consoleRun) endOutput() {
 func (r *consoleRun) end() {
 	r.endOutput()
 	for _, test := range r.order {
-		if r.held[test.ID] == test {
+		if r.held[test.key] == test {
 			r.release(test)
 		}
 	}

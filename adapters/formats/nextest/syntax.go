@@ -18,6 +18,7 @@ const labelWidth = 12
 //	TRY 1 ABRT [   0.010s] (───) orchard::press bursts
 //	      SLOW [> 60.000s] (───) orchard::press hangs
 //	 FLAKY 2/2 [   0.025s] (2/5) orchard tests::ripens
+//	      PASS [   0.016s] [3/9] (1/5) orchard tests::picks    with --stress-count
 type statusLine struct {
 	word      string
 	attempt   uint16
@@ -26,6 +27,7 @@ type statusLine struct {
 	retriable bool
 	counted   bool   // the counter moved, so no retry follows
 	id        string // the binary, a space and the name
+	key       string // the id, and in a stress run the iteration
 }
 
 // cutLabel splits "        PASS [   0.028s] rest".
@@ -57,6 +59,10 @@ func readStatusLine(text string) (statusLine, bool) {
 		return statusLine{}, false
 	}
 	line.duration, line.timed = duration, err == nil
+	var iteration string
+	if strings.HasPrefix(rest, "[") {
+		iteration, rest, _ = strings.Cut(rest, "] ")
+	}
 	if strings.HasPrefix(rest, "(") {
 		var counter string
 		counter, rest, _ = strings.Cut(rest, ") ")
@@ -65,6 +71,7 @@ func readStatusLine(text string) (statusLine, bool) {
 	// Old versions pad the binary's name.
 	binary, name, found := strings.Cut(strings.TrimSpace(rest), " ")
 	line.id = binary + " " + strings.TrimLeft(name, " ")
+	line.key = iteration + line.id
 	return line, found
 }
 
@@ -119,12 +126,34 @@ type summary struct {
 	notRun int
 }
 
+// A stress run sums up each iteration, and at its end counts only iterations.
+//
+//	Stress test [   0.017s] iteration 1/2: 2 tests run: 2 passed, 12 skipped
+//	    Summary [   0.037s] 2/2 stress run iterations: 2 passed
+func readIteration(text string) (summary, bool) {
+	label, _, rest, _ := cutLabel(text)
+	if label != "Stress test" {
+		return summary{}, false
+	}
+	_, totals, _ := strings.Cut(rest, ": ")
+	return readTotals(totals)
+}
+
+func endsStressRun(text string) bool {
+	label, _, rest, _ := cutLabel(text)
+	return label == "Summary" && strings.Contains(rest, " stress run iteration")
+}
+
 func readSummary(text string) (summary, bool) {
 	label, _, rest, _ := cutLabel(text)
 	if label != "Summary" {
 		return summary{}, false
 	}
-	match := summaryTotals.FindStringSubmatch(rest)
+	return readTotals(rest)
+}
+
+func readTotals(text string) (summary, bool) {
+	match := summaryTotals.FindStringSubmatch(text)
 	if match == nil {
 		return summary{}, false
 	}

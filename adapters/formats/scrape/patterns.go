@@ -14,7 +14,7 @@ const (
 	banner                // the same, but --version prints it too
 	failure               // a test failed
 	summary               // the totals
-	moduleSum             // the totals of one module, among others
+	moduleSum             // totals that add up with others: of one module, or of a tool that has no header to tell runs apart
 	total                 // the first line of a summary that a verdict completes
 	verdict
 	trailer // more counts, after the summary
@@ -68,9 +68,9 @@ var patterns = []pattern{
 	row("Maven", moduleSum, "Tests run: ", `\d+, Failures: \d+, Errors: \d+, Skipped: \d+(?:, Flakes: \d+)?`),
 	row("Maven", broken, "BUILD FAILURE", ``),
 
-	// JUnit 4's own runner: "OK (3 tests)", "Tests run: 3,  Failures: 1"
-	row("JUnit", summary, "OK (", `\d+ tests?\)`),
-	row("JUnit", summary, "Tests run: ", `\d+,  Failures: \d+`),
+	// JUnit 4.13's own runner: "OK (3 tests)", "Tests run: 3,  Failures: 1"
+	row("JUnit", moduleSum, "OK (", `\d+ tests?\)`),
+	row("JUnit", moduleSum, "Tests run: ", `\d+,  Failures: \d+`),
 
 	// Gradle, only when a test fails: "5 tests completed, 1 failed, 1 skipped"
 	row("Gradle", moduleSum, digits, ` tests? completed, \d+ failed(?:, \d+ skipped)?`),
@@ -88,11 +88,12 @@ var patterns = []pattern{
 	row("dotnet", moduleSum, "Test summary: ", `total: \d+[,;] failed: \d+[,;] succeeded: \d+[,;] skipped: \d+[,;] duration: .*`),
 	row("dotnet", broken, "Test Run Aborted", `\.| with error .*`),
 	row("dotnet", broken, "Build FAILED.", ``),
+	row("dotnet", broken, "Build failed with ", `\d+ error\(s\).* in [\d.,]+s`),
 
-	// ExUnit: "2 doctests, 5 tests, 1 failure, 1 excluded". bats ends alike on a terminal.
+	// ExUnit 1.14: "2 doctests, 5 tests, 1 failure, 1 excluded". bats ends alike on a terminal.
 	row("ExUnit", opening, "Running ExUnit with seed: ", `\d+.*`),
 	row("ExUnit", failure, digits, `\) (?:test|doctest|property) .* \([A-Z][\w.]*\)`),
-	row("ExUnit", summary, digits,
+	row("ExUnit", moduleSum, digits,
 		` (?:doctests?|propert(?:y|ies)|features?|tests?)(?:, \d+ (?:doctests?|propert(?:y|ies)|features?|tests?))*, \d+ failures?(?:, \d+ (?:excluded|invalid|skipped))*(?: \(\d+ excluded\))?`),
 
 	// CTest 3.25: "50% tests passed, 2 tests failed out of 4", then "4 - later (Disabled)"
@@ -111,16 +112,17 @@ var patterns = []pattern{
 	row("googletest", trailer, "YOU HAVE ", `\d+ DISABLED TESTS?`),
 	row("googletest", broken, "[  FAILED  ] ", `0 tests, listed below:`),
 
-	// Catch2: "All tests passed (5 assertions in 3 test cases)", "test cases: 3 | 2 passed | 1 failed"
-	row("Catch2", summary, "All tests passed (", `\d+ assertions? in \d+ test cases?\)`),
-	row("Catch2", summary, "test cases: ", ` *\d+(?: \| +\d+ (?:passed|failed|skipped|failed as expected))+`),
+	// Catch2 2.13: "All tests passed (5 assertions in 3 test cases)", "test cases: 3 | 2 passed | 1 failed"
+	row("Catch2", moduleSum, "All tests passed (", `\d+ assertions? in \d+ test cases?\)`),
+	row("Catch2", moduleSum, "test cases: ", ` *\d+(?: \| +\d+ (?:passed|failed|skipped|failed as expected))+`),
 
-	// Jasmine: "5 specs, 1 failure, 1 pending spec"
-	row("Jasmine", summary, digits, ` specs?, \d+ failures?(?:, \d+ pending specs?)?`),
-	// Cucumber: "3 scenarios (1 failed, 2 passed)"
-	row("Cucumber", summary, digits, ` [Ss]cenarios? \(\d+ [a-z]+(?:, \d+ [a-z]+)*\)`),
-	// busted: "3 successes / 0 failures / 0 errors / 0 pending : 0.01 seconds"
-	row("busted", summary, digits, ` success(?:es)? / \d+ failures? / \d+ errors? / \d+ pending : [\d.]+ seconds`),
+	// Jasmine 7: "5 specs, 1 failure, 1 pending spec"
+	row("Jasmine", moduleSum, digits, ` specs?, \d+ failures?(?:, \d+ pending specs?)?`),
+	row("Jasmine", broken, "Incomplete: ", `fit\(\) or fdescribe\(\) was found`),
+	// Cucumber 2.4: "3 scenarios (1 failed, 2 passed)"
+	row("Cucumber", moduleSum, digits, ` [Ss]cenarios? \(\d+ [a-z]+(?:, \d+ [a-z]+)*\)`),
+	// busted 2.1: "3 successes / 0 failures / 0 errors / 0 pending : 0.01 seconds"
+	row("busted", moduleSum, digits, ` success(?:es)? / \d+ failures? / \d+ errors? / \d+ pending : [\d.]+ seconds`),
 
 	row("", exit, "exit code: ", `-?\d+`),
 	row("", exit, "Exit code: ", `-?\d+`),

@@ -92,6 +92,10 @@ func show(value jsontext.Value) string {
 
 // fileError finds in a file's message the failure that is no test's.
 func fileError(message string, isJest bool) (shape result.Shape, found bool) {
+	// Jest's message repeats every failure of the file, so it can be very long.
+	if isJest && !strings.Contains(message, suiteFailure) {
+		return shape, false
+	}
 	message = ansi.Strip(message)
 	if !isJest {
 		shape.Message, shape.Trace = jserror.Split(message)

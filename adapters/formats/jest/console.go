@@ -54,6 +54,7 @@ type consoleParser struct {
 	erred, obsolete bool
 	files, tests    totals
 	filesLine       int
+	crash           jserror.LateCrash
 }
 
 func (p *consoleParser) Line(line lines.Line) {
@@ -66,10 +67,14 @@ func (p *consoleParser) Line(line lines.Line) {
 		return
 	}
 	word, path, isHeader := cutHeader(text)
-	if p.state == summarised && p.fits() && text != "" || strings.HasPrefix(text, "Ran all test suites") && p.state == summarised {
+	last := strings.HasPrefix(text, "Ran all test suites")
+	if p.state == summarised && (last || p.fits() && text != "") {
 		p.close()
 	}
+	p.crash.Line(p.emit, text)
 	switch {
+	case last && p.state == betweenRuns:
+		p.crash.Watch()
 	case isHeader:
 		p.header(word, path)
 	case strings.HasPrefix(text, noTests) && p.headers == 0:
@@ -135,6 +140,7 @@ func (p *consoleParser) header(word, path string) {
 		return
 	}
 	p.closeFile()
+	p.crash = jserror.LateCrash{}
 	p.state, p.file = inFiles, &file{emit: p.emit, path: strings.Clone(path), failed: word == "FAIL"}
 	if p.headers++; p.file.failed {
 		p.redFiles++

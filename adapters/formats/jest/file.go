@@ -21,7 +21,8 @@ const (
 type fileState uint8
 
 const (
-	inTree fileState = iota
+	inTree    fileState = iota
+	inHeading           // a name can span lines, and a blank one ends it
 	inFailure
 	inOutput
 )
@@ -39,7 +40,7 @@ type file struct {
 	merged   bool // a heading came twice, for two errors or for two namesakes
 	erred    bool
 	failures jserror.Failures
-	heading  string
+	heading  lines.Text
 	body     lines.Text
 }
 
@@ -51,8 +52,14 @@ func (f *file) line(line lines.Line, afterBlank bool) {
 		f.finishFailure()
 		// Jest's own warnings have a second space: ●  Cannot log after tests are done.
 		if f.failed && !strings.HasPrefix(heading, " ") && (heading != "Console" || f.listed) {
-			f.state, f.heading = inFailure, heading
+			f.state = inHeading
+			f.heading.Reset()
+			f.heading.AddString(heading)
 		}
+	case f.state == inHeading && text != "":
+		f.heading.AddString(text)
+	case f.state == inHeading:
+		f.state = inFailure
 	case f.state == inFailure && (text == "" || strings.HasPrefix(text, bodyIndent)):
 		line.Text = strings.TrimPrefix(text, bodyIndent)
 		f.body.Add(line)
@@ -94,30 +101,37 @@ func (f *file) branch(line lines.Line) {
 }
 
 func (f *file) finishFailure() {
-	wasFailure := f.state == inFailure
+	wasFailure := f.state == inFailure || f.state == inHeading
 	if f.state = inOutput; !wasFailure {
 		return
 	}
 	shape := shapeOf(strings.TrimSpace(f.body.String()))
 	f.body.Reset()
-	if f.heading == suiteFailure {
+	if f.heading.String() == suiteFailure {
 		f.erred = true
 		f.emit.Error(jserror.RunError("", f.path, shape))
 		return
 	}
-	titles := strings.Split(f.heading, nameSeparator)
+	titles := strings.Split(f.heading.String(), nameSeparator)
 	suite, name := jserror.Named(titles[:len(titles)-1]), titles[len(titles)-1]
 	heading := strings.Join(append(suite[:len(suite):len(suite)], name), nameSeparator)
+	if f.listed {
+		// The tree knows a name by its first line.
+		heading, _, _ = strings.Cut(heading, "\n")
+	}
 	test, again := f.failures.Take(heading)
 	if test == nil && f.listed {
 		return
 	}
 	if test == nil {
 		test = &result.Test{Name: name, Suite: suite, File: f.path, Status: result.Failed}
-		test.ID = test.Joined(" ")
 		f.failures.Hold(f.emit, heading, test)
 		f.failures.Take(heading)
 	}
+	if strings.Contains(name, "\n") {
+		test.Name = name
+	}
+	test.ID = test.Joined(" ")
 	f.merged = f.merged || again
 	jserror.Attach(test, shape)
 }

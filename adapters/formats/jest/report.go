@@ -41,8 +41,8 @@ type reportReader struct {
 	snapshot    struct {
 		Failure bool `json:"failure"`
 	}
-	unfinished int
-	red        bool // a failure was emitted
+	named result.Counts
+	red   bool // a failure was emitted
 }
 
 func decodeReport(document format.Document, emit result.Emit) error {
@@ -99,7 +99,7 @@ func (r *reportReader) file(walker jsonwalk.Walker) error {
 		test.File = name
 		r.emit.Test(test)
 	}
-	r.unfinished += counts.Other
+	r.named = r.named.Plus(counts)
 	r.red = r.red || counts.Failed > 0
 	if shape, found := fileError(message, r.isJest); status == "failed" && (found || counts.Failed == 0) {
 		r.fail(jserror.RunError("", name, shape))
@@ -123,12 +123,16 @@ func (r *reportReader) conclude() {
 	if r.interrupted {
 		r.emit.Doubt(0, "the report says that the run was interrupted")
 	}
+	// Vitest 1 counts as passed whatever did not fail.
+	if unrun := r.named.Skipped + r.named.Pending; !r.isJest && r.claim.Skipped == 0 && r.claim.Passed == r.named.Passed+unrun {
+		r.claim.Passed, r.claim.Skipped = r.named.Passed, r.named.Skipped
+	}
 	// Vitest counts as skipped the tests that were under way, and nowhere those that never began.
 	stated := result.SetOf(result.Passed, result.Failed, result.Pending)
-	if r.unfinished == 0 {
+	if r.named.Other == 0 {
 		stated |= result.SetOf(result.Skipped)
 	}
-	if r.unfinished == 0 && r.claim.Total() < r.total {
+	if r.named.Other == 0 && r.claim.Total() < r.total {
 		r.emit.Doubt(0, "the report's counts do not add up to its total")
 	}
 	r.emit.End(result.Ending{Complete: true, Claim: r.claim, Stated: stated, Restates: true})

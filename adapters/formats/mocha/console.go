@@ -65,6 +65,7 @@ type consoleParser struct {
 	listed       int
 	listing      listing
 	outsideTests int
+	crash        jserror.LateCrash
 }
 
 // dots is an upper bound on the tests that the dot reporter marked: output can stand between its marks.
@@ -92,6 +93,9 @@ func (p *consoleParser) result(line lines.Line) {
 	if word, count := cutCounter(text); word == "passing" {
 		p.state, p.claim = inCounters, stats{Passes: count}
 		return
+	}
+	if !p.open {
+		p.crash.Line(p.emit, text)
 	}
 	switch {
 	case text == "":

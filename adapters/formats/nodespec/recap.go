@@ -94,6 +94,7 @@ type body struct {
 	margin   int
 	text     lines.Text
 	last     string // its last line that is not blank
+	blanks   int    // since that line
 	returned bool
 }
 
@@ -109,7 +110,8 @@ func (b *body) takes(line lines.Line) bool {
 	indent := len(line.Text) - len(strings.TrimLeft(line.Text, " "))
 	blank := indent == len(line.Text)
 	if !b.returned {
-		if !blank && indent < b.margin {
+		// What is indented well below the frames is another program's, such as Mocha's results.
+		if !blank && (indent < b.margin || b.blanks >= 2 && strings.HasPrefix(b.last, "    at ")) {
 			return false
 		}
 		// No error opens with a mark, so the line above was a test's output.
@@ -118,8 +120,8 @@ func (b *body) takes(line lines.Line) bool {
 		}
 		line.Text = line.Text[min(b.margin, indent):]
 	}
-	if !blank {
-		b.last = line.Text
+	if b.blanks++; !blank {
+		b.last, b.blanks = line.Text, 0
 	}
 	if b.returned = line.Return; b.last != "" {
 		b.text.Add(line)

@@ -17,6 +17,7 @@ const (
 	rerunsHeading   = "Failed examples:"
 	shuttingDown    = "RSpec is shutting down and will print the summary report"
 	seedPrefix      = "Randomized with seed "
+	coverageFailed  = "SimpleCov failed with exit "
 )
 
 // rspec-core 3.12:
@@ -151,6 +152,9 @@ func (p *consoleParser) atMargin(line lines.Line) {
 	case opensError(text):
 		p.state, p.inFrames = inError, false
 		p.errorText.AddString(text)
+	case !p.open && strings.HasPrefix(text, coverageFailed):
+		p.emit.Error(result.RunError{Message: strings.Clone(text)})
+		p.emit.End(result.Ending{Complete: true, Part: true})
 	case strings.HasPrefix(text, shuttingDown):
 		p.emit.Doubt(line.Number, "RSpec was interrupted")
 	case strings.HasPrefix(text, seedPrefix) && !p.open:

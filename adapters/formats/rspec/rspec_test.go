@@ -30,6 +30,7 @@ func TestOutput(t *testing.T) {
 		"progress and then JSON":   {".\n" + finished + "1 example, 0 failures\n\n" + document, result.VerdictPassed, 1, "Crate > packs"},
 		"an exit in progress":      {"..\n" + finished + "3 examples, 0 failures\n", result.VerdictUntrusted, 3, ""},
 		"an exit in documentation": {"Run options: none\n\nCrate\n  packs\n" + finished + "2 examples, 0 failures\n", result.VerdictUntrusted, 2, "Crate > packs"},
+		"coverage is too low":      {".\n" + finished + "1 example, 0 failures\n\nSimpleCov failed with exit 2 due to a coverage related error\n", result.VerdictFailed, 1, ""},
 		"an interruption": {
 			"..\nRSpec is shutting down and will print the summary report... Interrupt again to force quit.\n.\n" + finished + "3 examples, 0 failures\n",
 			result.VerdictUntrusted, 3, "",

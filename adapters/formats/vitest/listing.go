@@ -28,6 +28,7 @@ type listing struct {
 
 	verbose  bool
 	sawTodo  bool
+	passes   int
 	skipped  []*result.Test
 	failures jserror.Failures
 }
@@ -120,6 +121,9 @@ func (l *listing) finish(project string, test *result.Test) {
 		l.failures.Hold(l.emit, heading(project, test), test)
 	case result.Skipped:
 		l.skipped = append(l.skipped, test)
+	case result.Passed:
+		l.passes++
+		fallthrough
 	default:
 		l.emit.Test(test)
 	}

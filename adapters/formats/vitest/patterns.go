@@ -160,14 +160,22 @@ const (
 	startLabel  = "Start at  "
 )
 
-// An expected failure is a pass in Vitest's listing and its JSON, which do not say which test it is.
+const expectedFail = "expected fail"
+
 var countedAs = map[string]result.Status{
-	"failed": result.Failed, "passed": result.Passed, "expected fail": result.Passed, "skipped": result.Skipped, "todo": result.Pending,
+	"failed": result.Failed, "passed": result.Passed, expectedFail: result.Pending, "skipped": result.Skipped, "todo": result.Pending,
 }
 
 type totals struct {
 	result.Counts
-	stated int
+	stated        int
+	expectedFails int // among the pending
+}
+
+// claim counts as passes the expected failures that must be among the named passes: the listing marks both alike.
+func (t totals) claim(namedPasses int) result.Counts {
+	shown := max(0, min(t.expectedFails, namedPasses-t.Passed))
+	return t.Plus(result.Counts{Passed: shown, Pending: -shown})
 }
 
 func cutLabel(text, label string) (string, bool) {
@@ -189,7 +197,9 @@ func cutTotals(text, label string) (parsed totals, found bool) {
 		if err != nil || count < 0 || !known {
 			return totals{}, false
 		}
-		parsed.Add(status, count)
+		if parsed.Add(status, count); word == expectedFail {
+			parsed.expectedFails = count
+		}
 	}
 	return parsed, true
 }

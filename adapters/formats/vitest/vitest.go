@@ -226,7 +226,7 @@ func (p *parser) conclude() {
 		quiet |= result.SetOf(result.Failed)
 	}
 	p.close(result.Ending{
-		Complete: true, Claim: p.tests.Counts, Stated: result.AllStatuses, Quiet: quiet,
+		Complete: true, Claim: p.tests.claim(p.listing.passes), Stated: result.AllStatuses, Quiet: quiet,
 		Bare: p.resume == betweenRuns && !p.unhandled,
 	})
 }

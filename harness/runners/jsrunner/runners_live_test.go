@@ -139,16 +139,18 @@ func TestFilesAndTestsAreSelectedExactly(t *testing.T) {
 func TestAHungTestIsNamed(t *testing.T) {
 	eachRunner(t, "modes", func(t *testing.T, r runner, suite harness.Suite) {
 		const hung = "pump > hangs on request"
-		ctx, interrupt := context.WithCancel(t.Context())
-		defer interrupt()
 		suite.Env = []string{"HANG=1"}
-		report, _ := run(ctx, t, suite, harness.Options{Files: r.files[1:], Observe: func(event result.Event) {
-			if event.Kind == result.TestStarted && event.Test.FullName() == hung {
-				interrupt()
+		for _, mode := range []capture.Mode{capture.Single, capture.Multi} {
+			ctx, interrupt := context.WithCancel(t.Context())
+			report, _ := run(ctx, t, suite, harness.Options{Cell: capture.Cell{Mode: mode}, Files: r.files[1:], Observe: func(event result.Event) {
+				if event.Kind == result.TestStarted && event.Test.FullName() == hung {
+					interrupt()
+				}
+			}})
+			interrupt()
+			if reasons := strings.Join(report.Reasons, "\n"); !strings.Contains(reasons, `in test "`+hung+`"`) || report.Counts.Failed != 1 {
+				t.Errorf("%s: %s: %s", mode, report.Counts, reasons)
 			}
-		}})
-		if reasons := strings.Join(report.Reasons, "\n"); !strings.Contains(reasons, `in test "`+hung+`"`) || report.Counts.Failed != 1 {
-			t.Errorf("%s: %s", report.Counts, reasons)
 		}
 	})
 }
@@ -170,6 +172,14 @@ func TestTheConsoleAgreesWithTheSideChannel(t *testing.T) {
 			read, err := adapters.Read(strings.NewReader(console), adapters.Options{})
 			if err != nil {
 				t.Fatal(err)
+			}
+			// Vitest's listing marks an expected failure as a pass.
+			if at := slices.IndexFunc(side.Tests, func(test *result.Test) bool { return test.Name == "is known to fail" }); r.name == "vitest" {
+				if side.Tests[at].Status != result.Pending {
+					t.Errorf("%s: an expected failure is %s", cell, side.Tests[at].Status)
+				}
+				side.Tests[at].Status = result.Passed
+				side.Counts = result.Tally(side.Tests)
 			}
 			for _, report := range []*result.Report{side, read} {
 				if report.Counts != r.awkward || len(report.Errors) != r.errors || !report.Trusted() {

@@ -30,14 +30,14 @@ exports.whenLoaded = (name, isWanted, found) => {
 
 // Takes the side file for this process. Workers, tests and the runs that they
 // start then see the environment as it would have been.
-exports.claim = () => {
-  const { RUNPARITY_SIDE: path, RUNPARITY_PRELOAD: preload, NODE_OPTIONS: options = '' } = process.env;
-  delete process.env.RUNPARITY_SIDE;
+exports.claim = (variable = 'RUNPARITY_SIDE') => {
+  const { [variable]: path, RUNPARITY_PRELOAD: preload, NODE_OPTIONS: options = '' } = process.env;
+  delete process.env[variable];
   delete process.env.RUNPARITY_PRELOAD;
   const others = options.replace(` ${preload}`, '').replace(preload, '');
   if (others) process.env.NODE_OPTIONS = others;
   else delete process.env.NODE_OPTIONS;
-  return path && new Side(openSync(path, 'a'));
+  return path ? new Side(path, preload) : null;
 };
 
 const clean = (text) => stripVTControlCharacters(String(text ?? '').slice(0, MAX_TEXT));
@@ -66,9 +66,17 @@ exports.values = (expected, actual) => {
 };
 
 class Side {
-  constructor(descriptor) {
-    this.descriptor = descriptor;
+  constructor(path, preload) {
+    this.path = path;
+    this.preload = preload;
+    this.descriptor = openSync(path, 'a');
     this.red = false;
+  }
+
+  // Lets the processes that this one starts claim the file too, by that variable.
+  share(variable) {
+    const options = [process.env.NODE_OPTIONS, this.preload].filter(Boolean).join(' ');
+    Object.assign(process.env, { [variable]: this.path, RUNPARITY_PRELOAD: this.preload, NODE_OPTIONS: options });
   }
 
   write(event, fields) {

@@ -2,27 +2,44 @@
 'use strict';
 const { claim, split, values, whenLoaded } = require('./side.cjs');
 
+// A worker tells the main process nothing until its file is over, so it writes its tests itself.
+const WORKER_SIDE = 'RUNPARITY_WORKER_SIDE';
+
 whenLoaded(/mocha(\.c?js)?$/, (loaded) => loaded?.prototype?.loadFiles, (Mocha) => {
   // The launcher loads Mocha too, and may then start the real process. Only that one builds an instance.
   const { run, ui } = Mocha.prototype;
   let side;
   Mocha.prototype.ui = function (...args) {
-    Mocha.prototype.ui = ui;
-    side = claim();
-    // A test may run a Mocha of its own, so only this instance is followed.
-    if (side) this.run = follow;
+    // A test may run a Mocha of its own, so only the first instance is followed, or in a worker that of each file.
+    if (this.options.isWorker) {
+      side ??= claim(WORKER_SIDE);
+      if (side) this.run = followWorker;
+    } else if (side === undefined) {
+      side = claim();
+      if (side) this.run = follow;
+    }
     return ui.apply(this, args);
   };
+
+  function followWorker(done) {
+    delete this.run;
+    const runner = run.call(this, done);
+    listenToTests(runner, side);
+    return runner;
+  }
 
   function follow(done) {
     delete this.run;
     side.write('begin', { version: this.version });
     if (this.options.dryRun) side.write('doubt', { message: 'with --dry-run, mocha reports passes without running any test' });
+    const parallel = this._runnerClass?.prototype.isParallelMode?.();
+    if (parallel) side.share(WORKER_SIDE);
     const runner = run.call(this, (failures) => {
       if (failures && !side.red) side.write('error', { message: 'mocha failed outside any test; its output says why' });
       done?.(failures);
     });
-    listen(runner, side);
+    if (!parallel) listenToTests(runner, side);
+    listenToRun(runner, side, parallel && this.options.bail);
     return runner;
   }
 });
@@ -38,12 +55,9 @@ function describe(error) {
   return { ...shape, ...values(error?.expected, error?.actual) };
 }
 
-function listen(runner, side) {
-  const counts = { passed: 0, failed: 0, pending: 0 };
-  const finish = (test, status, shape) => {
-    counts[status]++;
+function listenToTests(runner, side) {
+  const finish = (test, status, shape) =>
     side.write('test', { ...identify(test), status, ms: test.duration, retries: test.currentRetry?.(), ...shape });
-  };
   // The event "test" also comes for a test that a failing hook then keeps from
   // running. This is read just before one runs, and a getter adds no stack frame.
   const { runTest } = runner;
@@ -56,9 +70,18 @@ function listen(runner, side) {
   });
   runner.on('pass', (test) => finish(test, 'passed'));
   runner.on('pending', (test) => finish(test, 'pending'));
+  runner.on('fail', (test, error) => test.type === 'test' && finish(test, 'failed', describe(error)));
+}
+
+function listenToRun(runner, side, bails) {
+  const counts = { passed: 0, failed: 0, pending: 0 };
+  runner.on('pass', () => counts.passed++);
+  runner.on('pending', () => counts.pending++);
   runner.on('fail', (test, error) => {
-    if (test.type === 'test') finish(test, 'failed', describe(error));
+    side.red = true;
+    if (test.type === 'test') counts.failed++;
     else side.error(test.fullTitle?.().trim() ?? test.title, test.file, describe(error));
   });
-  runner.once('end', () => side.endOnExit('mocha', counts));
+  // After a failure with --bail, Mocha does not count what its other workers finish.
+  runner.once('end', () => side.endOnExit('mocha', bails && side.red ? undefined : counts));
 }

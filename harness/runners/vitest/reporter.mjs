@@ -80,7 +80,8 @@ class Reporter {
 
 function statusOf(test) {
   const { state } = test.result();
-  return state === 'skipped' && test.options.mode === 'todo' ? 'pending' : state;
+  const { mode, fails } = test.options;
+  return (state === 'skipped' && mode === 'todo') || (state === 'passed' && fails) ? 'pending' : state;
 }
 
 // The class is no public export, but the command is about to load the same file.

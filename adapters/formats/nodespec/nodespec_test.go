@@ -37,6 +37,7 @@ func TestOutputs(t *testing.T) {
 		{"a summary that counts more", "✔ a (1.5ms)\n" + summary(0, 2, 0), untrusted, "passed a"},
 		{"a failure that the summary denies", "✔ a (1.5ms)\n✖ b (1.5ms)\n" + summary(0, 1, 0), failed, "passed a, failed b"},
 		{"a throwing suite whose recap is cut", "✔ a (1.5ms)\n✖ b (1.5ms)\n" + summary(1, 1, 0), failed, "passed a"},
+		{"lines padded by a terminal", strings.ReplaceAll("▶ a\n  ✔ b (1.5ms)\n✔ a (2.5ms)\n"+summary(1, 1, 0), "\n", "  \n"), passed, "passed a > b"},
 		{"whole milliseconds", "✔ a (1ms)\n" + summary(0, 1, 0), passed, "passed a"},
 		{"Node 18 closes a group with its mark", "▶ a\n  ✖ b (1.5ms)\n▶ a (2.5ms)\n" + summary(1, 0, 1), failed, "failed a > b"},
 		{"results glued to output", "x▶ a\n..  ✔ b (1.5ms)\n✔ a (2.5ms)\ny" + summary(1, 1, 0), passed, "passed a > b"},

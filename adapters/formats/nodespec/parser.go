@@ -197,7 +197,7 @@ func (p *parser) result(line marked) {
 
 func (g *group) isNamed(name string) bool {
 	last := len(g.path) - 1
-	if first, _, broken := strings.Cut(name, "\n"); broken && first == g.path[last] || strings.TrimRight(name, " ") == g.path[last] {
+	if first, _, broken := strings.Cut(name, "\n"); broken && first == g.path[last] || strings.TrimRight(name, " ") == strings.TrimRight(g.path[last], " ") {
 		g.path[last] = name
 	}
 	return g.path[last] == name

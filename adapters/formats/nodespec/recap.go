@@ -39,7 +39,7 @@ func (r *recap) crashed(file *result.Test, crash nodetest.Failure) {
 func (r *recap) locate(text string) bool {
 	location, found := strings.CutPrefix(text, "test at ")
 	if found {
-		r.location = location
+		r.location = strings.TrimRight(location, " ")
 	}
 	return found
 }

@@ -61,7 +61,7 @@ func parseError(rows []string, causes int) Failure {
 	return failure
 }
 
-func trimFrame(row string) string { return strings.TrimSuffix(strings.TrimSuffix(row, ","), " {") }
+func trimFrame(row string) string { return strings.TrimRight(row, ", {") }
 
 func isFrame(row string) bool {
 	if !strings.HasPrefix(row, framePrefix) {

@@ -1,7 +1,11 @@
 package tcltest
 
-// Where starts are answered by passes, a pass without a start is output. Past this many marks it is not even held.
-const maxHeldPasses = 4096
+const (
+	// A pass that answers no start is held in case the start was the look-alike, but not past this many marks.
+	maxHeldPasses = 1 << 16
+	// How many marks a body may print after a look-alike of its own outcome.
+	maxProvisional = 64
+)
 
 // nest drops what a test prints between its start and its outcome: false
 // results, and nested tests, which tcltest does not count. Until the outcome
@@ -13,6 +17,7 @@ type nest struct {
 	last        string         // the test that started last
 	open        map[string]int // how many marks were held after each start without an outcome
 	held        []mark
+	provisional []mark // the last test's pass or skip, which its body may have printed, and the marks since
 	sawStart    bool
 	namesPasses bool // a start was answered by a pass
 }
@@ -27,17 +32,23 @@ func (n *nest) innermost() string {
 
 // idle also holds after a summary that waits for a pass which may never be printed.
 func (n *nest) idle() bool {
+	if len(n.provisional) > 0 {
+		return endsIn(n.provisional, summarised) && !n.run.inSuite
+	}
 	if len(n.open) == 0 {
 		return !n.run.open
 	}
-	return !n.namesPasses && n.heldLast(summarised)
+	return !n.namesPasses && endsIn(n.held, summarised)
 }
 
-func (n *nest) heldLast(kind markKind) bool {
-	return len(n.held) > 0 && n.held[len(n.held)-1].kind == kind
+func endsIn(marks []mark, kind markKind) bool {
+	return len(marks) > 0 && marks[len(marks)-1].kind == kind
 }
 
 func (n *nest) add(m mark) {
+	if len(n.provisional) > 0 && n.revises(m) {
+		return
+	}
 	if len(n.open) > 0 && n.outlived(m) {
 		n.flush(true)
 	}
@@ -50,7 +61,7 @@ func (n *nest) add(m mark) {
 		n.flush(true)
 	case n.answers(m):
 		n.answer(m)
-	case m.kind == passed && n.namesPasses && len(n.held) > maxHeldPasses:
+	case m.kind == passed && len(n.held) > maxHeldPasses:
 	default:
 		n.held = append(n.held, m)
 	}
@@ -62,7 +73,7 @@ func (n *nest) outlived(m mark) bool {
 	case suiteEnded:
 		return n.run.inSuite
 	case fileOpened:
-		return n.heldLast(fileErred)
+		return endsIn(n.held, fileErred)
 	case started, suiteOpened, suiteDescended:
 		return n.idle()
 	default:
@@ -101,7 +112,7 @@ func (n *nest) answer(m mark) {
 	n.namesPasses = n.namesPasses || m.kind == passed
 	if at == 0 {
 		clear(n.open)
-		n.forward(m)
+		n.conclude(m)
 		return
 	}
 	n.held = append(n.held, m)
@@ -110,6 +121,35 @@ func (n *nest) answer(m mark) {
 	} else {
 		delete(n.open, m.text)
 	}
+}
+
+func (n *nest) conclude(outcome mark) {
+	if n.provisional = n.provisional[:0]; outcome.kind == failed {
+		n.forward(outcome)
+	} else {
+		n.provisional = append(n.provisional, outcome)
+	}
+}
+
+// revises reports whether it took m. A second outcome with no second start shows that the first was output.
+func (n *nest) revises(m mark) bool {
+	switch {
+	case m.text == n.provisional[0].text && (m.kind == passed || m.kind == failed && !m.unstarted):
+		n.conclude(m)
+	case (m.kind == passed || m.kind == skipped || m.kind == summarised) && !endsIn(n.provisional, summarised) && len(n.provisional) < maxProvisional:
+		n.provisional = append(n.provisional, m)
+	default:
+		n.confirm()
+		return false
+	}
+	return true
+}
+
+func (n *nest) confirm() {
+	for _, m := range n.provisional {
+		n.forward(m)
+	}
+	n.provisional = n.provisional[:0]
 }
 
 // flush passes on what was held, as real.
@@ -143,6 +183,7 @@ func (n *nest) forward(m mark) {
 }
 
 func (n *nest) end() {
+	n.confirm()
 	if len(n.open) > 0 {
 		n.flush(n.idle())
 	}

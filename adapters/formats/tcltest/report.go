@@ -22,10 +22,11 @@ type report struct {
 	text     lines.Text // of the last section
 	latest   heading    // the furthest in tcltest's order, among the suspect lines too
 	// suspect starts at a line that is either quoted in a value or, if the report was cut, the rest of the run.
-	suspect []lines.Line
-	bytes   int
-	closing string // the name in the last suspect line, if that may be the closing banner
-	hasty   bool   // it was cut, or is likely quoted itself, so no line is held as suspect
+	suspect   []lines.Line
+	bytes     int
+	closing   string // the name in the last suspect line, if that may be the closing banner
+	restarted bool   // a suspect line is the start of the report's own test
+	hasty     bool   // it was cut, or is likely quoted itself, so no line is held as suspect
 }
 
 func (s *scanner) openReport() {
@@ -62,7 +63,7 @@ func (s *scanner) inReport(line lines.Line) {
 		s.Line(line)
 	default:
 		r.suspect, r.bytes = append(r.suspect, line), r.bytes+len(line.Text)
-		if len(r.suspect) > maxSuspectLines || r.bytes > maxSuspectBytes || !closes && s.outlives(line.Text) {
+		if len(r.suspect) > maxSuspectLines || r.bytes > maxSuspectBytes || (!closes || r.restarted) && s.outlives(line.Text) {
 			s.abandonReport()
 		}
 	}
@@ -85,13 +86,18 @@ func resumesRun(text string) bool {
 	return readMark(text).kind != noMark || strings.HasPrefix(text, bannerPrefix) && unpadded(text) != headings[contents].text
 }
 
-// outlives reports whether text shows that no closing banner will come: the
-// report's own test begins again, or the test that printed the report passes.
+// outlives reports whether text shows that no closing banner will come: the test that
+// printed the report passes, or the report's own test is run again. A value may quote
+// its start, so only a second banner or a summary after the start proves a rerun.
 func (s *scanner) outlives(text string) bool {
-	if found := readMark(text); found.kind == started || found.kind == passed {
+	switch found := readMark(text); found.kind {
+	case started, passed:
 		_, open := s.nest.open[found.text]
 		_, own := s.banner.choose(found.text)
-		return open && own == (found.kind == started)
+		s.report.restarted = s.report.restarted || open && own && found.kind == started
+		return open && !own && found.kind == passed
+	case summarised:
+		return s.report.restarted
 	}
 	title, ok := strings.CutPrefix(unpadded(text), bannerPrefix)
 	return ok && slices.ContainsFunc(s.banner.openers, func(o opener) bool { return o.framed && o.title == title })

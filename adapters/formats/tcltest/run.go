@@ -34,7 +34,6 @@ type progress struct {
 
 	running   *result.Test
 	abandoned bool           // running cannot have passed in silence
-	lastPass  *result.Test   // held for a moment: a body may print its own pass, and then fail
 	undecided []*result.Test // running when their file erred; only the summary tells whether they passed
 	unframed  []*result.Test // failures that look quoted; only the summary tells whether they count
 }
@@ -58,7 +57,6 @@ func (r *run) add(m mark) {
 		r.outcome(m)
 		return
 	}
-	r.releasePass()
 	switch m.kind {
 	case started:
 		r.settle()
@@ -99,7 +97,7 @@ func (r *run) noticeRerun(m mark) {
 	}
 }
 
-func (r *run) named() bool { return r.seen.Total() > 0 || r.running != nil || r.lastPass != nil }
+func (r *run) named() bool { return r.seen.Total() > 0 || r.running != nil }
 
 // locate spells a file from the working folder, if the tests are below it.
 func (r *run) locate(name string) string {
@@ -119,19 +117,14 @@ func (r *run) outcome(m mark) {
 		r.cutReport = true
 		r.emit.Doubt(m.line, fmt.Sprintf("the report of %q has no closing banner", test.Name))
 	}
-	answers := func(earlier *result.Test) bool { return earlier != nil && earlier.Name == test.Name && !m.unstarted }
-	wasStarted := answers(r.running) || answers(r.lastPass) && m.kind != skipped
+	wasStarted := r.running != nil && r.running.Name == test.Name && !m.unstarted
 	if wasStarted {
-		r.running, r.lastPass = nil, nil
+		r.running = nil
 	}
-	r.releasePass()
 	r.settle()
-	switch {
-	case wasStarted && m.kind == passed:
-		r.lastPass = test
-	case !wasStarted && m.kind == failed && !m.framed:
+	if !wasStarted && m.kind == failed && !m.framed {
 		r.unframed = append(r.unframed, test)
-	default:
+	} else {
 		r.finish(test)
 	}
 }
@@ -139,13 +132,6 @@ func (r *run) outcome(m mark) {
 func (r *run) finish(test *result.Test) {
 	r.seen.Add(test.Status, 1)
 	r.emit.Test(test)
-}
-
-func (r *run) releasePass() {
-	if r.lastPass != nil {
-		r.finish(r.lastPass)
-		r.lastPass = nil
-	}
 }
 
 // settle finishes a test that the run went past. Without -verbose pass, that is how a test passes.
@@ -219,7 +205,6 @@ func (r *run) cut() {
 	if !r.open {
 		return
 	}
-	r.releasePass()
 	for _, test := range r.unframed {
 		r.finish(test)
 	}

@@ -131,13 +131,35 @@ func TestAnExpectedValueMayQuoteItsOwnClosingBanner(t *testing.T) {
 }
 
 func TestLookAlikePassesInATestAreNotKept(t *testing.T) {
-	output := "---- t-1 start\n++++ t-1 PASSED\n---- t-2 start\n" + strings.Repeat("++++ ghost PASSED\n", 20_000)
-	if cut := read(t, []byte(output)); len(cut.Tests) > 5000 || cut.Verdict() != result.VerdictFailed {
+	output := "---- t-1 start\n++++ t-1 PASSED\n---- t-2 start\n" + strings.Repeat("++++ ghost PASSED\n", 100_000)
+	if cut := read(t, []byte(output)); len(cut.Tests) > 70_000 || cut.Verdict() != result.VerdictFailed {
 		t.Errorf("%d tests, %s", len(cut.Tests), cut.Verdict())
 	}
 	whole := read(t, []byte(output+"++++ t-2 PASSED\na.test:\tTotal\t2\tPassed\t2\tSkipped\t0\tFailed\t0\n"))
 	if len(whole.Tests) != 2 || whole.Verdict() != result.VerdictPassed {
 		t.Errorf("%d tests, %s", len(whole.Tests), whole.Verdict())
+	}
+}
+
+func TestOnlyATestsLastOutcomeCounts(t *testing.T) {
+	const start, pass = "---- ledger-1.2 start\n", "++++ ledger-1.2 PASSED\n"
+	plain := recording(t, "multiline-description")
+	want := read(t, plain)
+	for _, printed := range []string{
+		pass + pass, pass + "++++ ghost PASSED\n", "++++ ledger-1.2 SKIPPED: no\n",
+		pass + "ledger.test:\tTotal\t2\tPassed\t2\tSkipped\t0\tFailed\t0\n",
+	} {
+		if diff := cmp.Diff(want, read(t, bytes.Replace(plain, []byte(start), []byte(start+printed), 1))); diff != "" {
+			t.Errorf("when the failing body prints %q:\n%s", printed, diff)
+		}
+	}
+}
+
+func TestAValueMayQuoteItsOwnStartAndPass(t *testing.T) {
+	const value = "---- ledger-1.2 start\n++++ ledger-1.2 PASSED"
+	report := read(t, bytes.Replace(recording(t, "multiline-description"), []byte("\n60\n"), []byte("\n"+value+"\n"), 1))
+	if report.Tests[1].Shape().Actual != value || !report.Trusted() {
+		t.Errorf("%+v %q", report.Tests[1].Shape(), report.Reasons)
 	}
 }
 

@@ -48,6 +48,17 @@ func (p *parser) note(indent int, comment string) bool {
 	return true
 }
 
+// rawNote takes text that is no TAP, if it explains a failure. Mocha indents it, with no # and no YAML.
+func (p *parser) rawNote(indent int, line lines.Line) {
+	below := p.state == afterPoint && !p.last.ok && !p.last.explained && indent > p.last.indent && !p.node
+	if below && !p.notes.open {
+		p.notes = notes{open: true, indent: indent}
+	}
+	if p.notes.takesRawText() && (below || !p.finished()) {
+		p.notes.text.Add(line)
+	}
+}
+
 func isSummary(comment string) bool {
 	_, _, ok := nodetest.ParseCounter(comment)
 	return ok

@@ -90,8 +90,8 @@ func (p *parser) Line(line lines.Line) {
 			return
 		}
 	}
-	if !p.structure(indent, text) && p.notes.takesRawText() && !p.finished() {
-		p.notes.text.Add(line)
+	if !p.structure(indent, text) {
+		p.rawNote(indent, line)
 	}
 }
 

@@ -108,6 +108,12 @@ func TestDiagnostics(t *testing.T) {
 			"  ---\n    details:\n      'Difference:': |-\n        - 1\n    message: ''\n  ...\n",
 			result.Shape{Message: "'Difference:': |-\n  - 1"},
 		},
+		"Vitest's error": {
+			"  ---\n  error:\n      name: \"AssertionError\"\n      message: \"1 is not 2\"\n  ...\n", result.Shape{Message: "1 is not 2"},
+		},
+		"Mocha's indented text": {
+			"  stuck\n  Error: stuck\n      at a.js:1:1\n", result.Shape{Message: "stuck\nError: stuck\n    at a.js:1:1"},
+		},
 		"Perl values of several lines": {
 			"#   Failed test 'a'\n#   at t/a.t line 2.\n#          got: 'x\n# y'\n#     expected: undef\n",
 			result.Shape{Message: "         got: 'x\ny'\n    expected: undef", Trace: "at t/a.t line 2.", Expected: "undef", Actual: "x\ny"},

@@ -176,7 +176,7 @@ func dedent(rows []string) string {
 	return strings.Join(trimmed, "\n")
 }
 
-// fill reads the keys of the specification's examples, tape, node-tap, AVA and bats.
+// fill reads the keys of the specification's examples, tape, node-tap, AVA, Vitest and bats.
 func (f fields) fill(test *result.Test) {
 	values := f
 	if data := f.get("data"); data.present() {
@@ -187,7 +187,11 @@ func (f fields) fill(test *result.Test) {
 	detail.Expected = values.get("expected", "wanted", "expect", "want").text()
 	detail.Actual = values.get("actual", "found", "got").text()
 	detail.Trace = f.get("stack", "trace").text()
-	detail.Message = cmp.Or(f.get("message", "error", "diff").text(), detail.Message)
+	message := f.get("message", "error", "diff")
+	if inner := message.nested().get("message"); message.inline == "" && inner.present() {
+		message = inner
+	}
+	detail.Message = cmp.Or(message.text(), detail.Message)
 	if details := f.get("details").text(); details != "" {
 		detail.Message = strings.TrimSpace(detail.Message + "\n" + details)
 	}

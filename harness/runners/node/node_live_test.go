@@ -207,6 +207,12 @@ func TestWhatNodeHidesIsNoPass(t *testing.T) {
 	})
 }
 
+func TestAnEmittedExitEventIsNoExit(t *testing.T) {
+	if report := runnertest.Run(t, suite(t, 22, "node-abrupt", "emits.mjs"), harness.Options{}).Report; report.Verdict() != result.VerdictPassed {
+		t.Errorf("%s: %q", report.Verdict(), report.Reasons)
+	}
+}
+
 func TestAnUnloadableFileIsItsOwnFile(t *testing.T) {
 	eachVersion(t, withSingleMode, func(t *testing.T, major int) {
 		report := runnertest.Run(t, suite(t, major, "node-abrupt", "unloadable.mjs"), harness.Options{Cell: capture.Cell{Mode: capture.Single}}).Report

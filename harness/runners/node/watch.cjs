@@ -45,7 +45,8 @@ function watch(side) {
     drained = true;
     enter(undefined);
   });
-  process.once('exit', (code) => {
+  process.on('exit', (code) => {
+    if (!process._exiting) return; // a test of exit handlers only emits the event
     if (current?.endTime) enter(undefined);
     if (code === 0 && last && !drained && !rootOf(last).endTime) {
       write('doubt', { message: `${shorten(last.loc?.file)} called process.exit before Node had reported its tests` });

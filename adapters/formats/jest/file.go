@@ -21,10 +21,10 @@ const (
 type fileState uint8
 
 const (
-	inTree    fileState = iota
-	inHeading           // a name can span lines, and a blank one ends it
-	inFailure
+	inTree fileState = iota
 	inOutput
+	inHeading // a name can span lines
+	inFailure
 )
 
 // file reads what follows the header of one test file.
@@ -56,13 +56,11 @@ func (f *file) line(line lines.Line, afterBlank bool) {
 			f.heading.Reset()
 			f.heading.AddString(heading)
 		}
-	case f.state == inHeading && text != "":
-		f.heading.AddString(text)
-	case f.state == inHeading:
-		f.state = inFailure
-	case f.state == inFailure && (text == "" || strings.HasPrefix(text, bodyIndent)):
-		line.Text = strings.TrimPrefix(text, bodyIndent)
+	case f.state >= inHeading && (strings.TrimSpace(text) == "" || strings.HasPrefix(text, bodyIndent)):
+		f.state, line.Text = inFailure, strings.TrimPrefix(text, bodyIndent)
 		f.body.Add(line)
+	case f.state == inHeading:
+		f.heading.AddString(text)
 	case text == "":
 	case f.state == inTree && !afterBlank && strings.HasPrefix(text, "  "):
 		f.branch(line)
@@ -101,7 +99,7 @@ func (f *file) branch(line lines.Line) {
 }
 
 func (f *file) finishFailure() {
-	wasFailure := f.state == inFailure || f.state == inHeading
+	wasFailure := f.state >= inHeading
 	if f.state = inOutput; !wasFailure {
 		return
 	}

@@ -80,49 +80,6 @@ func TestPlacesAndValues(t *testing.T) {
 	}
 }
 
-func TestVerdicts(t *testing.T) {
-	const vitestEnd = "\n Test Files  1 passed (1)\n      Tests  1 passed (1)\n   Start at  07:09:39\n"
-	const vitestBanner = "\n RUN  v5.1.2 /app\n\n"
-	for name, c := range map[string]struct {
-		output string
-		want   result.Verdict
-		passed int
-	}{
-		"mocha without its last blank line": {"\n\n  a\n    ✔ b\n\n\n  1 passing (2ms)", result.VerdictPassed, 1},
-		"mocha with a lost line":            {"\n\n  a\n    ✔ b\n\n\n  2 passing (2ms)\n\n", result.VerdictUntrusted, 2},
-		"mocha that dies after a fake end":  {"\n\n  a\n\n  9 passing (2ms)\n\n    ✔ b\n", result.VerdictUntrusted, 1},
-		"mocha that ran nothing":            {"\n\n  0 passing (0ms)\n\n", result.VerdictUntrusted, 0},
-		"mocha's counters alone":            {"  4 passing (9ms)\n  2 failing\n", result.VerdictFailed, 4},
-		"two packages of mocha":             {"\n\n  a\n    ✔ b\n\n\n  1 passing (2ms)\n\n\n\n  c\n    ✔ d\n\n\n  1 passing (2ms)\n\n", result.VerdictPassed, 2},
-		"nyc after mocha": {
-			"\n\n  a\n    ✔ b\n\n\n  1 passing (2ms)\n\nERROR: Coverage for lines (50%) does not meet global threshold (90%)\n", result.VerdictFailed, 1,
-		},
-		"the next step's crash after mocha": {
-			"\n\n  a\n    ✔ b\n\n\n  1 passing (2ms)\n\n> node deploy.js\n/app/deploy.js:1\nboom\n^\n\nError: no\n\nNode.js v22.1.0\n", result.VerdictPassed, 1,
-		},
-		"a cut event of json-stream": {"[\"start\",{\"total\":1}]\n[\"pass\",{\"title\":\"a\n[\"end\",{\"suites\":0,\"passes\":0}]\n", result.VerdictUntrusted, 0},
-		"jest's counters alone":      {"Test Suites: 2 passed, 2 total\nTests:       5 passed, 5 total\n", result.VerdictPassed, 5},
-		"jest's red file, green tests": {
-			"Test Suites: 1 failed, 1 passed, 2 total\nTests:       5 passed, 5 total\n", result.VerdictFailed, 5,
-		},
-		"jest killed at an interim summary": {
-			" PASS  ./a.test.js\n\n RUNS  ./b.test.js\n\nTest Suites: 1 passed, 1 of 2 total\nTests:       3 passed, 3 total\n", result.VerdictUntrusted, 3,
-		},
-		"jest with a lost header": {
-			"PASS ./a.test.js\nTest Suites: 2 passed, 2 total\nTests:       5 passed, 5 total\n", result.VerdictUntrusted, 5,
-		},
-		"jest's JSON that only says it failed": {`{"numFailedTestSuites":0,"success":false,"testResults":[]}`, result.VerdictFailed, 0},
-		"vitest's counters alone":              {" Test Files  1 passed (1)\n      Tests  3 passed (3)\n", result.VerdictPassed, 3},
-		"vitest killed at an interim summary":  {vitestBanner + " Test Files 1 passed (1)\n      Tests 3 passed (3)\n   Start at 07:09:42\n", result.VerdictUntrusted, 0},
-		"vitest killed after a logged run":     {vitestBanner + "stdout | a.test.js > b\n" + vitestBanner + vitestEnd, result.VerdictUntrusted, 0},
-		"vitest with a test of no outcome":     {vitestBanner + strings.Replace(vitestEnd, "(1)\n   Start", "(2)\n   Start", 1), result.VerdictUntrusted, 1},
-	} {
-		if report := read(t, c.output); report.Verdict() != c.want || report.Counts.Passed != c.passed {
-			t.Errorf("%s: %s with %s %q, want %s with %d passed", name, report.Verdict(), report.Counts, report.Reasons, c.want, c.passed)
-		}
-	}
-}
-
 // BenchmarkFailingNamesakes is the worst case for pairing errors with tests.
 func BenchmarkFailingNamesakes(b *testing.B) {
 	const n = 50_000

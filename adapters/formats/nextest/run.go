@@ -130,7 +130,7 @@ func (r *consoleRun) statusLine(line statusLine) {
 		r.underWay(test, line.word)
 		return
 	}
-	test.Status, test.word, test.Retries, test.Flaky = status, line.word, line.attempt-1, false
+	test.Status, test.word, test.Retries, test.Flaky = status, strings.Clone(line.word), line.attempt-1, false
 	if line.timed {
 		test.Took(line.duration)
 	}

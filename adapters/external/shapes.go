@@ -171,7 +171,8 @@ func (r *runObject) output(value any) *Output {
 			report.Counts.Add(status, max(0, r.claim.Of(status)-named.Of(status)))
 		}
 	}
-	if r.listed && r.stated.Has(result.Passed) && (r.claim.Passed != named.Passed || r.claim.Failed != named.Failed) {
+	fewerSkips := r.stated.Has(result.Skipped) && r.claim.Skipped+r.claim.Pending < named.Skipped
+	if r.listed && r.stated.Has(result.Passed) && (r.claim.Passed != named.Passed || r.claim.Failed != named.Failed || fewerSkips) {
 		report.Reasons = append(report.Reasons, fmt.Sprintf("the totals say %s, but the list has %s", r.claim, named))
 	}
 	if named.Other > 0 {

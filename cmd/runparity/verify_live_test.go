@@ -67,7 +67,12 @@ func TestVerifyOverNothingIsNoParity(t *testing.T) {
 	verifyBetween(t, dir, awkCommand, awkCommand, "--", "sh", "-c", "echo bad flag; exit 9").exits(2).says("ran no test", "bad flag")
 	invoke(t, dir, "verify", "--after-parser", awkCommand, "logs").exits(2).says("only one parser")
 	blindToRed := "grep -q '^not' {} && echo null || " + awkCommand
+	verifyBetween(t, dir, blindToRed, blindToRed, "logs").exits(2).says("red.log: neither side yields", "[[allow]]")
+	writeFiles(t, dir, map[string]string{"cut.log": strings.Replace(redTill, "1..3", "1..4", 1)})
+	verifyBetween(t, dir, blindToRed, blindToRed, "logs/green.log", "cut.log").exits(0).prints("Parity holds on 1 of 2 captures", "not compared", "cut.log")
+	writeFiles(t, dir, map[string]string{"runparity.toml": "[[allow]]\ncapture = 'red.log'\nreason = 'not ours'\n"})
 	verifyBetween(t, dir, blindToRed, blindToRed, "logs").exits(0).prints("Parity holds on 1 of 2 captures", "not compared", "red.log")
+	verifyBetween(t, dir, blindToRed, blindToRed, "logs/red.log").exits(2)
 }
 
 func TestIDsThatMatchInOneCaptureAreJudgedInAll(t *testing.T) {

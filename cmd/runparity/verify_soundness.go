@@ -17,7 +17,7 @@ const loadFromHere = "make it load from the current folder, as PYTHONPATH=. or P
 
 // checkSound refuses a comparison in which the two sides were not really two versions of a parser.
 func (p *parserPair) checkSound(ctx context.Context, c *compare.Comparison, cases []*casefolder.Case) error {
-	if p.before.line == "" || c.Void() != "" {
+	if p.before.line == "" || !c.Compared() {
 		return nil
 	}
 	if crash := c.Captures[0].Before.Crash; crash != nil && crash.NotFound {
@@ -31,7 +31,7 @@ func (p *parserPair) checkSound(ctx context.Context, c *compare.Comparison, case
 	if slices.ContainsFunc(c.Captures, func(one compare.Capture) bool { return one.Before.Crash == nil }) {
 		return nil
 	}
-	if crash := c.Captures[0].Before.Crash; c.Holds() && !slices.ContainsFunc(c.Changes, isRecovered) {
+	if crash := c.Captures[0].Before.Crash; !c.Broken() && !slices.ContainsFunc(c.Changes, isRecovered) {
 		return fmt.Errorf("nothing could be compared: %s crashed on every capture, and no witness confirms the later parser. On %s it %s:\n%s",
 			p.before.label, c.Captures[0].Name, crash.Reason, strings.TrimSpace(crash.Stderr))
 	}

@@ -49,7 +49,7 @@ type Subject struct {
 	Fields        []string
 	Capture, Cell string
 	Probe         string
-	Grave         bool // a false green or a crash, which only an entry for its capture covers
+	Grave         bool // a false green, a crash or an overlooked capture, which only an entry for its capture covers
 }
 
 // NamesOf lists the names by which an allowance may call a test.
@@ -120,11 +120,16 @@ func (l *AllowList) Notices() []Notice {
 	return notices
 }
 
-// Allow marks the changes and findings that the list covers, and notes its stale and expired entries.
+// Allow marks the changes, captures and findings that the list covers, and notes its stale and expired entries.
 func (c *Comparison) Allow(list *AllowList) {
 	for i := range c.Changes {
 		if change := &c.Changes[i]; change.Class.Breaks() {
 			change.Allowed = list.Find(change.subject())
+		}
+	}
+	for i := range c.Captures {
+		if one := &c.Captures[i]; one.Overlooked {
+			one.Overlooked = list.Find(Subject{Capture: one.Name, Cell: one.Cell, Grave: true}) == nil
 		}
 	}
 	for i := range c.Findings {
@@ -160,7 +165,9 @@ func (c *Comparison) Accept(captures map[string]bool) {
 		}
 	}
 	for i := range c.Captures {
-		if one := &c.Captures[i]; one.Empty != "" && captures[one.Name] && one.After.Counts.Total() > 0 {
+		one := &c.Captures[i]
+		one.Overlooked = one.Overlooked && !captures[one.Name]
+		if one.Empty != "" && captures[one.Name] && one.After.Counts.Total() > 0 {
 			one.Empty = ""
 			c.count(Added, one.After.Counts.Total())
 		}

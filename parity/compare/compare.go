@@ -127,6 +127,8 @@ func summarise(output *external.Output) Summary {
 func (j *judge) finish() *Comparison {
 	if j.capture.Empty == "" && !j.comparedSomething() {
 		j.capture.Empty = j.whyEmpty()
+		w := j.witness((*Witness).seesTests)
+		j.capture.Overlooked = w != nil && w.showsTests() && !j.unreadable()
 	}
 	j.capture.Barren = j.unreadable() || j.witness((*Witness).seesTests) == nil &&
 		j.witness(func(w *Witness) bool { return w.counted|w.named != 0 }) != nil
@@ -163,6 +165,10 @@ func (j *judge) counter() *Witness {
 
 func (j *judge) arbiter() *Witness {
 	return j.witness(func(w *Witness) bool { return w.Verdict != "" })
+}
+
+func (j *judge) trustee() *Witness {
+	return j.witness(func(w *Witness) bool { return w.trusted != nil })
 }
 
 func (j *judge) unreadable() bool {

@@ -117,6 +117,7 @@ func TestWitnessesJudgeTwoParsers(t *testing.T) {
 	}}, run("s/a=passed").Tests)
 	values := reading(with(run("s/a=failed"), func(r *result.Report) { r.Tests[0].Edit().Shape = result.Shape{Expected: "3 jars", Actual: "4 jars"} }))
 	summary := func(failures string) string { return `{"passed": 1, "failed": 2, "failures": [` + failures + `]}` }
+	listed := func(beside string) string { return `{"tests": {"a": "ok", "b": "fail", "d": "skip"}, ` + beside + `}` }
 	failure := func(fields string) string { return `[{"name": "s::a", "status": "failed", ` + fields + `}]` }
 	for name, c := range map[string]struct {
 		witnesses           []*Witness
@@ -143,6 +144,15 @@ func TestWitnessesJudgeTwoParsers(t *testing.T) {
 		"a list has lost it":          {nil, `[{"name": "a", "status": "fail", "message": "why"}]`, `{"a": "fail"}`, "changed a"},
 		"a summary names no test":     {nil, "1..2\nok 1 - a\nnot ok 2 - b\n", `{"passed": 1, "failed": 1}`, ""},
 		"a map has lost their names":  {nil, `{"a": "ok"}`, `{"passed": 1, "failed": 0}`, "lost a"},
+		"a count is gone":             {shop, `{"passed": 1, "failed": 2, "skipped": 1}`, `{"passed": 1, "failed": 2}`, "lost (totals)"},
+		"a count is new":              {shop, `{"passed": 1, "failed": 2}`, `{"passed": 1, "failed": 2, "skipped": 1}`, "added (totals)"},
+		"a list loses its summary":    {nil, listed(`"passed": 1, "failed": 1`), listed(`"summary": null`), "lost (summary)"},
+		"gains one":                   {shop, listed(`"summary": null`), listed(`"passed": 1, "failed": 1`), ""},
+		"gains a wrong one":           {shop, listed(`"summary": null`), listed(`"passed": 1, "failed": 0`), "regressed (trust)"},
+		"has one wrong in a new way":  {nil, listed(`"passed": 0, "failed": 1`), listed(`"passed": 1, "failed": 0`), "changed (trust)"},
+		"counts fewer skips":          {nil, listed(`"passed": 1, "failed": 1, "skipped": 1`), listed(`"passed": 1, "failed": 1, "skipped": 0`), "regressed (trust)"},
+		"loses its errors":            {nil, listed(`"errors": ["hook"]`), listed(`"summary": null`), "lost (errors)"},
+		"or gains some":               {nil, listed(`"summary": null`), listed(`"errors": ["hook"]`), "regressed (errors)"},
 		"a summary is gone":           {shop, `{"passed": 1, "failed": 2}`, `null`, "lost (totals)"},
 		"and with no witness":         {nil, `{"passed": 1, "failed": 2}`, `null`, "lost (totals)"},
 		"true passes, false green":    {shop, `null`, `{"a": "ok"}`, "regressed (verdict), recovered a"},

@@ -71,6 +71,7 @@ type Capture struct {
 	ByTotals      bool   // the parsers' ids match no witness
 	Empty         string // why nothing was compared, if so
 	Crashed       bool   // on both sides
+	Overlooked    bool   // by both sides, though it shows tests that a witness names
 	Barren        bool   // a witness agrees that there is no test to find
 	Contradicted  Source // the witness that finds tests or totals wrong on both sides
 	StillGreen    Source // the witness that both sides are green against
@@ -114,7 +115,7 @@ type Change struct {
 	Shrunk        string // the case folder that shows it in a few lines
 }
 
-// Difference is the two values of a field. A run's fields are totals, verdict, trust, errors, crash and output.
+// Difference is the two values of a field. A run's fields are totals, summary, verdict, trust, errors, crash and output.
 type Difference struct{ Field, Before, After string }
 
 // Breaks reports whether the change breaks parity.
@@ -165,22 +166,32 @@ func (c *Comparison) Broken() bool {
 		slices.ContainsFunc(c.Findings, func(f Finding) bool { return f.Allowed == nil })
 }
 
-// Void says why the comparison proves nothing, or is empty.
+// Compared reports whether any capture gave something to compare.
+func (c *Comparison) Compared() bool {
+	return slices.ContainsFunc(c.Captures, func(one Capture) bool { return one.Empty == "" })
+}
+
+// Void says why the comparison cannot prove parity, or is empty.
 func (c *Comparison) Void() string {
 	if len(c.Captures) == 0 {
 		return "there are no captures"
 	}
 	at := slices.IndexFunc(c.Captures, func(one Capture) bool { return one.Crashed })
 	if at < 0 {
-		if slices.ContainsFunc(c.Captures, func(one Capture) bool { return one.Empty == "" }) {
-			return ""
-		}
-		at = 0
+		at = slices.IndexFunc(c.Captures, func(one Capture) bool { return one.Overlooked })
 	}
-	if one := c.Captures[at]; one.Name != "" {
+	if at < 0 && c.Compared() {
+		return ""
+	}
+	one := c.Captures[max(at, 0)]
+	switch {
+	case one.Name == "":
+		return one.Empty
+	case one.Overlooked && c.Compared():
+		return fmt.Sprintf("%s: %s; mend the parser, leave the capture out, or name it in an [[allow]] of runparity.toml", one.Name, one.Empty)
+	default:
 		return one.Name + ": " + one.Empty
 	}
-	return c.Captures[at].Empty
 }
 
 // Holds reports whether something was compared and nothing broke.

@@ -21,9 +21,40 @@ func (j *judge) compareRuns() {
 	j.checkSurplus()
 	if j.before.Concludes && j.after.Concludes {
 		j.compareTrust()
+	} else if w := j.trustee(); j.after.Concludes && j.ownJSON() && j.before.Report.Trusted() && w != nil && *w.trusted {
+		j.compareTrust() // what is newly stated must not contradict the witness
+	}
+	if j.errorsComparable() {
 		j.compareErrors()
 	}
 	j.compareVerdicts()
+	j.compareSummaries()
+}
+
+// ownJSON reports whether both sides are tests or totals in JSON of their own, where a key that is left out is a difference.
+func (j *judge) ownJSON() bool {
+	own := func(output *external.Output) bool {
+		return output.Kind == external.Tests || output.Kind == external.Totals
+	}
+	return own(j.before) && own(j.after)
+}
+
+func (j *judge) errorsComparable() bool {
+	return j.before.Concludes && j.after.Concludes || j.ownJSON()
+}
+
+// compareSummaries finds a summary that is gone, or wrong in a new way, where no other change tells of it.
+func (j *judge) compareSummaries() {
+	before, after := j.before.Report, j.after.Report
+	if before.Format != after.Format || j.out.Broken() {
+		return
+	}
+	switch was, is := strings.Join(before.Reasons, "\n"), strings.Join(after.Reasons, "\n"); {
+	case before.SummaryDetected && !after.SummaryDetected && (!j.after.Concludes || before.Trusted() == after.Trusted()):
+		j.recordRun(Lost, "", "summary", "detected", "missing", "the summary is gone")
+	case j.ownJSON() && len(j.out.Changes) == 0 && was != "" && is != "" && was != is:
+		j.recordRun(Changed, "", "trust", was, is, "the reasons for distrust differ")
+	}
 }
 
 func (j *judge) recordRun(class Class, witness Source, field, before, after, detail string) {
@@ -38,7 +69,7 @@ func (j *judge) compareTotals() {
 	for _, status := range result.Statuses {
 		was, is := j.unexplained.before.Of(status), j.unexplained.after.Of(status)
 		switch {
-		case j.quiet && (before.Uncounted | after.Uncounted).Has(status):
+		case j.quiet && !j.ownJSON() && (before.Uncounted | after.Uncounted).Has(status):
 			uncounted += max(was, is)
 			continue
 		case is > was:
@@ -123,7 +154,7 @@ func (j *judge) compareTrust() {
 	if after.Trusted() {
 		class, detail = Changed, "the result is now trusted"
 	}
-	if w := j.witness(func(w *Witness) bool { return w.trusted != nil }); w != nil {
+	if w := j.trustee(); w != nil {
 		if class, source = Regressed, w.Source; *w.trusted == after.Trusted() {
 			class = Recovered
 		}
@@ -222,7 +253,7 @@ func (j *judge) verdictExplained() bool {
 	red := func(report *result.Report) bool { return report.Verdict() == result.VerdictFailed }
 	concluded := j.before.Concludes && j.after.Concludes
 	switch {
-	case (before.Counts.Failed > 0) != (after.Counts.Failed > 0), concluded && (len(before.Errors) > 0) != (len(after.Errors) > 0):
+	case (before.Counts.Failed > 0) != (after.Counts.Failed > 0), j.errorsComparable() && (len(before.Errors) > 0) != (len(after.Errors) > 0):
 		return true
 	case red(before) != red(after):
 		return false

@@ -1,6 +1,7 @@
 package compare
 
 import (
+	"slices"
 	"strings"
 	"unicode"
 
@@ -97,6 +98,12 @@ func (w *Witness) Excerpt(reports ...*result.Report) []truth.Test {
 }
 
 func (w *Witness) seesTests() bool { return len(w.tests) > 0 || w.counts.Total() > 0 }
+
+// showsTests reports whether any parser could find a test by name. Of a run that was cut short, no result is a fair answer.
+func (w *Witness) showsTests() bool {
+	return (w.trusted == nil || *w.trusted) &&
+		slices.ContainsFunc(w.tests, func(test *result.Test) bool { return test.Name != "" && !w.Unseen.Has(test.Status) })
+}
 
 // match pairs a side's tests, as Before, with the witness's.
 func (w *Witness) match(tests []*result.Test) []Pair {

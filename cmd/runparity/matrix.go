@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
 	"sync"
 
 	"github.com/urfave/cli/v3"
@@ -115,7 +116,10 @@ func (c *matrixCall) runAll(ctx context.Context, allowed *compare.AllowList) err
 		}
 		c.grid.Compare()
 		c.grid.Allow(allowed)
-		cells = c.grid.Suspects()
+		// In a fixed order, a test that fails every other time would keep in step with the cells.
+		if cells = c.grid.Suspects(); round%2 == 0 {
+			slices.Reverse(cells)
+		}
 	}
 	return nil
 }

@@ -91,6 +91,14 @@ func TestARerunThatDisagreesBlamesNoAxis(t *testing.T) {
 	}
 }
 
+func TestATestThatFailsEveryOtherTimeBlamesNoAxis(t *testing.T) {
+	t.Parallel()
+	dir := folder(t, map[string]string{"t": tapScript("if rm passed 2>/dev/null; then printf 'not '; else touch passed; fi; echo 'ok - seesaw'")})
+	if got := printed[matrixDocument](invoke(t, dir, "matrix", "-r", "json", "--", "./t").exits(1)); got.rows() != "seesaw: flaky" {
+		t.Errorf("got %+v", got)
+	}
+}
+
 func TestMatrixProvesNothingOverNothing(t *testing.T) {
 	t.Parallel()
 	dir := folder(t, map[string]string{"t": tapScript("echo 'ok - a'"), "empty": tapScript()})

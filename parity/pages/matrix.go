@@ -95,7 +95,10 @@ func grid(sheet Sheet, m *matrix.Matrix) {
 			if report.Verdict() != result.VerdictPassed && report.Counts.Failed == 0 {
 				text += "; " + string(report.Verdict())
 			}
-			shown = markup.Cell{Text: fmt.Sprintf("%s (run %d)", text, cell.Run), Tone: toneOf(string(report.Verdict()))}
+			if cell.Run != 0 {
+				text += fmt.Sprintf(" (run %d)", cell.Run)
+			}
+			shown = markup.Cell{Text: text, Tone: toneOf(string(report.Verdict()))}
 		}
 		rows[len(rows)-1] = append(rows[len(rows)-1], shown)
 	}

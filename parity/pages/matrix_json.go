@@ -77,7 +77,7 @@ func MatrixJSON(w io.Writer, m *matrix.Matrix) error {
 			entry.Fields = append(entry.Fields, difference.Field)
 		}
 		if test != nil {
-			entry.Suite = test.Suite
+			entry.Name, entry.Suite = cmp.Or(test.Name, entry.Name), test.Suite
 			if known := m.Records[test.Key()]; known.Flaky {
 				entry.KnownFlaky = &figuresEntry{known.Failures, known.Runs}
 			}

@@ -5,10 +5,10 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"os"
 	"path/filepath"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"runparity/adapters"
 	"runparity/adapters/capture"
@@ -25,6 +25,7 @@ type recorder struct {
 	scratch string
 	alone   bool // no two processes run at once
 
+	unspooled atomic.Int64
 	callbacks sync.Mutex
 }
 
@@ -32,8 +33,7 @@ func (r *recorder) record(ctx context.Context, index int, process plan.Process) 
 	if r.suite.Format != "" {
 		process.Formats, process.Side = []string{r.suite.Format}, ""
 	}
-	path := filepath.Join(r.scratch, fmt.Sprintf("console-%d.log", index))
-	recorded := capture.Capture{Name: process.Name, Command: process.Argv, Formats: process.Formats, Console: capture.File(path)}
+	recorded := capture.Capture{Name: process.Name, Command: process.Argv, Formats: process.Formats}
 	consoleOptions := adapters.Options{Formats: process.Formats, Observe: r.observe}
 	liveOptions := consoleOptions
 	if process.Side != "" {
@@ -43,7 +43,9 @@ func (r *recorder) record(ctx context.Context, index int, process plan.Process) 
 	if err != nil {
 		return recorded, nil, err
 	}
-	recorded.Exit, err = r.start(ctx, process, path, live)
+	console := newSpool(filepath.Join(r.scratch, fmt.Sprintf("console-%d.log", index)), &r.unspooled)
+	recorded.Console = console
+	recorded.Exit, err = r.start(ctx, process, console, live)
 	report, readErr := live.Finish()
 	if err != nil {
 		return recorded, nil, err
@@ -99,13 +101,9 @@ type unclosed struct{ io.Writer }
 
 func (unclosed) Close() error { return nil }
 
-// start runs the process. Its bytes reach the disk before anything reads them.
-func (r *recorder) start(ctx context.Context, process plan.Process, path string, live io.Writer) (capture.Exit, error) {
-	spool, err := os.Create(path)
-	if err != nil {
-		return capture.Exit{}, err
-	}
-	outputs := []io.Writer{spool}
+// start runs the process. Its bytes are kept before anything reads them.
+func (r *recorder) start(ctx context.Context, process plan.Process, console *spool, live io.Writer) (capture.Exit, error) {
+	outputs := []io.Writer{console}
 	if r.options.Console != nil && r.alone {
 		shown := display(process, lockedWriter{&r.callbacks, r.options.Console})
 		defer shown.Close()
@@ -121,7 +119,7 @@ func (r *recorder) start(ctx context.Context, process plan.Process, path string,
 		Argv: process.Argv, Dir: cmp.Or(process.Dir, r.suite.Dir), Env: slices.Concat(r.env, process.Env),
 		PTY: r.options.Cell.TTY == capture.PTY, Output: io.MultiWriter(outputs...),
 	})
-	return exit, cmp.Or(err, stopFollowing(), spool.Close())
+	return exit, cmp.Or(err, stopFollowing(), console.Close())
 }
 
 func (r *recorder) observe(event result.Event) {

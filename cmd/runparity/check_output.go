@@ -20,11 +20,14 @@ import (
 
 const eventsVariable = "FG_CHECK_EVENTS_PATH"
 
+var errOtherCheck = errors.New("another check is writing")
+
 // checkFiles are what a check leaves for other programs.
 type checkFiles struct {
 	events     *checkevents.Writer
 	copies     []*eventsCopy
 	reportPath string
+	failure    error // of making them ready
 }
 
 // eventsCopy is one destination of the events. Its failure stops no other.
@@ -65,7 +68,7 @@ func (c *checkCall) forgetEarlierCheck() error {
 		}
 		c.cleanups = append(c.cleanups, func() { _ = file.Close() })
 		if !target.Lock(file) {
-			return fmt.Errorf("another check is writing %s: wait for it, or give this one its own $%s", events, eventsVariable)
+			return fmt.Errorf("%w %s: wait for it, or give this one its own $%s", errOtherCheck, events, eventsVariable)
 		}
 		// It is emptied, not removed, for the readers that have it open.
 		return errors.Join(file.Truncate(0), removeIfThere(report))
@@ -96,21 +99,23 @@ func createOutputs(events, report string) error {
 	return nil
 }
 
+// openOutputs leaves it to finish to say that a file cannot be written: the phases still run, and are shown.
 func (c *checkCall) openOutputs() (*checkFiles, error) {
 	path, reportPath := checkPaths(c.project.Dir)
-	if err := errors.Join(createOutputs(path, reportPath), c.forgetEarlierCheck()); err != nil {
-		return nil, err
+	files := &checkFiles{reportPath: reportPath, failure: errors.Join(createOutputs(path, reportPath), c.forgetEarlierCheck())}
+	if errors.Is(files.failure, errOtherCheck) {
+		return nil, files.failure
 	}
 	eventTargets, err := c.openReporters()
 	if err != nil {
 		return nil, err
 	}
-	files := &checkFiles{reportPath: reportPath}
 	var writers []io.Writer
 	for _, to := range append([]target.Target{{Name: "events", File: path}}, eventTargets...) {
 		writer, closeWriter, err := to.Open(c.stdout)
 		if err != nil {
-			return nil, err
+			files.failure = cmp.Or(files.failure, err)
+			continue
 		}
 		c.cleanups = append(c.cleanups, func() { _ = closeWriter() })
 		destination := &eventsCopy{out: writer}
@@ -146,8 +151,20 @@ func (c *checkCall) openReporters() (eventTargets []target.Target, err error) {
 	return eventTargets, err
 }
 
-// finish writes the report under another name first: a reader sees all of it or none.
-func (f *checkFiles) finish(report *result.Report) error {
+func (f *checkFiles) finish(report *result.Report) (err error) {
+	if failure := cmp.Or(f.failure, f.writeReport(report)); failure != nil {
+		err = fmt.Errorf("the check's files were not written: %w", failure)
+	}
+	for _, destination := range f.copies {
+		if destination.failure != nil {
+			err = errors.Join(err, &reporters.Failure{Reporter: "events", Cause: destination.failure})
+		}
+	}
+	return errors.Join(err, f.events.Err())
+}
+
+// writeReport writes under another name first: a reader sees all of it or none.
+func (f *checkFiles) writeReport(report *result.Report) error {
 	file, err := os.Create(f.reportPath + ".part")
 	if err != nil {
 		return err
@@ -155,11 +172,5 @@ func (f *checkFiles) finish(report *result.Report) error {
 	if err := errors.Join(ctrf.Write(file, report), file.Close()); err != nil {
 		return errors.Join(err, os.Remove(file.Name()))
 	}
-	err = errors.Join(os.Rename(file.Name(), f.reportPath), f.events.Err())
-	for _, destination := range f.copies {
-		if destination.failure != nil {
-			err = errors.Join(err, &reporters.Failure{Reporter: "events", Cause: destination.failure})
-		}
-	}
-	return err
+	return os.Rename(file.Name(), f.reportPath)
 }

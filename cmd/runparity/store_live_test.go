@@ -129,6 +129,10 @@ func TestResultsArePrintedWhenTheyCannotBeStored(t *testing.T) {
 		finish(t, call).exits(2).prints("2 passed").says("the run was not stored", "disk is full")
 		invoke(t, dir, "run", "--", "cat", "green.tap").exits(0)
 	})
+	t.Run("no room for the output either", func(t *testing.T) {
+		inShell(t, dir, "trap '' XFSZ; ulimit -f 16; exec runparity run -- sh -c 'yes | head -n 50000; cat green.tap'").exits(2).
+			prints("2 passed").says("the run was not stored")
+	})
 	t.Run("a file in the folder's place", func(t *testing.T) {
 		invoke(t, dir, "run", "--db", "green.tap/history.db", "--", "cat", "green.tap").exits(2).prints("2 passed").says("the run was not stored")
 	})
@@ -136,6 +140,8 @@ func TestResultsArePrintedWhenTheyCannotBeStored(t *testing.T) {
 		dir, unprivileged := lockedFolder(t)
 		finish(t, unprivileged("run", "--", "cat", "green.tap")).exits(2).prints("2 passed").says("the run was not stored", "read-only")
 		finish(t, unprivileged("run", "--db", "old.db", "--", "cat", "green.tap")).exits(2).prints("2 passed").says("read-only")
+		finish(t, unprivileged("check")).exits(2).prints("2 passed").says("files were not written", "the run was not stored")
+		finish(t, unprivileged("matrix", "--", "cat", "green.tap")).exits(2).prints("2 passed  2 passed").says("the run was not stored")
 		finish(t, unprivileged("history", "--db", "old.db", "show", "last")).exits(0).prints("2 passed")
 		if runs := storedRuns(t, dir, "--db", "old.db"); len(runs) != 1 {
 			t.Errorf("%d runs are stored", len(runs))
@@ -157,9 +163,10 @@ func lockedFolder(t *testing.T) (string, func(args ...string) *exec.Cmd) {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { _ = errors.Join(os.Chmod(dir, 0o700), os.RemoveAll(dir)) })
-	writeFiles(t, dir, map[string]string{"green.tap": greenTAP, "runparity": string(self), "runparity.toml": ""})
+	writeFiles(t, dir, map[string]string{"green.tap": greenTAP, "runparity": string(self), "runparity.toml": "",
+		"forge-ci.toml": "[test]\ncommand = 'cat green.tap'\n"})
 	invoke(t, dir, "run", "--db", "old.db", "--", "cat", "green.tap").exits(0)
-	for _, name := range []string{"green.tap", "runparity", "runparity.toml", "old.db", "."} {
+	for _, name := range []string{"green.tap", "runparity", "runparity.toml", "forge-ci.toml", "old.db", "."} {
 		if err := os.Chmod(filepath.Join(dir, name), 0o555); err != nil {
 			t.Fatal(err)
 		}

@@ -29,6 +29,15 @@ func (r *Run) conditions() conditions {
 	return conditions{r.job(), cmp.Or(r.Sources, "call "+r.Group), r.RunnerVersion}
 }
 
+// AnyAlike reports whether two of the runs had the same conditions, so that they could show a flake.
+func AnyAlike(runs []*Run) bool {
+	seen := map[conditions]bool{}
+	for _, run := range runs {
+		seen[run.conditions()] = true
+	}
+	return len(seen) < len(runs)
+}
+
 // tally is one test's outcomes under one set of conditions.
 type tally struct {
 	passes, failures, retried int32

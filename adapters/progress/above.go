@@ -52,7 +52,7 @@ func (a *above) release(data []byte) error {
 	}
 	b := a.board
 	b.erase()
-	if b.live && b.midLine != nil && b.midLine != a {
+	if b.midLine != nil && b.midLine != a {
 		_, _ = b.out.Write([]byte{'\n'})
 	}
 	if b.midLine = a; data[len(data)-1] == '\n' {

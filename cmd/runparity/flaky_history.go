@@ -54,25 +54,15 @@ func rankHistory(cmd *cli.Command) (*flaky.Result, error) {
 	timelines, err := past.Timelines(names, filter)
 	found := &flaky.Result{StoredRuns: len(runs)}
 	for _, flake := range flakes {
-		found.Findings = append(found.Findings, findingOf(flake, timelines[flake.TestName]))
+		found.Findings = append(found.Findings, findingOf(cmd, flake, timelines[flake.TestName]))
 	}
-	if len(flakes) == 0 && !anyRepeated(runs) {
-		found.Notes = append(found.Notes, "no two runs share their sources, command and cell, so only a pass on retry could have shown: `runparity flaky -- CMD` repeats a suite")
+	if len(flakes) == 0 && !history.AnyAlike(runs) {
+		found.Notes = append(found.Notes, "no two runs share their sources, command and cell, so only a pass on retry could have shown: `runparity flaky -- CMD` repeats a suite, and logs need `history import --commit`")
 	}
 	return found, err
 }
 
-func anyRepeated(runs []*history.Run) bool {
-	seen := map[string]bool{}
-	return slices.ContainsFunc(runs, func(run *history.Run) bool {
-		key := fmt.Sprint(run.Sources, run.Command, run.Cell)
-		repeated := seen[key]
-		seen[key] = true
-		return repeated
-	})
-}
-
-func findingOf(flake history.Flake, timeline history.Timeline) *flaky.Finding {
+func findingOf(cmd *cli.Command, flake history.Flake, timeline history.Timeline) *flaky.Finding {
 	timeline = slices.DeleteFunc(timeline, func(outcome history.Outcome) bool { return !slices.Contains(flake.Cells, outcome.Run.Cell) })
 	finding := &flaky.Finding{
 		Test: &result.Test{Name: flake.Name}, Kind: flaky.Random, Strip: stripOf(timeline),
@@ -93,7 +83,7 @@ func findingOf(flake history.Flake, timeline history.Timeline) *flaky.Finding {
 	}
 	if last := flake.LastFailure; last != nil {
 		finding.Cell = last.Cell
-		finding.Notes = append(finding.Notes, fmt.Sprintf("its last failure: runparity history show %d", last.ID))
+		finding.Notes = append(finding.Notes, "its last failure: "+historyLine(cmd, "show", fmt.Sprint(last.ID)))
 		finding.Reproduce = investigation(finding.Test, last)
 	}
 	return finding

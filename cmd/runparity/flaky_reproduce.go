@@ -6,6 +6,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strconv"
+	"sync"
 
 	"runparity/adapters/capture"
 	"runparity/adapters/result"
@@ -53,10 +54,10 @@ func (s *chosenSuite) readingAs(words []string) []string {
 }
 
 // ownName is how the user can start runparity from any folder.
-func ownName() string {
+var ownName = sync.OnceValue(func() string {
 	if _, err := exec.LookPath("runparity"); err == nil {
 		return "runparity"
 	}
 	path, _ := filepath.Abs(os.Args[0])
 	return path
-}
+})

@@ -14,6 +14,7 @@ import (
 	"github.com/urfave/cli/v3"
 
 	"runparity/adapters/result"
+	"runparity/adapters/shell"
 	"runparity/adapters/terminal"
 	"runparity/history"
 )
@@ -39,14 +40,40 @@ Examples:
 	}
 	for _, child := range command.Commands {
 		child.Before = func(ctx context.Context, _ *cli.Command) (context.Context, error) {
-			// The list's own flags would be accepted here, and have no effect.
-			if at := slices.IndexFunc(command.Flags, cli.Flag.IsSet); at >= 0 {
-				return ctx, fmt.Errorf("--%s belongs after %q, if that takes it: see runparity history %[2]s --help", command.Flags[at].Names()[0], child.Name)
-			}
-			return ctx, nil
+			return ctx, handDown(command, child)
 		}
 	}
 	return command
+}
+
+// handDown gives a history command the flags that were typed before its name, where they would have no effect.
+func handDown(list, child *cli.Command) error {
+	for _, flag := range list.Flags {
+		name := flag.Names()[0]
+		if !flag.IsSet() {
+			continue
+		} else if !slices.ContainsFunc(child.Flags, func(own cli.Flag) bool { return own.Names()[0] == name }) {
+			return fmt.Errorf("history %s takes no --%s: see runparity history %[1]s --help", child.Name, name)
+		}
+		values, repeatable := flag.Get().([]string)
+		if !repeatable {
+			values = []string{fmt.Sprint(flag.Get())}
+		}
+		for _, value := range values {
+			if err := child.Set(name, value); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// historyLine is a history command to copy, for the history that this call reads.
+func historyLine(cmd *cli.Command, words ...string) string {
+	if path := cmd.String("db"); path != "" {
+		words = append(words, "--db", path)
+	}
+	return shell.Join(append([]string{ownName(), "history"}, words...))
 }
 
 // filterFlags are read by filterOf. They are local, since not every history command takes them.

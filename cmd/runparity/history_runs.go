@@ -24,6 +24,7 @@ const (
 type listedRun struct {
 	ID       int64          `json:"id"`
 	Verdict  result.Verdict `json:"verdict"`
+	Label    string         `json:"label"` // unlike in Meta, also when empty
 	Counts   result.Counts  `json:"counts"`
 	CellName string         `json:"cell"`
 	capture.Cell
@@ -40,7 +41,7 @@ func listed(runs []*history.Run) []listedRun {
 	list := make([]listedRun, len(runs))
 	for i, run := range runs {
 		list[i] = listedRun{
-			ID: run.ID, Verdict: run.Verdict, Counts: run.Counts, CellName: run.Cell.String(), Cell: run.Cell, Meta: run.Meta,
+			ID: run.ID, Verdict: run.Verdict, Label: run.Label, Counts: run.Counts, CellName: run.Cell.String(), Cell: run.Cell, Meta: run.Meta,
 			Command: run.Command, Runner: run.Runner, RunnerVersion: run.RunnerVersion, Env: run.Env,
 			Started: run.Started.UTC(), DurationMS: run.Duration.Milliseconds(),
 		}

@@ -34,6 +34,10 @@ func TestHistoryTakesLogsAndGivesThemBack(t *testing.T) {
 	if parsed := invoke(t, dir, "parse", "--exit-code", "1", "red.log", "-r", "json"); shown.stdout != parsed.stdout {
 		t.Errorf("show prints\n%s\nand parse\n%s", shown.stdout, parsed.stdout)
 	}
+	if flagFirst := invoke(t, dir, "history", "-r", "json", "show", "last").exits(1); flagFirst.stdout != shown.stdout {
+		t.Errorf("with -r before show it prints %s", flagFirst.stdout)
+	}
+	invoke(t, dir, "history", "-r", "json", "--limit", "1").exits(0).prints(`"label": ""`)
 	if raw := invoke(t, dir, "history", "raw", "2", "--test", "rounds").exits(0); raw.stdout != windows {
 		t.Errorf("raw prints %q", raw.stdout)
 	}
@@ -72,8 +76,8 @@ func TestHistoryMistakesGetOneLineAndChangeNothing(t *testing.T) {
 		"shwo":                               `unknown history command "shwo"`,
 		"show 9":                             `no stored run is "9"`,
 		"show 1 2":                           "takes one RUN",
-		"-r json show 1":                     `--reporter belongs after "show"`,
-		"--label x test adds":                `--label belongs after "test"`,
+		"--label x show 1":                   "show takes no --label",
+		"--label x test adds":                "leave out a filter",
 		"show --verdict failed":              "not defined",
 		"raw 1 --side":                       "no native report",
 		"raw 1 --capture 2":                  "has 1 capture",
@@ -126,4 +130,6 @@ func TestStoredNamesCannotDriveTheTerminal(t *testing.T) {
 			t.Errorf("printed %q and %q", call.stdout, call.stderr)
 		}
 	}
+	_, command, _ := strings.Cut(invoke(t, dir, "history", "test", "evil").stdout, "$ ")
+	inShell(t, dir, command).exits(0).prints("<testsuite")
 }

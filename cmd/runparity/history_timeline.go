@@ -13,7 +13,6 @@ import (
 	"github.com/urfave/cli/v3"
 
 	"runparity/adapters/result"
-	"runparity/adapters/shell"
 	"runparity/adapters/terminal"
 	"runparity/history"
 )
@@ -92,20 +91,21 @@ func (a *app) showTimeline(_ context.Context, cmd *cli.Command) error {
 		return fmt.Errorf("none of the chosen runs names the test %q: leave out a filter", name)
 	}
 	view := testTimeline{Name: name.Name, Suite: name.Suite, Flaky: timeline.IsFlaky(), shown: cmp.Or(cmd.Int("limit"), outcomesShown)}
-	rawFlags := []string{"--test", name.String()}
-	if path := cmd.String("db"); path != "" {
-		rawFlags = append(rawFlags, "--db", path)
+	typed := name.String()
+	if terminal.Line(typed) != typed {
+		typed = operands[0] // a control character would not survive being shown and copied
 	}
+	raw := func(run int64) string { return historyLine(cmd, "raw", fmt.Sprint(run), "--test", typed) }
 	for _, inCell := range timeline.ByCell() {
-		view.Cells = append(view.Cells, cellTimelineOf(inCell, cmd.Int("limit"), shell.Join(rawFlags)))
+		view.Cells = append(view.Cells, cellTimelineOf(inCell, cmd.Int("limit"), raw))
 	}
 	return timelineViews.show(a, cmd, view)
 }
 
-func cellTimelineOf(timeline history.Timeline, limit int, rawFlags string) cellTimeline {
+func cellTimelineOf(timeline history.Timeline, limit int, raw func(run int64) string) cellTimeline {
 	first, before := timeline.LatestFailures()
 	cell := cellTimeline{
-		Name: timeline[0].Run.Cell.String(), Runs: len(timeline), FirstFailure: entryOf(first, rawFlags), PassBefore: entryOf(before, rawFlags),
+		Name: timeline[0].Run.Cell.String(), Runs: len(timeline), FirstFailure: entryOf(first, raw), PassBefore: entryOf(before, raw),
 	}
 	for _, outcome := range timeline {
 		if outcome.Status == result.Failed || outcome.PassedOnRetry {
@@ -113,12 +113,12 @@ func cellTimelineOf(timeline history.Timeline, limit int, rawFlags string) cellT
 		}
 	}
 	for _, outcome := range timeline.Newest(limit) {
-		cell.Outcomes = append(cell.Outcomes, *entryOf(&outcome, rawFlags))
+		cell.Outcomes = append(cell.Outcomes, *entryOf(&outcome, raw))
 	}
 	return cell
 }
 
-func entryOf(outcome *history.Outcome, rawFlags string) *timelineEntry {
+func entryOf(outcome *history.Outcome, raw func(run int64) string) *timelineEntry {
 	if outcome == nil {
 		return nil
 	}
@@ -126,7 +126,7 @@ func entryOf(outcome *history.Outcome, rawFlags string) *timelineEntry {
 	entry := &timelineEntry{
 		Run: run.ID, Status: outcome.Status, PassedOnRetry: outcome.PassedOnRetry, Message: outcome.Message,
 		Started: run.Started.UTC(), Commit: run.Commit, Dirty: run.Dirty, Label: run.Label,
-		Raw: fmt.Sprintf("runparity history raw %d %s", run.ID, rawFlags),
+		Raw: raw(run.ID),
 	}
 	if outcome.Duration != nil {
 		entry.DurationMS = new(float64(outcome.Duration.Microseconds()) / 1000)

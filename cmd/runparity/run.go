@@ -108,7 +108,7 @@ func (a *app) run(ctx context.Context, cmd *cli.Command) error {
 		return err
 	}
 	if isUnreadable(first) {
-		return errors.New(report.Reasons[0])
+		return errors.New("the output is in no known format: `runparity formats` lists them, and --format names one")
 	}
 	return exitForVerdict(report.Verdict())
 }

@@ -21,14 +21,18 @@ const maxRunsAlone = 20
 // Other tests are suspected when the suite fails so much more often than the test alone that chance would do it this rarely.
 const suspicious = 0.1
 
+// Cells are blamed for a test that also fails by chance when chance would set them apart this rarely.
+const convincing = 0.001
+
 // errDidNotRun says that a selection of tests did not run the suspect.
 var errDidNotRun = errors.New("it did not run when selected")
 
 // inquiry is the diagnosis of one suspect.
 type inquiry struct {
 	*Lab
-	suspect *subject
-	finding *Finding
+	suspect   *subject
+	finding   *Finding
+	elsewhere Tally // its runs alone in a cell where the suite let it pass
 }
 
 func (l *Lab) diagnose(ctx context.Context, suspect *subject, isolate bool) (*inquiry, error) {
@@ -49,14 +53,34 @@ func (l *Lab) diagnose(ctx context.Context, suspect *subject, isolate bool) (*in
 			f.Notes = append(f.Notes, "the kind rests on the whole suite's runs: "+err.Error())
 		}
 	}
+	// Two failures in a row may be chance too, so such a cell runs on before it shares the blame.
+	for _, cell := range q.cells {
+		for q.certainOnlyInSomeCells() && suspect.in(cell).always() && l.ledger.runs[cell] < min(confirmingRuns, l.Repeat) {
+			if _, err := l.runSuite(ctx, cell, confirmingRuns); err != nil {
+				return nil, err
+			}
+			l.ledger.complete(suspect, l.quiet)
+		}
+	}
 	return q, nil
+}
+
+// certainOnlyInSomeCells reports whether a test that fails by chance in other cells cannot pass in its own.
+func (q *inquiry) certainOnlyInSomeCells() bool {
+	home, others := q.suspect.in(q.finding.Cell).plus(q.finding.Alone), q.elsewhere
+	for _, cell := range q.cellsWhere(Tally.passed) {
+		others = others.plus(q.suspect.in(cell))
+	}
+	return q.finding.Kind != Order && home.always() && others.mixed() && !q.elsewhere.always() && home.chanceOfLead(others) < convincing
 }
 
 // conclude fills in the finding from all runs of the suite, also those made later for other suspects.
 func (q *inquiry) conclude() *Finding {
 	f, suspect := q.finding, q.suspect
 	q.ledger.complete(suspect, q.quiet)
-	if f.Kind != Order && q.kindFromSuite() == Random {
+	if q.certainOnlyInSomeCells() {
+		f.Kind, f.Notes = Mode, append(f.Notes, "in other cells it also fails by chance")
+	} else if f.Kind != Order && q.kindFromSuite() == Random {
 		f.Kind = Random
 	}
 	f.Tally, f.Strip, f.Messages = suspect.in(f.Cell), suspect.strip[f.Cell], ByFrequency(suspect.messages)
@@ -73,7 +97,7 @@ func (q *inquiry) conclude() *Finding {
 		}
 		f.Repeats = f.runsToSee()
 		if f.Trial.Tests != nil {
-			f.Repeats = Tally{f.Failures + f.Alone.Failures, f.Runs + f.Alone.Runs}.runsToSee()
+			f.Repeats = f.plus(f.Alone).runsToSee()
 		}
 	}
 	// A command that is pasted into a terminal has to be told to use a pipe.
@@ -135,7 +159,7 @@ func (q *inquiry) kindFromSuite() Kind {
 
 // cause names the axes behind a mode failure. The command as typed is one of the modes, so it adds nothing where they ran.
 func (q *inquiry) cause() string {
-	failing, passing := q.cellsWhere(Tally.always), q.cellsWhere(Tally.never)
+	failing, passing := q.cellsWhere(Tally.always), q.cellsWhere(Tally.passed)
 	typed := func(cell capture.Cell) bool { return cell.Mode == capture.AsTyped }
 	odd, usual := slices.DeleteFunc(slices.Clone(failing), typed), slices.DeleteFunc(slices.Clone(passing), typed)
 	if len(odd) == 0 || len(usual) == 0 {

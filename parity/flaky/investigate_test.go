@@ -296,3 +296,22 @@ func TestARunThatSometimesRunsNothingOrStopsIsAFinding(t *testing.T) {
 		}
 	}
 }
+
+func TestChanceDoesNotHideACellInWhichATestAlwaysFails(t *testing.T) {
+	right := 0
+	for seed := range uint64(200) {
+		dice := rand.New(rand.NewPCG(seed, 5))
+		found, err := lab([]string{"a", "terminal"}, world{"terminal": func(cell capture.Cell, _ []string) bool {
+			return cell.String() == "single/pty" || dice.Float64() < 0.2
+		}}).Investigate(t.Context())
+		if err != nil {
+			t.Fatal(err)
+		}
+		if summarise(found) == "terminal mode single+pty" {
+			right++
+		}
+	}
+	if t.Log(right); right < 185 {
+		t.Errorf("the cell is named in %d of 200 investigations", right)
+	}
+}

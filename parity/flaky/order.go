@@ -12,7 +12,7 @@ import (
 // explainPasses is for a test that always fails alone, yet passes in the suite in some cell.
 func (q *inquiry) explainPasses(ctx context.Context, cell capture.Cell) error {
 	alone, err := q.alone(ctx, cell, confirmingRuns, Tally.mixed)
-	if err != nil || alone.never() {
+	if q.elsewhere = alone; err != nil || alone.never() {
 		return err
 	}
 	q.finding.Kind = Random

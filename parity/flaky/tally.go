@@ -17,6 +17,11 @@ func (t *Tally) add(failed bool) {
 func (t Tally) always() bool { return t.Runs > 0 && t.Failures == t.Runs }
 func (t Tally) never() bool  { return t.Runs > 0 && t.Failures == 0 }
 func (t Tally) mixed() bool  { return t.Failures > 0 && t.Failures < t.Runs }
+func (t Tally) passed() bool { return t.Failures < t.Runs }
+
+func (t Tally) plus(other Tally) Tally {
+	return Tally{t.Failures + other.Failures, t.Runs + other.Runs}
+}
 
 func (t Tally) rate() float64 { return float64(t.Failures) / float64(max(t.Runs, 1)) }
 

@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"runparity/adapters/result"
 )
@@ -25,7 +26,11 @@ const (
 var (
 	// AssertionError: expected '5s' to equal '6s'
 	// E       assert 0x7f0000000001 == 0x7f0000000002
-	statesValues = regexp.MustCompile(`(?i)expect|actual|assert|receiv|\b(?:got|want(?:ed)?|left|right|should|equal)\b|[!=]=|^\s*(?:E\s+)?[-+] `)
+	// cart_test.go:9: Wait() = 5s
+	statesValues = regexp.MustCompile(`(?i)\bexpect|actual|\bassert(?:\b|[^i])|receiv|\b(?:got|want(?:ed)?|should|equal)\b|\b(?:left|right):|` +
+		`[!=]=|\) = |^\s*(?:E\s+)?[-+] |^\s*(?:E\s+)?(?:[\w.]*Error: )?[\w.µ]+\s*$`)
+	// Actual:
+	headsValues = regexp.MustCompile(`(?i)^\s*(?:E\s+)?(?:(?:but )?(?:expected|actual|received|got|want(?:ed)?)(?: \w+)?:?|result was:)\s*$`)
 
 	//     at Test.run (node:internal/test_runner/test:1047:25)
 	//     at async Promise.all (index 0)
@@ -47,6 +52,8 @@ var (
 	temporaryPath = regexp.MustCompile(`(^|[^\w./-]|file://)((?:(?:/private)?(?:/var/folders|/var/tmp|/tmp)|` +
 		regexp.QuoteMeta(strings.TrimRight(os.TempDir(), `/\`)) + `|[A-Z]:\\[^\n:]*\\Temp)[/\\])([^\s:'"()<>,;\]]+)`)
 	generatedName = regexp.MustCompile(`^\.?tmp|\d{4}`)
+	// out/report.txt: short words, which no library would make up
+	chosenPath = regexp.MustCompile(`^[a-z]{1,7}(?:[/\\.][a-z]{1,7})*$`)
 )
 
 var masks = []mask{
@@ -60,34 +67,52 @@ var masks = []mask{
 	{durationsKind, replacing("<duration>", `(?i)(\b(?:took|elapsed|after)[ :=]+)`+duration, `(^|[^\w.'"])`+duration+`|(duration_ms:? )[\d.]+`)},
 }
 
+// editLines tells edit whether a line states values: by its own words, or by standing under a heading such as "Actual:".
+// Only the lines that hold one of some characters are edited.
+func editLines(text, characters string, edit func(line string, hasValues func() bool) string) string {
+	var out strings.Builder
+	headed := false
+	for line := range strings.Lines(text) {
+		headed = headed && strings.TrimSpace(line) != ""
+		if strings.ContainsAny(line, characters) {
+			line = edit(line, sync.OnceValue(func() bool { return headed || statesValues.MatchString(line) }))
+		} else {
+			headed = headed || headsValues.MatchString(line)
+		}
+		out.WriteString(line)
+	}
+	return out.String()
+}
+
 // replacing hides what follows a pattern's first group. The second pattern could
 // also match a value under test, so it leaves alone the lines that state values.
 func replacing(mark, certain, likely string) func(string) string {
 	always, elsewhere := regexp.MustCompile(certain), regexp.MustCompile(likely)
 	return func(text string) string {
-		var out strings.Builder
-		for line := range strings.Lines(text) {
-			if strings.ContainsAny(line, "0123456789") {
-				line = always.ReplaceAllString(line, "${1}"+mark)
-				if elsewhere.MatchString(line) && !statesValues.MatchString(line) {
-					line = elsewhere.ReplaceAllString(line, "${1}"+mark)
-				}
+		return editLines(text, "0123456789", func(line string, hasValues func() bool) string {
+			line = always.ReplaceAllString(line, "${1}"+mark)
+			if elsewhere.MatchString(line) && !hasValues() {
+				return elsewhere.ReplaceAllString(line, "${1}"+mark)
 			}
-			out.WriteString(line)
-		}
-		return out.String()
+			return line
+		})
 	}
 }
 
-// maskTemporaryPaths keeps the name of a file, unless that too was made up.
+// maskTemporaryPaths keeps the name of a file, unless that too was made up. Among values, it keeps a path that someone chose.
 func maskTemporaryPaths(text string) string {
-	return temporaryPath.ReplaceAllStringFunc(text, func(found string) string {
-		parts := temporaryPath.FindStringSubmatch(found)
-		folder, name := path.Split(strings.ReplaceAll(parts[3], `\`, "/"))
-		if folder == "" || generatedName.MatchString(name) {
-			name = ""
-		}
-		return parts[1] + "<temporary>/" + name
+	return editLines(text, `/\`, func(line string, hasValues func() bool) string {
+		return temporaryPath.ReplaceAllStringFunc(line, func(found string) string {
+			parts := temporaryPath.FindStringSubmatch(found)
+			if chosenPath.MatchString(parts[3]) && !generatedName.MatchString(parts[3]) && hasValues() {
+				return found
+			}
+			folder, name := path.Split(strings.ReplaceAll(parts[3], `\`, "/"))
+			if folder == "" || generatedName.MatchString(name) {
+				name = ""
+			}
+			return parts[1] + "<temporary>/" + name
+		})
 	})
 }
 
@@ -101,7 +126,7 @@ func Mask(text string) string {
 	return text
 }
 
-// Shapes compares the shapes of tests. The zero value compares no field.
+// Shapes compares the shapes of tests.
 type Shapes struct {
 	Fields result.Field // those that both sides carry
 	Mask   bool         // the sides are different executions
@@ -117,11 +142,12 @@ func (s *Shapes) Differences(before, after *result.Test) []Difference {
 	}
 	var differences []Difference
 	for _, field := range result.Fields {
-		if s.Fields&field == 0 {
-			continue
-		}
 		was, is := a.Get(field), b.Get(field)
-		if field != result.Expected && field != result.Actual {
+		switch {
+		// Formats that spell values differently can still disagree on one.
+		case s.Fields&field == 0 && (field&valueFields == 0 || !otherValue(was, is)):
+			continue
+		case field&valueFields == 0:
 			was, is = s.texts(was, is)
 		}
 		if was != is {

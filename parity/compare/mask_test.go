@@ -23,7 +23,16 @@ func TestMasksHideNoiseAndNeverAValue(t *testing.T) {
 		{"thread 'pays' (4021) panicked", "thread 'pays' (77) panicked", "process ids"},
 		{"at pay (shop.js:3:9)\n    at Test.run (node:internal/test_runner/test:1047:25)", "at pay (shop.js:3:9)\n    at async Promise.all (index 0)", "runner stack frames"},
 		{"x.go:3 +0x1d\ntesting.tRunner(0x1, 0x2)\n\t/usr/go/src/testing/testing.go:1934 +0xea", "x.go:3 +0x1d", "runner stack frames"},
+		{"AssertionError: worker pid 12 left in 3ms", "AssertionError: worker pid 34 left in 5ms", "process ids"},
+		{"unexpected end of pid 12", "unexpected end of pid 34", "process ids"},
+		{"assert exists('/tmp/shop-Qx7bTz/a')", "assert exists('/tmp/shop-k2LmnO/a')", "temporary paths"},
+		{"Actual:\n3\n\nran for 5s", "Actual:\n3\n\nran for 6s", "durations"},
 
+		{"Actual:\nwaits 5s", "Actual:\nwaits 6s", ""},
+		{"Wait() = 1m30s", "Wait() = 1m31s", ""},
+		{"it printed\n5s", "it printed\n6s", ""},
+		{"  left: 5ms", "  left: 6ms", ""},
+		{`Received: "/tmp/in/a"`, `Received: "/tmp/out/a"`, ""},
 		{"expected 5s, got 6s", "expected 5s, got 7s", ""},
 		{"assert 0x7f0000000001 == 2", "assert 0x7f0000000003 == 2", ""},
 		{"- 5ms\n+ 6ms", "- 5ms\n+ 7ms", ""},
@@ -40,6 +49,14 @@ func TestMasksHideNoiseAndNeverAValue(t *testing.T) {
 		}
 		if len(shapes.Differences(failing(result.Shape{Actual: c.a}), failing(result.Shape{Actual: c.b}))) != 1 {
 			t.Errorf("the actual value %q was masked", c.a)
+		}
+	}
+}
+
+func TestValuesThatTwoFormatsSpellDifferentlyMustStillAgree(t *testing.T) {
+	for actual, differences := range map[string]int{"'4 jars'": 0, "": 0, "5 jars": 1} {
+		if got := (&Shapes{Mask: true}).Differences(failing(result.Shape{Actual: "4 jars"}), failing(result.Shape{Actual: actual})); len(got) != differences {
+			t.Errorf("%q: %q", actual, got)
 		}
 	}
 }

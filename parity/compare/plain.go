@@ -10,6 +10,7 @@ import (
 
 var (
 	durationKey   = regexp.MustCompile(`(?i:duration|elapsed|^took$|^(?:run|wall|cpu|total)?_?time(?:_?[mun]?s)?$|^(?:ms|millis|secs?|seconds)$)|_ms$|[a-z]Ms$`)
+	settingKey    = regexp.MustCompile(`(?i)timeout|limit|budget|delay|interval`)
 	processKey    = regexp.MustCompile(`(?i)^p?pid$|^process_?id$`)
 	clockKey      = regexp.MustCompile(`(?i:time|stamp|date|^(?:start|stop|end|finish|creat|generat)\w*$|^(?:at|ts|now)$|_at$)|[a-z]At$`)
 	clockText     = regexp.MustCompile(`^\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d[\d.,:+Z -]*$`)
@@ -82,7 +83,7 @@ func (j *judge) sameButForNoise(path, key, before, after string) bool {
 		kind = stampsKind
 	case !j.Executions:
 		return false
-	case durationKey.MatchString(key):
+	case durationKey.MatchString(key) && !settingKey.MatchString(key):
 		kind = durationsKind
 	case processKey.MatchString(key):
 		kind = "process ids"

@@ -36,6 +36,15 @@ func (o object) take(names string, read func(any) bool) bool {
 	return false
 }
 
+// peek is take, but leaves the field in place.
+func (o object) peek(names string, read func(any) bool) {
+	for name := range strings.FieldsSeq(names) {
+		if key, known := o.keys[name]; known && read(o.left[key]) {
+			return
+		}
+	}
+}
+
 // drop removes all of the named fields that hold no object or array.
 func (o object) drop(names string) {
 	for name := range strings.FieldsSeq(names) {

@@ -14,6 +14,7 @@ import (
 const (
 	nameKeys   = "name testname fullname fulltitle title test nodeid testid id case"
 	statusKeys = "status outcome state result verdict ok passed pass success"
+	placeKeys  = "path module package class group"
 	// None of these is part of a test's status or shape.
 	incidentalKeys = "duration durationms time timems elapsed elapsedms line lineno"
 )
@@ -80,7 +81,10 @@ func (l *testList) add(id string, item any, implied result.Status) bool {
 		fields.take("nodeid testid id fullname fulltitle", into(&test.ID))
 		fields.take("suite suites classname", func(value any) bool { return readSuite(test, value) })
 	}
-	fields.take("file filepath filename", into(&test.File))
+	if !fields.take("file filepath filename", into(&test.File)) {
+		// Such a field tells namesakes apart as a file does, and is still compared.
+		fields.peek(placeKeys, into(&test.File))
+	}
 	fields.drop(incidentalKeys)
 	readShape(test, fields)
 	if l.extras == nil {

@@ -103,13 +103,13 @@ func (d *differ) objects(path string, before, after map[string]any) {
 }
 
 func (d *differ) arrays(path, key string, before, after []any) {
-	field := findKey(d.Key, before, after)
-	if field == "" {
+	fields := findKey(d.Key, before, after)
+	if len(fields) == 0 {
 		d.inOrder(path, key, before, after)
 		return
 	}
-	id := func(item any) string { return jsonvalue.Text(item.(map[string]any)[field]) }
-	at := func(item any) string { return path + "[" + field + "=" + id(item) + "]" }
+	id := func(item any) string { text, _ := fields.of(item); return text }
+	at := func(item any) string { return path + "[" + id(item) + "]" }
 	waiting := map[string][]any{}
 	for _, item := range after {
 		waiting[id(item)] = append(waiting[id(item)], item)

@@ -19,7 +19,7 @@ func BenchmarkReports(b *testing.B) {
 						tests[i].Name = fmt.Sprint("case ", i)
 					}
 					if i%failEvery == 0 {
-						tests[i].Status, tests[i].Edit().Message = result.Failed, fmt.Sprintf("took %dms", i+failEvery)
+						tests[i].Status, tests[i].Edit().Message = result.Failed, fmt.Sprintf("took %dms\n    at pay (/app/shop.js:3:9)", i+failEvery)
 					}
 				}
 				return &result.Report{Tests: tests, Counts: result.Tally(tests), SummaryDetected: true}

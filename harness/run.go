@@ -10,6 +10,7 @@ import (
 	"os"
 	"runtime"
 	"slices"
+	"syscall"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -140,7 +141,9 @@ func (o *Outcome) record(ctx context.Context, suite Suite, options Options) erro
 		return err
 	}
 	processes, err := runner.Plan(ctx, request)
-	if err != nil {
+	if errors.Is(err, syscall.ENOSPC) {
+		return fmt.Errorf("nothing ran (free some space, or set TMPDIR to another disk): %w", err)
+	} else if err != nil {
 		return &PlanError{err}
 	}
 	if len(processes) == 0 {

@@ -84,17 +84,19 @@ func findingOf(cmd *cli.Command, flake history.Flake, timeline history.Timeline)
 	if last := flake.LastFailure; last != nil {
 		finding.Cell = last.Cell
 		finding.Notes = append(finding.Notes, "its last failure: "+historyLine(cmd, "show", fmt.Sprint(last.ID)))
-		finding.Reproduce = investigation(finding.Test, last)
+		if slices.Contains(last.Command, "{files}") {
+			// The history has the files that ran, but not the patterns that chose them.
+			finding.Notes = append(finding.Notes, "with your GLOB, this looks into it: "+investigation(finding.Test, last, "--files", "GLOB"))
+		} else if len(last.Command) > 0 {
+			finding.Reproduce = investigation(finding.Test, last)
+		}
 	}
 	return finding
 }
 
-// investigation is the command that looks into a stored failure, where the run tells enough for one.
-func investigation(test *result.Test, run *history.Run) string {
-	if len(run.Command) == 0 || slices.Contains(run.Command, "{files}") {
-		return ""
-	}
-	words := []string{ownName(), "flaky"}
+// investigation is the command that looks into a stored failure.
+func investigation(test *result.Test, run *history.Run, flags ...string) string {
+	words := append([]string{ownName(), "flaky"}, flags...)
 	if run.Cell.Mode != capture.AsTyped {
 		words = append(words, "--mode", string(run.Cell.Mode))
 	}

@@ -120,3 +120,12 @@ func TestTheHistoryRanksFlakesAndNotWhatACommitBroke(t *testing.T) {
 	inShell(t, dir, got.Tests[0].Reproduce).exits(1).prints("coin  [random]")
 	invoke(t, dir, "flaky", "--since", "0s").exits(2).says("no stored run")
 }
+
+func TestTheRankingSaysHowToGoOnWithFilesAndWithLogs(t *testing.T) {
+	t.Parallel()
+	dir := folder(t, map[string]string{"t": tapScript(everyThirdTime), "green.log": greenTAP, "red.log": redTAP})
+	invoke(t, dir, "history", "import", "green.log", "red.log").exits(0)
+	invoke(t, dir, "flaky").exits(0).prints("history import --commit")
+	invoke(t, dir, "run", "--db", "other.db", "--repeat", "2", "--files", "t", "--", "sh", "{files}").exits(1)
+	invoke(t, dir, "flaky", "--db", "other.db").exits(1).prints("history show 1 --db other.db", "flaky --files GLOB coin -- sh '{files}'")
+}

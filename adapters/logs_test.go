@@ -22,6 +22,11 @@ const (
 	redBare   = "# pass 0\n# fail 4\n"
 )
 
+func jestJSON(name string) string {
+	return `{"numFailedTestSuites":0,"numFailedTests":0,"numPassedTests":1,"numPendingTests":0,"numTodoTests":0,"numTotalTests":1,"success":true,` +
+		`"testResults":[{"name":"a.js","status":"passed","assertionResults":[{"title":"` + name + `","status":"passed"}]}]}` + "\n"
+}
+
 func prefixed(prefix, log string) string { return string(framed(prefix)([]byte(log))) }
 
 func TestLogsThatHoldMoreThanOneRun(t *testing.T) {
@@ -39,6 +44,8 @@ func TestLogsThatHoldMoreThanOneRun(t *testing.T) {
 		"and goes with the run that is replaced":   {redTAP + "exit code: 1\n" + greenTAP + "exit code: 0\n", "passed: 1 passed"},
 		"a bad exit before a green run":            {"it broke\nexit code: 1\n" + greenTAP, "failed: 1 passed"},
 		"a good exit before a green run":           {"it built\nexit code: 0\n" + greenTAP, "passed: 1 passed"},
+		"a report of the same run counts once":     {greenTAP + jestJSON("it works"), "passed: 1 passed"},
+		"another with the same totals adds up":     {greenTAP + jestJSON("pays"), "passed: 2 passed"},
 		"a cut run after a green one":              {greenSpec + "ok 1 - a\nexit code: 0\n", "untrusted: 3 passed"},
 		"a failure after a green summary":          {greenSpec + "not ok 1 - a\n", "failed: 2 passed, 1 failed"},
 		"a prefix inside a plain run is text":      {"TAP version 13\nweb-1 | not ok 1\n12:00:00 not ok 1\nok 1 - a\n1..1\n", "passed: 1 passed"},

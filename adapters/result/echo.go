@@ -1,6 +1,9 @@
 package result
 
-import "slices"
+import (
+	"slices"
+	"strings"
+)
 
 // withoutEchoes drops a run that only says again what its neighbour says: a
 // scraped summary beside a report of the same run, or a console report before
@@ -19,7 +22,7 @@ func withoutEchoes(runs []*run) []*run {
 		if later.scrapedTotals() {
 			echo, kept = later, earlier
 		}
-		if (echo.scrapedTotals() || later.ending.Restates) && sameTotals(echo, kept) {
+		if (echo.scrapedTotals() || later.ending.Restates && namesFirstTest(kept, echo)) && sameTotals(echo, kept) {
 			dropped[echo], previous[stream] = true, nil
 			kept.inherit(echo)
 		}
@@ -28,6 +31,14 @@ func withoutEchoes(runs []*run) []*run {
 }
 
 func (r *run) scrapedTotals() bool { return r.source.Confidence == Scraped && len(r.tests) == 0 }
+
+// namesFirstTest tells a second report of a run from another run with the same totals.
+// A console may join the suites to the name, or cut it at a line break.
+func namesFirstTest(report, console *run) bool {
+	return len(console.tests) == 0 || slices.ContainsFunc(report.tests, func(test *Test) bool {
+		return strings.Contains(console.tests[0].Name, test.Name) || strings.Contains(test.Name, console.tests[0].Name)
+	})
+}
 
 func sameTotals(a, b *run) bool {
 	if !a.ending.Complete || !b.ending.Complete {

@@ -187,7 +187,7 @@ func (s *Shapes) Differences(before, after *result.Test) []Difference {
 
 // texts returns two texts as they are to be compared.
 func (s *Shapes) texts(a, b string) (string, string) {
-	if !s.Mask || a == "" || b == "" {
+	if !s.Mask {
 		return a, b
 	}
 	for _, one := range masks {

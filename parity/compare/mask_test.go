@@ -24,6 +24,7 @@ func TestMasksHideNoiseAndNeverAValue(t *testing.T) {
 		{"at pay (shop.js:3:9)\n    at Test.run (node:internal/test_runner/test:1047:25)", "at pay (shop.js:3:9)\n    at async Promise.all (index 0)", "runner stack frames"},
 		{"x.go:3 +0x1d\ntesting.tRunner(0x1, 0x2)\n\t/usr/go/src/testing/testing.go:1934 +0xea", "x.go:3 +0x1d", "runner stack frames"},
 		{"AssertionError: worker pid 12 left in 3ms", "AssertionError: worker pid 34 left in 5ms", "process ids"},
+		{"    at process.processImmediate (node:internal/timers:485:21)", "", "runner stack frames"},
 		{"unexpected end of pid 12", "unexpected end of pid 34", "process ids"},
 		{"assert exists('/tmp/shop-Qx7bTz/a')", "assert exists('/tmp/shop-k2LmnO/a')", "temporary paths"},
 		{"Actual:\n3\n\nran for 5s", "Actual:\n3\n\nran for 6s", "durations"},

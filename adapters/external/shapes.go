@@ -160,6 +160,12 @@ func (r *runObject) readOpinion(fields object) {
 	}
 }
 
+// contradicts weighs the totals against the list. A list may name no pass at all, as a quiet log does.
+func (r *runObject) contradicts(named result.Counts) bool {
+	return r.claim.Failed != named.Failed || named.Passed > 0 && r.claim.Passed != named.Passed ||
+		r.stated.Has(result.Skipped) && r.claim.Skipped+r.claim.Pending < named.Skipped
+}
+
 func (r *runObject) output(value any) *Output {
 	report := &r.report
 	report.Tests, report.Counts = r.list.tests, result.Tally(r.list.tests)
@@ -171,8 +177,7 @@ func (r *runObject) output(value any) *Output {
 			report.Counts.Add(status, max(0, r.claim.Of(status)-named.Of(status)))
 		}
 	}
-	fewerSkips := r.stated.Has(result.Skipped) && r.claim.Skipped+r.claim.Pending < named.Skipped
-	if r.listed && r.stated.Has(result.Passed) && (r.claim.Passed != named.Passed || r.claim.Failed != named.Failed || fewerSkips) {
+	if r.listed && r.stated.Has(result.Passed) && r.contradicts(named) {
 		report.Reasons = append(report.Reasons, fmt.Sprintf("the totals say %s, but the list has %s", r.claim, named))
 	}
 	if named.Other > 0 {

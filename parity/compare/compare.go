@@ -196,9 +196,8 @@ func (j *judge) warn() {
 	if j.falseGreen(j.before) && j.falseGreen(j.after) {
 		j.capture.StillGreen = j.arbiter().Source
 	}
-	flawless := func(score Score) bool { return score == Score{Right: score.Right} }
 	if counter := j.counter(); len(j.panel) > 0 && j.after.Kind != external.Totals {
-		if t := j.panel[0]; !flawless(t.before) && !flawless(t.after) {
+		if t := j.panel[0]; !t.before.flawless() && !t.after.flawless() {
 			j.capture.Contradicted = t.Source
 		}
 	} else if counter != nil && !counter.confirmsTotals(j.before.Report) && !counter.confirmsTotals(j.after.Report) {

@@ -148,7 +148,10 @@ func TestWitnessesJudgeTwoParsers(t *testing.T) {
 		"a count is new":             {shop, `{"passed": 1, "failed": 2}`, `{"passed": 1, "failed": 2, "skipped": 1}`, "added (totals)"},
 		"a list loses its summary":   {nil, listed(`"passed": 1, "failed": 1`), listed(`"summary": null`), "lost (summary)"},
 		"gains one":                  {shop, listed(`"summary": null`), listed(`"passed": 1, "failed": 1`), ""},
-		"gains a wrong one":          {shop, listed(`"summary": null`), listed(`"passed": 1, "failed": 0`), "regressed (trust)"},
+		"gains a wrong one":          {reading(run("a=passed b=failed d=skipped")), listed(`"summary": null`), listed(`"passed": 1, "failed": 0`), "regressed (trust)"},
+		"gains one over a quiet log": {
+			reading(quiet("b=failed", 2)), `{"tests": []}`, `{"tests": {"b": "fail"}, "passed": 2, "failed": 1}`, "recovered b, recovered (totals)",
+		},
 		"has one wrong in a new way": {nil, listed(`"passed": 0, "failed": 1`), listed(`"passed": 1, "failed": 0`), "changed (trust)"},
 		"counts fewer skips":         {nil, listed(`"passed": 1, "failed": 1, "skipped": 1`), listed(`"passed": 1, "failed": 1, "skipped": 0`), "regressed (trust)"},
 		"loses its errors":           {nil, listed(`"errors": ["hook"]`), listed(`"summary": null`), "lost (errors)"},

@@ -98,6 +98,8 @@ func (s Score) Plus(other Score) Score {
 	return Score{s.Right + other.Right, s.Wrong + other.Wrong, s.Missed + other.Missed, s.Invented + other.Invented}
 }
 
+func (s Score) flawless() bool { return s == Score{Right: s.Right} }
+
 // Change is one difference: in a test, at a path of plain JSON, or, with no name, in a whole run.
 type Change struct {
 	Class         Class

@@ -19,10 +19,8 @@ func (j *judge) compareRuns() {
 	}
 	j.compareTotals()
 	j.checkSurplus()
-	if j.before.Concludes && j.after.Concludes {
+	if j.before.Concludes && j.after.Concludes || j.newlyConcludesWrongly() {
 		j.compareTrust()
-	} else if w := j.trustee(); j.after.Concludes && j.ownJSON() && j.before.Report.Trusted() && w != nil && *w.trusted {
-		j.compareTrust() // what is newly stated must not contradict the witness
 	}
 	if j.errorsComparable() {
 		j.compareErrors()
@@ -37,6 +35,12 @@ func (j *judge) ownJSON() bool {
 		return output.Kind == external.Tests || output.Kind == external.Totals
 	}
 	return own(j.before) && own(j.after)
+}
+
+// newlyConcludesWrongly reports whether AFTER has every test of a trusted run right, and adds a summary that denies it.
+func (j *judge) newlyConcludesWrongly() bool {
+	w := j.trustee()
+	return j.ownJSON() && j.after.Concludes && !j.after.Report.Trusted() && w != nil && *w.trusted && len(j.panel) > 0 && j.panel[0].after.flawless()
 }
 
 func (j *judge) errorsComparable() bool {

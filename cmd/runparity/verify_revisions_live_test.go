@@ -4,6 +4,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"testing"
 
@@ -132,6 +133,19 @@ func TestALibraryMustComeFromItsExport(t *testing.T) {
 	verify(`FROM=. node cli.mjs`).exits(0)
 	// With the export's files removed, this one falls back on the checkout, and gives the same output.
 	verify(`PYTHONPATH="src:$RUNPARITY_ROOT/src" python3 "$RUNPARITY_ROOT/cli.py"`).exits(0).prints("1 preserved")
+}
+
+func TestAWrapperInAnyLanguageMustReadItsRevision(t *testing.T) {
+	if runtime.GOOS != "linux" {
+		t.Skip("only Linux tells which files are opened")
+	}
+	dir := awkRepository(t)
+	writeFiles(t, dir, map[string]string{"run.sh": `awk -f "$RUNPARITY_ROOT/parse.awk"`})
+	inShell(t, dir, "git add run.sh && git -c user.name=Tester -c user.email=tester@example.com commit -qm Wrap").exits(0)
+	writeFiles(t, dir, map[string]string{"logs/red.log": redTill + "# the end\n"})
+	invoke(t, dir, "verify", "--parser", "sh run.sh", "logs").exits(0).prints("needs none of the 1 changed file")
+	writeFiles(t, dir, map[string]string{"parse.awk": "/opens/ { next }\n" + awkParser})
+	invoke(t, dir, "verify", "--parser", "sh run.sh", "logs").exits(2).says("loads parse.awk from the working tree")
 }
 
 func TestTemporaryPathsInAnOutputAreNoDifference(t *testing.T) {

@@ -1,12 +1,14 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"runparity/adapters/capture"
 	"runparity/adapters/casefolder"
 	"runparity/adapters/external"
 	"runparity/adapters/terminal"
@@ -74,13 +76,13 @@ func (p *parserPair) checkExport(ctx context.Context, c *compare.Comparison, one
 	if err := trial.checkNoneEscapes(ctx, p.changed); err != nil || p.build != "" || len(c.Changes) > 0 {
 		return err
 	}
-	// In other languages, code from elsewhere looks just like a change to a README.
-	unread, err := trial.sameWhenBlank(ctx, p.changed)
-	if unread {
-		c.Notes = append(c.Notes, fmt.Sprintf("on %s the parser needs none of the %s, such as %s: if the change is to the parser, it is loaded from outside the export",
-			one.Name, terminal.Count(len(p.changed), "changed file"), p.changed[0]))
+	if unread, err := trial.sameWhenBlank(ctx, p.changed); err != nil || !unread {
+		return err
 	}
-	return err
+	// A program that was installed from the working tree looks just like a change to a README.
+	c.Notes = append(c.Notes, fmt.Sprintf("on %s the parser needs none of the %s, such as %s: if the change is to the parser, it is loaded from outside the export",
+		one.Name, terminal.Count(len(p.changed), "changed file"), p.changed[0]))
+	return trial.checkNoneOpened(ctx, p.changed)
 }
 
 // exportTrial runs one parser on one capture while files of its export are withheld.
@@ -129,13 +131,28 @@ func (t *exportTrial) checkNoneEscapes(ctx context.Context, changed []string) er
 		_, err := traced.Parser()(ctx, t.one.Name, t.one.Capture)
 		return err
 	})
-	for _, name := range escaped {
-		if isShim := strings.Contains(t.side.line, filepath.Base(name)); !isShim && slices.Contains(changed, name) {
+	return cmp.Or(err, t.refuseEscaped(slices.DeleteFunc(escaped, func(name string) bool { return !slices.Contains(changed, name) })))
+}
+
+// checkNoneOpened is checkNoneEscapes for any language. Opening a file is weaker
+// evidence than loading it, so it is asked only of a parser that needs none of its own copies.
+func (t *exportTrial) checkNoneOpened(ctx context.Context, changed []string) error {
+	opened, err := t.side.export.Opened(changed, func() error {
+		// An empty capture, since the real one may itself be a changed file.
+		_, err := t.side.parser(ctx, t.one.Name, capture.Capture{Console: capture.Bytes(nil)})
+		return err
+	})
+	return cmp.Or(err, t.refuseEscaped(opened))
+}
+
+func (t *exportTrial) refuseEscaped(names []string) error {
+	for _, name := range names {
+		if isShim := strings.Contains(t.side.line, filepath.Base(name)); !isShim {
 			return fmt.Errorf("the parser does not read its revision: in %s it loads %s from the working tree, as an editable install does: %s",
 				t.side.label, name, loadFromHere)
 		}
 	}
-	return err
+	return nil
 }
 
 // sameOutput is false for two outputs with no result, which a parser gives just as well without its files.

@@ -43,7 +43,8 @@ func TestProveAgreesOnTheTAP(t *testing.T) {
 	live.Need(t, "prove")
 	for name, report := range forOutsiders() {
 		said, err := exec.Command("prove", "--exec", "cat", saved(t, "tap", report)).CombinedOutput()
-		if (err == nil) != (report.Verdict() == result.VerdictPassed) {
+		green := report.Verdict() == result.VerdictPassed
+		if (err == nil) != green || strings.Contains(string(said), "Result: PASS") != green {
 			t.Errorf("%s is %s, but prove says:\n%s", name, report.Verdict(), said)
 		}
 		if name == "awkward" {

@@ -2,6 +2,7 @@
 package render
 
 import (
+	"cmp"
 	"io"
 	"time"
 
@@ -32,6 +33,7 @@ type document struct {
 type change struct {
 	Class      compare.Class     `json:"class"`
 	Name       string            `json:"name"`
+	Suite      []string          `json:"suite,omitempty"`
 	Capture    string            `json:"capture,omitempty"`
 	Before     map[string]string `json:"before,omitzero"`
 	After      map[string]string `json:"after,omitzero"`
@@ -125,6 +127,9 @@ func changeOf(one compare.Change) change {
 	entry := change{
 		Class: one.Class, Name: one.Name, Capture: one.Capture, Fields: one.Fields(), Detail: one.Detail, Witness: one.Witness,
 		ReplacedBy: one.ReplacedBy, Replaces: one.Replaces, FalseGreen: one.FalseGreen, Allowed: reasonOf(one.Allowed), Shrunk: one.Shrunk,
+	}
+	if test := cmp.Or(one.Before, one.After); test != nil && test.Name != "" && one.Name != "" {
+		entry.Name, entry.Suite = test.Name, test.Suite
 	}
 	side := func(test *result.Test, value func(compare.Difference) string) map[string]string {
 		if test == nil && len(one.Differences) == 0 {

@@ -44,8 +44,13 @@ func TestReports(t *testing.T) {
 		"an unknown status":    {`{"reportFormat":"CTRF","results":{` + onePass + `,"tests":[{"name":"a","status":"timedOut"}]}}`, "untrusted"},
 		"a status in capitals": {`{"reportFormat":"CTRF","results":{` + onePass + `,"tests":[{"name":"a","status":"FAILED"}]}}`, "failed, "},
 		"a summary too kind":   {`{"reportFormat":"CTRF","results":{` + onePass + `,"tests":[{"name":"a","status":"failed"}]}}`, "failed"},
-		"tests left out":       {`{"reportFormat":"CTRF","results":{"summary":{"tests":2,"passed":1},"tests":[{"name":"a","status":"passed"}]}}`, "add up to 1"},
-		"damage":               {strings.Replace(green, `{"name":"t1"`, `{"name":t1`, 1), "untrusted, 1 passed, [line 7: damaged"},
+		"a verdict too kind": {
+			`{"reportFormat":"CTRF","results":{"summary":{"tests":1,"failed":1},"tests":[{"name":"a","status":"failed"}],` +
+				`"extra":{"runparity.run":{"verdict":"passed","trusted":true,"summaryDetected":true}}}}`,
+			"verdict is passed, but what it holds makes it failed",
+		},
+		"tests left out": {`{"reportFormat":"CTRF","results":{"summary":{"tests":2,"passed":1},"tests":[{"name":"a","status":"passed"}]}}`, "add up to 1"},
+		"damage":         {strings.Replace(green, `{"name":"t1"`, `{"name":t1`, 1), "untrusted, 1 passed, [line 7: damaged"},
 		"ours with a test taken out": {
 			firstOnly + "]}}", "untrusted, 2 passed, [the summary says 2 passed, but the output names 1]",
 		},

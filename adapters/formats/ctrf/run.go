@@ -1,6 +1,7 @@
 package ctrf
 
 import (
+	"fmt"
 	"time"
 
 	"runparity/adapters/result"
@@ -79,8 +80,11 @@ func (e RunExtra) Restore(emit result.Emit, claim result.Counts) result.Ending {
 			own.Reasons = []string{"the report says that it is not trusted"}
 		}
 	}
-	if own.Verdict() == result.VerdictPassed && r.Verdict != result.VerdictPassed {
+	switch derived := own.Verdict(); {
+	case derived == result.VerdictPassed && r.Verdict != derived:
 		own.Reasons = []string{"the report's verdict is not passed, but it shows no cause"}
+	case r.Verdict != derived && r.Verdict != "":
+		own.Reasons = append(own.Reasons, fmt.Sprintf("the report's verdict is %s, but what it holds makes it %s", r.Verdict, derived))
 	}
 	for _, err := range own.Errors {
 		emit.Error(err)

@@ -118,6 +118,10 @@ func (w *writer) end(report *result.Report) {
 		fmt.Fprintf(w, "# not trusted: %s\n", writeLine(reason))
 		planned = w.points + 1
 	}
+	// After a bail-out that keeps its plan, prove says "All tests successful".
+	if report.Counts.Failed == 0 && report.Verdict() != result.VerdictPassed {
+		planned = w.points + 1
+	}
 	if planned > w.points {
 		fmt.Fprintln(w, "# the plan is one too many, so that this run does not pass")
 	}

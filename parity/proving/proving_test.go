@@ -74,7 +74,7 @@ func TestEachKindOfFaultIsCaught(t *testing.T) {
 	for _, c := range []struct{ reporter, pattern, replacement, want string }{
 		{"tap", `\\#`, "#", "todo-in-name: changed [verdict] this failed run reads back as passed"},
 		{"tap", `(?m)^not (ok 2 - will.*)# TODO`, "$1# SKIP", "pending: changed"},
-		{"tap", `(?m)^Bail out.*`, "", "crashed-file: changed [verdict output] this failed run"},
+		{"teamcity", `(?m)^##teamcity\[buildProblem.*`, "", "crashed-file: changed [verdict output] this failed run"},
 		{"tap", `(?m)^1\.\.1$`, "ok 1\n1..1", "empty-run: invented"},
 		{"tap", `(?m)^not (ok \d+ - has a twin)`, "$1", "namesakes: fixed"},
 		{"tap", `(?m)^1\.\.3$`, "1..4", "all-pass: regressed"},

@@ -22,9 +22,10 @@ parity *args:
         --parser './runparity-under-test parse -r json ${RUNPARITY_EXIT_CODE:+--exit-code "$RUNPARITY_EXIT_CODE"} -' \
         "$@" fixtures/cases
 
-# Fuzz every reader for a while.
-fuzz time="2m":
-    go test ./adapters -list '^Fuzz' | grep '^Fuzz' | xargs -I NAME go test ./adapters -run '^$' -fuzz '^NAME$' -fuzztime {{time}}
+# Fuzz the readers, and then detection, for a while each.
+fuzz time="10m":
+    go test ./adapters -run '^$' -fuzz FuzzEachReader -fuzzminimizetime 10x -fuzztime {{time}}
+    go test ./adapters -run '^$' -fuzz FuzzDetection -fuzzminimizetime 10x -fuzztime {{time}}
 
 # Measure CPU and memory beside the peers.
 bench *args:

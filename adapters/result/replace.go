@@ -72,8 +72,8 @@ func (x *runIndex) add(later *run) {
 			anchor = key
 		}
 	}
-	rivals := append(x.anchored[anchor], later)
-	x.anchored[anchor] = rivals[max(0, len(rivals)-maxRivals):]
+	rivals := x.anchored[anchor]
+	x.anchored[anchor] = append(rivals[max(0, len(rivals)+1-maxRivals):], later)
 }
 
 // filesByTest lists the file of each namesake, sorted.

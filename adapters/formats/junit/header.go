@@ -14,11 +14,13 @@ type header struct {
 }
 
 func headerOf(a attributes) header {
+	// Catch2, whose host is always "tbd", and doctest count assertions as tests.
+	assertions := a.get("hostname") == "tbd" || a.get("doctest_version") != ""
 	return header{
 		tests:    number(a.get("tests")),
 		faults:   number(a.get("failures")) + number(a.get("errors")),
 		skips:    number(a.get("skipped")) + number(a.get("disabled")),
-		hasTests: a.get("tests") != "", hasFaults: a.get("failures") != "",
+		hasTests: a.get("tests") != "" && !assertions, hasFaults: a.get("failures") != "",
 	}
 }
 
@@ -39,6 +41,7 @@ type tally struct {
 	children int // cases and suites directly inside: what Node's headers count
 	optional int // errors and attempts, which some runners count as tests and others do not
 	skips    int
+	ignored  int
 	failing  int  // cases that failed
 	faults   int  // everything that a header may count as a failure or an error
 	rerun    bool // Surefire's header then describes only the last round
@@ -50,9 +53,21 @@ func (t *tally) add(inner tally) {
 	t.children++
 	t.optional += inner.optional
 	t.skips += inner.skips
+	t.ignored += inner.ignored
 	t.failing += inner.failing
 	t.faults += inner.faults
 	t.rerun, t.doubted = t.rerun || inner.rerun, t.doubted || inner.doubted
+}
+
+// countUnwritten adds the skipped tests that a header counts and no element shows.
+func (r *reader) countUnwritten(stated header, seen *tally) {
+	spare := max(stated.skips-seen.skips, r.rootSkips-r.skipped)
+	if unwritten := min(spare, stated.tests-seen.cases-seen.optional); stated.hasTests && unwritten > 0 {
+		seen.cases += unwritten
+		seen.skips += unwritten
+		r.skipped += unwritten
+		r.unwritten = true
+	}
 }
 
 // weigh distrusts a suite whose header and content disagree, however its runner counts.
@@ -65,8 +80,7 @@ func (r *reader) weigh(name string, stated header, seen *tally) {
 	if r.dialect == node && stated.nodeFailing > 0 && r.failed == 0 {
 		r.unnamed = max(r.unnamed, stated.nodeFailing)
 	}
-	// Some runners count skipped tests and write no element for them.
-	most := seen.cases + seen.optional + max(0, stated.skips-seen.skips)
+	r.countUnwritten(stated, seen)
 	switch {
 	case seen.doubted:
 		return
@@ -76,7 +90,10 @@ func (r *reader) weigh(name string, stated header, seen *tally) {
 		r.emit.Doubt(0, "Node says that no test passed: it writes an empty suite as a passing case")
 	case !stated.hasTests || r.dialect == node && stated.tests == seen.children:
 		return
-	case stated.tests > most || stated.tests < seen.cases && !seen.rerun:
+	// TestNG leaves ignored tests out of its total, and Newman's outer total is of suites.
+	case stated.tests < seen.cases && (stated.tests == seen.cases-seen.ignored || stated.tests == seen.children):
+		return
+	case stated.tests > seen.cases+seen.optional || stated.tests < seen.cases && !seen.rerun:
 		r.emit.Doubt(0, fmt.Sprintf("the header of %q counts %d tests, but it holds %d", name, stated.tests, seen.cases))
 	default:
 		return

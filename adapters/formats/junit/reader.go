@@ -24,6 +24,10 @@ type reader struct {
 	held    []*result.Test // cases of pytest and Jest, until their suite shows which are no tests of their own
 	failed  int            // tests emitted as failed
 	unnamed int            // failures that a header counts and no element shows
+
+	skipped   int  // tests, whether emitted or only counted by a header
+	unwritten bool // some were only counted
+	rootSkips int  // mocha-junit-reporter counts them in the outermost header alone
 }
 
 // errRestarted says that a cut document is followed by the declaration of another.
@@ -68,6 +72,10 @@ func (r *reader) root(start token) error {
 	}
 	if r.unnamed > 0 {
 		ending.Claim.Failed, ending.Stated = r.failed+r.unnamed, result.SetOf(result.Failed)
+	}
+	if r.unwritten {
+		ending.Claim.Skipped, ending.Quiet = r.skipped, result.SetOf(result.Skipped)
+		ending.Stated |= ending.Quiet
 	}
 	r.emit.End(ending)
 	return nil
@@ -132,6 +140,9 @@ func (r *reader) suite(start token, parent *scope) (tally, error) {
 	if start.name == "testsuite" && name != "" {
 		own.suites = append(slices.Clip(parent.suites), name)
 	}
+	if r.dialect == mocha && start.name == "testsuites" {
+		r.rootSkips = stated.skips
+	}
 	var seen tally
 	err := r.children(start, nil, func(child token) error {
 		switch {
@@ -178,13 +189,20 @@ func (r *reader) release(surplus int) (uncounted int) {
 }
 
 func (r *reader) finish(test *result.Test) {
-	if test.Status == result.Failed {
+	switch test.Status {
+	case result.Failed:
 		r.failed++
+	case result.Skipped:
+		r.skipped++
 	}
 	r.emit.Test(test)
 }
 
 func number(text string) int {
-	value, _ := strconv.Atoi(text) // an absent count is 0
+	if text == "" {
+		return 0
+	}
+	whole, _, _ := strings.Cut(strings.TrimSpace(text), ".")
+	value, _ := strconv.Atoi(whole) // what is no number counts nothing
 	return max(value, 0)
 }

@@ -75,6 +75,33 @@ func TestDocuments(t *testing.T) {
 				`<testcase name='"after all" hook for "a"'><failure>no</failure></testcase></testsuite>`,
 			red, []string{"passed Mocha Tests > a"}, "",
 		},
+		"an outcome in an attribute": {
+			`<testsuite><testcase name="a" result="fail"/><testcase name="b" status="run" result="skipped"/><testcase name="c" status="timeout"/></testsuite>`,
+			red, []string{"failed a", "skipped b", "failed c"}, "",
+		},
+		"an unknown word is no pass": {`<testsuite><testcase name="a" status="blocked"/></testsuite>`, unsure, []string{"other a"}, "unknown"},
+		"a case within a case": {
+			`<testsuite><testcase name="a"><testcase name="b"><failure/></testcase></testcase></testsuite>`, red, []string{"failed b", "passed a"}, "",
+		},
+		"a count with a fraction": {`<testsuites failures="1.0">` + cart + `</testsuites>`, red, []string{"passed cart > adds"}, "1 failed"},
+		"TestNG's ignored test": {
+			`<testsuite tests="1"><testcase name="a"/><testcase name="b"><ignored/></testcase></testsuite>`, green, []string{"passed a", "skipped b"}, "",
+		},
+		"Catch2 counts assertions": {
+			`<testsuite tests="9" failures="0" hostname="tbd"><testcase name="a"/>` +
+				`<testcase name="b"><skipped message="TEST_CASE tagged with !mayfail"/><failure/></testcase></testsuite>`,
+			green, []string{"passed a", "pending b"}, "",
+		},
+		"Newman counts requests": {
+			`<testsuites tests="1"><testsuite tests="2"><testcase name="a"/><testcase name="b"/></testsuite></testsuites>`, green, []string{"passed a", "passed b"}, "",
+		},
+		"Mocha's skips have no element": {
+			`<testsuites name="Mocha Tests" tests="2" skipped="1"><testsuite tests="2"><testcase name="a"/></testsuite></testsuites>`, green, []string{"passed a"}, "",
+		},
+		"and explain no more than their number": {
+			`<testsuites name="Mocha Tests" skipped="1">` + strings.Repeat(`<testsuite tests="2"><testcase name="a"/></testsuite>`, 2) + `</testsuites>`,
+			unsure, []string{"passed a", "passed a"}, "counts 2",
+		},
 		"Node's quotes": {
 			`<testsuites><testsuite name="&amp;quot;s"><testcase name="&amp;quot;a" classname="test"/></testsuite></testsuites>`, green, []string{`passed "s > "a`}, "",
 		},

@@ -42,7 +42,8 @@ type entry struct {
 	test      *result.Test
 	classname string
 	class     string // PHPUnit's, with its namespace
-	status    string // an attribute of googletest and ctest
+	status    string // an attribute of googletest, ctest, behave and Ginkgo
+	result    string // the like, of googletest and Qt
 	fault     *note  // the first; the traces of all are in traces
 	faults    int
 	traces    lines.Text
@@ -56,7 +57,7 @@ func (r *reader) testcase(start token, in *scope, seen *tally) error {
 	a := start.attributes
 	e := entry{
 		test:      &result.Test{Name: a.get("name"), File: cmp.Or(a.get("file"), in.file)},
-		classname: a.get("classname"), class: a.get("class"), status: a.get("status"),
+		classname: a.get("classname"), class: a.get("class"), status: a.get("status"), result: a.get("result"),
 	}
 	if line := a.get("line"); line != "" {
 		e.test.Line = int32(min(number(line), math.MaxInt32))
@@ -67,7 +68,12 @@ func (r *reader) testcase(start token, in *scope, seen *tally) error {
 	if r.dialect == generic && e.classname == "test" {
 		r.dialect = node
 	}
-	err := r.children(start, nil, func(child token) error { return r.readOutcome(child, &e) })
+	err := r.children(start, nil, func(child token) error {
+		if child.kind != comment && child.name == "testcase" {
+			return r.testcase(child, in, seen)
+		}
+		return r.readOutcome(child, &e)
+	})
 	// A failure stands even if the file is cut inside it.
 	if err == nil || e.fault != nil {
 		r.conclude(&e, in, seen)
@@ -100,7 +106,7 @@ func (r *reader) readOutcome(child token, e *entry) error {
 		}
 		e.traces.AddString(fault.body)
 		return err
-	case "skipped":
+	case "skipped", "ignored": // the second is TestNG's
 		skip, err := r.note(child)
 		e.skip = &skip
 		return err
@@ -155,6 +161,9 @@ func (r *reader) conclude(e *entry, in *scope, seen *tally) {
 		}
 	case result.Skipped, result.Pending:
 		seen.skips++
+		if e.skip != nil && e.skip.element == "ignored" {
+			seen.ignored++
+		}
 	}
 	if test.Retries > 0 && r.dialect != nextest {
 		seen.rerun = true
@@ -182,7 +191,7 @@ var notRunFailures = map[string]bool{
 func (e *entry) decide() {
 	test := e.test
 	switch {
-	case e.skip != nil && (e.skip.kind == "todo" || e.skip.kind == "pytest.xfail" && e.fault == nil):
+	case e.isPending():
 		test.Status, test.Edit().Message = result.Pending, e.skip.message
 	case e.fault != nil:
 		test.Status = result.Failed
@@ -204,22 +213,36 @@ func (e *entry) decide() {
 			test.Status = result.Failed
 		}
 	default:
-		test.Status = statusOf(e.status)
-		if test.Flaky = e.flake != nil; test.Flaky {
+		if test.Status = statusOf(e.status); test.Status == result.Passed || statusOf(e.result) == result.Failed {
+			test.Status = statusOf(e.result)
+		}
+		if test.Flaky = e.flake != nil && test.Status == result.Passed; test.Flaky {
 			test.Edit().Shape = result.Shape{Message: e.flake.summary(), Trace: e.flake.body}
 		}
 	}
 }
 
+// Node's todo and Catch2's !mayfail keep their <failure> beside the <skipped>.
+func (e *entry) isPending() bool {
+	if e.skip == nil {
+		return false
+	}
+	return e.skip.kind == "todo" || e.skip.message == "TEST_CASE tagged with !mayfail" ||
+		e.fault == nil && (e.skip.kind == "pytest.xfail" || e.status == "pending")
+}
+
+// statusOf reads an attribute of a case that holds no outcome. An unknown word is never a pass.
 func statusOf(attribute string) result.Status {
 	switch strings.ToLower(attribute) {
-	case "fail", "failed", "failure", "error":
+	case "", "0", "run", "completed", "ok", "pass", "passed", "success", "successful", "succeeded":
+		return result.Passed
+	case "fail", "failed", "failure", "error", "errored", "timeout", "timedout", "aborted", "cancelled", "canceled":
 		return result.Failed
-	case "notrun", "disabled", "skipped", "ignored":
+	case "notrun", "disabled", "skip", "skipped", "ignored", "untested":
 		return result.Skipped
-	case "pending":
+	case "pending", "xfail":
 		return result.Pending
 	default:
-		return result.Passed
+		return result.Other
 	}
 }

@@ -48,11 +48,29 @@ func TestLogsThatHoldMoreThanOneRun(t *testing.T) {
 		"another with the same totals adds up":     {greenTAP + jestJSON("pays"), "passed: 2 passed"},
 		"a cut run after a green one":              {greenSpec + "ok 1 - a\nexit code: 0\n", "untrusted: 3 passed"},
 		"a failure after a green summary":          {greenSpec + "not ok 1 - a\n", "failed: 2 passed, 1 failed"},
+		"make fails after a green run":             {greenTAP + "make[1]: *** [Makefile:4: test] Error 139\n", "failed: 1 passed"},
+		"unless it ignores the error":              {greenTAP + "make: [Makefile:4: clean] Error 1 (ignored)\n", "passed: 1 passed"},
+		"pnpm fails after a green run":             {greenTAP + "\u2009ELIFECYCLE\u2009 Command failed with exit code 2.\n", "failed: 1 passed"},
+		"a job is cancelled after a green run":     {greenTAP + "##[error]The operation was canceled.\n", "untrusted: 1 passed"},
 		"a prefix inside a plain run is text":      {"TAP version 13\nweb-1 | not ok 1\n12:00:00 not ok 1\nok 1 - a\n1..1\n", "passed: 1 passed"},
 	} {
 		report := read(t, []byte(c.log))
 		if got := fmt.Sprintf("%s: %s", report.Verdict(), report.Counts); got != c.want {
 			t.Errorf("%s: got %s, want %s", name, got, c.want)
+		}
+	}
+}
+
+func TestAnyEarlierFailureExplainsTheExitCodeOfAJob(t *testing.T) {
+	for log, trusted := range map[string]bool{
+		"> api@1.0.0 test\n" + redTAP + "> web@1.0.0 test\n" + greenTAP:   true,
+		prefixed("api:test: ", redTAP) + prefixed("web:test: ", greenTAP): true,
+		prefixed("web:test: ", greenTAP):                                  false,
+		redTAP + greenTAP:                                                 false,
+	} {
+		report := read(t, []byte(log+"##[error]Process completed with exit code 1.\n"))
+		if report.Verdict() != result.VerdictFailed || report.Trusted() != trusted {
+			t.Errorf("%q: got %s %q", log, report.Verdict(), report.Reasons)
 		}
 	}
 }

@@ -44,7 +44,7 @@ func sameTotals(a, b *run) bool {
 	if !a.ending.Complete || !b.ending.Complete {
 		return false
 	}
-	first, second := a.report().Counts, b.report().Counts
+	first, second := a.report(false).Counts, b.report(false).Counts
 	// PHPUnit reports a risky test as failed, and its summary does not count it so.
 	return first.Total() == second.Total() && (first.Failed == second.Failed || a.scrapedTotals() && first.Failed < second.Failed)
 }

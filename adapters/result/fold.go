@@ -80,7 +80,10 @@ func (f *Fold) begin(source Source) *run {
 func (f *Fold) stateExit(source Source, code int) {
 	target := f.latest[source.Stream]
 	if target == nil {
+		// After the runs of containers or tasks, the job's own line is no run that was cut short.
+		others := len(f.runs) > 0
 		target = f.begin(source)
+		target.ending.Complete = others
 	}
 	target.stateExit(code)
 }
@@ -97,8 +100,10 @@ func (f *Fold) Runs() int { return len(f.runs) }
 // Report adds up the runs that no later run replaces.
 func (f *Fold) Report() *Report {
 	var parts []*Report
+	failed := false
 	for _, kept := range survivors(withoutEchoes(f.runs)) {
-		parts = append(parts, kept.report())
+		part := kept.report(failed)
+		parts, failed = append(parts, part), failed || part.Counts.Failed > 0 || len(part.Errors) > 0
 	}
 	return Sum(parts...)
 }
@@ -129,7 +134,8 @@ func (r *run) add(test *Test) {
 	r.tests = append(r.tests, test)
 }
 
-func (r *run) report() *Report {
+// report weighs one run. A job states its exit code after its last run, so the failure of an earlier one explains it too.
+func (r *run) report(afterFailure bool) *Report {
 	ending := r.ending
 	report := &Report{
 		Tests: r.tests, Counts: Tally(r.tests), Errors: r.errors, Reasons: slices.Clone(r.doubts),
@@ -162,7 +168,9 @@ func (r *run) report() *Report {
 	if report.Counts.Other > 0 && report.Trusted() {
 		report.Reasons = append(report.Reasons, fmt.Sprintf("the outcome of %d of the tests is unknown", report.Counts.Other))
 	}
-	if r.exitCode != nil {
+	if afterFailure {
+		report.noteExit(r.exitCode)
+	} else if r.exitCode != nil {
 		report.WeighExit(*r.exitCode)
 	}
 	if r.source.Stream != "" {

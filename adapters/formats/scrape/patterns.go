@@ -19,7 +19,8 @@ const (
 	verdict
 	trailer // more counts, after the summary
 	broken  // the build or the run failed, whatever the tests did
-	exit
+	exit    // its last number is an exit code
+	stopped // the CI job was cancelled or timed out
 )
 
 // A pattern matches a whole line, so that prose about tests is never a result.
@@ -41,12 +42,12 @@ func row(tool string, role role, prefix, rest string) pattern {
 }
 
 var patterns = []pattern{
-	// Python 3.11: "FAIL: test_miles (test_units.Units.test_miles)", "Ran 7 tests in 0.013s", "FAILED (failures=1, skipped=1)"
+	// Python 3.11: "FAIL: test_miles (test_units.Units.test_miles)", "Ran 7 tests in 0.013s", "FAILED (failures=1, skipped=1)". nose writes "SKIP=1".
 	row("unittest", failure, "FAIL: ", `\w+ \([\w.]+\).*`),
 	row("unittest", failure, "ERROR: ", `\w+ \([\w.]+\).*`),
 	row("unittest", total, "Ran ", `\d+ tests? in [\d.]+s`),
-	row("unittest", verdict, "OK", `(?: \([a-z ]+=\d+(?:, [a-z ]+=\d+)*\))?`),
-	row("unittest", verdict, "FAILED (", `[a-z ]+=\d+(?:, [a-z ]+=\d+)*\)`),
+	row("unittest", verdict, "OK", `(?: \([a-zA-Z ]+=\d+(?:, [a-z ]+=\d+)*\))?`),
+	row("unittest", verdict, "FAILED (", `[a-zA-Z ]+=\d+(?:, [a-z ]+=\d+)*\)`),
 	row("unittest", verdict, "NO TESTS RAN", `(?: \(skipped=\d+\))?`),
 
 	// minitest 5.17: "4 runs, 6 assertions, 0 failures, 0 errors, 0 skips"
@@ -131,6 +132,22 @@ var patterns = []pattern{
 	row("", exit, "##[error]Process completed with exit code ", `-?\d+\.`),
 	row("", exit, "Error: Process completed with exit code ", `-?\d+\.`),
 	row("", exit, "ERROR: Job failed: exit code ", `\d+`),
+	// Jenkins, Azure Pipelines with its stamp cut, CircleCI and Travis
+	row("", exit, "ERROR: script returned exit code ", `-?\d+`),
+	row("", exit, "Bash exited with code '", `\d+'\.`),
+	row("", exit, "Exited with code exit status ", `\d+`),
+	row("", exit, `The command "`, `.*" (?:failed and )?exited with [1-9]\d*\.`),
+	// make, unless it adds "(ignored)", then npm, yarn and pnpm
+	row("", exit, "make", `(?:\[\d+\])?: \*\*\* \[.*\] Error \d+`),
+	row("", exit, "npm ", `(?:error|ERR!) code \d+`),
+	row("", exit, "error Command failed with exit code ", `\d+\.`),
+	row("", exit, "ELIFECYCLE", `\p{Zs}+Command failed with exit code \d+\.`),
+
+	// A job that is stopped between two packages leaves no other trace.
+	row("", stopped, "The operation was canceled.", ``),
+	row("", stopped, "##[error]The operation was canceled.", ``),
+	row("", stopped, "Error: The operation was canceled.", ``),
+	row("", stopped, "ERROR: Job failed: execution took longer than ", `.*`),
 }
 
 // "jar.cc:2: Failure", the one line that is known by its end

@@ -62,8 +62,12 @@ func (p *parser) Line(line lines.Line) {
 	switch found.role {
 	case exit:
 		p.End()
-		code, _ := strconv.Atoi(strings.TrimSuffix(text[len(found.prefix):], ".")) // out of range gives the nearest limit
+		code, _ := strconv.Atoi(lastNumber(text)) // out of range gives the nearest limit
 		p.emit.Exit(code)
+	case stopped:
+		p.End()
+		p.emit.Doubt(line.Number, "the job was stopped: "+strings.TrimPrefix(text, "##[error]"))
+		p.emit.End(result.Ending{Complete: true, Part: true})
 	case broken:
 		p.breakage(found, text)
 	case verdict:
@@ -78,6 +82,11 @@ func (p *parser) Line(line lines.Line) {
 	default:
 		p.runLine(found, text, line.Number)
 	}
+}
+
+func lastNumber(text string) string {
+	text = strings.TrimRight(text, ".'")
+	return text[len(strings.TrimRight(text, "-0123456789")):]
 }
 
 func (p *parser) runLine(found *pattern, text string, number int) {

@@ -47,6 +47,11 @@ func TestLogs(t *testing.T) {
 		"a test prints a result line":            {"running 1 test\ntest a ... \ntest ghost ... ok\nok\n" + summary("ok", 1, 0), "1 passed", green, 0},
 		"output that ends in ok, then an abort":  {"running 1 test\ntest a ... water is ok\n", "1 failed", red, 0},
 		"a slow test never ends":                 {"running 2 tests\ntest a ... ok\ntest b has been running for over 60 seconds\n", "1 passed, 1 failed", red, 0},
+		"trybuild's cases are one test": {
+			"running 1 test\ntest tests/ui/a.rs ... ok\ntest tests/ui/b.rs [should pass] ... ok\ntest ui ... ok\n" + summary("ok", 1, 0), "1 passed", green, 0,
+		},
+		"a harness that counts files": {"running 1 test\ntest tests/ui/a.rs ... ok\n" + summary("ok", 1, 0), "1 passed", green, 0},
+		"wasm-bindgen-test":           {"running 1 test\ntest a ... ok\n\ntest result: ok. 1 passed; 0 failed; 0 ignored; 0 filtered out\n", "1 passed", green, 0},
 		"benchmarks": {
 			"running 1 test\ntest sums   ... bench:         812 ns/iter (+/- 9)\n\ntest result: ok. 0 passed; 0 failed; 0 ignored; 1 measured; 0 filtered out",
 			"1 passed", green, 0,

@@ -40,6 +40,11 @@ func (b *binary) closedBy(claim result.Counts) bool {
 // reconcile lets the list of failures, which no output can garble, decide.
 func (b *binary) reconcile() {
 	b.settleCurrent()
+	if b.announced != unannounced && len(b.tests) > b.announced {
+		if own := slices.DeleteFunc(slices.Clone(b.tests), isTrybuildCase); len(own) == b.announced {
+			b.tests = own
+		}
+	}
 	if b.announced != unannounced && len(b.tests) > b.announced && len(b.tests)-len(b.suspects) <= b.announced {
 		b.dropSuspects()
 	}

@@ -21,7 +21,9 @@ func readAnnouncement(text string) (count int, found bool) {
 }
 
 // test result: FAILED. 2 passed; 2 failed; 1 ignored; 0 measured; 0 filtered out; finished in 0.01s
-var summaryLine = regexp.MustCompile(`^test result: (?:ok|FAILED)\. (\d{1,9}) passed; (\d{1,9}) failed; (\d{1,9}) ignored; (\d{1,9}) measured`)
+//
+// wasm-bindgen-test leaves out "measured".
+var summaryLine = regexp.MustCompile(`^test result: (?:ok|FAILED)\. (\d{1,9}) passed; (\d{1,9}) failed; (\d{1,9}) ignored; (?:(\d{1,9}) measured|\d+ filtered out)`)
 
 func readSummary(text string) (result.Counts, bool) {
 	if !strings.HasPrefix(text, "test result: ") {
@@ -33,7 +35,7 @@ func readSummary(text string) (result.Counts, bool) {
 	}
 	var counts result.Counts
 	for i, status := range [...]result.Status{result.Passed, result.Failed, result.Skipped, result.Passed} {
-		count, _ := strconv.Atoi(match[i+1]) // digits
+		count, _ := strconv.Atoi(match[i+1]) // digits, or none
 		counts.Add(status, count)
 	}
 	return counts, true
@@ -65,6 +67,14 @@ func readTestLine(text string) (id, rest string, found bool) {
 	}
 	id = head[at+len("test "):]
 	return id, rest, !strings.Contains(id, " ")
+}
+
+// isTrybuildCase knows the lines that trybuild prints from within one test, past libtest's capture.
+//
+//	test tests/ui/no_lid.rs [should fail to compile] ... ok
+func isTrybuildCase(test *result.Test) bool {
+	file, _, _ := strings.Cut(test.RunnerID(), " [should ")
+	return strings.HasSuffix(file, ".rs")
 }
 
 type outcome struct {

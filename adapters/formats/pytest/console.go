@@ -206,7 +206,7 @@ func (p *consoleParser) heading(title string) bool {
 }
 
 // platform linux -- Python 3.12.15, pytest-9.1.1, pluggy-1.7.0
-var platformLine = regexp.MustCompile(`^platform \S+ -- Python .*?, pytest-([^,]+),`)
+var platformLine = regexp.MustCompile(`^platform \S+ -- Python (.*?), pytest-([^,]+),`)
 
 func (p *consoleParser) inProgress(line lines.Line) {
 	run, text := p.run, line.Text
@@ -218,7 +218,7 @@ func (p *consoleParser) inProgress(line lines.Line) {
 		if rootdir, found := strings.CutPrefix(text, "rootdir: "); found {
 			run.rootdir, _, _ = strings.Cut(rootdir, ", ")
 		} else if match := platformLine.FindStringSubmatch(text); match != nil {
-			run.version = match[1]
+			run.python, run.version = match[1], match[2]
 		}
 	}
 	run.progress.line(text)

@@ -44,6 +44,15 @@ func TestConsole(t *testing.T) {
 			header + "collected 3 items\n\na.py .\n=== 1 passed in 0.01s ===\n",
 			"untrusted | 1 passed | doubted",
 		},
+		"a pass under another Python is no rerun": {
+			header + "platform linux -- Python 3.9.1, pytest-8.0.0, pluggy-1.4.0\nrootdir: /app\na.py::test_a FAILED\n=== 1 failed in 0.01s ===\n" +
+				header + "platform linux -- Python 3.12.1, pytest-8.0.0, pluggy-1.4.0\nrootdir: /app\na.py::test_a PASSED\n=== 1 passed in 0.01s ===\n",
+			"failed | 1 passed, 1 failed | a.py > test_a failed | a.py > test_a passed",
+		},
+		"an expected failure in pytest 3": {
+			header + "collected 1 item\n\na.py::test_a xfail [100%]\n=== 1 xfailed in 0.01 seconds ===\n",
+			"untrusted | 1 pending | a.py > test_a pending",
+		},
 		"a test under -sv prints a verdict of its own": {
 			header + "collected 1 item\n\na.py::test_a PASSED\nFAILEDcleaning up\n\n=== short test summary info ===\nFAILED a.py::test_a - no\n=== 1 failed in 0.01s ===\n",
 			"failed | 1 failed | doubted | a.py > test_a failed",

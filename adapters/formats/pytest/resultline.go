@@ -42,6 +42,9 @@ func cutWord(text string) (read verdict, rest string, found bool) {
 //	SUBFAILED[small crate] (size=1)
 //	(size=1) SUBFAIL
 func readVerdict(text string) (verdict, bool) {
+	if text == "xfail" { // pytest 3
+		return verdict{how: xfailed}, true
+	}
 	if strings.HasPrefix(text, "(") || strings.HasPrefix(text, "[") {
 		if _, word, found := cutLast(text, " SUB"); found {
 			text = "SUB" + word

@@ -19,6 +19,7 @@ type run struct {
 	header   bool
 	bare     bool
 	version  string
+	python   string
 	rootdir  string
 	internal lines.Text // the lines of an INTERNALERROR
 }
@@ -82,7 +83,7 @@ func (r *run) finish(stated *summary) {
 	unnamed := r.unnamed(reports, collectionErrors, verbose, stated)
 	ending := result.Ending{
 		Complete: stated != nil, Stated: result.AllStatuses, Quiet: result.AllStatuses,
-		Bare: r.bare, Scope: r.rootdir, Version: r.version,
+		Bare: r.bare, Scope: r.scope(), Version: r.version,
 	}
 	if verbose && r.header {
 		// A module that is skipped whole has no line.
@@ -106,6 +107,14 @@ func (r *run) finish(stated *summary) {
 		r.emit.Test(test)
 	}
 	r.emit.End(ending)
+}
+
+// scope keeps apart the runs of one project under several Pythons, as tox and nox make them.
+func (r *run) scope() string {
+	if r.rootdir == "" {
+		return ""
+	}
+	return r.rootdir + " " + r.python
 }
 
 // emitErrors reports what failed outside the tests, and returns how many collectors did.

@@ -51,19 +51,19 @@ type tool struct {
 }
 
 type summary struct {
-	Tests    int     `json:"tests"`
-	Passed   int     `json:"passed"`
-	Failed   int     `json:"failed"`
-	Skipped  int     `json:"skipped"`
-	Pending  int     `json:"pending"`
-	Other    int     `json:"other"`
+	Tests    whole   `json:"tests"`
+	Passed   whole   `json:"passed"`
+	Failed   whole   `json:"failed"`
+	Skipped  whole   `json:"skipped"`
+	Pending  whole   `json:"pending"`
+	Other    whole   `json:"other"`
 	Start    float64 `json:"start"`
 	Stop     float64 `json:"stop"`
 	Duration float64 `json:"duration,omitzero"`
 }
 
 func (s *summary) counts() result.Counts {
-	return result.Counts{Passed: s.Passed, Failed: s.Failed, Skipped: s.Skipped, Pending: s.Pending, Other: s.Other}
+	return result.Counts{Passed: int(s.Passed), Failed: int(s.Failed), Skipped: int(s.Skipped), Pending: int(s.Pending), Other: int(s.Other)}
 }
 
 type reader struct {
@@ -126,7 +126,7 @@ func (r *reader) end() {
 		return
 	}
 	claim := r.summary.counts().Plus(result.Counts{Pending: r.todos, Other: -r.todos})
-	if claim.Total() != r.summary.Tests {
+	if claim.Total() != int(r.summary.Tests) {
 		r.emit.Doubt(0, fmt.Sprintf("the summary says %d tests, but its statuses add up to %d", r.summary.Tests, claim.Total()))
 	}
 	if r.extra.Run == nil {

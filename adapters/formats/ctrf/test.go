@@ -3,6 +3,7 @@ package ctrf
 import (
 	"errors"
 	"math"
+	"strconv"
 	"strings"
 	"time"
 
@@ -18,12 +19,12 @@ type Test struct {
 	Duration  float64 `json:"duration"`
 	Suite     suites  `json:"suite"`
 	FilePath  string  `json:"filePath"`
-	Line      int32   `json:"line"`
+	Line      whole   `json:"line"`
 	Message   string  `json:"message"`
 	Trace     string  `json:"trace"`
 	RawStatus string  `json:"rawStatus"`
-	Retries   int     `json:"retries"`
-	Retry     int     `json:"retry"` // in older reports
+	Retries   whole   `json:"retries"`
+	Retry     whole   `json:"retry"` // in older reports
 	Flaky     bool    `json:"flaky"`
 	Extra     struct {
 		Ours testExtra `json:"runparity.test"`
@@ -39,6 +40,21 @@ type testExtra struct {
 	Suite       []string          `json:"suite"`      // where one joined string is ambiguous
 	DurationNs  *int64            `json:"durationNs"` // where whole milliseconds lose it, or it is a stated 0
 	Bytes       map[string][]byte `json:"bytes"`      // the texts that are not UTF-8
+}
+
+// whole is an integer as JSON Schema means it, which may be written 4.0.
+type whole int
+
+func (w *whole) UnmarshalJSONFrom(tokens *jsontext.Decoder) error {
+	text, err := tokens.ReadValue()
+	if err != nil || text.Kind() == 'n' {
+		return err
+	}
+	value, err := strconv.ParseFloat(string(text), 64)
+	if *w = whole(value); err != nil || float64(*w) != value {
+		return errors.New("a whole number is needed")
+	}
+	return nil
 }
 
 // suites is a list, or one joined string in older reports and in check-events.
@@ -75,7 +91,7 @@ func (t *Test) Result() *result.Test {
 	ours := &t.Extra.Ours
 	status, _ := result.ParseStatus(strings.ToLower(strings.TrimSpace(t.Status)))
 	test := &result.Test{
-		Name: t.Name, File: t.FilePath, Line: t.Line, ID: ours.ID, Status: status,
+		Name: t.Name, File: t.FilePath, Line: int32(min(max(t.Line, 0), math.MaxInt32)), ID: ours.ID, Status: status,
 		Retries: uint16(min(max(t.Retries, t.Retry, 0), math.MaxUint16)), Flaky: t.Flaky && status == result.Passed,
 	}
 	if ours.ID == t.Name && !ours.Nameless {

@@ -49,7 +49,8 @@ func Write(w io.Writer, report *result.Report) error {
 func summaryOf(report *result.Report) summary {
 	counts := report.Counts
 	totals := summary{
-		Tests: counts.Total(), Passed: counts.Passed, Failed: counts.Failed, Skipped: counts.Skipped, Pending: counts.Pending, Other: counts.Other,
+		Tests: whole(counts.Total()), Passed: whole(counts.Passed), Failed: whole(counts.Failed),
+		Skipped: whole(counts.Skipped), Pending: whole(counts.Pending), Other: whole(counts.Other),
 		Duration: float64(report.Duration.Milliseconds()),
 	}
 	if !report.Started.IsZero() {

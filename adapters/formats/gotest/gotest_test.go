@@ -208,3 +208,10 @@ func BenchmarkRead(b *testing.B) {
 		})
 	}
 }
+
+func TestARaceAfterTheLastTestFailsABinaryRunByHand(t *testing.T) {
+	report := read(t, "=== RUN   TestA\n--- PASS: TestA (0.00s)\nPASS\nWARNING: DATA RACE\nFound 1 data race(s)\n")
+	if report.Verdict() != result.VerdictFailed || report.Counts.Passed != 1 {
+		t.Errorf("got %s, %s", report.Verdict(), report.Counts)
+	}
+}

@@ -73,6 +73,10 @@ func (p *textParser) read(text string) {
 	case (word == "PASS" || word == "FAIL") && p.active == 0:
 		p.closeTold(0)
 		p.pkg.closed, p.lastWord, p.current = true, word, nil
+	case p.lastWord == "PASS" && strings.HasPrefix(word, "Found ") && strings.HasSuffix(word, " data race(s)"):
+		// A race outside any test is told after the binary's last word.
+		p.lastWord = "FAIL"
+		p.output(text)
 	case p.benches && p.active == 0 && isBenchmark(word) && !strings.ContainsAny(word, " \t"):
 		p.start(word)
 	default:

@@ -38,10 +38,17 @@ func (f Failure) Shape() result.Shape {
 	shownExpected, shownActual, shown := valuesShown(shape.Message)
 	if shown && (!f.Expected.Known || !f.Actual.Known || expected == actual) {
 		expected, actual = shownExpected, shownActual
+	} else if match := patternShown.FindStringSubmatch(shape.Message); match != nil && !f.Expected.Known {
+		expected = match[1]
 	}
 	shape.Expected, shape.Actual = expected, actual
 	return shape
 }
+
+// TAP prints no value for the pattern of assert.match, but the message holds it.
+//
+//	The input did not match the regular expression /jam/i. Input:
+var patternShown = regexp.MustCompile(`^The input did not match the regular expression (/.*/[a-z]*)\. Input:\n`)
 
 const (
 	diffHeading = "\n+ actual - expected"

@@ -26,6 +26,7 @@ const MAX_TEXT = 1 << 19;
 const MAX_OUTPUT_LINES = 200;
 const MAX_CAUSES = 5;
 const DIFF_HEADING = '\n+ actual - expected';
+const PATTERN_SHOWN = /^The input did not match the regular expression (\/.*\/[a-z]*)\. Input:\n/;
 const MERGED_HEADING = '\nactual expected\n\n';
 const FAILS_RUN = /^Error: .*( generated asynchronous activity after the test ended| coverage does not meet threshold of )/s;
 
@@ -71,7 +72,7 @@ function valuesShown(message) {
 function values(error, message) {
   const [expected, actual] = 'expected' in error && 'actual' in error ? [primitive(error.expected), primitive(error.actual)] : [];
   const unclear = expected === undefined || actual === undefined || expected === actual;
-  return (unclear && valuesShown(message)) || { expected, actual };
+  return (unclear && valuesShown(message)) || { expected: expected ?? PATTERN_SHOWN.exec(message)?.[1], actual };
 }
 
 function trace(error, causes = MAX_CAUSES) {

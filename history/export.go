@@ -2,7 +2,6 @@ package history
 
 import (
 	"archive/zip"
-	"bufio"
 	"cmp"
 	"errors"
 	"fmt"
@@ -14,6 +13,8 @@ import (
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+
+	"runparity/adapters/atomicfile"
 )
 
 // Export writes one or more runs to a bundle at path, whole or not at all. It replaces only another bundle.
@@ -42,16 +43,7 @@ func replaceFile(path string, produce func(io.Writer) error) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
 		return err
 	}
-	file, err := os.CreateTemp(filepath.Dir(path), ".*"+BundleExtension)
-	if err != nil {
-		return err
-	}
-	defer os.Remove(file.Name())
-	buffered := bufio.NewWriter(file)
-	if err := cmp.Or(produce(buffered), buffered.Flush(), file.Close()); err != nil {
-		return err
-	}
-	return os.Rename(file.Name(), path)
+	return atomicfile.Write(path, 0o600, produce)
 }
 
 func (h *History) writeBundle(out io.Writer, runs []*Run) error {

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"runparity/adapters/result"
+	"runparity/adapters/terminal"
 )
 
 // The index answers questions across runs without opening their reports.
@@ -136,8 +137,5 @@ func (p *page) durations() string {
 func headline(test *result.Test) string {
 	shape := test.Shape()
 	line, _, _ := strings.Cut(strings.TrimSpace(cmp.Or(shape.Message, shape.Description, shape.Trace)), "\n")
-	if len(line) > messageBytes {
-		return strings.ToValidUTF8(line[:messageBytes], "") + "…"
-	}
-	return line
+	return terminal.Shorten(line, messageBytes)
 }

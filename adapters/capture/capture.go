@@ -41,6 +41,12 @@ type Exit struct {
 	Interrupted bool   `json:"interrupted,omitzero"`
 }
 
+// Succeeded reports whether the process exited with 0.
+func (e Exit) Succeeded() bool { return e.Code != nil && *e.Code == 0 }
+
+// Killed reports whether a process that was started here did not end by itself.
+func (e Exit) Killed() bool { return e.Code == nil || e.Signal != "" }
+
 // Blob is bytes that can be read any number of times without being held in memory.
 type Blob interface {
 	Open() (io.ReadCloser, error)

@@ -4,16 +4,16 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
 
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
-
 	"runparity/adapters"
+	"runparity/adapters/atomicfile"
 	"runparity/adapters/capture"
+	"runparity/adapters/jsonvalue"
 	"runparity/adapters/shell"
 	"runparity/adapters/truth"
 )
@@ -62,7 +62,7 @@ func (c *Case) fill(folder string) (err error) {
 			Version: manifestVersion, Name: process.Name, Command: process.Command, Cell: c.Cell, Runner: c.Runner,
 			RunnerVersion: c.Version, Env: c.Env, Formats: process.Formats, Attempt: process.Attempt, Exit: process.Exit,
 		}),
-		writeJSON(filepath.Join(folder, truth.FileName), expect),
+		expect.Save(filepath.Join(folder, truth.FileName)),
 		writeBlob(filepath.Join(folder, outputFile), process.Console),
 	)
 }
@@ -89,18 +89,14 @@ func (c *Case) draft() (*truth.Expect, error) {
 	return expect, nil
 }
 
-func writeJSON[T any](path string, value T) error {
-	text, err := json.Marshal(value, json.Deterministic(true), jsontext.WithIndent("  "), jsontext.AllowInvalidUTF8(true))
-	if err != nil {
-		return err
-	}
-	return os.WriteFile(path, append(text, '\n'), 0o644)
-}
-
 func writeBlob(path string, blob capture.Blob) error {
 	file, err := os.Create(path)
 	if err != nil {
 		return err
 	}
 	return cmp.Or(capture.Copy(file, blob), file.Close())
+}
+
+func writeJSON[T any](path string, value T) error {
+	return atomicfile.Write(path, 0o644, func(w io.Writer) error { return jsonvalue.Write(w, value) })
 }

@@ -108,7 +108,7 @@ func (c Command) run(ctx context.Context, argv []string, name string, process ca
 		return nil, err
 	case exit.TimedOut:
 		reason = fmt.Sprintf("hung, and was ended after %s (see --parser-timeout)", c.Timeout)
-	case exit.Code == nil || exit.Signal != "":
+	case exit.Killed():
 		reason = "was ended by " + exit.Signal
 	default:
 		output, reason = c.interpret(c.withSteadyPaths(stdout.data, file.Name()), *exit.Code, len(stderr.head) > 0)

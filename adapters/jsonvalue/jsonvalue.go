@@ -11,7 +11,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
 	"runparity/adapters/format"
@@ -106,12 +105,6 @@ func HasKey(value any, key string) bool {
 	default:
 		return false
 	}
-}
-
-// Encode returns a value as indented JSON with sorted keys.
-func Encode(value any) string {
-	text, _ := json.Marshal(value, json.Deterministic(true), jsontext.AllowInvalidUTF8(true), jsontext.WithIndent("  "))
-	return string(text)
 }
 
 // Text returns a string as it is, and any other value as JSON.

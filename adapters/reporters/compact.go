@@ -15,7 +15,7 @@ func compact(out *output) hooks {
 	count := 0
 	return hooks{
 		test: func(test *result.Test) {
-			fmt.Fprint(out, painter(out.paint, test.Status)(dots[test.Status]))
+			fmt.Fprint(out, out.paint.Status(test.Status, dots[test.Status]))
 			if count++; count%dotsPerLine == 0 {
 				out.line(" %d", count)
 			}

@@ -66,7 +66,7 @@ func listOddities(out *output, tests []*result.Test) {
 }
 
 func testLine(paint terminal.Paint, test *result.Test, name string) string {
-	line := painter(paint, test.Status)(marks[test.Status]) + " " + terminal.Line(name)
+	line := paint.Status(test.Status, marks[test.Status]) + " " + terminal.Line(name)
 	if note := remark(test); note != "" {
 		line += paint.Faint(" (" + terminal.Line(note) + ")")
 	}
@@ -74,17 +74,6 @@ func testLine(paint terminal.Paint, test *result.Test, name string) string {
 		line += paint.Faint(" " + elapsed(test.Duration))
 	}
 	return line
-}
-
-func painter(paint terminal.Paint, status result.Status) func(string) string {
-	switch status {
-	case result.Passed:
-		return paint.Good
-	case result.Failed:
-		return paint.Bad
-	default:
-		return paint.Warn
-	}
 }
 
 // conclude prints the failures, the errors, the reasons for distrust and, last, the verdict.
@@ -111,7 +100,7 @@ func conclude(out *output, s *summary) {
 		out.line("%s", note)
 	}
 	status, _ := result.ParseStatus(string(s.Verdict()))
-	line := painter(out.paint, status)(out.paint.Bold(s.heading())) + "  " + s.totals()
+	line := out.paint.Status(status, out.paint.Bold(s.heading())) + "  " + s.totals()
 	if source := s.provenance(); source != "" {
 		line += out.paint.Faint("  (" + terminal.Line(source) + ")")
 	}

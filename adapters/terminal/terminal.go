@@ -53,13 +53,19 @@ func (p Paint) Warn(text string) string { return p.style("33", text) }
 
 // Verdict shows a verdict in its colour.
 func (p Paint) Verdict(verdict result.Verdict) string {
-	switch verdict {
-	case result.VerdictPassed:
-		return p.Good(string(verdict))
-	case result.VerdictFailed:
-		return p.Bad(string(verdict))
+	status, _ := result.ParseStatus(string(verdict))
+	return p.Status(status, Line(string(verdict)))
+}
+
+// Status gives text the colour of a test's status.
+func (p Paint) Status(status result.Status, text string) string {
+	switch status {
+	case result.Passed:
+		return p.Good(text)
+	case result.Failed:
+		return p.Bad(text)
 	default:
-		return p.Warn(Line(string(verdict)))
+		return p.Warn(text)
 	}
 }
 
@@ -102,12 +108,4 @@ func spell(text, kept string) string {
 		text = text[size:]
 	}
 	return safe.String()
-}
-
-// Count puts a number before a noun that takes an s in the plural.
-func Count(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
 }

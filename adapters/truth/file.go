@@ -2,12 +2,12 @@ package truth
 
 import (
 	"fmt"
-	"os"
-	"path/filepath"
+	"io"
 
 	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
 
+	"runparity/adapters/atomicfile"
+	"runparity/adapters/jsonvalue"
 	"runparity/adapters/lines"
 )
 
@@ -32,16 +32,7 @@ func Load(path string) (*Expect, error) {
 
 // Save replaces the file at path whole, or leaves it as it was.
 func (e *Expect) Save(path string) error {
-	text, err := json.Marshal(e, json.Deterministic(true), jsontext.AllowInvalidUTF8(true), jsontext.WithIndent("  "))
-	if err != nil {
-		return err
-	}
-	draft := filepath.Join(filepath.Dir(path), "."+filepath.Base(path)+".new")
-	if err = os.WriteFile(draft, append(text, '\n'), 0o644); err == nil {
-		err = os.Rename(draft, path)
-	}
-	if err != nil {
-		_ = os.Remove(draft)
+	if err := atomicfile.Write(path, 0o644, func(w io.Writer) error { return jsonvalue.Write(w, e) }); err != nil {
 		return fmt.Errorf("cannot write %s: %w", path, err)
 	}
 	return nil

@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"time"
 
+	"runparity/adapters/atomicfile"
 	"runparity/adapters/capture"
 	"runparity/adapters/formats/checkevents"
 	"runparity/adapters/formats/ctrf"
@@ -152,7 +153,8 @@ func (c *checkCall) openReporters() (eventTargets []target.Target, err error) {
 }
 
 func (f *checkFiles) finish(report *result.Report) (err error) {
-	if failure := cmp.Or(f.failure, f.writeReport(report)); failure != nil {
+	writeErr := atomicfile.Write(f.reportPath, 0o666, func(w io.Writer) error { return ctrf.Write(w, report) })
+	if failure := cmp.Or(f.failure, writeErr); failure != nil {
 		err = fmt.Errorf("the check's files were not written: %w", failure)
 	}
 	for _, destination := range f.copies {
@@ -161,16 +163,4 @@ func (f *checkFiles) finish(report *result.Report) (err error) {
 		}
 	}
 	return errors.Join(err, f.events.Err())
-}
-
-// writeReport writes under another name first: a reader sees all of it or none.
-func (f *checkFiles) writeReport(report *result.Report) error {
-	file, err := os.Create(f.reportPath + ".part")
-	if err != nil {
-		return err
-	}
-	if err := errors.Join(ctrf.Write(file, report), file.Close()); err != nil {
-		return errors.Join(err, os.Remove(file.Name()))
-	}
-	return os.Rename(file.Name(), f.reportPath)
 }

@@ -144,16 +144,15 @@ func (s *diffSide) read(blob capture.Blob, reading external.Reading) (err error)
 
 // readOnce spools a pipe, because finding an output's shape may read it twice.
 func (s *diffSide) readOnce(pipe io.Reader, reading external.Reading) error {
-	spool, err := os.CreateTemp("", "runparity-")
+	spool, err := capture.NewTemp()
 	if err != nil {
 		return err
 	}
-	defer os.Remove(spool.Name())
-	_, err = io.Copy(spool, pipe)
-	if err := errors.Join(err, spool.Close()); err != nil {
+	defer spool.Discard()
+	if _, err := io.Copy(spool, pipe); err != nil {
 		return err
 	}
-	return s.read(capture.File(spool.Name()), reading)
+	return s.read(spool.Blob(), reading)
 }
 
 func (s *diffSide) readCase(saved *casefolder.Case, reading external.Reading) error {

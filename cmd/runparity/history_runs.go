@@ -56,12 +56,12 @@ func writeRuns(out io.Writer, runs []listedRun, shown int, paint terminal.Paint)
 	rows := [][]string{{"RUN", "STARTED", "VERDICT", "TESTS", "CELL", "COMMIT", "LABEL", "COMMAND"}}
 	for _, run := range runs[:min(len(runs), shown)] {
 		rows = append(rows, []string{
-			fmt.Sprint(run.ID), localTime(run.Started), paintOutcome(string(run.Verdict), paint), run.Counts.String(),
+			fmt.Sprint(run.ID), localTime(run.Started), paint.Verdict(run.Verdict), run.Counts.String(),
 			terminal.Line(placeOf(run.Cell, run.Meta)), shortCommit(run.Commit, run.Dirty), terminal.Line(run.Label),
 			ansi.Truncate(terminal.Line(shell.Join(run.Command)), commandColumn, "…"),
 		})
 	}
-	writeColumns(out, "", rows)
+	fmt.Fprintln(out, strings.Join(terminal.Columns(rows), "\n"))
 	if len(runs) > shown {
 		fmt.Fprintln(out, paint.Faint(fmt.Sprintf("and %d more", len(runs)-shown)))
 	}
@@ -88,35 +88,4 @@ func shortCommit(commit string, dirty bool) string {
 		return commit + "+"
 	}
 	return commit
-}
-
-// paintOutcome colours a verdict or a status.
-func paintOutcome(word string, paint terminal.Paint) string {
-	switch word {
-	case result.Passed.String():
-		return paint.Good(word)
-	case result.Failed.String():
-		return paint.Bad(word)
-	default:
-		return paint.Warn(word)
-	}
-}
-
-// writeColumns aligns cells that may be coloured or wide, which text/tabwriter cannot.
-func writeColumns(out io.Writer, indent string, rows [][]string) {
-	widths := make([]int, len(rows[0]))
-	for _, row := range rows {
-		for i, cell := range row {
-			widths[i] = max(widths[i], ansi.StringWidth(cell))
-		}
-	}
-	for _, row := range rows {
-		line := indent
-		for i, cell := range row {
-			if widths[i] > 0 {
-				line += cell + strings.Repeat(" ", widths[i]-ansi.StringWidth(cell)+2)
-			}
-		}
-		fmt.Fprintln(out, strings.TrimRight(line, " "))
-	}
 }

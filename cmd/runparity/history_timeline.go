@@ -149,7 +149,7 @@ func writeTimeline(out io.Writer, timeline testTimeline, paint terminal.Paint) e
 		for _, entry := range slices.Backward(cell.Outcomes[max(0, len(cell.Outcomes)-timeline.shown):]) {
 			rows = append(rows, entry.row(paint))
 		}
-		writeColumns(out, "  ", rows)
+		fmt.Fprintln(out, "  "+strings.Join(terminal.Columns(rows), "\n  "))
 		fmt.Fprintln(out, paint.Faint("  $ "+terminal.Line(cmp.Or(cell.FirstFailure, &cell.Outcomes[len(cell.Outcomes)-1]).Raw)))
 	}
 	return nil
@@ -188,15 +188,15 @@ func (e timelineEntry) origin() string {
 }
 
 func (e timelineEntry) row(paint terminal.Paint) []string {
-	status, took := e.Status.String(), ""
+	status, took := paint.Status(e.Status, e.Status.String()), ""
 	if e.PassedOnRetry {
-		status += " on retry"
+		status = paint.Warn(e.Status.String() + " on retry")
 	}
 	if e.DurationMS != nil {
 		took = fmt.Sprintf("%.1f ms", *e.DurationMS)
 	}
 	return []string{
-		fmt.Sprint("run ", e.Run), localTime(e.Started), paintOutcome(status, paint), took,
+		fmt.Sprint("run ", e.Run), localTime(e.Started), status, took,
 		shortCommit(e.Commit, e.Dirty), terminal.Line(e.Label), terminal.Line(e.Message),
 	}
 }

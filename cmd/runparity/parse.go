@@ -77,13 +77,12 @@ func (a *app) parse(cmd *cli.Command) error {
 	} else {
 		// A pipe can be read only once, and raw prints the bytes again.
 		if slices.ContainsFunc(specs, func(spec string) bool { return strings.HasPrefix(spec, "raw") }) {
-			spool, err := os.CreateTemp("", "runparity-")
+			spool, err := capture.NewTemp()
 			if err != nil {
 				return err
 			}
-			defer os.Remove(spool.Name())
-			defer spool.Close()
-			input, recording.Captures = io.TeeReader(input, spool), []capture.Capture{{Console: capture.File(spool.Name())}}
+			defer spool.Discard()
+			input, recording.Captures = io.TeeReader(input, spool), []capture.Capture{{Console: spool.Blob()}}
 		}
 		report, err = adapters.Read(input, options)
 	}

@@ -60,9 +60,7 @@ func (a *app) showPlan(label string, processes []plan.Process) {
 			line = name + "=" + shell.Quote(value) + " " + line
 		}
 	}
-	if len(line) > maxCommandShown {
-		line = strings.ToValidUTF8(line[:maxCommandShown], "") + "…"
-	}
+	line = terminal.Shorten(line, maxCommandShown)
 	if len(processes) > 1 {
 		line += fmt.Sprintf("  (1 of %d processes)", len(processes))
 	}
@@ -72,7 +70,7 @@ func (a *app) showPlan(label string, processes []plan.Process) {
 // showLastWords prints the end of the first process that exited badly, or else
 // of the last one: where results are missing, the cause is usually there.
 func (a *app) showLastWords(recording *capture.Recording) {
-	at := slices.IndexFunc(recording.Captures, func(c capture.Capture) bool { return c.Exit.Code == nil || *c.Exit.Code != 0 })
+	at := slices.IndexFunc(recording.Captures, func(c capture.Capture) bool { return !c.Exit.Succeeded() })
 	if at < 0 {
 		at = len(recording.Captures) - 1
 	}
@@ -88,7 +86,7 @@ func lastLines(console capture.Blob) []string {
 	var last []string
 	clean := lines.NewWriter(func(line lines.Line) {
 		if !line.Erased && strings.TrimSpace(line.Text) != "" {
-			last = append(last[max(0, len(last)+1-lastLinesShown):], line.Text[:min(len(line.Text), lastLineBytes)])
+			last = append(last[max(0, len(last)+1-lastLinesShown):], terminal.Shorten(line.Text, lastLineBytes))
 		}
 	})
 	reader, err := console.Open()

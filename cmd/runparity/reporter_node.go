@@ -113,7 +113,7 @@ func nodeCrash(exit capture.Exit, truth *result.Report) string {
 	switch {
 	case exit.TimedOut:
 		return fmt.Sprintf("hung, and was ended after %s", nodeCaseTimeout)
-	case exit.Code == nil || exit.Signal != "":
+	case exit.Killed():
 		return "was ended by a signal"
 	case !truth.SummaryDetected || *exit.Code > 1 || *exit.Code == 1 && truth.Verdict() != result.VerdictFailed:
 		return fmt.Sprintf("stopped node --test, which exited with %d", *exit.Code)

@@ -116,7 +116,7 @@ func (a *app) run(ctx context.Context, cmd *cli.Command) error {
 // isUnreadable reports whether a run ended by itself with output in no known format.
 func isUnreadable(outcome *harness.Outcome) bool {
 	return outcome.Report.Format == "" &&
-		!slices.ContainsFunc(outcome.Recording.Captures, func(c capture.Capture) bool { return c.Exit.Code == nil || c.Exit.Signal != "" })
+		!slices.ContainsFunc(outcome.Recording.Captures, func(c capture.Capture) bool { return c.Exit.Killed() })
 }
 
 func (a *app) prepareRun(ctx context.Context, cmd *cli.Command) (*runCall, error) {

@@ -224,17 +224,16 @@ func (a *app) ready(ctx context.Context, p *parserPair, side *parserSide) error 
 		return nil
 	}
 	a.say("building %s: %s", side.label, p.build)
-	log, err := os.CreateTemp("", "runparity-")
+	log, err := capture.NewTemp()
 	if err != nil {
 		return err
 	}
-	defer os.Remove(log.Name())
-	defer log.Close()
+	defer log.Discard()
 	exit, err := proc.Run(ctx, proc.Spec{Argv: shell.Command(p.build), Dir: side.command.Dir, Env: side.command.Env, Output: log})
-	if err != nil || exit.Code != nil && *exit.Code == 0 {
+	if err != nil || exit.Succeeded() {
 		return err
 	}
-	a.showLastWords(&capture.Recording{Captures: []capture.Capture{{Console: capture.File(log.Name())}}})
+	a.showLastWords(&capture.Recording{Captures: []capture.Capture{{Console: log.Blob()}}})
 	return fmt.Errorf("the build of %s failed, so nothing could be compared", side.label)
 }
 

@@ -7,6 +7,7 @@ import (
 
 	"github.com/urfave/cli/v3"
 
+	"runparity/adapters/jsonvalue"
 	"runparity/adapters/target"
 	"runparity/adapters/terminal"
 	"runparity/parity/pages"
@@ -84,4 +85,9 @@ func (v view[T]) showAt(to target.Target, stdout io.Writer, value T) error {
 		err = buffered.Flush()
 	}
 	return errors.Join(err, closeOut())
+}
+
+// writeJSON is the json view of a value whose fields have tags.
+func writeJSON[T any](out io.Writer, value T, _ terminal.Paint) error {
+	return jsonvalue.Write(out, value)
 }

@@ -153,5 +153,5 @@ func (t *recipeTool) ask(ctx context.Context, call Step, args []string) (string,
 	exit, err := proc.Run(ctx, proc.Spec{
 		Argv: append([]string{t.program}, args...), Dir: call.Dir, Env: append(slices.Clone(call.Env), "MAKEFLAGS", "MAKELEVEL"), Output: &printed,
 	})
-	return printed.String(), err == nil && exit.Code != nil && *exit.Code == 0
+	return printed.String(), err == nil && exit.Succeeded()
 }

@@ -4,6 +4,7 @@ import (
 	"io"
 	"math"
 
+	"runparity/adapters/jsonvalue"
 	"runparity/parity/flaky"
 )
 
@@ -58,5 +59,5 @@ func FlakyJSON(w io.Writer, found *flaky.Result) error {
 		}
 		document.Tests = append(document.Tests, entry)
 	}
-	return writeJSON(w, document)
+	return jsonvalue.Write(w, document)
 }

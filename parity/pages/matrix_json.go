@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"io"
 
+	"runparity/adapters/jsonvalue"
 	"runparity/adapters/result"
 	"runparity/parity/compare"
 	"runparity/parity/matrix"
@@ -106,7 +107,7 @@ func MatrixJSON(w io.Writer, m *matrix.Matrix) error {
 	for _, slow := range m.Slowdowns {
 		document.Slowdowns = append(document.Slowdowns, slowdownEntry{slow.Test.Name, slow.Cell.String(), slow.Before.Milliseconds(), slow.After.Milliseconds()})
 	}
-	return writeJSON(w, document)
+	return jsonvalue.Write(w, document)
 }
 
 func statusOf(test *result.Test) *statusEntry {

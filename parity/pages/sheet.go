@@ -4,14 +4,11 @@ package pages
 
 import (
 	"fmt"
-	"io"
 	"strings"
-
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
 
 	"runparity/adapters/markup"
 	"runparity/adapters/result"
+	"runparity/adapters/terminal"
 )
 
 // Sheet is a medium. Every string given to it is text.
@@ -62,9 +59,7 @@ func shorten(rows []string) []string {
 		rows = append(rows[:maxBlockLines:maxBlockLines], fmt.Sprintf("… %d more lines", len(rows)-maxBlockLines))
 	}
 	for i, row := range rows {
-		if len(row) > maxLineBytes {
-			rows[i] = strings.ToValidUTF8(row[:maxLineBytes], "") + "…"
-		}
+		rows[i] = terminal.Shorten(row, maxLineBytes)
 	}
 	return rows
 }
@@ -92,9 +87,4 @@ func toneOf(state string) markup.Tone {
 	default:
 		return markup.Warn
 	}
-}
-
-func writeJSON[T any](w io.Writer, document T) error {
-	encoder := jsontext.NewEncoder(w, jsontext.AllowInvalidUTF8(true), jsontext.WithIndent("  "))
-	return json.MarshalEncode(encoder, document, json.Deterministic(true))
 }

@@ -5,8 +5,6 @@ import (
 	"io"
 	"strings"
 
-	"github.com/charmbracelet/x/ansi"
-
 	"runparity/adapters/markup"
 	"runparity/adapters/result"
 	"runparity/adapters/terminal"
@@ -72,20 +70,11 @@ func (s *textSheet) Table(columns []string, rows [][]markup.Cell) {
 		}
 		texts = append(texts, cells)
 	}
-	widths := make([]int, len(columns))
-	for _, row := range texts {
-		for i, cell := range row {
-			widths[i] = max(widths[i], ansi.StringWidth(cell))
-		}
-	}
 	if s.indent == "" {
 		s.line("")
 	}
-	for _, row := range texts {
-		for i, cell := range row {
-			row[i] += strings.Repeat(" ", widths[i]-ansi.StringWidth(cell))
-		}
-		s.line("  " + strings.Join(row, "  "))
+	for _, row := range terminal.Columns(texts) {
+		s.line("  " + row)
 	}
 }
 

@@ -6,9 +6,7 @@ import (
 	"io"
 	"time"
 
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
-
+	"runparity/adapters/jsonvalue"
 	"runparity/adapters/result"
 	"runparity/adapters/terminal"
 	"runparity/parity/compare"
@@ -116,11 +114,7 @@ func JSON(w io.Writer, c *compare.Comparison, _ terminal.Paint) error {
 		}
 		doc.Allowances = append(doc.Allowances, entry)
 	}
-	if err := json.MarshalWrite(w, doc, json.Deterministic(true), jsontext.AllowInvalidUTF8(true), jsontext.WithIndent("  ")); err != nil {
-		return err
-	}
-	_, err := io.WriteString(w, "\n")
-	return err
+	return jsonvalue.Write(w, doc)
 }
 
 func changeOf(one compare.Change) change {

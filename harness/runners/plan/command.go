@@ -52,7 +52,7 @@ func (c Command) Output(ctx context.Context, argv []string, stdin string) (strin
 		spec.Stdin = strings.NewReader(stdin)
 	}
 	exit, err := proc.Run(ctx, spec)
-	if err == nil && (exit.Code == nil || *exit.Code != 0) {
+	if err == nil && !exit.Succeeded() {
 		err = &FailedError{Argv: argv, Stderr: stderr.String()}
 	}
 	return stdout.String(), err

@@ -1,0 +1,22 @@
+package terminal
+
+import (
+	"slices"
+	"testing"
+)
+
+func TestShortenCutsNoCharacter(t *testing.T) {
+	for limit, want := range map[int]string{2: "a…", 3: "aé…", 4: "aéb"} {
+		if got := Shorten("aéb", limit); got != want {
+			t.Errorf("at %d bytes: %q, want %q", limit, got, want)
+		}
+	}
+}
+
+func TestColumnsMeasureWhatATerminalShows(t *testing.T) {
+	red := Paint(true).Bad("a")
+	got := Columns([][]string{{red, "", "x"}, {"表", "", ""}})
+	if want := []string{red + "   x", "表"}; !slices.Equal(got, want) {
+		t.Errorf("%q, want %q", got, want)
+	}
+}

@@ -72,6 +72,9 @@ func (s Suite) Runner() plan.Runner {
 	return runner
 }
 
+// HasModes reports whether the suite can be run in any other way than as typed.
+func (s Suite) HasModes() bool { return len(s.Globs) > 0 || s.Runner().Name != "" }
+
 // Files lists the files, or packages, that the suite runs.
 func (s Suite) Files(ctx context.Context) ([]string, error) {
 	runner, request := s.request(Options{})

@@ -11,7 +11,6 @@ import (
 	"time"
 	"unicode"
 
-	"runparity/adapters/capture"
 	"runparity/adapters/result"
 )
 
@@ -26,9 +25,7 @@ type Filter struct {
 	Verdict result.Verdict
 	Command []string
 	Dir     string
-	Cell    *capture.Cell
 	Since   time.Time
-	Whole   bool // no partial runs
 	Limit   int
 }
 
@@ -47,10 +44,6 @@ func (h *History) List(filter Filter) ([]*Run, error) {
 	where(filter.Command != nil, "command = ?", inJSON(&filter.Command))
 	where(filter.Dir != "", "dir = ?", filter.Dir)
 	where(!filter.Since.IsZero(), "started_ns >= ?", toNanoseconds(filter.Since))
-	where(filter.Whole, "NOT partial")
-	if cell := filter.Cell; cell != nil {
-		where(true, "mode = ? AND tty = ? AND variant = ?", cell.Mode, cell.TTY, cell.Variant)
-	}
 	return h.runs("WHERE "+strings.Join(conditions, " AND ")+" ORDER BY id DESC LIMIT ?", append(args, cmp.Or(filter.Limit, -1))...)
 }
 

@@ -6,7 +6,6 @@ import (
 	"testing"
 	"time"
 
-	"runparity/adapters/capture"
 	"runparity/adapters/result"
 )
 
@@ -57,8 +56,7 @@ func TestListFilters(t *testing.T) {
 		{Filter{Verdict: result.VerdictFailed}, []int64{2}},
 		{Filter{Command: []string{"prove"}, Limit: 1}, []int64{2}},
 		{Filter{Dir: "/elsewhere"}, nil},
-		{Filter{Cell: &capture.Cell{TTY: capture.Pipe}}, []int64{3, 1}},
-		{Filter{Since: time.Now().Add(-time.Hour), Whole: true}, []int64{2}},
+		{Filter{Since: time.Now().Add(-time.Hour)}, []int64{3, 2}},
 	} {
 		if got := idsOf(must(h.List(test.filter))); !slices.Equal(got, test.want) {
 			t.Errorf("%+v gives %v, want %v", test.filter, got, test.want)

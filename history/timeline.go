@@ -113,6 +113,28 @@ func (t Timeline) Newest(n int) Timeline {
 	return t
 }
 
+// Failures counts the runs in which the test failed, if only before a retry.
+func (t Timeline) Failures() (n int) {
+	for _, outcome := range t {
+		if outcome.Status == result.Failed || outcome.PassedOnRetry {
+			n++
+		}
+	}
+	return n
+}
+
+// Statuses lists the last n outcomes, with a failure before each pass on a retry.
+func (t Timeline) Statuses(n int) []result.Status {
+	var statuses []result.Status
+	for _, outcome := range t.Newest(n) {
+		if outcome.PassedOnRetry {
+			statuses = append(statuses, result.Failed)
+		}
+		statuses = append(statuses, outcome.Status)
+	}
+	return statuses
+}
+
 // ByCell splits the timeline, in the order of the cells' names.
 func (t Timeline) ByCell() []Timeline {
 	byCell := map[capture.Cell]Timeline{}

@@ -62,3 +62,6 @@ func ParseTTY(word string) (TTY, error) {
 func FourCells() []Cell {
 	return []Cell{{Mode: Single, TTY: Pipe}, {Mode: Single, TTY: PTY}, {Mode: Multi, TTY: Pipe}, {Mode: Multi, TTY: PTY}}
 }
+
+// TypedCells is the command as typed, on a pipe and on a pty.
+func TypedCells() []Cell { return []Cell{{TTY: Pipe}, {TTY: PTY}} }

@@ -21,6 +21,7 @@ import (
 	"runparity/adapters/shell"
 	"runparity/cmd/runparity/config"
 	"runparity/harness/project"
+	"runparity/history"
 )
 
 func (a *app) checkCommand() *cli.Command {
@@ -43,12 +44,11 @@ type checkCall struct {
 	*app
 	cmd       *cli.Command
 	project   *project.Project
-	timeout   config.Duration
 	console   io.Writer // for the commands' own output
 	reporter  *reporters.Set
 	recording capture.Recording // of all phases with tests
 	cleanups  []func()
-	group     storeOption
+	group     string
 	storeErr  error
 	turn      sync.Mutex // producers that run at once take turns at all of the above
 }
@@ -62,7 +62,7 @@ type checkedPhase struct {
 }
 
 func (a *app) check(ctx context.Context, cmd *cli.Command) error {
-	call := &checkCall{app: a, cmd: cmd, group: newGroup()}
+	call := &checkCall{app: a, cmd: cmd, group: history.NewGroup()}
 	defer call.cleanUp()
 	phases, err := call.prepare(ctx)
 	if err != nil {
@@ -107,17 +107,12 @@ func (c *checkCall) prepare(ctx context.Context) ([]project.Phase, error) {
 	if err != nil {
 		return nil, err
 	}
-	if c.cmd.IsSet("timeout") {
-		if err := c.timeout.UnmarshalText([]byte(c.cmd.String("timeout"))); err != nil {
-			return nil, err
-		}
-	}
 	here, err := os.Getwd()
 	if err != nil {
 		return nil, err
 	}
 	if c.project, err = project.Open(here, config.Root(here)); err == nil {
-		err = c.checkHistory(ctx, c.cmd)
+		err = checkStorage(c.cmd)
 	}
 	if err != nil {
 		return nil, errors.Join(err, c.forgetEarlierCheck())

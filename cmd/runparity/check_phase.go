@@ -50,9 +50,9 @@ func (c *checkCall) runPhase(ctx context.Context, phase checkedPhase) *result.Re
 		}
 		return shareOf(phase.Name, phase.Verdict, unstarted)
 	}
-	if c.timeout.Duration > 0 {
+	if timeout := durationOf(c.cmd, "timeout"); timeout > 0 {
 		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeout(ctx, c.timeout.Duration)
+		ctx, cancel = context.WithTimeout(ctx, timeout)
 		defer cancel()
 	}
 	bar, started := c.board.Add(phase.Name), time.Now()

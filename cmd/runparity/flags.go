@@ -1,15 +1,20 @@
 package main
 
 import (
+	"context"
 	"fmt"
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/urfave/cli/v3"
 
 	"runparity/adapters"
+	"runparity/adapters/capture"
 	"runparity/cmd/runparity/config"
+	"runparity/harness"
+	"runparity/history"
 )
 
 // The library's help spells a repeatable flag out twice, which pushes every description off the screen.
@@ -52,15 +57,21 @@ func formatsOf(cmd *cli.Command) []string {
 func runnerFlags(more ...cli.Flag) []cli.Flag {
 	return slices.Concat(more, []cli.Flag{
 		&cli.StringSliceFlag{Name: "files", Usage: "the test files of a runner that is not known, as a `GLOB`; the command needs a {files} argument"},
-		&cli.StringFlag{
-			Name: "timeout", Usage: "end a run that takes longer than `DURATION`, such as 90s or 10m",
-			Validator: func(text string) error { return new(config.Duration).UnmarshalText([]byte(text)) },
-		},
+		&cli.StringFlag{Name: "timeout", Usage: "end a run that takes longer than `DURATION`, such as 90s or 10m", Validator: checkDuration},
 		&cli.IntFlag{Name: "jobs", Aliases: []string{"j"}, Usage: "run `N` processes at once", DefaultText: "one a CPU", Validator: atLeastOne},
-		&cli.StringFlag{Name: "label", Usage: "store the runs under `NAME`, by which later commands can find them", Validator: checkLabel},
+		&cli.StringFlag{Name: "label", Usage: "store the runs under `NAME`, by which later commands can find them", Validator: history.CheckLabel},
 		formatFlag(),
 		&cli.StringFlag{Name: "save", TakesFile: true, Usage: "also write each capture as a case folder in `DIR`"},
 	})
+}
+
+func checkDuration(text string) error { return new(config.Duration).UnmarshalText([]byte(text)) }
+
+// durationOf returns a flag that checkDuration has let through, or 0 if it was not given.
+func durationOf(cmd *cli.Command, name string) time.Duration {
+	var given config.Duration
+	_ = given.UnmarshalText([]byte(cmd.String(name)))
+	return given.Duration
 }
 
 func atLeastOne(n int) error {
@@ -68,4 +79,38 @@ func atLeastOne(n int) error {
 		return fmt.Errorf("%d is less than 1", n)
 	}
 	return nil
+}
+
+func cellFlags() []cli.Flag {
+	return []cli.Flag{
+		&cli.StringFlag{Name: "mode", Usage: "`MODE` of processes: single or multi", DefaultText: "as the command is typed"},
+		&cli.StringFlag{Name: "tty", Usage: "`KIND` of output for the runner: pipe or pty", Value: string(capture.Pipe)},
+	}
+}
+
+func cellOf(cmd *cli.Command) (cell capture.Cell, err error) {
+	if cmd.IsSet("mode") {
+		if cell.Mode, err = capture.ParseMode(cmd.String("mode")); err != nil {
+			return cell, err
+		}
+	}
+	cell.TTY, err = capture.ParseTTY(cmd.String("tty"))
+	return cell, err
+}
+
+func shardFlag() cli.Flag {
+	return &cli.StringFlag{Name: "shard", Usage: "run only part `I/N` of the test files"}
+}
+
+// shardOf returns the files of --shard, or nil for all, and the shard itself.
+func shardOf(ctx context.Context, cmd *cli.Command, suite harness.Suite) ([]string, history.Shard, error) {
+	if !cmd.IsSet("shard") {
+		return nil, history.Shard{}, nil
+	}
+	shard, err := history.ParseShard(cmd.String("shard"))
+	if err != nil {
+		return nil, shard, err
+	}
+	files, err := suite.Shard(ctx, shard.Index, shard.Count)
+	return files, shard, err
 }

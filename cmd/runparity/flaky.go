@@ -14,6 +14,7 @@ import (
 	"runparity/harness"
 	"runparity/harness/proc"
 	"runparity/harness/runners/plan"
+	"runparity/history"
 	"runparity/parity/compare"
 	"runparity/parity/flaky"
 	"runparity/parity/pages"
@@ -76,12 +77,12 @@ func (a *app) investigate(ctx context.Context, cmd *cli.Command, storeErr *error
 		return nil, err
 	}
 	main, err := cellOf(cmd)
-	if err := cmp.Or(err, a.checkHistory(ctx, cmd)); err != nil {
+	if err := cmp.Or(err, checkStorage(cmd)); err != nil {
 		return nil, err
 	}
 	bar := a.board.Add("flaky")
 	defer bar.Done()
-	group, shown, hidesFailures := newGroup(), map[capture.Cell]bool{}, false
+	group, shown, hidesFailures := history.NewGroup(), map[capture.Cell]bool{}, false
 	lab := &flaky.Lab{
 		Mask: compare.Mask, Cells: cellsToTry(suite.Suite, main), Repeat: cmd.Int("repeat"), Only: cmd.Args().First(),
 		Limit: cmd.Int("limit"), ByFile: !suite.Runner().SelectsTests, Working: bar.Doing,
@@ -93,8 +94,7 @@ func (a *app) investigate(ctx context.Context, cmd *cli.Command, storeErr *error
 			options.Planned = func(processes []plan.Process) { a.showPlan(trial.Cell.String(), processes) }
 		}
 		outcome, err := harness.Run(ctx, suite.Suite, options)
-		var noMode *plan.NoModeError
-		if errors.As(err, &noMode) {
+		if plan.IsNoMode(err) {
 			return nil, fmt.Errorf("%w: %w", flaky.ErrNoCell, err)
 		} else if err != nil {
 			return nil, err
@@ -108,7 +108,7 @@ func (a *app) investigate(ctx context.Context, cmd *cli.Command, storeErr *error
 			if isUnreadable(outcome) {
 				a.showLastWords(outcome.Recording)
 			}
-			_, err := a.store(ctx, cmd, outcome, group)
+			_, err := a.store(cmd, outcome, history.Meta{Group: group})
 			*storeErr = cmp.Or(*storeErr, err)
 		}
 		return outcome.Report, nil
@@ -128,8 +128,8 @@ func (a *app) investigate(ctx context.Context, cmd *cli.Command, storeErr *error
 // cellsToTry returns the main cell, and then every other that the runner may have.
 func cellsToTry(suite harness.Suite, main capture.Cell) []capture.Cell {
 	others := capture.FourCells()
-	if suite.Runner().Name == "" && len(suite.Globs) == 0 {
-		others = []capture.Cell{{TTY: capture.Pipe}, {TTY: capture.PTY}}
+	if !suite.HasModes() {
+		others = capture.TypedCells()
 	}
 	return append([]capture.Cell{main}, slices.DeleteFunc(others, func(cell capture.Cell) bool {
 		return cell == main || cell.TTY == capture.PTY && proc.CheckPTY() != nil

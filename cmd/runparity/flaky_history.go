@@ -65,7 +65,7 @@ func rankHistory(cmd *cli.Command) (*flaky.Result, error) {
 func findingOf(cmd *cli.Command, flake history.Flake, timeline history.Timeline) *flaky.Finding {
 	timeline = slices.DeleteFunc(timeline, func(outcome history.Outcome) bool { return !slices.Contains(flake.Cells, outcome.Run.Cell) })
 	finding := &flaky.Finding{
-		Test: &result.Test{Name: flake.Name}, Kind: flaky.Random, Strip: stripOf(timeline),
+		Test: &result.Test{Name: flake.Name}, Kind: flaky.Random, Strip: timeline.Statuses(stripLength),
 		Tally: flaky.Tally{Failures: flake.Failures, Runs: flake.Runs},
 	}
 	if flake.Suite != "" {

@@ -29,7 +29,7 @@ Examples:
    runparity history import --gate shards/*.bundle
    runparity history import --label nightly --commit "$GITHUB_SHA" junit.xml`,
 		Flags: []cli.Flag{
-			&cli.StringFlag{Name: "label", Usage: "store the runs under `NAME`", Validator: checkLabel},
+			&cli.StringFlag{Name: "label", Usage: "store the runs under `NAME`", Validator: history.CheckLabel},
 			&cli.StringFlag{Name: "commit", Usage: "the logs come from the commit `SHA`; flakes show only among runs of one commit"},
 			&cli.StringFlag{Name: "variant", Usage: "the logs come from the variant `NAME`, such as macos"},
 			&cli.IntFlag{Name: "exit-code", Usage: "the logs' runner exited with `N`", DefaultText: "unknown"},

@@ -105,12 +105,8 @@ func (a *app) showTimeline(_ context.Context, cmd *cli.Command) error {
 func cellTimelineOf(timeline history.Timeline, limit int, raw func(run int64) string) cellTimeline {
 	first, before := timeline.LatestFailures()
 	cell := cellTimeline{
-		Name: timeline[0].Run.Cell.String(), Runs: len(timeline), FirstFailure: entryOf(first, raw), PassBefore: entryOf(before, raw),
-	}
-	for _, outcome := range timeline {
-		if outcome.Status == result.Failed || outcome.PassedOnRetry {
-			cell.Failures++
-		}
+		Name: timeline[0].Run.Cell.String(), Runs: len(timeline), Failures: timeline.Failures(),
+		FirstFailure: entryOf(first, raw), PassBefore: entryOf(before, raw),
 	}
 	for _, outcome := range timeline.Newest(limit) {
 		cell.Outcomes = append(cell.Outcomes, *entryOf(&outcome, raw))

@@ -47,7 +47,7 @@ type matrixCall struct {
 	cmd   *cli.Command
 	plans map[*matrix.Cell]cellPlan
 	grid  *matrix.Matrix
-	group storeOption
+	group string
 
 	storing  sync.Mutex
 	storeErr error
@@ -62,10 +62,10 @@ func (a *app) matrix(ctx context.Context, cmd *cli.Command) error {
 	if err != nil {
 		return err
 	}
-	if err := a.checkHistory(ctx, cmd); err != nil {
+	if err := checkStorage(cmd); err != nil {
 		return err
 	}
-	call := &matrixCall{app: a, cmd: cmd, plans: map[*matrix.Cell]cellPlan{}, grid: &matrix.Matrix{}, group: newGroup()}
+	call := &matrixCall{app: a, cmd: cmd, plans: map[*matrix.Cell]cellPlan{}, grid: &matrix.Matrix{}, group: history.NewGroup()}
 	if cmd.IsSet("from") {
 		err = call.layOutStored(cmd.String("from"))
 	} else {
@@ -138,7 +138,7 @@ func (c *matrixCall) runCell(ctx context.Context, cell *matrix.Cell) error {
 	if err != nil {
 		cell.Failure = err.Error()
 		c.say("%s: %v", label, err)
-		if noMode := (*plan.NoModeError)(nil); errors.As(err, &noMode) {
+		if plan.IsNoMode(err) {
 			cell.Failure += " (--mode leaves a mode out)"
 		}
 		return ctx.Err()
@@ -152,7 +152,7 @@ func (c *matrixCall) runCell(ctx context.Context, cell *matrix.Cell) error {
 	c.storing.Lock()
 	defer c.storing.Unlock()
 	// A rerun is evidence of flakiness, but the first run stays the cell's baseline. An interrupted run is none.
-	id, err := c.store(ctx, c.cmd, outcome, c.group, planned.sharded, func(meta *history.Meta) { meta.Partial = again || ctx.Err() != nil })
+	id, err := c.store(c.cmd, outcome, history.Meta{Group: c.group, Shard: planned.shard, Partial: again || ctx.Err() != nil})
 	c.storeErr = cmp.Or(c.storeErr, err)
 	if again {
 		cell.Reruns = append(cell.Reruns, report)

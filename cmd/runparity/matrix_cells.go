@@ -12,6 +12,7 @@ import (
 	"runparity/adapters/capture"
 	"runparity/adapters/shell"
 	"runparity/harness"
+	"runparity/history"
 	"runparity/parity/matrix"
 )
 
@@ -19,7 +20,7 @@ import (
 type cellPlan struct {
 	suite   harness.Suite
 	options harness.Options
-	sharded storeOption
+	shard   history.Shard
 }
 
 type variant struct {
@@ -41,7 +42,7 @@ func (c *matrixCall) layOut(ctx context.Context) error {
 		return err
 	}
 	defaultModes := []capture.Mode{capture.Single, capture.Multi}
-	if first := variants[0].suite; first.Runner().Name == "" && len(first.Globs) == 0 {
+	if !variants[0].suite.HasModes() {
 		defaultModes = []capture.Mode{capture.AsTyped}
 		c.grid.Notes = append(c.grid.Notes, "modes were not compared: runparity does not know this runner; give --files GLOB and a {files} argument")
 	}
@@ -52,7 +53,7 @@ func (c *matrixCall) layOut(ctx context.Context) error {
 	}
 	for _, v := range variants {
 		planned := cellPlan{suite: v.suite, options: suite.options}
-		if planned.options.Files, planned.sharded, err = shardOf(ctx, c.cmd, v.suite); err != nil {
+		if planned.options.Files, planned.shard, err = shardOf(ctx, c.cmd, v.suite); err != nil {
 			return err
 		}
 		for _, mode := range modes {

@@ -42,13 +42,11 @@ func (c *matrixCall) chooseBaseline() (map[*matrix.Cell]*history.Run, error) {
 	}
 	chosen := map[*matrix.Cell]*history.Run{}
 	for _, cell := range c.grid.Cells {
-		var wanted history.Meta
-		c.plans[cell].sharded(&wanted)
 		command := shell.Join(c.plans[cell].suite.Command)
 		for _, run := range earlier {
 			// Suites can share a label, so the same command wins; a variant's command may have changed.
 			better := chosen[cell] == nil || shell.Join(run.Command) == command && shell.Join(chosen[cell].Command) != command
-			if run.Cell == cell.Cell && run.Shard == wanted.Shard && better {
+			if run.Cell == cell.Cell && run.Shard == c.plans[cell].shard && better {
 				chosen[cell] = run
 			}
 		}
@@ -112,27 +110,11 @@ func recordsOf(past *history.History, tests []*result.Test) (map[string]matrix.R
 	timelines, err := past.Timelines(names, history.Filter{Limit: recentOutcomes})
 	records := map[string]matrix.Record{}
 	for name, timeline := range timelines {
-		record := matrix.Record{Flaky: timeline.IsFlaky(), Runs: len(timeline), Strips: map[string][]result.Status{}}
+		record := matrix.Record{Flaky: timeline.IsFlaky(), Runs: len(timeline), Failures: timeline.Failures(), Strips: map[string][]result.Status{}}
 		for _, inCell := range timeline.ByCell() {
-			record.Strips[inCell[0].Run.Cell.String()] = stripOf(inCell)
-		}
-		for _, outcome := range timeline {
-			if outcome.Status == result.Failed || outcome.PassedOnRetry {
-				record.Failures++
-			}
+			record.Strips[inCell[0].Run.Cell.String()] = inCell.Statuses(stripLength)
 		}
 		records[named[name].Key()] = record
 	}
 	return records, err
-}
-
-func stripOf(timeline history.Timeline) []result.Status {
-	var strip []result.Status
-	for _, outcome := range timeline.Newest(stripLength) {
-		if outcome.PassedOnRetry {
-			strip = append(strip, result.Failed)
-		}
-		strip = append(strip, outcome.Status)
-	}
-	return strip
 }

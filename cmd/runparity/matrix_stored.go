@@ -30,7 +30,6 @@ func (c *matrixCall) layOutStored(reference string) error {
 	for _, place := range crossOf(runs) {
 		cell := &matrix.Cell{Cell: place}
 		c.grid.Cells = append(c.grid.Cells, cell)
-		planned := cellPlan{sharded: func(*history.Meta) {}}
 		switch at := slices.IndexFunc(runs, func(run *history.Run) bool { return run.Cell == place }); {
 		case at < 0:
 			cell.Failure = "no run of it is stored"
@@ -41,12 +40,11 @@ func (c *matrixCall) layOutStored(reference string) error {
 		case slices.ContainsFunc(runs[at+1:], func(run *history.Run) bool { return run.Cell == place && run.Group == runs[at].Group }):
 			cell.Failure = fmt.Sprintf("run %d and a run of another command both stand for it: give each suite a label of its own", runs[at].ID)
 		default:
-			cell.Run, planned.suite = runs[at].ID, harness.Suite{Command: runs[at].Command}
+			cell.Run, c.plans[cell] = runs[at].ID, cellPlan{suite: harness.Suite{Command: runs[at].Command}}
 			if err := loadCell(past, runs[at], cell); err != nil {
 				return err
 			}
 		}
-		c.plans[cell] = planned
 	}
 	c.grid.Compare()
 	if slices.ContainsFunc(c.grid.Changes, func(change matrix.Change) bool { return change.Reruns == 0 }) {

@@ -45,15 +45,15 @@ func (a *app) follow(ctx context.Context, cmd *cli.Command) error {
 }
 
 func (a *app) followOnce(ctx context.Context, path string, formats []string) (*result.Report, error) {
-	bars := &phaseBars{board: a.board, byPhase: map[string]*phaseBar{}}
-	defer bars.close()
-	decoder, err := adapters.NewDecoder(adapters.Options{Formats: formats, Observe: bars.event})
+	bars := a.board.Phases()
+	defer bars.Close()
+	decoder, err := adapters.NewDecoder(adapters.Options{Formats: formats, Observe: bars.Event})
 	if err != nil {
 		return nil, err
 	}
 	follower := &harness.Follower{Path: path}
 	defer follower.Close()
-	both := io.MultiWriter(lines.NewWriter(bars.line), decoder)
+	both := io.MultiWriter(lines.NewWriter(bars.Line), decoder)
 	for heard := time.Now(); ; time.Sleep(harness.FollowInterval) {
 		n, err := follower.CatchUp(both)
 		if err != nil {
@@ -62,7 +62,7 @@ func (a *app) followOnce(ctx context.Context, path string, formats []string) (*r
 		if n > 0 {
 			heard = time.Now()
 		}
-		if ctx.Err() != nil || decoder.Settled() && !bars.streamsAreOpen() && time.Since(heard) > followQuiet {
+		if ctx.Err() != nil || decoder.Settled() && !bars.StreamsAreOpen() && time.Since(heard) > followQuiet {
 			return decoder.Finish()
 		}
 	}

@@ -101,3 +101,9 @@ func lastLines(console capture.Blob) []string {
 	_ = clean.Close()
 	return last
 }
+
+// isUnreadable reports whether a run ended by itself with output in no known format.
+func isUnreadable(outcome *harness.Outcome) bool {
+	return outcome.Report.Format == "" &&
+		!slices.ContainsFunc(outcome.Recording.Captures, func(c capture.Capture) bool { return c.Exit.Killed() })
+}

@@ -9,7 +9,6 @@ import (
 	"runtime"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/urfave/cli/v3"
 	"golang.org/x/sync/errgroup"
@@ -106,7 +105,7 @@ func readerOfReporter(line string) external.Parser {
 	if line == "" || line == external.BuiltinName {
 		return external.Builtin(external.Reading{})
 	}
-	return external.Command{Line: line, Timeout: time.Minute, Start: startProcess}.Parser()
+	return external.Command{Line: line, Timeout: defaultParserTimeout, Start: startProcess}.Parser()
 }
 
 // tryReporter starts with the ordinary case alone, so that a reporter that cannot run at all fails once.

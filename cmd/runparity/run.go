@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/urfave/cli/v3"
 
@@ -39,29 +38,12 @@ Examples:
 	}
 }
 
-func cellFlags() []cli.Flag {
-	return []cli.Flag{
-		&cli.StringFlag{Name: "mode", Usage: "`MODE` of processes: single or multi", DefaultText: "as the command is typed"},
-		&cli.StringFlag{Name: "tty", Usage: "`KIND` of output for the runner: pipe or pty", Value: string(capture.Pipe)},
-	}
-}
-
-func cellOf(cmd *cli.Command) (cell capture.Cell, err error) {
-	if cmd.IsSet("mode") {
-		if cell.Mode, err = capture.ParseMode(cmd.String("mode")); err != nil {
-			return cell, err
-		}
-	}
-	cell.TTY, err = capture.ParseTTY(cmd.String("tty"))
-	return cell, err
-}
-
 // runCall is one call of run.
 type runCall struct {
 	*app
 	cmd      *cli.Command
 	suite    *chosenSuite
-	marks    []storeOption
+	meta     history.Meta
 	rerun    *failedTests // with --failed
 	reporter *reporters.Set
 	storeErr error
@@ -113,12 +95,6 @@ func (a *app) run(ctx context.Context, cmd *cli.Command) error {
 	return exitForVerdict(report.Verdict())
 }
 
-// isUnreadable reports whether a run ended by itself with output in no known format.
-func isUnreadable(outcome *harness.Outcome) bool {
-	return outcome.Report.Format == "" &&
-		!slices.ContainsFunc(outcome.Recording.Captures, func(c capture.Capture) bool { return c.Exit.Killed() })
-}
-
 func (a *app) prepareRun(ctx context.Context, cmd *cli.Command) (*runCall, error) {
 	if cmd.Bool("until-failure") && !cmd.IsSet("repeat") {
 		return nil, errors.New("--until-failure needs --repeat N, the most runs to make")
@@ -130,15 +106,13 @@ func (a *app) prepareRun(ctx context.Context, cmd *cli.Command) (*runCall, error
 	if suite.options.Cell, err = cellOf(cmd); err != nil {
 		return nil, err
 	}
-	if err := a.checkHistory(ctx, cmd); err != nil {
+	if err := checkStorage(cmd); err != nil {
 		return nil, err
 	}
-	call := &runCall{app: a, cmd: cmd, suite: suite}
-	var sharded storeOption
-	if suite.options.Files, sharded, err = shardOf(ctx, cmd, suite.Suite); err != nil {
+	call := &runCall{app: a, cmd: cmd, suite: suite, meta: history.Meta{Group: history.NewGroup()}}
+	if suite.options.Files, call.meta.Shard, err = shardOf(ctx, cmd, suite.Suite); err != nil {
 		return nil, err
 	}
-	call.marks = []storeOption{newGroup(), sharded}
 	if cmd.Bool("failed") {
 		if cmd.IsSet("shard") {
 			return nil, errors.New("--failed chooses the tests itself: leave out --shard")
@@ -150,7 +124,7 @@ func (a *app) prepareRun(ctx context.Context, cmd *cli.Command) (*runCall, error
 			a.say("run %d may have stopped at a failure, so the whole suite runs", call.rerun.run)
 			call.rerun = nil
 		} else {
-			call.marks = append(call.marks, func(meta *history.Meta) { meta.Partial = true })
+			call.meta.Partial = true
 		}
 	}
 	return call, err
@@ -188,7 +162,7 @@ func (c *runCall) once(ctx context.Context, number int) (*harness.Outcome, error
 	if c.rerun != nil {
 		c.rerun.carryOver(outcome.Report)
 	}
-	id, err := c.store(ctx, c.cmd, outcome, c.marks...)
+	id, err := c.store(c.cmd, outcome, c.meta)
 	if c.storeErr = cmp.Or(c.storeErr, err); id != 0 {
 		c.say("stored as run %d: %s (%s)", id, outcome.Report.Verdict(), outcome.Report.Counts)
 	}

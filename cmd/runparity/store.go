@@ -2,7 +2,6 @@ package main
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -13,28 +12,26 @@ import (
 
 	"runparity/adapters/capture"
 	"runparity/adapters/casefolder"
-	"runparity/cmd/runparity/config"
 	"runparity/harness"
 	"runparity/history"
 	"runparity/history/sources"
 )
 
-// storeOption says more about a run than its outcome does.
-type storeOption func(*history.Meta)
-
 // store puts a run in the history under --label, writes it to --save, and returns its number.
-// It ignores its context: an interrupted run is stored too.
-func (a *app) store(_ context.Context, cmd *cli.Command, outcome *harness.Outcome, options ...storeOption) (int64, error) {
-	id, err := addToHistory(cmd, outcome, options)
-	if err != nil {
-		err = fmt.Errorf("the run was not stored: %w", err)
-	}
+// meta has what only the caller knows: its group, its shard, and whether it is partial.
+func (a *app) store(cmd *cli.Command, outcome *harness.Outcome, meta history.Meta) (int64, error) {
+	id, err := addToHistory(cmd, outcome, meta)
 	saved := *outcome.Recording
 	saved.RunnerVersion = cmp.Or(saved.RunnerVersion, outcome.Report.RunnerVersion)
 	return id, errors.Join(err, a.save(cmd.String("save"), &saved))
 }
 
-func addToHistory(cmd *cli.Command, outcome *harness.Outcome, options []storeOption) (int64, error) {
+func addToHistory(cmd *cli.Command, outcome *harness.Outcome, meta history.Meta) (id int64, err error) {
+	defer func() {
+		if err != nil {
+			err = fmt.Errorf("the run was not stored: %w", err)
+		}
+	}()
 	root, err := projectRoot()
 	if err != nil {
 		return 0, err
@@ -45,12 +42,9 @@ func addToHistory(cmd *cli.Command, outcome *harness.Outcome, options []storeOpt
 	}
 	defer past.Close()
 	state := sources.Read(root, outputsOf(cmd, past, outcome.Recording))
-	meta := history.Meta{Label: cmd.String("label"), Commit: state.Commit, Dirty: state.Dirty, Sources: state.Fingerprint}
+	meta.Label, meta.Commit, meta.Dirty, meta.Sources = cmd.String("label"), state.Commit, state.Dirty, state.Fingerprint
 	if folder, err := filepath.Rel(root, outcome.Recording.Dir); err == nil {
 		meta.Folder = filepath.ToSlash(folder)
-	}
-	for _, option := range options {
-		option(&meta)
 	}
 	return past.Add(meta, outcome.Recording, outcome.Report)
 }
@@ -82,8 +76,8 @@ func (a *app) save(folder string, recording *capture.Recording) error {
 	return nil
 }
 
-// checkHistory fails, before anything is run, on a history that could never take a run.
-func (a *app) checkHistory(_ context.Context, cmd *cli.Command) error {
+// checkStorage fails, before anything is run, on a history or a --save that could never take a run.
+func checkStorage(cmd *cli.Command) error {
 	if info, err := os.Stat(cmd.String("save")); err == nil && !info.IsDir() {
 		return fmt.Errorf("--save needs a folder, and %s is a file", cmd.String("save"))
 	}
@@ -92,54 +86,4 @@ func (a *app) checkHistory(_ context.Context, cmd *cli.Command) error {
 		past.Close()
 	}
 	return err
-}
-
-func checkLabel(label string) error { return history.CheckLabel(label) }
-
-func projectRoot() (string, error) {
-	dir, err := os.Getwd()
-	return config.Root(dir), err
-}
-
-func historyPath(cmd *cli.Command) (string, error) {
-	if path := cmd.String("db"); path != "" {
-		return path, nil
-	}
-	root, err := projectRoot()
-	return history.DefaultPath(root), err
-}
-
-// readHistory opens the history of --db or of the project, and creates nothing.
-func readHistory(cmd *cli.Command) (*history.History, error) {
-	path, err := historyPath(cmd)
-	if err != nil {
-		return nil, err
-	}
-	return history.OpenToRead(path)
-}
-
-// writeHistory is readHistory for a command that adds runs.
-func writeHistory(cmd *cli.Command) (*history.History, error) {
-	if path := cmd.String("db"); path != "" {
-		return history.Open(path)
-	}
-	root, err := projectRoot()
-	if err != nil {
-		return nil, err
-	}
-	return history.OpenDefault(root)
-}
-
-// readRun is readHistory with a RUN resolved. The caller closes the history.
-func readRun(cmd *cli.Command, reference string) (*history.History, *history.Run, error) {
-	past, err := readHistory(cmd)
-	if err != nil {
-		return nil, nil, err
-	}
-	run, err := past.Resolve(reference)
-	if err != nil {
-		past.Close()
-		return nil, nil, err
-	}
-	return past, run, nil
 }

@@ -2,7 +2,6 @@ package main
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"fmt"
 	"maps"
@@ -19,7 +18,6 @@ import (
 	"runparity/harness"
 	"runparity/harness/proc"
 	"runparity/harness/runners"
-	"runparity/history"
 )
 
 // chosenSuite is what the flags, the command line and runparity.toml together say to run.
@@ -57,25 +55,18 @@ func (a *app) loadSuite(cmd *cli.Command, name string) (*chosenSuite, error) {
 		return nil, err
 	}
 	chosen := &chosenSuite{
-		Suite:   harness.Suite{Command: a.command, Globs: entry.Files, Format: cmp.Or(cmd.String("format"), entry.Format)},
-		options: harness.Options{Jobs: cmp.Or(cmd.Int("jobs"), max(entry.Jobs, 0))},
+		Suite:   harness.Suite{Command: a.command, Dir: entry.Dir, Globs: entry.Files, Format: cmp.Or(cmd.String("format"), entry.Format)},
+		options: harness.Options{Jobs: cmp.Or(cmd.Int("jobs"), max(entry.Jobs, 0)), Timeout: cmp.Or(durationOf(cmd, "timeout"), entry.Timeout.Duration)},
 		axes:    project.Matrix.With(entry.Axes),
 	}
 	if cmd.IsSet("files") {
 		chosen.Globs = cmd.StringSlice("files")
 	}
-	if cmd.IsSet("timeout") {
-		if err := entry.Timeout.UnmarshalText([]byte(cmd.String("timeout"))); err != nil {
-			return nil, err
-		}
-	}
-	chosen.options.Timeout = entry.Timeout.Duration
 	if chosen.Format != "" {
 		if err := adapters.CheckFormat(chosen.Format); err != nil {
 			return nil, err
 		}
 	}
-	chosen.Dir = entry.Dir
 	for _, variable := range slices.Sorted(maps.Keys(entry.Env)) {
 		chosen.Env = append(chosen.Env, variable+"="+entry.Env[variable])
 	}
@@ -91,29 +82,6 @@ func (a *app) loadSuite(cmd *cli.Command, name string) (*chosenSuite, error) {
 
 // noCommandError comes with a suite that lacks only its command, which variants can supply.
 type noCommandError struct{ error }
-
-func shardFlag() cli.Flag {
-	return &cli.StringFlag{Name: "shard", Usage: "run only part `I/N` of the test files"}
-}
-
-// shardOf returns the files of --shard, or nil for all, and marks stored runs with it.
-func shardOf(ctx context.Context, cmd *cli.Command, suite harness.Suite) ([]string, storeOption, error) {
-	if !cmd.IsSet("shard") {
-		return nil, func(*history.Meta) {}, nil
-	}
-	shard, err := history.ParseShard(cmd.String("shard"))
-	if err != nil {
-		return nil, nil, err
-	}
-	files, err := suite.Shard(ctx, shard.Index, shard.Count)
-	return files, func(meta *history.Meta) { meta.Shard = shard }, err
-}
-
-// newGroup marks the runs of one call as belonging together.
-func newGroup() storeOption {
-	group := history.NewGroup()
-	return func(meta *history.Meta) { meta.Group = group }
-}
 
 // words reads a command line as a shell in the suite's folder would.
 func (s *chosenSuite) words(line string) []string {

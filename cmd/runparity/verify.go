@@ -14,7 +14,6 @@ import (
 
 	"runparity/adapters/external"
 	"runparity/adapters/terminal"
-	"runparity/cmd/runparity/config"
 	"runparity/parity/compare"
 	"runparity/parity/verify"
 )
@@ -48,7 +47,7 @@ Examples:
 			&cli.StringFlag{Name: "after-parser", Usage: "the later parser: a `CMD` that runs here, or " + external.BuiltinName},
 			&cli.StringFlag{
 				Name: "parser-timeout", Usage: "end a parser that takes longer than `DURATION` on one capture", DefaultText: "--timeout, or 1m",
-				Validator: func(text string) error { return new(config.Duration).UnmarshalText([]byte(text)) },
+				Validator: checkDuration,
 			},
 			&cli.IntFlag{Name: "history", Usage: "take the captures of the last `N` stored runs", Validator: atLeastOne, HideDefault: true},
 			&cli.BoolFlag{Name: "probe", Usage: "also replay altered captures, to find what will break the later parser next"},
@@ -114,7 +113,11 @@ func (a *app) verify(ctx context.Context, cmd *cli.Command) error {
 			return err
 		}
 	}
-	return cmp.Or(a.conclude(cmd, comparison), captures.storeErr)
+	// An exit code is never printed, and would hide that the runs were not stored.
+	if err = a.conclude(cmd, comparison); errors.Is(err, exitFailed) {
+		return cmp.Or(captures.storeErr, err)
+	}
+	return errors.Join(err, captures.storeErr)
 }
 
 // runTrial also returns the later parser's results, if they are to be accepted.

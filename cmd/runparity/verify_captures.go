@@ -112,14 +112,14 @@ func (a *app) recordCaptures(ctx context.Context, cmd *cli.Command, set *capture
 	if set.suite == nil {
 		return nil
 	}
-	if err := a.checkHistory(ctx, cmd); err != nil {
+	if err := checkStorage(cmd); err != nil {
 		return err
 	}
 	group := history.NewGroup()
 	err := a.recordCells(ctx, cmd, set, capture.FourCells(), group)
 	if err == nil && len(set.outcomes) == 0 {
 		set.notes = []string{"the command ran as typed, because " + strings.TrimPrefix(set.notes[0], notRecorded)}
-		err = a.recordCells(ctx, cmd, set, []capture.Cell{{TTY: capture.Pipe}, {TTY: capture.PTY}}, group)
+		err = a.recordCells(ctx, cmd, set, capture.TypedCells(), group)
 	}
 	return err
 }
@@ -131,7 +131,7 @@ func (a *app) recordCells(ctx context.Context, cmd *cli.Command, set *captureSet
 		options := set.suite.options
 		options.Cell, options.Liberty = cell, plan.Faithful
 		outcome, err := a.record(ctx, set.suite.Suite, options)
-		if errors.As(err, new(*plan.NoModeError)) {
+		if plan.IsNoMode(err) {
 			if note := notRecorded + err.Error(); !slices.Contains(set.notes, note) {
 				set.notes = append(set.notes, note)
 			}
@@ -144,9 +144,8 @@ func (a *app) recordCells(ctx context.Context, cmd *cli.Command, set *captureSet
 			one.Version = outcome.Report.RunnerVersion
 			set.cases = append(set.cases, one)
 		}
-		if _, err := addToHistory(cmd, outcome, []storeOption{func(meta *history.Meta) { meta.Group = group }}); err != nil {
-			set.storeErr = fmt.Errorf("the run was not stored: %w", err)
-		}
+		_, err = addToHistory(cmd, outcome, history.Meta{Group: group})
+		set.storeErr = cmp.Or(set.storeErr, err)
 		if ctx.Err() != nil {
 			return ctx.Err()
 		}

@@ -97,6 +97,14 @@ func TestVerifyRecordsFourCellsAndReplaysThemFromTheHistory(t *testing.T) {
 	verifyBetween(t, dir, "builtin", awkCommand, "--history", "2", "--ignore", "message").exits(1).prints("2 captures", "run-4-multi-pty")
 }
 
+func TestVerifySaysThatRunsWereNotStoredWhateverItsResult(t *testing.T) {
+	dir := tapCaptures(t)
+	for after, heading := range map[string]string{awkCommand: "Parity holds", `echo '{"opens": "ok"}'`: "lost"} {
+		verifyBetween(t, dir, "builtin", after, "--db", "parse.awk/history.db", "--", "cat", "logs/red.log").
+			exits(2).prints(heading).says("the run was not stored")
+	}
+}
+
 func TestARunnerWithoutModesIsVerifiedAsTyped(t *testing.T) {
 	verifyBetween(t, tapCaptures(t), "builtin", awkCommand, "--", "cat", "logs/red.log").exits(0).prints("6 preserved", "ran as typed")
 }

@@ -116,12 +116,8 @@ func parsersOf(cmd *cli.Command, project *config.Config) (*parserPair, error) {
 	case cmd.Bool("golden"), before == "" && shared == external.BuiltinName:
 		p.before = parserSide{}
 	}
-	var err error
-	if text := cmp.Or(cmd.String("parser-timeout"), cmd.String("timeout")); text != "" {
-		err = settings.Timeout.UnmarshalText([]byte(text))
-	}
-	p.timeout = cmp.Or(settings.Timeout.Duration, defaultParserTimeout)
-	return p, err
+	p.timeout = cmp.Or(durationOf(cmd, "parser-timeout"), durationOf(cmd, "timeout"), settings.Timeout.Duration, defaultParserTimeout)
+	return p, nil
 }
 
 // export copies the revisions. alone says why there is only one parser, if so.

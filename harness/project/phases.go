@@ -51,13 +51,12 @@ func Choose(names []string) ([]Phase, error) {
 
 // Target is a repository's command for a phase.
 type Target struct {
-	Source  string // the file that names it
 	Command []string
 	line    string // Command, for a shell
 }
 
-func targetOf(source string, command ...string) *Target {
-	return &Target{Source: source, Command: command, line: shell.Join(command)}
+func targetOf(command ...string) *Target {
+	return &Target{Command: command, line: shell.Join(command)}
 }
 
 // source looks up a phase in one file, which was read once.
@@ -133,7 +132,7 @@ func forgeSource(dir string) (source, error) {
 		if line == "" {
 			return nil
 		}
-		return &Target{Source: name, Command: Step{Dir: dir, line: line}.Command(), line: line}
+		return &Target{Command: Step{Dir: dir, line: line}.Command(), line: line}
 	}, nil
 }
 
@@ -147,6 +146,6 @@ func packageSource(dir string) (source, error) {
 		if at < 0 {
 			return nil
 		}
-		return targetOf("package.json", plan.ScriptCommand(dir, phase.targets[at])...)
+		return targetOf(plan.ScriptCommand(dir, phase.targets[at])...)
 	}, nil
 }

@@ -82,14 +82,14 @@ func (t *recipeTool) read(dir string) (name, text string, err error) {
 var definition = regexp.MustCompile(`(?ms)^(?:export +)?define\s.*?^endef\b`)
 
 func (t *recipeTool) source(dir string) (source, error) {
-	name, text, err := t.read(dir)
+	_, text, err := t.read(dir)
 	defined := t.targets(definition.ReplaceAllString(text, ""))
 	return func(phase Phase) *Target {
 		at := slices.IndexFunc(phase.targets, func(target string) bool { return slices.Contains(defined, target) })
 		if at < 0 {
 			return nil
 		}
-		return targetOf(name, t.program, phase.targets[at])
+		return targetOf(t.program, phase.targets[at])
 	}, err
 }
 

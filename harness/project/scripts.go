@@ -1,7 +1,6 @@
 package project
 
 import (
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -55,16 +54,12 @@ func (s Step) script(argv []string) []Step {
 	if argv[0] != "npm" && (pkg.HasScript("pre"+name) || pkg.HasScript("post"+name)) {
 		return nil
 	}
-	var bins []string
 	for dir, child := s.Dir, ""; dir != child; dir, child = filepath.Dir(dir), dir {
 		if plan.Exists(dir, ".pnp.cjs") || plan.Mentions(dir, ".npmrc", "script-shell", "node-options", "ignore-scripts") {
 			return nil
 		}
-		if plan.Exists(dir, "node_modules") {
-			bins = append(bins, filepath.Join(dir, "node_modules", ".bin"))
-		}
 	}
-	path := strings.Join(append(bins, proc.Getenv(proc.Environ(s.Env), "PATH")), string(os.PathListSeparator))
+	path := plan.PackageBins(s.Dir) + proc.Getenv(proc.Environ(s.Env), "PATH")
 	var steps []Step
 	for _, event := range []string{"pre" + name, name, "post" + name} {
 		line := pkg.Scripts[event]

@@ -1,7 +1,6 @@
 package runners
 
 import (
-	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -50,7 +49,7 @@ func unwrap(argv []string, dir string, env []string) plan.Command {
 	for at < len(argv) {
 		if words := script(argv[at:], dir, command.Env); words != nil && at == 0 && command.Script == nil {
 			command.Script, argv = argv, words
-			command.Env = append(command.Env, "PATH="+packageBins(dir)+command.Getenv("PATH"))
+			command.Env = append(command.Env, "PATH="+plan.PackageBins(dir)+command.Getenv("PATH"))
 			continue
 		}
 		// The settings of env move to Command.Env, where a runner can add to them.
@@ -147,17 +146,6 @@ func script(argv []string, dir string, env []string) []string {
 		return nil
 	}
 	return append(words, extra...)
-}
-
-// packageBins is what a package manager puts before PATH.
-func packageBins(dir string) string {
-	var bins strings.Builder
-	for parent := ""; parent != dir; parent, dir = dir, filepath.Dir(dir) {
-		if plan.Exists(dir, "node_modules") {
-			bins.WriteString(filepath.Join(dir, "node_modules", ".bin") + string(os.PathListSeparator))
-		}
-	}
-	return bins.String()
 }
 
 func programName(word string) string {

@@ -49,6 +49,18 @@ type Axes struct {
 	Variants map[string]string `toml:"variants"`
 }
 
+// Parser is the parser that verify judges. Its paths start at the project's root.
+type Parser struct {
+	Command  string   `toml:"command"`
+	Build    string   `toml:"build"`
+	Before   string   `toml:"before"`
+	Captures []string `toml:"captures"`
+	Timeout  Duration `toml:"timeout"`
+	Link     []string `toml:"link"`
+	Key      string   `toml:"key"`
+	Ignore   []string `toml:"ignore"`
+}
+
 // Duration is a time such as "90s" or "10m". A bare number is seconds.
 // It is a struct because the decoder gives an integer type its number unchecked, as nanoseconds.
 type Duration struct{ time.Duration }

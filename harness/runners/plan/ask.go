@@ -6,9 +6,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
-
-	"runparity/adapters/lines"
 )
 
 // AskToWrite starts the runner with an embedded script that writes its answer
@@ -30,13 +27,4 @@ func (c Command) AskToWrite(ctx context.Context, name string, script []byte, inv
 	_, askErr := c.Ask(ctx, args...)
 	text, err := os.ReadFile(answer)
 	return text, cmp.Or(askErr, err)
-}
-
-// Mentions reports whether a file, spelled from dir or in full, holds any of the words.
-func Mentions(dir, file string, words ...string) bool {
-	if !filepath.IsAbs(file) {
-		file = filepath.Join(dir, file)
-	}
-	text, _ := lines.ReadFile(file)
-	return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(string(text), word) })
 }

@@ -6,9 +6,11 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"runparity/adapters/lines"
 	"runparity/adapters/result"
 )
 
@@ -54,4 +56,24 @@ func FilesOf(tests []*result.Test) ([]string, error) {
 		}
 	}
 	return files, nil
+}
+
+// Mentions reports whether a file, spelled from dir or in full, holds any of the words.
+func Mentions(dir, file string, words ...string) bool {
+	if !filepath.IsAbs(file) {
+		file = filepath.Join(dir, file)
+	}
+	text, _ := lines.ReadFile(file)
+	return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(string(text), word) })
+}
+
+// Operands spells files so that none reads as a flag.
+func Operands(files []string) []string {
+	operands := make([]string, len(files))
+	for i, file := range files {
+		if operands[i] = file; strings.HasPrefix(file, "-") {
+			operands[i] = "./" + file
+		}
+	}
+	return operands
 }

@@ -4,6 +4,7 @@ package plan
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -102,3 +103,6 @@ type NoModeError struct {
 func (e *NoModeError) Error() string {
 	return fmt.Sprintf("%s has no %s mode: %s", e.Runner, e.Mode, e.Why)
 }
+
+// IsNoMode reports whether err is, or wraps, a *NoModeError.
+func IsNoMode(err error) bool { return errors.As(err, new(*NoModeError)) }

@@ -1,29 +1,31 @@
-package main
+package progress
 
 import (
 	"strings"
 
 	"runparity/adapters/formats/checkevents"
 	"runparity/adapters/lines"
-	"runparity/adapters/progress"
 	"runparity/adapters/result"
 )
 
-// phaseBars shows a bar for each phase of an event stream, or one for any other output.
-type phaseBars struct {
-	board    *progress.Board
+// Phases shows a bar for each phase of an event stream, or one for any other output.
+type Phases struct {
+	board    *Board
 	byPhase  map[string]*phaseBar
 	isEvents bool
 }
 
+// Phases returns bars that appear as their phases start, until Close.
+func (b *Board) Phases() *Phases { return &Phases{board: b, byPhase: map[string]*phaseBar{}} }
+
 type phaseBar struct {
-	*progress.Bar
+	*Bar
 	running   map[string]bool // its streams
 	totals    map[string]int
 	announced map[string]bool // failures that are counted, and whose test_finished is still to come
 }
 
-func (p *phaseBars) of(phase string) *phaseBar {
+func (p *Phases) of(phase string) *phaseBar {
 	if p.byPhase[phase] == nil {
 		p.byPhase[phase] = &phaseBar{p.board.Add(phase), map[string]bool{}, map[string]int{}, map[string]bool{}}
 		p.byPhase[phase].NameFailures()
@@ -31,22 +33,24 @@ func (p *phaseBars) of(phase string) *phaseBar {
 	return p.byPhase[phase]
 }
 
-// streamsAreOpen reports whether a producer of events has yet to finish, however long it has been silent.
-func (p *phaseBars) streamsAreOpen() bool { return p.isEvents && len(p.byPhase) > 0 }
+// StreamsAreOpen reports whether a producer of events has yet to finish, however long it has been silent.
+func (p *Phases) StreamsAreOpen() bool { return p.isEvents && len(p.byPhase) > 0 }
 
-func (p *phaseBars) event(event result.Event) {
+// Event advances the one bar of output that is no event stream.
+func (p *Phases) Event(event result.Event) {
 	if !p.isEvents {
 		p.of("test").Event(event)
 	}
 }
 
-func (p *phaseBars) line(text lines.Line) {
+// Line advances the bar of a phase, if the line is one of its events.
+func (p *Phases) Line(text lines.Line) {
 	line, err := checkevents.Decode(text.Text)
 	if err != nil {
 		return
 	}
 	if !p.isEvents {
-		p.close()
+		p.Close()
 		p.isEvents = true
 	}
 	if line.Event == checkevents.Skipped || line.Event == checkevents.Output && !line.AnnouncesFailure() {
@@ -90,7 +94,8 @@ func (bar *phaseBar) advance(line *checkevents.Line) {
 	}
 }
 
-func (p *phaseBars) close() {
+// Close takes all bars away.
+func (p *Phases) Close() {
 	for _, bar := range p.byPhase {
 		bar.Done()
 	}

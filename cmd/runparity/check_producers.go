@@ -17,6 +17,7 @@ import (
 	"runparity/harness"
 	"runparity/harness/project"
 	"runparity/harness/runners/plan"
+	"runparity/history"
 )
 
 // runTests runs each producer of a phase to its end, and adds them up.
@@ -81,7 +82,7 @@ func (c *checkCall) runSteps(ctx context.Context, label string, steps []project.
 				parts = append(parts, &result.Report{SummaryDetected: true, ExitCode: exit, Errors: []result.RunError{{Message: failure}}})
 			}
 		} else {
-			c.keep(ctx, outcome)
+			c.keep(outcome)
 			parts = append(parts, outcome.Report)
 		}
 		if !succeeded {
@@ -94,12 +95,12 @@ func (c *checkCall) runSteps(ctx context.Context, label string, steps []project.
 	return result.Sum(parts...)
 }
 
-func (c *checkCall) keep(ctx context.Context, outcome *harness.Outcome) {
+func (c *checkCall) keep(outcome *harness.Outcome) {
 	c.turn.Lock()
 	defer c.turn.Unlock()
 	c.cleanups = append(c.cleanups, outcome.Close)
 	c.recording.Captures = append(c.recording.Captures, outcome.Recording.Captures...)
-	_, err := c.store(ctx, c.cmd, outcome, c.group)
+	_, err := c.store(c.cmd, outcome, history.Meta{Group: c.group})
 	c.storeErr = cmp.Or(c.storeErr, err)
 }
 

@@ -1,10 +1,10 @@
 package harness
 
 import (
-	"os"
-	"path/filepath"
 	"strings"
 	"testing"
+
+	"runparity/fixtures/live"
 )
 
 func TestARunThatCanStopAtAFailureIsKnown(t *testing.T) {
@@ -24,9 +24,7 @@ func TestARunThatCanStopAtAFailureIsKnown(t *testing.T) {
 		{"cargo test --no-fail-fast", "a", "", false},
 	} {
 		suite := Suite{Command: strings.Fields(c.command), Dir: t.TempDir()}
-		if err := os.WriteFile(filepath.Join(suite.Dir, c.file), []byte(c.text), 0o600); err != nil {
-			t.Fatal(err)
-		}
+		live.Write(t, suite.Dir, c.file, c.text)
 		if got := suite.MayHaveStopped(nil); got != c.want {
 			t.Errorf("%s with %q: got %v", c.command, c.text, got)
 		}

@@ -1,7 +1,6 @@
 package casefolder
 
 import (
-	"errors"
 	"os"
 	"path/filepath"
 	"slices"
@@ -13,6 +12,7 @@ import (
 	"runparity/adapters"
 	"runparity/adapters/capture"
 	"runparity/adapters/truth"
+	"runparity/fixtures/live"
 )
 
 const redTAP = "TAP version 13\r\nok 1 - adds\r\nnot ok 2 - rounds\r\n1..2\r\n"
@@ -22,16 +22,6 @@ func check(t *testing.T, err error) {
 	if err != nil {
 		t.Fatal(err)
 	}
-}
-
-func tree(t *testing.T, files map[string]string) string {
-	t.Helper()
-	root := t.TempDir()
-	for name, content := range files {
-		path := filepath.Join(root, name)
-		check(t, errors.Join(os.MkdirAll(filepath.Dir(path), 0o755), os.WriteFile(path, []byte(content), 0o644)))
-	}
-	return root
 }
 
 func TestACaseReadsBackAsItWasWritten(t *testing.T) {
@@ -66,7 +56,7 @@ func TestACaseReadsBackAsItWasWritten(t *testing.T) {
 
 func TestWriteStaysInItsFolderAndReplacesNothing(t *testing.T) {
 	const approved = `{"verdict": "passed"}`
-	root := tree(t, map[string]string{"cases/taken/output.log": "earlier", "cases/taken/expect.json": approved})
+	root := live.Folder(t, map[string]string{"cases/taken/output.log": "earlier", "cases/taken/expect.json": approved})
 	names := []string{"taken", "taken", "../up", "..", ".", "", "/absolute", `..\up`, "NUL", ".hidden", "a\x1b[2J\x00", strings.Repeat("é", 300)}
 	for _, name := range names {
 		one := &Case{Name: name, Capture: capture.Capture{Console: capture.Bytes("no tests here")}}
@@ -95,7 +85,7 @@ func TestAFailedWriteLeavesNoCase(t *testing.T) {
 }
 
 func TestFindWalksCasesAndLooseLogs(t *testing.T) {
-	root := tree(t, map[string]string{
+	root := live.Folder(t, map[string]string{
 		"README.md": "", ".git/config": "", "loose.log": "", "loose.log~": "", "loose.log.expect.json": `{"exitCode": 4}`,
 		"junit/bare/output.xml": "", "logs/output.log": "", "logs/other.log": "",
 		"tap/red/output.log": "", "tap/red/output.log.orig": "", "tap/red/expect.json": "\xef\xbb\xbf{\"exitCode\": 3, \"tty\": true}\r\n",
@@ -123,7 +113,7 @@ func TestBrokenCasesAreNamed(t *testing.T) {
 		"states no version":     {"output.log": "", "capture.json": "{}"},
 		"a newer runparity":     {"output.log": "", "capture.json": `{"version": 2, "cell": 7}`},
 	} {
-		if _, err := Find(tree(t, files)); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := Find(live.Folder(t, files)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
 	}

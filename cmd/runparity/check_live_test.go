@@ -50,7 +50,7 @@ func TestFreshRepositoriesGiveTestEventsBeforeTheRunEnds(t *testing.T) {
 			t.Parallel()
 			live.Need(t, needs...)
 			dir := live.Suite(t, sample)
-			writeFiles(t, dir, map[string]string{"hold": ""})
+			live.WriteAll(t, dir, map[string]string{"hold": ""})
 			events, done := filepath.Join(dir, ".fg", "check-events.ndjson"), make(chan invocation, 1)
 			go func() { done <- invoke(t, dir, "check") }()
 			await(t, "the first test", func() bool { return len(done) > 0 || strings.Contains(eventsIn(t, events), "first") })
@@ -76,7 +76,7 @@ func forge(commands map[string]string) map[string]string {
 
 func TestAFailedPhaseStopsNoOtherAndNeverCountsInALaterCheck(t *testing.T) {
 	t.Parallel()
-	dir := folder(t, forge(map[string]string{"lint": "echo untidy; exit 3", "test": "./green", "build": "true"}))
+	dir := live.Folder(t, forge(map[string]string{"lint": "echo untidy; exit 3", "test": "./green", "build": "true"}))
 	events := filepath.Join(dir, "elsewhere", "events.ndjson")
 	check := func(args ...string) invocation {
 		cmd := program(dir, append([]string{"check"}, args...)...)
@@ -100,10 +100,10 @@ func TestAFailedPhaseStopsNoOtherAndNeverCountsInALaterCheck(t *testing.T) {
 
 func TestTestPhasesNeedResults(t *testing.T) {
 	t.Parallel()
-	invoke(t, folder(t, forge(map[string]string{"test": "echo all fine"})), "check").exits(3).prints("no known format")
-	invoke(t, folder(t, forge(map[string]string{"test": "./green", "test.integration": "./skips"})), "check").exits(3).prints("no test passed")
-	invoke(t, folder(t, forge(map[string]string{"test": "./green; exit 1"})), "check").exits(1)
-	invoke(t, folder(t, forge(map[string]string{"test": "./green"})), "check", "lint").exits(2).says("nothing to check")
+	invoke(t, live.Folder(t, forge(map[string]string{"test": "echo all fine"})), "check").exits(3).prints("no known format")
+	invoke(t, live.Folder(t, forge(map[string]string{"test": "./green", "test.integration": "./skips"})), "check").exits(3).prints("no test passed")
+	invoke(t, live.Folder(t, forge(map[string]string{"test": "./green; exit 1"})), "check").exits(1)
+	invoke(t, live.Folder(t, forge(map[string]string{"test": "./green"})), "check", "lint").exits(2).says("nothing to check")
 	invoke(t, t.TempDir(), "check").exits(2).says("nothing to check")
 	invoke(t, t.TempDir(), "check", "deploy").exits(2).says("typecheck, lint, test, e2e, build")
 }
@@ -116,7 +116,7 @@ func TestConcurrentCommandsGetAStreamEach(t *testing.T) {
 		return `const fs = require('fs'); require('node:test').test('same', async () => { fs.writeFileSync('` + own + `', '');
 			while (!fs.existsSync('` + other + `')) await new Promise(go => setTimeout(go, 10)); ` + then + ` })`
 	}
-	dir := folder(t, map[string]string{
+	dir := live.Folder(t, map[string]string{
 		"package.json": `{"scripts": {"test": "npm run api & npm run web & wait", "api": "true && node --test a.js", "web": "node --test b.js"}}`,
 		"a.js":         meets("a", "b", "throw new Error('no')"), "b.js": meets("b", "a", ""),
 	})
@@ -130,9 +130,9 @@ func TestConcurrentCommandsGetAStreamEach(t *testing.T) {
 
 func TestACheckThatCannotStartLeavesNoOldResult(t *testing.T) {
 	t.Parallel()
-	dir := folder(t, forge(map[string]string{"test": "./green"}))
+	dir := live.Folder(t, forge(map[string]string{"test": "./green"}))
 	invoke(t, dir, "check").exits(0)
-	writeFiles(t, dir, map[string]string{"forge-ci.toml": "[test"})
+	live.WriteAll(t, dir, map[string]string{"forge-ci.toml": "[test"})
 	invoke(t, dir, "check").exits(2).says("forge-ci.toml")
 	for _, file := range []string{"ctrf.json", "check-events.ndjson"} {
 		invoke(t, dir, "parse", filepath.Join(".fg", file)).exits(2)
@@ -142,7 +142,7 @@ func TestACheckThatCannotStartLeavesNoOldResult(t *testing.T) {
 func TestFollowingOutlastsASilentTest(t *testing.T) {
 	t.Parallel()
 	const event = `{"v":2,"phase":"test","event":`
-	dir := folder(t, map[string]string{"events": event + `"run_started"}` + "\n" + event + `"output","text":"failed: slow","test":{"name":"slow"}}` + "\n"})
+	dir := live.Folder(t, map[string]string{"events": event + `"run_started"}` + "\n" + event + `"output","text":"failed: slow","test":{"name":"slow"}}` + "\n"})
 	done := make(chan invocation, 1)
 	go func() { done <- invoke(t, dir, "parse", "--follow", "events") }()
 	select {
@@ -166,7 +166,7 @@ func TestARunnerInsideAScriptStillNamesItsTests(t *testing.T) {
 	live.Need(t, "pytest")
 	files := forge(map[string]string{"test": "export A=1; pytest -q"})
 	files["test_a.py"] = "def test_hidden(): pass\n"
-	dir := folder(t, files)
+	dir := live.Folder(t, files)
 	invoke(t, dir, "check").exits(0).says("PYTEST_ADDOPTS=")
 	if got := eventsIn(t, filepath.Join(dir, ".fg", "check-events.ndjson")); !strings.Contains(got, "test:test_finished:test_hidden") {
 		t.Errorf("got %s", got)
@@ -180,7 +180,7 @@ func TestAnOutputThatBreaksChangesNoResult(t *testing.T) {
 		t.Skip("needs /dev/full")
 	}
 	defer full.Close()
-	dir := folder(t, forge(map[string]string{"lint": "echo tidy", "test": "./green"}))
+	dir := live.Folder(t, forge(map[string]string{"lint": "echo tidy", "test": "./green"}))
 	invoke(t, dir, "check", "-r", "events=/dev/full").exits(2).says("reporter events")
 	invoke(t, dir, "parse", ".fg/check-events.ndjson").exits(0)
 
@@ -193,12 +193,12 @@ func TestAnOutputThatBreaksChangesNoResult(t *testing.T) {
 
 func TestASecondCheckLeavesARunningOnesEventsAlone(t *testing.T) {
 	t.Parallel()
-	dir := folder(t, forge(map[string]string{"lint": "touch began; until [ -e go ]; do sleep 0.05; done", "test": "./green"}))
+	dir := live.Folder(t, forge(map[string]string{"lint": "touch began; until [ -e go ]; do sleep 0.05; done", "test": "./green"}))
 	done := make(chan invocation, 1)
 	go func() { done <- invoke(t, dir, "check", "--timeout", "2m") }()
 	await(t, "the first check", func() bool { return plan.Exists(dir, "began") })
 	second := invoke(t, dir, "check", "test")
-	writeFiles(t, dir, map[string]string{"go": ""})
+	live.WriteAll(t, dir, map[string]string{"go": ""})
 	(<-done).exits(0)
 	second.exits(2).says("another check")
 	invoke(t, dir, "parse", ".fg/check-events.ndjson").exits(0).prints("1 passed")

@@ -90,7 +90,7 @@ func TestDemoPrintsCommandsThatWork(t *testing.T) {
 
 func TestDemoTouchesNoFileOfTheUsers(t *testing.T) {
 	live.Need(t, "sh", "awk")
-	dir := folder(t, map[string]string{"all.tcl": "mine"})
+	dir := live.Folder(t, map[string]string{"all.tcl": "mine"})
 	invoke(t, dir, "demo", ".").exits(2).says("new or empty folder")
 	invoke(t, dir, "demo", "all.tcl").exits(2).says("new or empty folder")
 	mine, _ := os.ReadFile(filepath.Join(dir, "all.tcl"))

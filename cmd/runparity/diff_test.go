@@ -82,7 +82,7 @@ func TestDiffReadsBackWhatRunparityWrites(t *testing.T) {
 }
 
 func TestDiffShowsWhatBrokeAndWritesNothing(t *testing.T) {
-	dir := folder(t, map[string]string{
+	dir := live.Folder(t, map[string]string{
 		"a.json": `{"tests": [{"name": "adds", "status": "PASS"}, {"name": "rounds", "status": "FAIL", "expected": "3", "actual": "4", "message": "took 12ms"}]}`,
 		"b.json": "\ufeff" + `{"tests": [{"name": "rounds", "status": "FAIL", "expected": "3", "actual": "5", "message": "took 80ms"},` + "\r\n" + `{"name": "\u001b[2Jnew", "status": "ok"}]}`,
 	})
@@ -96,7 +96,7 @@ func TestDiffShowsWhatBrokeAndWritesNothing(t *testing.T) {
 }
 
 func TestDiffComparesOtherJSONByItsStructure(t *testing.T) {
-	dir := folder(t, map[string]string{
+	dir := live.Folder(t, map[string]string{
 		"a.json": `{"host": "x", "at": "2030-01-01T10:00:00Z", "rows": [{"n": 1, "sku": "tea", "price": 3}, {"n": 2, "sku": "jam", "price": 4}]}`,
 		"b.json": `{"rows": [{"n": 1, "sku": "jam", "price": 5}, {"n": 2, "sku": "tea", "price": 3.0}], "host": "y", "at": "2030-01-02T11:00:00Z"}`,
 	})
@@ -109,7 +109,7 @@ func TestDiffComparesOtherJSONByItsStructure(t *testing.T) {
 
 func TestDiffTakesStoredRunsAndStandardInput(t *testing.T) {
 	live.Need(t, "sh")
-	dir := folder(t, map[string]string{"runparity.toml": ""})
+	dir := live.Folder(t, map[string]string{"runparity.toml": ""})
 	invoke(t, dir, "run", "--label", "main", "--", "printf", `1..2\nok 1 - a\nok 2 - b\n`).exits(0)
 	invoke(t, dir, "run", "--", "printf", `1..2\nok 1 - a\nnot ok 2 - b\n`).exits(1)
 	invoke(t, dir, "diff", "-r", "json", "main", "last").exits(1).changes("regressed b")
@@ -120,7 +120,7 @@ func TestDiffTakesStoredRunsAndStandardInput(t *testing.T) {
 }
 
 func TestDiffOfNothingIsNoParity(t *testing.T) {
-	dir := folder(t, map[string]string{"empty": "", "prose": "all is well\n", "null": "null", "none": "{}", "cut": `{"a": "pas`, "one": `{"a": "ok"}`})
+	dir := live.Folder(t, map[string]string{"empty": "", "prose": "all is well\n", "null": "null", "none": "{}", "cut": `{"a": "pas`, "one": `{"a": "ok"}`})
 	for _, c := range [][3]string{
 		{"empty", "one", "empty is empty"}, {"one", "prose", "no known format"}, {"null", "none", "neither side yields"},
 		{"cut", "one", "no valid JSON"}, {"one", "gone.json", "gone.json: no such file"},
@@ -131,9 +131,9 @@ func TestDiffOfNothingIsNoParity(t *testing.T) {
 }
 
 func TestAllowancesAreShownAndStaleOrExpiredOnesReported(t *testing.T) {
-	dir := folder(t, map[string]string{"a": `{"x[1]": "ok", "y": "ok"}`, "b": `{"y": "ok"}`})
+	dir := live.Folder(t, map[string]string{"a": `{"x[1]": "ok", "y": "ok"}`, "b": `{"y": "ok"}`})
 	allow := func(entries string) invocation {
-		writeFiles(t, dir, map[string]string{"runparity.toml": entries})
+		live.WriteAll(t, dir, map[string]string{"runparity.toml": entries})
 		return invoke(t, dir, "diff", "a", "b")
 	}
 	const entry = "[[allow]]\ntest = 'x[*]'\nclass = 'lost'\nreason = 'moved to the slow suite'\n"

@@ -84,7 +84,7 @@ func TestFlakyNamesThePolluterOfEachRunner(t *testing.T) {
 			if name == "sh" {
 				args = append(args, "--files", "t/*.sh")
 			}
-			dir := folder(t, c.files)
+			dir := live.Folder(t, c.files)
 			got := printed[flakyDocument](invoke(t, dir, append(append(args, "--"), c.command...)...).exits(1))
 			if got.kinds() != c.want {
 				t.Fatalf("got %s", got.kinds())
@@ -98,7 +98,7 @@ func TestFlakyNamesThePolluterOfEachRunner(t *testing.T) {
 
 func TestCleanRunsRuleOutARateAndNoMore(t *testing.T) {
 	t.Parallel()
-	dir := folder(t, map[string]string{"t": tapScript("echo 'ok - a'"), "empty": tapScript()})
+	dir := live.Folder(t, map[string]string{"t": tapScript("echo 'ok - a'"), "empty": tapScript()})
 	if out := invoke(t, dir, "flaky", "--", "./t").exits(0).prints("10 clean runs rule out a failure rate above 26%"); strings.Contains(out.stdout, "stable") {
 		t.Error(out.stdout)
 	}
@@ -111,7 +111,7 @@ func TestTheHistoryRanksFlakesAndNotWhatACommitBroke(t *testing.T) {
 	dir := repositoryWith(t, map[string]string{"t": tapScript(everyThirdTime, "echo 'ok - edited'"), ".gitignore": "tries\n"})
 	invoke(t, dir, "flaky").exits(2).says("no stored run")
 	invoke(t, dir, "run", "--repeat", "3", "--", "./t").exits(1)
-	writeFiles(t, dir, map[string]string{"t": tapScript(everyThirdTime, "echo 'not ok - edited'")})
+	live.WriteAll(t, dir, map[string]string{"t": tapScript(everyThirdTime, "echo 'not ok - edited'")})
 	invoke(t, dir, "run", "--repeat", "3", "--", "./t").exits(1)
 	got := printed[flakyDocument](invoke(t, dir, "flaky", "-r", "json").exits(1))
 	if got.kinds() != "coin: random" || got.Tests[0].Failures != 2 || got.Tests[0].Runs != 6 {
@@ -123,7 +123,7 @@ func TestTheHistoryRanksFlakesAndNotWhatACommitBroke(t *testing.T) {
 
 func TestTheRankingSaysHowToGoOnWithFilesAndWithLogs(t *testing.T) {
 	t.Parallel()
-	dir := folder(t, map[string]string{"t": tapScript(everyThirdTime), "green.log": greenTAP, "red.log": redTAP})
+	dir := live.Folder(t, map[string]string{"t": tapScript(everyThirdTime), "green.log": greenTAP, "red.log": redTAP})
 	invoke(t, dir, "history", "import", "green.log", "red.log").exits(0)
 	invoke(t, dir, "flaky").exits(0).prints("history import --commit")
 	invoke(t, dir, "run", "--db", "other.db", "--repeat", "2", "--files", "t", "--", "sh", "{files}").exits(1)

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"runparity/fixtures/live"
 )
 
 const (
@@ -20,7 +22,7 @@ func storedRuns(t *testing.T, dir string, args ...string) []listedRun {
 
 func TestHistoryTakesLogsAndGivesThemBack(t *testing.T) {
 	windows := "\xef\xbb\xbf" + strings.ReplaceAll(redTAP, "\n", "\r\n")
-	dir := folder(t, map[string]string{"green.log": greenTAP, "red.log": windows})
+	dir := live.Folder(t, map[string]string{"green.log": greenTAP, "red.log": windows})
 	invoke(t, dir, "history", "import", "--label", "base", "--commit", "aaaa", "green.log").exits(0).prints("Imported 1 run.")
 	invoke(t, dir, "history", "import", "--commit", "bbbb", "--exit-code", "1", "red.log").exits(0)
 	invoke(t, dir, "history", "import", "--label", "base", "--commit", "aaaa", "green.log").exits(0).prints("Imported 0 runs", "already held 1")
@@ -54,7 +56,7 @@ func TestHistoryTakesLogsAndGivesThemBack(t *testing.T) {
 }
 
 func TestAGreenLogDoesNotHideARedOneOfItsImport(t *testing.T) {
-	dir := folder(t, map[string]string{"linux.log": redTAP, "mac.log": greenTAP, "later.log": greenTAP + "# later\n"})
+	dir := live.Folder(t, map[string]string{"linux.log": redTAP, "mac.log": greenTAP, "later.log": greenTAP + "# later\n"})
 	invoke(t, dir, "history", "import", "--label", "ci", "linux.log", "mac.log").exits(0).says("run 1: failed")
 	invoke(t, dir, "history", "import", "--label", "ci", "--gate", "linux.log", "mac.log").exits(1).prints("Imported 0 runs")
 	invoke(t, dir, "history", "import", "--label", "ci", "--gate", "mac.log").exits(0)
@@ -68,7 +70,7 @@ func TestAGreenLogDoesNotHideARedOneOfItsImport(t *testing.T) {
 }
 
 func TestHistoryMistakesGetOneLineAndChangeNothing(t *testing.T) {
-	dir := folder(t, map[string]string{"green.log": greenTAP, "red.log": redTAP, "notes.txt": "hello\n", "cut.bundle": "PK\x03\x04"})
+	dir := live.Folder(t, map[string]string{"green.log": greenTAP, "red.log": redTAP, "notes.txt": "hello\n", "cut.bundle": "PK\x03\x04"})
 	invoke(t, dir, "history", "import", "green.log").exits(0)
 	path := filepath.Join(dir, ".runparity", "history.db")
 	before, _ := os.ReadFile(path)
@@ -123,7 +125,7 @@ func TestCommandsThatReadAHistoryCreateNone(t *testing.T) {
 }
 
 func TestStoredNamesCannotDriveTheTerminal(t *testing.T) {
-	dir := folder(t, map[string]string{"r.xml": `<testsuite tests="1" failures="1"><testcase name="evil&#x202e;name"><failure message="a&#x202e;b"/></testcase></testsuite>`})
+	dir := live.Folder(t, map[string]string{"r.xml": `<testsuite tests="1" failures="1"><testcase name="evil&#x202e;name"><failure message="a&#x202e;b"/></testcase></testsuite>`})
 	imported := invoke(t, dir, "history", "import", "--variant", "v\x1b[2J", "--commit", "\x1b[2J", "r.xml").exits(0)
 	for _, call := range []invocation{imported, invoke(t, dir, "history", "test", "evil").exits(0), invoke(t, dir, "history", "show").exits(1)} {
 		if strings.ContainsAny(call.stdout+call.stderr, "\x1b\u202e") {

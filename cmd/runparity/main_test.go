@@ -5,7 +5,6 @@ import (
 	"errors"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"strings"
 	"testing"
 
@@ -88,26 +87,4 @@ func printed[T any](i invocation) T {
 		i.t.Fatalf("stdout is not the expected JSON: %v\n%s\nstderr:\n%s", err, i.stdout, i.stderr)
 	}
 	return value
-}
-
-// folder returns a new folder with the files, by slash path. Scripts are executable.
-func folder(t *testing.T, files map[string]string) string {
-	t.Helper()
-	dir := t.TempDir()
-	writeFiles(t, dir, files)
-	return dir
-}
-
-func writeFiles(t *testing.T, dir string, files map[string]string) {
-	t.Helper()
-	for name, content := range files {
-		path := filepath.Join(dir, filepath.FromSlash(name))
-		mode := os.FileMode(0o644)
-		if strings.HasPrefix(content, "#!") {
-			mode = 0o755
-		}
-		if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o755), os.WriteFile(path, []byte(content), mode)); err != nil {
-			t.Fatal(err)
-		}
-	}
 }

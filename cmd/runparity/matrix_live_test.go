@@ -61,7 +61,7 @@ func TestEightCellsWithOneTerminalTestGiveOneRow(t *testing.T) {
 
 func TestACrashedFileIsOneRow(t *testing.T) {
 	t.Parallel()
-	dir := folder(t, map[string]string{
+	dir := live.Folder(t, map[string]string{
 		"a.test.js": `const { test } = require("node:test"); test("kept", () => {});`,
 		"b.test.js": `const { test } = require("node:test"); if (process.env.OLD) throw new Error("no such module");
 			for (const n of [1, 2, 3]) test("lost " + n, () => {});`,
@@ -83,7 +83,7 @@ const everyThirdTime = `printf . >>tries; [ $(($(wc -c <tries) % 3)) = 1 ] && pr
 
 func TestARerunThatDisagreesBlamesNoAxis(t *testing.T) {
 	t.Parallel()
-	dir := folder(t, map[string]string{"t": tapScript("echo 'ok - steady'", everyThirdTime)})
+	dir := live.Folder(t, map[string]string{"t": tapScript("echo 'ok - steady'", everyThirdTime)})
 	for _, source := range [][]string{{"--", "./t"}, {"--from", "last"}} {
 		if got := printed[matrixDocument](invoke(t, dir, append([]string{"matrix", "-r", "json"}, source...)...).exits(1)); got.rows() != "coin: flaky" {
 			t.Errorf("%v: got %+v", source, got)
@@ -93,7 +93,7 @@ func TestARerunThatDisagreesBlamesNoAxis(t *testing.T) {
 
 func TestATestThatFailsEveryOtherTimeBlamesNoAxis(t *testing.T) {
 	t.Parallel()
-	dir := folder(t, map[string]string{"t": tapScript("if rm passed 2>/dev/null; then printf 'not '; else touch passed; fi; echo 'ok - seesaw'")})
+	dir := live.Folder(t, map[string]string{"t": tapScript("if rm passed 2>/dev/null; then printf 'not '; else touch passed; fi; echo 'ok - seesaw'")})
 	if got := printed[matrixDocument](invoke(t, dir, "matrix", "-r", "json", "--", "./t").exits(1)); got.rows() != "seesaw: flaky" {
 		t.Errorf("got %+v", got)
 	}
@@ -101,7 +101,7 @@ func TestATestThatFailsEveryOtherTimeBlamesNoAxis(t *testing.T) {
 
 func TestMatrixProvesNothingOverNothing(t *testing.T) {
 	t.Parallel()
-	dir := folder(t, map[string]string{"t": tapScript("echo 'ok - a'"), "empty": tapScript()})
+	dir := live.Folder(t, map[string]string{"t": tapScript("echo 'ok - a'"), "empty": tapScript()})
 	invoke(t, dir, "matrix", "--", "./t").exits(0).prints("Parity holds")
 	invoke(t, dir, "matrix", "--", "./empty").exits(2).says("no test passed or failed")
 	invoke(t, dir, "matrix", "--", "echo", "fine").exits(2).says("no known format")
@@ -117,12 +117,12 @@ func TestMatrixProvesNothingOverNothing(t *testing.T) {
 func TestABaselineShowsWhatChangedOvernight(t *testing.T) {
 	t.Parallel()
 	timed := func(ms string) string { return `printf 'ok - slow\n  ---\n  duration_ms: ` + ms + `\n  ...\n'` }
-	dir := folder(t, map[string]string{
+	dir := live.Folder(t, map[string]string{
 		"runparity.toml": "[suites.unit]\ncommand = './t'\n",
 		"t":              tapScript("echo 'ok - breaks'", "echo 'not ok - mends'", "echo 'ok - goes'", timed("10")),
 	})
 	invoke(t, dir, "matrix", "--label", "nightly").exits(0)
-	writeFiles(t, dir, map[string]string{"t": tapScript("echo 'not ok - breaks'", "echo 'ok - mends'", "echo 'ok - comes'", timed("900"))})
+	live.WriteAll(t, dir, map[string]string{"t": tapScript("echo 'not ok - breaks'", "echo 'ok - mends'", "echo 'ok - comes'", timed("900"))})
 	got := printed[matrixDocument](invoke(t, dir, "matrix", "--baseline", "nightly", "-r", "json").exits(1))
 	if got.rows() != "breaks: regressed; comes: added; goes: lost; mends: fixed" || len(got.Slowdowns) != 2 {
 		t.Errorf("got %+v", got)
@@ -131,7 +131,7 @@ func TestABaselineShowsWhatChangedOvernight(t *testing.T) {
 	for _, name := range []string{"breaks", "mends", "goes", "unheard of"} {
 		allow += "[[allow]]\ntest = '" + name + "'\nreason = 'known'\n"
 	}
-	writeFiles(t, dir, map[string]string{"runparity.toml": "[suites.unit]\ncommand = './t'\n" + allow})
+	live.WriteAll(t, dir, map[string]string{"runparity.toml": "[suites.unit]\ncommand = './t'\n" + allow})
 	invoke(t, dir, "matrix", "--baseline", "nightly").exits(0).prints("allowed: known", "unheard of")
 }
 
@@ -148,7 +148,7 @@ func TestABaselineMarksATestThatIsKnownToBeFlaky(t *testing.T) {
 func repositoryWith(t *testing.T, files map[string]string) string {
 	t.Helper()
 	live.Need(t, "git")
-	dir := folder(t, files)
+	dir := live.Folder(t, files)
 	inShell(t, dir, "git init -q && git add . && git -c user.name=test -c user.email=test@example.com commit -qm first").exits(0)
 	return dir
 }
@@ -164,13 +164,13 @@ func TestTheMatrixPageWorksInABrowser(t *testing.T) {
 	t.Parallel()
 	live.Need(t, "chromium")
 	const name = "<img src=x onerror=alert(1)> | *bold*"
-	dir := folder(t, map[string]string{"t": tapScript(
+	dir := live.Folder(t, map[string]string{"t": tapScript(
 		"[ -t 1 ] && printf 'not '; echo 'ok - "+name+"'",
 		`[ -t 1 ] && got=wide; printf 'not ok - ruler\n  ---\n  expected: plain\n  actual: %s\n  ...\n' "${got:-narrow}"`,
 	)})
 	invoke(t, dir, "matrix", "--reruns", "1", "-r", "html=page.html", "-r", "markdown", "--", "./t").exits(1).prints(`\*bold\*`, "```diff")
 	// The page allows only its own script, so a second page types into its filter.
-	writeFiles(t, dir, map[string]string{"probe.html": `<iframe src="page.html" onload="
+	live.WriteAll(t, dir, map[string]string{"probe.html": `<iframe src="page.html" onload="
 		const page = this.contentDocument, filter = page.getElementById('filter');
 		filter.value = 'ruler';
 		filter.dispatchEvent(new Event('input'));
@@ -190,7 +190,7 @@ func TestTheMatrixPageWorksInABrowser(t *testing.T) {
 
 func TestStoredCellsAreComparedWithoutRunning(t *testing.T) {
 	t.Parallel()
-	dir := folder(t, map[string]string{"t": tapScript("[ -t 1 ] && printf 'not '; echo 'ok - draws'")})
+	dir := live.Folder(t, map[string]string{"t": tapScript("[ -t 1 ] && printf 'not '; echo 'ok - draws'")})
 	invoke(t, dir, "run", "--label", "night", "--", "./t").exits(0)
 	invoke(t, dir, "matrix", "--from", "night").exits(2).says("one cell")
 	invoke(t, dir, "run", "--label", "night", "--tty", "pty", "--", "./t").exits(1)
@@ -215,7 +215,7 @@ func TestMergedShardsAreComparedWithTheNightBefore(t *testing.T) {
 	invoke(t, dir, compare...).exits(2).says("no earlier run")
 	night()
 	invoke(t, dir, compare...).exits(0)
-	writeFiles(t, dir, map[string]string{"b.t": "not ok - b\n"})
+	live.WriteAll(t, dir, map[string]string{"b.t": "not ok - b\n"})
 	night()
 	if got := printed[matrixDocument](invoke(t, dir, compare...).exits(1)); got.rows() != "b: regressed" {
 		t.Errorf("got %s", got.rows())

@@ -66,7 +66,7 @@ func TestABaselineJudgesOutputForPeople(t *testing.T) {
 	invoke(t, dir, "reporter", "--baseline", "golden", "detailed").exits(2).says("--accept")
 	invoke(t, dir, "reporter", "--baseline", "golden", "--accept", "detailed").exits(0)
 	invoke(t, dir, "reporter", "--baseline", "golden", "detailed").exits(0)
-	writeFiles(t, dir, map[string]string{"golden/quotes.txt": "something else\n"})
+	live.WriteAll(t, dir, map[string]string{"golden/quotes.txt": "something else\n"})
 	if err := os.Remove(filepath.Join(dir, "golden", "markup.txt")); err != nil {
 		t.Fatal(err)
 	}

@@ -25,7 +25,7 @@ func appears(dir, name string) func() bool {
 
 func TestMistakesGetOneLineAndExitTwo(t *testing.T) {
 	t.Parallel()
-	dir := folder(t, map[string]string{"t": tapScript("echo 'ok - a'"), "bad/runparity.toml": "\n[suites.a]\ncomand = 'x'\n"})
+	dir := live.Folder(t, map[string]string{"t": tapScript("echo 'ok - a'"), "bad/runparity.toml": "\n[suites.a]\ncomand = 'x'\n"})
 	for args, want := range map[string]string{
 		"run -- no-such-runner":          "command not found",
 		"run -- ./absent":                "no executable file",
@@ -62,7 +62,7 @@ func TestOutputInNoKnownFormatIsStoredAndShown(t *testing.T) {
 
 func TestFilesGiveAnyRunnerBothModes(t *testing.T) {
 	t.Parallel()
-	dir := folder(t, map[string]string{
+	dir := live.Folder(t, map[string]string{
 		"run": "#!/bin/sh\necho $$ >>pids\necho 1..$#\nfor file; do echo \"ok - $file\"; done\n", "t/a b.x": "", "t/deep/c.x": "", "t/d.y": "",
 	})
 	for mode, processes := range map[string]int{"single": 1, "multi": 2} {
@@ -77,13 +77,13 @@ func TestFilesGiveAnyRunnerBothModes(t *testing.T) {
 func TestATimeoutNamesTheTestThatHung(t *testing.T) {
 	t.Parallel()
 	live.Need(t, "tclsh")
-	dir := folder(t, map[string]string{"a.test": "package require tcltest\ntcltest::test quick {} {} {}\ntcltest::test stuck {} {after 600000} {}\n"})
+	dir := live.Folder(t, map[string]string{"a.test": "package require tcltest\ntcltest::test quick {} {} {}\ntcltest::test stuck {} {after 600000} {}\n"})
 	invoke(t, dir, "run", "--timeout", "5s", "--", "tclsh", "a.test").exits(1).prints(`timed out in test "stuck"`)
 }
 
 func TestCtrlCStoresWhatWasSeenAsUntrusted(t *testing.T) {
 	t.Parallel()
-	dir := folder(t, map[string]string{"t": tapScript("echo 'ok - a'", "touch waiting; sleep 600")})
+	dir := live.Folder(t, map[string]string{"t": tapScript("echo 'ok - a'", "touch waiting; sleep 600")})
 	cmd := program(dir, "run", "--", "./t")
 	done := make(chan invocation)
 	started := appears(dir, "waiting")
@@ -102,7 +102,7 @@ func TestCtrlCStoresWhatWasSeenAsUntrusted(t *testing.T) {
 
 func TestAClosedStdoutEndsItQuietly(t *testing.T) {
 	t.Parallel()
-	dir := folder(t, map[string]string{"t": "#!/bin/sh\necho 1..50000\nseq 50000 | sed 's/^/ok /'\n"})
+	dir := live.Folder(t, map[string]string{"t": "#!/bin/sh\necho 1..50000\nseq 50000 | sed 's/^/ok /'\n"})
 	for _, line := range []string{"runparity run -r events -- ./t", "./t | runparity parse -r json -", "runparity history raw last"} {
 		out := inShell(t, dir, line+" | head -n 1").exits(0)
 		if strings.Contains(out.stderr, "pipe\n") || strings.Contains(out.stderr, "goroutine") || out.stdout == "" {
@@ -115,7 +115,7 @@ func TestAClosedStdoutEndsItQuietly(t *testing.T) {
 func TestATerminalGetsALiveLineThatNoNameCanDrive(t *testing.T) {
 	t.Parallel()
 	const record = `{"runparity":1,"event":`
-	dir := folder(t, map[string]string{"t": "#!/bin/sh\ncat a; while [ ! -e seen ]; do sleep 0.02; done; cat b\n",
+	dir := live.Folder(t, map[string]string{"t": "#!/bin/sh\ncat a; while [ ! -e seen ]; do sleep 0.02; done; cat b\n",
 		"a": record + `"test","name":"\u001b]0;owned\u0007","status":"failed"}` + "\n", "b": record + `"end"}` + "\n"})
 	cmd := program(dir, "run", "--", "./t")
 	cmd.Env = append(os.Environ(), "TERM=xterm")
@@ -130,7 +130,7 @@ func TestATerminalGetsALiveLineThatNoNameCanDrive(t *testing.T) {
 			t.Fatalf("no bar was drawn: %q", shown.String())
 		}
 	}
-	writeFiles(t, dir, map[string]string{"seen": ""})
+	live.WriteAll(t, dir, map[string]string{"seen": ""})
 	_, _ = io.Copy(&shown, screen) // a pty ends in an error
 	_ = cmd.Wait()
 	if text := shown.String(); strings.Contains(text, "\x1b]") || !strings.Contains(text, `\x1b]0;owned`) || !strings.Contains(text, "\x1b[1A\r\x1b[J") {
@@ -140,7 +140,7 @@ func TestATerminalGetsALiveLineThatNoNameCanDrive(t *testing.T) {
 
 func TestRetriesMarkAFlakeAndNeverClearAnIncompleteRun(t *testing.T) {
 	t.Parallel()
-	dir := folder(t, map[string]string{"t": tapScript(everyThirdTime), "cut": "#!/bin/sh\necho 1..2\n[ -e once ] && echo 'ok - a' && echo 'ok - b'\n" +
+	dir := live.Folder(t, map[string]string{"t": tapScript(everyThirdTime), "cut": "#!/bin/sh\necho 1..2\n[ -e once ] && echo 'ok - a' && echo 'ok - b'\n" +
 		"[ -e once ] || echo 'not ok - a'\ntouch once\n"})
 	invoke(t, dir, "run", "--retries", "2", "-r", "json", "--", "./t").exits(0).prints(`"flaky":true`, `"retries":1`)
 	invoke(t, dir, "run", "--retries", "2", "--", "./cut").exits(3)
@@ -151,15 +151,15 @@ func TestFailedRerunsOnlyTheFailures(t *testing.T) {
 	node := live.Node(t, 22)
 	const suite = `const { test } = require("node:test"); const has = require("node:fs").existsSync;
 		test("steady", () => {}); test("mended", () => { if (!has("fix")) throw new Error("no"); });`
-	dir := folder(t, map[string]string{"a.test.js": suite})
+	dir := live.Folder(t, map[string]string{"a.test.js": suite})
 	invoke(t, dir, "run", "--", node, "--test").exits(1)
-	writeFiles(t, dir, map[string]string{"fix": ""})
+	live.WriteAll(t, dir, map[string]string{"fix": ""})
 	invoke(t, dir, "run", "--failed", "--", node, "--test").exits(0).prints("1 passed")
 	invoke(t, dir, "run", "--failed", "--", node, "--test").exits(2).says("nothing to rerun")
 
-	dir = folder(t, map[string]string{"a.test.js": suite + `test("ends it", async () => { await new Promise((r) => setTimeout(r, 300)); if (!has("fix")) process.kill(process.pid, 9); });`})
+	dir = live.Folder(t, map[string]string{"a.test.js": suite + `test("ends it", async () => { await new Promise((r) => setTimeout(r, 300)); if (!has("fix")) process.kill(process.pid, 9); });`})
 	invoke(t, dir, "run", "--mode", "single", "--", node, "--test").exits(1)
-	writeFiles(t, dir, map[string]string{"fix": ""})
+	live.WriteAll(t, dir, map[string]string{"fix": ""})
 	invoke(t, dir, "run", "--failed", "--", node, "--test").exits(3).prints("run 1 was incomplete")
 }
 
@@ -184,7 +184,7 @@ func TestShardsUnderGNUParallelBecomeOneRun(t *testing.T) {
 
 func TestOneGreenShardDoesNotStandForItsLabel(t *testing.T) {
 	t.Parallel()
-	dir := folder(t, map[string]string{"run": "#!/bin/sh\necho 1..$#\ncat \"$@\"\n", "a.t": "not ok - a\n", "b.t": "ok - b\n"})
+	dir := live.Folder(t, map[string]string{"run": "#!/bin/sh\necho 1..$#\ncat \"$@\"\n", "a.t": "not ok - a\n", "b.t": "ok - b\n"})
 	invoke(t, dir, "run", "--label", "night", "--shard", "1/2", "--files", "*.t", "--", "./run", "{files}").exits(1)
 	invoke(t, dir, "run", "--label", "night", "--shard", "2/2", "--files", "*.t", "--", "./run", "{files}").exits(0)
 	invoke(t, dir, "history", "show", "night").exits(3).says("only shard 2/2")
@@ -202,21 +202,21 @@ def test_once():
         assert False
 def test_broken(): assert False
 `}
-	invoke(t, folder(t, suite), "run", "--retries", "1", "--", "pytest", "-x").exits(1).prints("test_broken")
-	dir := folder(t, suite)
+	invoke(t, live.Folder(t, suite), "run", "--retries", "1", "--", "pytest", "-x").exits(1).prints("test_broken")
+	dir := live.Folder(t, suite)
 	invoke(t, dir, "run", "--", "pytest", "-x").exits(1)
 	invoke(t, dir, "run", "--failed", "--", "pytest", "-x").exits(1).prints("test_broken")
 }
 
 func TestFailedTakesTheFailuresOfEveryRepeat(t *testing.T) {
 	t.Parallel()
-	dir := folder(t, map[string]string{"t": tapScript("[ -e seen ] || printf 'not '; echo 'ok - a'; touch seen")})
+	dir := live.Folder(t, map[string]string{"t": tapScript("[ -e seen ] || printf 'not '; echo 'ok - a'; touch seen")})
 	invoke(t, dir, "run", "--repeat", "2", "--", "./t").exits(1).says("1 of 2 runs passed")
 	invoke(t, dir, "run", "--failed", "--", "./t").exits(0)
 }
 
 func TestRepeatsCanEndAtTheFirstFailure(t *testing.T) {
 	t.Parallel()
-	dir := folder(t, map[string]string{"t": tapScript("[ -e seen ] && printf 'not '; echo 'ok - a'; touch seen")})
+	dir := live.Folder(t, map[string]string{"t": tapScript("[ -e seen ] && printf 'not '; echo 'ok - a'; touch seen")})
 	invoke(t, dir, "run", "--repeat", "9", "--until-failure", "--", "./t").exits(1).says("1 of 2 runs passed")
 }

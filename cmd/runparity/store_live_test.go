@@ -20,7 +20,7 @@ import (
 )
 
 func TestARunIsStoredPrivatelyAndSaved(t *testing.T) {
-	dir := folder(t, map[string]string{"red.tap": redTAP})
+	dir := live.Folder(t, map[string]string{"red.tap": redTAP})
 	call := program(dir, "run", "--label", "first", "--save", "cases", "--", "cat", "red.tap")
 	call.Env = append(os.Environ(), "CI=true", "API_TOKEN=hunter2")
 	finish(t, call).exits(1).says("saved the capture")
@@ -39,7 +39,7 @@ func TestARunIsStoredPrivatelyAndSaved(t *testing.T) {
 }
 
 func TestAChosenFolderIsLeftAsItIs(t *testing.T) {
-	dir := folder(t, map[string]string{"green.tap": greenTAP, "mine/notes": ""})
+	dir := live.Folder(t, map[string]string{"green.tap": greenTAP, "mine/notes": ""})
 	before, _ := os.Stat(filepath.Join(dir, "mine"))
 	invoke(t, dir, "run", "--db", "mine/runs.db", "--", "cat", "green.tap").exits(0)
 	after, _ := os.Stat(filepath.Join(dir, "mine"))
@@ -51,7 +51,7 @@ func TestAChosenFolderIsLeftAsItIs(t *testing.T) {
 func TestOnlyEditsChangeTheSources(t *testing.T) {
 	live.Need(t, "git")
 	// The suite leaves a new file behind each time, and passes every other time.
-	dir := folder(t, map[string]string{
+	dir := live.Folder(t, map[string]string{
 		"green.tap": greenTAP, "red.tap": redTAP,
 		"suite": "#!/bin/sh\nsleep 0.02; touch left.$$; if rm flip 2>/dev/null; then cat red.tap; else touch flip; cat green.tap; fi\n",
 	})
@@ -62,7 +62,7 @@ func TestOnlyEditsChangeTheSources(t *testing.T) {
 	}
 	invoke(t, dir, "run", "-r", "junit=one.xml", "--save", "cases", "--", "./suite").exits(0)
 	invoke(t, dir, "run", "--", "./suite").exits(1)
-	writeFiles(t, dir, map[string]string{"green.tap": greenTAP + "# edited\n"})
+	live.WriteAll(t, dir, map[string]string{"green.tap": greenTAP + "# edited\n"})
 	invoke(t, dir, "run", "--", "./suite").exits(0)
 	runs := storedRuns(t, dir)
 	edited, second, first := runs[0], runs[1], runs[2]
@@ -76,7 +76,7 @@ func TestOnlyEditsChangeTheSources(t *testing.T) {
 }
 
 func TestSixteenProcessesStartOneHistory(t *testing.T) {
-	dir := folder(t, map[string]string{"green.tap": greenTAP})
+	dir := live.Folder(t, map[string]string{"green.tap": greenTAP})
 	var calls errgroup.Group
 	for range 16 {
 		calls.Go(program(dir, "run", "--", "cat", "green.tap").Run)
@@ -90,7 +90,7 @@ func TestSixteenProcessesStartOneHistory(t *testing.T) {
 }
 
 func TestKillingAWriterLosesNoEarlierRun(t *testing.T) {
-	dir := folder(t, map[string]string{"green.tap": greenTAP})
+	dir := live.Folder(t, map[string]string{"green.tap": greenTAP})
 	invoke(t, dir, "run", "--", "cat", "green.tap").exits(0)
 	writer := program(dir, "run", "--format", "tap", "--", "sh", "-c", "head -c 40000000 /dev/urandom | base64")
 	writer.Env = append(os.Environ(), "TMPDIR="+t.TempDir())
@@ -114,7 +114,7 @@ func TestKillingAWriterLosesNoEarlierRun(t *testing.T) {
 }
 
 func TestADamagedHistoryStopsARunBeforeItStarts(t *testing.T) {
-	dir := folder(t, map[string]string{".runparity/history.db": "not a database"})
+	dir := live.Folder(t, map[string]string{".runparity/history.db": "not a database"})
 	invoke(t, dir, "run", "--", "touch", "ran").exits(2).says("history.db", "damaged", "--db")
 	if _, err := os.Stat(filepath.Join(dir, "ran")); err == nil {
 		t.Error("the command ran")
@@ -122,7 +122,7 @@ func TestADamagedHistoryStopsARunBeforeItStarts(t *testing.T) {
 }
 
 func TestResultsArePrintedWhenTheyCannotBeStored(t *testing.T) {
-	dir := folder(t, map[string]string{"green.tap": greenTAP})
+	dir := live.Folder(t, map[string]string{"green.tap": greenTAP})
 	t.Run("no room", func(t *testing.T) {
 		call := exec.Command("sh", "-c", "trap '' XFSZ; ulimit -f 16; exec runparity run -- cat green.tap")
 		call.Dir = dir
@@ -163,7 +163,7 @@ func lockedFolder(t *testing.T) (string, func(args ...string) *exec.Cmd) {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { _ = errors.Join(os.Chmod(dir, 0o700), os.RemoveAll(dir)) })
-	writeFiles(t, dir, map[string]string{"green.tap": greenTAP, "runparity": string(self), "runparity.toml": "",
+	live.WriteAll(t, dir, map[string]string{"green.tap": greenTAP, "runparity": string(self), "runparity.toml": "",
 		"forge-ci.toml": "[test]\ncommand = 'cat green.tap'\n"})
 	invoke(t, dir, "run", "--db", "old.db", "--", "cat", "green.tap").exits(0)
 	for _, name := range []string{"green.tap", "runparity", "runparity.toml", "forge-ci.toml", "old.db", "."} {
@@ -182,7 +182,7 @@ func lockedFolder(t *testing.T) (string, func(args ...string) *exec.Cmd) {
 }
 
 func TestOddHistoryPaths(t *testing.T) {
-	dir := folder(t, map[string]string{"green.tap": greenTAP})
+	dir := live.Folder(t, map[string]string{"green.tap": greenTAP})
 	if err := os.Symlink("cached.db", filepath.Join(dir, "link.db")); err != nil {
 		t.Fatal(err)
 	}
@@ -194,7 +194,7 @@ func TestOddHistoryPaths(t *testing.T) {
 }
 
 func TestANightWithARedCellOrAMissingShardDoesNotPass(t *testing.T) {
-	dir := folder(t, map[string]string{
+	dir := live.Folder(t, map[string]string{
 		"a.t": greenTAP, "b.t": greenTAP, "red.tap": redTAP,
 		"suite": "#!/bin/sh\nif [ -n \"$RED\" ] && [ ! -t 1 ]; then cat red.tap; else cat \"$@\"; fi\n",
 	})

@@ -21,7 +21,7 @@ const (
 
 func tapCaptures(t *testing.T) string {
 	live.Need(t, "sh", "awk")
-	return folder(t, map[string]string{"runparity.toml": "", "parse.awk": awkParser, "logs/green.log": greenTill, "logs/red.log": redTill})
+	return live.Folder(t, map[string]string{"runparity.toml": "", "parse.awk": awkParser, "logs/green.log": greenTill, "logs/red.log": redTill})
 }
 
 func verifyBetween(t *testing.T, dir, before, after string, more ...string) invocation {
@@ -31,7 +31,7 @@ func verifyBetween(t *testing.T, dir, before, after string, more ...string) invo
 
 func TestVerifyGivesAParserTheCaptureInEveryWay(t *testing.T) {
 	dir := tapCaptures(t)
-	writeFiles(t, dir, map[string]string{"it's a case/output.log": redTill, "it's a case/expect.json": `{"exitCode": 3, "approved": false}`})
+	live.WriteAll(t, dir, map[string]string{"it's a case/output.log": redTill, "it's a case/expect.json": `{"exitCode": 3, "approved": false}`})
 	checks := `test "$RUNPARITY_CAPTURE:$RUNPARITY_EXIT_CODE" = "it's a case:3" && awk -f "$RUNPARITY_ROOT/parse.awk" {} </dev/null; exit 1`
 	result := verifyBetween(t, dir, "builtin", checks, "-r", "json", "it's a case/output.log").exits(0).changes()
 	if result.Counts["preserved"] != 3 || result.Captures[0].Witness != "the runner's summary and exit code" {
@@ -58,7 +58,7 @@ func TestACrashOnOneSideIsAResultAndOnBothIsNone(t *testing.T) {
 
 func TestVerifyOverNothingIsNoParity(t *testing.T) {
 	dir := tapCaptures(t)
-	writeFiles(t, dir, map[string]string{"none/README.md": ""})
+	live.WriteAll(t, dir, map[string]string{"none/README.md": ""})
 	verifyBetween(t, dir, awkCommand, awkCommand).exits(2).says("no captures")
 	verifyBetween(t, dir, awkCommand, awkCommand, "none").exits(2).says("no captures in none")
 	verifyBetween(t, dir, awkCommand, awkCommand, "--history", "3").exits(2).says("no captures")
@@ -68,16 +68,16 @@ func TestVerifyOverNothingIsNoParity(t *testing.T) {
 	invoke(t, dir, "verify", "--after-parser", awkCommand, "logs").exits(2).says("only one parser")
 	blindToRed := "grep -q '^not' {} && echo null || " + awkCommand
 	verifyBetween(t, dir, blindToRed, blindToRed, "logs").exits(2).says("red.log: neither side yields", "[[allow]]")
-	writeFiles(t, dir, map[string]string{"cut.log": strings.Replace(redTill, "1..3", "1..4", 1)})
+	live.WriteAll(t, dir, map[string]string{"cut.log": strings.Replace(redTill, "1..3", "1..4", 1)})
 	verifyBetween(t, dir, blindToRed, blindToRed, "logs/green.log", "cut.log").exits(0).prints("Parity holds on 1 of 2 captures", "not compared", "cut.log")
-	writeFiles(t, dir, map[string]string{"runparity.toml": "[[allow]]\ncapture = 'red.log'\nreason = 'not ours'\n"})
+	live.WriteAll(t, dir, map[string]string{"runparity.toml": "[[allow]]\ncapture = 'red.log'\nreason = 'not ours'\n"})
 	verifyBetween(t, dir, blindToRed, blindToRed, "logs").exits(0).prints("Parity holds on 1 of 2 captures", "not compared", "red.log")
 	verifyBetween(t, dir, blindToRed, blindToRed, "logs/red.log").exits(2)
 }
 
 func TestIDsThatMatchInOneCaptureAreJudgedInAll(t *testing.T) {
 	dir := tapCaptures(t)
-	writeFiles(t, dir, map[string]string{"logs/red.log": "TAP version 13\n1..1\n\x1b[32mok 1 - opens\x1b[0m\n# ok 9 - ghost\n"})
+	live.WriteAll(t, dir, map[string]string{"logs/red.log": "TAP version 13\n1..1\n\x1b[32mok 1 - opens\x1b[0m\n# ok 9 - ghost\n"})
 	before := "sed 's/^# //' | " + awkCommand
 	verifyBetween(t, dir, before, awkCommand, "logs/red.log").exits(1).prints("lost       ghost", "only its totals were judged")
 	verifyBetween(t, dir, before, awkCommand, "-r", "json", "logs").exits(0).changes("recovered ghost")
@@ -86,7 +86,7 @@ func TestIDsThatMatchInOneCaptureAreJudgedInAll(t *testing.T) {
 func TestVerifyRecordsFourCellsAndReplaysThemFromTheHistory(t *testing.T) {
 	live.Need(t, "node")
 	dir := tapCaptures(t)
-	writeFiles(t, dir, map[string]string{"a.test.mjs": "import test from 'node:test'; test('opens', () => {}); test('pays', () => { throw 1 });"})
+	live.WriteAll(t, dir, map[string]string{"a.test.mjs": "import test from 'node:test'; test('opens', () => {}); test('pays', () => { throw 1 });"})
 	result := verifyBetween(t, dir, "echo null", "runparity parse -r json -", "-r", "json", "--", live.Node(t, 22), "--test", "a.test.mjs").exits(0)
 	judged := printed[judgement](result)
 	if len(judged.Captures) != 4 || judged.Counts["recovered"] != 8 || !strings.HasSuffix(judged.Captures[3].Name, "-multi-pty") ||
@@ -111,7 +111,7 @@ func TestARunnerWithoutModesIsVerifiedAsTyped(t *testing.T) {
 
 func TestAcceptMakesAGoldenCorpusForOneParser(t *testing.T) {
 	dir := tapCaptures(t)
-	writeFiles(t, dir, map[string]string{"logs/case/output.log": redTill, "logs/case/expect.json": `{"about": "kept", "ticket": 7, "approved": false}`})
+	live.WriteAll(t, dir, map[string]string{"logs/case/output.log": redTill, "logs/case/expect.json": `{"about": "kept", "ticket": 7, "approved": false}`})
 	invoke(t, dir, "verify", "--parser", awkCommand, "--accept", "logs").exits(0).says("accepted the result of 3 captures")
 	written, _ := os.ReadFile(filepath.Join(dir, "logs/case/expect.json"))
 	mustContain(t, "expect.json", string(written), []string{`"about": "kept"`, `"ticket": 7`, `"name": "pays"`, `"verdict": "failed"`})
@@ -160,13 +160,13 @@ func TestProbesReportEachFindingOnceAndShrinkIt(t *testing.T) {
 	for _, name := range []string{"colour", "timestamps", "truncate", "append"} {
 		known += "[[allow]]\nreason = 'not in our logs'\nprobe = '" + name + "'\n"
 	}
-	writeFiles(t, dir, map[string]string{"runparity.toml": known})
+	live.WriteAll(t, dir, map[string]string{"runparity.toml": known})
 	invoke(t, dir, "verify", "--probe", "--parser", firstRunOnly, "logs").exits(0).prints("allowed: not in our logs")
 }
 
 func TestAShrunkCaseStillBreaksTheSameTest(t *testing.T) {
 	dir := tapCaptures(t)
-	writeFiles(t, dir, map[string]string{"logs/red.log": redTill + "# ok 9 - ghost\n"})
+	live.WriteAll(t, dir, map[string]string{"logs/red.log": redTill + "# ok 9 - ghost\n"})
 	worse := "grep -v counts | sed 's/^# //' | " + awkCommand
 	verifyBetween(t, dir, awkCommand, worse, "--shrink", "small", "-r", "json", "logs").exits(1).changes("lost counts", "invented ghost")
 	for folder, change := range map[string]string{"small/lost-counts": "lost counts", "small/invented-ghost": "invented ghost"} {

@@ -36,9 +36,9 @@ func filesBelow(t *testing.T, dir string) map[string]string {
 func verifyHistory(t *testing.T, name string, args ...string) invocation {
 	t.Helper()
 	dir := repositoryWith(t, filesBelow(t, live.Path("histories", name, "before")))
-	writeFiles(t, dir, filesBelow(t, live.Path("histories", name, "after")))
+	live.WriteAll(t, dir, filesBelow(t, live.Path("histories", name, "after")))
 	shims := filesBelow(t, live.Path("histories"))
-	writeFiles(t, dir, map[string]string{"shim.py": shims["shim.py"], "shim.mjs": shims["shim.mjs"]})
+	live.WriteAll(t, dir, map[string]string{"shim.py": shims["shim.py"], "shim.mjs": shims["shim.mjs"]})
 	untouched := filesBelow(t, dir)
 	call := invoke(t, dir, append([]string{"verify", live.Path("histories", name, "captures")}, args...)...)
 	if diff := cmp.Diff(untouched, filesBelow(t, dir)); diff != "" {
@@ -102,10 +102,10 @@ func TestRevisionsThatProveNothingAreRefused(t *testing.T) {
 	verify("--parser", awkCommand, "--before", "HEAD", "--after", "HEAD").exits(2).says("are the same tree")
 	verify("--parser", awkCommand, "--before", "v9").exits(2).says(`unknown revision "v9"`)
 	verify("--parser", awkCommand, "--probe").exits(1).prints("colour")
-	writeFiles(t, dir, map[string]string{"shim.sh": awkCommand})
+	live.WriteAll(t, dir, map[string]string{"shim.sh": awkCommand})
 	verify("--parser", awkCommand).exits(2).says("same tree, but for untracked files")
 
-	writeFiles(t, dir, map[string]string{"parse.awk": "/pays/ { next }\n" + awkParser})
+	live.WriteAll(t, dir, map[string]string{"parse.awk": "/pays/ { next }\n" + awkParser})
 	verify("--parser", awkCommand).exits(1)
 	verify("--parser", awkCommand, "--build", "echo no compiler; exit 4").exits(2).says("the build of HEAD", "no compiler")
 	verify("--parser", `awk -f "$RUNPARITY_ROOT/parse.awk"`).exits(2).says("does not read its revision")
@@ -140,25 +140,25 @@ func TestAWrapperInAnyLanguageMustReadItsRevision(t *testing.T) {
 		t.Skip("only Linux tells which files are opened")
 	}
 	dir := awkRepository(t)
-	writeFiles(t, dir, map[string]string{"run.sh": `awk -f "$RUNPARITY_ROOT/parse.awk"`})
+	live.WriteAll(t, dir, map[string]string{"run.sh": `awk -f "$RUNPARITY_ROOT/parse.awk"`})
 	inShell(t, dir, "git add run.sh && git -c user.name=Tester -c user.email=tester@example.com commit -qm Wrap").exits(0)
-	writeFiles(t, dir, map[string]string{"logs/red.log": redTill + "# the end\n"})
+	live.WriteAll(t, dir, map[string]string{"logs/red.log": redTill + "# the end\n"})
 	invoke(t, dir, "verify", "--parser", "sh run.sh", "logs").exits(0).prints("needs none of the 1 changed file")
-	writeFiles(t, dir, map[string]string{"parse.awk": "/opens/ { next }\n" + awkParser})
+	live.WriteAll(t, dir, map[string]string{"parse.awk": "/opens/ { next }\n" + awkParser})
 	invoke(t, dir, "verify", "--parser", "sh run.sh", "logs").exits(2).says("loads parse.awk from the working tree")
 }
 
 func TestTemporaryPathsInAnOutputAreNoDifference(t *testing.T) {
 	dir := awkRepository(t)
 	invoke(t, dir, "run", "--", "cat", "logs/red.log").exits(1)
-	writeFiles(t, dir, map[string]string{"parse.awk": "# tidy\n" + awkParser})
+	live.WriteAll(t, dir, map[string]string{"parse.awk": "# tidy\n" + awkParser})
 	parser := `printf '{"in": "%s", "from": "%s", "tests": %s}' "$PWD" "$RUNPARITY_FILE" "$(` + awkCommand + `)"`
 	invoke(t, dir, "verify", "--parser", parser, "--history", "1").exits(0).prints("Parity holds: 3 preserved")
 }
 
 func TestDependenciesAreLinkedAndBuildOutputIsNot(t *testing.T) {
 	dir := awkRepository(t)
-	writeFiles(t, dir, map[string]string{
+	live.WriteAll(t, dir, map[string]string{
 		"node_modules/@shop/filter/run": "#!/bin/sh\ncat", ".venv/bin/run": "#!/bin/sh\ncat", "dist/parse.awk": "stale",
 		"parse.awk":      "/opens/ { next }\n" + awkParser,
 		"runparity.toml": "[parser]\nbuild = 'mkdir dist && cp node_modules/self/parse.awk dist/'\ncommand = 'node_modules/@shop/filter/run | .venv/bin/run | awk -f dist/parse.awk'\ncaptures = ['logs']\n",
@@ -176,7 +176,7 @@ func TestDependenciesAreLinkedAndBuildOutputIsNot(t *testing.T) {
 
 func TestAnInterruptLeavesTheCheckoutAndNoExport(t *testing.T) {
 	dir, signals, scratch := awkRepository(t), t.TempDir(), t.TempDir()
-	writeFiles(t, dir, map[string]string{"parse.awk": "# staged\n"})
+	live.WriteAll(t, dir, map[string]string{"parse.awk": "# staged\n"})
 	inShell(t, dir, "git add parse.awk && echo '# edited' >> parse.awk").exits(0)
 	untouched := filesBelow(t, dir)
 	cmd := program(dir, "verify", "--parser", "rm -r logs; touch '"+signals+"/started'; sleep 60", "logs")
@@ -215,7 +215,7 @@ func TestJustParityCatchesAReaderMadeWorse(t *testing.T) {
 		project[name] = string(content)
 	}
 	dir := repositoryWith(t, project)
-	writeFiles(t, dir, map[string]string{"adapters/formats/tap/worse.go": todoPasses})
+	live.WriteAll(t, dir, map[string]string{"adapters/formats/tap/worse.go": todoPasses})
 	inShell(t, dir, "just parity").exits(1).prints("regressed", "(pending → passed)", "by expect.json")
 }
 

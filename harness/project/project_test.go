@@ -1,8 +1,6 @@
 package project
 
 import (
-	"errors"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -14,13 +12,7 @@ import (
 
 func open(t *testing.T, files map[string]string) *Project {
 	t.Helper()
-	dir := t.TempDir()
-	for name, text := range files {
-		path := filepath.Join(dir, name)
-		if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, []byte(text), 0o600)); err != nil {
-			t.Fatal(err)
-		}
-	}
+	dir := live.Folder(t, files)
 	project, err := Open(dir, dir)
 	if err != nil {
 		t.Fatal(err)

@@ -1,18 +1,16 @@
 package runners
 
 import (
-	"os"
-	"path/filepath"
 	"strings"
 	"testing"
+
+	"runparity/fixtures/live"
 )
 
 func TestLaunchersAreSeenThrough(t *testing.T) {
 	dir := t.TempDir()
 	manifest := "\ufeff" + `{"scripts": {"test": "jest --ci", "unit": "TZ=UTC mocha 'a b'", "both": "tsc && jest", "prelint": "x", "lint": "jest"}}`
-	if err := os.WriteFile(filepath.Join(dir, "package.json"), []byte(manifest), 0o600); err != nil {
-		t.Fatal(err)
-	}
+	live.Write(t, dir, "package.json", manifest)
 	for typed, want := range map[string]struct{ program, withFlag string }{
 		"/opt/bin/pytest -q":                         {"pytest", "/opt/bin/pytest -q --added"},
 		"python3.12 -X dev -m pytest -m slow":        {"pytest", "python3.12 -X dev -m pytest -m slow --added"},

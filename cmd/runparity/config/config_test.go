@@ -7,6 +7,7 @@ import (
 	"testing"
 	"time"
 
+	"runparity/fixtures/live"
 	"runparity/parity/compare"
 )
 
@@ -16,9 +17,7 @@ func load(t *testing.T, text string) (*Config, error) {
 	if err := os.Mkdir(below, 0o755); err != nil {
 		t.Fatal(err)
 	}
-	if err := os.WriteFile(filepath.Join(below, "..", FileName), []byte(text), 0o644); err != nil {
-		t.Fatal(err)
-	}
+	live.Write(t, below, "../"+FileName, text)
 	return Load(below)
 }
 

@@ -171,9 +171,7 @@ func (s shop) testJSON(t *testing.T) {
 }
 
 func (s shop) testBrokenBuild(t *testing.T) {
-	if err := os.WriteFile(filepath.Join(s.dir, "tests", "torn.rs"), []byte(`const N: u8 = "ten";`), 0o644); err != nil {
-		t.Fatal(err)
-	}
+	live.Write(t, s.dir, "tests/torn.rs", `const N: u8 = "ten";`)
 	report := s.run(t, "cargo test", harness.Options{Cell: capture.Cell{Mode: capture.Multi}}).Report
 	if len(report.Errors) != 1 || report.Errors[0].File != "tests/torn.rs" || !strings.Contains(report.Errors[0].Message, "mismatched types") {
 		t.Errorf("got the errors %+v", report.Errors)

@@ -3,8 +3,6 @@ package tcltest_test
 import (
 	"context"
 	"errors"
-	"os"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -27,9 +25,7 @@ func suite(t *testing.T, allTcl string, args ...string) harness.Suite {
 	live.Need(t, "tclsh")
 	dir := live.Suite(t, "tcltest")
 	if allTcl != "" {
-		if err := os.WriteFile(filepath.Join(dir, "all.tcl"), []byte("package require tcltest\n"+allTcl), 0o600); err != nil {
-			t.Fatal(err)
-		}
+		live.Write(t, dir, "all.tcl", "package require tcltest\n"+allTcl)
 	}
 	return harness.Suite{Command: append([]string{"tclsh"}, args...), Dir: dir}
 }
@@ -107,9 +103,7 @@ func TestModesReachScriptsThatIgnoreTheirArguments(t *testing.T) {
 func TestOptionsReachAFileThatIgnoresItsArguments(t *testing.T) {
 	deaf := suite(t, "", "all.tcl", "-file", "deaf.test")
 	source := "package require tcltest\ntcltest::configure -debug 0\ntcltest::test deaf-1 {} {} {}\ntcltest::cleanupTests\n"
-	if err := os.WriteFile(filepath.Join(deaf.Dir, "deaf.test"), []byte(source), 0o600); err != nil {
-		t.Fatal(err)
-	}
+	live.Write(t, deaf.Dir, "deaf.test", source)
 	if report, _ := run(t, deaf, inMode(capture.Multi)); !slices.Equal(names(report.Tests), []string{"deaf-1"}) {
 		t.Errorf("named %q", names(report.Tests))
 	}

@@ -39,9 +39,7 @@ func TestOnlyScriptsThatUseTcltestAreRecognisedAndFound(t *testing.T) {
 	for path, source := range map[string]string{
 		"tap.tcl": "# unlike tcltest\nputs {ok 1}", "tests/all.tcl": "package require tcltest\ntcltest::runAllTests",
 	} {
-		if err := os.WriteFile(filepath.Join(dir, path), []byte(source), 0o600); err != nil {
-			t.Fatal(err)
-		}
+		live.Write(t, dir, path, source)
 	}
 	if Runner.Recognises(command(dir, "tclsh", "tap.tcl")) || Runner.Recognises(command(dir, "tclsh")) {
 		t.Error("recognised a tclsh that runs no tcltest")

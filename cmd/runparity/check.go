@@ -64,7 +64,7 @@ type checkedPhase struct {
 func (a *app) check(ctx context.Context, cmd *cli.Command) error {
 	call := &checkCall{app: a, cmd: cmd, group: history.NewGroup()}
 	defer call.cleanUp()
-	phases, err := call.prepare(ctx)
+	phases, err := call.prepare()
 	if err != nil {
 		return err
 	}
@@ -99,7 +99,7 @@ func (a *app) check(ctx context.Context, cmd *cli.Command) error {
 	return cmp.Or(err, exitForVerdict(report.Verdict()))
 }
 
-func (c *checkCall) prepare(ctx context.Context) ([]project.Phase, error) {
+func (c *checkCall) prepare() ([]project.Phase, error) {
 	if c.command != nil {
 		return nil, errors.New("check finds its commands itself: to run one of your own, use `runparity run -- CMD`")
 	}

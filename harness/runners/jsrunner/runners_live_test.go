@@ -148,7 +148,12 @@ func TestAHungTestIsNamed(t *testing.T) {
 				}
 			}})
 			interrupt()
-			if reasons := strings.Join(report.Reasons, "\n"); !strings.Contains(reasons, `in test "`+hung+`"`) || report.Counts.Failed != 1 {
+			// In multi mode a test of another file may be under way too.
+			named := slices.ContainsFunc(report.Tests, func(test *result.Test) bool {
+				return test.FullName() == hung && test.RawStatus() == result.Unfinished
+			})
+			reasons := strings.Join(report.Reasons, "\n")
+			if !named || !strings.Contains(reasons, "interrupted in test") || mode == capture.Single && report.Counts.Failed != 1 {
 				t.Errorf("%s: %s: %s", mode, report.Counts, reasons)
 			}
 		}

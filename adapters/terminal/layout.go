@@ -15,6 +15,14 @@ func Count(n int, noun string) string {
 	return fmt.Sprintf("%d %ss", n, noun)
 }
 
+// List joins names with commas. Past the most that it may show, the last place says how many are left.
+func List(names []string, most int) string {
+	if len(names) <= most {
+		return strings.Join(names, ", ")
+	}
+	return fmt.Sprintf("%s and %d more", strings.Join(names[:most-1], ", "), len(names)-most+1)
+}
+
 // Shorten cuts text after at most maxBytes, between characters, and marks the cut.
 func Shorten(text string, maxBytes int) string {
 	if len(text) <= maxBytes {

@@ -20,3 +20,11 @@ func TestColumnsMeasureWhatATerminalShows(t *testing.T) {
 		t.Errorf("%q, want %q", got, want)
 	}
 }
+
+func TestListCountsWhatItLeavesOut(t *testing.T) {
+	for most, want := range map[int]string{2: "a and 3 more", 3: "a, b and 2 more", 4: "a, b, c, d"} {
+		if got := List([]string{"a", "b", "c", "d"}, most); got != want {
+			t.Errorf("at most %d: %q, want %q", most, got, want)
+		}
+	}
+}

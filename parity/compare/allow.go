@@ -36,6 +36,14 @@ func (a Allowance) String() string {
 	return strings.Join(parts, ", ")
 }
 
+// Why returns the reason, or nothing for a nil allowance.
+func (a *Allowance) Why() string {
+	if a == nil {
+		return ""
+	}
+	return a.Reason
+}
+
 // Notice is an allowance that needs attention: it has expired, or else it covered nothing.
 type Notice struct {
 	Allowance Allowance

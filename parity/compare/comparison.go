@@ -98,6 +98,10 @@ func (s Score) Plus(other Score) Score {
 	return Score{s.Right + other.Right, s.Wrong + other.Wrong, s.Missed + other.Missed, s.Invented + other.Invented}
 }
 
+func (s Score) String() string {
+	return fmt.Sprintf("%d right, %d wrong, %d missed, %d invented", s.Right, s.Wrong, s.Missed, s.Invented)
+}
+
 func (s Score) flawless() bool { return s == Score{Right: s.Right} }
 
 // Change is one difference: in a test, at a path of plain JSON, or, with no name, in a whole run.

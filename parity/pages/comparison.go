@@ -15,7 +15,10 @@ import (
 	"runparity/parity/render"
 )
 
-const maxListed = 50
+const (
+	maxListed        = 50
+	maxNamedCaptures = 8
+)
 
 // Comparison describes the outcome of diff, verify or reporter.
 func Comparison(sheet Sheet, c *compare.Comparison) {
@@ -27,7 +30,7 @@ func Comparison(sheet Sheet, c *compare.Comparison) {
 			sheet.Heading("What will break it next")
 		}
 		sheet.Card(markup.Card{Tone: changeTone(true, finding.Allowed), Badge: finding.Perturbation, Title: finding.Finding, Open: true}, func() {
-			facts(sheet, "in", some(finding.Captures), "what happens", finding.Example, "allowed", reason(finding.Allowed), "shrunk to", finding.Shrunk)
+			facts(sheet, "in", terminal.List(finding.Captures, maxNamedCaptures), "what happens", finding.Example, "allowed", finding.Allowed.Why(), "shrunk to", finding.Shrunk)
 		})
 	}
 	captures(sheet, c.Captures)
@@ -62,7 +65,7 @@ func scoreText(score *compare.Score) string {
 	if score == nil {
 		return "no witness"
 	}
-	return fmt.Sprintf("%d right, %d wrong, %d missed, %d invented", score.Right, score.Wrong, score.Missed, score.Invented)
+	return score.String()
 }
 
 // changes lists what broke first.
@@ -94,13 +97,13 @@ func changes(sheet Sheet, c *compare.Comparison, since string, records map[strin
 func change(sheet Sheet, group render.Group, records map[string]matrix.Record) {
 	card := markup.Card{
 		Tone: changeTone(group.Class.Breaks(), group.Allowed), Badge: string(group.Class),
-		Title: render.Title(group.Change), Aside: some(group.Captures), Open: group.Breaks(),
+		Title: render.Title(group.Change), Aside: terminal.List(group.Captures, maxNamedCaptures), Open: group.Breaks(),
 	}
 	sheet.Card(card, func() {
 		if !strings.Contains(card.Title, group.Detail) {
 			sheet.Fact("why", group.Detail)
 		}
-		facts(sheet, "witness", string(group.Witness), "replaced by", group.ReplacedBy, "allowed", reason(group.Allowed), "shrunk to", group.Shrunk)
+		facts(sheet, "witness", string(group.Witness), "replaced by", group.ReplacedBy, "allowed", group.Allowed.Why(), "shrunk to", group.Shrunk)
 		if group.Crash != nil && group.Crash.Stderr != "" {
 			sheet.Block("stderr", group.Crash.Stderr)
 		}
@@ -189,21 +192,6 @@ func facts(sheet Sheet, labelsAndTexts ...string) {
 			sheet.Fact(labelsAndTexts[i], text)
 		}
 	}
-}
-
-func some(names []string) string {
-	const most = 8
-	if len(names) <= most {
-		return strings.Join(names, ", ")
-	}
-	return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
-}
-
-func reason(allowance *compare.Allowance) string {
-	if allowance == nil {
-		return ""
-	}
-	return allowance.Reason
 }
 
 func verdictTone(good bool) markup.Tone {

@@ -132,7 +132,7 @@ func cellChange(sheet Sheet, m *matrix.Matrix, change matrix.Change) {
 		for _, state := range states {
 			sheet.Fact(state, strings.Join(cellsIn[state], ", "))
 		}
-		facts(sheet, "why", change.Detail, "allowed", reason(change.Allowed))
+		facts(sheet, "why", change.Detail, "allowed", change.Allowed.Why())
 		for _, d := range change.Differences {
 			sheet.Diff(d.Field, change.Shown[0].String(), change.Shown[1].String(), d.Before, d.After)
 		}

@@ -86,7 +86,7 @@ func MatrixJSON(w io.Writer, m *matrix.Matrix) error {
 		document.Changes = append(document.Changes, entry)
 	}
 	for _, change := range m.Changes {
-		entry := changeEntry{Name: change.Name, Cause: change.Cause, Statuses: map[string]string{}, Detail: change.Detail, Allowed: reason(change.Allowed)}
+		entry := changeEntry{Name: change.Name, Cause: change.Cause, Statuses: map[string]string{}, Detail: change.Detail, Allowed: change.Allowed.Why()}
 		for cell, state := range change.States {
 			entry.Statuses[cell.String()] = state
 		}
@@ -96,7 +96,7 @@ func MatrixJSON(w io.Writer, m *matrix.Matrix) error {
 		for _, change := range m.Baseline.Changes {
 			entry := changeEntry{
 				Name: change.Name, Cause: "baseline", Class: change.Class, Cell: change.Cell,
-				Before: statusOf(change.Before), After: statusOf(change.After), Detail: change.Detail, Allowed: reason(change.Allowed),
+				Before: statusOf(change.Before), After: statusOf(change.After), Detail: change.Detail, Allowed: change.Allowed.Why(),
 			}
 			if entry.After != nil {
 				entry.Statuses = map[string]string{change.Cell: entry.After.Status}

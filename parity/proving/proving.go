@@ -10,6 +10,7 @@ import (
 
 	"runparity/adapters/external"
 	"runparity/adapters/result"
+	"runparity/adapters/terminal"
 	"runparity/parity/compare"
 )
 
@@ -22,18 +23,20 @@ type Trial struct {
 	Read    *external.Output // Printed, read back
 }
 
-// ErrUnreadable says that even an ordinary run does not read back, so that no meaning can be judged.
-var ErrUnreadable = errors.New("its output for an ordinary run reads back as no tests")
+// errUnreadable says that even an ordinary run does not read back, so that no meaning can be judged.
+var errUnreadable = errors.New("its output for an ordinary run reads back as no tests")
 
-// The most lines of a reporter's output that are shown for one case.
-const maxShownLines = 14
+const (
+	maxShownLines = 14 // of a reporter's output for one case
+	maxNamedCases = 3
+)
 
 // Judge compares each reading with its truth. The first trial is an ordinary
 // run: what the reporter leaves out there is its choice, and is not held against it.
 func Judge(trials []Trial) (*compare.Comparison, error) {
 	ordinary := trials[0]
 	if !ordinary.Read.Yields() || ordinary.Read.Kind == external.Plain {
-		return nil, ErrUnreadable
+		return nil, errUnreadable
 	}
 	j := &judge{limits: limitsOf(ordinary), out: &compare.Comparison{Counts: map[compare.Class]int{}}, excused: map[string][]string{}}
 	j.learnHabits(ordinary)
@@ -55,7 +58,7 @@ func Judge(trials []Trial) (*compare.Comparison, error) {
 		}
 	}
 	for _, what := range j.excuses {
-		j.out.Notes = append(j.out.Notes, what+" ("+someCases(j.excused[what])+")")
+		j.out.Notes = append(j.out.Notes, what+" ("+terminal.List(j.excused[what], maxNamedCases)+")")
 	}
 	return j.out, nil
 }
@@ -131,12 +134,4 @@ func ownLines(printed, usual []byte) string {
 		own = slices.Replace(own, maxShownLines/2, maxShownLines/2+left, fmt.Sprintf("… %d more lines", left))
 	}
 	return strings.Join(own, "\n")
-}
-
-func someCases(names []string) string {
-	const most = 3
-	if len(names) > most {
-		return fmt.Sprintf("%s and %d more", names[0], len(names)-1)
-	}
-	return strings.Join(names, ", ")
 }

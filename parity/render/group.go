@@ -36,7 +36,7 @@ func Groups(c *compare.Comparison) []Group {
 		}
 		key := fmt.Sprintf("%q", []string{
 			string(one.Class), one.Name, status(one.Before), status(one.After), one.Detail, string(one.Witness),
-			one.ReplacedBy, reasonOf(one.Allowed), fmt.Sprint(one.Differences),
+			one.ReplacedBy, one.Allowed.Why(), fmt.Sprint(one.Differences),
 		})
 		at, seen := index[key]
 		if !seen {

@@ -99,7 +99,7 @@ func JSON(w io.Writer, c *compare.Comparison, _ terminal.Paint) error {
 		doc.Changes = append(doc.Changes, changeOf(one))
 	}
 	for _, one := range c.Findings {
-		doc.Probes = append(doc.Probes, probe{one.Captures[0], one.Perturbation, one.Finding, one.Captures, one.Example, reasonOf(one.Allowed), one.Shrunk})
+		doc.Probes = append(doc.Probes, probe{one.Captures[0], one.Perturbation, one.Finding, one.Captures, one.Example, one.Allowed.Why(), one.Shrunk})
 	}
 	if before, after := Scores(c); after != nil {
 		doc.Scores = &scores{before, after}
@@ -120,7 +120,7 @@ func JSON(w io.Writer, c *compare.Comparison, _ terminal.Paint) error {
 func changeOf(one compare.Change) change {
 	entry := change{
 		Class: one.Class, Name: one.Name, Capture: one.Capture, Fields: one.Fields(), Detail: one.Detail, Witness: one.Witness,
-		ReplacedBy: one.ReplacedBy, Replaces: one.Replaces, FalseGreen: one.FalseGreen, Allowed: reasonOf(one.Allowed), Shrunk: one.Shrunk,
+		ReplacedBy: one.ReplacedBy, Replaces: one.Replaces, FalseGreen: one.FalseGreen, Allowed: one.Allowed.Why(), Shrunk: one.Shrunk,
 	}
 	if test := cmp.Or(one.Before, one.After); test != nil && test.Name != "" && one.Name != "" {
 		entry.Name, entry.Suite = test.Name, test.Suite
@@ -154,11 +154,4 @@ func summaryOf(side compare.Summary) summary {
 		entry.Crash, entry.Stderr = side.Crash.Reason, side.Crash.Stderr
 	}
 	return entry
-}
-
-func reasonOf(allowance *compare.Allowance) string {
-	if allowance == nil {
-		return ""
-	}
-	return allowance.Reason
 }

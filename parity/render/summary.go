@@ -10,6 +10,9 @@ import (
 	"runparity/parity/compare"
 )
 
+// maxNamedCaptures is how many captures one line names.
+const maxNamedCaptures = 4
+
 // Headline answers in one line. A false green comes before all else.
 func Headline(c *compare.Comparison) string {
 	if at := slices.IndexFunc(c.Changes, func(one compare.Change) bool { return one.FalseGreen && one.Breaks() }); at >= 0 {
@@ -103,7 +106,7 @@ func Warnings(c *compare.Comparison) []string {
 		}
 	}
 	for i, text := range texts {
-		texts[i] = text + " (" + someOf(captures[text]) + ")"
+		texts[i] = text + " (" + terminal.List(captures[text], maxNamedCaptures) + ")"
 	}
 	for _, notice := range c.Notices {
 		texts = append(texts, Notice(notice))
@@ -118,12 +121,4 @@ func Notice(notice compare.Notice) string {
 		return fmt.Sprintf("the allowance for %s expired on %s and no longer applies: %s", entry, entry.Expires.Format(time.DateOnly), entry.Reason)
 	}
 	return fmt.Sprintf("the allowance for %s is stale, as nothing here needed it: %s", entry, entry.Reason)
-}
-
-func someOf(names []string) string {
-	const most = 4
-	if len(names) <= most {
-		return strings.Join(names, ", ")
-	}
-	return fmt.Sprintf("%s and %d more", strings.Join(names[:most-1], ", "), len(names)-most+1)
 }

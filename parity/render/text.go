@@ -101,7 +101,7 @@ func (p *page) side(label, name string, c *compare.Comparison, score *compare.Sc
 	}
 	text := terminal.Line(name)
 	if score != nil {
-		text += fmt.Sprintf(": %d right, %d wrong, %d missed, %d invented", score.Right, score.Wrong, score.Missed, score.Invented)
+		text += ": " + score.String()
 	} else if counts.Total() > 0 {
 		text += ": " + counts.String()
 	}
@@ -143,7 +143,7 @@ func (p *page) change(group Group, captures int) {
 	if len(group.Captures) == captures && captures > 1 {
 		tags = append(tags, fmt.Sprintf("in all %d captures", captures))
 	} else if captures > 1 || group.Crash != nil && group.Capture != "" {
-		tags = append(tags, "in "+someOf(group.Captures))
+		tags = append(tags, "in "+terminal.List(group.Captures, maxNamedCaptures))
 	}
 	if group.Times > len(group.Captures) {
 		tags = append(tags, fmt.Sprintf("%d times", group.Times))
@@ -157,7 +157,7 @@ func (p *page) change(group Group, captures int) {
 	}
 	p.line(text)
 	p.remark("replaced by ", group.ReplacedBy)
-	p.remark("allowed: ", reasonOf(group.Allowed))
+	p.remark("allowed: ", group.Allowed.Why())
 	p.evidence(group.Change)
 	p.remark("shrunk to ", group.Shrunk)
 }
@@ -252,9 +252,9 @@ func (p *page) findings(c *compare.Comparison) {
 			colour = p.paint.Warn
 		}
 		p.line(margin + colour(fmt.Sprintf("%-11s", finding.Perturbation)) + terminal.Line(finding.Finding) +
-			p.paint.Faint("  [in "+terminal.Line(someOf(finding.Captures))+"]"))
+			p.paint.Faint("  [in "+terminal.Line(terminal.List(finding.Captures, maxNamedCaptures))+"]"))
 		p.remark("", brief(finding.Example))
-		p.remark("allowed: ", reasonOf(finding.Allowed))
+		p.remark("allowed: ", finding.Allowed.Why())
 		p.remark("shrunk to ", finding.Shrunk)
 	}
 }

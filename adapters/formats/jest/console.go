@@ -71,10 +71,14 @@ func (p *consoleParser) Line(line lines.Line) {
 	if p.state == summarised && (last || p.fits() && text != "") {
 		p.close()
 	}
-	p.crash.Line(p.emit, text)
+	if failure, found := p.crash.Line(text); found {
+		jserror.FailRun(p.emit, failure)
+	}
 	switch {
 	case last && p.state == betweenRuns:
 		p.crash.Watch()
+	case p.state == betweenRuns && isTeardownFailure(text):
+		jserror.FailRun(p.emit, result.RunError{Message: strings.Clone(text)})
 	case isHeader:
 		p.header(word, path)
 	case strings.HasPrefix(text, noTests) && p.headers == 0:
@@ -151,7 +155,7 @@ func (p *consoleParser) nothingFound(text string) {
 	if text == noTests+"0" {
 		p.emit.End(result.Ending{Complete: true, Part: true})
 	} else {
-		jserror.FailRun(p.emit, "no tests found")
+		jserror.FailRun(p.emit, result.RunError{Message: "no tests found"})
 	}
 }
 

@@ -131,3 +131,9 @@ func isObsoleteNotice(text string) bool {
 }
 
 const noTests = "No tests found, exiting with code "
+
+// TypeError: Jest: Got error running globalTeardown - /home/dev/project/down.js, reason: no
+func isTeardownFailure(text string) bool {
+	_, message, _ := strings.Cut(text, " ")
+	return strings.HasPrefix(message, "Jest: Got error running globalTeardown ")
+}

@@ -28,8 +28,8 @@ var crashPlace = regexp.MustCompile(`^(?:/|file:|node:|[A-Z]:\\).*:\d+$`)
 // Watch says that a summary has just ended.
 func (c *LateCrash) Watch() { *c = LateCrash{watching: true} }
 
-// Line takes the lines after it. A crash that other text precedes is some other program's.
-func (c *LateCrash) Line(emit result.Emit, text string) {
+// Line takes the lines after it, and returns the error at the last. A crash that other text precedes is some other program's.
+func (c *LateCrash) Line(text string) (failure result.RunError, found bool) {
 	switch {
 	case !c.watching || text == "" && c.text.Empty():
 	case c.text.Empty() && !crashPlace.MatchString(text):
@@ -38,10 +38,10 @@ func (c *LateCrash) Line(emit result.Emit, text string) {
 		var shape result.Shape
 		_, thrown, _ := strings.Cut(c.text.String(), "^\n")
 		shape.Message, shape.Trace = Split(strings.TrimSpace(thrown))
-		emit.Error(RunError("after the tests", "", shape))
-		emit.End(result.Ending{Complete: true, Part: true})
 		*c = LateCrash{}
+		return RunError("after the tests", "", shape), true
 	default:
 		c.text.AddString(text)
 	}
+	return result.RunError{}, false
 }

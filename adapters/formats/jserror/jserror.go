@@ -76,7 +76,7 @@ func IsCoverageFailure(line string) bool {
 }
 
 // FailRun reports a run that consists of one error.
-func FailRun(emit result.Emit, message string) {
-	emit.Error(result.RunError{Message: message})
+func FailRun(emit result.Emit, failure result.RunError) {
+	emit.Error(failure)
 	emit.End(result.Ending{Complete: true, Part: true})
 }

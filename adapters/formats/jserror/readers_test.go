@@ -109,3 +109,24 @@ func BenchmarkFailingNamesakes(b *testing.B) {
 		})
 	}
 }
+
+func TestWhatFollowsAGreenSummaryCanFailTheRun(t *testing.T) {
+	const (
+		tape     = "TAP version 13\nok 1 a\n\n1..1\n# tests 1\n# pass  1\n\n# ok\n\n"
+		spec     = "✔ a (1.5ms)\nℹ tests 1\nℹ pass 1\nℹ fail 0\nℹ duration_ms 5\n"
+		jest     = "PASS ./a.test.js\nTest Suites: 1 passed, 1 total\nTests:       1 passed, 1 total\nTime:        1 s\nRan all test suites.\n"
+		coverage = "ERROR: Coverage for lines (50%) does not meet global threshold (90%)\n"
+		crash    = "/app/a.js:3\n    throw Error('late')\n    ^\n\nError: late\n    at x (/app/a.js:3:1)\n\nNode.js v22.1.0\n"
+	)
+	for log, want := range map[string]result.Verdict{
+		tape + crash:                        result.VerdictFailed,
+		tape + "> app@1.0.0 docs\n" + crash: result.VerdictPassed,
+		tape + coverage:                     result.VerdictFailed,
+		spec + coverage:                     result.VerdictFailed,
+		jest + "Error: Jest: Got error running globalTeardown - /app/down.js, reason: no\n": result.VerdictFailed,
+	} {
+		if report := read(t, log); report.Verdict() != want || !report.Trusted() || report.Counts.Passed != 1 {
+			t.Errorf("%q: got %s, %s, %q", log, report.Verdict(), report.Counts, report.Reasons)
+		}
+	}
+}

@@ -95,15 +95,17 @@ func (p *consoleParser) result(line lines.Line) {
 		return
 	}
 	if !p.open {
-		p.crash.Line(p.emit, text)
+		if failure, found := p.crash.Line(text); found {
+			jserror.FailRun(p.emit, failure)
+		}
 	}
 	switch {
 	case text == "":
 	case !p.open && strings.HasPrefix(text, loadFailure):
-		jserror.FailRun(p.emit, strings.Clone(text[len(loadFailure):]))
+		jserror.FailRun(p.emit, result.RunError{Message: strings.Clone(text[len(loadFailure):])})
 	case !p.open && jserror.IsCoverageFailure(text):
 		p.End()
-		jserror.FailRun(p.emit, strings.Clone(text))
+		jserror.FailRun(p.emit, result.RunError{Message: strings.Clone(text)})
 	default:
 		if !p.open && p.blanks >= 2 && p.dots.all == 0 || !p.open && p.blanks > 0 && isDots(text) {
 			p.outline, p.tests, p.failures, p.seen, p.dots = outline{}, nil, nil, stats{}, dots{}

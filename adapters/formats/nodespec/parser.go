@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"runparity/adapters/format"
+	"runparity/adapters/formats/jserror"
 	"runparity/adapters/formats/nodetest"
 	"runparity/adapters/lines"
 	"runparity/adapters/result"
@@ -100,6 +101,8 @@ func (p *parser) other(text string) {
 			p.output.Add(text)
 		}
 	case p.state == inRecap && p.recap.locate(text):
+	case p.state >= afterSummary && jserror.IsCoverageFailure(text):
+		p.emit.Error(result.RunError{Message: strings.Clone(text)})
 	default:
 		p.output.Add(text)
 	}

@@ -2,7 +2,9 @@ package tap
 
 import (
 	"fmt"
+	"strings"
 
+	"runparity/adapters/formats/jserror"
 	"runparity/adapters/formats/nodetest"
 	"runparity/adapters/result"
 )
@@ -21,6 +23,19 @@ func (p *parser) nextDocument() {
 	}
 	p.document = newDocument()
 	p.output.Reset()
+}
+
+// afterEnd finds what fails a JavaScript producer whose stream is already complete.
+func (p *parser) afterEnd(text string) {
+	if p.crash == nil {
+		p.crash = &jserror.LateCrash{}
+		p.crash.Watch()
+	}
+	if failure, found := p.crash.Line(text); found {
+		p.emit.Error(failure)
+	} else if jserror.IsCoverageFailure(text) {
+		p.emit.Error(result.RunError{Message: strings.Clone(text)})
+	}
 }
 
 func (p *parser) closeRun(ending result.Ending) {

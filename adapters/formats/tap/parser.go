@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"strings"
 
+	"runparity/adapters/formats/jserror"
 	"runparity/adapters/formats/nodetest"
 	"runparity/adapters/lines"
 	"runparity/adapters/result"
@@ -36,6 +37,7 @@ type document struct {
 	untimed          bool     // a point lacked the " in 5ms" of bats --timing
 	unannounced      *point   // see isUnannounced
 	bats             batsStream
+	crash            *jserror.LateCrash // once it has finished
 }
 
 type parser struct {
@@ -76,6 +78,9 @@ func (p *parser) Line(line lines.Line) {
 	if text[0] == '#' {
 		p.comment(indent, strings.TrimPrefix(text[1:], " "))
 		return
+	}
+	if p.opened && p.prove == nil && p.finished() {
+		p.afterEnd(line.Text)
 	}
 	if indent == 0 && p.proveLine(line) {
 		return

@@ -155,7 +155,7 @@ func (p *parser) notice(text string) {
 	switch {
 	case p.state == betweenRuns:
 		if jserror.IsCoverageFailure(text) {
-			jserror.FailRun(p.emit, strings.Clone(text))
+			jserror.FailRun(p.emit, result.RunError{Message: strings.Clone(text)})
 		}
 	case strings.HasPrefix(text, "stdout | ") || strings.HasPrefix(text, "stderr | "):
 		p.state, p.logged = inOutput, true

@@ -49,6 +49,11 @@ func TestConsole(t *testing.T) {
 				header + "platform linux -- Python 3.12.1, pytest-8.0.0, pluggy-1.4.0\nrootdir: /app\na.py::test_a PASSED\n=== 1 passed in 0.01s ===\n",
 			"failed | 1 passed, 1 failed | a.py > test_a failed | a.py > test_a passed",
 		},
+		"too little coverage after captured output": {
+			header + "collected 1 item\n\na.py . [100%]\n=== PASSES ===\n___ test_a ___\n--- Captured stdout call ---\nhi\n" +
+				"--- coverage: platform linux, python 3.9.1-final-0 ---\nFAIL Required test coverage of 90% not reached.\n=== 1 passed in 0.01s ===\n",
+			"failed | 1 passed | FAIL Required test coverage of 90% not reached.",
+		},
 		"an expected failure in pytest 3": {
 			header + "collected 1 item\n\na.py::test_a xfail [100%]\n=== 1 xfailed in 0.01 seconds ===\n",
 			"untrusted | 1 pending | a.py > test_a pending",

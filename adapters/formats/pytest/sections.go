@@ -97,6 +97,8 @@ func (s *sections) line(line lines.Line) {
 		if s.captured || strings.HasPrefix(title, "generated ") || strings.HasPrefix(title, "coverage: ") {
 			s.close()
 		}
+		// With an older pytest-cov, only this rule ends the captured output of the last test.
+		s.captured = s.captured && !strings.HasPrefix(title, "coverage: platform ")
 	}
 	switch {
 	case s.part == inFailures && (len(s.all) == 0 || s.all[len(s.all)-1].how == errored):

@@ -25,7 +25,8 @@ type testPackage struct {
 
 type runningTest struct {
 	test   *result.Test
-	output *lines.Text
+	said   string      // its output while that is one piece, as for most tests of a large table
+	output *lines.Text // all of it, from the second piece on
 	order  int
 	paused bool
 }
@@ -39,8 +40,14 @@ func (p *testPackage) setName(name string) {
 func (p *testPackage) write(text string) { p.output.Write(text) }
 
 func (r *runningTest) write(text string) {
+	if r.output == nil && r.said == "" && len(text) < lines.MaxText {
+		r.said = strings.Clone(text)
+		return
+	}
 	if r.output == nil {
 		r.output = &lines.Text{}
+		r.output.Write(r.said)
+		r.said = ""
 	}
 	r.output.Write(text)
 }

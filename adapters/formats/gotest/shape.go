@@ -14,12 +14,14 @@ const indent = "    "
 // describe turns the output of a test that did not pass into its shape: what
 // it logged is the message, and what it printed or crashed with is the trace.
 func (r *runningTest) describe() *result.Test {
-	test, held := r.test, r.output
-	r.output = nil
-	if held == nil || test.Status == result.Passed {
+	test, output, held := r.test, r.said, r.output
+	r.said, r.output = "", nil
+	if output == "" && held == nil || test.Status == result.Passed {
 		return test
 	}
-	output := held.String()
+	if held != nil {
+		output = held.String()
+	}
 	if strings.IndexByte(output, ansi.ESC) >= 0 {
 		output = ansi.Strip(output)
 	}

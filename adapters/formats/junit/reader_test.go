@@ -92,6 +92,11 @@ func TestDocuments(t *testing.T) {
 				`<testcase name="b"><skipped message="TEST_CASE tagged with !mayfail"/><failure/></testcase></testsuite>`,
 			green, []string{"passed a", "pending b"}, "",
 		},
+		"and may forgive only one of a case's failures": {
+			`<testsuite failures="1" hostname="tbd"><testcase name="a"/>` +
+				`<testcase name="b"><skipped message="TEST_CASE tagged with !mayfail"/><failure/></testcase></testsuite>`,
+			red, []string{"passed a", "pending b"}, "1 failed",
+		},
 		"Newman counts requests": {
 			`<testsuites tests="1"><testsuite tests="2"><testcase name="a"/><testcase name="b"/></testsuite></testsuites>`, green, []string{"passed a", "passed b"}, "",
 		},

@@ -135,7 +135,10 @@ func (r *reader) readOutcome(child token, e *entry) error {
 }
 
 func (r *reader) conclude(e *entry, in *scope, seen *tally) {
-	seen.faults += e.faults
+	// The mark also stands on a case with a real failure, which only the header then tells.
+	if !e.mayFail() {
+		seen.faults += e.faults
+	}
 	if e.fault != nil && e.fault.kind == carry.DoubtMark {
 		seen.optional++
 		r.emit.Doubt(0, e.fault.message)
@@ -222,19 +225,24 @@ func (e *entry) decide() {
 	}
 }
 
+// mayFail knows Catch2's mark on a case with a failed assertion that it forgives.
+func (e *entry) mayFail() bool {
+	return e.skip != nil && e.skip.message == "TEST_CASE tagged with !mayfail"
+}
+
 // Node's todo and Catch2's !mayfail keep their <failure> beside the <skipped>.
 func (e *entry) isPending() bool {
 	if e.skip == nil {
 		return false
 	}
-	return e.skip.kind == "todo" || e.skip.message == "TEST_CASE tagged with !mayfail" ||
+	return e.skip.kind == "todo" || e.mayFail() ||
 		e.fault == nil && (e.skip.kind == "pytest.xfail" || e.status == "pending")
 }
 
 // statusOf reads an attribute of a case that holds no outcome. An unknown word is never a pass.
 func statusOf(attribute string) result.Status {
 	switch strings.ToLower(attribute) {
-	case "", "0", "run", "completed", "ok", "pass", "passed", "success", "successful", "succeeded":
+	case "", "run", "completed", "ok", "pass", "passed", "success", "successful", "succeeded":
 		return result.Passed
 	case "fail", "failed", "failure", "error", "errored", "timeout", "timedout", "aborted", "cancelled", "canceled":
 		return result.Failed

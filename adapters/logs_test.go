@@ -51,6 +51,7 @@ func TestLogsThatHoldMoreThanOneRun(t *testing.T) {
 		"make fails after a green run":             {greenTAP + "make[1]: *** [Makefile:4: test] Error 139\n", "failed: 1 passed"},
 		"unless it ignores the error":              {greenTAP + "make: [Makefile:4: clean] Error 1 (ignored)\n", "passed: 1 passed"},
 		"pnpm fails after a green run":             {greenTAP + "\u2009ELIFECYCLE\u2009 Command failed with exit code 2.\n", "failed: 1 passed"},
+		"and may state no code":                    {greenTAP + "[ELIFECYCLE] Test failed. See above for more details.\n", "failed: 1 passed"},
 		"a job is cancelled after a green run":     {greenTAP + "##[error]The operation was canceled.\n", "untrusted: 1 passed"},
 		"a prefix inside a plain run is text":      {"TAP version 13\nweb-1 | not ok 1\n12:00:00 not ok 1\nok 1 - a\n1..1\n", "passed: 1 passed"},
 	} {

@@ -19,7 +19,7 @@ const (
 	verdict
 	trailer // more counts, after the summary
 	broken  // the build or the run failed, whatever the tests did
-	exit    // its last number is an exit code
+	exit    // it ends in an exit code, or else means 1
 	stopped // the CI job was cancelled or timed out
 )
 
@@ -45,6 +45,7 @@ var patterns = []pattern{
 	// Python 3.11: "FAIL: test_miles (test_units.Units.test_miles)", "Ran 7 tests in 0.013s", "FAILED (failures=1, skipped=1)". nose writes "SKIP=1".
 	row("unittest", failure, "FAIL: ", `\w+ \([\w.]+\).*`),
 	row("unittest", failure, "ERROR: ", `\w+ \([\w.]+\).*`),
+	row("unittest", failure, "FAIL: Doctest: ", `\S+`),
 	row("unittest", total, "Ran ", `\d+ tests? in [\d.]+s`),
 	row("unittest", verdict, "OK", `(?: \([a-zA-Z ]+=\d+(?:, [a-z ]+=\d+)*\))?`),
 	row("unittest", verdict, "FAILED (", `[a-zA-Z ]+=\d+(?:, [a-z ]+=\d+)*\)`),
@@ -141,7 +142,9 @@ var patterns = []pattern{
 	row("", exit, "make", `(?:\[\d+\])?: \*\*\* \[.*\] Error \d+`),
 	row("", exit, "npm ", `(?:error|ERR!) code \d+`),
 	row("", exit, "error Command failed with exit code ", `\d+\.`),
-	row("", exit, "ELIFECYCLE", `\p{Zs}+Command failed with exit code \d+\.`),
+	row("", exit, "npm ERR! ", scriptFailed),
+	row("", exit, "ELIFECYCLE", `\p{Zs}+`+scriptFailed),
+	row("", exit, "[ELIFECYCLE] ", scriptFailed),
 
 	// A job that is stopped between two packages leaves no other trace.
 	row("", stopped, "The operation was canceled.", ``),
@@ -152,6 +155,8 @@ var patterns = []pattern{
 
 // "jar.cc:2: Failure", the one line that is known by its end
 var assertion = row("googletest", failure, "", `\S+:\d+: Failure`)
+
+const scriptFailed = `(?:Command failed with exit code \d+|Test failed\. +See above for more details)\.`
 
 const dotnetCounts = ` *- Failed: +\d+, Passed: +\d+, Skipped: +\d+, Total: +\d+(?:, Duration: .*)?`
 

@@ -3,6 +3,7 @@
 package scrape
 
 import (
+	"cmp"
 	"fmt"
 	"strconv"
 	"strings"
@@ -62,8 +63,7 @@ func (p *parser) Line(line lines.Line) {
 	switch found.role {
 	case exit:
 		p.End()
-		code, _ := strconv.Atoi(lastNumber(text)) // out of range gives the nearest limit
-		p.emit.Exit(code)
+		p.emit.Exit(exitCode(text))
 	case stopped:
 		p.End()
 		p.emit.Doubt(line.Number, "the job was stopped: "+strings.TrimPrefix(text, "##[error]"))
@@ -84,9 +84,11 @@ func (p *parser) Line(line lines.Line) {
 	}
 }
 
-func lastNumber(text string) string {
+func exitCode(text string) int {
 	text = strings.TrimRight(text, ".'")
-	return text[len(strings.TrimRight(text, "-0123456789")):]
+	stated := text[len(strings.TrimRight(text, "-0123456789")):]
+	code, _ := strconv.Atoi(cmp.Or(stated, "1")) // out of range gives the nearest limit
+	return code
 }
 
 func (p *parser) runLine(found *pattern, text string, number int) {

@@ -49,9 +49,11 @@ func TestLogsThatHoldMoreThanOneRun(t *testing.T) {
 		"a cut run after a green one":              {greenSpec + "ok 1 - a\nexit code: 0\n", "untrusted: 3 passed"},
 		"a failure after a green summary":          {greenSpec + "not ok 1 - a\n", "failed: 2 passed, 1 failed"},
 		"make fails after a green run":             {greenTAP + "make[1]: *** [Makefile:4: test] Error 139\n", "failed: 1 passed"},
+		"or its recipe crashes":                    {greenTAP + "make: *** [Makefile:4: test] Segmentation fault (core dumped)\n", "failed: 1 passed"},
 		"unless it ignores the error":              {greenTAP + "make: [Makefile:4: clean] Error 1 (ignored)\n", "passed: 1 passed"},
 		"pnpm fails after a green run":             {greenTAP + "\u2009ELIFECYCLE\u2009 Command failed with exit code 2.\n", "failed: 1 passed"},
 		"and may state no code":                    {greenTAP + "[ELIFECYCLE] Test failed. See above for more details.\n", "failed: 1 passed"},
+		"tox fails after a green run":              {greenTAP + "  evaluation failed :( (1.50 seconds)\n", "failed: 1 passed"},
 		"a job is cancelled after a green run":     {greenTAP + "##[error]The operation was canceled.\n", "untrusted: 1 passed"},
 		"a prefix inside a plain run is text":      {"TAP version 13\nweb-1 | not ok 1\n12:00:00 not ok 1\nok 1 - a\n1..1\n", "passed: 1 passed"},
 	} {

@@ -138,8 +138,9 @@ var patterns = []pattern{
 	row("", exit, "Bash exited with code '", `\d+'\.`),
 	row("", exit, "Exited with code exit status ", `\d+`),
 	row("", exit, `The command "`, `.*" (?:failed and )?exited with [1-9]\d*\.`),
-	// make, unless it adds "(ignored)", then npm, yarn and pnpm
-	row("", exit, "make", `(?:\[\d+\])?: \*\*\* \[.*\] Error \d+`),
+	// make, unless it adds "(ignored)", then tox 4, npm, yarn and pnpm
+	row("", exit, "make", `(?:\[\d+\])?: \*\*\* \[.*\] (?:Error \d+|Killed|Terminated|Aborted|Segmentation fault)(?: \(core dumped\))?`),
+	row("", exit, "evaluation failed :( (", `[\d.]+ seconds\)`),
 	row("", exit, "npm ", `(?:error|ERR!) code \d+`),
 	row("", exit, "error Command failed with exit code ", `\d+\.`),
 	row("", exit, "npm ERR! ", scriptFailed),

@@ -6,19 +6,20 @@ import (
 	"runtime/metrics"
 )
 
+// Nearly all of the heap is the report, which lives to the end. Go's default pace
+// would double the memory of a large one, so its growth between collections is capped.
 const (
-	// Nearly all of the heap is the report, which lives to the end; Go's default would double it.
-	headroomPercent = 50
-	// A small heap would be collected every few lines.
-	leastHeadroom = 20 << 20
-	// Go paces a smaller heap as one of this size.
-	leastHeap = 4 << 20
+	usualHeadroom = 24 << 20
+	// Past this the cap is lifted step by step, or CPU would grow faster than the input.
+	usualHeap = 48 << 20
 )
 
 // paceCollector sets how far the heap may grow before the next collection, and again after each.
 func paceCollector() {
-	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
-	metrics.Read(live)
-	debug.SetGCPercent(max(headroomPercent, int(100*leastHeadroom/max(leastHeap, live[0].Value.Uint64()))))
+	sample := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
+	metrics.Read(sample)
+	live := max(1, int64(sample[0].Value.Uint64()))
+	headroom := min(live, usualHeadroom+2*max(0, live-usualHeap))
+	debug.SetGCPercent(int(100 * headroom / live))
 	runtime.AddCleanup(new(*byte), func(struct{}) { paceCollector() }, struct{}{})
 }

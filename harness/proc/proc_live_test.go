@@ -94,9 +94,14 @@ func TestStoppingEndsAGroupThatIgnoresSIGTERM(t *testing.T) {
 		if !exit.Interrupted || exit.Code != nil {
 			t.Errorf("exit %+v", exit)
 		}
-		// An orphan may stay a zombie where nothing reaps it.
-		if stat, err := os.ReadFile("/proc/" + strings.TrimSpace(output) + "/stat"); err == nil && !strings.Contains(string(stat), ") Z ") {
-			t.Errorf("the child lives: %s", stat)
+		// A killed process takes a moment to die, and an orphan stays a zombie where nothing reaps it.
+		for deadline := time.Now().Add(time.Minute); ; time.Sleep(10 * time.Millisecond) {
+			stat, err := os.ReadFile("/proc/" + strings.TrimSpace(output) + "/stat")
+			if err != nil || strings.Contains(string(stat), ") Z ") {
+				break
+			} else if time.Now().After(deadline) {
+				t.Fatalf("the child lives: %s", stat)
+			}
 		}
 	})
 }

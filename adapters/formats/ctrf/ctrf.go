@@ -71,7 +71,7 @@ type reader struct {
 	tool    tool
 	summary *summary
 	extra   RunExtra
-	entry   Test // reused, since it is most of what reading would allocate
+	entry   Test // the last one read
 	todos   int  // pending tests that the summary counts as other
 }
 
@@ -105,7 +105,6 @@ func (r *reader) result(walker jsonwalk.Walker, key string) error {
 }
 
 func (r *reader) test(walker jsonwalk.Walker) error {
-	r.entry = Test{}
 	if err := walker.Read(&r.entry); err != nil {
 		return err
 	}

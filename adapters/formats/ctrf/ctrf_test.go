@@ -51,6 +51,10 @@ func TestReports(t *testing.T) {
 				`"extra":{"runparity.run":{"verdict":"passed","trusted":true,"summaryDetected":true}}}}`,
 			"verdict is passed, but what it holds makes it failed",
 		},
+		"escapes and nulls": {
+			`{"reportFormat":"CTRF","results":{` + onePass + `,"tests":[{"name":"a","st\u0061tus":"p\u0061ssed","suite":["x\ty","z"],"trace":null}]}}`,
+			`passed, 1 passed, [], ["x\ty" "z"]`,
+		},
 		"tests left out": {`{"reportFormat":"CTRF","results":{"summary":{"tests":2,"passed":1},"tests":[{"name":"a","status":"passed"}]}}`, "add up to 1"},
 		"damage":         {strings.Replace(green, `{"name":"t1"`, `{"name":t1`, 1), "untrusted, 1 passed, [line 7: damaged"},
 		"ours with a test taken out": {

@@ -12,14 +12,18 @@ const (
 	usualHeadroom = 24 << 20
 	// Past this the cap is lifted step by step, or CPU would grow faster than the input.
 	usualHeap = 48 << 20
+	// Puts the first collection at 12 MiB, which a small run never reaches.
+	startingPercent = 300
 )
 
 // paceCollector sets how far the heap may grow before the next collection, and again after each.
 func paceCollector() {
 	sample := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
 	metrics.Read(sample)
-	live := max(1, int64(sample[0].Value.Uint64()))
-	headroom := min(live, usualHeadroom+2*max(0, live-usualHeap))
-	debug.SetGCPercent(int(100 * headroom / live))
+	percent := startingPercent
+	if live := int64(sample[0].Value.Uint64()); live > 0 {
+		percent = int(100 * min(live, usualHeadroom+2*max(0, live-usualHeap)) / live)
+	}
+	debug.SetGCPercent(percent)
 	runtime.AddCleanup(new(*byte), func(struct{}) { paceCollector() }, struct{}{})
 }

@@ -25,7 +25,8 @@ type detector struct {
 	found   bool      // some format was read
 	backlog backlog
 	pkg     string
-	last    int // the number of the last line
+	noise   string // the last line that told nothing; a flood often repeats one
+	last    int    // the number of the last line
 
 	long   *lines.Text  // a line past lines.MaxLine
 	opener []lines.Line // the lines since a lone "{"
@@ -105,6 +106,9 @@ func (d *detector) detect(line lines.Line) {
 }
 
 func (d *detector) sniff(line lines.Line) (strong, weak formatSet) {
+	if line.Text == d.noise {
+		return 0, 0
+	}
 	formats := d.decoder.formats
 	if d.current != 0 && formats[d.current.first()].Sniff(line) == format.Strong {
 		return d.current, 0
@@ -116,6 +120,9 @@ func (d *detector) sniff(line lines.Line) (strong, weak formatSet) {
 		case strength == format.Weak && formats[i].New != nil:
 			weak |= only(i)
 		}
+	}
+	if strong|weak == 0 {
+		d.noise = line.Text
 	}
 	return strong, weak
 }

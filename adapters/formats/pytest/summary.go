@@ -50,12 +50,22 @@ type summary struct {
 	collectedOnly bool
 }
 
+// mayEndInTime spares most lines of a log the pattern.
+func mayEndInTime(text string) bool {
+	at := strings.LastIndex(text, " in ")
+	took := strings.TrimSpace(text[at+1:])
+	return at >= 0 && len(took) > len("in ") && isDigit(took[len("in ")]) && strings.ContainsAny(took[len(took)-1:], "s)")
+}
+
 func readSummary(text string) (summary, bool) {
 	var read summary
 	if title, ruled := ruleTitle(text, '='); ruled {
 		text, read.ruled = title, true
 	}
-	if text == "" || !isDigit(text[0]) && !strings.HasPrefix(text, "no tests ") || !strings.Contains(text, " in ") {
+	if text == "" || !isDigit(text[0]) && !strings.HasPrefix(text, "no tests ") {
+		return read, false
+	}
+	if !mayEndInTime(text) {
 		return read, false
 	}
 	match := summaryLine.FindStringSubmatch(strings.TrimRight(text, " "))

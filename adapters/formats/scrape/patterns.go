@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"strings"
 	"sync"
+	"unicode"
 )
 
 // role is what a line means for the run around it.
@@ -29,6 +30,7 @@ type pattern struct {
 	role   role
 	prefix string                // checked first; digits stands for any digit
 	line   func() *regexp.Regexp // compiled when first needed, as most never are
+	lead   func() string         // the text that must follow the prefix
 }
 
 const digits = "0"
@@ -38,7 +40,12 @@ func row(tool string, role role, prefix, rest string) pattern {
 	if prefix == digits {
 		head = `\d+`
 	}
-	return pattern{tool, role, prefix, sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("^" + head + "(?:" + rest + ")$") })}
+	line := func() *regexp.Regexp { return regexp.MustCompile("^" + head + "(?:" + rest + ")$") }
+	lead := func() string {
+		literal, _ := regexp.MustCompile(rest).LiteralPrefix()
+		return literal
+	}
+	return pattern{tool, role, prefix, sync.OnceValue(line), sync.OnceValue(lead)}
 }
 
 var patterns = []pattern{
@@ -165,6 +172,13 @@ const longestLine = 1 << 10
 
 var logLevels = [...]string{"[INFO] ", "[WARNING] ", "[ERROR] ", "[info] ", "[error] "}
 
+func (p *pattern) opens(line string) bool {
+	if p.prefix == digits {
+		return strings.HasPrefix(strings.TrimLeftFunc(line, unicode.IsDigit), p.lead())
+	}
+	return strings.HasPrefix(line, p.prefix)
+}
+
 // match returns the pattern of a line, or nil, and the line without its margin.
 func match(line string) (*pattern, string) {
 	if line == "" || len(line) > longestLine {
@@ -186,7 +200,7 @@ func match(line string) (*pattern, string) {
 		first = digits[0]
 	}
 	for i := range patterns {
-		if p := &patterns[i]; p.prefix[0] == first && (p.prefix == digits || strings.HasPrefix(line, p.prefix)) && p.line().MatchString(line) {
+		if p := &patterns[i]; p.prefix[0] == first && p.opens(line) && p.line().MatchString(line) {
 			return p, line
 		}
 	}

@@ -30,8 +30,8 @@ type Format struct {
 	Carries    result.Field // the fields of a shape that it states as any other format of its runner would
 
 	// Sniff sees every line between runs, so it checks a prefix before any
-	// pattern. For a JSON document that spans lines it sees the opening lines
-	// joined into one. A document is recognised only by a strong line.
+	// pattern, and it goes by the text alone. For a JSON document that spans lines it
+	// sees the opening lines joined into one. A document is recognised only by a strong line.
 	Sniff func(lines.Line) Strength
 
 	// New returns a parser for a stream of lines. It is first given the recent

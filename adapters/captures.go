@@ -109,7 +109,7 @@ func Combine(recording *capture.Recording, parts []*result.Report) *result.Repor
 	if len(parts) == 0 {
 		report.Reasons = append(report.Reasons, "no process was started")
 	}
-	report.Mode, report.TTY = string(recording.Cell.Mode), string(recording.Cell.TTY)
+	report.Mode, report.TTY = string(recording.Cell.Mode()), string(recording.Cell.TTY())
 	report.Started, report.Duration = recording.Started, recording.Duration
 	if recording.RunnerVersion != "" {
 		report.RunnerVersion = recording.RunnerVersion

@@ -15,7 +15,7 @@ import (
 
 	"runparity/adapters"
 	"runparity/adapters/result"
-	"runparity/adapters/truth"
+	"runparity/parity/cases/truth"
 )
 
 // recorded is a case of fixtures/cases.

@@ -15,8 +15,8 @@ import (
 
 	"runparity/adapters/capture"
 	"runparity/adapters/result"
+	"runparity/adapters/sys/proc"
 	"runparity/harness/attach"
-	"runparity/harness/proc"
 	"runparity/harness/runners/plan"
 )
 
@@ -128,8 +128,8 @@ func (w *wrapper) planCall(ctx context.Context, call *Call, shim *attach.Shim) (
 	if !wanted {
 		return nil, nil, nil
 	}
-	if options.Cell.TTY = capture.Pipe; shim.Stdout.Terminal {
-		options.Cell.TTY = capture.PTY
+	if options.Cell[capture.TTYAxis] = string(capture.Pipe); shim.Stdout.Terminal {
+		options.Cell[capture.TTYAxis] = string(capture.PTY)
 	}
 	if call.relayed {
 		options.Liberty = max(options.Liberty, plan.Piped)

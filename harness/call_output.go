@@ -6,8 +6,8 @@ import (
 	"sync"
 
 	"runparity/adapters/capture"
+	"runparity/adapters/sys/proc"
 	"runparity/harness/attach"
-	"runparity/harness/proc"
 	"runparity/harness/runners/plan"
 )
 

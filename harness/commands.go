@@ -9,8 +9,8 @@ import (
 	"strings"
 
 	"runparity/adapters/result"
-	"runparity/adapters/shell"
-	"runparity/harness/proc"
+	"runparity/adapters/sys/proc"
+	"runparity/adapters/sys/shell"
 	"runparity/harness/runners/plan"
 )
 

@@ -2,7 +2,7 @@ package harness
 
 import (
 	"runparity/adapters/capture"
-	"runparity/harness/proc"
+	"runparity/adapters/sys/proc"
 	"runparity/harness/runners/plan"
 )
 

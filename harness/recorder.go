@@ -18,7 +18,7 @@ import (
 	"runparity/adapters/capture"
 	"runparity/adapters/result"
 	"runparity/adapters/secret"
-	"runparity/harness/proc"
+	"runparity/adapters/sys/proc"
 	"runparity/harness/runners/plan"
 )
 
@@ -207,7 +207,7 @@ func (r *recorder) start(ctx context.Context, process plan.Process, console *spo
 func (r *recorder) specOf(process plan.Process, output io.Writer) proc.Spec {
 	return proc.Spec{
 		Argv: process.Argv, Dir: cmp.Or(process.Dir, r.suite.Dir), Env: slices.Concat(r.env, process.Env),
-		PTY: r.options.Cell.TTY == capture.PTY, Output: output,
+		PTY: r.options.Cell.TTY() == capture.PTY, Output: output,
 	}
 }
 

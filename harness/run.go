@@ -12,9 +12,9 @@ import (
 
 	"runparity/adapters"
 	"runparity/adapters/capture"
-	"runparity/adapters/cleanup"
 	"runparity/adapters/result"
-	"runparity/harness/proc"
+	"runparity/adapters/sys/cleanup"
+	"runparity/adapters/sys/proc"
 	"runparity/harness/runners/plan"
 )
 
@@ -88,8 +88,8 @@ func newScratch() (string, error) {
 // Run runs a suite in one cell. A timeout or a cancelled ctx still gives an
 // outcome, with what was seen. An error means that the cell could not start.
 func Run(ctx context.Context, suite Suite, options Options) (*Outcome, error) {
-	options.Cell.TTY = cmp.Or(options.Cell.TTY, capture.Pipe)
-	if options.Cell.TTY == capture.PTY {
+	options.Cell[capture.TTYAxis] = string(cmp.Or(options.Cell.TTY(), capture.Pipe))
+	if options.Cell.TTY() == capture.PTY {
 		if err := proc.CheckPTY(); err != nil {
 			return nil, err
 		}
@@ -123,7 +123,7 @@ func (e maskedError) Unwrap() error { return e.cause }
 
 func (o *Outcome) record(ctx context.Context, r *recorder) error {
 	suite, options := r.suite, r.options
-	r.env = slices.Concat(terminalEnv(options.Cell.TTY, r.request.Command), r.env)
+	r.env = slices.Concat(terminalEnv(options.Cell.TTY(), r.request.Command), r.env)
 	o.Recording = &capture.Recording{
 		Command: suite.Typed(), Dir: suite.Dir, Cell: options.Cell, Runner: r.runner.Name,
 		Env: shapingEnv(proc.Environ(r.env)), Started: time.Now(),

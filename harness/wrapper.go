@@ -13,9 +13,9 @@ import (
 	"runparity/adapters"
 	"runparity/adapters/capture"
 	"runparity/adapters/result"
-	"runparity/adapters/shell"
+	"runparity/adapters/sys/proc"
+	"runparity/adapters/sys/shell"
 	"runparity/harness/attach"
-	"runparity/harness/proc"
 	"runparity/harness/runners/plan"
 )
 
@@ -118,7 +118,7 @@ func (w *wrapper) runWithShims(ctx context.Context, spec proc.Spec) (capture.Exi
 
 // needsRunner reports whether the run is to differ from the command as typed, which only an attached runner can do.
 func (w *wrapper) needsRunner() bool {
-	return w.options.Cell.Mode != capture.AsTyped || w.options.Shard.Count > 0 || w.options.Tests != nil
+	return w.options.Cell.Mode() != capture.AsTyped || w.options.Shard.Count > 0 || w.options.Tests != nil
 }
 
 // ranUnattached reports whether some tests ran in no known runner.
@@ -141,7 +141,7 @@ func (o *Outcome) checkReach(w *wrapper, exit capture.Exit) error {
 	if exit.Code != nil && *exit.Code != 0 {
 		none = fmt.Sprintf("it exited with code %d, and %s", *exit.Code, none)
 	}
-	mode, shard := w.options.Cell.Mode, w.options.Shard
+	mode, shard := w.options.Cell.Mode(), w.options.Shard
 	switch {
 	case exit.Code == nil: // it was stopped
 	case shard.Count > 0 && (len(w.calls) == 0 || o.ranUnattached() && w.suite.Format == ""):
@@ -160,7 +160,7 @@ func (o *Outcome) checkReach(w *wrapper, exit capture.Exit) error {
 func (o *Outcome) nameRunners(w *wrapper) {
 	switch program := w.name(); {
 	case w.ranAsTyped(o):
-		o.Recording.Cell.Mode = capture.AsTyped
+		o.Recording.Cell[capture.ModeAxis] = string(capture.AsTyped)
 		if w.suite.Format == "" {
 			o.Note = "no known runner ran tests behind " + program + ", so its console was read"
 		}

@@ -55,6 +55,10 @@ func fill(value reflect.Value, random *rand.Rand, texts []string) {
 			value.Set(reflect.Append(value, reflect.Zero(value.Type().Elem())))
 			fill(value.Index(value.Len()-1), random, texts)
 		}
+	case reflect.Array:
+		for i := range value.Len() {
+			fill(value.Index(i), random, texts)
+		}
 	case reflect.Map:
 		value.Set(reflect.ValueOf(map[string]string{"TERM": texts[random.IntN(len(texts))]}))
 	default:

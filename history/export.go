@@ -14,7 +14,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
-	"runparity/adapters/atomicfile"
+	"runparity/adapters/sys/atomicfile"
 )
 
 // Export writes one or more runs to a bundle at path, whole or not at all. It replaces only another bundle.

@@ -48,7 +48,7 @@ func reportOf(outcomes string) *result.Report {
 
 func recordingOf(console string) *capture.Recording {
 	return &capture.Recording{
-		Command: []string{"prove"}, Dir: "/shop", Cell: capture.Cell{TTY: capture.Pipe}, Started: time.Now(),
+		Command: []string{"prove"}, Dir: "/shop", Cell: capture.CellOf(capture.AsTyped, capture.Pipe), Started: time.Now(),
 		Captures: []capture.Capture{{Console: capture.Bytes(console), Exit: capture.Exit{Code: new(0)}}},
 	}
 }
@@ -62,7 +62,7 @@ func put(h *History, meta Meta, outcomes string, edits ...func(*capture.Recordin
 	return must(h.Add(meta, recording, reportOf(outcomes)))
 }
 
-func onPTY(recording *capture.Recording) { recording.Cell.TTY = capture.PTY }
+func onPTY(recording *capture.Recording) { recording.Cell[capture.TTYAxis] = string(capture.PTY) }
 
 func running(command string) func(*capture.Recording) {
 	return func(recording *capture.Recording) { recording.Command = []string{command} }

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"runparity/adapters/result"
-	"runparity/adapters/terminal"
+	"runparity/adapters/view/terminal"
 )
 
 // The index answers questions across runs without opening their reports.

@@ -72,7 +72,7 @@ func suiteOf(report *result.Report, path string, inPipeline bool) string {
 func readLog(recording *capture.Recording, runs result.Runs) (*result.Report, error) {
 	report, err := adapters.ReadCapture(recording.Captures[0], runs)
 	if err == nil {
-		report.Mode, report.TTY = string(recording.Cell.Mode), string(recording.Cell.TTY)
+		report.Mode, report.TTY = string(recording.Cell.Mode()), string(recording.Cell.TTY())
 	}
 	return report, err
 }

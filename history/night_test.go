@@ -18,7 +18,7 @@ func runsFrom(words string) []*Run {
 	for i, word := range strings.Fields(words) {
 		facts := strings.Split(word, ",")
 		run := &Run{ID: int64(i + 1), UID: fmt.Sprint(i + 1), Meta: Meta{Label: "nightly", Group: fmt.Sprint("invocation", i)}}
-		run.Dir, run.Cell.Variant, run.Command = "/shop", facts[0], []string{"prove"}
+		run.Dir, run.Cell[capture.VariantAxis], run.Command = "/shop", facts[0], []string{"prove"}
 		fields := map[string]*string{
 			"import": &run.Import, "invocation": &run.Group, "pipeline": &run.Night, "commit": &run.Commit, "edits": &run.Edits,
 			"label": &run.Label, "command": &run.Command[0],
@@ -97,7 +97,7 @@ func TestAPruneDropsANightWholeOrNotAtAll(t *testing.T) {
 				meta = Meta{Label: "nightly"}
 			}
 			put(h, meta, "a:p", func(recording *capture.Recording) {
-				recording.Started, recording.Cell.Variant = start.Add(time.Duration(i)*time.Minute), fmt.Sprint(i%cells)
+				recording.Started, recording.Cell[capture.VariantAxis] = start.Add(time.Duration(i)*time.Minute), fmt.Sprint(i%cells)
 				recording.Captures[0].Console = noise(30_000)
 			})
 		}

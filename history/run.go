@@ -120,7 +120,7 @@ const runColumns = `uid, label, group_id, shard, shards, partial, git_commit, di
 func (r *Run) fields() []any {
 	return []any{
 		&r.UID, &r.Label, &r.Group, &r.Shard.Index, &r.Shard.Count, &r.Partial, &r.Commit, &r.Dirty, &r.Sources, &r.Folder,
-		inJSON(&r.Command), &r.Dir, &r.Cell.Mode, &r.Cell.TTY, &r.Cell.Variant, &r.Runner, &r.RunnerVersion, inJSON(&r.Env),
+		inJSON(&r.Command), &r.Dir, &r.Cell[capture.ModeAxis], &r.Cell[capture.TTYAxis], &r.Cell[capture.VariantAxis], &r.Runner, &r.RunnerVersion, inJSON(&r.Env),
 		timeColumn{&r.Started}, &r.Duration,
 		&r.Verdict, &r.Counts.Passed, &r.Counts.Failed, &r.Counts.Skipped, &r.Counts.Pending, &r.Counts.Other,
 		&r.Shard.Listing, &r.Edits, &r.Night, &r.Import,

@@ -116,7 +116,7 @@ func merge(shards []Incoming, notBefore time.Time) Incoming {
 		if merged.incomplete {
 			report.Reasons = append(report.Reasons, missingShards(shards, count))
 		}
-		report.Mode, report.TTY, report.Started, report.Duration = string(run.Cell.Mode), string(run.Cell.TTY), run.Started, run.Duration
+		report.Mode, report.TTY, report.Started, report.Duration = string(run.Cell.Mode()), string(run.Cell.TTY()), run.Started, run.Duration
 		return report, nil
 	}
 	return merged

@@ -11,8 +11,8 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"runparity/adapters/capture"
-	"runparity/adapters/casefolder"
 	"runparity/adapters/result"
+	"runparity/parity/cases"
 )
 
 // The files of version 1 are never written again: they stand for those that users have.
@@ -24,7 +24,7 @@ func runOfVersionOne() (Meta, *capture.Recording, *result.Report) {
 	started := time.Date(2026, 3, 1, 2, 30, 0, 5, time.UTC)
 	meta := Meta{Label: "nightly", Group: "night", Commit: commit, Dirty: true, Sources: "5e1f", Folder: "shop"}
 	recording := &capture.Recording{
-		Command: []string{"prove", "-v"}, Dir: "/home/dev/project/shop", Cell: capture.Cell{Mode: capture.Multi, TTY: capture.PTY, Variant: "new"},
+		Command: []string{"prove", "-v"}, Dir: "/home/dev/project/shop", Cell: capture.CellOf(capture.Multi, capture.PTY).With(capture.VariantAxis, "new"),
 		Runner: "prove", RunnerVersion: "3.48", Env: map[string]string{"TERM": "xterm"}, Started: started, Duration: 1500 * time.Millisecond,
 		Captures: []capture.Capture{{
 			Name: "t/cart.t", Command: []string{"prove", "-v", "t/cart.t"}, Formats: []string{"tap"}, Exit: capture.Exit{Code: new(1)},
@@ -93,8 +93,8 @@ func TestVersionOneOpensWhole(t *testing.T) {
 		checkHistory(t, h)
 	})
 	t.Run("capture", func(t *testing.T) {
-		saved := must(casefolder.Read(versionOne + "/capture"))
-		want := casefolder.Cases("", recording)[0]
+		saved := must(cases.Read(versionOne + "/capture"))
+		want := cases.Of("", recording)[0]
 		want.Name, want.Folder, want.Expect = saved.Name, saved.Folder, saved.Expect
 		if diff := cmp.Diff(want, saved, sameBytes); diff != "" || saved.Expect.IsApproved() || len(saved.Expect.Tests) != 2 {
 			t.Errorf("%s\nwith the truth %+v", diff, saved.Expect)

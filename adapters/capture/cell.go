@@ -2,8 +2,57 @@ package capture
 
 import (
 	"fmt"
+	"slices"
 	"strings"
+
+	"github.com/go-json-experiment/json"
 )
+
+// Axis is one way in which two runs of a suite can differ.
+type Axis int
+
+// The axes, in the order in which a cell's name has them.
+const (
+	ModeAxis Axis = iota
+	TTYAxis
+	VariantAxis
+	axisCount
+)
+
+// axisTable is all that flags, causes and stored files know of an axis.
+var axisTable = [axisCount]struct {
+	name   string
+	values []string // none for an axis whose values users name
+}{
+	ModeAxis:    {"mode", []string{string(Single), string(Multi)}},
+	TTYAxis:     {"tty", []string{string(Pipe), string(PTY)}},
+	VariantAxis: {name: "variant"},
+}
+
+// Axes lists every axis.
+func Axes() []Axis {
+	axes := make([]Axis, axisCount)
+	for i := range axes {
+		axes[i] = Axis(i)
+	}
+	return axes
+}
+
+// GridAxes lists the axes as a grid nests them, outermost first: each row has a mode, and each column a tty.
+func GridAxes() []Axis { return append(Axes()[VariantAxis:], ModeAxis, TTYAxis) }
+
+func (a Axis) String() string { return axisTable[a].name }
+
+// Values lists all that the axis can be, or nothing if users name its values.
+func (a Axis) Values() []string { return slices.Clone(axisTable[a].values) }
+
+// Check fails on a word that is no value of the axis.
+func (a Axis) Check(word string) error {
+	if values := a.Values(); values != nil && !slices.Contains(values, word) {
+		return fmt.Errorf("unknown %s %q: use %s", a, word, strings.Join(values, " or "))
+	}
+	return nil
+}
 
 // Mode is how a suite is spread over processes.
 type Mode string
@@ -24,44 +73,89 @@ const (
 	PTY  TTY = "pty"
 )
 
-// Cell is one combination of the axes along which a suite is run.
-type Cell struct {
-	Mode    Mode   `json:"mode,omitempty"`
-	TTY     TTY    `json:"tty,omitempty"`
-	Variant string `json:"variant,omitempty"`
+// Cell is one value for each axis. An empty value leaves that axis as the command has it.
+type Cell [axisCount]string
+
+// CellOf returns the cell that has only a mode and a tty.
+func CellOf(mode Mode, tty TTY) Cell { return Cell{ModeAxis: string(mode), TTYAxis: string(tty)} }
+
+// Mode returns the value of ModeAxis.
+func (c Cell) Mode() Mode { return Mode(c[ModeAxis]) }
+
+// TTY returns the value of TTYAxis.
+func (c Cell) TTY() TTY { return TTY(c[TTYAxis]) }
+
+// With returns the cell with another value for one axis.
+func (c Cell) With(axis Axis, value string) Cell {
+	c[axis] = value
+	return c
 }
 
-// String names the cell by the axes that it has, as in "single/pty/node25".
-func (c Cell) String() string {
-	var axes []string
-	for _, value := range []string{string(c.Mode), string(c.TTY), c.Variant} {
-		if value != "" {
-			axes = append(axes, value)
+// Join names the values that the cell has for some axes.
+func (c Cell) Join(axes []Axis, separator string) string {
+	var values []string
+	for _, axis := range axes {
+		if c[axis] != "" {
+			values = append(values, c[axis])
 		}
 	}
-	return strings.Join(axes, "/")
+	return strings.Join(values, separator)
 }
 
-// ParseMode reads a mode as users spell it.
-func ParseMode(word string) (Mode, error) {
-	if mode := Mode(word); mode == Single || mode == Multi {
-		return mode, nil
+// String names the cell, as in "single/pty/node25".
+func (c Cell) String() string { return c.Join(Axes(), "/") }
+
+// MarshalJSON gives an object with a key for each axis that has a value.
+func (c Cell) MarshalJSON() ([]byte, error) {
+	named := map[string]string{}
+	for axis, value := range c {
+		if value != "" {
+			named[Axis(axis).String()] = value
+		}
 	}
-	return "", fmt.Errorf("unknown mode %q: use single or multi", word)
+	return json.Marshal(named, json.Deterministic(true))
 }
 
-// ParseTTY reads a kind of output as users spell it.
-func ParseTTY(word string) (TTY, error) {
-	if tty := TTY(word); tty == Pipe || tty == PTY {
-		return tty, nil
+// UnmarshalJSON reads what MarshalJSON gives.
+func (c *Cell) UnmarshalJSON(text []byte) error {
+	var named map[string]string
+	err := json.Unmarshal(text, &named)
+	for axis := range c {
+		c[axis] = named[Axis(axis).String()]
 	}
-	return "", fmt.Errorf("unknown tty %q: use pipe or pty", word)
+	return err
 }
 
-// FourCells is both modes, each on a pipe and on a pty.
-func FourCells() []Cell {
-	return []Cell{{Mode: Single, TTY: Pipe}, {Mode: Single, TTY: PTY}, {Mode: Multi, TTY: Pipe}, {Mode: Multi, TTY: PTY}}
+// Grid is the values to try for each axis. An axis with none is left as the command has it.
+type Grid [axisCount][]string
+
+// FullGrid has every value of the axes whose values are fixed.
+func FullGrid() (grid Grid) {
+	for axis := range grid {
+		grid[axis] = Axis(axis).Values()
+	}
+	return grid
 }
 
-// TypedCells is the command as typed, on a pipe and on a pty.
-func TypedCells() []Cell { return []Cell{{TTY: Pipe}, {TTY: PTY}} }
+// Cells returns every combination, row by row.
+func (g Grid) Cells() []Cell {
+	cells := []Cell{{}}
+	for _, axis := range GridAxes() {
+		var crossed []Cell
+		for _, cell := range cells {
+			for _, value := range g[axis] {
+				crossed = append(crossed, cell.With(axis, value))
+			}
+		}
+		if crossed != nil {
+			cells = crossed
+		}
+	}
+	return cells
+}
+
+// WithoutModes returns the grid for a command that can only run as it is typed.
+func (g Grid) WithoutModes() Grid {
+	g[ModeAxis] = nil
+	return g
+}

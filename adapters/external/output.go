@@ -1,4 +1,4 @@
-// Package external runs users' parsers as commands, and reads whatever they print.
+// Package external reads whatever a user's parser prints.
 package external
 
 import (

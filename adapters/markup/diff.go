@@ -6,7 +6,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"runparity/adapters/textdiff"
+	"runparity/adapters/view/textdiff"
 )
 
 // Diff shows two texts side by side, and marks where a changed line differs.

@@ -4,7 +4,7 @@ package markup
 import (
 	"strings"
 
-	"runparity/adapters/terminal"
+	"runparity/adapters/view/terminal"
 )
 
 // Besides CommonMark's own marks, GitHub acts on table bars, $math$, @mentions, #issues and :emoji:.

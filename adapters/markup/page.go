@@ -9,7 +9,7 @@ import (
 	"io"
 	"strings"
 
-	"runparity/adapters/terminal"
+	"runparity/adapters/view/terminal"
 )
 
 var (

@@ -10,7 +10,7 @@ import (
 	"runparity/adapters/capture"
 	"runparity/adapters/formats/carry"
 	"runparity/adapters/result"
-	"runparity/adapters/terminal"
+	"runparity/adapters/view/terminal"
 )
 
 // hooks are all that a reporter is. Each may be nil. None checks its writes: the base does.

@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"runparity/adapters/result"
-	"runparity/adapters/terminal"
+	"runparity/adapters/view/terminal"
 )
 
 const (

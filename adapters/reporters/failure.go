@@ -5,8 +5,8 @@ import (
 	"strings"
 
 	"runparity/adapters/result"
-	"runparity/adapters/terminal"
-	"runparity/adapters/textdiff"
+	"runparity/adapters/view/terminal"
+	"runparity/adapters/view/textdiff"
 )
 
 // account is a failure's description, message and trace, without what a later one repeats.

@@ -4,7 +4,7 @@ import (
 	"errors"
 	"io"
 
-	"runparity/adapters/target"
+	"runparity/adapters/sys/target"
 )
 
 // file is the FILE of -r NAME=FILE, or standard output.

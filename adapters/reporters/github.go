@@ -6,9 +6,9 @@ import (
 	"os"
 	"strings"
 
-	"runparity/adapters/checkout"
+	"runparity/adapters/reporters/checkout"
 	"runparity/adapters/result"
-	"runparity/adapters/terminal"
+	"runparity/adapters/view/terminal"
 )
 
 // The escapes of GitHub's workflow commands, as in @actions/core.

@@ -11,8 +11,8 @@ import (
 	"sync/atomic"
 	"time"
 
-	"runparity/adapters/cleanup"
-	"runparity/adapters/shell"
+	"runparity/adapters/sys/cleanup"
+	"runparity/adapters/sys/shell"
 )
 
 const (

@@ -4,7 +4,7 @@ package reporters
 import (
 	"slices"
 
-	"runparity/adapters/target"
+	"runparity/adapters/sys/target"
 )
 
 // entry is one line of the registry.

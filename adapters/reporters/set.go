@@ -12,8 +12,8 @@ import (
 	"runparity/adapters/capture"
 	"runparity/adapters/result"
 	"runparity/adapters/secret"
-	"runparity/adapters/target"
-	"runparity/adapters/terminal"
+	"runparity/adapters/sys/target"
+	"runparity/adapters/view/terminal"
 )
 
 // Setting is what a reporter may know of its surroundings.

@@ -10,7 +10,7 @@ import (
 	"runparity/adapters/capture"
 	"runparity/adapters/formats/carry"
 	"runparity/adapters/result"
-	"runparity/adapters/terminal"
+	"runparity/adapters/view/terminal"
 )
 
 // What the reporters for people say alike. None of it is escaped yet.
@@ -92,7 +92,7 @@ func (s *summary) provenance() string {
 	if s.Format != "" {
 		parts = append(parts, fmt.Sprintf("%s, %s", s.Format, s.Confidence))
 	}
-	if cell := (capture.Cell{Mode: capture.Mode(s.Mode), TTY: capture.TTY(s.TTY)}).String(); cell != "" {
+	if cell := (capture.CellOf(capture.Mode(s.Mode), capture.TTY(s.TTY))).String(); cell != "" {
 		parts = append(parts, cell)
 	}
 	if s.ExitCode != nil {

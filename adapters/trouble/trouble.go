@@ -10,7 +10,7 @@ import (
 	"slices"
 	"strings"
 
-	"runparity/adapters/terminal"
+	"runparity/adapters/view/terminal"
 )
 
 // Sign is what a line tells.

@@ -11,8 +11,8 @@ import (
 	"strings"
 	"testing"
 
+	"runparity/adapters/sys/proc"
 	"runparity/fixtures/live"
-	"runparity/harness/proc"
 )
 
 // Each test below notes in ran.txt that it ran, with what it saw of $SEEN. One that is named bad fails.

@@ -10,13 +10,13 @@ import (
 	"path/filepath"
 	"time"
 
-	"runparity/adapters/atomicfile"
 	"runparity/adapters/capture"
 	"runparity/adapters/formats/checkevents"
 	"runparity/adapters/formats/ctrf"
 	"runparity/adapters/reporters"
 	"runparity/adapters/result"
-	"runparity/adapters/target"
+	"runparity/adapters/sys/atomicfile"
+	"runparity/adapters/sys/target"
 )
 
 const eventsVariable = "FG_CHECK_EVENTS_PATH"

@@ -7,9 +7,9 @@ import (
 	"time"
 
 	"runparity/adapters/formats/checkevents"
-	"runparity/adapters/progress"
 	"runparity/adapters/result"
-	"runparity/adapters/shell"
+	"runparity/adapters/sys/shell"
+	"runparity/adapters/view/progress"
 	"runparity/harness"
 	"runparity/harness/runners/plan"
 	"runparity/history"

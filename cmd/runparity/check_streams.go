@@ -9,8 +9,8 @@ import (
 
 	"runparity/adapters/formats/checkevents"
 	"runparity/adapters/result"
+	"runparity/adapters/sys/proc"
 	"runparity/harness"
-	"runparity/harness/proc"
 )
 
 // All of a phase's run_started come before its other events, but a wrapper's runners are known only

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"runparity/adapters/result"
-	"runparity/adapters/terminal"
+	"runparity/adapters/view/terminal"
 )
 
 const maxSummaryFailures = 10

@@ -13,11 +13,11 @@ import (
 
 	"github.com/urfave/cli/v3"
 
-	"runparity/adapters/cleanup"
-	"runparity/adapters/shell"
-	"runparity/adapters/terminal"
+	"runparity/adapters/sys/cleanup"
+	"runparity/adapters/sys/proc"
+	"runparity/adapters/sys/shell"
+	"runparity/adapters/view/terminal"
 	"runparity/fixtures/demo"
-	"runparity/harness/proc"
 )
 
 func (a *app) demoCommand() *cli.Command {

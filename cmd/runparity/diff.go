@@ -15,11 +15,11 @@ import (
 
 	"runparity/adapters"
 	"runparity/adapters/capture"
-	"runparity/adapters/casefolder"
-	"runparity/adapters/cleanup"
 	"runparity/adapters/external"
 	"runparity/adapters/secret"
+	"runparity/adapters/sys/cleanup"
 	"runparity/history"
+	"runparity/parity/cases"
 	"runparity/parity/compare"
 	"runparity/parity/pages"
 	"runparity/parity/render"
@@ -119,7 +119,7 @@ func (s *diffSide) load(stdin io.Reader, cmd *cli.Command, reading external.Read
 		return err
 	case info.IsDir():
 		// A label may well be the name of a folder, such as test or main.
-		saved, err := casefolder.Read(s.label)
+		saved, err := cases.Read(s.label)
 		if err != nil {
 			if runErr := s.readRun(cmd, reading); runErr == nil {
 				return nil
@@ -160,7 +160,7 @@ func (s *diffSide) readOnce(pipe io.Reader, reading external.Reading) error {
 	return s.read(spool.Blob(), reading)
 }
 
-func (s *diffSide) readCase(saved *casefolder.Case, reading external.Reading) error {
+func (s *diffSide) readCase(saved *cases.Case, reading external.Reading) error {
 	if err := saved.Mask(s.secrets); err != nil {
 		return err
 	}

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"slices"
@@ -92,12 +93,11 @@ func cellFlags() []cli.Flag {
 }
 
 func cellOf(cmd *cli.Command) (cell capture.Cell, err error) {
-	if cmd.IsSet("mode") {
-		if cell.Mode, err = capture.ParseMode(cmd.String("mode")); err != nil {
-			return cell, err
+	for _, axis := range capture.Axes() {
+		if cell[axis] = cmd.String(axis.String()); cmd.IsSet(axis.String()) {
+			err = cmp.Or(err, axis.Check(cell[axis]))
 		}
 	}
-	cell.TTY, err = capture.ParseTTY(cmd.String("tty"))
 	return cell, err
 }
 

@@ -11,8 +11,8 @@ import (
 
 	"runparity/adapters/capture"
 	"runparity/adapters/result"
+	"runparity/adapters/sys/proc"
 	"runparity/harness"
-	"runparity/harness/proc"
 	"runparity/harness/runners/plan"
 	"runparity/history"
 	"runparity/parity/compare"
@@ -133,12 +133,12 @@ func (a *app) investigate(ctx context.Context, cmd *cli.Command, storeErr *error
 
 // cellsToTry returns the main cell, and then every other that the runner may have.
 func (s *chosenSuite) cellsToTry(main capture.Cell) []capture.Cell {
-	others := capture.FourCells()
+	others := capture.FullGrid().Cells()
 	if s.IsWrapper() && len(s.calls) == 0 {
-		others = capture.TypedCells()
+		others = capture.FullGrid().WithoutModes().Cells()
 	}
 	return append([]capture.Cell{main}, slices.DeleteFunc(others, func(cell capture.Cell) bool {
-		return cell == main || cell.TTY == capture.PTY && proc.CheckPTY() != nil
+		return cell == main || cell.TTY() == capture.PTY && proc.CheckPTY() != nil
 	})...)
 }
 

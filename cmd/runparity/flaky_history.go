@@ -12,7 +12,7 @@ import (
 
 	"runparity/adapters/capture"
 	"runparity/adapters/result"
-	"runparity/adapters/terminal"
+	"runparity/adapters/view/terminal"
 	"runparity/cmd/runparity/config"
 	"runparity/harness"
 	"runparity/history"
@@ -97,10 +97,10 @@ func findingOf(cmd *cli.Command, flake history.Flake, timeline history.Timeline)
 // investigation is the command that looks into a stored failure.
 func investigation(test *result.Test, run *history.Run, flags ...string) string {
 	words := append([]string{ownName(), "flaky"}, flags...)
-	if run.Cell.Mode != capture.AsTyped {
-		words = append(words, "--mode", string(run.Cell.Mode))
+	if run.Cell.Mode() != capture.AsTyped {
+		words = append(words, "--mode", string(run.Cell.Mode()))
 	}
-	if run.Cell.TTY == capture.PTY {
+	if run.Cell.TTY() == capture.PTY {
 		words = append(words, "--tty", string(capture.PTY))
 	}
 	// A part of a name will do, and a dash would begin a flag.

@@ -22,8 +22,8 @@ func (s *chosenSuite) reproduce(ctx context.Context, finding *flaky.Finding, hid
 	}
 	trial := finding.Trial
 	prefix := []string{ownName(), "run"}
-	if trial.Cell.TTY == capture.PTY || finding.NeedsPipe {
-		prefix = append(prefix, "--tty", string(trial.Cell.TTY))
+	if trial.Cell.TTY() == capture.PTY || finding.NeedsPipe {
+		prefix = append(prefix, "--tty", string(trial.Cell.TTY()))
 	}
 	if finding.Repeats > 1 {
 		prefix = append(prefix, "--repeat", strconv.Itoa(finding.Repeats), "--until-failure")
@@ -31,7 +31,7 @@ func (s *chosenSuite) reproduce(ctx context.Context, finding *flaky.Finding, hid
 	if s.options.Timeout > 0 && (len(prefix) > 2 || trial.Tests == nil || finding.Test.RawStatus() == result.Unfinished) {
 		prefix = append(prefix, "--timeout", s.options.Timeout.String())
 	}
-	if mode := trial.Cell.Mode; trial.Tests == nil && (mode == capture.Multi || mode == capture.Single && s.IsWrapper()) {
+	if mode := trial.Cell.Mode(); trial.Tests == nil && (mode == capture.Multi || mode == capture.Single && s.IsWrapper()) {
 		// A process for each file or test is too much to spell out, and a wrapper takes no flag for a mode.
 		prefix = append(prefix, "--mode", string(mode))
 		for _, glob := range s.Globs {

@@ -12,7 +12,7 @@ import (
 	"runparity/adapters"
 	"runparity/adapters/format"
 	"runparity/adapters/result"
-	"runparity/adapters/terminal"
+	"runparity/adapters/view/terminal"
 )
 
 var formatViews = views[[]format.Format]{{"detailed", writeFormats}, {"json", writeFormatsJSON}}

@@ -7,7 +7,7 @@ import (
 
 	"github.com/urfave/cli/v3"
 
-	"runparity/adapters/shell"
+	"runparity/adapters/sys/shell"
 	"runparity/history"
 )
 

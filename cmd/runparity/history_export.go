@@ -9,7 +9,7 @@ import (
 
 	"github.com/urfave/cli/v3"
 
-	"runparity/adapters/terminal"
+	"runparity/adapters/view/terminal"
 	"runparity/history"
 )
 

@@ -13,10 +13,10 @@ import (
 	"github.com/urfave/cli/v3"
 
 	"runparity/adapters/capture"
-	"runparity/adapters/casefolder"
 	"runparity/adapters/secret"
-	"runparity/adapters/terminal"
+	"runparity/adapters/view/terminal"
 	"runparity/history"
+	"runparity/parity/cases"
 )
 
 func (a *app) historyImportCommand() *cli.Command {
@@ -52,7 +52,7 @@ func (a *app) importRuns(ctx context.Context, cmd *cli.Command) error {
 	if slices.Contains(a.operands(cmd), "-") {
 		return errors.New("history import reads no standard input: save it to a file first")
 	}
-	inputs, err := casefolder.Find(a.operands(cmd)...)
+	inputs, err := cases.Find(a.operands(cmd)...)
 	if err != nil {
 		return err
 	} else if len(inputs) == 0 {
@@ -99,7 +99,7 @@ func (in *intake) close() {
 	}
 }
 
-func (in *intake) add(input *casefolder.Case) error {
+func (in *intake) add(input *cases.Case) error {
 	path, _ := input.Capture.Console.(capture.File)
 	if info, err := os.Stat(string(path)); err == nil && !info.Mode().IsRegular() {
 		return fmt.Errorf("%s can be read only once: save it to a file first", path)
@@ -117,7 +117,7 @@ func (in *intake) add(input *casefolder.Case) error {
 	return nil
 }
 
-func (in *intake) addLog(path string, input *casefolder.Case) error {
+func (in *intake) addLog(path string, input *cases.Case) error {
 	cmd, process := in.cmd, input.Capture
 	if cmd.IsSet("exit-code") {
 		process.Exit = capture.Exit{Code: new(cmd.Int("exit-code"))}
@@ -130,7 +130,7 @@ func (in *intake) addLog(path string, input *casefolder.Case) error {
 	recording := capture.Recording{
 		Command: process.Command, Cell: input.Cell, Runner: input.Runner, RunnerVersion: input.Version, Env: input.Env, Started: in.now,
 	}
-	recording.Cell.Variant = cmp.Or(cmd.String("variant"), recording.Cell.Variant)
+	recording.Cell[capture.VariantAxis] = cmp.Or(cmd.String("variant"), recording.Cell[capture.VariantAxis])
 	meta := history.Meta{Label: cmd.String("label"), Commit: cmd.String("commit"), Sources: cmd.String("commit")}
 	meta.Night = history.NightOf(os.Getenv)
 	run, err := history.FromLog(path, meta, recording, process, runsOf(cmd))

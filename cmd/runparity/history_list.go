@@ -9,7 +9,7 @@ import (
 
 	"github.com/urfave/cli/v3"
 
-	"runparity/adapters/terminal"
+	"runparity/adapters/view/terminal"
 )
 
 // runsShown is how many runs people see unless they give --limit. JSON has them all.

@@ -11,7 +11,7 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/urfave/cli/v3"
 
-	"runparity/adapters/terminal"
+	"runparity/adapters/view/terminal"
 	"runparity/history"
 )
 

@@ -12,7 +12,7 @@ import (
 	"runparity/adapters"
 	"runparity/adapters/capture"
 	"runparity/adapters/result"
-	"runparity/adapters/terminal"
+	"runparity/adapters/view/terminal"
 	"runparity/history"
 )
 

@@ -10,8 +10,8 @@ import (
 
 	"runparity/adapters/capture"
 	"runparity/adapters/result"
-	"runparity/adapters/shell"
-	"runparity/adapters/terminal"
+	"runparity/adapters/sys/shell"
+	"runparity/adapters/view/terminal"
 	"runparity/history"
 )
 
@@ -27,7 +27,9 @@ type listedRun struct {
 	Label    string         `json:"label"` // unlike in Meta, also when empty
 	Counts   result.Counts  `json:"counts"`
 	CellName string         `json:"cell"`
-	capture.Cell
+	Mode     capture.Mode   `json:"mode,omitempty"`
+	TTY      capture.TTY    `json:"tty,omitempty"`
+	Variant  string         `json:"variant,omitempty"`
 	history.Meta
 	Command       []string          `json:"command"`
 	Runner        string            `json:"runner,omitempty"`
@@ -35,13 +37,15 @@ type listedRun struct {
 	Env           map[string]string `json:"env,omitempty"`
 	Started       time.Time         `json:"started"`
 	DurationMS    int64             `json:"durationMs"`
+	cell          capture.Cell
 }
 
 func listed(runs []*history.Run) []listedRun {
 	list := make([]listedRun, len(runs))
 	for i, run := range runs {
 		list[i] = listedRun{
-			ID: run.ID, Verdict: run.Verdict, Label: run.Label, Counts: run.Counts, CellName: run.Cell.String(), Cell: run.Cell, Meta: run.Meta,
+			ID: run.ID, Verdict: run.Verdict, Label: run.Label, Counts: run.Counts, CellName: run.Cell.String(), Meta: run.Meta,
+			Mode: run.Cell.Mode(), TTY: run.Cell.TTY(), Variant: run.Cell[capture.VariantAxis], cell: run.Cell,
 			Command: run.Command, Runner: run.Runner, RunnerVersion: run.RunnerVersion, Env: run.Env,
 			Started: run.Started.UTC(), DurationMS: run.Duration.Milliseconds(),
 		}
@@ -57,7 +61,7 @@ func writeRuns(out io.Writer, runs []listedRun, shown int, paint terminal.Paint)
 	for _, run := range runs[:min(len(runs), shown)] {
 		rows = append(rows, []string{
 			fmt.Sprint(run.ID), localTime(run.Started), paint.Verdict(run.Verdict), run.Counts.String(),
-			terminal.Line(placeOf(run.Cell, run.Meta)), shortCommit(run.Commit, run.Dirty), terminal.Line(run.Label),
+			terminal.Line(placeOf(run.cell, run.Meta)), shortCommit(run.Commit, run.Dirty), terminal.Line(run.Label),
 			ansi.Truncate(terminal.Line(shell.Join(run.Command)), commandColumn, "…"),
 		})
 	}

@@ -13,7 +13,7 @@ import (
 	"github.com/urfave/cli/v3"
 
 	"runparity/adapters/result"
-	"runparity/adapters/terminal"
+	"runparity/adapters/view/terminal"
 	"runparity/history"
 )
 

@@ -12,6 +12,8 @@ func TestPackagesImportOnlyTheLayersBelowThem(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
+	// The reporter job embeds the awkward suite, and the demo its project.
+	layers := []string{"cmd", "parity", "fixtures", "harness", "history", "adapters"}
 	layer := func(path string) string { return strings.Split(path, "/")[1] }
 	checked := 0
 	for line := range strings.Lines(string(listed)) {
@@ -22,7 +24,7 @@ func TestPackagesImportOnlyTheLayersBelowThem(t *testing.T) {
 			}
 			checked++
 			foundation := slices.Contains([]string{"runparity/adapters/result", "runparity/adapters/capture"}, importer)
-			if foundation || layer(importer) != "cmd" && layer(imported) != "adapters" && layer(imported) != layer(importer) {
+			if foundation || slices.Index(layers, layer(imported)) < slices.Index(layers, layer(importer)) {
 				t.Errorf("%s imports %s", importer, imported)
 			}
 		}

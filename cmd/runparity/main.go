@@ -15,11 +15,11 @@ import (
 
 	"github.com/urfave/cli/v3"
 
-	"runparity/adapters/cleanup"
-	"runparity/adapters/progress"
 	"runparity/adapters/secret"
-	"runparity/adapters/shell"
-	"runparity/adapters/terminal"
+	"runparity/adapters/sys/cleanup"
+	"runparity/adapters/sys/shell"
+	"runparity/adapters/view/progress"
+	"runparity/adapters/view/terminal"
 )
 
 const completionFlag = "--generate-shell-completion"

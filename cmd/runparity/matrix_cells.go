@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"runparity/adapters/capture"
-	"runparity/adapters/shell"
+	"runparity/adapters/sys/shell"
 	"runparity/harness"
 	"runparity/parity/matrix"
 )
@@ -38,8 +38,8 @@ func (c *matrixCall) layOut() error {
 	} else if len(variants[0].suite.Command) == 0 {
 		return err
 	}
-	modes, modeErr := axis(c.cmd.StringSlice("mode"), suite.axes.Modes, []capture.Mode{capture.Single, capture.Multi}, capture.ParseMode)
-	ttys, ttyErr := axis(c.cmd.StringSlice("tty"), suite.axes.TTYs, []capture.TTY{capture.Pipe, capture.PTY}, capture.ParseTTY)
+	modes, modeErr := axis(c.cmd.StringSlice("mode"), suite.axes.Modes, capture.ModeAxis)
+	ttys, ttyErr := axis(c.cmd.StringSlice("tty"), suite.axes.TTYs, capture.TTYAxis)
 	shard, shardErr := shardOf(c.cmd)
 	if err := errors.Join(modeErr, ttyErr, shardErr); err != nil {
 		return err
@@ -50,7 +50,7 @@ func (c *matrixCall) layOut() error {
 		planned := cellPlan{suite: v.suite, options: suite.options}
 		for _, mode := range modes {
 			for _, tty := range ttys {
-				cell := &matrix.Cell{Cell: capture.Cell{Mode: mode, TTY: tty, Variant: v.name}}
+				cell := &matrix.Cell{Cell: capture.Cell{mode, tty, v.name}}
 				c.grid.Cells, c.plans[cell] = append(c.grid.Cells, cell), planned
 			}
 		}
@@ -66,22 +66,23 @@ func (c *matrixCall) layOut() error {
 // dropModes leaves a cell for each variant and tty, once the first cell has shown that the command has no modes.
 func (c *matrixCall) dropModes() {
 	c.grid.Notes = append(c.grid.Notes, "modes were not compared: runparity does not know this runner; give --files GLOB and a {files} argument")
-	c.grid.Cells = slices.DeleteFunc(c.grid.Cells, func(cell *matrix.Cell) bool { return cell.Mode != capture.Single })
+	c.grid.Cells = slices.DeleteFunc(c.grid.Cells, func(cell *matrix.Cell) bool { return cell.Mode() != capture.Single })
 	for _, cell := range c.grid.Cells {
-		cell.Mode = capture.AsTyped
+		cell.Cell[capture.ModeAxis] = ""
 	}
 }
 
-func axis[T comparable](flagged, configured []string, defaults []T, parse func(string) (T, error)) ([]T, error) {
+func axis(flagged, configured []string, axis capture.Axis) ([]string, error) {
 	if len(flagged) == 0 {
 		flagged = configured
 	}
 	if len(flagged) == 0 {
-		return defaults, nil
+		return axis.Values(), nil
 	}
-	var values []T
+	var values []string
 	for word := range strings.SplitSeq(strings.Join(flagged, ","), ",") {
-		value, err := parse(strings.TrimSpace(word))
+		value := strings.TrimSpace(word)
+		err := axis.Check(value)
 		if err != nil {
 			return nil, err
 		}

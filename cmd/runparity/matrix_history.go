@@ -7,7 +7,7 @@ import (
 
 	"runparity/adapters/capture"
 	"runparity/adapters/result"
-	"runparity/adapters/shell"
+	"runparity/adapters/sys/shell"
 	"runparity/history"
 	"runparity/parity/matrix"
 )
@@ -43,7 +43,7 @@ func (c *matrixCall) chooseBaseline() ([]*history.Run, error) {
 		return nil, err
 	}
 	// Only the first run shows whether the command has modes, so cells without one may yet fit.
-	asTyped := slices.ContainsFunc(earlier, func(run *history.Run) bool { return run.Cell.Mode == capture.AsTyped })
+	asTyped := slices.ContainsFunc(earlier, func(run *history.Run) bool { return run.Cell.Mode() == capture.AsTyped })
 	if _, err := c.pairWith(earlier); err != nil && (c.modesAsked || c.cmd.IsSet("from") || !asTyped) {
 		return nil, err
 	}

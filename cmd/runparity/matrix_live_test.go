@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"runparity/adapters/shell"
+	"runparity/adapters/sys/shell"
 	"runparity/fixtures/live"
 )
 

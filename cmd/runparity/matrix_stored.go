@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -111,22 +110,13 @@ func loadCell(past *history.History, run *history.Run, night []*history.Run, cel
 
 // crossOf returns every combination of the runs' axis values, in the order of a grid.
 func crossOf(runs []*history.Run) []capture.Cell {
-	var cells []capture.Cell
-	for _, variant := range valuesOf(runs, func(cell capture.Cell) string { return cell.Variant }) {
-		for _, mode := range slices.Backward(valuesOf(runs, func(cell capture.Cell) capture.Mode { return cell.Mode })) {
-			for _, tty := range valuesOf(runs, func(cell capture.Cell) capture.TTY { return cell.TTY }) {
-				cells = append(cells, capture.Cell{Mode: mode, TTY: tty, Variant: variant})
-			}
+	var grid capture.Grid
+	for axis := range grid {
+		for _, run := range runs {
+			grid[axis] = append(grid[axis], run.Cell[axis])
 		}
+		grid[axis] = slices.Compact(slices.Sorted(slices.Values(grid[axis])))
 	}
-	return cells
-}
-
-func valuesOf[T cmp.Ordered](runs []*history.Run, axis func(capture.Cell) T) []T {
-	values := make([]T, len(runs))
-	for i, run := range runs {
-		values[i] = axis(run.Cell)
-	}
-	slices.Sort(values)
-	return slices.Compact(values)
+	slices.Reverse(grid[capture.ModeAxis]) // single before multi
+	return grid.Cells()
 }

@@ -13,9 +13,9 @@ import (
 
 	"runparity/adapters"
 	"runparity/adapters/capture"
-	"runparity/adapters/casefolder"
 	"runparity/adapters/formats/checkevents"
-	"runparity/adapters/target"
+	"runparity/adapters/sys/target"
+	"runparity/parity/cases"
 )
 
 // reporterChoice is the flag -r, which knows the reporters of its command.
@@ -55,7 +55,7 @@ func (a *app) guardOutputs(cmd *cli.Command) {
 			// The flags were not all read, so any other word may be an input.
 			specs, others := splitReporters(a.args)
 			_ = choice.prepare(specs, func() []usedFile {
-				return slices.Concat(a.usedFiles(cmd), usedAs(anInput, casefolder.Files, others...), namedIn(others...))
+				return slices.Concat(a.usedFiles(cmd), usedAs(anInput, cases.Files, others...), namedIn(others...))
 			})
 			return explain(ctx, cmd, err, isSubcommand)
 		}

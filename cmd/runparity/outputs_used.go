@@ -8,9 +8,9 @@ import (
 
 	"github.com/urfave/cli/v3"
 
-	"runparity/adapters/casefolder"
-	"runparity/adapters/target"
+	"runparity/adapters/sys/target"
 	"runparity/cmd/runparity/config"
+	"runparity/parity/cases"
 )
 
 // usedFile is a file that a call reads, or writes by other means than -r.
@@ -53,7 +53,7 @@ func (a *app) usedFiles(cmd *cli.Command) []usedFile {
 	case "verify":
 		if project, err := loadConfig(); err == nil {
 			used = append(used, namedIn(project.Parser.Command, project.Parser.Build)...)
-			used = append(used, usedAs(anInput, casefolder.Files, project.CapturePaths()...)...)
+			used = append(used, usedAs(anInput, cases.Files, project.CapturePaths()...)...)
 		}
 	}
 	return used
@@ -78,11 +78,11 @@ func (a *app) operandFiles(cmd *cli.Command) []usedFile {
 	case "reporter":
 		return namedIn(operands...)
 	case "parse", "diff":
-		return append(usedAs(anInput, itself, operands...), usedAs(anInput, casefolder.CaseFiles, operands...)...)
+		return append(usedAs(anInput, itself, operands...), usedAs(anInput, cases.CaseFiles, operands...)...)
 	case "verify":
 		operands = cmd.Args().Slice()
 	}
-	return usedAs(anInput, casefolder.Files, operands...)
+	return usedAs(anInput, cases.Files, operands...)
 }
 
 func usedAs(role string, filesAt func(string) []string, places ...string) (used []usedFile) {

@@ -13,9 +13,9 @@ import (
 
 	"runparity/adapters"
 	"runparity/adapters/capture"
-	"runparity/adapters/cleanup"
 	"runparity/adapters/reporters"
 	"runparity/adapters/result"
+	"runparity/adapters/sys/cleanup"
 )
 
 func (a *app) parseCommand() *cli.Command {

@@ -10,10 +10,10 @@ import (
 
 	"runparity/adapters/capture"
 	"runparity/adapters/lines"
-	"runparity/adapters/progress"
 	"runparity/adapters/result"
-	"runparity/adapters/shell"
-	"runparity/adapters/terminal"
+	"runparity/adapters/sys/shell"
+	"runparity/adapters/view/progress"
+	"runparity/adapters/view/terminal"
 	"runparity/harness"
 	"runparity/harness/runners/plan"
 )

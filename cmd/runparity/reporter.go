@@ -19,9 +19,10 @@ import (
 	"runparity/adapters/formats/ctrf"
 	"runparity/adapters/reporters"
 	"runparity/adapters/secret"
-	"runparity/adapters/target"
+	"runparity/adapters/sys/target"
 	"runparity/fixtures/awkward"
 	"runparity/parity/compare"
+	"runparity/parity/parsers"
 	"runparity/parity/proving"
 )
 
@@ -117,15 +118,15 @@ func judgeReporter(cmd *cli.Command, name string, trials []proving.Trial) (*comp
 	}
 }
 
-func readerOfReporter(secrets *secret.Masker, line string, reading external.Reading) external.Parser {
-	if line == "" || line == external.BuiltinName {
-		return external.Builtin(reading)
+func readerOfReporter(secrets *secret.Masker, line string, reading external.Reading) parsers.Parser {
+	if line == "" || line == parsers.BuiltinName {
+		return parsers.Builtin(reading)
 	}
-	return external.Command{Line: line, Timeout: defaultParserTimeout, Reading: reading, Start: maskingStarter(secrets)}.Parser()
+	return parsers.Command{Line: line, Timeout: defaultParserTimeout, Reading: reading, Secrets: secrets}.Parser()
 }
 
 // tryReporter starts with the ordinary case alone, so that a reporter that cannot run at all fails once.
-func tryReporter(ctx context.Context, name string, secrets *secret.Masker, parser external.Parser) ([]proving.Trial, error) {
+func tryReporter(ctx context.Context, name string, secrets *secret.Masker, parser parsers.Parser) ([]proving.Trial, error) {
 	show, cases, err := subjectOf(name)
 	if err != nil {
 		return nil, err

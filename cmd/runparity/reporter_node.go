@@ -14,11 +14,11 @@ import (
 
 	"runparity/adapters"
 	"runparity/adapters/capture"
-	"runparity/adapters/cleanup"
 	"runparity/adapters/external"
 	"runparity/adapters/result"
+	"runparity/adapters/sys/cleanup"
+	"runparity/adapters/sys/proc"
 	"runparity/fixtures/awkward"
-	"runparity/harness/proc"
 	"runparity/harness/runners/node"
 	"runparity/harness/runners/plan"
 	"runparity/parity/proving"

@@ -11,7 +11,7 @@ import (
 	"runparity/adapters/capture"
 	"runparity/adapters/reporters"
 	"runparity/adapters/result"
-	"runparity/adapters/shell"
+	"runparity/adapters/sys/shell"
 	"runparity/harness"
 	"runparity/harness/runners/plan"
 	"runparity/history"

@@ -8,7 +8,7 @@ import (
 	"github.com/urfave/cli/v3"
 
 	"runparity/adapters/result"
-	"runparity/adapters/shell"
+	"runparity/adapters/sys/shell"
 	"runparity/history"
 )
 

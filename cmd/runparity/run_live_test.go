@@ -12,7 +12,7 @@ import (
 
 	"github.com/creack/pty"
 
-	"runparity/adapters/shell"
+	"runparity/adapters/sys/shell"
 	"runparity/fixtures/live"
 )
 

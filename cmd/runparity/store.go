@@ -13,10 +13,10 @@ import (
 	"github.com/urfave/cli/v3"
 
 	"runparity/adapters/capture"
-	"runparity/adapters/casefolder"
 	"runparity/harness"
 	"runparity/history"
 	"runparity/history/sources"
+	"runparity/parity/cases"
 )
 
 // store puts a run in the history under --label, writes it to --save, and returns its number.
@@ -130,8 +130,8 @@ func (a *app) save(folder string, recording *capture.Recording) error {
 	if folder == "" {
 		return nil
 	}
-	cases := casefolder.Cases("", recording)
-	for _, one := range cases {
+	saved := cases.Of("", recording)
+	for _, one := range saved {
 		// A stored run may be from a call that did not know these secrets.
 		if err := one.Mask(a.secrets); err != nil {
 			return err
@@ -140,10 +140,10 @@ func (a *app) save(folder string, recording *capture.Recording) error {
 			return err
 		}
 	}
-	if len(cases) == 1 {
-		a.say("saved the capture in %s", cases[0].Folder)
+	if len(saved) == 1 {
+		a.say("saved the capture in %s", saved[0].Folder)
 	} else {
-		a.say("saved %d captures in %s", len(cases), folder)
+		a.say("saved %d captures in %s", len(saved), folder)
 	}
 	return nil
 }

@@ -15,8 +15,8 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"runparity/adapters/casefolder"
 	"runparity/fixtures/live"
+	"runparity/parity/cases"
 )
 
 func TestARunIsStoredPrivatelyAndSaved(t *testing.T) {
@@ -33,8 +33,8 @@ func TestARunIsStoredPrivatelyAndSaved(t *testing.T) {
 			t.Errorf("%s: %v, %v", name, info.Mode(), err)
 		}
 	}
-	if cases, err := casefolder.Find(filepath.Join(dir, "cases")); err != nil || len(cases) != 1 || cases[0].Expect.Counts["failed"] != 1 {
-		t.Errorf("saved %+v (%v)", cases, err)
+	if saved, err := cases.Find(filepath.Join(dir, "cases")); err != nil || len(saved) != 1 || saved[0].Expect.Counts["failed"] != 1 {
+		t.Errorf("saved %+v (%v)", saved, err)
 	}
 }
 

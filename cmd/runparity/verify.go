@@ -13,8 +13,9 @@ import (
 	"github.com/urfave/cli/v3"
 
 	"runparity/adapters/external"
-	"runparity/adapters/terminal"
+	"runparity/adapters/view/terminal"
 	"runparity/parity/compare"
+	"runparity/parity/parsers"
 	"runparity/parity/verify"
 )
 
@@ -43,8 +44,8 @@ Examples:
 			&cli.StringFlag{Name: "after", Usage: "the later `REV`", DefaultText: "the working tree"},
 			&cli.StringFlag{Name: "build", Usage: "run `CMD` once in each export"},
 			&cli.StringSliceFlag{Name: "link", Usage: "copy an ignored `PATH` into the exports, as node_modules and virtual environments are; repeatable"},
-			&cli.StringFlag{Name: "before-parser", Usage: "the earlier parser: a `CMD` that runs here, or " + external.BuiltinName},
-			&cli.StringFlag{Name: "after-parser", Usage: "the later parser: a `CMD` that runs here, or " + external.BuiltinName},
+			&cli.StringFlag{Name: "before-parser", Usage: "the earlier parser: a `CMD` that runs here, or " + parsers.BuiltinName},
+			&cli.StringFlag{Name: "after-parser", Usage: "the later parser: a `CMD` that runs here, or " + parsers.BuiltinName},
 			&cli.StringFlag{
 				Name: "parser-timeout", Usage: "end a parser that takes longer than `DURATION` on one capture", DefaultText: "--timeout, or 1m",
 				Validator: checkDuration,
@@ -85,32 +86,32 @@ func (a *app) verify(ctx context.Context, cmd *cli.Command) error {
 			return err
 		}
 	}
-	parsers, err := a.prepareParsers(ctx, cmd, project, captures.cases)
+	pair, err := a.prepareParsers(ctx, cmd, project, captures.cases)
 	if err != nil {
 		return err
 	}
-	defer parsers.close()
+	defer pair.close()
 	// What was recorded is saved even if a later cell could not start.
 	if err := cmp.Or(a.recordCaptures(ctx, cmd, captures), a.saveCaptures(cmd.String("save"), captures)); err != nil {
 		return err
 	}
 	trial := &verify.Trial{
-		Before: parsers.before.parser, After: parsers.after.parser, Cases: captures.cases,
-		Formats: formatsOf(cmd), Runs: runsOf(cmd), Key: parsers.reading.Key, Jobs: cmp.Or(cmd.Int("jobs"), runtime.NumCPU()),
+		Before: pair.before.parser, After: pair.after.parser, Cases: captures.cases,
+		Formats: formatsOf(cmd), Runs: runsOf(cmd), Key: pair.reading.Key, Jobs: cmp.Or(cmd.Int("jobs"), runtime.NumCPU()),
 	}
-	if err := parsers.checkInstalled(ctx, trial); err != nil {
+	if err := pair.checkInstalled(ctx, trial); err != nil {
 		return err
 	}
 	comparison, results, err := a.runTrial(ctx, cmd, trial)
 	if err != nil {
 		return err
 	}
-	comparison.Before, comparison.After = parsers.before.label, parsers.after.label
+	comparison.Before, comparison.After = pair.before.label, pair.after.label
 	comparison.Notes = append(comparison.Notes, captures.notes...)
 	if err := a.checkCells(captures, comparison); err != nil {
 		return err
 	}
-	if err := parsers.checkSound(ctx, comparison, captures.cases); err != nil {
+	if err := pair.checkSound(ctx, comparison, captures.cases); err != nil {
 		return err
 	}
 	if err := a.probeAndShrink(ctx, cmd, trial, comparison, allowed); err != nil {

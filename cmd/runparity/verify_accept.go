@@ -4,19 +4,19 @@ import (
 	"cmp"
 
 	"runparity/adapters/capture"
-	"runparity/adapters/casefolder"
 	"runparity/adapters/external"
 	"runparity/adapters/result"
-	"runparity/adapters/shell"
-	"runparity/adapters/terminal"
-	"runparity/adapters/truth"
+	"runparity/adapters/sys/shell"
+	"runparity/adapters/view/terminal"
+	"runparity/parity/cases"
+	"runparity/parity/cases/truth"
 	"runparity/parity/compare"
 )
 
 // accept writes each result as the truth of its capture. A crash, JSON without tests, or a false green is no truth.
-func (a *app) accept(comparison *compare.Comparison, cases []*casefolder.Case, results []*external.Output) error {
+func (a *app) accept(comparison *compare.Comparison, all []*cases.Case, results []*external.Output) error {
 	accepted := map[string]bool{}
-	for i, one := range cases {
+	for i, one := range all {
 		output := results[i]
 		if output.Crash != nil || output.Kind == external.Plain {
 			a.say("%s was not accepted: the parser gave neither tests nor totals for it", one.Name)
@@ -27,7 +27,7 @@ func (a *app) accept(comparison *compare.Comparison, cases []*casefolder.Case, r
 			continue
 		}
 		expect := cmp.Or(one.Expect, &truth.Expect{
-			Command: shell.Join(one.Capture.Command), TTY: one.Cell.TTY == capture.PTY, ExitCode: one.Capture.Exit.Code,
+			Command: shell.Join(one.Capture.Command), TTY: one.Cell.TTY() == capture.PTY, ExitCode: one.Capture.Exit.Code,
 		})
 		expect.Accept(output.Report, output.Verdict())
 		if output.Concludes {

@@ -15,7 +15,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"runparity/adapters/progress"
+	"runparity/adapters/view/progress"
 	"runparity/fixtures/live"
 )
 

@@ -12,18 +12,18 @@ import (
 	"github.com/urfave/cli/v3"
 
 	"runparity/adapters/capture"
-	"runparity/adapters/casefolder"
-	"runparity/adapters/terminal"
+	"runparity/adapters/view/terminal"
 	"runparity/cmd/runparity/config"
 	"runparity/harness"
 	"runparity/harness/runners/plan"
 	"runparity/history"
+	"runparity/parity/cases"
 	"runparity/parity/compare"
 )
 
 // captureSet is what the parsers of verify are tried on.
 type captureSet struct {
-	cases    []*casefolder.Case
+	cases    []*cases.Case
 	notes    []string
 	suite    *chosenSuite       // still to be recorded, or nil
 	outcomes []*harness.Outcome // of the suite
@@ -62,7 +62,7 @@ func (a *app) findCaptures(cmd *cli.Command, project *config.Config) (set *captu
 	if len(paths) == 0 {
 		return nil, errors.New("there are no captures: give logs or folders, --history N, or a suite's command after --")
 	}
-	if set.cases, err = casefolder.Find(paths...); err == nil && len(set.cases) == 0 {
+	if set.cases, err = cases.Find(paths...); err == nil && len(set.cases) == 0 {
 		err = fmt.Errorf("there are no captures in %s", strings.Join(paths, ", "))
 	}
 	for _, one := range set.cases {
@@ -72,7 +72,7 @@ func (a *app) findCaptures(cmd *cli.Command, project *config.Config) (set *captu
 }
 
 // refusePipe refuses a capture such as <(gh run view --log): the second parser would find it drained.
-func refusePipe(one *casefolder.Case) error {
+func refusePipe(one *cases.Case) error {
 	path := string(one.Capture.Console.(capture.File))
 	if info, err := os.Stat(path); err != nil || info.Mode().IsRegular() {
 		return err
@@ -90,7 +90,7 @@ func (s *captureSet) fromHistory(cmd *cli.Command) (err error) {
 		if recording, err = s.past.Recording(run); err != nil {
 			break
 		}
-		s.cases = append(s.cases, casefolder.Cases(fmt.Sprint("run-", run.ID), recording)...)
+		s.cases = append(s.cases, cases.Of(fmt.Sprint("run-", run.ID), recording)...)
 	}
 	if err == nil && len(s.cases) == 0 {
 		err = errors.New("there are no captures: the history holds no such run (runparity run stores one)")
@@ -111,7 +111,7 @@ func (a *app) recordCaptures(ctx context.Context, cmd *cli.Command, set *capture
 	if err := checkStorage(cmd); err != nil {
 		return err
 	}
-	group, cells, withModes := history.NewGroup(), capture.FourCells(), true
+	group, cells, withModes := history.NewGroup(), capture.FullGrid().Cells(), true
 	for i := 0; i < len(cells); i++ {
 		cell, options := cells[i], set.suite.options
 		options.Cell, options.Liberty, options.OrAsTyped = cell, plan.Faithful, i == 0
@@ -121,17 +121,17 @@ func (a *app) recordCaptures(ctx context.Context, cmd *cli.Command, set *capture
 				set.notes = append(set.notes, note)
 			}
 			if withModes && i == len(cells)-1 && len(set.outcomes) == 0 {
-				cells, withModes, set.notes = append(cells, capture.TypedCells()...), false, []string{ranAsTyped + err.Error()}
+				cells, withModes, set.notes = append(cells, capture.FullGrid().WithoutModes().Cells()...), false, []string{ranAsTyped + err.Error()}
 			}
 			continue
 		} else if err != nil {
 			return fmt.Errorf("the cell %s could not start: %w", cell, err)
 		}
 		if outcome.Recording.Cell != cell {
-			cells, withModes, set.notes = capture.TypedCells(), false, []string{ranAsTyped + "no known runner ran tests behind it"}
+			cells, withModes, set.notes = capture.FullGrid().WithoutModes().Cells(), false, []string{ranAsTyped + "no known runner ran tests behind it"}
 		}
 		set.outcomes = append(set.outcomes, outcome)
-		for _, one := range casefolder.Cases("", outcome.Recording) {
+		for _, one := range cases.Of("", outcome.Recording) {
 			one.Version = outcome.Report.RunnerVersion
 			set.cases = append(set.cases, one)
 		}

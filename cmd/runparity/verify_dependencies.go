@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"strings"
 
-	"runparity/adapters/casefolder"
+	"runparity/parity/cases"
 	"runparity/parity/verify"
 )
 
@@ -31,7 +31,7 @@ func (p *parserPair) checkInstalled(ctx context.Context, trial *verify.Trial) er
 }
 
 // checkNoneShared is checkInstalled for packages outside the export, such as the system's, which cannot be withheld.
-func (p *parserPair) checkNoneShared(ctx context.Context, one *casefolder.Case) error {
+func (p *parserPair) checkNoneShared(ctx context.Context, one *cases.Case) error {
 	if len(p.manifests) == 0 {
 		return nil
 	}

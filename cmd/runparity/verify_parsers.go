@@ -13,15 +13,15 @@ import (
 	"github.com/urfave/cli/v3"
 
 	"runparity/adapters/capture"
-	"runparity/adapters/casefolder"
-	"runparity/adapters/cleanup"
 	"runparity/adapters/external"
-	"runparity/adapters/secret"
-	"runparity/adapters/shell"
-	"runparity/adapters/truth"
+	"runparity/adapters/sys/cleanup"
+	"runparity/adapters/sys/proc"
+	"runparity/adapters/sys/shell"
 	"runparity/cmd/runparity/config"
-	"runparity/harness/proc"
 	"runparity/harness/revision"
+	"runparity/parity/cases"
+	"runparity/parity/cases/truth"
+	"runparity/parity/parsers"
 )
 
 // parserSide is BEFORE or AFTER of verify.
@@ -32,8 +32,8 @@ type parserSide struct {
 
 	label   string
 	export  *revision.Export
-	command external.Command
-	parser  external.Parser
+	command parsers.Command
+	parser  parsers.Parser
 }
 
 // parserPair is what the flags and runparity.toml together say to verify.
@@ -61,14 +61,14 @@ func (p *parserPair) close() {
 }
 
 // prepareParsers exports and builds both sides. It leaves BEFORE's parser nil for a golden check.
-func (a *app) prepareParsers(ctx context.Context, cmd *cli.Command, project *config.Config, cases []*casefolder.Case) (*parserPair, error) {
+func (a *app) prepareParsers(ctx context.Context, cmd *cli.Command, project *config.Config, all []*cases.Case) (*parserPair, error) {
 	p, err := parsersOf(cmd, project)
 	if err != nil {
 		return nil, err
 	}
 	alone, err := p.export(ctx, cmd, slices.Concat(project.Parser.Link, cmd.StringSlice("link")))
 	if err == nil {
-		err = p.settleAlone(cmd, cases, alone)
+		err = p.settleAlone(cmd, all, alone)
 	}
 	for _, export := range p.exports() {
 		if err == nil {
@@ -117,7 +117,7 @@ func parsersOf(cmd *cli.Command, project *config.Config) (*parserPair, error) {
 		line := cmp.Or(own, shared)
 		return parserSide{
 			line: line, revision: cmp.Or(cmd.String(flag), fallback),
-			exported: line != "" && line != external.BuiltinName && (own == "" || cmd.IsSet(flag)),
+			exported: line != "" && line != parsers.BuiltinName && (own == "" || cmd.IsSet(flag)),
 		}
 	}
 	p.before, p.after = side(before, "before", cmp.Or(settings.Before, "HEAD")), side(after, "after", "")
@@ -128,7 +128,7 @@ func parsersOf(cmd *cli.Command, project *config.Config) (*parserPair, error) {
 		return nil, errors.New("--golden checks one parser against " + truth.FileName + ": leave out --before and --before-parser")
 	case cmd.IsSet("before") && !p.before.exported, cmd.IsSet("after") && !p.after.exported:
 		return nil, errors.New("a revision needs a command to run in it: give --parser CMD")
-	case cmd.Bool("golden"), before == "" && shared == external.BuiltinName:
+	case cmd.Bool("golden"), before == "" && shared == parsers.BuiltinName:
 		p.before = parserSide{}
 	}
 	p.timeout = cmp.Or(durationOf(cmd, "parser-timeout"), durationOf(cmd, "timeout"), settings.Timeout.Duration, defaultParserTimeout)
@@ -186,7 +186,7 @@ func (p *parserPair) export(ctx context.Context, cmd *cli.Command, links []strin
 func (p *parserPair) findChanges(ctx context.Context, repository *revision.Repository, links []string) (err error) {
 	var trees []*revision.Export
 	for _, side := range []parserSide{p.before, p.after} {
-		if side.line == "" || side.line == external.BuiltinName {
+		if side.line == "" || side.line == parsers.BuiltinName {
 			return nil
 		}
 		trees = append(trees, side.export)
@@ -208,12 +208,12 @@ func (p *parserPair) twoExports() bool {
 
 // settleAlone decides what a single parser is checked against: its captures'
 // truth, or, for probes, only itself. With neither there is nothing to prove.
-func (p *parserPair) settleAlone(cmd *cli.Command, cases []*casefolder.Case, alone string) error {
+func (p *parserPair) settleAlone(cmd *cli.Command, all []*cases.Case, alone string) error {
 	if alone == "" {
 		return nil
 	}
 	have := func(has func(*truth.Expect) bool) bool {
-		return slices.ContainsFunc(cases, func(one *casefolder.Case) bool { return one.Expect != nil && has(one.Expect) })
+		return slices.ContainsFunc(all, func(one *cases.Case) bool { return one.Expect != nil && has(one.Expect) })
 	}
 	// Any corpus has an expect.json. On two equal trees, only one that --accept wrote asks for a golden check.
 	golden := cmd.Bool("golden") || cmd.Bool("accept") || have((*truth.Expect).Accepted) ||
@@ -244,14 +244,14 @@ func sameTreeError(why string) error {
 // ready builds a side and gives it its parser.
 func (a *app) ready(ctx context.Context, p *parserPair, side *parserSide) error {
 	side.label = cmp.Or(side.label, side.line)
-	if side.line == external.BuiltinName {
-		side.parser = external.Builtin(p.reading)
+	if side.line == parsers.BuiltinName {
+		side.parser = parsers.Builtin(p.reading)
 		return nil
 	}
 	// Python would leave its caches in the working tree, beside a shim.
-	side.command = external.Command{
+	side.command = parsers.Command{
 		Line: side.line, Dir: p.dir, Env: []string{"RUNPARITY_ROOT=" + p.root, "PYTHONDONTWRITEBYTECODE=1"},
-		Timeout: p.timeout, Reading: p.reading, Start: maskingStarter(a.secrets),
+		Timeout: p.timeout, Reading: p.reading, Secrets: a.secrets,
 	}
 	if export := cmp.Or(side.export, p.inPlace); export != nil {
 		command := &side.command
@@ -282,14 +282,5 @@ func (p *parserPair) builds(side *parserSide) bool {
 	if p.before.export != nil || p.after.export != nil {
 		return p.build != "" && side.export != nil
 	}
-	return p.build != "" && (side == &p.after || p.after.line == external.BuiltinName)
-}
-
-// maskingStarter starts parsers. They inherit the environment, and may print any of it.
-func maskingStarter(secrets *secret.Masker) external.Starter {
-	return func(ctx context.Context, p external.Process) (capture.Exit, error) {
-		stdout, stderr := secrets.Writer(p.Stdout), secrets.Writer(p.Stderr)
-		exit, err := proc.Run(ctx, proc.Spec{Argv: p.Argv, Dir: p.Dir, Env: p.Env, Stdin: p.Stdin, Output: stdout, Stderr: stderr})
-		return exit, cmp.Or(err, stdout.Close(), stderr.Close())
-	}
+	return p.build != "" && (side == &p.after || p.after.line == parsers.BuiltinName)
 }

@@ -7,21 +7,21 @@ import (
 	"slices"
 	"strings"
 
-	"runparity/adapters/casefolder"
-	"runparity/adapters/terminal"
+	"runparity/adapters/view/terminal"
+	"runparity/parity/cases"
 	"runparity/parity/compare"
 	"runparity/parity/verify"
 )
 
 // checkSound refuses a comparison in which the two sides were not really two versions of a parser.
-func (p *parserPair) checkSound(ctx context.Context, c *compare.Comparison, cases []*casefolder.Case) error {
+func (p *parserPair) checkSound(ctx context.Context, c *compare.Comparison, all []*cases.Case) error {
 	if p.before.line == "" || !c.Compared() {
 		return nil
 	}
 	if crash := c.Captures[0].Before.Crash; crash != nil && crash.NotFound {
 		return fmt.Errorf("the parser cannot start on the side of %s: %s", p.before.label, strings.TrimSpace(crash.Stderr))
 	}
-	one := cases[telling(c)]
+	one := all[telling(c)]
 	if err := p.checkNoneShared(ctx, one); err != nil {
 		return err
 	}
@@ -61,7 +61,7 @@ func telling(c *compare.Comparison) int {
 }
 
 // checkExport tries BEFORE's parser on one capture, to see that its code comes from its export.
-func (p *parserPair) checkExport(ctx context.Context, c *compare.Comparison, one *casefolder.Case) error {
+func (p *parserPair) checkExport(ctx context.Context, c *compare.Comparison, one *cases.Case) error {
 	whole, err := p.before.parser(ctx, one.Name, one.Capture)
 	trial := p.before.trial(one)
 	trial.Whole = whole
@@ -91,7 +91,7 @@ func (p *parserPair) checkExport(ctx context.Context, c *compare.Comparison, one
 	return trial.CheckNoneOpened(ctx, p.changed)
 }
 
-func (s *parserSide) trial(one *casefolder.Case) *verify.ExportTrial {
+func (s *parserSide) trial(one *cases.Case) *verify.ExportTrial {
 	return &verify.ExportTrial{Export: s.export, Label: s.label, Command: s.command, Case: one}
 }
 

@@ -9,8 +9,8 @@ import (
 	"github.com/urfave/cli/v3"
 
 	"runparity/adapters/jsonvalue"
-	"runparity/adapters/target"
-	"runparity/adapters/terminal"
+	"runparity/adapters/sys/target"
+	"runparity/adapters/view/terminal"
 	"runparity/parity/pages"
 )
 

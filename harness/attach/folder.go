@@ -11,7 +11,7 @@ import (
 	"strings"
 	"sync"
 
-	"runparity/adapters/cleanup"
+	"runparity/adapters/sys/cleanup"
 )
 
 const (

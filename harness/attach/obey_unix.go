@@ -14,7 +14,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"runparity/harness/proc"
+	"runparity/adapters/sys/proc"
 )
 
 // starter is a shim that runs processes in its program's place.

@@ -9,7 +9,7 @@ import (
 	"sync"
 
 	"runparity/adapters/capture"
-	"runparity/harness/proc"
+	"runparity/adapters/sys/proc"
 )
 
 // Shim is one that a wrapper has started, and that waits for orders. Unless it gets an End, it becomes the real program.

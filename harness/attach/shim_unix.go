@@ -14,7 +14,7 @@ import (
 
 	"golang.org/x/term"
 
-	"runparity/harness/proc"
+	"runparity/adapters/sys/proc"
 )
 
 // Possible says whether this system has shims.

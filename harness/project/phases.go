@@ -12,7 +12,7 @@ import (
 	"github.com/pelletier/go-toml/v2"
 
 	"runparity/adapters/lines"
-	"runparity/adapters/shell"
+	"runparity/adapters/sys/shell"
 	"runparity/harness/runners/plan"
 )
 

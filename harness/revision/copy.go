@@ -14,7 +14,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"runparity/adapters/target"
+	"runparity/adapters/sys/target"
 )
 
 // maxScript is the largest file that is searched for the checkout's path. Larger

@@ -10,7 +10,7 @@ import (
 	"slices"
 	"strings"
 
-	"runparity/adapters/target"
+	"runparity/adapters/sys/target"
 )
 
 const nodeModules = "node_modules"

@@ -15,8 +15,8 @@ import (
 	"syscall"
 	"time"
 
-	"runparity/adapters/cleanup"
-	"runparity/adapters/target"
+	"runparity/adapters/sys/cleanup"
+	"runparity/adapters/sys/target"
 )
 
 // Export is a revision's files in a temporary folder, until Close. No path in it leads to the checkout.

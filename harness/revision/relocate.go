@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"runparity/adapters/target"
+	"runparity/adapters/sys/target"
 )
 
 // move is a path by which the checkout or one of its dependencies is known, and what stands for it in the export.

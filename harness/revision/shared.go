@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"runparity/adapters/target"
+	"runparity/adapters/sys/target"
 )
 
 // shared keeps those of the loaded modules that do not come from the

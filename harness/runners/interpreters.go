@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"runparity/adapters/shell"
-	"runparity/harness/proc"
+	"runparity/adapters/sys/proc"
+	"runparity/adapters/sys/shell"
 	"runparity/harness/runners/plan"
 	"runparity/harness/runners/pytest"
 )

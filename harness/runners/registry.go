@@ -6,7 +6,7 @@ import (
 	"os"
 	"strings"
 
-	"runparity/adapters/shell"
+	"runparity/adapters/sys/shell"
 	"runparity/harness/runners/bats"
 	"runparity/harness/runners/cargo"
 	"runparity/harness/runners/gotest"

@@ -14,7 +14,7 @@ import (
 	"strings"
 	"time"
 
-	"runparity/adapters/target"
+	"runparity/adapters/sys/target"
 )
 
 const (

@@ -6,7 +6,7 @@ import (
 	"runparity/adapters"
 	"runparity/adapters/external"
 	"runparity/adapters/result"
-	"runparity/adapters/truth"
+	"runparity/parity/cases/truth"
 )
 
 // Options say what two results are results of.

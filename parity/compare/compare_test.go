@@ -11,7 +11,7 @@ import (
 	"runparity/adapters/capture"
 	"runparity/adapters/external"
 	"runparity/adapters/result"
-	"runparity/adapters/truth"
+	"runparity/parity/cases/truth"
 )
 
 // run builds a trusted report from tests written as suite/name=status, with :message and @file if wanted.

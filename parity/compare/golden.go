@@ -3,7 +3,7 @@ package compare
 import (
 	"runparity/adapters/external"
 	"runparity/adapters/result"
-	"runparity/adapters/truth"
+	"runparity/parity/cases/truth"
 )
 
 // Golden checks one parser against an approved truth, which takes the place of BEFORE.

@@ -8,8 +8,8 @@ import (
 
 	"runparity/adapters/external"
 	"runparity/adapters/result"
-	"runparity/adapters/terminal"
-	"runparity/adapters/truth"
+	"runparity/adapters/view/terminal"
+	"runparity/parity/cases/truth"
 )
 
 // compareRuns records the differences in a whole run that the changed tests do not explain.

@@ -6,7 +6,7 @@ import (
 	"unicode"
 
 	"runparity/adapters/result"
-	"runparity/adapters/truth"
+	"runparity/parity/cases/truth"
 )
 
 // Source says where a witness's knowledge comes from.

@@ -101,8 +101,8 @@ func (q *inquiry) conclude() *Finding {
 		}
 	}
 	// A command that is pasted into a terminal has to be told to use a pipe.
-	onTerminal := capture.Cell{Mode: f.Trial.Cell.Mode, TTY: capture.PTY}
-	f.NeedsPipe = f.Trial.Cell.TTY == capture.Pipe && (suspect.in(onTerminal).never() || strings.Contains(f.Cause, string(capture.Pipe)))
+	onTerminal := capture.CellOf(f.Trial.Cell.Mode(), capture.PTY)
+	f.NeedsPipe = f.Trial.Cell.TTY() == capture.Pipe && (suspect.in(onTerminal).never() || strings.Contains(f.Cause, string(capture.Pipe)))
 	return f
 }
 
@@ -160,7 +160,7 @@ func (q *inquiry) kindFromSuite() Kind {
 // cause names the axes behind a mode failure. The command as typed is one of the modes, so it adds nothing where they ran.
 func (q *inquiry) cause() string {
 	failing, passing := q.cellsWhere(Tally.always), q.cellsWhere(Tally.passed)
-	typed := func(cell capture.Cell) bool { return cell.Mode == capture.AsTyped }
+	typed := func(cell capture.Cell) bool { return cell.Mode() == capture.AsTyped }
 	odd, usual := slices.DeleteFunc(slices.Clone(failing), typed), slices.DeleteFunc(slices.Clone(passing), typed)
 	if len(odd) == 0 || len(usual) == 0 {
 		odd, usual = failing, passing

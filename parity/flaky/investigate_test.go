@@ -18,7 +18,7 @@ type world map[string]func(cell capture.Cell, earlier []string) bool
 
 func lab(names []string, fails world) *Lab {
 	return &Lab{
-		Cells: append([]capture.Cell{{TTY: capture.Pipe}}, capture.FourCells()...), Repeat: 8, Limit: 20,
+		Cells: append([]capture.Cell{capture.CellOf(capture.AsTyped, capture.Pipe)}, capture.FullGrid().Cells()...), Repeat: 8, Limit: 20,
 		Mask: func(text string) string { return text }, Working: func(string) {},
 		Run: func(_ context.Context, trial Trial) (*result.Report, error) {
 			chosen := names
@@ -31,7 +31,7 @@ func lab(names []string, fails world) *Lab {
 			report := &result.Report{SummaryDetected: true}
 			for i, name := range chosen {
 				earlier := chosen[:i]
-				if trial.Cell.Mode == capture.Multi {
+				if trial.Cell.Mode() == capture.Multi {
 					earlier = nil
 				}
 				test := &result.Test{Name: name, Status: result.Passed}
@@ -175,7 +175,7 @@ func TestAFileThatSometimesFailsToLoadIsRandom(t *testing.T) {
 }
 
 func TestAFailureThatATerminalHidesAsksForAPipe(t *testing.T) {
-	found, err := lab([]string{"a"}, world{"a": func(cell capture.Cell, _ []string) bool { return cell.TTY == capture.Pipe }}).Investigate(t.Context())
+	found, err := lab([]string{"a"}, world{"a": func(cell capture.Cell, _ []string) bool { return cell.TTY() == capture.Pipe }}).Investigate(t.Context())
 	if err != nil || summarise(found) != "a mode pipe" || !found.Findings[0].NeedsPipe {
 		t.Errorf("got %s, %v", summarise(found), err)
 	}
@@ -262,7 +262,7 @@ func TestATestThatTheMainCellNeverReachesGetsItsRunsInAnother(t *testing.T) {
 	l := lab([]string{"broken", "late"}, world{"broken": func(capture.Cell, []string) bool { return true }})
 	whole, reached := l.Run, map[capture.Cell]int{}
 	l.Run = func(ctx context.Context, trial Trial) (*result.Report, error) {
-		if trial.Tests == nil && trial.Cell.Mode == capture.AsTyped {
+		if trial.Tests == nil && trial.Cell.Mode() == capture.AsTyped {
 			trial.Tests = []*result.Test{{Name: "broken"}}
 		} else if trial.Tests == nil {
 			reached[trial.Cell]++
@@ -270,7 +270,7 @@ func TestATestThatTheMainCellNeverReachesGetsItsRunsInAnother(t *testing.T) {
 		return whole(ctx, trial)
 	}
 	found, err := l.Investigate(t.Context())
-	if runs := reached[capture.FourCells()[0]]; err != nil || runs != 8 || found.CleanRuns != 8 {
+	if runs := reached[capture.FullGrid().Cells()[0]]; err != nil || runs != 8 || found.CleanRuns != 8 {
 		t.Errorf("it ran %d times, and %d clean runs are claimed; %v", runs, found.CleanRuns, err)
 	}
 }

@@ -85,7 +85,7 @@ func (l *ledger) add(cell capture.Cell, report *result.Report) {
 			run.failed = append(run.failed, s)
 		}
 	}
-	if cell.Mode != capture.Multi {
+	if cell.Mode() != capture.Multi {
 		l.serial = append(l.serial, run)
 	}
 	l.addErrors(cell, report)

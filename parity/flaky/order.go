@@ -78,7 +78,7 @@ func (q *inquiry) findPolluter(ctx context.Context) error {
 
 // serial returns the cell like the given one in which tests share a process and keep their order.
 func (q *inquiry) serial(cell capture.Cell) capture.Cell {
-	if single := (capture.Cell{Mode: capture.Single, TTY: cell.TTY}); slices.Contains(q.cells, single) {
+	if single := (capture.CellOf(capture.Single, cell.TTY())); slices.Contains(q.cells, single) {
 		return single
 	}
 	return cell

@@ -1,7 +1,6 @@
 package matrix
 
 import (
-	"math/bits"
 	"slices"
 	"strings"
 
@@ -11,21 +10,17 @@ import (
 // Flaky is the cause of a difference that a rerun of the same cell does not repeat.
 const Flaky = "flaky"
 
-// axes is a choice among mode, tty and variant, one bit each.
-type axes uint8
-
-// Fewer axes explain more simply; among equals, the order is mode, tty, variant.
-var axisChoices = []axes{0b001, 0b010, 0b100, 0b011, 0b101, 0b110, 0b111}
-
-func (a axes) values(cell capture.Cell) string {
-	var values []string
-	for i, value := range []string{string(cell.Mode), string(cell.TTY), cell.Variant} {
-		if a&(1<<i) != 0 && value != "" {
-			values = append(values, value)
+// axisSets lists every choice of axes. Fewer axes explain more simply, and among equals the earlier axis does.
+var axisSets = func() [][]capture.Axis {
+	sets := [][]capture.Axis{nil}
+	for _, axis := range capture.Axes() {
+		for _, set := range sets {
+			sets = append(sets, append(slices.Clone(set), axis))
 		}
 	}
-	return strings.Join(values, "+")
-}
+	slices.SortStableFunc(sets, func(a, b []capture.Axis) int { return len(a) - len(b) })
+	return sets[1:]
+}()
 
 // term is a set of axis values that only cells on one side of a difference have.
 type term struct {
@@ -56,15 +51,20 @@ func join(terms []term) string {
 func cover(inside, outside []capture.Cell) []term {
 	var terms []term
 	for left := slices.Clone(inside); len(left) > 0; {
-		first := left[0]
-		choice := axisChoices[len(axisChoices)-1]
-		if at := slices.IndexFunc(axisChoices, func(a axes) bool {
-			return !slices.ContainsFunc(outside, func(cell capture.Cell) bool { return a.values(cell) == a.values(first) })
-		}); at >= 0 {
-			choice = axisChoices[at]
+		first, choice := left[0], capture.Axes()
+		for _, axes := range axisSets {
+			if !slices.ContainsFunc(outside, alike(first, axes)) {
+				choice = axes
+				break
+			}
 		}
-		terms = append(terms, term{choice.values(first), bits.OnesCount8(uint8(choice))})
-		left = slices.DeleteFunc(left, func(cell capture.Cell) bool { return choice.values(cell) == choice.values(first) })
+		terms = append(terms, term{first.Join(choice, "+"), len(choice)})
+		left = slices.DeleteFunc(left, alike(first, choice))
 	}
 	return terms
+}
+
+// alike returns a test for the cells that have the same values as cell for some axes.
+func alike(cell capture.Cell, axes []capture.Axis) func(capture.Cell) bool {
+	return func(other capture.Cell) bool { return other.Join(axes, "+") == cell.Join(axes, "+") }
 }

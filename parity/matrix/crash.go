@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"runparity/adapters/result"
-	"runparity/adapters/terminal"
+	"runparity/adapters/view/terminal"
 )
 
 // crash is what went wrong in a file outside its tests, and what that cost.

@@ -140,7 +140,7 @@ func (c *comparer) fileAspect(file string) aspect {
 			return true
 		}
 		// A runner words the same error differently when a child process meets it.
-		return x.lost == y.lost && (c.columns[a].cell.Mode != c.columns[b].cell.Mode || compare.Mask(x.message) == compare.Mask(y.message))
+		return x.lost == y.lost && (c.columns[a].cell.Mode() != c.columns[b].cell.Mode() || compare.Mask(x.message) == compare.Mask(y.message))
 	}}
 }
 

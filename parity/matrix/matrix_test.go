@@ -39,7 +39,7 @@ func report(spec string) *result.Report {
 func grid(cells ...string) *Matrix {
 	m := &Matrix{}
 	for i, runs := range cells {
-		cell := &Cell{Cell: capture.FourCells()[i]}
+		cell := &Cell{Cell: capture.FullGrid().Cells()[i]}
 		for run := range strings.SplitSeq(runs, ",") {
 			cell.Reruns = append(cell.Reruns, report(run))
 		}
@@ -182,7 +182,7 @@ func TestABaselineWithoutTestsProvesNothing(t *testing.T) {
 
 func TestALineMovesSinceTheBaselineButNotBetweenCells(t *testing.T) {
 	cellAt := func(line string, tty capture.TTY) *Cell {
-		cell := &Cell{Cell: capture.Cell{TTY: tty}, Report: report("a.rb:x")}
+		cell := &Cell{Cell: capture.CellOf(capture.AsTyped, tty), Report: report("a.rb:x")}
 		cell.Report.Tests[0].Name = "example at a.rb:" + line
 		return cell
 	}

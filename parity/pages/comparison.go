@@ -9,7 +9,7 @@ import (
 
 	"runparity/adapters/markup"
 	"runparity/adapters/result"
-	"runparity/adapters/terminal"
+	"runparity/adapters/view/terminal"
 	"runparity/parity/compare"
 	"runparity/parity/matrix"
 	"runparity/parity/render"

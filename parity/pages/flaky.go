@@ -7,7 +7,7 @@ import (
 
 	"runparity/adapters/markup"
 	"runparity/adapters/result"
-	"runparity/adapters/terminal"
+	"runparity/adapters/view/terminal"
 	"runparity/parity/flaky"
 )
 

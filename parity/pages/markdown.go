@@ -7,7 +7,7 @@ import (
 
 	"runparity/adapters/markup"
 	"runparity/adapters/result"
-	"runparity/adapters/textdiff"
+	"runparity/adapters/view/textdiff"
 )
 
 // A job summary on GitHub may hold 1 MiB.

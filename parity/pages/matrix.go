@@ -7,9 +7,10 @@ import (
 	"strings"
 	"time"
 
+	"runparity/adapters/capture"
 	"runparity/adapters/markup"
 	"runparity/adapters/result"
-	"runparity/adapters/terminal"
+	"runparity/adapters/view/terminal"
 	"runparity/parity/matrix"
 	"runparity/parity/render"
 )
@@ -83,11 +84,11 @@ func grid(sheet Sheet, m *matrix.Matrix) {
 	columns := []string{""}
 	var rows [][]markup.Cell
 	for _, cell := range m.Cells {
-		if !slices.Contains(columns[1:], string(cell.TTY)) {
-			columns = append(columns, string(cell.TTY))
+		if !slices.Contains(columns[1:], string(cell.TTY())) {
+			columns = append(columns, string(cell.TTY()))
 		}
-		if string(cell.TTY) == columns[1] {
-			rows = append(rows, []markup.Cell{{Text: cmp.Or(strings.TrimSpace(cell.Variant+" "+string(cell.Mode)), "as typed")}})
+		if string(cell.TTY()) == columns[1] {
+			rows = append(rows, []markup.Cell{{Text: cmp.Or(cell.With(capture.TTYAxis, "").Join(capture.GridAxes(), " "), "as typed")}})
 		}
 		shown := markup.Cell{Text: "could not start", Tone: markup.Warn}
 		if report := cell.Report; report != nil {

@@ -38,7 +38,7 @@ func reportOf(tests ...*result.Test) *result.Report {
 func matrixOf(reports ...*result.Report) *matrix.Matrix {
 	m := &matrix.Matrix{}
 	for i, report := range reports {
-		m.Cells = append(m.Cells, &matrix.Cell{Cell: capture.FourCells()[i], Run: int64(i + 1), Report: report})
+		m.Cells = append(m.Cells, &matrix.Cell{Cell: capture.FullGrid().Cells()[i], Run: int64(i + 1), Report: report})
 	}
 	m.Compare()
 	return m

@@ -8,7 +8,7 @@ import (
 
 	"runparity/adapters/markup"
 	"runparity/adapters/result"
-	"runparity/adapters/terminal"
+	"runparity/adapters/view/terminal"
 )
 
 // Sheet is a medium. Every string given to it is text.

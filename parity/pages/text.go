@@ -7,8 +7,8 @@ import (
 
 	"runparity/adapters/markup"
 	"runparity/adapters/result"
-	"runparity/adapters/terminal"
-	"runparity/adapters/textdiff"
+	"runparity/adapters/view/terminal"
+	"runparity/adapters/view/textdiff"
 )
 
 const cardsOnATerminal = 30

@@ -15,8 +15,9 @@ import (
 	"runparity/adapters/capture"
 	"runparity/adapters/external"
 	"runparity/adapters/result"
-	"runparity/adapters/terminal"
+	"runparity/adapters/view/terminal"
 	"runparity/parity/compare"
+	"runparity/parity/parsers"
 )
 
 // The perturbations that are no disguise.
@@ -64,7 +65,7 @@ const (
 
 // Prober replays altered captures through a parser.
 type Prober struct {
-	Parser external.Parser
+	Parser parsers.Parser
 	Key    string
 	Count  func() // called for each replay; may be nil
 }

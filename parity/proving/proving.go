@@ -10,7 +10,7 @@ import (
 
 	"runparity/adapters/external"
 	"runparity/adapters/result"
-	"runparity/adapters/terminal"
+	"runparity/adapters/view/terminal"
 	"runparity/parity/compare"
 )
 

@@ -15,6 +15,7 @@ import (
 	"runparity/adapters/reporters"
 	"runparity/fixtures/awkward"
 	"runparity/parity/compare"
+	"runparity/parity/parsers"
 	"runparity/parity/proving"
 )
 
@@ -34,7 +35,7 @@ func trialsOf(t *testing.T, name, pattern, replacement string) []proving.Trial {
 			t.Fatal(err)
 		}
 		printed := regexp.MustCompile(pattern).ReplaceAll(riders.ReplaceAll(out.Bytes(), nil), []byte(replacement))
-		read, err := external.Builtin(external.Reading{})(t.Context(), one.Name, capture.Capture{Console: capture.Bytes(printed)})
+		read, err := parsers.Builtin(external.Reading{})(t.Context(), one.Name, capture.Capture{Console: capture.Bytes(printed)})
 		if err != nil {
 			t.Fatal(err)
 		}

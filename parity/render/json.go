@@ -8,7 +8,7 @@ import (
 
 	"runparity/adapters/jsonvalue"
 	"runparity/adapters/result"
-	"runparity/adapters/terminal"
+	"runparity/adapters/view/terminal"
 	"runparity/parity/compare"
 )
 

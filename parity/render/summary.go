@@ -6,7 +6,7 @@ import (
 	"strings"
 	"time"
 
-	"runparity/adapters/terminal"
+	"runparity/adapters/view/terminal"
 	"runparity/parity/compare"
 )
 

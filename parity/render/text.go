@@ -10,8 +10,8 @@ import (
 
 	"runparity/adapters/external"
 	"runparity/adapters/result"
-	"runparity/adapters/terminal"
-	"runparity/adapters/textdiff"
+	"runparity/adapters/view/terminal"
+	"runparity/adapters/view/textdiff"
 	"runparity/parity/compare"
 )
 

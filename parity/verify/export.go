@@ -10,9 +10,10 @@ import (
 	"sync/atomic"
 
 	"runparity/adapters/capture"
-	"runparity/adapters/casefolder"
 	"runparity/adapters/external"
+	"runparity/parity/cases"
 	"runparity/parity/compare"
+	"runparity/parity/parsers"
 )
 
 const loadFromHere = "make it load from the current folder, as PYTHONPATH=. or PYTHONPATH=src does"
@@ -32,8 +33,8 @@ type Export interface {
 type ExportTrial struct {
 	Export  Export
 	Label   string // of the revision
-	Command external.Command
-	Case    *casefolder.Case
+	Command parsers.Command
+	Case    *cases.Case
 	Whole   *external.Output // what the parser gives with nothing withheld
 }
 
@@ -116,7 +117,7 @@ func (t *ExportTrial) RefuseSubstitute(name, path string) error {
 
 // NeedsPackages reports whether a parser reads some capture differently once its export is lent the packages that
 // it lacks. Every capture is tried: a parser may fall back on other code in silence, and for a few lines only.
-func (t *Trial) NeedsPackages(ctx context.Context, export Export, parser external.Parser) (bool, error) {
+func (t *Trial) NeedsPackages(ctx context.Context, export Export, parser parsers.Parser) (bool, error) {
 	without := make([]*external.Output, len(t.Cases))
 	err := t.each(ctx, len(t.Cases), func(ctx context.Context, i int) (err error) {
 		without[i], err = parser(ctx, t.Cases[i].Name, t.Cases[i].Capture)

@@ -12,8 +12,8 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"runparity/adapters/capture"
-	"runparity/adapters/casefolder"
-	"runparity/adapters/terminal"
+	"runparity/adapters/view/terminal"
+	"runparity/parity/cases"
 	"runparity/parity/compare"
 	"runparity/parity/probe"
 )
@@ -39,7 +39,7 @@ func load(blob capture.Blob) ([]byte, error) {
 // Lead is the capture that shows a finding best, from which it is shrunk.
 type Lead struct {
 	fault     *probe.Fault
-	on, green *casefolder.Case // green is set for an appended run
+	on, green *cases.Case // green is set for an appended run
 }
 
 // probed is what is kept of one capture's probes.
@@ -79,7 +79,7 @@ func (t *Trial) Probe(ctx context.Context, c *compare.Comparison) ([]Lead, error
 	return leads, nil
 }
 
-func subjectOf(ctx context.Context, prober probe.Prober, one *casefolder.Case) (probe.Subject, error) {
+func subjectOf(ctx context.Context, prober probe.Prober, one *cases.Case) (probe.Subject, error) {
 	console, err := load(one.Capture.Console)
 	if err != nil {
 		return probe.Subject{}, err
@@ -87,7 +87,7 @@ func subjectOf(ctx context.Context, prober probe.Prober, one *casefolder.Case) (
 	return prober.Subject(ctx, one.Name, console, one.Capture.Exit)
 }
 
-func (p *probed) try(ctx context.Context, prober probe.Prober, one *casefolder.Case) error {
+func (p *probed) try(ctx context.Context, prober probe.Prober, one *cases.Case) error {
 	subject, err := subjectOf(ctx, prober, one)
 	if p.tooLarge = errors.Is(err, errTooLarge); p.tooLarge {
 		return nil
@@ -115,7 +115,7 @@ func (p *probed) keep(lead Lead) {
 // probeAppends puts each red capture after the first green one of its format, or else of any.
 func (t *Trial) probeAppends(ctx context.Context, prober probe.Prober, all []probed) (appended bool, err error) {
 	var formats []string
-	var greens []*casefolder.Case
+	var greens []*cases.Case
 	var subjects []probe.Subject
 	for i, one := range all {
 		if one.green && !slices.Contains(formats, one.format) {

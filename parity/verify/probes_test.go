@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"runparity/adapters/casefolder"
+	"runparity/parity/cases"
 	"runparity/parity/compare"
 )
 
@@ -20,7 +20,7 @@ func TestARedRunFollowsAGreenOneOfAnotherFormatIfItMust(t *testing.T) {
 			return "null"
 		}
 	})
-	trial, c := &Trial{After: prefersSpec, Cases: []*casefolder.Case{logged(spec), logged(red), logged(red)}}, &compare.Comparison{}
+	trial, c := &Trial{After: prefersSpec, Cases: []*cases.Case{logged(spec), logged(red), logged(red)}}, &compare.Comparison{}
 	if _, err := trial.Probe(t.Context(), c); err != nil {
 		t.Fatal(err)
 	}

@@ -4,8 +4,8 @@ import (
 	"strings"
 	"testing"
 
-	"runparity/adapters/casefolder"
 	"runparity/adapters/result"
+	"runparity/parity/cases"
 	"runparity/parity/compare"
 )
 
@@ -13,7 +13,7 @@ func TestARedRunThenAGreenOneIsAWitnessOnceItIsKnownWhichCounts(t *testing.T) {
 	log, started := logged(red+green), logged(red+green)
 	started.Capture.Command = []string{"sh", "loop.sh"}
 	for name, c := range map[string]struct {
-		one  *casefolder.Case
+		one  *cases.Case
 		runs result.Runs
 		want result.Verdict // empty for no witness
 	}{
@@ -64,7 +64,7 @@ func TestALogWithTheSameTestsTwiceIsNoWitnessUntilRunsDecides(t *testing.T) {
 			for before, after := range map[string]string{shape.keeps: shape.loses, shape.loses: shape.keeps} {
 				one := logged(c.console)
 				one.Capture.Command = strings.Fields(c.command)
-				trial := Trial{Before: always(before), After: always(after), Cases: []*casefolder.Case{one}, Runs: c.runs}
+				trial := Trial{Before: always(before), After: always(after), Cases: []*cases.Case{one}, Runs: c.runs}
 				got, err := trial.Run(t.Context())
 				if err != nil {
 					t.Fatal(err)

@@ -12,9 +12,9 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"runparity/adapters/capture"
-	"runparity/adapters/casefolder"
 	"runparity/adapters/result"
-	"runparity/adapters/truth"
+	"runparity/parity/cases"
+	"runparity/parity/cases/truth"
 	"runparity/parity/compare"
 	"runparity/parity/probe"
 )
@@ -44,7 +44,7 @@ func (t *Trial) Shrink(ctx context.Context, dir string, c *compare.Comparison, l
 		c.Notes, broken = append(c.Notes, fmt.Sprintf("only the first %d of %d breaks were shrunk", maxShrunk, len(broken))), broken[:maxShrunk]
 	}
 	for _, change := range broken {
-		one := t.Cases[slices.IndexFunc(t.Cases, func(one *casefolder.Case) bool { return one.Name == change.Capture })]
+		one := t.Cases[slices.IndexFunc(t.Cases, func(one *cases.Case) bool { return one.Name == change.Capture })]
 		jobs = append(jobs, func(ctx context.Context) (err error) {
 			change.Shrunk, err = t.shrinkChange(ctx, dir, one, *change)
 			return err
@@ -96,14 +96,14 @@ func signature(change compare.Change) string {
 }
 
 // excerpt is a case with other bytes. The truth and the side file speak of the whole, so it has neither.
-func excerpt(one *casefolder.Case, name string, console []byte) *casefolder.Case {
+func excerpt(one *cases.Case, name string, console []byte) *cases.Case {
 	part := *one
 	part.Name, part.Folder, part.Expect = name, "", nil
 	part.Capture.Console, part.Capture.Side = capture.Bytes(console), nil
 	return &part
 }
 
-func (t *Trial) shrinkChange(ctx context.Context, dir string, one *casefolder.Case, change compare.Change) (string, error) {
+func (t *Trial) shrinkChange(ctx context.Context, dir string, one *cases.Case, change compare.Change) (string, error) {
 	console, err := load(one.Capture.Console)
 	if err != nil {
 		return "", err
@@ -160,7 +160,7 @@ func (t *Trial) shrinkChange(ctx context.Context, dir string, one *casefolder.Ca
 func (t *Trial) shrinkFinding(ctx context.Context, dir string, lead Lead) (string, error) {
 	prober, name := probe.Prober{Parser: t.After, Key: t.Key}, lead.fault.Perturbation
 	var altered []byte
-	shrink := func(one *casefolder.Case, try func(probe.Subject) (*probe.Fault, error)) (probe.Subject, error) {
+	shrink := func(one *cases.Case, try func(probe.Subject) (*probe.Fault, error)) (probe.Subject, error) {
 		subject, err := subjectOf(ctx, prober, one)
 		if err != nil {
 			return subject, err

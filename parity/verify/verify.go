@@ -11,18 +11,19 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"runparity/adapters/capture"
-	"runparity/adapters/casefolder"
 	"runparity/adapters/external"
 	"runparity/adapters/result"
-	"runparity/adapters/terminal"
+	"runparity/adapters/view/terminal"
+	"runparity/parity/cases"
 	"runparity/parity/compare"
+	"runparity/parity/parsers"
 )
 
 // Trial is two parsers and what they are tried on.
 type Trial struct {
 	// Before is nil when After is checked alone, against each capture's expect.json.
-	Before, After external.Parser
-	Cases         []*casefolder.Case
+	Before, After parsers.Parser
+	Cases         []*cases.Case
 	Formats       []string    // what the captures hold; empty means detect
 	Runs          result.Runs // what counts where a capture holds the same tests twice
 	Key           string
@@ -30,7 +31,7 @@ type Trial struct {
 	// Judged sees each case with AFTER's output, from any goroutine. It may be nil.
 	Judged func(index int, after *external.Output)
 
-	knownIDs   map[*casefolder.Case]bool
+	knownIDs   map[*cases.Case]bool
 	ofEmpty    *external.Output // what After makes of an empty capture
 	askedEmpty sync.Once
 }
@@ -90,7 +91,7 @@ func (t *Trial) learnIDs(parts []*compare.Comparison, formats []string) {
 			}
 		}
 	}
-	t.knownIDs = map[*casefolder.Case]bool{}
+	t.knownIDs = map[*cases.Case]bool{}
 	for i, part := range parts {
 		t.knownIDs[t.Cases[i]] = part.Captures[0].ByTotals && matched[formats[i]]
 	}
@@ -119,7 +120,7 @@ type hearing struct {
 	needsRuns     bool   // it holds the same tests twice, and nothing says which count
 }
 
-func (t *Trial) hear(ctx context.Context, one *casefolder.Case) (h hearing, err error) {
+func (t *Trial) hear(ctx context.Context, one *cases.Case) (h hearing, err error) {
 	h.before = external.NoResult()
 	if t.Before != nil {
 		h.before, err = t.Before(ctx, one.Name, one.Capture)
@@ -140,7 +141,7 @@ func (t *Trial) hear(ctx context.Context, one *casefolder.Case) (h hearing, err 
 }
 
 // discountRemark takes a remark for no result, if an empty capture gives the same.
-func (t *Trial) discountRemark(ctx context.Context, one *casefolder.Case, h *hearing) error {
+func (t *Trial) discountRemark(ctx context.Context, one *cases.Case, h *hearing) error {
 	var err error
 	t.askedEmpty.Do(func() { t.ofEmpty, err = t.After(ctx, one.Name, capture.Capture{Console: capture.Bytes(nil)}) })
 	if t.ofEmpty != nil && reflect.DeepEqual(t.ofEmpty.JSON, h.after.JSON) {
@@ -149,7 +150,7 @@ func (t *Trial) discountRemark(ctx context.Context, one *casefolder.Case, h *hea
 	return err
 }
 
-func (t *Trial) judge(one *casefolder.Case, h hearing) *compare.Comparison {
+func (t *Trial) judge(one *cases.Case, h hearing) *compare.Comparison {
 	options := compare.Options{Capture: one.Name, Cell: one.Cell.String(), Witnesses: h.witnesses, Key: t.Key, KnownIDs: t.knownIDs[one]}
 	if t.Before != nil {
 		return compare.Outputs(h.before, h.after, options)

@@ -7,11 +7,12 @@ import (
 	"testing"
 
 	"runparity/adapters/capture"
-	"runparity/adapters/casefolder"
 	"runparity/adapters/external"
 	"runparity/adapters/result"
-	"runparity/adapters/truth"
+	"runparity/parity/cases"
+	"runparity/parity/cases/truth"
 	"runparity/parity/compare"
+	"runparity/parity/parsers"
 )
 
 const (
@@ -20,7 +21,7 @@ const (
 )
 
 // parser prints what parse makes of a console.
-func parser(parse func(console string) string) external.Parser {
+func parser(parse func(console string) string) parsers.Parser {
 	return func(_ context.Context, _ string, process capture.Capture) (*external.Output, error) {
 		reader, err := process.Console.Open()
 		if err != nil {
@@ -35,15 +36,15 @@ func parser(parse func(console string) string) external.Parser {
 	}
 }
 
-func always(output string) external.Parser { return parser(func(string) string { return output }) }
+func always(output string) parsers.Parser { return parser(func(string) string { return output }) }
 
-func logged(console string) *casefolder.Case {
-	return &casefolder.Case{Name: "till", Capture: capture.Capture{Console: capture.Bytes(console)}}
+func logged(console string) *cases.Case {
+	return &cases.Case{Name: "till", Capture: capture.Capture{Console: capture.Bytes(console)}}
 }
 
-func judged(t *testing.T, before, after external.Parser, one *casefolder.Case) *compare.Comparison {
+func judged(t *testing.T, before, after parsers.Parser, one *cases.Case) *compare.Comparison {
 	t.Helper()
-	c, err := (&Trial{Before: before, After: after, Cases: []*casefolder.Case{one}}).Run(t.Context())
+	c, err := (&Trial{Before: before, After: after, Cases: []*cases.Case{one}}).Run(t.Context())
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -52,7 +53,7 @@ func judged(t *testing.T, before, after external.Parser, one *casefolder.Case) *
 
 func TestEachWitnessOutranksTheNext(t *testing.T) {
 	one := logged(green)
-	check := func(after external.Parser, class compare.Class, by compare.Source) {
+	check := func(after parsers.Parser, class compare.Class, by compare.Source) {
 		t.Helper()
 		changes := judged(t, always(`{"opens": "ok", "pays": "skip"}`), after, one).Changes
 		if last := changes[len(changes)-1]; last.Name != "pays" || last.Class != class || last.Witness != by {
@@ -60,7 +61,7 @@ func TestEachWitnessOutranksTheNext(t *testing.T) {
 		}
 	}
 	passes := always(`{"opens": "ok", "pays": "ok"}`)
-	check(external.Builtin(external.Reading{}), compare.Changed, "")
+	check(parsers.Builtin(external.Reading{}), compare.Changed, "")
 	check(passes, compare.Recovered, compare.OwnReading)
 	one.Capture.Side = capture.Bytes(red)
 	check(passes, compare.Changed, compare.Native)
@@ -74,7 +75,7 @@ func TestNoResultTurnsGreenOnlyForARunThatEndedWell(t *testing.T) {
 	exited := logged("prose\n")
 	exited.Capture.Exit.Code = new(1)
 	for name, c := range map[string]struct {
-		one        *casefolder.Case
+		one        *cases.Case
 		falseGreen bool
 	}{
 		"green":               {logged(green), false},

@@ -3,13 +3,13 @@ package verify
 import (
 	"runparity/adapters"
 	"runparity/adapters/capture"
-	"runparity/adapters/casefolder"
 	"runparity/adapters/result"
+	"runparity/parity/cases"
 	"runparity/parity/compare"
 )
 
 // askWitnesses gives a hearing its ladder, strongest first, and the capture's format.
-func (t *Trial) askWitnesses(one *casefolder.Case, h *hearing) error {
+func (t *Trial) askWitnesses(one *cases.Case, h *hearing) error {
 	// Where a parser on trial is runparity, its reading proves nothing.
 	ownSide := h.before.Own || h.after.Own
 	process := one.Capture

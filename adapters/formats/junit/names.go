@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"runparity/adapters/result"
-	"runparity/adapters/terminal"
+	"runparity/adapters/view/terminal"
 )
 
 // caseName is all that most readers know a case by. GitLab shows only the first of those that share one.

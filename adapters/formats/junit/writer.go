@@ -11,7 +11,7 @@ import (
 
 	"runparity/adapters/formats/carry"
 	"runparity/adapters/result"
-	"runparity/adapters/terminal"
+	"runparity/adapters/view/terminal"
 )
 
 // Write prints a report as JUnit XML, with one flat testsuite for each path of suites.

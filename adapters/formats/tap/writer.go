@@ -9,7 +9,7 @@ import (
 
 	"runparity/adapters/formats/carry"
 	"runparity/adapters/result"
-	"runparity/adapters/terminal"
+	"runparity/adapters/view/terminal"
 )
 
 // Write prints a report as TAP 13 with one point a test. It uses no subtests, which prove does not count.

@@ -26,15 +26,15 @@ func TestModesAreRealAndTheConsoleAgrees(t *testing.T) {
 		"failed keeps # TODO in its name", "passed connects", `passed costs $5 (a+b) "net"`,
 		"passed starts", "passed starts in 5ms", "skipped uses a proxy",
 	}
-	for _, cell := range capture.FourCells() {
+	for _, cell := range capture.FullGrid().Cells() {
 		tests := suite(t, "test")
 		// One kind of terminal reads the side file, and the other the console.
-		liberty := map[capture.TTY]plan.Liberty{capture.Pipe: plan.Exact, capture.PTY: plan.Faithful}[cell.TTY]
+		liberty := map[capture.TTY]plan.Liberty{capture.Pipe: plan.Exact, capture.PTY: plan.Faithful}[cell.TTY()]
 		report := runnertest.Run(t, tests, harness.Options{Cell: cell, Jobs: 1, Liberty: liberty}).Report
 		if diff := cmp.Diff(want, runnertest.Outcomes(report.Tests)); diff != "" || !report.Trusted() {
 			t.Error(cell, diff, report.Reasons)
 		}
-		if got, want := live.TakeProcesses(t, tests.Dir), map[capture.Mode]int{capture.Single: 1, capture.Multi: 2}[cell.Mode]; got != want {
+		if got, want := live.TakeProcesses(t, tests.Dir), map[capture.Mode]int{capture.Single: 1, capture.Multi: 2}[cell.Mode()]; got != want {
 			t.Errorf("%s: got %d calls of bats, want %d", cell, got, want)
 		}
 	}
@@ -45,7 +45,7 @@ func TestSelectionIsExact(t *testing.T) {
 	all := runnertest.Run(t, tests, harness.Options{}).Report.Tests
 	chosen := []*result.Test{all[0], all[2], all[4]}
 	for _, mode := range []capture.Mode{capture.Single, capture.Multi} {
-		report := runnertest.Run(t, tests, harness.Options{Cell: capture.Cell{Mode: mode}, Tests: chosen}).Report
+		report := runnertest.Run(t, tests, harness.Options{Cell: capture.CellOf(mode, ""), Tests: chosen}).Report
 		if diff := cmp.Diff(runnertest.Outcomes(chosen), runnertest.Outcomes(report.Tests)); diff != "" {
 			t.Error(mode, diff)
 		}

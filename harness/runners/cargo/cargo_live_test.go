@@ -111,7 +111,7 @@ func (s shop) testModes(t *testing.T) {
 				t.Run(command+"/"+string(mode)+"/"+string(tty), func(t *testing.T) {
 					announced := 0
 					report := s.run(t, command, harness.Options{
-						Cell: capture.Cell{Mode: mode, TTY: tty}, Jobs: 1,
+						Cell: capture.CellOf(mode, tty), Jobs: 1,
 						Observe: func(event result.Event) {
 							if event.IsOutcome() {
 								announced++
@@ -135,7 +135,7 @@ func (s shop) testSelection(t *testing.T) {
 	adds := &result.Test{Suite: []string{"corner_shop"}, Name: "tests::adds"}
 	for _, command := range []string{"cargo test tax", "cargo nextest run -E test(tax)"} {
 		for _, mode := range []capture.Mode{capture.Single, capture.Multi} {
-			options := harness.Options{Cell: capture.Cell{Mode: mode}, Tests: []*result.Test{adds}}
+			options := harness.Options{Cell: capture.CellOf(mode, ""), Tests: []*result.Test{adds}}
 			wantOutcomes(t, s.run(t, command, options).Report, libAdds)
 
 			options.Tests = []*result.Test{{Suite: adds.Suite, Name: "tests::gone"}}
@@ -177,7 +177,7 @@ func (s shop) testJSON(t *testing.T) {
 
 func (s shop) testBrokenBuild(t *testing.T) {
 	live.Write(t, s.dir, "tests/torn.rs", `const N: u8 = "ten";`)
-	report := s.run(t, "cargo test", harness.Options{Cell: capture.Cell{Mode: capture.Multi}}).Report
+	report := s.run(t, "cargo test", harness.Options{Cell: capture.CellOf(capture.Multi, "")}).Report
 	if len(report.Errors) != 1 || report.Errors[0].File != "tests/torn.rs" || !strings.Contains(report.Errors[0].Message, "mismatched types") {
 		t.Errorf("got the errors %+v", report.Errors)
 	}

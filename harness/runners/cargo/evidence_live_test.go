@@ -35,7 +35,7 @@ func (s shop) testRanAll(t *testing.T) {
 func (s shop) testDefaultFilter(t *testing.T) {
 	live.Write(t, s.dir, ".config/nextest.toml", profiles)
 	for _, mode := range []capture.Mode{capture.Single, capture.Multi} {
-		wantOutcomes(t, s.run(t, "cargo nextest run -P offline", harness.Options{Cell: capture.Cell{Mode: mode}}).Report, libAdds)
+		wantOutcomes(t, s.run(t, "cargo nextest run -P offline", harness.Options{Cell: capture.CellOf(mode, "")}).Report, libAdds)
 	}
 }
 
@@ -44,7 +44,7 @@ func (s shop) testReports(t *testing.T) {
 	runnertest.RetryKeepsReports(t, s.suite("cargo nextest run -P thorough"), "target/nextest/thorough/junit.xml")
 
 	live.Write(t, s.dir, ".config/nextest.toml", "[profile.default]\njunit.path = 'junit.xml'\n")
-	s.run(t, "cargo test --lib", harness.Options{Cell: capture.Cell{Mode: capture.Multi}})
+	s.run(t, "cargo test --lib", harness.Options{Cell: capture.CellOf(capture.Multi, "")})
 	if _, err := os.Stat(filepath.Join(s.dir, "target/nextest/default/junit.xml")); err == nil {
 		t.Error("cargo test wrote nextest's report")
 	}

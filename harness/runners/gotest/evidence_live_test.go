@@ -39,7 +39,7 @@ func TestFailfastIsSeenWhereverItIsSet(t *testing.T) {
 	}
 	overruled := withDefaults(t, suite(t, "-failfast=false", "./..."), "-failfast")
 	runnertest.RanAll(t, overruled, harness.Options{}, true)
-	runnertest.RanAll(t, overruled, harness.Options{Cell: capture.Cell{Mode: capture.Multi}}, true)
+	runnertest.RanAll(t, overruled, harness.Options{Cell: capture.CellOf(capture.Multi, "")}, true)
 }
 
 func TestATestThatEndsItsProcessLeavesOthersOut(t *testing.T) {

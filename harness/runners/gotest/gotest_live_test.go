@@ -62,13 +62,13 @@ var whole = []string{
 var pidLine = regexp.MustCompile(`pid \d+`)
 
 func TestModesAreRealAndAgree(t *testing.T) {
-	for _, cell := range capture.FourCells() {
+	for _, cell := range capture.FullGrid().Cells() {
 		report, console := run(t, suite(t, "./..."), harness.Options{Cell: cell})
 		if diff := cmp.Diff(whole, outcomes(report)); diff != "" || !report.Trusted() || report.Format != "gotest-json" {
 			t.Errorf("%s: %s %q\n%s", cell, report.Format, report.Reasons, diff)
 		}
 		pids := slices.Compact(pidLine.FindAllString(console, -1))
-		if want := map[capture.Mode]int{capture.Single: 2, capture.Multi: 3}[cell.Mode]; len(pids) != want {
+		if want := map[capture.Mode]int{capture.Single: 2, capture.Multi: 3}[cell.Mode()]; len(pids) != want {
 			t.Errorf("%s ran in %q", cell, pids)
 		}
 		if strings.Contains(console, `"Action"`) || !strings.Contains(console, "--- FAIL: TestTotal") {
@@ -109,7 +109,7 @@ func TestSelectionIsExact(t *testing.T) {
 }
 
 func TestMultiKeepsTheUsersRunAndReportsAPackageThatIsMissing(t *testing.T) {
-	report, _ := run(t, suite(t, "./cart", "./absent", "-run", "Tot(al|s)/two"), harness.Options{Cell: capture.Cell{Mode: capture.Multi}})
+	report, _ := run(t, suite(t, "./cart", "./absent", "-run", "Tot(al|s)/two"), harness.Options{Cell: capture.CellOf(capture.Multi, "")})
 	if !slices.Equal(outcomes(report), []string{whole[2], whole[5]}) || len(report.Errors) != 1 || report.Errors[0].File != "./absent" {
 		t.Errorf("%q with %+v", outcomes(report), report.Errors)
 	}

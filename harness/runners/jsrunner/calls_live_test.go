@@ -35,7 +35,7 @@ func TestABareVitestEnds(t *testing.T) {
 func TestAnOldMochaIsFollowedAndHasOnlyItsSingleMode(t *testing.T) {
 	t.Parallel()
 	suite := installed{"mocha", "npm-mocha-3"}.project(t, "", map[string]string{"a.test.js": "describe('cart', () => {" + passing + "});"}, "a.test.js")
-	report, console := run(t.Context(), t, suite, harness.Options{Cell: capture.Cell{Mode: capture.Single}})
+	report, console := run(t.Context(), t, suite, harness.Options{Cell: capture.CellOf(capture.Single, "")})
 	if report.Verdict() != result.VerdictPassed || report.Tests[0].Suite[0] != "cart" {
 		t.Errorf("%s, %q:\n%s", report.Verdict(), report.Reasons, console)
 	}

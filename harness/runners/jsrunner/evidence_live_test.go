@@ -29,7 +29,7 @@ func TestOnlyARunThatLeftNoTestOutRanAll(t *testing.T) {
 			if r.list == "npm-old" && r.name != "vitest" && c.mode != capture.Single {
 				continue // they go through the same code as the newest
 			}
-			report, console := run(t.Context(), t, r.project(t, c.settings, c.files), harness.Options{Cell: capture.Cell{Mode: c.mode}, Jobs: 2})
+			report, console := run(t.Context(), t, r.project(t, c.settings, c.files), harness.Options{Cell: capture.CellOf(c.mode, ""), Jobs: 2})
 			// When Vitest bails among workers, it can lose even the failure that stopped it.
 			mayLoseIt := r.name == "vitest" && c.mode == capture.Multi && !c.ranAll && report.Verdict() != result.VerdictPassed
 			if report.RanAll != c.ranAll || !mayLoseIt && (report.Verdict() != result.VerdictFailed || !report.Trusted()) {

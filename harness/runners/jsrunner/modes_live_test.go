@@ -37,7 +37,7 @@ func TestAModeIsGivenOrRefused(t *testing.T) {
 		t.Run(c.runner.name+" "+c.settings, func(t *testing.T) {
 			t.Parallel()
 			suite := c.runner.project(t, c.settings, map[string]string{"a.test.js": notesProcess, "b.test.js": notesProcess})
-			outcome, err := harness.Run(t.Context(), suite, harness.Options{Cell: capture.Cell{Mode: c.mode}, Jobs: 2})
+			outcome, err := harness.Run(t.Context(), suite, harness.Options{Cell: capture.CellOf(c.mode, ""), Jobs: 2})
 			if err == nil {
 				defer outcome.Close()
 			}

@@ -85,7 +85,7 @@ var ownReporter = regexp.MustCompile(`own reporter in process (\d+)`)
 
 func TestModesAreRealAndKeepTheConfiguredReporters(t *testing.T) {
 	eachRunner(t, "modes", func(t *testing.T, _ runner, suite harness.Suite) {
-		for _, cell := range capture.FourCells() {
+		for _, cell := range capture.FullGrid().Cells() {
 			log := filepath.Join(suite.Dir, "seen.log")
 			_ = os.Remove(log)
 			report, console := run(t.Context(), t, suite, harness.Options{Cell: cell, Jobs: 1})
@@ -97,7 +97,7 @@ func TestModesAreRealAndKeepTheConfiguredReporters(t *testing.T) {
 			if unset := strings.Count(string(seen), " unset\n"); unset != 2 {
 				t.Errorf("%s: tests can see the side file: %s", cell, seen)
 			}
-			want := map[capture.Mode]int{capture.Single: 2, capture.Multi: 0}[cell.Mode]
+			want := map[capture.Mode]int{capture.Single: 2, capture.Multi: 0}[cell.Mode()]
 			if inMain := strings.Count("\n"+string(seen), "\n"+main[1]+" "); inMain != want {
 				t.Errorf("%s: %d files ran in the main process %s, not %d: %s", cell, inMain, main[1], want, seen)
 			}
@@ -147,7 +147,7 @@ func TestAHungTestIsNamed(t *testing.T) {
 		suite.Env = []string{"HANG=1"}
 		for _, mode := range []capture.Mode{capture.Single, capture.Multi} {
 			ctx, interrupt := context.WithCancel(t.Context())
-			report, _ := run(ctx, t, suite, harness.Options{Cell: capture.Cell{Mode: mode}, Files: r.files[1:], Observe: func(event result.Event) {
+			report, _ := run(ctx, t, suite, harness.Options{Cell: capture.CellOf(mode, ""), Files: r.files[1:], Observe: func(event result.Event) {
 				if event.Kind == result.TestStarted && event.Test.FullName() == hung {
 					interrupt()
 				}
@@ -177,7 +177,7 @@ func outline(report *result.Report) []string {
 func TestTheConsoleAgreesWithTheSideChannel(t *testing.T) {
 	eachRunner(t, "awkward", func(t *testing.T, r runner, suite harness.Suite) {
 		suite.Command = r.verbose
-		for _, cell := range []capture.Cell{{TTY: capture.Pipe}, {Mode: capture.Multi, TTY: capture.PTY}} {
+		for _, cell := range []capture.Cell{capture.CellOf(capture.AsTyped, capture.Pipe), capture.CellOf(capture.Multi, capture.PTY)} {
 			side, console := run(t.Context(), t, suite, harness.Options{Cell: cell, Liberty: plan.Faithful})
 			read, err := adapters.Read(strings.NewReader(console), adapters.Options{})
 			if err != nil {
@@ -198,7 +198,7 @@ func TestTheConsoleAgreesWithTheSideChannel(t *testing.T) {
 			}
 			// Jest lists no pass of a file whose afterAll hook threw.
 			// A list that Mocha's worker logs can land where it looks like pending tests, which are then only counted.
-			onlyCounted := r.name == "mocha" && cell.Mode == capture.Multi && !read.FullyNamed().Has(result.Pending)
+			onlyCounted := r.name == "mocha" && cell.Mode() == capture.Multi && !read.FullyNamed().Has(result.Pending)
 			side.Tests = slices.DeleteFunc(side.Tests, func(test *result.Test) bool {
 				return r.name == "jest" && test.File == "pantry.test.js" && test.Status == result.Passed ||
 					onlyCounted && test.Status == result.Pending

@@ -11,7 +11,7 @@ import (
 	"strings"
 
 	"runparity/adapters/capture"
-	"runparity/harness/proc"
+	"runparity/adapters/sys/proc"
 	"runparity/harness/runners/jsrunner"
 	"runparity/harness/runners/plan"
 )

@@ -39,9 +39,9 @@ var allVersions, withSingleMode = []int{20, 22, 25}, []int{22, 25}
 
 func TestModesAreReal(t *testing.T) {
 	eachVersion(t, allVersions, func(t *testing.T, major int) {
-		for _, cell := range capture.FourCells() {
+		for _, cell := range capture.FullGrid().Cells() {
 			picking, options := suite(t, major, "node-picking"), harness.Options{Cell: cell, Jobs: 1}
-			if major == 20 && cell.Mode == capture.Single {
+			if major == 20 && cell.Mode() == capture.Single {
 				var noMode *plan.NoModeError
 				if _, err := harness.Run(t.Context(), picking, options); !errors.As(err, &noMode) {
 					t.Errorf("%s: got %v, want no such mode", cell, err)
@@ -52,7 +52,7 @@ func TestModesAreReal(t *testing.T) {
 			if report.Verdict() != result.VerdictPassed || report.Counts.Passed != 10 || report.Confidence != result.Exact {
 				t.Errorf("%s: got %s, %s, %s", cell, report.Verdict(), report.Counts, report.Confidence)
 			}
-			if got, want := live.TakeProcesses(t, picking.Dir), map[capture.Mode]int{capture.Single: 1, capture.Multi: 2}[cell.Mode]; got != want {
+			if got, want := live.TakeProcesses(t, picking.Dir), map[capture.Mode]int{capture.Single: 1, capture.Multi: 2}[cell.Mode()]; got != want {
 				t.Errorf("%s: got %d processes, want %d", cell, got, want)
 			}
 		}
@@ -81,7 +81,7 @@ func TestEveryCellAndConsoleGivesTheSameShapes(t *testing.T) {
 		eachVersion(t, withSingleMode, func(t *testing.T, major int) {
 			failing := suite(t, major, name)
 			var first *result.Report
-			for _, cell := range capture.FourCells() {
+			for _, cell := range capture.FullGrid().Cells() {
 				outcome := runnertest.Run(t, failing, harness.Options{Cell: cell, Liberty: plan.Faithful})
 				if first == nil {
 					first = outcome.Report
@@ -120,8 +120,8 @@ func TestTheConsoleStaysAsItWas(t *testing.T) {
 			picking := suite(t, major, "node-picking", c.args...)
 			picking.Env = c.env
 			var plain, recorded strings.Builder
-			runnertest.Run(t, picking, harness.Options{Cell: capture.Cell{TTY: c.tty}, Liberty: plan.Plain, Console: &plain})
-			report := runnertest.Run(t, picking, harness.Options{Cell: capture.Cell{TTY: c.tty}, Console: &recorded}).Report
+			runnertest.Run(t, picking, harness.Options{Cell: capture.CellOf(capture.AsTyped, c.tty), Liberty: plan.Plain, Console: &plain})
+			report := runnertest.Run(t, picking, harness.Options{Cell: capture.CellOf(capture.AsTyped, c.tty), Console: &recorded}).Report
 			if diff := cmp.Diff(durations.ReplaceAllString(plain.String(), "0"), durations.ReplaceAllString(recorded.String(), "0")); diff != "" {
 				t.Errorf("%s:\n%s", name, diff)
 			}
@@ -157,7 +157,7 @@ func TestSelectionIsExact(t *testing.T) {
 				want = append(want, byName[name])
 			}
 			mode := map[int]capture.Mode{22: capture.Single, 25: capture.Multi}[major]
-			report := runnertest.Run(t, picking, harness.Options{Cell: capture.Cell{Mode: mode}, Tests: tests}).Report
+			report := runnertest.Run(t, picking, harness.Options{Cell: capture.CellOf(mode, ""), Tests: tests}).Report
 			if diff := cmp.Diff(runnertest.Outcomes(want), runnertest.Outcomes(report.Tests)); diff != "" {
 				t.Errorf("%s in %s mode:\n%s", chosen, mode, diff)
 			}
@@ -194,7 +194,7 @@ func TestATestThatNeverYieldsIsNamed(t *testing.T) {
 	eachVersion(t, withSingleMode, func(t *testing.T, major int) {
 		for _, mode := range []capture.Mode{capture.Single, capture.Multi} {
 			for _, file := range []string{"exits.mjs", "killed.mjs"} {
-				report := runnertest.Run(t, suite(t, major, "node-abrupt", file), harness.Options{Cell: capture.Cell{Mode: mode}}).Report
+				report := runnertest.Run(t, suite(t, major, "node-abrupt", file), harness.Options{Cell: capture.CellOf(mode, "")}).Report
 				if got := runnertest.Outcomes(report.Tests); !slices.Contains(got, "failed till > closes early") || slices.Contains(got, "failed till > opens") {
 					t.Errorf("%s in %s mode: %q", file, mode, got)
 				}
@@ -207,7 +207,7 @@ func TestWhatNodeHidesIsNoPass(t *testing.T) {
 	eachVersion(t, withSingleMode, func(t *testing.T, major int) {
 		for _, mode := range []capture.Mode{capture.Single, capture.Multi} {
 			for _, file := range []string{"hook-exits.mjs", "throws.mjs"} {
-				report := runnertest.Run(t, suite(t, major, "node-abrupt", file), harness.Options{Cell: capture.Cell{Mode: mode}}).Report
+				report := runnertest.Run(t, suite(t, major, "node-abrupt", file), harness.Options{Cell: capture.CellOf(mode, "")}).Report
 				if report.Verdict() == result.VerdictPassed {
 					t.Errorf("%s passes in %s mode", file, mode)
 				}
@@ -224,7 +224,7 @@ func TestAnEmittedExitEventIsNoExit(t *testing.T) {
 
 func TestAnUnloadableFileIsItsOwnFile(t *testing.T) {
 	eachVersion(t, withSingleMode, func(t *testing.T, major int) {
-		report := runnertest.Run(t, suite(t, major, "node-abrupt", "unloadable.mjs"), harness.Options{Cell: capture.Cell{Mode: capture.Single}}).Report
+		report := runnertest.Run(t, suite(t, major, "node-abrupt", "unloadable.mjs"), harness.Options{Cell: capture.CellOf(capture.Single, "")}).Report
 		if len(report.Tests) != 1 || report.Tests[0].File != "unloadable.mjs" || len(report.Errors) > 0 {
 			t.Errorf("%+v %+v", report.Tests, report.Errors)
 		}

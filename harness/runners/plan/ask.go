@@ -5,7 +5,7 @@ import (
 	"os"
 	"slices"
 
-	"runparity/adapters/cleanup"
+	"runparity/adapters/sys/cleanup"
 )
 
 // Question readies a start of the runner that writes an answer to a file, away from whatever else prints.

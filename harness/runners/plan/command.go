@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"runparity/adapters/shell"
-	"runparity/harness/proc"
+	"runparity/adapters/sys/proc"
+	"runparity/adapters/sys/shell"
 )
 
 // Command is the call of a runner, seen through its interpreter.

@@ -25,9 +25,9 @@ func TestEachFileIsAProcess(t *testing.T) {
 		"failed fractions #2", "failed signs > negatives add", "passed lowers",
 		"passed signs > opposites cancel", "passed small sums", "pending title case",
 	}
-	for _, cell := range capture.FourCells() {
+	for _, cell := range capture.FullGrid().Cells() {
 		proved := suite(t)
-		if cell.Mode == capture.Single {
+		if cell.Mode() == capture.Single {
 			var noMode *plan.NoModeError
 			if _, err := harness.Run(t.Context(), proved, harness.Options{Cell: cell}); !errors.As(err, &noMode) {
 				t.Errorf("%s: got %v, want no such mode", cell, err)

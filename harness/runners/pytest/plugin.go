@@ -13,7 +13,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 
-	"runparity/harness/proc"
+	"runparity/adapters/sys/proc"
 	"runparity/harness/runners/plan"
 )
 

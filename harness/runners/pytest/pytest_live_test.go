@@ -30,7 +30,7 @@ func needPlugins(t *testing.T) {
 }
 
 func inMode(mode capture.Mode) harness.Options {
-	return harness.Options{Cell: capture.Cell{Mode: mode}, Jobs: 1}
+	return harness.Options{Cell: capture.CellOf(mode, ""), Jobs: 1}
 }
 
 func TestAllFourCellsAreRealAndAgree(t *testing.T) {
@@ -42,9 +42,9 @@ func TestAllFourCellsAreRealAndAgree(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			project := suite(t, "pytest", command...)
 			var first *result.Report
-			for _, cell := range capture.FourCells() {
+			for _, cell := range capture.FullGrid().Cells() {
 				report := runnertest.Run(t, project, harness.Options{Cell: cell, Jobs: 1}).Report
-				if processes := live.TakeProcesses(t, project.Dir); (processes > 1) != (cell.Mode == capture.Multi) {
+				if processes := live.TakeProcesses(t, project.Dir); (processes > 1) != (cell.Mode() == capture.Multi) {
 					t.Errorf("%s ran its tests in %d processes", cell, processes)
 				}
 				if report.Counts != counts || report.Confidence != result.Exact || report.RunnerVersion == "" {
@@ -61,7 +61,7 @@ func TestAllFourCellsAreRealAndAgree(t *testing.T) {
 
 func TestConsoleReportLogAndSideChannelAgree(t *testing.T) {
 	needPlugins(t)
-	for _, cell := range []capture.Cell{{Mode: capture.Single, TTY: capture.PTY}, {Mode: capture.Multi}} {
+	for _, cell := range []capture.Cell{capture.CellOf(capture.Single, capture.PTY), capture.CellOf(capture.Multi, "")} {
 		project := suite(t, "pytest-awkward", "pytest", "-vv", "-rA", "--report-log=log.jsonl")
 		outcome := runnertest.Run(t, project, harness.Options{Cell: cell, Liberty: plan.Faithful})
 		if want := (result.Counts{Passed: 9, Failed: 15, Skipped: 2, Pending: 1}); outcome.Report.Counts != want {

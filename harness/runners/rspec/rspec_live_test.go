@@ -27,18 +27,18 @@ func TestAllFourCellsAreRealAndAgree(t *testing.T) {
 	project := suite(t, "rspec")
 	processesIn := map[capture.Mode]int{capture.Single: 1, capture.Multi: 2}
 	reports := map[capture.Cell]*result.Report{}
-	for _, cell := range capture.FourCells() {
+	for _, cell := range capture.FullGrid().Cells() {
 		reports[cell] = runnertest.Run(t, project, harness.Options{Cell: cell, Jobs: 1}).Report
-		if processes := live.TakeProcesses(t, project.Dir); processes != processesIn[cell.Mode] || reports[cell].Counts != counts {
+		if processes := live.TakeProcesses(t, project.Dir); processes != processesIn[cell.Mode()] || reports[cell].Counts != counts {
 			t.Errorf("%s: %s in %d processes", cell, reports[cell].Counts, processes)
 		}
-		runnertest.Agree(t, reports[capture.FourCells()[0]], reports[cell], result.AllFields)
+		runnertest.Agree(t, reports[capture.FullGrid().Cells()[0]], reports[cell], result.AllFields)
 	}
 }
 
 func TestConsoleJSONAndSideChannelAgree(t *testing.T) {
 	project := suite(t, "rspec-awkward", "-fd", "-fj", "-o", "report.json", "--order", "rand:7")
-	outcome := runnertest.Run(t, project, harness.Options{Cell: capture.Cell{TTY: capture.PTY}, Liberty: plan.Faithful})
+	outcome := runnertest.Run(t, project, harness.Options{Cell: capture.CellOf(capture.AsTyped, capture.PTY), Liberty: plan.Faithful})
 	if want := (result.Counts{Passed: 7, Failed: 10, Pending: 2}); outcome.Report.Counts != want || len(outcome.Report.Errors) != 1 {
 		t.Fatalf("%+v", outcome.Report)
 	}
@@ -70,7 +70,7 @@ func TestChosenExamplesRunAloneInTheOrderOfTheirFiles(t *testing.T) {
 func TestMultiKeepsTheSelectionOfTheCommand(t *testing.T) {
 	project := suite(t, "rspec", "./spec/crate_spec.rb:3", "spec/ferry_spec.rb[1:1]")
 	live.Write(t, project.Dir, ".rspec", "")
-	report := runnertest.Run(t, project, harness.Options{Cell: capture.Cell{Mode: capture.Multi}}).Report
+	report := runnertest.Run(t, project, harness.Options{Cell: capture.CellOf(capture.Multi, "")}).Report
 	if got := runnertest.Names(report.Tests); !slices.Equal(got, []string{"a crate > fails", "a ferry > passes"}) {
 		t.Errorf("ran %q", got)
 	}
@@ -116,7 +116,7 @@ func TestAGemfileLeadsToBundler(t *testing.T) {
 	if project.Command, err = runners.Find(project.Dir); err != nil || strings.Join(project.Command, " ") != "bundle exec rspec" {
 		t.Fatalf("%q, %v", project.Command, err)
 	}
-	report := runnertest.Run(t, project, harness.Options{Cell: capture.Cell{Mode: capture.Multi}, Jobs: 1}).Report
+	report := runnertest.Run(t, project, harness.Options{Cell: capture.CellOf(capture.Multi, ""), Jobs: 1}).Report
 	if report.Counts != counts || report.Confidence != result.Exact {
 		t.Errorf("%+v", report)
 	}

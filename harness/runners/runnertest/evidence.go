@@ -66,7 +66,7 @@ func Files(t *testing.T, suite harness.Suite) ([]string, error) {
 // RefusesMode fails unless the mode is refused, for a reason that holds the words.
 func RefusesMode(t *testing.T, suite harness.Suite, mode capture.Mode, words string) {
 	t.Helper()
-	outcome, err := harness.Run(t.Context(), suite, harness.Options{Cell: capture.Cell{Mode: mode}})
+	outcome, err := harness.Run(t.Context(), suite, harness.Options{Cell: capture.CellOf(mode, "")})
 	if err == nil {
 		outcome.Close()
 	}

@@ -56,16 +56,16 @@ func names(tests []*result.Test) []string {
 }
 
 func inMode(mode capture.Mode) harness.Options {
-	return harness.Options{Cell: capture.Cell{Mode: mode}}
+	return harness.Options{Cell: capture.CellOf(mode, "")}
 }
 
 var processesIn = map[capture.Mode]int{capture.Single: 1, capture.Multi: 2}
 
 func TestAMultiLineFailureReadsTheSameInAllFourCells(t *testing.T) {
 	var first *result.Report
-	for _, cell := range capture.FourCells() {
+	for _, cell := range capture.FullGrid().Cells() {
 		report, processes := run(t, suite(t, "", "all.tcl"), harness.Options{Cell: cell})
-		if processes != processesIn[cell.Mode] {
+		if processes != processesIn[cell.Mode()] {
 			t.Errorf("%s ran its files in %d processes", cell, processes)
 		}
 		if want := (result.Counts{Passed: 3, Failed: 2, Skipped: 1}); report.Counts != want || len(report.Tests) != want.Total() {
@@ -132,7 +132,7 @@ func TestOneTestFileRunsAloneOrUnderAParent(t *testing.T) {
 		for mode := range processesIn {
 			var console strings.Builder
 			outcome, err := harness.Run(t.Context(), suite(t, "", "invoice.test"),
-				harness.Options{Cell: capture.Cell{Mode: mode}, Liberty: liberty, Console: &console})
+				harness.Options{Cell: capture.CellOf(mode, ""), Liberty: liberty, Console: &console})
 			if err != nil {
 				t.Fatal(err)
 			}

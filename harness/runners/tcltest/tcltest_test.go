@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"runparity/adapters/capture"
-	"runparity/adapters/shell"
+	"runparity/adapters/sys/shell"
 	"runparity/fixtures/live"
 	"runparity/harness/runners/plan"
 )

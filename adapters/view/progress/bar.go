@@ -1,0 +1,105 @@
+package progress
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"runparity/adapters/result"
+	"runparity/adapters/view/terminal"
+)
+
+const (
+	barWidth = 20
+	// The report lists every failure; progress only says that they have begun.
+	maxNamedFailures = 20
+)
+
+var spinner = []rune("⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏")
+
+// Bar is the progress of one run or phase. Its methods may be called from any goroutine.
+type Bar struct {
+	board        *Board
+	label        string
+	started      time.Time
+	counts       result.Counts
+	expected     int
+	current      string
+	namesFailure bool
+}
+
+// NameFailures makes the bar print each failing test as it happens.
+func (bar *Bar) NameFailures() {
+	bar.board.mu.Lock()
+	defer bar.board.mu.Unlock()
+	bar.namesFailure = true
+}
+
+// Expect says how many tests or steps there will be.
+func (bar *Bar) Expect(total int) {
+	bar.board.mu.Lock()
+	defer bar.board.mu.Unlock()
+	bar.expected = total
+}
+
+// Event counts what a reader learned.
+func (bar *Bar) Event(event result.Event) {
+	if event.Kind != result.TestStarted && !event.IsOutcome() {
+		return
+	}
+	board := bar.board
+	board.mu.Lock()
+	defer board.mu.Unlock()
+	if event.Kind == result.TestStarted {
+		bar.current = event.Test.Name
+		return
+	}
+	bar.current = ""
+	bar.counts.Add(event.Test.Status, 1)
+	if event.Test.Status == result.Failed && bar.namesFailure && bar.counts.Failed <= maxNamedFailures {
+		board.print(bar.label + ": " + board.paint.Bad("failed") + " " + terminal.Line(event.Test.FullName()))
+	}
+}
+
+// Doing shows a step of work that is not a test.
+func (bar *Bar) Doing(step string) {
+	bar.board.mu.Lock()
+	defer bar.board.mu.Unlock()
+	bar.current = step
+}
+
+// Done takes the bar away.
+func (bar *Bar) Done() {
+	bar.board.mu.Lock()
+	defer bar.board.mu.Unlock()
+	bar.board.remove(bar)
+}
+
+func (bar *Bar) plainLine() string {
+	line := fmt.Sprintf("%s: running for %s", bar.label, time.Since(bar.started).Round(time.Second))
+	if bar.counts.Total() > 0 {
+		line += ", " + bar.counts.String()
+	}
+	if bar.current != "" {
+		line += ", now " + terminal.Line(bar.current)
+	}
+	return line
+}
+
+func (bar *Bar) liveLine() string {
+	paint, elapsed := bar.board.paint, time.Since(bar.started)
+	parts := []string{string(spinner[int(elapsed/redrawEvery)%len(spinner)]), paint.Bold(bar.label)}
+	if done := bar.counts.Total(); done > 0 {
+		parts = append(parts, bar.gauge(max(done, bar.expected)), bar.counts.String())
+	}
+	parts = append(parts, paint.Faint(fmt.Sprintf("%.1fs %s", elapsed.Seconds(), terminal.Line(bar.current))))
+	return strings.Join(parts, " ")
+}
+
+// gauge shows the share of failures and, where the total is known, what is left.
+func (bar *Bar) gauge(total int) string {
+	paint := bar.board.paint
+	red := (bar.counts.Failed*barWidth + total - 1) / total
+	filled := max(red, bar.counts.Total()*barWidth/total)
+	return paint.Good(strings.Repeat("█", filled-red)) + paint.Bad(strings.Repeat("▓", red)) + paint.Faint(strings.Repeat("░", barWidth-filled))
+}

@@ -1,0 +1,161 @@
+// Package progress shows work under way: live lines on a terminal, plain lines elsewhere.
+package progress
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/charmbracelet/x/ansi"
+
+	"runparity/adapters/result"
+	"runparity/adapters/view/terminal"
+)
+
+const (
+	redrawEvery = 100 * time.Millisecond
+	// Off a terminal, a line now and then shows that a long run is alive.
+	heartbeatEvery = 15 * time.Second
+)
+
+// Board holds the live lines at the bottom of a terminal.
+type Board struct {
+	out   io.Writer
+	paint terminal.Paint
+	live  bool
+
+	mu      sync.Mutex
+	bars    []*Bar
+	drawn   int
+	writers []*above
+	midLine *above // the one that stopped in the middle of a line
+	timer   *time.Timer
+}
+
+// NewBoard returns a board that draws on out.
+func NewBoard(out io.Writer) *Board {
+	return &Board{out: out, paint: terminal.PaintFor(out), live: terminal.Width(out) > 0}
+}
+
+// Above returns a writer to file whose output appears above the live lines, and which progress never breaks into.
+func (b *Board) Above(file *os.File) io.Writer {
+	if !b.sharesWith(file) {
+		return file
+	}
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	writer := &above{board: b, file: file}
+	b.writers = append(b.writers, writer)
+	return writer
+}
+
+func (b *Board) sharesWith(file *os.File) bool {
+	if b.live && terminal.Width(file) > 0 {
+		return true
+	}
+	own, isFile := b.out.(*os.File)
+	if !isFile {
+		return false
+	}
+	ours, err := own.Stat()
+	theirs, theirErr := file.Stat()
+	return err == nil && theirErr == nil && os.SameFile(ours, theirs)
+}
+
+// Add shows a new bar until its Done.
+func (b *Board) Add(label string) *Bar {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	bar := &Bar{board: b, label: terminal.Line(label), started: time.Now()}
+	if b.bars = append(b.bars, bar); b.timer == nil {
+		b.schedule()
+	}
+	return bar
+}
+
+func (b *Board) schedule() {
+	interval := heartbeatEvery
+	if b.live {
+		interval = redrawEvery
+	}
+	b.timer = time.AfterFunc(interval, b.tick)
+}
+
+func (b *Board) tick() {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if b.timer = nil; len(b.bars) == 0 {
+		return
+	}
+	b.schedule()
+	if b.live {
+		b.draw(terminal.Width(b.out) - 1)
+		return
+	}
+	for _, bar := range b.bars {
+		if time.Since(bar.started) >= heartbeatEvery/2 {
+			b.print(bar.plainLine())
+		}
+	}
+}
+
+// draw replaces the live lines in one write, so that they do not flicker.
+func (b *Board) draw(width int) {
+	if b.midLine != nil {
+		return
+	}
+	var rows []string
+	for _, writer := range b.writers {
+		if len(writer.unfinished) > 0 {
+			rows = append(rows, writer.preview(width))
+		}
+	}
+	for _, bar := range b.bars {
+		rows = append(rows, ansi.Truncate(bar.liveLine(), width, "…"))
+	}
+	fmt.Fprintln(b.out, b.erasure()+strings.Join(rows, "\n"))
+	b.drawn = len(rows)
+}
+
+func (b *Board) erasure() string {
+	if b.drawn == 0 {
+		return ""
+	}
+	return fmt.Sprintf("\x1b[%dA\r\x1b[J", b.drawn)
+}
+
+func (b *Board) erase() {
+	if b.drawn > 0 {
+		fmt.Fprint(b.out, b.erasure())
+		b.drawn = 0
+	}
+}
+
+// print writes a line that stays. It never breaks into a line of other output.
+func (b *Board) print(line string) {
+	if b.midLine == nil {
+		b.erase()
+		fmt.Fprintln(b.out, terminal.NoCommands(line))
+	}
+}
+
+func (b *Board) remove(bar *Bar) {
+	b.erase()
+	b.bars = slices.DeleteFunc(b.bars, func(other *Bar) bool { return other == bar })
+	if len(b.bars) == 0 {
+		for _, writer := range b.writers {
+			_ = writer.release(nil) // its next write shows any fault
+		}
+	}
+}
+
+// Verdict prints how something ended.
+func (b *Board) Verdict(label string, verdict result.Verdict) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.print(terminal.Line(label) + ": " + b.paint.Verdict(verdict))
+}

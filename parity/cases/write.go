@@ -1,0 +1,103 @@
+package cases
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"runparity/adapters"
+	"runparity/adapters/capture"
+	"runparity/adapters/jsonvalue"
+	"runparity/adapters/result"
+	"runparity/adapters/sys/atomicfile"
+	"runparity/adapters/sys/shell"
+	"runparity/parity/cases/truth"
+)
+
+// Write makes a new folder for the case in parent, and sets Folder. It replaces
+// nothing: a name that is taken gets a number. A case with no Expect gets
+// runparity's own reading, marked as not approved.
+func (c *Case) Write(parent string) error {
+	folder, err := claim(parent, folderName(c.Name))
+	if err == nil {
+		if err = c.fill(folder); err != nil {
+			_ = os.RemoveAll(folder) // half a capture would read as a run that was cut short
+		}
+	}
+	if err != nil {
+		return fmt.Errorf("cannot save the capture %s: %w", c.Name, err)
+	}
+	c.Folder = folder
+	return nil
+}
+
+func claim(parent, name string) (string, error) {
+	if err := os.MkdirAll(parent, 0o755); err != nil {
+		return "", err
+	}
+	for n := 1; ; n++ {
+		folder := filepath.Join(parent, numbered(name, n))
+		if err := os.Mkdir(folder, 0o755); !errors.Is(err, fs.ErrExist) {
+			return folder, err
+		}
+	}
+}
+
+func (c *Case) fill(folder string) (err error) {
+	process, expect := c.Capture, c.Expect
+	if expect == nil {
+		if expect, err = c.draft(); err != nil {
+			return err
+		}
+	}
+	if process.Side != nil {
+		err = writeBlob(filepath.Join(folder, sideFile), process.Side)
+	}
+	return cmp.Or(err,
+		writeJSON(filepath.Join(folder, manifestFile), manifest{
+			Version: manifestVersion, Name: process.Name, Command: process.Command, Cell: c.Cell, Runner: c.Runner,
+			RunnerVersion: c.Version, Env: c.Env, Formats: process.Formats, Attempt: process.Attempt, Exit: process.Exit,
+		}),
+		expect.Save(filepath.Join(folder, truth.FileName)),
+		writeBlob(filepath.Join(folder, outputFile), process.Console),
+	)
+}
+
+// draft reads the console alone: expect.json is the truth of output.log, which may name fewer tests than the side file.
+func (c *Case) draft() (*truth.Expect, error) {
+	process := c.Capture
+	expect := &truth.Expect{
+		Runner: strings.TrimSpace(c.Runner + " " + c.Version), Command: shell.Join(process.Command),
+		TTY: c.Cell.TTY() == capture.PTY, ExitCode: process.Exit.Code, Exact: new(false), Approved: new(false),
+		Truth: "runparity's own reading. Check it against output.log, then set approved to true.",
+	}
+	report, err := adapters.ReadBlob(process.Console, adapters.OptionsFor(process, result.RunsUndecided))
+	if adapters.IsUnreadable(err) {
+		expect.Verdict = truth.Unreadable
+		return expect, nil
+	} else if err != nil {
+		return nil, err
+	}
+	if process.Exit.Code != nil {
+		report.WeighExit(*process.Exit.Code)
+	}
+	expect.Draft(report)
+	return expect, nil
+}
+
+func writeBlob(path string, blob capture.Blob) error {
+	file, err := os.Create(path)
+	if err != nil {
+		return err
+	}
+	return cmp.Or(capture.Copy(file, blob), file.Close())
+}
+
+func writeJSON[T any](path string, value T) error {
+	return atomicfile.Write(path, 0o644, func(w io.Writer) error { return jsonvalue.Write(w, value) })
+}

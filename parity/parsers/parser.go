@@ -1,0 +1,181 @@
+// Package parsers runs users' parsers. A parser is a shell command: it gets one capture on standard
+// input or as a path, and what it prints is read by adapters/external. One that dies, hangs or
+// prints rubbish gives an output that says so, and no error, since that is a result to be judged.
+package parsers
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strconv"
+	"time"
+
+	"github.com/dustin/go-humanize"
+
+	"runparity/adapters"
+	"runparity/adapters/capture"
+	"runparity/adapters/external"
+	"runparity/adapters/secret"
+	"runparity/adapters/sys/cleanup"
+	"runparity/adapters/sys/proc"
+	"runparity/adapters/sys/shell"
+)
+
+// BuiltinName stands for runparity's own readers where a parser's command is asked for.
+const BuiltinName = "builtin"
+
+// Parser reads the console of a named capture. A crash is an Output, and no error.
+type Parser func(ctx context.Context, name string, process capture.Capture) (*external.Output, error)
+
+// Builtin is runparity's own readers as a parser. Like any other, it does not see the side file.
+func Builtin(reading external.Reading) Parser {
+	return func(_ context.Context, _ string, process capture.Capture) (*external.Output, error) {
+		options := adapters.OptionsFor(process, reading.Runs)
+		options.Formats = reading.Formats
+		report, err := adapters.ReadBlob(process.Console, options)
+		output := external.NoResult()
+		if err == nil {
+			if code := process.Exit.Code; code != nil {
+				report.WeighExit(*code)
+			}
+			output = reading.FromReport(report)
+		} else if !adapters.IsUnreadable(err) {
+			return nil, err
+		}
+		output.Own = true
+		return output, nil
+	}
+}
+
+// Command is a user's parser.
+type Command struct {
+	Line string // for the shell
+	Dir  string
+	Env  []string
+	// Export is the temporary folder that stands in for Checkout, if there is one.
+	Export, Checkout string
+	Timeout          time.Duration // for one capture
+	Reading          external.Reading
+	Secrets          *secret.Masker // a parser inherits the environment, and may print any of it
+}
+
+var callsRunparity = regexp.MustCompile(`\brunparity(?:\.exe)?["']? +parse\b`)
+
+// Parser returns the command as a parser.
+func (c Command) Parser() Parser {
+	argv, own := shell.Command(withFile(c.Line)), callsRunparity.MatchString(c.Line)
+	return func(ctx context.Context, name string, process capture.Capture) (*external.Output, error) {
+		output, err := c.run(ctx, argv, name, process)
+		if err != nil {
+			return nil, err
+		}
+		output.Own = output.Own || own
+		return output, ctx.Err()
+	}
+}
+
+func (c Command) run(ctx context.Context, argv []string, name string, process capture.Capture) (*external.Output, error) {
+	file, release, err := openAsFile(process.Console)
+	if err != nil {
+		return nil, err
+	}
+	defer release()
+	// A parser that prints both runs is read as the capture itself would be.
+	c.Reading.Runs = adapters.OptionsFor(process, c.Reading.Runs).Runs
+	code := ""
+	if process.Exit.Code != nil {
+		code = strconv.Itoa(*process.Exit.Code)
+	}
+	ctx, cancel := context.WithTimeout(ctx, c.Timeout)
+	defer cancel()
+	var stdout limitedBuffer
+	var stderr bothEnds
+	maskedOut, maskedErr := c.Secrets.Writer(&stdout), c.Secrets.Writer(&stderr)
+	exit, err := proc.Run(ctx, proc.Spec{
+		Argv: argv, Dir: c.Dir, Stdin: file, Output: maskedOut, Stderr: maskedErr,
+		Env: append([]string{"RUNPARITY_CAPTURE=" + name, "RUNPARITY_EXIT_CODE=" + code, fileVariable + "=" + file.Name()}, c.Env...),
+	})
+	err = cmp.Or(err, maskedOut.Close(), maskedErr.Close())
+	output, reason := external.NoResult(), ""
+	switch {
+	case errors.Is(err, errTooLong):
+		reason = "printed more than " + humanize.IBytes(maxOutput)
+	case err != nil:
+		return nil, err
+	case exit.TimedOut:
+		reason = fmt.Sprintf("hung, and was ended after %s (see --parser-timeout)", c.Timeout)
+	case exit.Killed():
+		reason = "was ended by " + exit.Signal
+	default:
+		output, reason = c.interpret(c.withSteadyPaths(stdout.data, file.Name()), *exit.Code, len(stderr.head) > 0)
+	}
+	if reason != "" {
+		output = external.NoResult()
+		output.Crash = &external.Crash{Reason: reason, Stderr: stderr.String(), Hung: exit.TimedOut}
+		output.Crash.NotFound = exit.Code != nil && (*exit.Code == 126 || *exit.Code == 127)
+	}
+	return output, nil
+}
+
+// withSteadyPaths undoes the temporary names that runparity gave the parser, which differ from run to run.
+func (c Command) withSteadyPaths(stdout []byte, file string) []byte {
+	if c.Export != "" {
+		stdout = bytes.ReplaceAll(stdout, []byte(c.Export), []byte(c.Checkout))
+	}
+	if temporary, _ := filepath.Match(temporaryCapture, filepath.Base(file)); temporary {
+		stdout = bytes.ReplaceAll(stdout, []byte(filepath.Base(file)), []byte("capture.log"))
+	}
+	return stdout
+}
+
+// interpret returns the output, or the reason why it counts as a crash.
+func (c Command) interpret(stdout []byte, code int, complained bool) (*external.Output, string) {
+	output, err := c.Reading.Read(capture.Bytes(stdout))
+	printed := bytes.TrimSpace(stdout)
+	switch {
+	case err != nil:
+		first, _, _ := bytes.Cut(printed[:min(len(printed), 80)], []byte("\n"))
+		reason := fmt.Sprintf("printed neither JSON nor a known format, but %q", first)
+		if code != 0 {
+			reason = fmt.Sprintf("exited with %d and %s", code, reason)
+		}
+		return nil, reason
+	case code != 0 && len(printed) == 0:
+		return nil, fmt.Sprintf("exited with %d and printed no result", code)
+	case code != 0 && complained && output.Kind == external.Formatted && !output.Own && !output.Report.SummaryDetected:
+		return nil, fmt.Sprintf("exited with %d in the middle of its report", code)
+	default:
+		return output, ""
+	}
+}
+
+const temporaryCapture = "runparity-capture-*.log"
+
+// openAsFile gives a blob an absolute path, which is temporary unless it has one.
+func openAsFile(blob capture.Blob) (*os.File, func(), error) {
+	if path, onDisk := blob.(capture.File); onDisk {
+		absolute, err := filepath.Abs(string(path))
+		if err != nil {
+			return nil, nil, err
+		}
+		file, err := os.Open(absolute)
+		return file, func() { _ = file.Close() }, err
+	}
+	file, err := cleanup.TempFile(temporaryCapture)
+	if err != nil {
+		return nil, nil, err
+	}
+	if err = capture.Copy(file, blob); err == nil {
+		_, err = file.Seek(0, io.SeekStart)
+	}
+	if err != nil {
+		file.Discard()
+	}
+	return file.File, file.Discard, err
+}

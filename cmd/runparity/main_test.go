@@ -16,13 +16,20 @@ import (
 
 // TestMain puts the test binary on PATH as runparity, so that tests start the real program.
 func TestMain(m *testing.M) {
+	testscript.Main(isolated{m}, map[string]func(){"runparity": main})
+}
+
+// isolated drops the caller's settings for the tests, but not for the program that they start.
+type isolated struct{ *testing.M }
+
+func (m isolated) Run() int {
 	os.Unsetenv("RUNPARITY_DB")
 	os.Unsetenv("FORCE_COLOR")
 	// Tests make several nights within one pipeline of ours.
 	for _, name := range history.PipelineVariables {
 		os.Unsetenv(name)
 	}
-	testscript.Main(m, map[string]func(){"runparity": main})
+	return m.M.Run()
 }
 
 // invocation is a finished call of runparity.

@@ -132,7 +132,7 @@ func (w *wrapper) planCall(ctx context.Context, call *Call, shim *attach.Shim) (
 		options.Cell[capture.TTYAxis] = string(capture.PTY)
 	}
 	if call.relayed {
-		options.Liberty = max(options.Liberty, plan.Piped)
+		options.Additions = max(options.Additions, plan.AddForPipe)
 	}
 	scratch, err := os.MkdirTemp(w.request.Scratch, "call-")
 	if err != nil {

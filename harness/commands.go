@@ -33,7 +33,7 @@ func (s Suite) CommandLine(ctx context.Context, options Options, calls []*Call, 
 	}
 	var commands []string
 	for _, one := range parts {
-		one.options.Liberty = plan.Plain
+		one.options.Additions = plan.AddNothing
 		runner, request := one.suite.request(one.options)
 		processes, err := runner.Plan(ctx, request)
 		if err != nil {
@@ -90,7 +90,7 @@ func typedArgv(process plan.Process, command plan.Command) []string {
 	if usual, _ := proc.LookPath(argv[0], command.Dir, proc.Environ(nil)); found != usual && found != "" {
 		argv[0] = found
 	}
-	for i := range min(len(command.Launcher), len(argv)) {
+	for i := range min(len(command.Prefix), len(argv)) {
 		argv[i] = nearPath(command.Dir, argv[i])
 	}
 	settings := slices.DeleteFunc(env, func(entry string) bool { return !shell.IsAssignment(entry) || wrappersOwn.MatchString(entry) })

@@ -20,16 +20,16 @@ import (
 
 // Options say how to run a suite once.
 type Options struct {
-	Cell    capture.Cell
-	Liberty plan.Liberty
-	Jobs    int           // processes at once; 0 means one for each CPU
-	Timeout time.Duration // for the whole run; 0 means none
-	Files   []string      // run only these files
-	Shard   Shard
-	Tests   []*result.Test
-	Earlier *result.Report // the run that Tests failed in: a runner that its wrapper never got to runs whole
-	Rerun   bool           // a retry, which leaves the runner's own report files as they are
-	Runs    result.Runs
+	Cell      capture.Cell
+	Additions plan.Additions
+	Jobs      int           // processes at once; 0 means one for each CPU
+	Timeout   time.Duration // for the whole run; 0 means none
+	Files     []string      // run only these files
+	Shard     Shard
+	Tests     []*result.Test
+	Earlier   *result.Report // the run that Tests failed in: a runner that its wrapper never got to runs whole
+	Rerun     bool           // a retry, which leaves the runner's own report files as they are
+	Runs      result.Runs
 	// OrAsTyped keeps the run of a wrapper that turns out to start no known runner, as a run with no mode.
 	OrAsTyped bool
 
@@ -128,7 +128,7 @@ func (o *Outcome) record(ctx context.Context, r *recorder) error {
 		Command: suite.Typed(), Dir: suite.Dir, Cell: options.Cell, Runner: r.runner.Name,
 		Env: shapingEnv(proc.Environ(r.env)), Started: time.Now(),
 	}
-	if _, err := proc.LookPath(r.request.Command.Launcher[0], suite.Dir, proc.Environ(r.env)); err != nil && len(suite.Globs) == 0 {
+	if _, err := proc.LookPath(r.request.Command.Prefix[0], suite.Dir, proc.Environ(r.env)); err != nil && len(suite.Globs) == 0 {
 		return err
 	}
 	record := o.recordRunner

@@ -75,7 +75,7 @@ func (s Suite) Exec(ctx context.Context, console io.Writer) (capture.Exit, error
 func (s Suite) request(options Options) (plan.Runner, *plan.Request) {
 	runner, command := runners.Recognise(s.Command, s.Dir, s.Env, s.Globs)
 	return runner, &plan.Request{
-		Command: command, Mode: options.Cell.Mode(), Liberty: options.Liberty,
+		Command: command, Mode: options.Cell.Mode(), Additions: options.Additions,
 		Jobs: cmp.Or(options.Jobs, runtime.NumCPU()), Files: options.Files, Tests: options.Tests, Rerun: options.Rerun,
 	}
 }

@@ -114,7 +114,7 @@ func (a *app) recordCaptures(ctx context.Context, cmd *cli.Command, set *capture
 	group, cells, withModes := history.NewGroup(), capture.FullGrid().Cells(), true
 	for i := 0; i < len(cells); i++ {
 		cell, options := cells[i], set.suite.options
-		options.Cell, options.Liberty, options.OrAsTyped = cell, plan.Faithful, i == 0
+		options.Cell, options.Additions, options.OrAsTyped = cell, plan.AddSideOnly, i == 0
 		outcome, err := a.record(ctx, set.suite.Suite, options)
 		if plan.IsNoMode(err) {
 			if note := "not all cells were recorded: " + err.Error(); !slices.Contains(set.notes, note) {

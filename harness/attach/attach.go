@@ -1,7 +1,7 @@
 // Package attach reaches a test runner at the moment that a wrapper starts it,
 // be that npm, make or a shell script.
 //
-// The wrapper runs as typed, with a folder of shims first on its PATH; launchers.go
+// The wrapper runs as typed, with a folder of shims first on its PATH; managers.go
 // keeps them in reach where a program would hide them. A shim is a link to
 // runparity's own program under a name such as node, pytest or go. It tells the
 // runparity that made it how it was called, and then either becomes the real

@@ -25,7 +25,7 @@ const (
 // programs are the names that a runner can start under.
 var programs = regexp.MustCompile(`^(node|nodejs|(python|pypy|tclsh)[\d.]*t?|py\.?test(-3)?|coverage|rspec|go|cargo|cargo-nextest|prove|bats)$`)
 
-func hasShim(name string) bool { return programs.MatchString(name) || launchers[name] != "" }
+func hasShim(name string) bool { return programs.MatchString(name) || managers[name] != "" }
 
 // Shims is a folder of shims, and the socket at which they ask.
 type Shims struct {

@@ -35,7 +35,7 @@ func commandOf(argv []string, dir string, env []string) plan.Command {
 		}
 		at += skipped
 	}
-	return plan.Command{Program: programName(argv[at]), Launcher: argv[:at+1], Args: argv[at+1:], Dir: dir, Env: slices.Concat(env, settings)}
+	return plan.Command{Program: programName(argv[at]), Prefix: argv[:at+1], Args: argv[at+1:], Dir: dir, Env: slices.Concat(env, settings)}
 }
 
 func leadingSettings(argv []string) []string {
@@ -103,7 +103,7 @@ func isOfAPackage(script, dir string) bool {
 // PYTHONPATH, on which our plugin lies, so the runner is met behind it. A version manager's
 // shim, and what pip writes where the interpreter's path is long, only start the program.
 func isPythonWrapper(command plan.Command) bool {
-	first := command.Launcher[0]
+	first := command.Prefix[0]
 	if name := programName(first); !pytest.Interpreter.MatchString(name) && !strings.HasPrefix(name, "py") {
 		return false
 	}

@@ -56,7 +56,7 @@ func Recognise(argv []string, dir string, env, globs []string) (plan.Runner, pla
 			}
 		}
 	}
-	return byFiles(globs), plan.Command{Launcher: argv[:1], Args: argv[1:], Dir: dir, Env: env}
+	return byFiles(globs), plan.Command{Prefix: argv[:1], Args: argv[1:], Dir: dir, Env: env}
 }
 
 // Find returns the command that runs the tests of the project in dir.

@@ -83,7 +83,7 @@ func planRun(ctx context.Context, request *plan.Request) ([]plan.Process, error)
 		return nil, &plan.NoModeError{Runner: "bats", Mode: request.Mode, Why: why}
 	}
 	// Beside a report, bats spells the durations on its console differently, so a faithful run has none.
-	hasSide := request.Liberty == plan.Exact && takesSideChannel(ctx, request, args)
+	hasSide := request.Additions == plan.AddAll && takesSideChannel(ctx, request, args)
 	processes := make([]plan.Process, len(groups))
 	for i, group := range groups {
 		process := &processes[i]

@@ -29,8 +29,8 @@ func TestModesAreRealAndTheConsoleAgrees(t *testing.T) {
 	for _, cell := range capture.FullGrid().Cells() {
 		tests := suite(t, "test")
 		// One kind of terminal reads the side file, and the other the console.
-		liberty := map[capture.TTY]plan.Liberty{capture.Pipe: plan.Exact, capture.PTY: plan.Faithful}[cell.TTY()]
-		report := runnertest.Run(t, tests, harness.Options{Cell: cell, Jobs: 1, Liberty: liberty}).Report
+		additions := map[capture.TTY]plan.Additions{capture.Pipe: plan.AddAll, capture.PTY: plan.AddSideOnly}[cell.TTY()]
+		report := runnertest.Run(t, tests, harness.Options{Cell: cell, Jobs: 1, Additions: additions}).Report
 		if diff := cmp.Diff(want, runnertest.Outcomes(report.Tests)); diff != "" || !report.Trusted() {
 			t.Error(cell, diff, report.Reasons)
 		}
@@ -66,11 +66,11 @@ func TestAStoppedRunNamesTheHungTest(t *testing.T) {
 }
 
 func TestAStopLeavesTestsOut(t *testing.T) {
-	for _, liberty := range []plan.Liberty{plan.Exact, plan.Piped} {
+	for _, additions := range []plan.Additions{plan.AddAll, plan.AddForPipe} {
 		tests := suite(t, "test")
-		runnertest.RanAll(t, tests, harness.Options{Liberty: liberty}, true)
+		runnertest.RanAll(t, tests, harness.Options{Additions: additions}, true)
 		live.Write(t, tests.Dir, "test/cli.bats", "setup_file() { false; }\n@test 'is left out' {\n  true\n}\n")
-		runnertest.RanAll(t, tests, harness.Options{Liberty: liberty}, false)
+		runnertest.RanAll(t, tests, harness.Options{Additions: additions}, false)
 	}
 }
 
@@ -78,8 +78,8 @@ func TestAbortLeavesTestsOut(t *testing.T) {
 	tests := suite(t, "--abort", "test")
 	tests.Command[0] = filepath.Join(os.Getenv("RUNPARITY_TOOLS"), "bats", "bin", "bats") // Debian's has no --abort
 	live.Works(t, tests.Command[0], "--version")
-	for _, liberty := range []plan.Liberty{plan.Exact, plan.Piped} {
-		runnertest.RanAll(t, tests, harness.Options{Liberty: liberty}, false)
+	for _, additions := range []plan.Additions{plan.AddAll, plan.AddForPipe} {
+		runnertest.RanAll(t, tests, harness.Options{Additions: additions}, false)
 	}
 }
 

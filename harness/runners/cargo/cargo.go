@@ -59,7 +59,7 @@ func (c invocation) version(ctx context.Context, subcommand ...string) string {
 }
 
 func planCargo(ctx context.Context, request *plan.Request, call invocation) ([]plan.Process, error) {
-	if request.Liberty == plan.Exact {
+	if request.Additions == plan.AddAll {
 		call = call.namingTests()
 	}
 	if request.DivertsReports() {
@@ -82,7 +82,7 @@ func planCargo(ctx context.Context, request *plan.Request, call invocation) ([]p
 	} else if err != nil {
 		return nil, err
 	}
-	if whole && request.Liberty != plan.Piped && call.suitsNextest(ctx, targets) {
+	if whole && request.Additions != plan.AddForPipe && call.suitsNextest(ctx, targets) {
 		return call.underNextest(ctx, request, targets)
 	}
 	parts, err := partsOf(request, targets)

@@ -122,7 +122,7 @@ func planInOneProcess(ctx context.Context, request *plan.Request, call invocatio
 // cargo test does. Under a filter it cannot tell those from the tests that were left out.
 func (c invocation) namingOutcomes(ctx context.Context, request *plan.Request) invocation {
 	switch {
-	case request.Liberty != plan.Exact || request.Mode == capture.AsTyped || c.command.Getenv("NEXTEST_STATUS_LEVEL") != "":
+	case request.Additions != plan.AddAll || request.Mode == capture.AsTyped || c.command.Getenv("NEXTEST_STATUS_LEVEL") != "":
 		return c
 	case c.filtered() || c.own.Has("--run-ignored") || c.hasDefaultFilter(ctx):
 		return c.with("--status-level=pass")
@@ -176,8 +176,8 @@ func (c invocation) asCargoTest() invocation {
 	test.subcommand = []string{"test"}
 	test.own = c.translated(map[string]string{"--cargo-profile": "--profile", "--build-jobs": "--jobs"}).WithoutOperands()
 	if c.command.Program != "cargo" {
-		launcher := c.command.Launcher
-		test.command.Launcher = append(slices.Clone(launcher[:len(launcher)-1]), "cargo")
+		prefix := c.command.Prefix
+		test.command.Prefix = append(slices.Clone(prefix[:len(prefix)-1]), "cargo")
 	}
 	if !test.own.Has(targetFlags...) {
 		test = test.with("--tests") // nextest runs no doc tests
@@ -219,7 +219,7 @@ func (c invocation) underNextest(ctx context.Context, request *plan.Request, tar
 	// The project's settings for nextest must not retry or leave out what cargo test would not.
 	run = run.with("--no-fail-fast").with("--retries=0").with("--ignore-default-filter").with("--no-tests=pass").
 		with("--test-threads="+strconv.Itoa(request.Jobs)).namingOutcomes(ctx, request)
-	if request.Liberty != plan.Plain {
+	if request.Additions != plan.AddNothing {
 		var err error
 		if run, err = run.withoutJUnit(ctx, request); err != nil {
 			return nil, err

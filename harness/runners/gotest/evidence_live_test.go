@@ -52,8 +52,8 @@ func TestEnds(t *testing.T) { if os.Getenv("END") == "panic" { panic("no") }; os
 `)
 	for _, end := range []string{"END=panic", "END=exit"} {
 		project.Env = append(project.Env, end)
-		for _, liberty := range []plan.Liberty{plan.Exact, plan.Faithful} {
-			runnertest.RanAll(t, project, harness.Options{Liberty: liberty}, false)
+		for _, additions := range []plan.Additions{plan.AddAll, plan.AddSideOnly} {
+			runnertest.RanAll(t, project, harness.Options{Additions: additions}, false)
 		}
 	}
 }
@@ -63,8 +63,8 @@ func TestTheUsersFlagsStayAndNothingIsCached(t *testing.T) {
 	project := withDefaults(t, suite(t, "./tax"), "-tags=integration")
 	live.Write(t, project.Dir, "tax/tagged_test.go", "//go:build integration\npackage tax\nimport \"testing\"\nfunc TestTagged(t *testing.T) {}\n")
 	var pids []string
-	for _, liberty := range []plan.Liberty{plan.Piped, plan.Piped} {
-		outcome := runnertest.Run(t, project, harness.Options{Liberty: liberty})
+	for _, additions := range []plan.Additions{plan.AddForPipe, plan.AddForPipe} {
+		outcome := runnertest.Run(t, project, harness.Options{Additions: additions})
 		runnertest.Pick(t, outcome.Report, tax+" > TestTagged")
 		var events strings.Builder
 		if err := capture.Copy(&events, outcome.Recording.Captures[0].Console); err != nil {

@@ -65,7 +65,7 @@ func planProcesses(ctx context.Context, request *plan.Request) ([]plan.Process, 
 				return nil, err
 			}
 		}
-		processes[i] = part.process(request.Liberty)
+		processes[i] = part.process(request.Additions)
 	}
 	return processes, nil
 }
@@ -112,14 +112,14 @@ func divide(ctx context.Context, request *plan.Request, c call) ([]part, error) 
 	return []part{{call: c}}, nil
 }
 
-func (p part) process(liberty plan.Liberty) plan.Process {
+func (p part) process(additions plan.Additions) plan.Process {
 	process := plan.Process{Name: p.name, Formats: []string{formats.Text.Name}}
 	if p.undivided {
 		process.Confirm = plan.ConfirmUndivided(name, "go test -list does not name the tests of "+p.name+"; look at its TestMain")
 	}
-	if liberty <= plan.Piped && !p.isOn("v") && !p.isOn("json") {
+	if additions <= plan.AddForPipe && !p.isOn("v") && !p.isOn("json") {
 		p.call = p.with("json", "")
-		if process.Display = formats.NewDisplay; liberty == plan.Piped {
+		if process.Display = formats.NewDisplay; additions == plan.AddForPipe {
 			process.Display = func(to io.Writer) io.WriteCloser { return formats.NewPlainDisplay(to, len(p.packages) == 0) }
 		}
 	}

@@ -82,7 +82,7 @@ func TestTheConsoleAgreesWithTheEvents(t *testing.T) {
 	if diff := cmp.Diff(whole, outcomes(verbose)); diff != "" || verbose.Format != "gotest-text" {
 		t.Errorf("-v, read as %s:\n%s", verbose.Format, diff)
 	}
-	plain, _ := run(t, suite(t, "./..."), harness.Options{Liberty: plan.Faithful})
+	plain, _ := run(t, suite(t, "./..."), harness.Options{Additions: plan.AddSideOnly})
 	if diff := cmp.Diff([]string{whole[0], whole[2], whole[5]}, outcomes(plain)); diff != "" {
 		t.Errorf("without -v:\n%s", diff)
 	}

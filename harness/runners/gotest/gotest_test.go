@@ -10,7 +10,7 @@ import (
 )
 
 func command(args, goflags string) plan.Command {
-	return plan.Command{Program: "go", Launcher: []string{"go"}, Args: strings.Fields(args), Env: []string{"GOFLAGS=" + goflags, "GOENV=off"}}
+	return plan.Command{Program: "go", Prefix: []string{"go"}, Args: strings.Fields(args), Env: []string{"GOFLAGS=" + goflags, "GOENV=off"}}
 }
 
 func TestFlagsGoBeforePackagesAndTheBinarysOwnArguments(t *testing.T) {

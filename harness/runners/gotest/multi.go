@@ -58,7 +58,7 @@ func eachTest(ctx context.Context, request *plan.Request, c call) ([]part, error
 	group.SetLimit(request.Jobs)
 	for i, pkg := range tested {
 		one := c.inPackages(pkg)
-		if request.Liberty != plan.Plain {
+		if request.Additions != plan.AddNothing {
 			// go test links anew for each call, unless the file of -o is up to date.
 			one = one.with("o", filepath.Join(request.Scratch, "go-"+strconv.Itoa(i), path.Base(pkg)+".test"))
 		}

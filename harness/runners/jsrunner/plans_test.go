@@ -42,7 +42,7 @@ func TestPlans(t *testing.T) {
 		},
 	} {
 		runner, command := runners.Recognise(strings.Fields(c.typed), t.TempDir(), nil, nil)
-		processes, err := runner.Plan(t.Context(), &plan.Request{Command: command, Mode: c.mode, Liberty: plan.Plain, Jobs: 1, Tests: c.tests})
+		processes, err := runner.Plan(t.Context(), &plan.Request{Command: command, Mode: c.mode, Additions: plan.AddNothing, Jobs: 1, Tests: c.tests})
 		if err != nil && !strings.HasPrefix(err.Error(), c.want) || err == nil && strings.Join(processes[0].Argv, " ") != c.want {
 			t.Errorf("%s: got %v, %v, want %s", c.typed, processes, err, c.want)
 		}

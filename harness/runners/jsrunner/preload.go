@@ -65,7 +65,7 @@ func FileURL(path string) string {
 func (s Script) Plan(request *plan.Request, args []string, modeAdvice string) ([]plan.Process, error) {
 	process := plan.Process{Argv: request.Command.With(args...)}
 	var err error
-	if request.Liberty != plan.Plain {
+	if request.Additions != plan.AddNothing {
 		process.Env, process.Side, err = s.Preload(request)
 	}
 	process.Confirm = request.ConfirmMode(strings.TrimSuffix(s.Name, filepath.Ext(s.Name)), process.Side, modeAdvice)

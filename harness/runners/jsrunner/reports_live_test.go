@@ -123,7 +123,7 @@ func TestCoverageAndTheConsoleAreThoseOfAPlainRun(t *testing.T) {
 			}
 
 			var console strings.Builder
-			report := runnertest.Run(t, suite, harness.Options{Liberty: plan.Piped, Console: &console}).Report
+			report := runnertest.Run(t, suite, harness.Options{Additions: plan.AddForPipe, Console: &console}).Report
 			if report.Verdict() == result.VerdictPassed || report.Counts.Passed != 2 || report.Confidence != result.Exact {
 				t.Errorf("%s, %s, %s", report.Verdict(), report.Counts, report.Confidence)
 			}

@@ -127,7 +127,7 @@ func TestFilesAndTestsAreSelectedExactly(t *testing.T) {
 		}
 
 		chosen, command := runners.Recognise(suite.Command, suite.Dir, nil, nil)
-		request := &plan.Request{Command: command, Liberty: plan.Plain, Jobs: 1, Tests: []*result.Test{lifts}}
+		request := &plan.Request{Command: command, Additions: plan.AddNothing, Jobs: 1, Tests: []*result.Test{lifts}}
 		processes, err := chosen.Plan(t.Context(), request)
 		if err != nil || processes[0].Env != nil {
 			t.Fatal(processes, err)
@@ -178,7 +178,7 @@ func TestTheConsoleAgreesWithTheSideChannel(t *testing.T) {
 	eachRunner(t, "awkward", func(t *testing.T, r runner, suite harness.Suite) {
 		suite.Command = r.verbose
 		for _, cell := range []capture.Cell{capture.CellOf(capture.AsTyped, capture.Pipe), capture.CellOf(capture.Multi, capture.PTY)} {
-			side, console := run(t.Context(), t, suite, harness.Options{Cell: cell, Liberty: plan.Faithful})
+			side, console := run(t.Context(), t, suite, harness.Options{Cell: cell, Additions: plan.AddSideOnly})
 			read, err := adapters.Read(strings.NewReader(console), adapters.Options{})
 			if err != nil {
 				t.Fatal(err)

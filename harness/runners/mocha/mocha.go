@@ -79,7 +79,7 @@ var beforeVersion8 = regexp.MustCompile(`^[0-7]\.`)
 
 // lacksParallel reads the version of the package whose bin folder holds the program.
 func lacksParallel(command plan.Command) bool {
-	path, _ := proc.LookPath(command.Launcher[len(command.Launcher)-1], command.Dir, proc.Environ(command.Env))
+	path, _ := proc.LookPath(command.Prefix[len(command.Prefix)-1], command.Dir, proc.Environ(command.Env))
 	path, _ = filepath.EvalSymlinks(path)
 	manifest, err := plan.ReadPackage(filepath.Dir(filepath.Dir(path)))
 	return err == nil && manifest.Name == "mocha" && beforeVersion8.MatchString(manifest.Version)

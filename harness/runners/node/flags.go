@@ -46,7 +46,7 @@ var asked sync.Map
 
 // askTakesValue asks Node: each release adds flags, and only it knows which of them take a value.
 func askTakesValue(ctx context.Context, command plan.Command, flag string) bool {
-	key := fmt.Sprintf("%q", [...][]string{{command.Dir, flag}, command.Launcher, command.Env})
+	key := fmt.Sprintf("%q", [...][]string{{command.Dir, flag}, command.Prefix, command.Env})
 	if known, found := asked.Load(key); found {
 		return known.(bool)
 	}

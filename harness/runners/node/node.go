@@ -71,7 +71,7 @@ func planRun(ctx context.Context, request *plan.Request) ([]plan.Process, error)
 	if request.DivertsReports() {
 		options = divertReports(request, options, &process)
 	}
-	if request.Liberty != plan.Plain {
+	if request.Additions != plan.AddNothing {
 		reporters, err := addSideChannel(request, options, &process)
 		if err != nil {
 			return nil, err

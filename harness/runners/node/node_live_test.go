@@ -82,7 +82,7 @@ func TestEveryCellAndConsoleGivesTheSameShapes(t *testing.T) {
 			failing := suite(t, major, name)
 			var first *result.Report
 			for _, cell := range capture.FullGrid().Cells() {
-				outcome := runnertest.Run(t, failing, harness.Options{Cell: cell, Liberty: plan.Faithful})
+				outcome := runnertest.Run(t, failing, harness.Options{Cell: cell, Additions: plan.AddSideOnly})
 				if first == nil {
 					first = outcome.Report
 				}
@@ -120,7 +120,7 @@ func TestTheConsoleStaysAsItWas(t *testing.T) {
 			picking := suite(t, major, "node-picking", c.args...)
 			picking.Env = c.env
 			var plain, recorded strings.Builder
-			runnertest.Run(t, picking, harness.Options{Cell: capture.CellOf(capture.AsTyped, c.tty), Liberty: plan.Plain, Console: &plain})
+			runnertest.Run(t, picking, harness.Options{Cell: capture.CellOf(capture.AsTyped, c.tty), Additions: plan.AddNothing, Console: &plain})
 			report := runnertest.Run(t, picking, harness.Options{Cell: capture.CellOf(capture.AsTyped, c.tty), Console: &recorded}).Report
 			if diff := cmp.Diff(durations.ReplaceAllString(plain.String(), "0"), durations.ReplaceAllString(recorded.String(), "0")); diff != "" {
 				t.Errorf("%s:\n%s", name, diff)

@@ -50,7 +50,7 @@ func TestCoverageIsThatOfAPlainRun(t *testing.T) {
 		plain.Dir = typed.Dir
 		printed, err := plain.CombinedOutput()
 		var console strings.Builder
-		report := runnertest.Run(t, typed, harness.Options{Liberty: plan.Piped, Console: &console}).Report
+		report := runnertest.Run(t, typed, harness.Options{Additions: plan.AddForPipe, Console: &console}).Report
 		if diff := cmp.Diff(string(printed), console.String()); diff != "" || !strings.Contains(console.String(), "SF:lib.js") {
 			t.Errorf("%s\n%s", diff, &console)
 		}

@@ -12,18 +12,18 @@ import (
 )
 
 // Command is the call of a runner, seen through its interpreter.
-// For "python -m pytest -q", Program is "pytest", Launcher is the words
+// For "python -m pytest -q", Program is "pytest", Prefix is the words
 // up to and including it, and Args is "-q".
 type Command struct {
-	Program  string // the base name, without .exe, .cmd or .js
-	Launcher []string
-	Args     []string
-	Env      []string // on top of runparity's own environment: NAME=value to set, or a bare NAME to unset
-	Dir      string   // absolute
+	Program string // the base name, without .exe, .cmd or .js
+	Prefix  []string
+	Args    []string
+	Env     []string // on top of runparity's own environment: NAME=value to set, or a bare NAME to unset
+	Dir     string   // absolute
 }
 
 // With returns the command with args in place of its own.
-func (c Command) With(args ...string) []string { return slices.Concat(c.Launcher, args) }
+func (c Command) With(args ...string) []string { return slices.Concat(c.Prefix, args) }
 
 // Getenv returns a variable as the runner will see it.
 func (c Command) Getenv(name string) string { return proc.Getenv(proc.Environ(c.Env), name) }

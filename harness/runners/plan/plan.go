@@ -34,31 +34,32 @@ type Runner struct {
 	SelectsTests bool
 }
 
-// Liberty is how far a plan may depart from the command as typed, beyond the flags of its mode.
-type Liberty uint8
+// Additions is what a plan may add to the command as typed, beyond the flags of its mode.
+// Each value allows less than the one before it.
+type Additions uint8
 
 const (
-	// Exact adds side channels, and console flags where the command would not name its tests.
-	Exact Liberty = iota
-	// Piped is for a runner whose output a wrapper pipes or redirects, so what it prints must stay
+	// AddAll adds side channels, and console flags where the command would not name its tests.
+	AddAll Additions = iota
+	// AddForPipe is for a runner whose output a wrapper pipes or redirects, so what it prints must stay
 	// as typed. It adds side channels, and only those console flags that Process.Display undoes.
-	Piped
-	// Faithful adds side channels only: a parser under test must see what it sees in real use.
-	Faithful
-	// Plain adds nothing, and uses no scratch file: the command is for a person to copy.
-	Plain
+	AddForPipe
+	// AddSideOnly adds side channels only: a parser under test must see what it sees in real use.
+	AddSideOnly
+	// AddNothing uses no scratch file either: the command is for a person to copy.
+	AddNothing
 )
 
 // Request is one run of a suite.
 type Request struct {
-	Command Command
-	Mode    capture.Mode
-	Liberty Liberty
-	Jobs    int            // at least 1; a runner with workers of its own needs 2 to be multi
-	Files   []string       // run only these; nil means what the command says
-	Tests   []*result.Test // run only these, in this order where the runner allows; nil means all
-	Rerun   bool           // a retry: the report files of the first attempt must stay as they are
-	Scratch string         // a private folder that lasts for the run
+	Command   Command
+	Mode      capture.Mode
+	Additions Additions
+	Jobs      int            // at least 1; a runner with workers of its own needs 2 to be multi
+	Files     []string       // run only these; nil means what the command says
+	Tests     []*result.Test // run only these, in this order where the runner allows; nil means all
+	Rerun     bool           // a retry: the report files of the first attempt must stay as they are
+	Scratch   string         // a private folder that lasts for the run
 
 	paths int
 }

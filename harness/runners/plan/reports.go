@@ -14,7 +14,7 @@ const ReportsVariable = "RUNPARITY_REPORTS"
 func (r *Request) ReportsFolder() (string, error) { return os.MkdirTemp(r.Scratch, "reports-") }
 
 // DivertsReports reports whether the plan must keep the runner from writing to its usual report files.
-func (r *Request) DivertsReports() bool { return r.Rerun && r.Liberty != Plain }
+func (r *Request) DivertsReports() bool { return r.Rerun && r.Additions != AddNothing }
 
 // Shared is what a runner has one of, however many of its processes a plan starts.
 type Shared struct {

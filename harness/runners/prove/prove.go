@@ -57,7 +57,7 @@ func planRun(_ context.Context, request *plan.Request) ([]plan.Process, error) {
 	own, forTests := split(request.Command.Args)
 	var added []string
 	// Without -v, prove names no passing test.
-	if request.Liberty == plan.Exact && !slices.ContainsFunc(own, setsOutput) {
+	if request.Additions == plan.AddAll && !slices.ContainsFunc(own, setsOutput) {
 		added = []string{"-v"}
 	}
 	// A bail-out, or a file that dies, is an error of the run.

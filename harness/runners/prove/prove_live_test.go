@@ -45,7 +45,7 @@ func TestEachFileIsAProcess(t *testing.T) {
 }
 
 func TestAFaithfulRunStaysQuiet(t *testing.T) {
-	report := runnertest.Run(t, suite(t), harness.Options{Liberty: plan.Faithful}).Report
+	report := runnertest.Run(t, suite(t), harness.Options{Additions: plan.AddSideOnly}).Report
 	if len(report.Tests) != 2 || report.Counts != (result.Counts{Passed: 3, Failed: 2}) || !report.Trusted() {
 		t.Errorf("got %s, naming %q, with %q", report.Counts, runnertest.Outcomes(report.Tests), report.Reasons)
 	}
@@ -64,11 +64,11 @@ func TestATestSelectsItsFile(t *testing.T) {
 }
 
 func TestABailOutLeavesTestsOut(t *testing.T) {
-	for _, liberty := range []plan.Liberty{plan.Exact, plan.Piped} {
+	for _, additions := range []plan.Additions{plan.AddAll, plan.AddForPipe} {
 		proved := suite(t)
-		runnertest.RanAll(t, proved, harness.Options{Liberty: liberty}, true)
+		runnertest.RanAll(t, proved, harness.Options{Additions: additions}, true)
 		live.Write(t, proved.Dir, "t/tables.t", "use Test::More tests => 1; ok 0, 'connects' or BAIL_OUT 'no database';\n")
-		runnertest.RanAll(t, proved, harness.Options{Liberty: liberty}, false)
+		runnertest.RanAll(t, proved, harness.Options{Additions: additions}, false)
 	}
 }
 
@@ -81,7 +81,7 @@ func TestARetryKeepsTheCopyOfTheTAP(t *testing.T) {
 
 func TestUnseenAddsNoFlag(t *testing.T) {
 	proved := suite(t)
-	started := runnertest.Run(t, proved, harness.Options{Liberty: plan.Piped}).Recording.Captures[0].Command
+	started := runnertest.Run(t, proved, harness.Options{Additions: plan.AddForPipe}).Recording.Captures[0].Command
 	if diff := cmp.Diff(proved.Command, started); diff != "" {
 		t.Error(diff)
 	}

@@ -22,7 +22,7 @@ type options struct {
 var asked sync.Map
 
 func askOptions(ctx context.Context, command plan.Command) (*options, error) {
-	key := fmt.Sprintf("%q", [...][]string{{command.Dir}, command.Launcher, command.Args, command.Env})
+	key := fmt.Sprintf("%q", [...][]string{{command.Dir}, command.Prefix, command.Args, command.Env})
 	if known, found := asked.Load(key); found {
 		return known.(*options), nil
 	}

@@ -78,11 +78,11 @@ var (
 
 // StartsPython reports whether nothing stands between the command and Python.
 func StartsPython(command plan.Command) bool {
-	path, _ := proc.LookPath(command.Launcher[0], command.Dir, proc.Environ(command.Env))
+	path, _ := proc.LookPath(command.Prefix[0], command.Dir, proc.Environ(command.Env))
 	if script := proc.ScriptHead(path); strings.HasPrefix(script, "#!") {
 		return pythonScript.MatchString(script)
 	}
-	program := filepath.Base(command.Launcher[0])
+	program := filepath.Base(command.Prefix[0])
 	return Interpreter.MatchString(program) || program == "pytest.exe"
 }
 
@@ -90,7 +90,7 @@ var isolatingFlag = regexp.MustCompile(`^-[bBdOqsSuv]*[IE]`)
 
 // canLoadPlugin is false where Python ignores PYTHONPATH.
 func canLoadPlugin(command plan.Command) bool {
-	return !slices.ContainsFunc(command.Launcher, isolatingFlag.MatchString)
+	return !slices.ContainsFunc(command.Prefix, isolatingFlag.MatchString)
 }
 
 // listing is what pytest collects.

@@ -125,7 +125,7 @@ func processPerFile(ctx context.Context, request *plan.Request, arguments plan.A
 func newProcess(request *plan.Request, name string, args []string) (plan.Process, error) {
 	process := plan.Process{Name: name}
 	switch {
-	case request.Liberty == plan.Plain:
+	case request.Additions == plan.AddNothing:
 	case canLoadPlugin(request.Command):
 		env, err := installPlugin(request)
 		if err != nil {
@@ -133,7 +133,7 @@ func newProcess(request *plan.Request, name string, args []string) (plan.Process
 		}
 		process.Side = request.NewPath(".jsonl")
 		process.Env = slices.Concat(env, []string{plan.SideVariable + "=" + process.Side})
-	case request.Liberty == plan.Exact:
+	case request.Additions == plan.AddAll:
 		args = plan.AddFlags(args, "--verbosity=1")
 	}
 	if request.DivertsReports() {

@@ -63,7 +63,7 @@ func TestConsoleReportLogAndSideChannelAgree(t *testing.T) {
 	needPlugins(t)
 	for _, cell := range []capture.Cell{capture.CellOf(capture.Single, capture.PTY), capture.CellOf(capture.Multi, "")} {
 		project := suite(t, "pytest-awkward", "pytest", "-vv", "-rA", "--report-log=log.jsonl")
-		outcome := runnertest.Run(t, project, harness.Options{Cell: cell, Liberty: plan.Faithful})
+		outcome := runnertest.Run(t, project, harness.Options{Cell: cell, Additions: plan.AddSideOnly})
 		if want := (result.Counts{Passed: 9, Failed: 15, Skipped: 2, Pending: 1}); outcome.Report.Counts != want {
 			t.Fatalf("%s: %s", cell, outcome.Report.Counts)
 		}

@@ -93,7 +93,7 @@ func compose(request *plan.Request, arguments plan.Arguments, targets, added []s
 			targets[i] = "./" + target
 		}
 	}
-	if lines := strings.Join(targets, "\n"); len(lines) > maxCommandLine() && request.Liberty != plan.Plain {
+	if lines := strings.Join(targets, "\n"); len(lines) > maxCommandLine() && request.Additions != plan.AddNothing {
 		// pytest reads arguments from a file since 8.2.
 		path := request.NewPath(".args")
 		if err := os.WriteFile(path, []byte(lines), 0o600); err != nil {

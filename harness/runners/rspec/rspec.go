@@ -88,7 +88,7 @@ func planRun(ctx context.Context, request *plan.Request) ([]plan.Process, error)
 func flagsForTargets(request *plan.Request, arguments plan.Arguments) []string {
 	flags := arguments.WithoutOperands().Without("-P", "--pattern").Words()
 	// RSpec adds the files of a pattern such as spec/**/*.rb to those named, unless it opens with **.
-	if request.Liberty != plan.Plain || plan.Mentions(request.Command.Dir, ".rspec", "--pattern", "-P") {
+	if request.Additions != plan.AddNothing || plan.Mentions(request.Command.Dir, ".rspec", "--pattern", "-P") {
 		flags = append(flags, "--pattern", "**/*_spec.rb")
 	}
 	// A seed keeps the order of any subset.
@@ -99,7 +99,7 @@ func flagsForTargets(request *plan.Request, arguments plan.Arguments) []string {
 }
 
 func newProcess(request *plan.Request, name string, args []string) (plan.Process, error) {
-	if request.Liberty == plan.Plain {
+	if request.Additions == plan.AddNothing {
 		return plan.Process{Name: name, Argv: request.Command.With(args...)}, nil
 	}
 	path, err := request.Install(listenerFile, listener)

@@ -38,7 +38,7 @@ func TestAllFourCellsAreRealAndAgree(t *testing.T) {
 
 func TestConsoleJSONAndSideChannelAgree(t *testing.T) {
 	project := suite(t, "rspec-awkward", "-fd", "-fj", "-o", "report.json", "--order", "rand:7")
-	outcome := runnertest.Run(t, project, harness.Options{Cell: capture.CellOf(capture.AsTyped, capture.PTY), Liberty: plan.Faithful})
+	outcome := runnertest.Run(t, project, harness.Options{Cell: capture.CellOf(capture.AsTyped, capture.PTY), Additions: plan.AddSideOnly})
 	if want := (result.Counts{Passed: 7, Failed: 10, Pending: 2}); outcome.Report.Counts != want || len(outcome.Report.Errors) != 1 {
 		t.Fatalf("%+v", outcome.Report)
 	}
@@ -58,7 +58,7 @@ func TestChosenExamplesRunAloneInTheOrderOfTheirFiles(t *testing.T) {
 	if got := runnertest.Names(runnertest.Run(t, project, harness.Options{Tests: chosen}).Report.Tests); !slices.Equal(got, order) {
 		t.Errorf("ran %q", got)
 	}
-	if report := runnertest.Run(t, project, harness.Options{Tests: chosen, Liberty: plan.Plain}).Report; report.Counts != (result.Counts{Passed: 3}) {
+	if report := runnertest.Run(t, project, harness.Options{Tests: chosen, Additions: plan.AddNothing}).Report; report.Counts != (result.Counts{Passed: 3}) {
 		t.Errorf("the command for a person ran %s", report.Counts)
 	}
 	chosen[0].ID = "./spec/ferry_spec.rb[9:9]"

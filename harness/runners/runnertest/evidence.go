@@ -83,7 +83,7 @@ func Recognises(t *testing.T, runner plan.Runner, dir string, lines map[string]b
 		for strings.Contains(words[0], "=") {
 			command.Env, words = append(command.Env, words[0]), words[1:]
 		}
-		command.Program, command.Launcher, command.Args = words[0], words[:1], words[1:]
+		command.Program, command.Prefix, command.Args = words[0], words[:1], words[1:]
 		if got := runner.Recognises(command); got != want {
 			t.Errorf("%s: recognised is %t", line, got)
 		}

@@ -114,15 +114,15 @@ var seconds = regexp.MustCompile(`=*[^=\n]* [\d.]+(s| seconds).*`)
 // ConsoleIsUntouched fails if the side channel changes anything that the runner prints, lines with times aside.
 func ConsoleIsUntouched(t *testing.T, suite harness.Suite) {
 	t.Helper()
-	console := func(liberty plan.Liberty) string {
+	console := func(additions plan.Additions) string {
 		var printed strings.Builder
-		outcome := Run(t, suite, harness.Options{Liberty: liberty, Console: &printed})
-		if hasSide := outcome.Recording.Captures[0].Side != nil; hasSide != (liberty != plan.Plain) {
-			t.Errorf("at liberty %d, a side file is there: %t", liberty, hasSide)
+		outcome := Run(t, suite, harness.Options{Additions: additions, Console: &printed})
+		if hasSide := outcome.Recording.Captures[0].Side != nil; hasSide != (additions != plan.AddNothing) {
+			t.Errorf("with additions %d, a side file is there: %t", additions, hasSide)
 		}
 		return seconds.ReplaceAllString(printed.String(), "")
 	}
-	if diff := cmp.Diff(console(plan.Plain), console(plan.Exact)); diff != "" {
+	if diff := cmp.Diff(console(plan.AddNothing), console(plan.AddAll)); diff != "" {
 		t.Error(diff)
 	}
 }

@@ -17,7 +17,7 @@ func addedOptions(request *plan.Request, script script) []string {
 	if request.Mode != capture.AsTyped && !script.isTestFile() {
 		added = append(added, "-singleproc", singleproc[request.Mode])
 	}
-	if request.Liberty == plan.Exact {
+	if request.Additions == plan.AddAll {
 		if levels, changed := namingLevels(valueOf(typedOptions(request.Command, script), "-verbose", "body error")); changed {
 			added = append(added, "-verbose", levels)
 		}

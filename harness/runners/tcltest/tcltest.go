@@ -58,7 +58,7 @@ func planProcess(ctx context.Context, request *plan.Request) ([]plan.Process, er
 		return []plan.Process{process}, nil
 	}
 	setting := optionsVariable + "=" + strings.TrimSpace(command.Getenv(optionsVariable)+" "+joinList(added))
-	if request.Liberty == plan.Plain {
+	if request.Additions == plan.AddNothing {
 		process.Argv = slices.Concat([]string{"env", setting}, process.Argv)
 	} else {
 		process.Env = []string{setting}
@@ -75,12 +75,12 @@ func underParent(request *plan.Request, script script, added []string) ([]string
 		"-testdir", filepath.Dir(script.path), "-file", joinList([]string{literal(filepath.Base(script.path))}),
 		"-notfile", "", "-asidefromdir", "*",
 	}))
-	launcher := request.Command.Launcher
-	if request.Liberty == plan.Plain {
-		return slices.Concat([]string{"sh", "-c", `echo "$0" | "$@"`, strings.TrimSpace(parent)}, launcher, options), nil
+	prefix := request.Command.Prefix
+	if request.Additions == plan.AddNothing {
+		return slices.Concat([]string{"sh", "-c", `echo "$0" | "$@"`, strings.TrimSpace(parent)}, prefix, options), nil
 	}
 	path, err := request.Install("all.tcl", []byte(parent))
-	return slices.Concat(launcher, []string{path}, options), err
+	return slices.Concat(prefix, []string{path}, options), err
 }
 
 var setsTestDir = regexp.MustCompile(`-testdir|testsDirectory|\bcd\s`)
@@ -102,6 +102,6 @@ func find(dir string) []string {
 
 func version(ctx context.Context, request *plan.Request) string {
 	const ask = `puts "[package require tcltest] (Tcl [info patchlevel])"; exit` + "\n"
-	answer, _ := request.Command.Output(ctx, request.Command.Launcher, ask) // an unknown version is empty
+	answer, _ := request.Command.Output(ctx, request.Command.Prefix, ask) // an unknown version is empty
 	return strings.TrimSpace(answer)
 }

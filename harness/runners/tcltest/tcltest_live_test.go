@@ -128,11 +128,11 @@ func TestAModeThatTheScriptOverridesIsRefused(t *testing.T) {
 }
 
 func TestOneTestFileRunsAloneOrUnderAParent(t *testing.T) {
-	for _, liberty := range []plan.Liberty{plan.Exact, plan.Plain} {
+	for _, additions := range []plan.Additions{plan.AddAll, plan.AddNothing} {
 		for mode := range processesIn {
 			var console strings.Builder
 			outcome, err := harness.Run(t.Context(), suite(t, "", "invoice.test"),
-				harness.Options{Cell: capture.CellOf(mode, ""), Liberty: liberty, Console: &console})
+				harness.Options{Cell: capture.CellOf(mode, ""), Additions: additions, Console: &console})
 			if err != nil {
 				t.Fatal(err)
 			}
@@ -147,7 +147,7 @@ func TestOneTestFileRunsAloneOrUnderAParent(t *testing.T) {
 
 func TestFaithfulLeavesTheVerbosityAlone(t *testing.T) {
 	options := inMode(capture.Multi)
-	options.Liberty = plan.Faithful
+	options.Additions = plan.AddSideOnly
 	report, _ := run(t, suite(t, "", "all.tcl"), options)
 	if got := names(report.Tests); !slices.Equal(got, []string{"invoice-1.2", "stock-1.1"}) || report.Counts.Passed != 3 {
 		t.Errorf("named %q of %s", got, report.Counts)
@@ -229,7 +229,7 @@ func TestOnlyTcltestItselfIsKnownToRunAll(t *testing.T) {
 }
 
 func TestUnseenAddsNoOption(t *testing.T) {
-	runnertest.Run(t, suite(t, "", "all.tcl"), harness.Options{Liberty: plan.Piped, Planned: func(processes []plan.Process) {
+	runnertest.Run(t, suite(t, "", "all.tcl"), harness.Options{Additions: plan.AddForPipe, Planned: func(processes []plan.Process) {
 		if len(processes[0].Argv) != 2 || len(processes[0].Env) > 0 {
 			t.Errorf("%+v", processes)
 		}

@@ -13,7 +13,7 @@ import (
 )
 
 func command(dir string, argv ...string) plan.Command {
-	return plan.Command{Program: argv[0], Launcher: argv[:1], Args: argv[1:], Dir: dir, Env: []string{optionsVariable + "="}}
+	return plan.Command{Program: argv[0], Prefix: argv[:1], Args: argv[1:], Dir: dir, Env: []string{optionsVariable + "="}}
 }
 
 func TestOptionsJoinTheUsersOwn(t *testing.T) {

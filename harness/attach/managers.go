@@ -10,14 +10,14 @@ import (
 // anyProgram is the shim that takes the name of its program as its first argument.
 const anyProgram = "runparity-attach"
 
-// launchers put an environment's own programs before the shims on PATH. The value is the word that makes one launch.
-var launchers = map[string]string{
+// managers of environments put their own programs before the shims on PATH. The value is the word that runs one.
+var managers = map[string]string{
 	"uv": "run", "poetry": "run", "pipenv": "run", "pdm": "run", "hatch": "run", "pixi": "run",
 	"conda": "run", "mamba": "run", "micromamba": "run", "bundle": "exec",
 }
 
-// launcherFlags can have a runner's name as their value, as in: uv run --with pytest pytest
-var launcherFlags = []string{
+// managerFlags can have a runner's name as their value, as in: uv run --with pytest pytest
+var managerFlags = []string{
 	"--with", "-w", "--from", "--group", "--only-group", "--no-group", "--extra", "--package",
 	"--python", "-p", "--module", "-m", "--name", "-n", "--environment", "-e",
 }
@@ -36,13 +36,13 @@ func reachThrough(folder string, argv []string) []string {
 	if name == "node" && len(argv) > 1 && yarn.MatchString(filepath.Base(argv[1])) {
 		return slices.Insert(slices.Clone(argv), 1, "--require", filepath.Join(folder, yarnPreloadName))
 	}
-	verb := slices.Index(argv, launchers[name])
-	if launchers[name] == "" || verb < 0 {
+	verb := slices.Index(argv, managers[name])
+	if managers[name] == "" || verb < 0 {
 		return argv
 	}
 	for at := verb + 1; at < len(argv); at++ {
 		switch word := argv[at]; {
-		case slices.Contains(launcherFlags, word):
+		case slices.Contains(managerFlags, word):
 			at++
 		case programs.MatchString(word):
 			return slices.Insert(slices.Clone(argv), at, filepath.Join(folder, anyProgram))

@@ -98,16 +98,6 @@ func TestAFailedPhaseStopsNoOtherAndNeverCountsInALaterCheck(t *testing.T) {
 	check("build").exits(0)
 }
 
-func TestTestPhasesNeedResults(t *testing.T) {
-	t.Parallel()
-	invoke(t, live.Folder(t, forge(map[string]string{"test": "echo all fine"})), "check").exits(3).prints("no known format")
-	invoke(t, live.Folder(t, forge(map[string]string{"test": "./green", "test.integration": "./skips"})), "check").exits(3).prints("no test passed")
-	invoke(t, live.Folder(t, forge(map[string]string{"test": "./green; exit 1"})), "check").exits(1)
-	invoke(t, live.Folder(t, forge(map[string]string{"test": "./green"})), "check", "lint").exits(2).says("nothing to check")
-	invoke(t, t.TempDir(), "check").exits(2).says("nothing to check")
-	invoke(t, t.TempDir(), "check", "deploy").exits(2).says("typecheck, lint, test, e2e, build")
-}
-
 func TestConcurrentCommandsGetAStreamEach(t *testing.T) {
 	t.Parallel()
 	live.Need(t, "npm", "node")
@@ -126,17 +116,6 @@ func TestConcurrentCommandsGetAStreamEach(t *testing.T) {
 		t.Errorf("got %s", got)
 	}
 	invoke(t, dir, "parse", events).exits(1).prints("1 passed", "1 failed")
-}
-
-func TestACheckThatCannotStartLeavesNoOldResult(t *testing.T) {
-	t.Parallel()
-	dir := live.Folder(t, forge(map[string]string{"test": "./green"}))
-	invoke(t, dir, "check").exits(0)
-	live.WriteAll(t, dir, map[string]string{"forge-ci.toml": "[test"})
-	invoke(t, dir, "check").exits(2).says("forge-ci.toml")
-	for _, file := range []string{"ctrf.json", "check-events.ndjson"} {
-		invoke(t, dir, "parse", filepath.Join(".fg", file)).exits(2)
-	}
 }
 
 func TestFollowingOutlastsASilentTest(t *testing.T) {

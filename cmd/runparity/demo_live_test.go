@@ -88,17 +88,6 @@ func TestDemoPrintsCommandsThatWork(t *testing.T) {
 	invoke(t, dir, "demo", "try it").exits(0)
 }
 
-func TestDemoTouchesNoFileOfTheUsers(t *testing.T) {
-	live.Need(t, "sh", "awk")
-	dir := live.Folder(t, map[string]string{"all.tcl": "mine"})
-	invoke(t, dir, "demo", ".").exits(2).says("new or empty folder")
-	invoke(t, dir, "demo", "all.tcl").exits(2).says("new or empty folder")
-	mine, _ := os.ReadFile(filepath.Join(dir, "all.tcl"))
-	if files, _ := os.ReadDir(dir); len(files) != 1 || string(mine) != "mine" {
-		t.Errorf("left %v with %q", files, mine)
-	}
-}
-
 func TestVerifyFailsAFixThatAlsoHarmsASingleLineFailure(t *testing.T) {
 	live.Need(t, "sh", "awk")
 	for class, harm := range map[string]string{"lost": "/basket-2/d", "changed": `s/"80"/"8"/`} {

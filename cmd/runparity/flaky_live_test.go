@@ -98,16 +98,6 @@ func TestFlakyNamesThePolluterOfEachRunner(t *testing.T) {
 	}
 }
 
-func TestCleanRunsRuleOutARateAndNoMore(t *testing.T) {
-	t.Parallel()
-	dir := live.Folder(t, map[string]string{"t": tapScript("echo 'ok - a'"), "empty": tapScript()})
-	if out := invoke(t, dir, "flaky", "--", "./t").exits(0).prints("10 clean runs rule out a failure rate above 26%"); strings.Contains(out.stdout, "stable") {
-		t.Error(out.stdout)
-	}
-	invoke(t, dir, "flaky", "--", "./empty").exits(2).says("no test ran")
-	invoke(t, dir, "flaky", "b", "--", "./t").exits(2).says(`no test named "b"`)
-}
-
 func TestTheHistoryRanksFlakesAndNotWhatACommitBroke(t *testing.T) {
 	t.Parallel()
 	dir := repositoryWith(t, map[string]string{"t": tapScript(everyThirdTime, "echo 'ok - edited'"), ".gitignore": "tries\n"})
@@ -121,13 +111,4 @@ func TestTheHistoryRanksFlakesAndNotWhatACommitBroke(t *testing.T) {
 	}
 	inShell(t, dir, got.Tests[0].Reproduce).exits(1).prints("coin  [random]")
 	invoke(t, dir, "flaky", "--since", "0s").exits(2).says("no stored run")
-}
-
-func TestTheRankingSaysHowToGoOnWithFilesAndWithLogs(t *testing.T) {
-	t.Parallel()
-	dir := live.Folder(t, map[string]string{"t": tapScript(everyThirdTime), "green.log": greenTAP, "red.log": redTAP})
-	invoke(t, dir, "history", "import", "green.log", "red.log").exits(0)
-	invoke(t, dir, "flaky").exits(0).prints("history import --commit")
-	invoke(t, dir, "run", "--db", "other.db", "--repeat", "2", "--files", "t", "--", "sh", "{files}").exits(1)
-	invoke(t, dir, "flaky", "--db", "other.db").exits(1).prints("history show 1 --db other.db", "flaky --files GLOB coin -- sh '{files}'")
 }

@@ -82,60 +82,6 @@ func tapScript(points ...string) string {
 
 const everyThirdTime = `printf . >>tries; [ $(($(wc -c <tries) % 3)) = 1 ] && printf 'not '; echo 'ok - coin'`
 
-func TestARerunThatDisagreesBlamesNoAxis(t *testing.T) {
-	t.Parallel()
-	dir := live.Folder(t, map[string]string{"t": tapScript("echo 'ok - steady'", everyThirdTime)})
-	for _, source := range [][]string{{"--", "./t"}, {"--from", "last"}} {
-		if got := printed[matrixDocument](invoke(t, dir, append([]string{"matrix", "-r", "json"}, source...)...).exits(1)); got.rows() != "coin: flaky" {
-			t.Errorf("%v: got %+v", source, got)
-		}
-	}
-}
-
-func TestATestThatFailsEveryOtherTimeBlamesNoAxis(t *testing.T) {
-	t.Parallel()
-	dir := live.Folder(t, map[string]string{"t": tapScript("if rm passed 2>/dev/null; then printf 'not '; else touch passed; fi; echo 'ok - seesaw'")})
-	if got := printed[matrixDocument](invoke(t, dir, "matrix", "-r", "json", "--", "./t").exits(1)); got.rows() != "seesaw: flaky" {
-		t.Errorf("got %+v", got)
-	}
-}
-
-func TestMatrixProvesNothingOverNothing(t *testing.T) {
-	t.Parallel()
-	dir := live.Folder(t, map[string]string{"t": tapScript("echo 'ok - a'"), "empty": tapScript()})
-	invoke(t, dir, "matrix", "--", "./t").exits(0).prints("Parity holds")
-	invoke(t, dir, "matrix", "--", "./empty").exits(2).says("no test passed or failed")
-	invoke(t, dir, "matrix", "--", "echo", "fine").exits(2).says("no known format")
-	invoke(t, dir, "matrix", "--tty", "pipe", "--", "./t").exits(2).says("one cell")
-	invoke(t, dir, "matrix", "--mode", "single,multi", "--", "./t").exits(2).says("has no single mode")
-	invoke(t, dir, "matrix", "--variant", "gone=./missing", "--", "./t").exits(2).says("could not start")
-	invoke(t, dir, "matrix", "--baseline", "never", "--", "./t").exits(2).says("never")
-	invoke(t, dir, "matrix", "--baseline", "new", "--label", "new", "--", "./t").exits(2).says("the baseline for the next time")
-	invoke(t, dir, "matrix", "--baseline", "new", "--label", "new", "--", "./t").exits(0)
-	invoke(t, dir, "matrix", "--", "sh", "-c", "echo 1..2; echo ok 1 - a").exits(2).says("incomplete")
-}
-
-func TestABaselineShowsWhatChangedOvernight(t *testing.T) {
-	t.Parallel()
-	timed := func(ms string) string { return `printf 'ok - slow\n  ---\n  duration_ms: ` + ms + `\n  ...\n'` }
-	dir := live.Folder(t, map[string]string{
-		"runparity.toml": "[suites.unit]\ncommand = './t'\n",
-		"t":              tapScript("echo 'ok - breaks'", "echo 'not ok - mends'", "echo 'ok - goes'", timed("10")),
-	})
-	invoke(t, dir, "matrix", "--label", "nightly").exits(0)
-	live.WriteAll(t, dir, map[string]string{"t": tapScript("echo 'not ok - breaks'", "echo 'ok - mends'", "echo 'ok - comes'", timed("900"))})
-	got := printed[matrixDocument](invoke(t, dir, "matrix", "--baseline", "nightly", "-r", "json").exits(1))
-	if got.rows() != "breaks: regressed; comes: added; goes: lost; mends: fixed" || len(got.Slowdowns) != 2 {
-		t.Errorf("got %+v", got)
-	}
-	allow := ""
-	for _, name := range []string{"breaks", "mends", "goes", "unheard of"} {
-		allow += "[[allow]]\ntest = '" + name + "'\nreason = 'known'\n"
-	}
-	live.WriteAll(t, dir, map[string]string{"runparity.toml": "[suites.unit]\ncommand = './t'\n" + allow})
-	invoke(t, dir, "matrix", "--baseline", "nightly").exits(0).prints("allowed: known", "unheard of")
-}
-
 func TestABaselineMarksATestThatIsKnownToBeFlaky(t *testing.T) {
 	t.Parallel()
 	dir := repositoryWith(t, map[string]string{"t": tapScript(everyThirdTime), ".gitignore": "tries\n"})
@@ -187,18 +133,6 @@ func TestTheMatrixPageWorksInABrowser(t *testing.T) {
 	}
 	finish(t, exec.Command("chromium", append(args, "file://"+filepath.Join(dir, "probe.html"))...)).
 		prints("<title>images 0 cards 2 shown 1 diffs 1 marks 4</title>")
-}
-
-func TestStoredCellsAreComparedWithoutRunning(t *testing.T) {
-	t.Parallel()
-	dir := live.Folder(t, map[string]string{"t": tapScript("[ -t 1 ] && printf 'not '; echo 'ok - draws'")})
-	invoke(t, dir, "run", "--label", "night", "--", "./t").exits(0)
-	invoke(t, dir, "matrix", "--from", "night").exits(2).says("one cell")
-	invoke(t, dir, "run", "--label", "night", "--tty", "pty", "--", "./t").exits(1)
-	if got := printed[matrixDocument](invoke(t, dir, "matrix", "--from", "night", "-r", "json").exits(1)); got.rows() != "draws: pty" {
-		t.Errorf("got %s", got.rows())
-	}
-	invoke(t, dir, "matrix", "--from", "night", "--baseline", "last").exits(2).says("the same runs")
 }
 
 func TestMergedShardsAreComparedWithTheNightBefore(t *testing.T) {

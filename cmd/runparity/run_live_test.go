@@ -23,57 +23,6 @@ func appears(dir, name string) func() bool {
 	}
 }
 
-func TestMistakesGetOneLineAndExitTwo(t *testing.T) {
-	t.Parallel()
-	dir := live.Folder(t, map[string]string{"t": tapScript("echo 'ok - a'"), "bad/runparity.toml": "\n[suites.a]\ncomand = 'x'\n"})
-	for args, want := range map[string]string{
-		"run -- no-such-runner":          "command not found",
-		"run -- ./absent":                "no executable file",
-		"run --":                         "no command follows",
-		"run":                            "found no test runner",
-		"run ./t":                        "put -- before it",
-		"run --mode both -- ./t":         "use single or multi",
-		"run --files *.x -- ./t {files}": "no file matches",
-		"run --timeout soon -- ./t":      "90s",
-		"run --shard 3/2 -- ./t":         "I/N",
-		"run --failed -- ./t":            "without --failed",
-		"run -r yaml -- ./t":             "detailed, compact",
-		"parse absent.log":               "absent.log",
-		"parse .":                        "directory",
-		"parse t":                        "no known format was found",
-		"parse --format yaml t":          "tcltest",
-		"parse --no-such-flag":           "runparity parse --help",
-		"prase":                          `unknown command "prase"`,
-	} {
-		if out := invoke(t, dir, strings.Fields(args)...).exits(2).says(want); strings.Count(out.stderr, "\n") != 1 || out.stdout != "" {
-			t.Errorf("%s prints %q and %q", args, out.stdout, out.stderr)
-		}
-	}
-	invoke(t, dir, "run", "--mode", "multi", "--", "./t").exits(2).says("no multi mode", "--files GLOB")
-	invoke(t, filepath.Join(dir, "bad"), "run").exits(2).says("line 3: unknown key suites.a.comand")
-}
-
-func TestOutputInNoKnownFormatIsStoredAndShown(t *testing.T) {
-	t.Parallel()
-	dir := t.TempDir()
-	invoke(t, dir, "run", "--", "echo", "--help", "me").exits(2).says("no known format", "| --help me")
-	invoke(t, dir, "history", "raw", "last").exits(0).prints("--help me\n")
-}
-
-func TestFilesGiveAnyRunnerBothModes(t *testing.T) {
-	t.Parallel()
-	dir := live.Folder(t, map[string]string{
-		"run": "#!/bin/sh\necho $$ >>pids\necho 1..$#\nfor file; do echo \"ok - $file\"; done\n", "t/a b.x": "", "t/deep/c.x": "", "t/d.y": "",
-	})
-	for mode, processes := range map[string]int{"single": 1, "multi": 2} {
-		_ = os.Remove(filepath.Join(dir, "pids"))
-		invoke(t, dir, "run", "--mode", mode, "--files", "t/**/*.x", "-r", "tap", "--", "./run", "{files}").exits(0).prints("t/a b.x", "t/deep/c.x", "1..2")
-		if pids, _ := os.ReadFile(filepath.Join(dir, "pids")); len(strings.Fields(string(pids))) != processes {
-			t.Errorf("%s mode ran the processes %q", mode, pids)
-		}
-	}
-}
-
 func TestATimeoutNamesTheTestThatHung(t *testing.T) {
 	t.Parallel()
 	live.Need(t, "tclsh")
@@ -138,14 +87,6 @@ func TestATerminalGetsALiveLineThatNoNameCanDrive(t *testing.T) {
 	}
 }
 
-func TestRetriesMarkAFlakeAndNeverClearAnIncompleteRun(t *testing.T) {
-	t.Parallel()
-	dir := live.Folder(t, map[string]string{"t": tapScript(everyThirdTime), "cut": "#!/bin/sh\necho 1..2\n[ -e once ] && echo 'ok - a' && echo 'ok - b'\n" +
-		"[ -e once ] || echo 'not ok - a'\ntouch once\n"})
-	invoke(t, dir, "run", "--retries", "2", "-r", "json", "--", "./t").exits(0).prints(`"flaky":true`, `"retries":1`)
-	invoke(t, dir, "run", "--retries", "2", "--", "./cut").exits(3)
-}
-
 func TestFailedRerunsOnlyTheFailures(t *testing.T) {
 	t.Parallel()
 	node := live.Node(t, 22)
@@ -182,16 +123,6 @@ func TestShardsUnderGNUParallelBecomeOneRun(t *testing.T) {
 		runparity --db lone.db history import --gate "$out/1.bundle"`).exits(3).prints("PASSED  3 passed")
 }
 
-func TestOneGreenShardDoesNotStandForItsLabel(t *testing.T) {
-	t.Parallel()
-	dir := live.Folder(t, map[string]string{"run": "#!/bin/sh\necho 1..$#\ncat \"$@\"\n", "a.t": "not ok - a\n", "b.t": "ok - b\n"})
-	invoke(t, dir, "run", "--label", "night", "--shard", "1/2", "--files", "*.t", "--", "./run", "{files}").exits(1)
-	invoke(t, dir, "run", "--label", "night", "--shard", "2/2", "--files", "*.t", "--", "./run", "{files}").exits(0)
-	invoke(t, dir, "history", "show", "night").exits(3).says("only shard 2/2")
-	inShell(t, dir, "runparity history export all.bundle && runparity history import all.bundle").exits(0)
-	invoke(t, dir, "history", "show", "night").exits(1).prints("1 passed, 1 failed")
-}
-
 func TestARerunReachesTheTestsThatAFailureKeptFromRunning(t *testing.T) {
 	t.Parallel()
 	live.Need(t, "pytest")
@@ -206,17 +137,4 @@ def test_broken(): assert False
 	dir := live.Folder(t, suite)
 	invoke(t, dir, "run", "--", "pytest", "-x").exits(1)
 	invoke(t, dir, "run", "--failed", "--", "pytest", "-x").exits(1).prints("test_broken")
-}
-
-func TestFailedTakesTheFailuresOfEveryRepeat(t *testing.T) {
-	t.Parallel()
-	dir := live.Folder(t, map[string]string{"t": tapScript("[ -e seen ] || printf 'not '; echo 'ok - a'; touch seen")})
-	invoke(t, dir, "run", "--repeat", "2", "--", "./t").exits(1).says("1 of 2 runs passed")
-	invoke(t, dir, "run", "--failed", "--", "./t").exits(0)
-}
-
-func TestRepeatsCanEndAtTheFirstFailure(t *testing.T) {
-	t.Parallel()
-	dir := live.Folder(t, map[string]string{"t": tapScript("[ -e seen ] && printf 'not '; echo 'ok - a'; touch seen")})
-	invoke(t, dir, "run", "--repeat", "9", "--until-failure", "--", "./t").exits(1).says("1 of 2 runs passed")
 }

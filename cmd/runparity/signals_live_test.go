@@ -13,7 +13,7 @@ import (
 
 func TestAnInterruptOfParseLeavesNoReporterAndNoFile(t *testing.T) {
 	live.Need(t, "sh")
-	dir, temporary := live.Folder(t, map[string]string{"a.log": oneTestPasses}), t.TempDir()
+	dir, temporary := live.Folder(t, map[string]string{"a.log": greenTAP}), t.TempDir()
 	t.Setenv("TMPDIR", temporary)
 	// The reporter and its child hold the pipe of standard output, so the call is over only when both are.
 	call := program(dir, "parse", "a.log", "-r", "exec:(sleep 20; echo >outlived) & kill -INT $PPID; wait")

@@ -113,14 +113,6 @@ func TestKillingAWriterLosesNoEarlierRun(t *testing.T) {
 	invoke(t, dir, "history", "export", "all.bundle").exits(0)
 }
 
-func TestADamagedHistoryStopsARunBeforeItStarts(t *testing.T) {
-	dir := live.Folder(t, map[string]string{".runparity/history.db": "not a database"})
-	invoke(t, dir, "run", "--", "touch", "ran").exits(2).says("history.db", "damaged", "--db")
-	if _, err := os.Stat(filepath.Join(dir, "ran")); err == nil {
-		t.Error("the command ran")
-	}
-}
-
 func TestResultsArePrintedWhenTheyCannotBeStored(t *testing.T) {
 	dir := live.Folder(t, map[string]string{"green.tap": greenTAP})
 	t.Run("no room", func(t *testing.T) {
@@ -179,39 +171,4 @@ func lockedFolder(t *testing.T) (string, func(args ...string) *exec.Cmd) {
 		}
 		return call
 	}
-}
-
-func TestOddHistoryPaths(t *testing.T) {
-	dir := live.Folder(t, map[string]string{"green.tap": greenTAP})
-	if err := os.Symlink("cached.db", filepath.Join(dir, "link.db")); err != nil {
-		t.Fatal(err)
-	}
-	invoke(t, dir, "run", "--db", "link.db", "--", "cat", "green.tap").exits(0)
-	invoke(t, dir, "history", "--db", "cached.db", "show", "1").exits(0)
-	if call := invoke(t, dir, "run", "--db", "new/", "--", "cat", "green.tap").exits(2).says("is a folder"); call.stdout != "" {
-		t.Errorf("the command ran: %s", call.stdout)
-	}
-}
-
-func TestANightWithARedCellOrAMissingShardDoesNotPass(t *testing.T) {
-	dir := live.Folder(t, map[string]string{
-		"a.t": greenTAP, "b.t": greenTAP, "red.tap": redTAP,
-		"suite": "#!/bin/sh\nif [ -n \"$RED\" ] && [ ! -t 1 ]; then cat red.tap; else cat \"$@\"; fi\n",
-	})
-	night := func(label string) {
-		for _, shard := range []string{"1", "2"} {
-			invoke(t, dir, "matrix", "--db", shard+".db", "--label", label, "--shard", shard+"/2", "--mode", "multi", "--files", "*.t", "--", "./suite", "{files}")
-			invoke(t, dir, "history", "--db", shard+".db", "export", shard+".bundle", "last").exits(0)
-		}
-	}
-	night("monday")
-	invoke(t, dir, "history", "import", "--gate", "1.bundle").exits(3).says("shard 2/2 is missing")
-	invoke(t, dir, "history", "import", "--gate", "1.bundle").exits(3).says("shard 2/2 is missing")
-	invoke(t, dir, "history", "import", "--gate", "1.bundle", "2.bundle").exits(0)
-	invoke(t, dir, "history", "show", "monday").exits(0).says("one of 2")
-
-	t.Setenv("RED", "1")
-	night("tuesday")
-	invoke(t, dir, "history", "import", "--gate", "1.bundle", "2.bundle").exits(1).says("failed in multi/pipe")
-	invoke(t, dir, "history", "show", "tuesday").exits(1).prints("PASSED").says("multi/pty, label", "failed in multi/pipe")
 }

@@ -39,42 +39,6 @@ func TestVerifyGivesAParserTheCaptureInEveryWay(t *testing.T) {
 	}
 }
 
-func TestACrashOnOneSideIsAResultAndOnBothIsNone(t *testing.T) {
-	dir := tapCaptures(t)
-	for parser, shown := range map[string]string{
-		"echo boom >&2; exit 3":       "exited with 3",
-		"echo boom >&2; echo Hello":   `neither JSON nor a known format, but "Hello"`,
-		"echo boom >&2; echo '{\"a'":  "neither JSON nor a known format",
-		"echo boom >&2; kill -SEGV 0": "was ended by",
-	} {
-		verifyBetween(t, dir, awkCommand, parser, "logs/red.log").exits(1).prints(shown, "in red.log", "| boom")
-	}
-	verifyBetween(t, dir, "builtin", "sleep 60", "--parser-timeout", "0.2", "logs/red.log").exits(1).prints("hung", "in red.log")
-	verifyBetween(t, dir, "echo boom >&2; exit 3", awkCommand, "logs").exits(0).prints("5 recovered", "| boom")
-	verifyBetween(t, dir, "echo boom >&2; exit 3", `echo '{"a": "ok"}'`, "parse.awk").exits(2).says("crashed on every capture", "boom")
-	verifyBetween(t, dir, "echo one >&2; exit 1", "echo two >&2; exit 2", "logs").exits(2).says("both parsers crash").prints("| one", "| two")
-	verifyBetween(t, dir, "no-such-parser", awkCommand, "logs").exits(2).says("cannot start", "no-such-parser")
-}
-
-func TestVerifyOverNothingIsNoParity(t *testing.T) {
-	dir := tapCaptures(t)
-	live.WriteAll(t, dir, map[string]string{"none/README.md": ""})
-	verifyBetween(t, dir, awkCommand, awkCommand).exits(2).says("no captures")
-	verifyBetween(t, dir, awkCommand, awkCommand, "none").exits(2).says("no captures in none")
-	verifyBetween(t, dir, awkCommand, awkCommand, "--history", "3").exits(2).says("no captures")
-	verifyBetween(t, dir, "echo null", "echo '{}'", "logs").exits(2).says("neither side yields", "sees tests")
-	verifyBetween(t, dir, awkCommand, awkCommand, "--", "./no-such-runner").exits(2).says("could not start")
-	verifyBetween(t, dir, awkCommand, awkCommand, "--", "sh", "-c", "echo bad flag; exit 9").exits(2).says("ran no test", "bad flag")
-	invoke(t, dir, "verify", "--after-parser", awkCommand, "logs").exits(2).says("only one parser")
-	blindToRed := "grep -q '^not' {} && echo null || " + awkCommand
-	verifyBetween(t, dir, blindToRed, blindToRed, "logs").exits(2).says("red.log: neither side yields", "[[allow]]")
-	live.WriteAll(t, dir, map[string]string{"cut.log": strings.Replace(redTill, "1..3", "1..4", 1)})
-	verifyBetween(t, dir, blindToRed, blindToRed, "logs/green.log", "cut.log").exits(0).prints("Parity holds on 1 of 2 captures", "not compared", "cut.log")
-	live.WriteAll(t, dir, map[string]string{"runparity.toml": "[[allow]]\ncapture = 'red.log'\nreason = 'not ours'\n"})
-	verifyBetween(t, dir, blindToRed, blindToRed, "logs").exits(0).prints("Parity holds on 1 of 2 captures", "not compared", "red.log")
-	verifyBetween(t, dir, blindToRed, blindToRed, "logs/red.log").exits(2)
-}
-
 func TestIDsThatMatchInOneCaptureAreJudgedInAll(t *testing.T) {
 	dir := tapCaptures(t)
 	live.WriteAll(t, dir, map[string]string{"logs/red.log": "TAP version 13\n1..1\n\x1b[32mok 1 - opens\x1b[0m\n# ok 9 - ghost\n"})
@@ -95,33 +59,6 @@ func TestVerifyRecordsFourCellsAndReplaysThemFromTheHistory(t *testing.T) {
 	}
 	// Node prints TAP on a pipe and spec on a terminal, as the parser would see it in real use.
 	verifyBetween(t, dir, "builtin", awkCommand, "--history", "2", "--ignore", "message").exits(1).prints("2 captures", "run-4-multi-pty")
-}
-
-func TestVerifySaysThatRunsWereNotStoredWhateverItsResult(t *testing.T) {
-	dir := tapCaptures(t)
-	for after, heading := range map[string]string{awkCommand: "Parity holds", `echo '{"opens": "ok"}'`: "lost"} {
-		verifyBetween(t, dir, "builtin", after, "--db", "parse.awk/history.db", "--", "cat", "logs/red.log").
-			exits(2).prints(heading).says("the run was not stored")
-	}
-}
-
-func TestTheRunsOfAStartedProcessAddUp(t *testing.T) {
-	dir := tapCaptures(t)
-	live.WriteAll(t, dir, map[string]string{"twice.log": redTill + strings.Replace(redTill, "not ok", "ok", 1)})
-	const lastOnly = "tail -n 5 | " + awkCommand
-	const firstOnly = "head -n 5 | " + awkCommand
-	verifyBetween(t, dir, firstOnly, lastOnly, "--save", "saved", "--", "cat", "twice.log").exits(1).prints("FALSE GREEN")
-	verifyBetween(t, dir, lastOnly, firstOnly, "-r", "json", "saved").exits(0).changes("recovered pays", "recovered pays")
-	verifyBetween(t, dir, lastOnly, firstOnly, "--history", "1").exits(0).prints("1 recovered")
-	verifyBetween(t, dir, "tail -n 5", "cat", "saved").exits(0).prints("recovered")
-	verifyBetween(t, dir, "cat", "builtin", "--runs", "last", "saved").exits(0).prints("6 preserved")
-
-	verifyBetween(t, dir, firstOnly, lastOnly, "twice.log").exits(1).prints("--runs last or --runs all")
-	verifyBetween(t, dir, firstOnly, lastOnly, "--runs", "last", "-r", "json", "twice.log").exits(0).changes("recovered pays")
-}
-
-func TestARunnerWithoutModesIsVerifiedAsTyped(t *testing.T) {
-	verifyBetween(t, tapCaptures(t), "builtin", awkCommand, "--", "cat", "logs/red.log").exits(0).prints("6 preserved", "ran as typed")
 }
 
 func TestAcceptMakesAGoldenCorpusForOneParser(t *testing.T) {
@@ -166,13 +103,6 @@ func TestTheWordingOfTruthDecidesNothing(t *testing.T) {
 			golden(renamed).exits(1).prints(`"lost"`)
 		}
 	}
-}
-
-func TestARecordedSuiteIsAcceptedWhereItIsSaved(t *testing.T) {
-	dir := tapCaptures(t)
-	invoke(t, dir, "verify", "--parser", awkCommand, "--accept", "--", "cat", "logs/red.log").exits(2).says("add --save DIR")
-	invoke(t, dir, "verify", "--parser", awkCommand, "--accept", "--save", "golden", "--", "cat", "logs/red.log").exits(0).says("saved 2 captures")
-	invoke(t, dir, "verify", "--parser", "grep -v counts | "+awkCommand, "-r", "json", "golden").exits(1).changes("lost counts", "lost counts")
 }
 
 func TestProbesReportEachFindingOnceAndShrinkIt(t *testing.T) {

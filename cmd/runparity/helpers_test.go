@@ -1,0 +1,67 @@
+package main
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"runparity/parity/compare"
+)
+
+const (
+	greenTAP = "TAP version 13\nok 1 - adds\nok 2 - rounds\n1..2\n"
+	redTAP   = "TAP version 13\nok 1 - adds\nnot ok 2 - rounds\n1..2\n"
+)
+
+func storedRuns(t *testing.T, dir string, args ...string) []listedRun {
+	t.Helper()
+	return printed[runList](invoke(t, dir, append([]string{"history", "-r", "json"}, args...)...).exits(0)).Runs
+}
+
+// judgement is the JSON of diff and verify.
+type judgement struct {
+	Parity  bool           `json:"parity"`
+	Counts  map[string]int `json:"counts"`
+	Changes []struct {
+		Class      string            `json:"class"`
+		Name       string            `json:"name"`
+		Capture    string            `json:"capture"`
+		Before     map[string]string `json:"before"`
+		After      map[string]string `json:"after"`
+		Fields     []string          `json:"fields"`
+		Witness    string            `json:"witness"`
+		ReplacedBy string            `json:"replacedBy"`
+	} `json:"changes"`
+	Probes []struct {
+		Perturbation string   `json:"perturbation"`
+		Captures     []string `json:"captures"`
+	} `json:"probes"`
+	Scores struct {
+		Before compare.Score `json:"before"`
+		After  compare.Score `json:"after"`
+	} `json:"scores"`
+	Captures []struct {
+		Name    string `json:"name"`
+		Witness string `json:"witness"`
+	} `json:"captures"`
+	Masked []string `json:"masked"`
+}
+
+// changes checks the changes, each as its class, name and fields.
+func (i invocation) changes(want ...string) judgement {
+	i.t.Helper()
+	result := printed[judgement](i)
+	var got []string
+	for _, change := range result.Changes {
+		row := fmt.Sprint(change.Class, " ", change.Name, " ", strings.Join(change.Fields, ","))
+		got = append(got, strings.Join(strings.Fields(row), " "))
+	}
+	diff := cmp.Diff(slices.Sorted(slices.Values(want)), slices.Sorted(slices.Values(got)))
+	if diff != "" || result.Parity != (i.code == 0) {
+		i.t.Errorf("parity is %t with exit %d; changes (-want +got):\n%s", result.Parity, i.code, diff)
+	}
+	return result
+}

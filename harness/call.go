@@ -145,7 +145,7 @@ func (w *wrapper) planCall(ctx context.Context, call *Call, shim *attach.Shim) (
 			return nil, nil, err
 		}
 		// Each runner starts its deal at another shard, or the first would get the most.
-		call.files, r.request.Files = len(files), options.Shard.deal(files, int(crc32.ChecksumIEEE([]byte(call.listing))>>8))
+		call.files, r.request.Files = len(files), deal(options.Shard, files, int(crc32.ChecksumIEEE([]byte(call.listing))>>8))
 		if len(r.request.Files) == 0 {
 			return nil, nil, nil
 		}

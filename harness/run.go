@@ -1,4 +1,3 @@
-// Package harness runs suites in cells, and records what they print.
 package harness
 
 import (
@@ -16,6 +15,7 @@ import (
 	"runparity/adapters/sys/cleanup"
 	"runparity/adapters/sys/proc"
 	"runparity/harness/runners/plan"
+	"runparity/history"
 )
 
 // Options say how to run a suite once.
@@ -25,7 +25,7 @@ type Options struct {
 	Jobs      int           // processes at once; 0 means one for each CPU
 	Timeout   time.Duration // for the whole run; 0 means none
 	Files     []string      // run only these files
-	Shard     Shard
+	Shard     history.Shard
 	Tests     []*result.Test
 	Earlier   *result.Report // the run that Tests failed in: a runner that its wrapper never got to runs whole
 	Rerun     bool           // a retry, which leaves the runner's own report files as they are
@@ -35,38 +35,54 @@ type Options struct {
 
 	// The callbacks may be nil. No two are called at once.
 	Planned func([]plan.Process)
-	// Attached is told of each runner that a wrapper starts. What it returns, unless nil, observes that runner in place of Observe.
+	// Attached is told of each runner that a wrapper starts.
+	// What it returns, unless nil, observes that runner in place of Observe.
 	Attached func(*Call) func(result.Event)
 	Observe  func(result.Event)
 	Console  io.Writer // gets the runner's own output, less its secrets
 }
 
-// Outcome is a finished run. Its captures are on disk until Close.
-type Outcome struct {
+// Execution is a finished run. Its captures are on disk until Close.
+type Execution struct {
 	Recording *capture.Recording
 	Report    *result.Report
-	Listing   string // of a shard: a digest of all that was dealt out
+	Shard     history.Shard // with the listing of all that was dealt out
+	Partial   bool          // it is stored as a run that cannot serve as a baseline
+	ID        int64         // in the history; 0 while it is not stored
 
-	// Of a wrapper: the runners that it started, and what it adds to their results, its exit code for one.
-	Calls []*Call
-	Rest  *result.Report
-	Note  string // says so if results had to be read from its console
+	// These are set for a wrapper.
+	Calls    []*Call        // the runners that it started
+	Rest     *result.Report // what it adds to their results, its exit code for one
+	Modeless bool           // no known runner ran its tests, so it can only run as typed
+	Note     string         // says so if results had to be read from its console
 
 	scratch []string
-	holds   int
+	holds   int // how many more calls of Close it outlasts
 }
 
-// Hold keeps the captures until one more Close.
-func (o *Outcome) Hold() { o.holds++ }
-
 // Close removes the captures.
-func (o *Outcome) Close() {
-	if o.holds--; o.holds >= 0 {
+func (e *Execution) Close() {
+	if e.holds > 0 {
+		e.holds--
 		return
 	}
-	for _, folder := range o.scratch {
+	for _, folder := range e.scratch {
 		cleanup.Remove(folder)
 	}
+}
+
+// Cells lists the cells that are worth trying for the same command.
+func (e *Execution) Cells() []capture.Cell {
+	if e.Modeless {
+		return capture.FullGrid().WithoutModes().Cells()
+	}
+	return capture.FullGrid().Cells()
+}
+
+// Unreadable reports whether the run ended by itself with output in no known format.
+func (e *Execution) Unreadable() bool {
+	killed := func(process capture.Capture) bool { return process.Exit.Killed() }
+	return e.Report.Format == "" && !slices.ContainsFunc(e.Recording.Captures, killed)
 }
 
 // PlanError says that the runner cannot do what was asked, and did not start.
@@ -74,20 +90,12 @@ type PlanError struct{ error }
 
 func (e *PlanError) Unwrap() error { return e.error }
 
-// ScratchPrefix starts the name of the temporary folder of a run.
-const ScratchPrefix = "runparity-run-"
-
-func newScratch() (string, error) {
-	scratch, err := cleanup.TempDir(ScratchPrefix)
-	if err != nil {
-		return "", fmt.Errorf("cannot make a folder for the captures (set TMPDIR to a writable one): %w", err)
-	}
-	return scratch, nil
-}
+// scratchPrefix starts the name of the temporary folder of a run.
+const scratchPrefix = "runparity-run-"
 
 // Run runs a suite in one cell. A timeout or a cancelled ctx still gives an
-// outcome, with what was seen. An error means that the cell could not start.
-func Run(ctx context.Context, suite Suite, options Options) (*Outcome, error) {
+// execution, with what was seen. An error means that the cell could not start.
+func Run(ctx context.Context, suite Suite, options Options) (*Execution, error) {
 	options.Cell[capture.TTYAxis] = string(cmp.Or(options.Cell.TTY(), capture.Pipe))
 	if options.Cell.TTY() == capture.PTY {
 		if err := proc.CheckPTY(); err != nil {
@@ -99,17 +107,17 @@ func Run(ctx context.Context, suite Suite, options Options) (*Outcome, error) {
 		ctx, cancel = context.WithTimeout(ctx, options.Timeout)
 		defer cancel()
 	}
-	scratch, err := newScratch()
+	scratch, err := cleanup.TempDir(scratchPrefix)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("cannot make a folder for the captures (set TMPDIR to a writable one): %w", err)
 	}
-	outcome := &Outcome{scratch: []string{scratch}}
+	execution := &Execution{Shard: options.Shard, scratch: []string{scratch}}
 	shared := &common{secrets: suite.secrets()}
-	if err := outcome.record(ctx, newRecorder(suite, options, scratch, shared)); err != nil {
-		outcome.Close()
+	if err := execution.record(ctx, newRecorder(suite, options, scratch, shared)); err != nil {
+		execution.Close()
 		return nil, maskedError{err, shared.secrets.Mask(err.Error())}
 	}
-	return outcome, nil
+	return execution, nil
 }
 
 // maskedError is an error without the secrets that only its run knew.
@@ -121,38 +129,39 @@ type maskedError struct {
 func (e maskedError) Error() string { return e.text }
 func (e maskedError) Unwrap() error { return e.cause }
 
-func (o *Outcome) record(ctx context.Context, r *recorder) error {
+func (e *Execution) record(ctx context.Context, r *recorder) error {
 	suite, options := r.suite, r.options
 	r.env = slices.Concat(terminalEnv(options.Cell.TTY(), r.request.Command), r.env)
-	o.Recording = &capture.Recording{
+	e.Recording = &capture.Recording{
 		Command: suite.Typed(), Dir: suite.Dir, Cell: options.Cell, Runner: r.runner.Name,
 		Env: shapingEnv(proc.Environ(r.env)), Started: time.Now(),
 	}
-	if _, err := proc.LookPath(r.request.Command.Prefix[0], suite.Dir, proc.Environ(r.env)); err != nil && len(suite.Globs) == 0 {
+	_, err := proc.LookPath(r.request.Command.Prefix[0], suite.Dir, proc.Environ(r.env))
+	if err != nil && len(suite.Globs) == 0 {
 		return err
 	}
-	record := o.recordRunner
+	record := e.recordRunner
 	if r.runner.Name == "" && len(suite.Globs) == 0 {
-		record = o.recordWrapper
+		record = e.recordWrapper
 	}
 	parts, err := record(ctx, r)
 	if err != nil {
 		return err
 	}
-	o.Recording.Duration = time.Since(o.Recording.Started)
-	o.Report = adapters.Combine(o.Recording, parts)
+	e.Recording.Duration = time.Since(e.Recording.Started)
+	e.Report = adapters.Combine(e.Recording, parts)
 	return nil
 }
 
-func (o *Outcome) recordRunner(ctx context.Context, r *recorder) ([]*result.Report, error) {
+func (e *Execution) recordRunner(ctx context.Context, r *recorder) ([]*result.Report, error) {
 	if shard := r.options.Shard; shard.Count > 0 {
 		files, listing, err := r.list(ctx)
 		if err != nil {
 			return nil, err
 		} else if len(files) < shard.Count {
-			return nil, shard.tooMany(len(files))
+			return nil, tooManyShards(shard, len(files))
 		}
-		r.request.Files, o.Listing = shard.deal(files, 0), listing
+		r.request.Files, e.Shard.Listing = deal(shard, files, 0), listing
 	}
 	processes, err := r.plan(ctx)
 	if err != nil {
@@ -162,6 +171,6 @@ func (o *Outcome) recordRunner(ctx context.Context, r *recorder) ([]*result.Repo
 	}
 	r.announce(processes)
 	recorded, err := r.recordAll(ctx, processes)
-	o.Recording.Captures, o.Recording.RunnerVersion = recorded.captures, recorded.version
+	e.Recording.Captures, e.Recording.RunnerVersion = recorded.captures, recorded.version
 	return recorded.reports, err
 }

@@ -5,10 +5,9 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"slices"
-)
 
-// Shard is part Index, counted from 1, of Count parts of a suite. The zero value is the whole suite.
-type Shard struct{ Index, Count int }
+	"runparity/history"
+)
 
 // list returns the runner's files, sorted so that every machine makes the same split, and their digest.
 func (r *recorder) list(ctx context.Context) (files []string, listing string, err error) {
@@ -24,7 +23,7 @@ func digest(words []string) string {
 }
 
 // deal gives the files out in turn, as if so many had been dealt before them.
-func (s Shard) deal(files []string, before int) []string {
+func deal(s history.Shard, files []string, before int) []string {
 	var share []string
 	for i, file := range files {
 		if (before+i)%s.Count == s.Index-1 {
@@ -34,6 +33,6 @@ func (s Shard) deal(files []string, before int) []string {
 	return share
 }
 
-func (s Shard) tooMany(files int) error {
+func tooManyShards(s history.Shard, files int) error {
 	return fmt.Errorf("%d shards are too many for %d test files: a shard would run nothing", s.Count, files)
 }

@@ -36,7 +36,7 @@ type wrapper struct {
 	refusal error // of the first runner that could not do what was asked
 }
 
-func (o *Outcome) recordWrapper(ctx context.Context, r *recorder) ([]*result.Report, error) {
+func (e *Execution) recordWrapper(ctx context.Context, r *recorder) ([]*result.Report, error) {
 	// Tests that an attached runner ran are picked when it starts. Any others need the files of the command itself.
 	if !slices.ContainsFunc(r.options.Tests, func(test *result.Test) bool { return test.Call == 0 }) {
 		r.request.Tests = nil
@@ -54,15 +54,15 @@ func (o *Outcome) recordWrapper(ctx context.Context, r *recorder) ([]*result.Rep
 	if err = cmp.Or(err, w.refusal); err != nil {
 		return nil, err
 	}
-	if o.Calls, o.Rest, err = w.divide(rest); err != nil {
+	if e.Calls, e.Rest, err = w.divide(rest); err != nil {
 		return nil, err
 	}
-	if err := o.checkReach(w, whole.Exit); err != nil {
+	if err := e.checkReach(w, whole.Exit); err != nil {
 		return nil, err
 	}
-	o.nameRunners(w)
-	report, err := w.conclude(&whole, o)
-	o.Recording.Captures = []capture.Capture{whole}
+	e.nameRunners(w)
+	report, err := w.conclude(&whole, e)
+	e.Recording.Captures = []capture.Capture{whole}
 	return []*result.Report{report}, err
 }
 
@@ -122,21 +122,21 @@ func (w *wrapper) needsRunner() bool {
 }
 
 // ranUnattached reports whether some tests ran in no known runner.
-func (o *Outcome) ranUnattached() bool { return o.Rest.Counts.Total() > 0 || o.Rest.Uncounted != 0 }
+func (e *Execution) ranUnattached() bool { return e.Rest.Counts.Total() > 0 || e.Rest.Uncounted != 0 }
 
 // ranAsTyped reports whether a wrapper's tests all ran as typed, since none ran in a known runner.
-func (w *wrapper) ranAsTyped(o *Outcome) bool {
+func (w *wrapper) ranAsTyped(e *Execution) bool {
 	ranTests := func(call *Call) bool { return call.Report != nil && call.Report.Counts.Total() > 0 }
 	if w.suite.Format != "" {
 		return len(w.calls) == 0
 	}
-	return len(w.calls) == 0 || o.ranUnattached() && !slices.ContainsFunc(o.Calls, ranTests)
+	return len(w.calls) == 0 || e.ranUnattached() && !slices.ContainsFunc(e.Calls, ranTests)
 }
 
 func (w *wrapper) name() string { return w.secrets.Variables(shell.Join(w.suite.Typed())) }
 
 // checkReach refuses a run whose mode, shard or choice of tests met no runner that could give it.
-func (o *Outcome) checkReach(w *wrapper, exit capture.Exit) error {
+func (e *Execution) checkReach(w *wrapper, exit capture.Exit) error {
 	none := "no known runner ran tests behind it"
 	if exit.Code != nil && *exit.Code != 0 {
 		none = fmt.Sprintf("it exited with code %d, and %s", *exit.Code, none)
@@ -144,39 +144,39 @@ func (o *Outcome) checkReach(w *wrapper, exit capture.Exit) error {
 	mode, shard := w.options.Cell.Mode(), w.options.Shard
 	switch {
 	case exit.Code == nil: // it was stopped
-	case shard.Count > 0 && (len(w.calls) == 0 || o.ranUnattached() && w.suite.Format == ""):
+	case shard.Count > 0 && (len(w.calls) == 0 || e.ranUnattached() && w.suite.Format == ""):
 		return fmt.Errorf("%s cannot be sharded, since not all of its tests ran in a known runner: %s", w.name(), filesAdvice)
 	case shard.Count > 0 && !slices.ContainsFunc(w.calls, func(call *Call) bool { return !call.skipped }):
-		return shard.tooMany(w.filesListed())
-	case w.options.Tests != nil && len(o.Calls) == 0 && exit.Succeeded():
+		return tooManyShards(shard, w.filesListed())
+	case w.options.Tests != nil && len(e.Calls) == 0 && exit.Succeeded():
 		return &PlanError{errors.New("the runner of these tests did not start again with the same arguments")}
-	case mode != capture.AsTyped && w.ranAsTyped(o) && !w.options.OrAsTyped:
+	case mode != capture.AsTyped && w.ranAsTyped(e) && !w.options.OrAsTyped:
 		return &PlanError{&plan.NoModeError{Runner: w.name(), Mode: mode, Why: none + "; " + filesAdvice}}
 	}
 	return nil
 }
 
 // nameRunners notes which runners ran, and says where none did.
-func (o *Outcome) nameRunners(w *wrapper) {
+func (e *Execution) nameRunners(w *wrapper) {
 	switch program := w.name(); {
-	case w.ranAsTyped(o):
-		o.Recording.Cell[capture.ModeAxis] = string(capture.AsTyped)
+	case w.ranAsTyped(e):
+		e.Recording.Cell[capture.ModeAxis], e.Modeless = "", true
 		if w.suite.Format == "" {
-			o.Note = "no known runner ran tests behind " + program + ", so its console was read"
+			e.Note = "no known runner ran tests behind " + program + ", so its console was read"
 		}
-	case o.ranUnattached() && w.suite.Format == "":
-		o.Note = "some tests of " + program + " ran in no known runner: they ran as typed, and were read from its console"
+	case e.ranUnattached() && w.suite.Format == "":
+		e.Note = "some tests of " + program + " ran in no known runner: they ran as typed, and were read from its console"
 	}
 	var listings []string
 	for i, call := range w.calls {
 		if listings = append(listings, call.listing); i == 0 {
-			o.Recording.Runner, o.Recording.RunnerVersion = call.Runner.Name, call.version
-		} else if call.Runner.Name != o.Recording.Runner {
-			o.Recording.Runner, o.Recording.RunnerVersion = "", ""
+			e.Recording.Runner, e.Recording.RunnerVersion = call.Runner.Name, call.version
+		} else if call.Runner.Name != e.Recording.Runner {
+			e.Recording.Runner, e.Recording.RunnerVersion = "", ""
 		}
 	}
 	if w.options.Shard.Count > 0 {
-		o.Listing = digest(slices.Sorted(slices.Values(listings)))
+		e.Shard.Listing = digest(slices.Sorted(slices.Values(listings)))
 	}
 }
 

@@ -94,25 +94,25 @@ func restates(rest *result.Report, calls []*Call) bool {
 }
 
 // conclude adds the parts up under the wrapper's own ending, and gives its capture the native reports of the calls.
-func (w *wrapper) conclude(whole *capture.Capture, o *Outcome) (*result.Report, error) {
+func (w *wrapper) conclude(whole *capture.Capture, e *Execution) (*result.Report, error) {
 	if whole.Exit.Succeeded() {
-		o.Rest.WeighExit(0) // now, since it may take reasons away
+		e.Rest.WeighExit(0) // now, since it may take reasons away
 	}
-	report := o.Rest
-	if len(o.Calls) > 0 {
-		report = result.Sum(sumOf(o.Calls), o.Rest)
+	report := e.Rest
+	if len(e.Calls) > 0 {
+		report = result.Sum(sumOf(e.Calls), e.Rest)
 		report.ExitCode = nil
 	}
 	errs, reasons := len(report.Errors), len(report.Reasons)
 	report, err := adapters.Conclude(*whole, report, nil)
-	if err != nil || len(o.Calls) == 0 {
+	if err != nil || len(e.Calls) == 0 {
 		return report, err
 	}
-	o.Rest.Errors = append(o.Rest.Errors, report.Errors[errs:]...)
-	o.Rest.Reasons, o.Rest.ExitCode = append(o.Rest.Reasons, report.Reasons[reasons:]...), report.ExitCode
+	e.Rest.Errors = append(e.Rest.Errors, report.Errors[errs:]...)
+	e.Rest.Reasons, e.Rest.ExitCode = append(e.Rest.Reasons, report.Reasons[reasons:]...), report.ExitCode
 	var natives joined
-	if o.Rest.Counts.Total() == 0 {
-		natives = nativeReports(o.Calls)
+	if e.Rest.Counts.Total() == 0 {
+		natives = nativeReports(e.Calls)
 	}
 	if natives != nil {
 		whole.Side = natives

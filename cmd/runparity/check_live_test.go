@@ -10,6 +10,8 @@ import (
 	"runparity/adapters/formats/checkevents"
 	"runparity/fixtures/live"
 	"runparity/harness/runners/plan"
+	"runparity/parity/check"
+	"runparity/parity/parse"
 )
 
 // eventsIn lists the whole lines of a stream as "phase:event", with the status or the test's name where there is one.
@@ -80,7 +82,7 @@ func TestAFailedPhaseStopsNoOtherAndNeverCountsInALaterCheck(t *testing.T) {
 	events := filepath.Join(dir, "elsewhere", "events.ndjson")
 	check := func(args ...string) invocation {
 		cmd := program(dir, append([]string{"check"}, args...)...)
-		cmd.Env = append(os.Environ(), eventsVariable+"="+events)
+		cmd.Env = append(os.Environ(), check.EventsVariable+"="+events)
 		return finish(t, cmd)
 	}
 	check().exits(1).prints("untidy\n", "ok - a\n", "lint exited with code 3")
@@ -127,7 +129,7 @@ func TestFollowingOutlastsASilentTest(t *testing.T) {
 	select {
 	case early := <-done:
 		t.Fatalf("it gave up on an open stream: %s", early.stdout)
-	case <-time.After(2 * followQuiet):
+	case <-time.After(2 * parse.FollowQuiet):
 	}
 	file, err := os.OpenFile(filepath.Join(dir, "events"), os.O_WRONLY|os.O_APPEND, 0)
 	if err != nil {

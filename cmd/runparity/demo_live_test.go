@@ -56,7 +56,7 @@ func TestDemoReplaysRecordingsWithoutTclshInAnyAwk(t *testing.T) {
 	for _, awk := range []string{"awk", "mawk", "gawk"} {
 		bin := t.TempDir()
 		live.Need(t, "sh", "awk")
-		if !onPath(awk) {
+		if _, err := exec.LookPath(awk); err != nil {
 			continue
 		}
 		for name, target := range map[string]string{"sh": "sh", "awk": awk} {

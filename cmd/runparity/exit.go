@@ -29,3 +29,11 @@ func exitForVerdict(verdict result.Verdict) error {
 		return exitUntrusted
 	}
 }
+
+// exitForReport takes what a job returns.
+func exitForReport(report *result.Report, err error) error {
+	if err != nil {
+		return err
+	}
+	return exitForVerdict(report.Verdict())
+}

@@ -1,19 +1,18 @@
 package main
 
 import (
-	"cmp"
 	"fmt"
 	"regexp"
 	"slices"
+	"strconv"
+	"strings"
 	"time"
 
 	"github.com/urfave/cli/v3"
 
 	"runparity/adapters"
-	"runparity/adapters/capture"
 	"runparity/adapters/result"
 	"runparity/cmd/runparity/config"
-	"runparity/harness"
 	"runparity/history"
 )
 
@@ -57,7 +56,7 @@ func formatsOf(cmd *cli.Command) []string {
 	return nil
 }
 
-// runnerFlags are the flags of every command that starts a runner. loadSuite and record read them.
+// runnerFlags are the flags of every command that starts a runner.
 func runnerFlags(more ...cli.Flag) []cli.Flag {
 	return slices.Concat(more, []cli.Flag{
 		&cli.StringSliceFlag{Name: "files", Usage: "the test files of a runner that is not known, as a `GLOB`; the command needs a {files} argument"},
@@ -85,35 +84,51 @@ func atLeastOne(n int) error {
 	return nil
 }
 
-func cellFlags() []cli.Flag {
-	return []cli.Flag{
-		&cli.StringFlag{Name: "mode", Usage: "`MODE` of processes: single or multi", DefaultText: "as the command is typed"},
-		&cli.StringFlag{Name: "tty", Usage: "`KIND` of output for the runner: pipe or pty", Value: string(capture.Pipe)},
-	}
-}
-
-func cellOf(cmd *cli.Command) (cell capture.Cell, err error) {
-	for _, axis := range capture.Axes() {
-		if cell[axis] = cmd.String(axis.String()); cmd.IsSet(axis.String()) {
-			err = cmp.Or(err, axis.Check(cell[axis]))
+// parseAge needs a unit: a 30 that was meant as days must not prune by seconds.
+func parseAge(text string) (time.Duration, bool) {
+	for suffix, hours := range map[string]float64{"d": 24, "w": 7 * 24} {
+		if number, found := strings.CutSuffix(text, suffix); found {
+			n, err := strconv.ParseFloat(number, 64)
+			if err != nil {
+				return 0, false
+			}
+			text = fmt.Sprintf("%fh", n*hours)
 		}
 	}
-	return cell, err
+	age, err := time.ParseDuration(text)
+	return age, err == nil && age >= 0
+}
+
+func checkAge(text string) error {
+	if _, valid := parseAge(text); !valid {
+		return fmt.Errorf("%q is no age: write it as 90m (minutes), 12h, 30d or 8w", text)
+	}
+	return nil
+}
+
+// ago returns the moment that a checked age refers to, or the zero time for none.
+func ago(text string) time.Time {
+	if age, valid := parseAge(text); valid {
+		return time.Now().Add(-age)
+	}
+	return time.Time{}
 }
 
 func shardFlag() cli.Flag {
 	return &cli.StringFlag{Name: "shard", Usage: "run only part `I/N` of the test files"}
 }
 
-// shardOf returns the shard of --shard; the zero value is the whole suite.
-func shardOf(cmd *cli.Command) (harness.Shard, error) {
-	if !cmd.IsSet("shard") {
-		return harness.Shard{}, nil
+// given returns the value of a flag, or nil if it was not given.
+func given[T any](cmd *cli.Command, name string, get func(string) T) *T {
+	if !cmd.IsSet(name) {
+		return nil
 	}
-	shard, err := history.ParseShard(cmd.String("shard"))
-	return harness.Shard{Index: shard.Index, Count: shard.Count}, err
+	return new(get(name))
 }
 
-func storedShard(options harness.Options, listing string) history.Shard {
-	return history.Shard{Index: options.Shard.Index, Count: options.Shard.Count, Listing: listing}
+func anySet(cmd *cli.Command, names ...string) bool { return slices.ContainsFunc(names, cmd.IsSet) }
+
+// operands include those after "--", which is how to give one that starts with a dash.
+func (a *app) operands(cmd *cli.Command) []string {
+	return slices.Concat(cmd.Args().Slice(), a.command)
 }

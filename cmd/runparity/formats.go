@@ -21,7 +21,7 @@ func (a *app) formatsCommand() *cli.Command {
 	return &cli.Command{
 		Name: "formats", Usage: "list the formats that runparity reads",
 		Description: "Examples:\n   runparity formats\n   runparity formats -r json",
-		Flags:       []cli.Flag{formatViews.flag()},
+		Flags:       []cli.Flag{formatViews.flag(noFiles)},
 		Action: func(_ context.Context, cmd *cli.Command) error {
 			if cmd.Args().Present() {
 				return errors.New("formats takes no argument")

@@ -9,6 +9,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"runparity/parity/compare"
+	"runparity/parity/stored"
 )
 
 const (
@@ -16,9 +17,9 @@ const (
 	redTAP   = "TAP version 13\nok 1 - adds\nnot ok 2 - rounds\n1..2\n"
 )
 
-func storedRuns(t *testing.T, dir string, args ...string) []listedRun {
+func storedRuns(t *testing.T, dir string, args ...string) []stored.ListedRun {
 	t.Helper()
-	return printed[runList](invoke(t, dir, append([]string{"history", "-r", "json"}, args...)...).exits(0)).Runs
+	return printed[stored.RunList](invoke(t, dir, append([]string{"history", "-r", "json"}, args...)...).exits(0)).Runs
 }
 
 // judgement is the JSON of diff and verify.

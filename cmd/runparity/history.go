@@ -7,8 +7,18 @@ import (
 
 	"github.com/urfave/cli/v3"
 
-	"runparity/adapters/sys/shell"
+	"runparity/adapters/result"
 	"runparity/history"
+	"runparity/parity/stored"
+)
+
+var (
+	runListViews  = views[*stored.RunList]{{"detailed", stored.WriteRunList}, {"json", writeJSON[*stored.RunList]}}
+	timelineViews = views[*stored.Timeline]{{"detailed", stored.WriteTimeline}, {"json", writeJSON[*stored.Timeline]}}
+	rawViews      = views[*stored.Captures]{{"raw", stored.WriteRaw}, {"json", writeJSON[*stored.Captures]}}
+	importViews   = views[*stored.Imported]{{"detailed", stored.WriteImport}, {"json", writeJSON[*stored.Imported]}}
+	exportViews   = views[*stored.Exported]{{"detailed", stored.WriteExport}, {"json", writeJSON[*stored.Exported]}}
+	pruneViews    = views[*stored.Pruned]{{"detailed", stored.WritePrune}, {"json", writeJSON[*stored.Pruned]}}
 )
 
 func (a *app) historyCommand() *cli.Command {
@@ -20,7 +30,7 @@ Examples:
    runparity history --label nightly --limit 5
    runparity history show last~1
    runparity history test price-1.2`,
-		Flags: append(filterFlags(), runListViews.flag()),
+		Flags: append(filterFlags(), runListViews.flag(noFiles)),
 		Commands: []*cli.Command{
 			a.historyShowCommand(), a.historyTestCommand(), a.historyRawCommand(),
 			a.historyImportCommand(), a.historyExportCommand(), a.historyPruneCommand(),
@@ -57,24 +67,38 @@ func handDown(list, child *cli.Command) error {
 	return nil
 }
 
-// historyLine is a history command to copy, for the history that this invocation reads.
-func historyLine(cmd *cli.Command, words ...string) string {
-	if path := cmd.String("db"); path != "" {
-		words = append(words, "--db", path)
+func (a *app) listRuns(_ context.Context, cmd *cli.Command) error {
+	if operands := a.operands(cmd); len(operands) > 0 {
+		return fmt.Errorf("unknown history command %q: use show, test, raw, import, export or prune", operands[0])
 	}
-	return shell.Join(append([]string{ownName(), "history"}, words...))
+	list, err := stored.List(a.session, filterOf(cmd))
+	if err != nil {
+		return err
+	}
+	return runListViews.show(a, cmd, list)
 }
 
-// operands include those after "--", which is how to give one that starts with a dash.
-func (a *app) operands(cmd *cli.Command) []string {
-	return slices.Concat(cmd.Args().Slice(), a.command)
+// filterFlags are read by filterOf. They are local, since not every history command takes them.
+func filterFlags() []cli.Flag {
+	return []cli.Flag{
+		&cli.StringFlag{Name: "label", Local: true, Usage: "only runs with the label `NAME`"},
+		&cli.StringFlag{Name: "commit", Local: true, Usage: "only runs of the commit that starts with `SHA`"},
+		&cli.StringFlag{Name: "verdict", Local: true, Usage: "only runs that are `passed`, failed or untrusted", Validator: checkVerdict},
+		&cli.StringFlag{Name: "since", Local: true, Usage: "only runs younger than `AGE`, such as 12h or 7d", Validator: checkAge},
+		&cli.IntFlag{Name: "limit", Local: true, Aliases: []string{"n"}, Usage: "only the last `N`", HideDefault: true, Validator: atLeastOne},
+	}
 }
 
-// runOperand is the one RUN of a command, which is the last by default.
-func (a *app) runOperand(cmd *cli.Command) (*history.History, *history.Run, error) {
-	operands := append(a.operands(cmd), "last")
-	if len(operands) > 2 {
-		return nil, nil, fmt.Errorf("history %s takes one RUN: a number, last, last~N or a label", cmd.Name)
+func filterOf(cmd *cli.Command) history.Filter {
+	return history.Filter{
+		Label: cmd.String("label"), Commit: cmd.String("commit"), Verdict: result.Verdict(cmd.String("verdict")),
+		Since: ago(cmd.String("since")), Limit: cmd.Int("limit"),
 	}
-	return readRun(cmd, operands[0])
+}
+
+func checkVerdict(word string) error {
+	if !slices.Contains([]result.Verdict{result.VerdictPassed, result.VerdictFailed, result.VerdictUntrusted}, result.Verdict(word)) {
+		return fmt.Errorf("unknown verdict %q: use passed, failed or untrusted", word)
+	}
+	return nil
 }

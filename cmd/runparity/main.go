@@ -1,16 +1,18 @@
 // Command runparity runs test suites in several modes, reads their output,
 // and proves that a change to a parser of that output kept what it should.
+//
+// Each command has a file here that declares its flags, turns them and runparity.toml into the options
+// of one job under parity, and turns that job's result into an exit code. It decides nothing else.
 package main
 
 import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"runtime"
+	"runtime/debug"
 	"slices"
-	"sync"
 	"syscall"
 
 	"github.com/urfave/cli/v3"
@@ -19,20 +21,17 @@ import (
 	"runparity/adapters/sys/cleanup"
 	"runparity/adapters/sys/shell"
 	"runparity/adapters/view/progress"
-	"runparity/adapters/view/terminal"
+	"runparity/cmd/runparity/config"
+	"runparity/harness"
 )
 
 const completionFlag = "--generate-shell-completion"
 
-// app is one invocation: its streams, its own arguments, and the runner's command after "--".
+// app is one invocation: its session, its folder, its own arguments, and the runner's command after "--".
 type app struct {
-	stdin          io.Reader
-	stdout, stderr io.Writer
-	board          *progress.Board
-	secrets        *secret.Masker // of the environment
-	args, command  []string
-	postponed      []postponedRun
-	notes          *sync.Map // that were said
+	session       *harness.Session
+	here          string
+	args, command []string
 }
 
 func main() {
@@ -42,16 +41,19 @@ func main() {
 	if runtime.GOOS == "windows" {
 		shell.BorrowFromGit()
 	}
-	board := progress.NewBoard(os.Stderr)
-	a := &app{stdin: os.Stdin, stdout: board.Above(os.Stdout), stderr: board.Above(os.Stderr), board: board, notes: new(sync.Map)}
-	a.secrets = secret.New(os.Environ())
 	cleanUpOnSignal()
-	code := a.main(os.Args)
+	code := execute(os.Args)
 	cleanup.Finish()
 	os.Exit(code)
 }
 
-func (a *app) main(args []string) int {
+func execute(args []string) int {
+	here, _ := os.Getwd() // whatever needs the folder then says what is wrong with it
+	board := progress.NewBoard(os.Stderr)
+	a := &app{here: here, session: &harness.Session{
+		Stdout: board.Above(os.Stdout), Stderr: board.Above(os.Stderr), Board: board,
+		Secrets: secret.New(os.Environ()), Root: config.Root(here),
+	}}
 	// The flag parser would take the runner's own flags, and drop an inner "--".
 	if at := slices.Index(args, "--"); at >= 0 {
 		args, a.command = args[:at:at], args[at+1:]
@@ -73,7 +75,7 @@ func (a *app) main(args []string) int {
 	case errors.Is(err, syscall.EPIPE):
 		return int(exitClosedPipe)
 	default:
-		a.say("%v", err)
+		a.session.Say("%v", err)
 		return int(exitUnusable)
 	}
 }
@@ -91,14 +93,15 @@ func (a *app) root() *cli.Command {
 		EnableShellCompletion: true,
 		ConfigureShellCompletionCommand: func(completion *cli.Command) {
 			completion.Hidden, completion.Usage = false, "print a completion script for bash, zsh, fish or pwsh"
-			completion.Description = "Examples:\n   source <(runparity completion bash)\n   runparity completion fish > ~/.config/fish/completions/runparity.fish"
+			completion.Description = "Examples:\n   source <(runparity completion bash)\n" +
+				"   runparity completion fish > ~/.config/fish/completions/runparity.fish"
 		},
 		Commands: []*cli.Command{
 			a.demoCommand(), a.runCommand(), a.matrixCommand(), a.parseCommand(), a.diffCommand(), a.verifyCommand(),
 			a.flakyCommand(), a.historyCommand(), a.reporterCommand(), a.checkCommand(), a.formatsCommand(),
 		},
 		Flags:  []cli.Flag{dbFlag()},
-		Reader: a.stdin, Writer: a.stdout, ErrWriter: a.stderr,
+		Writer: a.session.Stdout, ErrWriter: a.session.Stderr,
 		ExitErrHandler: func(context.Context, *cli.Command, error) {},
 		Action: func(_ context.Context, cmd *cli.Command) error {
 			if cmd.Args().Present() {
@@ -110,26 +113,44 @@ func (a *app) root() *cli.Command {
 			return exitUnusable
 		},
 	}
-	conform(root)
-	a.guardOutputs(root)
+	a.conform(root)
 	root.HideHelpCommand = false
 	return root
 }
 
-// conform gives every command the same handling of flags and of mistakes.
-func conform(cmd *cli.Command) {
+// conform gives every command the same handling of flags, of its session and of mistakes.
+func (a *app) conform(cmd *cli.Command) {
 	cmd.DisableSliceFlagSeparator = true
 	cmd.HideHelpCommand = true
-	cmd.OnUsageError = func(_ context.Context, cmd *cli.Command, err error, _ bool) error {
+	begin := func(understood bool) error {
+		a.session.Database, a.session.Label = cmd.String("db"), cmd.String("label")
+		return a.guardOutputs(cmd, understood)
+	}
+	action := cmd.Action
+	cmd.Action = func(ctx context.Context, _ *cli.Command) error {
+		if err := begin(true); err != nil {
+			return err
+		}
+		return action(ctx, cmd)
+	}
+	cmd.OnUsageError = func(_ context.Context, _ *cli.Command, err error, _ bool) error {
+		_ = begin(false)
 		return fmt.Errorf("%w: see %s --help", err, cmd.FullName())
 	}
 	for _, child := range cmd.Commands {
-		conform(child)
+		a.conform(child)
 	}
 }
 
-// say prints commentary, which never goes to stdout.
-func (a *app) say(format string, args ...any) {
-	text := a.secrets.Mask(fmt.Sprintf(format, args...))
-	fmt.Fprintln(a.stderr, terminal.NoCommands("runparity: "+terminal.Block(text)))
+// release is set by the linker in `just dist`.
+var release string
+
+func version() string {
+	if release != "" {
+		return release
+	}
+	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" && info.Main.Version != "(devel)" {
+		return info.Main.Version
+	}
+	return "devel"
 }

@@ -2,7 +2,6 @@ package main
 
 import (
 	"cmp"
-	"context"
 	"fmt"
 	"os"
 	"slices"
@@ -22,44 +21,35 @@ import (
 type reporterChoice struct {
 	*cli.StringSliceFlag
 	known []string
+	uses  fileUses
 }
 
 // reporterFlag is -r, for a command that can print its result in the named ways.
-func reporterFlag(names []string) cli.Flag {
-	return &reporterChoice{known: names, StringSliceFlag: &cli.StringSliceFlag{
+func reporterFlag(names []string, uses fileUses) cli.Flag {
+	return &reporterChoice{known: names, uses: uses, StringSliceFlag: &cli.StringSliceFlag{
 		Name: "reporter", Aliases: []string{"r"},
 		Usage: "print the result as `NAME[=FILE]`, repeatable: " + strings.Join(names, ", "),
 	}}
 }
 
-// guardOutputs makes every command that takes -r settle its files before anything else can go wrong:
-// none of them is an input, and none keeps the report of an earlier call.
-func (a *app) guardOutputs(cmd *cli.Command) {
-	for _, child := range cmd.Commands {
-		a.guardOutputs(child)
-	}
+// guardOutputs settles the files of -r before anything else can go wrong: none of them has another
+// use, and none keeps the report of an earlier call. Where the flags were not all understood, any word may be an input.
+func (a *app) guardOutputs(cmd *cli.Command, understood bool) error {
 	for _, flag := range cmd.Flags {
 		choice, isChoice := flag.(*reporterChoice)
 		if !isChoice {
 			continue
 		}
-		action, explain := cmd.Action, cmd.OnUsageError
-		cmd.Action = func(ctx context.Context, cmd *cli.Command) error {
-			err := choice.prepare(cmd.StringSlice("reporter"), func() []usedFile { return a.usedFiles(cmd) })
-			if err = cmp.Or(err, checkEventsPath(cmd)); err != nil {
-				return err
-			}
-			return action(ctx, cmd)
+		specs, others := cmd.StringSlice("reporter"), []string(nil)
+		if !understood {
+			specs, others = splitReporters(a.args)
 		}
-		cmd.OnUsageError = func(ctx context.Context, cmd *cli.Command, err error, isSubcommand bool) error {
-			// The flags were not all read, so any other word may be an input.
-			specs, others := splitReporters(a.args)
-			_ = choice.prepare(specs, func() []usedFile {
-				return slices.Concat(a.usedFiles(cmd), usedAs(anInput, cases.Files, others...), namedIn(others...))
-			})
-			return explain(ctx, cmd, err, isSubcommand)
-		}
+		return choice.prepare(specs, func() []usedFile {
+			return slices.Concat(a.projectFiles(), choice.uses(cmd), a.commonFiles(cmd),
+				usedAs(anInput, cases.Files, others...), namedIn(others...))
+		})
 	}
+	return nil
 }
 
 // prepare goes on after a mistake in one -r, so that the files of the others are still cleared.
@@ -99,19 +89,6 @@ func otherRole(to target.Target, used []usedFile) string {
 		}
 	}
 	return ""
-}
-
-// checkEventsPath guards the one output that a variable names.
-func checkEventsPath(cmd *cli.Command) error {
-	if cmd.Name != "check" {
-		return nil
-	}
-	for _, file := range projectFiles(cmd) {
-		if target.Same(os.Getenv(eventsVariable), file.path) {
-			return fmt.Errorf("$%s would overwrite %s: name another file", eventsVariable, file.role)
-		}
-	}
-	return nil
 }
 
 func isEventsOrNothing(path string) bool {

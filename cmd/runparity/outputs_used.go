@@ -1,7 +1,6 @@
 package main
 
 import (
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -22,67 +21,38 @@ const (
 	namedByCommand = "a file that is named in a command that this call runs"
 )
 
-// usedFiles lists the files that no reporter of a command may have.
-func (a *app) usedFiles(cmd *cli.Command) []usedFile {
-	root, _ := projectRoot()
-	used := slices.Concat(projectFiles(cmd), a.operandFiles(cmd), namedIn(a.command...))
-	for _, name := range []string{"save", "shrink"} {
-		used = append(used, usedFile{cmd.String(name), "the folder of --" + name})
-	}
-	for _, name := range []string{"parser", "before-parser", "after-parser", "build", "format"} {
-		used = append(used, namedIn(cmd.String(name))...)
-	}
-	used = append(used, namedIn(cmd.StringSlice("variant")...)...)
-	used = append(used, usedAs("one of the --results", matching, cmd.StringSlice("results")...)...)
+// fileUses lists the files that a command has a use for, and that no reporter may have.
+type fileUses func(*cli.Command) []usedFile
+
+// noFiles is for a command whose operands are the names of suites, phases, runs or tests.
+func noFiles(*cli.Command) []usedFile { return nil }
+
+// inputOperands is for a command that searches folders for its inputs.
+func (a *app) inputOperands(cmd *cli.Command) []usedFile {
+	return usedAs(anInput, cases.Files, a.operands(cmd)...)
+}
+
+// caseOperands is for a command that takes files and case folders.
+func (a *app) caseOperands(cmd *cli.Command) []usedFile {
+	return append(usedAs(anInput, itself, a.operands(cmd)...), usedAs(anInput, cases.CaseFiles, a.operands(cmd)...)...)
+}
+
+// commonFiles are those of the runner's command, and of the flags that many commands have.
+func (a *app) commonFiles(cmd *cli.Command) []usedFile {
+	used := append(namedIn(a.command...), usedFile{cmd.String("save"), "the folder of --save"})
 	for _, spec := range cmd.StringSlice("reporter") {
 		if strings.HasPrefix(spec, target.ExecPrefix) {
 			used = append(used, namedIn(spec)...)
-		}
-	}
-	switch cmd.Name {
-	case "check":
-		here, _ := os.Getwd()
-		for _, dir := range []string{here, root} {
-			events, report := checkPaths(dir)
-			used = append(used, usedAs("a file of check itself", itself, events, report)...)
-		}
-	case "reporter":
-		if dir := cmd.String("baseline"); dir != "" {
-			used = append(used, usedAs("a golden file", matching, filepath.Join(dir, "*.txt"))...)
-		}
-	case "verify":
-		if project, err := loadConfig(); err == nil {
-			used = append(used, namedIn(project.Parser.Command, project.Parser.Build)...)
-			used = append(used, usedAs(anInput, cases.Files, project.CapturePaths()...)...)
 		}
 	}
 	return used
 }
 
 // projectFiles are kept from every command, whether it uses them or not.
-func projectFiles(cmd *cli.Command) []usedFile {
-	root, _ := projectRoot()
-	database, _ := historyPath(cmd)
+func (a *app) projectFiles() []usedFile {
+	database := a.session.HistoryPath()
 	return append(usedAs("a database, the history", itself, database, database+"-journal"),
-		usedFile{filepath.Join(root, config.FileName), "the project's configuration"})
-}
-
-// operandFiles takes operands for inputs, unless the command is known to take something else.
-func (a *app) operandFiles(cmd *cli.Command) []usedFile {
-	operands := a.operands(cmd)
-	switch cmd.Name {
-	case "run", "matrix", "flaky", "check", "demo", "show", "raw", "test":
-		return nil // names of suites, phases, runs and tests
-	case "export":
-		return usedAs("the bundle", itself, operands[:min(1, len(operands))]...)
-	case "reporter":
-		return namedIn(operands...)
-	case "parse", "diff":
-		return append(usedAs(anInput, itself, operands...), usedAs(anInput, cases.CaseFiles, operands...)...)
-	case "verify":
-		operands = cmd.Args().Slice()
-	}
-	return usedAs(anInput, cases.Files, operands...)
+		usedFile{filepath.Join(a.session.Root, config.FileName), "the project's configuration"})
 }
 
 func usedAs(role string, filesAt func(string) []string, places ...string) (used []usedFile) {

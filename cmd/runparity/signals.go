@@ -33,7 +33,7 @@ func (a *app) interruptible(action cli.ActionFunc) cli.ActionFunc {
 		signal.Notify(closedPipes, syscall.SIGPIPE)
 		defer signal.Stop(closedPipes)
 		err := action(ctx, cmd)
-		storeErr := a.storePostponed(ctx, cmd)
+		storeErr := a.session.Close(ctx)
 		// An exit code is never printed, and would hide that the runs were not stored.
 		if errors.As(err, new(exitCode)) {
 			return cmp.Or(storeErr, err)

@@ -2,113 +2,65 @@ package main
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
-	"maps"
-	"os"
-	"path/filepath"
-	"slices"
-	"strings"
 
 	"github.com/urfave/cli/v3"
 
 	"runparity/adapters"
 	"runparity/cmd/runparity/config"
 	"runparity/harness"
-	"runparity/harness/runners"
+	"runparity/history"
+	"runparity/parity/cases"
+	"runparity/parity/compare"
 )
 
-// chosenSuite is what the flags, the command line and runparity.toml together say to run.
-type chosenSuite struct {
-	harness.Suite
-	options harness.Options // with Jobs and Timeout set
-	axes    config.Axes
-	calls   []*harness.Call // the runners behind a wrapper, once it has run
-}
-
-func loadConfig() (*config.Config, error) {
-	dir, err := os.Getwd()
+// configFor returns runparity.toml, and the differences that it and --allow let a command keep parity with.
+func (a *app) configFor(cmd *cli.Command) (*config.Config, *compare.AllowList, error) {
+	project, err := config.Load(a.here)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	return config.Load(dir)
+	allowed, err := project.AllowList(cmd.Name, cmd.StringSlice("allow")...)
+	return project, allowed, err
 }
 
 // suiteOf is loadSuite for a command whose one argument names the suite.
-func (a *app) suiteOf(cmd *cli.Command) (*chosenSuite, error) {
+func (a *app) suiteOf(cmd *cli.Command) (config.Chosen, error) {
 	if cmd.NArg() > 1 {
-		return nil, fmt.Errorf("%s takes one suite: to run a command, put -- before it", cmd.Name)
+		return config.Chosen{}, fmt.Errorf("%s takes one suite: to run a command, put -- before it", cmd.Name)
 	}
 	return a.loadSuite(cmd, cmd.Args().First())
 }
 
-// loadSuite takes the command after "--", else the suite of that name, else
-// the only suite in runparity.toml, else what the project's manifests name.
-func (a *app) loadSuite(cmd *cli.Command, name string) (*chosenSuite, error) {
-	project, err := loadConfig()
+// loadSuite lets the flags override what runparity.toml says of a suite.
+func (a *app) loadSuite(cmd *cli.Command, name string) (suite config.Chosen, err error) {
+	var shard history.Shard
+	project, err := config.Load(a.here)
+	if err == nil && cmd.IsSet("shard") {
+		shard, err = history.ParseShard(cmd.String("shard"))
+	}
 	if err != nil {
-		return nil, err
+		return suite, err
 	}
-	entry, err := a.suiteEntry(project, name)
-	if err != nil {
-		return nil, err
-	}
-	chosen := &chosenSuite{
-		Suite:   harness.Suite{Command: a.command, Dir: entry.Dir, Globs: entry.Files, Format: cmp.Or(cmd.String("format"), entry.Format)},
-		options: harness.Options{Jobs: cmp.Or(cmd.Int("jobs"), max(entry.Jobs, 0)), Timeout: cmp.Or(durationOf(cmd, "timeout"), entry.Timeout.Duration), Runs: runsOf(cmd)},
-		axes:    project.Matrix.With(entry.Axes),
-	}
+	suite, err = project.Choose(name, a.command, a.here)
+	suite.Suite.Format = cmp.Or(cmd.String("format"), suite.Suite.Format)
 	if cmd.IsSet("files") {
-		chosen.Globs = cmd.StringSlice("files")
+		suite.Suite.Globs = cmd.StringSlice("files")
 	}
-	if chosen.Format != "" {
-		if err := adapters.CheckFormat(chosen.Format); err != nil {
-			return nil, err
-		}
+	suite.Options = harness.Options{
+		Jobs: cmp.Or(cmd.Int("jobs"), suite.Options.Jobs), Timeout: cmp.Or(durationOf(cmd, "timeout"), suite.Options.Timeout),
+		Runs: runsOf(cmd), Shard: shard,
 	}
-	for _, variable := range slices.Sorted(maps.Keys(entry.Env)) {
-		chosen.Env = append(chosen.Env, variable+"="+entry.Env[variable])
+	if suite.Suite.Format != "" {
+		err = cmp.Or(adapters.CheckFormat(suite.Suite.Format), err)
 	}
-	if entry.Command != "" {
-		chosen.Suite = chosen.WithLine(entry.Command)
-	} else if len(chosen.Command) == 0 {
-		if chosen.Command, err = runners.Find(chosen.Dir); err != nil {
-			return chosen, &noCommandError{err}
-		}
-	}
-	return chosen, nil
+	return suite, err
 }
 
-// noCommandError comes with a suite that lacks only its command, which variants can supply.
-type noCommandError struct{ error }
-
-// suiteEntry returns the named entry, or an empty one, with its folder made absolute.
-func (a *app) suiteEntry(project *config.Config, name string) (config.Suite, error) {
-	names := slices.Sorted(maps.Keys(project.Suites))
-	switch {
-	case a.command != nil && len(a.command) == 0:
-		return config.Suite{}, errors.New("no command follows --")
-	case a.command != nil && name != "":
-		return config.Suite{}, fmt.Errorf("give either the suite %q or a command after --, not both", name)
-	case a.command != nil || name == "" && len(names) == 0:
-		dir, err := os.Getwd()
-		return config.Suite{Dir: dir}, err
-	case name == "" && len(names) > 1:
-		return config.Suite{}, fmt.Errorf("name one of the suites in %s: %s", config.FileName, strings.Join(names, ", "))
-	case name == "":
-		name = names[0]
+// saving returns the session, which from now on also writes its captures to --save.
+func (a *app) saving(cmd *cli.Command) *harness.Session {
+	if dir := cmd.String("save"); dir != "" {
+		a.session.Saver = cases.Saver{Dir: dir, Secrets: a.session.Secrets, Say: a.session.Say}
 	}
-	entry, known := project.Suites[name]
-	if !known && len(names) == 0 {
-		return entry, fmt.Errorf("no suite is named %q: to run a command, put -- before it", name)
-	} else if !known {
-		return entry, fmt.Errorf("no suite is named %q: use one of %s, or put -- before a command", name, strings.Join(names, ", "))
-	}
-	if !filepath.IsAbs(entry.Dir) {
-		entry.Dir = filepath.Join(project.Root, entry.Dir)
-	}
-	if info, err := os.Stat(entry.Dir); err != nil || !info.IsDir() {
-		return entry, fmt.Errorf("suite %q: its dir %s is no folder", name, entry.Dir)
-	}
-	return entry, nil
+	return a.session
 }

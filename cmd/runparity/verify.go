@@ -5,25 +5,17 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"runtime"
 	"slices"
-	"sync/atomic"
-	"time"
+	"strings"
 
 	"github.com/urfave/cli/v3"
 
 	"runparity/adapters/external"
-	"runparity/adapters/view/terminal"
-	"runparity/parity/compare"
+	"runparity/cmd/runparity/config"
+	"runparity/parity/cases"
 	"runparity/parity/parsers"
 	"runparity/parity/verify"
 )
-
-// Long enough for a first "go run", which compiles.
-const defaultParserTimeout = time.Minute
-
-// Each step of progress is a line in a CI log.
-const capturesPerStep = 100
 
 func (a *app) verifyCommand() *cli.Command {
 	return &cli.Command{
@@ -55,113 +47,84 @@ Examples:
 			&cli.StringFlag{Name: "shrink", TakesFile: true, Usage: "save in `DIR` a case of a few lines for each finding and each broken test"},
 			&cli.BoolFlag{Name: "accept", Usage: "write the later parser's result as each capture's expect.json"},
 			&cli.BoolFlag{Name: "golden", Usage: "check the later parser alone, against each capture's expect.json"},
-		}, comparisonFlags(), runnerFlags()),
-		Action: a.interruptible(func(ctx context.Context, cmd *cli.Command) error {
-			err := a.verify(ctx, cmd)
-			if ctx.Err() != nil {
-				return errors.New("interrupted, so nothing was proved")
-			}
-			return err
-		}),
+		}, comparisonFlags(a.verifyFiles), runnerFlags()),
+		Action: a.interruptible(a.verify),
 	}
+}
+
+func (a *app) verifyFiles(cmd *cli.Command) []usedFile {
+	commands, inputs := []string{}, cmd.Args().Slice()
+	for _, name := range []string{"parser", "before-parser", "after-parser", "build"} {
+		commands = append(commands, cmd.String(name))
+	}
+	if project, err := config.Load(a.here); err == nil {
+		commands = append(commands, project.Parser.Command, project.Parser.Build)
+		inputs = slices.Concat(inputs, project.CapturePaths())
+	}
+	used := append(usedAs(anInput, cases.Files, inputs...), usedFile{cmd.String("shrink"), "the folder of --shrink"})
+	return append(used, namedIn(commands...)...)
 }
 
 func (a *app) verify(ctx context.Context, cmd *cli.Command) error {
-	project, err := loadConfig()
+	options, err := a.verifyOptions(cmd)
 	if err != nil {
 		return err
 	}
-	allowed, err := project.AllowList("verify", cmd.StringSlice("allow")...)
-	if err != nil {
-		return err
+	comparison, err := verify.Run(ctx, a.session, options)
+	if ctx.Err() != nil {
+		return errors.New("interrupted, so nothing was proved")
 	}
-	// What is quick to refuse comes before builds, and builds come before a suite's run.
-	captures, err := a.findCaptures(cmd, project)
-	if err != nil {
-		return err
-	}
-	defer captures.close()
-	for _, one := range captures.cases {
-		if err := one.Mask(a.secrets); err != nil {
-			return err
-		}
-	}
-	pair, err := a.prepareParsers(ctx, cmd, project, captures.cases)
-	if err != nil {
-		return err
-	}
-	defer pair.close()
-	// What was recorded is saved even if a later cell could not start.
-	if err := cmp.Or(a.recordCaptures(ctx, cmd, captures), a.saveCaptures(cmd.String("save"), captures)); err != nil {
-		return err
-	}
-	trial := &verify.Trial{
-		Before: pair.before.parser, After: pair.after.parser, Cases: captures.cases,
-		Formats: formatsOf(cmd), Runs: runsOf(cmd), Key: pair.reading.Key, Jobs: cmp.Or(cmd.Int("jobs"), runtime.NumCPU()),
-	}
-	if err := pair.checkInstalled(ctx, trial); err != nil {
-		return err
-	}
-	comparison, results, err := a.runTrial(ctx, cmd, trial)
-	if err != nil {
-		return err
-	}
-	comparison.Before, comparison.After = pair.before.label, pair.after.label
-	comparison.Notes = append(comparison.Notes, captures.notes...)
-	if err := a.checkCells(captures, comparison); err != nil {
-		return err
-	}
-	if err := pair.checkSound(ctx, comparison, captures.cases); err != nil {
-		return err
-	}
-	if err := a.probeAndShrink(ctx, cmd, trial, comparison, allowed); err != nil {
-		return err
-	}
-	if cmd.Bool("accept") {
-		if err := a.accept(comparison, captures.cases, results); err != nil {
-			return err
-		}
-	}
-	// An exit code is never printed, and would hide that the runs were not stored.
-	if err = a.conclude(cmd, comparison); errors.Is(err, exitFailed) {
-		return cmp.Or(captures.storeErr, err)
-	}
-	return errors.Join(err, captures.storeErr)
+	return a.conclude(cmd, comparison, err)
 }
 
-// runTrial also returns the later parser's results, if they are to be accepted.
-func (a *app) runTrial(ctx context.Context, cmd *cli.Command, trial *verify.Trial) (*compare.Comparison, []*external.Output, error) {
-	bar := a.board.Add("replaying " + terminal.Count(len(trial.Cases), "capture"))
-	defer bar.Done()
-	var done atomic.Int64
-	results, keep := make([]*external.Output, len(trial.Cases)), cmd.Bool("accept")
-	trial.Judged = func(i int, after *external.Output) {
-		if keep {
-			results[i] = after
-		}
-		if n := done.Add(1); n%capturesPerStep == 0 {
-			bar.Doing(fmt.Sprint(n, " done"))
-		}
+// verifyOptions takes what the flags leave out from runparity.toml.
+func (a *app) verifyOptions(cmd *cli.Command) (verify.Options, error) {
+	project, allowed, err := a.configFor(cmd)
+	if err := cmp.Or(err, a.checkVerifyFlags(cmd)); err != nil {
+		return verify.Options{}, err
 	}
-	comparison, err := trial.Run(ctx)
-	return comparison, results, err
+	usual := project.Parser
+	options := verify.Options{
+		Parser: cmd.String("parser"), BeforeParser: cmd.String("before-parser"), AfterParser: cmd.String("after-parser"),
+		Before: cmd.String("before"), After: cmd.String("after"), UsualBefore: usual.Before,
+		Dir: a.here, Build: cmd.String("build"), Links: slices.Concat(usual.Link, cmd.StringSlice("link")),
+		ParserTimeout: cmp.Or(durationOf(cmd, "parser-timeout"), durationOf(cmd, "timeout"), usual.Timeout.Duration),
+		Reading: external.Reading{
+			Runs: runsOf(cmd), Key: cmp.Or(cmd.String("key"), usual.Key),
+			Ignore: slices.Concat(usual.Ignore, cmd.StringSlice("ignore")),
+		},
+		History: cmd.Int("history"), Paths: cmd.Args().Slice(), Formats: formatsOf(cmd),
+		Golden: cmd.Bool("golden"), Accept: cmd.Bool("accept"), Probe: cmd.Bool("probe"),
+		Shrink: cmd.String("shrink"), Save: cmd.String("save"), Jobs: cmd.Int("jobs"), Allowed: allowed,
+	}
+	if options.Parser == "" && options.AfterParser == "" {
+		options.Parser, options.Dir, options.Build = usual.Command, project.Root, cmp.Or(options.Build, usual.Build)
+	}
+	if len(options.Paths) == 0 {
+		options.Paths = project.CapturePaths()
+	}
+	if a.command == nil {
+		return options, nil
+	}
+	suite, err := a.loadSuite(cmd, "")
+	options.Suite, options.Running = &suite.Suite, suite.Options
+	return options, err
 }
 
-// probeAndShrink applies the allow list in between: what is allowed needs no case.
-func (a *app) probeAndShrink(ctx context.Context, cmd *cli.Command, trial *verify.Trial, comparison *compare.Comparison, allowed *compare.AllowList) (err error) {
-	bar := a.board.Add("altering captures")
-	defer bar.Done()
-	var leads []verify.Lead
-	if cmd.Bool("probe") {
-		bar.Doing("probing")
-		if leads, err = trial.Probe(ctx, comparison); err != nil {
-			return err
-		}
+func (a *app) checkVerifyFlags(cmd *cli.Command) error {
+	live, stored, onDisk := a.command != nil, cmd.IsSet("history"), cmd.Args().Present()
+	switch unsaved := live || stored; {
+	case live && stored, unsaved && onDisk:
+		return errors.New("give captures, --history N or a command after --, and only one of these")
+	case unsaved && cmd.Bool("golden"):
+		return errors.New("--golden needs captures that have an expect.json: give the folder that --accept wrote")
+	case unsaved && cmd.Bool("accept") && cmd.String("save") == "":
+		return errors.New("--accept writes an expect.json beside each capture: add --save DIR, so that they have a place")
 	}
-	comparison.Allow(allowed)
-	if dir := cmd.String("shrink"); dir != "" {
-		bar.Doing("shrinking")
-		return trial.Shrink(ctx, dir, comparison, leads)
+	for _, name := range []string{"parser", "before-parser", "after-parser", "before", "after"} {
+		if cmd.IsSet(name) && strings.TrimSpace(cmd.String(name)) == "" {
+			return fmt.Errorf("--%s is empty", name)
+		}
 	}
 	return nil
 }

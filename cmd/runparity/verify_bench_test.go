@@ -9,7 +9,6 @@ import (
 	"path/filepath"
 	"runtime"
 	"strconv"
-	"sync"
 	"testing"
 	"time"
 
@@ -17,6 +16,9 @@ import (
 
 	"runparity/adapters/view/progress"
 	"runparity/fixtures/live"
+	"runparity/harness"
+	"runparity/parity/compare"
+	"runparity/parity/verify"
 )
 
 // BenchmarkVerifyThousandCaptures sets verify beside starting the same parsers, as many at once, and nothing else.
@@ -48,9 +50,12 @@ func BenchmarkVerifyThousandCaptures(b *testing.B) {
 	}
 	alone := time.Since(started)
 	for b.Loop() {
-		a := &app{stdout: io.Discard, stderr: os.Stderr, board: progress.NewBoard(io.Discard), notes: new(sync.Map)}
-		if code := a.main([]string{"runparity", "verify", "-j", strconv.Itoa(jobs), "--before-parser", parser, "--after-parser", parser, dir}); code != 0 {
-			b.Fatalf("exit %d", code)
+		session := &harness.Session{Stderr: os.Stderr, Board: progress.NewBoard(io.Discard)}
+		options := verify.Options{
+			BeforeParser: parser, AfterParser: parser, Paths: []string{dir}, Jobs: jobs, Allowed: &compare.AllowList{},
+		}
+		if comparison, err := verify.Run(b.Context(), session, options); err != nil || !comparison.Holds() {
+			b.Fatal(err)
 		}
 	}
 	var memory runtime.MemStats

@@ -53,7 +53,7 @@ func (v views[T]) names() []string {
 }
 
 // flag is the command's -r.
-func (v views[T]) flag() cli.Flag { return reporterFlag(v.names()) }
+func (v views[T]) flag(uses fileUses) cli.Flag { return reporterFlag(v.names(), uses) }
 
 // show prints the value with every reporter that -r names.
 func (v views[T]) show(a *app, cmd *cli.Command, value T) error {
@@ -69,13 +69,13 @@ func (v views[T]) show(a *app, cmd *cli.Command, value T) error {
 }
 
 func (v view[T]) showAt(to target.Target, a *app, value T) error {
-	out, closeOut, err := to.Open(a.stdout)
+	out, closeOut, err := to.Open(a.session.Stdout)
 	if err != nil {
 		return err
 	}
-	masked := a.secrets.Writer(out)
+	masked := a.session.Secrets.Writer(out)
 	buffered := bufio.NewWriter(masked)
-	err = v.write(buffered, value, to.File == "" && terminal.PaintFor(a.stdout))
+	err = v.write(buffered, value, to.File == "" && terminal.PaintFor(a.session.Stdout))
 	if err == nil {
 		err = cmp.Or(buffered.Flush(), masked.Close())
 	}

@@ -24,7 +24,7 @@ const (
 // bisection looks for the tests that change the suspect's outcome. Any run can
 // also fail by chance, so it compares rates and never trusts a single run.
 type bisection struct {
-	*inquiry
+	*diagnosis
 	cell   capture.Cell
 	effect func(Tally) Tally // counts the outcome that the tests bring about
 	alone  Tally
@@ -116,11 +116,11 @@ func minimise(head, middle, tail []*result.Test, shows func([]*result.Test) bool
 }
 
 // selectable drops the candidates that run with the suspect anyway, and keeps one test a file where only files can be picked.
-func (q *inquiry) selectable(candidates []*result.Test) []*result.Test {
-	suspect := q.finding.Test
+func (d *diagnosis) selectable(candidates []*result.Test) []*result.Test {
+	suspect := d.finding.Test
 	seen, files := map[*result.Test]bool{}, map[string]bool{suspect.File: true, "": true}
 	return slices.DeleteFunc(slices.Clone(candidates), func(test *result.Test) bool {
-		dropped := seen[test] || related(test, suspect) || q.ByFile && files[test.File]
+		dropped := seen[test] || related(test, suspect) || d.ByFile && files[test.File]
 		seen[test], files[test.File] = true, true
 		return dropped
 	})

@@ -27,22 +27,21 @@ var ErrNoCell = errors.New("cell left out")
 // Lab is a suite under investigation.
 type Lab struct {
 	Run     func(context.Context, Trial) (*result.Report, error)
-	Mask    func(string) string // hides what varies between runs
-	Cells   []capture.Cell      // the first is the main one; its first run may add the others
-	Repeat  int                 // runs of the whole suite in a cell that matters
-	Only    string              // the one test to look at, if any
-	Limit   int                 // how many suspects are run alone
-	ByFile  bool                // the runner can pick files, but not tests
-	Working func(string)        // told what is being done
+	Cells   []capture.Cell // the first is the main one; its first run may add the others
+	Repeat  int            // runs of the whole suite in a cell that matters
+	Only    string         // the one test to look at, if any
+	Limit   int            // how many suspects are run alone
+	ByFile  bool           // the runner can pick files, but not tests
+	Working func(string)   // told what is being done
 
-	ledger *ledger
-	cells  []capture.Cell // those that ran
-	quiet  bool           // passing tests are not named
+	seen  *observations
+	cells []capture.Cell // those that ran
+	quiet bool           // passing tests are not named
 }
 
 // Investigate repeats the suite, and finds the kind of each failure.
 func (l *Lab) Investigate(ctx context.Context) (*Result, error) {
-	l.ledger = newLedger(l.Mask)
+	l.seen = newObservations()
 	found := &Result{}
 	if err := l.survey(ctx, found); err != nil {
 		return nil, err
@@ -56,9 +55,9 @@ func (l *Lab) Investigate(ctx context.Context) (*Result, error) {
 	}
 	watched, _ = l.watched()
 	// Further runs can show further suspects.
-	diagnosed := map[*subject]*inquiry{}
+	diagnosed := map[*record]*diagnosis{}
 	for {
-		at := slices.IndexFunc(watched, func(s *subject) bool { return len(s.messages) > 0 && diagnosed[s] == nil })
+		at := slices.IndexFunc(watched, func(r *record) bool { return len(r.messages) > 0 && diagnosed[r] == nil })
 		if at < 0 {
 			break
 		}
@@ -67,28 +66,28 @@ func (l *Lab) Investigate(ctx context.Context) (*Result, error) {
 		}
 		watched, _ = l.watched()
 	}
-	for _, s := range watched {
-		if q := diagnosed[s]; q != nil {
-			found.Findings = append(found.Findings, q.conclude())
+	for _, r := range watched {
+		if d := diagnosed[r]; d != nil {
+			found.Findings = append(found.Findings, d.conclude())
 		}
 	}
 	slices.SortStableFunc(found.Findings, func(a, b *Finding) int {
 		return cmp.Or(slices.Index(Kinds, a.Kind)-slices.Index(Kinds, b.Kind), strings.Compare(a.Test.FullName(), b.Test.FullName()))
 	})
-	l.countClean(found, slices.DeleteFunc(slices.Clone(watched), func(s *subject) bool { return s.outside }))
+	l.countClean(found, slices.DeleteFunc(slices.Clone(watched), func(r *record) bool { return r.isError }))
 	for _, cell := range l.cells {
-		found.Cells = append(found.Cells, CellRuns{cell, l.ledger.runs[cell]})
+		found.Cells = append(found.Cells, CellRuns{cell, l.seen.runs[cell]})
 	}
 	return found, nil
 }
 
 // countClean says how much the runs prove of the tests that never failed.
-func (l *Lab) countClean(found *Result, tests []*subject) {
-	found.Tests, found.CleanRuns = len(tests), l.ledger.runs[l.cells[0]]
-	var rarest *subject
-	for _, s := range tests {
-		if runs := s.mostRuns(); len(s.messages) == 0 && runs < found.CleanRuns {
-			found.CleanRuns, rarest = runs, s
+func (l *Lab) countClean(found *Result, tests []*record) {
+	found.Tests, found.CleanRuns = len(tests), l.seen.runs[l.cells[0]]
+	var rarest *record
+	for _, r := range tests {
+		if runs := r.mostRuns(); len(r.messages) == 0 && runs < found.CleanRuns {
+			found.CleanRuns, rarest = runs, r
 		}
 	}
 	if rarest != nil && found.CleanRuns < l.Repeat {
@@ -121,10 +120,10 @@ func (l *Lab) survey(ctx context.Context, found *Result) error {
 }
 
 // reach repeats another cell for the tests that the main one does not get to, as when it stops at a failure.
-func (l *Lab) reach(ctx context.Context, watched []*subject) error {
-	for _, s := range watched {
-		at := slices.IndexFunc(l.cells, func(cell capture.Cell) bool { return s.in(cell).Runs >= l.ledger.runs[cell] })
-		if at >= 0 && !s.outside && !l.quiet && s.mostRuns() < l.Repeat {
+func (l *Lab) reach(ctx context.Context, watched []*record) error {
+	for _, r := range watched {
+		at := slices.IndexFunc(l.cells, func(cell capture.Cell) bool { return r.in(cell).Runs >= l.seen.runs[cell] })
+		if at >= 0 && !r.isError && !l.quiet && r.mostRuns() < l.Repeat {
 			if err := l.repeatSuite(ctx, l.cells[at], l.Repeat); err != nil {
 				return err
 			}
@@ -160,20 +159,20 @@ func (l *Lab) firstRun(ctx context.Context) error {
 }
 
 func (l *Lab) runSuite(ctx context.Context, cell capture.Cell, of int) (*result.Report, error) {
-	l.Working(fmt.Sprintf("%s: run %d of %d", cell, l.ledger.runs[cell]+1, of))
+	l.Working(fmt.Sprintf("%s: run %d of %d", cell, l.seen.runs[cell]+1, of))
 	report, err := l.run(ctx, Trial{Cell: cell})
 	if err == nil && slices.ContainsFunc(report.Reasons, func(reason string) bool { return strings.HasSuffix(reason, result.NotExecuted) }) {
 		return nil, &NothingRanError{report}
 	}
 	if err == nil {
 		l.quiet = l.quiet || report.Trusted() && !report.FullyNamed().Has(result.Passed)
-		l.ledger.add(cell, report)
+		l.seen.add(cell, report)
 	}
 	return report, err
 }
 
 func (l *Lab) repeatSuite(ctx context.Context, cell capture.Cell, runs int) error {
-	for l.ledger.runs[cell] < runs {
+	for l.seen.runs[cell] < runs {
 		if _, err := l.runSuite(ctx, cell, runs); err != nil {
 			return err
 		}
@@ -188,24 +187,24 @@ func (l *Lab) run(ctx context.Context, trial Trial) (*result.Report, error) {
 }
 
 // watched returns the tests that Only names exactly, else those whose name holds it; without Only, all.
-func (l *Lab) watched() ([]*subject, error) {
+func (l *Lab) watched() ([]*record, error) {
 	if l.Only == "" {
-		return l.ledger.subjects, nil
+		return l.seen.records, nil
 	}
 	for _, matches := range []func(string, string) bool{func(a, b string) bool { return a == b }, strings.Contains} {
-		var named []*subject
-		for _, s := range l.ledger.subjects {
-			if t := s.test; matches(t.Name, l.Only) || matches(t.FullName(), l.Only) || matches(t.RunnerID(), l.Only) {
-				named = append(named, s)
+		var named []*record
+		for _, r := range l.seen.records {
+			if t := r.test; matches(t.Name, l.Only) || matches(t.FullName(), l.Only) || matches(t.RunnerID(), l.Only) {
+				named = append(named, r)
 			}
 		}
 		if named == nil {
 			continue
 		}
 		// A parent fails through its subtests, and an error can keep it from running.
-		return slices.DeleteFunc(slices.Clone(l.ledger.subjects), func(s *subject) bool {
-			return !s.outside && !slices.ContainsFunc(named, func(n *subject) bool {
-				return n == s || related(n.test, s.test) && len(s.test.Key()) > len(n.test.Key())
+		return slices.DeleteFunc(slices.Clone(l.seen.records), func(r *record) bool {
+			return !r.isError && !slices.ContainsFunc(named, func(n *record) bool {
+				return n == r || related(n.test, r.test) && len(r.test.Key()) > len(n.test.Key())
 			})
 		}), nil
 	}

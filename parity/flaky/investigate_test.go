@@ -19,7 +19,7 @@ type world map[string]func(cell capture.Cell, earlier []string) bool
 func lab(names []string, fails world) *Lab {
 	return &Lab{
 		Cells: append([]capture.Cell{capture.CellOf(capture.AsTyped, capture.Pipe)}, capture.FullGrid().Cells()...), Repeat: 8, Limit: 20,
-		Mask: func(text string) string { return text }, Working: func(string) {},
+		Working: func(string) {},
 		Run: func(_ context.Context, trial Trial) (*result.Report, error) {
 			chosen := names
 			if trial.Tests != nil {

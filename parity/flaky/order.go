@@ -10,37 +10,37 @@ import (
 )
 
 // explainPasses is for a test that always fails alone, yet passes in the suite in some cell.
-func (q *inquiry) explainPasses(ctx context.Context, cell capture.Cell) error {
-	alone, err := q.alone(ctx, cell, confirmingRuns, Tally.mixed)
-	if q.elsewhere = alone; err != nil || alone.never() {
+func (d *diagnosis) explainPasses(ctx context.Context, cell capture.Cell) error {
+	alone, err := d.alone(ctx, cell, confirmingRuns, Tally.mixed)
+	if d.elsewhere = alone; err != nil || alone.never() {
 		return err
 	}
-	q.finding.Kind = Random
+	d.finding.Kind = Random
 	if alone.mixed() {
 		return nil
 	}
-	order := q.ledger.order[cell]
-	b := &bisection{inquiry: q, cell: q.serial(cell), effect: Tally.inverted}
+	order := d.seen.order[cell]
+	b := &bisection{diagnosis: d, cell: d.serial(cell), effect: Tally.inverted}
 	if b.cell == cell {
 		b.alone = alone
 	}
-	needs, _ := b.search(ctx, order[:max(0, slices.Index(order, q.finding.Test))])
-	if needs != nil || q.kindFromSuite() == Mode {
-		q.finding.Kind, q.finding.Needs = Order, needs
+	needs, _ := b.search(ctx, order[:max(0, slices.Index(order, d.finding.Test))])
+	if needs != nil || d.kindFromSuite() == Mode {
+		d.finding.Kind, d.finding.Needs = Order, needs
 	}
 	return b.err
 }
 
 // findPolluter is for a test that fails in the suite, and alone less often or never.
-func (q *inquiry) findPolluter(ctx context.Context) error {
-	f := q.finding
-	cell := q.serial(f.Cell)
-	before := q.suspect.before[cell]
+func (d *diagnosis) findPolluter(ctx context.Context) error {
+	f := d.finding
+	cell := d.serial(f.Cell)
+	before := d.suspect.before[cell]
 	if before == nil {
 		// It failed only in parallel, where any other test may have come first.
-		before = q.ledger.order[cell]
+		before = d.seen.order[cell]
 	}
-	b := &bisection{inquiry: q, cell: cell, effect: failing}
+	b := &bisection{diagnosis: d, cell: cell, effect: failing}
 	if cell == f.Cell {
 		b.alone = f.Alone
 	}
@@ -48,9 +48,9 @@ func (q *inquiry) findPolluter(ctx context.Context) error {
 	err := b.err
 	if polluters == nil && err == nil && f.Kind == Random {
 		var polluter *result.Test
-		if polluter, err = q.polluterInShuffle(ctx, cell); polluter != nil {
+		if polluter, err = d.polluterInShuffle(ctx, cell); polluter != nil {
 			f.Kind, f.Polluters, f.Trial = Order, []*result.Test{polluter}, Trial{Cell: f.Cell}
-			f.Repeats = q.suspect.in(f.Cell).runsToSee()
+			f.Repeats = d.suspect.in(f.Cell).runsToSee()
 			f.Notes = append(f.Notes, "the suite shuffles its tests, and this one failed in just the runs where the polluter came first")
 			return nil
 		}
@@ -77,8 +77,8 @@ func (q *inquiry) findPolluter(ctx context.Context) error {
 }
 
 // serial returns the cell like the given one in which tests share a process and keep their order.
-func (q *inquiry) serial(cell capture.Cell) capture.Cell {
-	if single := (capture.CellOf(capture.Single, cell.TTY())); slices.Contains(q.cells, single) {
+func (d *diagnosis) serial(cell capture.Cell) capture.Cell {
+	if single := (capture.CellOf(capture.Single, cell.TTY())); slices.Contains(d.cells, single) {
 		return single
 	}
 	return cell

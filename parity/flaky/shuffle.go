@@ -15,16 +15,16 @@ const sureRuns = 10
 // polluterInShuffle is for a suite that shuffles itself, where a selection may
 // not give the order that fails. It returns the test that came before the
 // suspect in each run where that failed and in no other, or nil.
-func (q *inquiry) polluterInShuffle(ctx context.Context, cell capture.Cell) (*result.Test, error) {
-	needed := sureRuns + bits.Len(uint(len(q.ledger.subjects)))
+func (d *diagnosis) polluterInShuffle(ctx context.Context, cell capture.Cell) (*result.Test, error) {
+	needed := sureRuns + bits.Len(uint(len(d.seen.records)))
 	for range 2 * needed {
-		fitting, runs := q.ledger.predictors(q.suspect)
+		fitting, runs := d.seen.predictors(d.suspect)
 		if len(fitting) == 0 {
 			break
 		} else if len(fitting) == 1 && runs >= needed {
 			return fitting[0], nil
 		}
-		if _, err := q.runSuite(ctx, cell, q.ledger.runs[cell]+1); err != nil {
+		if _, err := d.runSuite(ctx, cell, d.seen.runs[cell]+1); err != nil {
 			return nil, err
 		}
 	}
@@ -32,10 +32,10 @@ func (q *inquiry) polluterInShuffle(ctx context.Context, cell capture.Cell) (*re
 }
 
 // predictors returns the tests whose place tells the suspect's outcome in every serial run. It takes both outcomes.
-func (l *ledger) predictors(suspect *subject) (fitting []*result.Test, runs int) {
+func (o *observations) predictors(suspect *record) (fitting []*result.Test, runs int) {
 	var seen Tally
 	timesBefore, cleared := map[*result.Test]int{}, map[*result.Test]bool{}
-	for _, run := range l.serial {
+	for _, run := range o.serial {
 		at := slices.Index(run.order, suspect.test)
 		if at < 0 {
 			continue

@@ -30,6 +30,9 @@ import (
 // BuiltinName stands for runparity's own readers where a parser's command is asked for.
 const BuiltinName = "builtin"
 
+// DefaultTimeout is for one capture, and long enough for a first "go run", which compiles.
+const DefaultTimeout = time.Minute
+
 // Parser reads the console of a named capture. A crash is an Output, and no error.
 type Parser func(ctx context.Context, name string, process capture.Capture) (*external.Output, error)
 

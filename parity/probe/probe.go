@@ -1,4 +1,8 @@
 // Package probe alters captures as the world does, to find what will break a parser next.
+//
+// Each disguise, such as colour or timestamps, must leave the parser's result as it was. A capture that is
+// cut short, or a red one appended to a green one, must not read as green. Shrink then takes away lines
+// for as long as a fault still shows.
 package probe
 
 import (
@@ -35,8 +39,8 @@ func Names() []string {
 	return append(names, Truncate, Append)
 }
 
-// Subject is a capture, and what the parser makes of it unaltered.
-type Subject struct {
+// Original is a capture, and what the parser makes of it unaltered.
+type Original struct {
 	Name    string
 	Console []byte
 	Exit    capture.Exit
@@ -70,10 +74,10 @@ type Prober struct {
 	Count  func() // called for each replay; may be nil
 }
 
-// Subject reads a capture unaltered.
-func (p Prober) Subject(ctx context.Context, name string, console []byte, exit capture.Exit) (Subject, error) {
+// Read reads a capture unaltered.
+func (p Prober) Read(ctx context.Context, name string, console []byte, exit capture.Exit) (Original, error) {
 	clean, err := p.Parser(ctx, name, capture.Capture{Console: capture.Bytes(console), Exit: exit})
-	return Subject{name, console, exit, clean}, err
+	return Original{name, console, exit, clean}, err
 }
 
 func (p Prober) replay(ctx context.Context, name string, altered []byte, exit capture.Exit) (*external.Output, error) {
@@ -84,26 +88,26 @@ func (p Prober) replay(ctx context.Context, name string, altered []byte, exit ca
 }
 
 // Try applies one perturbation other than Append. It returns nil if the parser stands it, or it does not apply.
-func (p Prober) Try(ctx context.Context, perturbation string, subject Subject) (*Fault, error) {
-	if !subject.Clean.Yields() || isUTF16(subject.Console) {
+func (p Prober) Try(ctx context.Context, perturbation string, original Original) (*Fault, error) {
+	if !original.Clean.Yields() || isUTF16(original.Console) {
 		return nil, nil
 	}
 	if perturbation == Truncate {
-		return p.truncate(ctx, subject)
+		return p.truncate(ctx, original)
 	}
 	at := slices.IndexFunc(disguises, func(one disguise) bool { return one.name == perturbation })
-	if at < 0 || !disguises[at].fitsDocuments && isDocument(subject.Console) {
+	if at < 0 || !disguises[at].fitsDocuments && isDocument(original.Console) {
 		return nil, nil
 	}
-	altered := disguises[at].apply(subject.Console)
-	if bytes.Equal(altered, subject.Console) {
+	altered := disguises[at].apply(original.Console)
+	if bytes.Equal(altered, original.Console) {
 		return nil, nil
 	}
-	output, err := p.replay(ctx, subject.Name, altered, subject.Exit)
+	output, err := p.replay(ctx, original.Name, altered, original.Exit)
 	if err != nil {
 		return nil, err
 	}
-	fault := p.describe(subject.Clean, output)
+	fault := p.describe(original.Clean, output)
 	if fault != nil {
 		fault.Perturbation, fault.Altered = perturbation, altered
 	}
@@ -163,7 +167,7 @@ func crashFault(crash *external.Crash) *Fault {
 }
 
 // TryAppend puts a red run after a green one.
-func (p Prober) TryAppend(ctx context.Context, green, red Subject) (*Fault, error) {
+func (p Prober) TryAppend(ctx context.Context, green, red Original) (*Fault, error) {
 	if !green.IsGreen() || !red.IsRed() {
 		return nil, nil
 	}
@@ -182,16 +186,16 @@ func (p Prober) TryAppend(ctx context.Context, green, red Subject) (*Fault, erro
 	return fault, nil
 }
 
-// IsGreen reports whether the subject can be the first of two appended runs.
-func (s Subject) IsGreen() bool { return s.Clean.Verdict() == result.VerdictPassed && s.joinable() }
+// IsGreen reports whether the capture can be the first of two appended runs.
+func (o Original) IsGreen() bool { return o.Clean.Verdict() == result.VerdictPassed && o.joinable() }
 
-// IsRed reports whether the subject can be the second.
-func (s Subject) IsRed() bool { return s.Clean.Report.Counts.Failed > 0 && s.joinable() }
+// IsRed reports whether the capture can be the second.
+func (o Original) IsRed() bool { return o.Clean.Report.Counts.Failed > 0 && o.joinable() }
 
-func (s Subject) joinable() bool { return !isUTF16(s.Console) && !isDocument(s.Console) }
+func (o Original) joinable() bool { return !isUTF16(o.Console) && !isDocument(o.Console) }
 
 // Format is the format of the capture, or empty if runparity knows none.
-func (s Subject) Format() string { return ownReading(s.Console).Format }
+func (o Original) Format() string { return ownReading(o.Console).Format }
 
 func ownReading(console []byte) *result.Report {
 	report, err := adapters.Read(bytes.NewReader(console), adapters.Options{})

@@ -5,17 +5,17 @@ import (
 	"slices"
 )
 
-// maxTrials bounds the work of one Shrink. What it has reached by then still shows the fault.
-const maxTrials = 400
+// maxTries bounds the work of one Shrink. What it has reached by then still shows the fault.
+const maxTries = 400
 
 // Shrink returns few lines of a capture for which shows still holds. It removes
 // ever smaller stretches, until no single line can go.
 func Shrink(console []byte, shows func([]byte) (bool, error)) ([]byte, error) {
 	kept := slices.Collect(bytes.Lines(console))
-	trials := 0
-	for size := (len(kept) + 1) / 2; size > 0 && trials < maxTrials; {
+	tries := 0
+	for size := (len(kept) + 1) / 2; size > 0 && tries < maxTries; {
 		removed := false
-		for start := 0; start < len(kept) && size < len(kept) && trials < maxTrials; trials++ {
+		for start := 0; start < len(kept) && size < len(kept) && tries < maxTries; tries++ {
 			rest := slices.Concat(kept[:start], kept[min(start+size, len(kept)):])
 			switch still, err := shows(bytes.Join(rest, nil)); {
 			case err != nil:

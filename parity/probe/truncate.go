@@ -14,16 +14,16 @@ import (
 const evenCuts = 6
 
 // truncate cuts the capture short, as a killed job does, which leaves no exit code either.
-func (p Prober) truncate(ctx context.Context, subject Subject) (*Fault, error) {
-	clean := subject.Clean
-	for _, end := range cuts(subject) {
-		left := subject.Console[:end]
-		output, err := p.replay(ctx, subject.Name, left, capture.Exit{})
+func (p Prober) truncate(ctx context.Context, original Original) (*Fault, error) {
+	clean := original.Clean
+	for _, end := range cuts(original) {
+		left := original.Console[:end]
+		output, err := p.replay(ctx, original.Name, left, capture.Exit{})
 		if err != nil {
 			return nil, err
 		}
 		onlyChatterCut := clean.Verdict() == result.VerdictPassed && output.Report.Counts == clean.Report.Counts
-		if output.Verdict() != result.VerdictPassed || onlyChatterCut || isCompleteRun(subject, end) {
+		if output.Verdict() != result.VerdictPassed || onlyChatterCut || isCompleteRun(original, end) {
 			continue
 		}
 		fault := &Fault{
@@ -40,17 +40,17 @@ func (p Prober) truncate(ctx context.Context, subject Subject) (*Fault, error) {
 
 // isCompleteRun asks runparity's readers about the bytes before end. They cannot vouch for
 // themselves, so of them it also asks that any test which was cut off is in a run of its own.
-func isCompleteRun(subject Subject, end int) bool {
-	left, whole := ownReading(subject.Console[:end]), subject.Clean.Report
+func isCompleteRun(original Original, end int) bool {
+	left, whole := ownReading(original.Console[:end]), original.Clean.Report
 	cutsTests := whole.Counts.Failed > 0 || len(whole.Tests) > len(left.Tests)
-	return left.Verdict() == result.VerdictPassed && (!subject.Clean.Own || !cutsTests || ownReading(subject.Console[end:]).Format != "")
+	return left.Verdict() == result.VerdictPassed && (!original.Clean.Own || !cutsTests || ownReading(original.Console[end:]).Format != "")
 }
 
 // cuts returns ends of lines: just before the first failure is named, evenly spread, and before the last line.
-func cuts(subject Subject) []int {
-	console := bytes.TrimRight(subject.Console, " \r\n")
+func cuts(original Original) []int {
+	console := bytes.TrimRight(original.Console, " \r\n")
 	var places []int
-	if failures := subject.Clean.Report.Failures(); len(failures) > 0 {
+	if failures := original.Clean.Report.Failures(); len(failures) > 0 {
 		first := len(console)
 		for _, test := range failures[:min(len(failures), 100)] {
 			if at := bytes.Index(console, []byte(test.Name)); at >= 0 {

@@ -36,30 +36,30 @@ func load(blob capture.Blob) ([]byte, error) {
 	return nil, errTooLarge
 }
 
-// Lead is the capture that shows a finding best, from which it is shrunk.
-type Lead struct {
+// example is the capture that shows a finding best, from which it is shrunk.
+type example struct {
 	fault     *probe.Fault
 	on, green *cases.Case // green is set for an appended run
 }
 
 // probed is what is kept of one capture's probes.
 type probed struct {
-	leads      []Lead
+	examples   []example
 	format     string
 	green, red bool
 	tooLarge   bool
 }
 
-// Probe adds AFTER's findings to the comparison, one for each perturbation, and returns their leads in the same order.
-func (t *Trial) Probe(ctx context.Context, c *compare.Comparison) ([]Lead, error) {
+// probe adds AFTER's findings to the comparison, one for each perturbation, and returns their examples in the same order.
+func (r *replay) probe(ctx context.Context, c *compare.Comparison) ([]example, error) {
 	var replays atomic.Int64
-	prober := probe.Prober{Parser: t.After, Key: t.Key, Count: func() { replays.Add(1) }}
-	all := make([]probed, len(t.Cases))
-	err := t.each(ctx, len(all), func(ctx context.Context, i int) error { return all[i].try(ctx, prober, t.Cases[i]) })
+	prober := probe.Prober{Parser: r.after, Key: r.key, Count: func() { replays.Add(1) }}
+	all := make([]probed, len(r.cases))
+	err := r.each(ctx, len(all), func(ctx context.Context, i int) error { return all[i].try(ctx, prober, r.cases[i]) })
 	if err != nil {
 		return nil, err
 	}
-	appended, err := t.probeAppends(ctx, prober, all)
+	appended, err := r.probeAppends(ctx, prober, all)
 	if err != nil {
 		return nil, err
 	}
@@ -70,97 +70,97 @@ func (t *Trial) Probe(ctx context.Context, c *compare.Comparison) ([]Lead, error
 		c.Notes = append(c.Notes, fmt.Sprintf("not probed: %s over %s", terminal.Count(n, "capture"), humanize.IBytes(maxAltered)))
 	}
 	c.Probed = int(replays.Load())
-	var leads []Lead
+	var examples []example
 	for _, perturbation := range probe.Names() {
-		if finding, lead := gather(perturbation, all); lead.fault != nil {
-			c.Findings, leads = append(c.Findings, finding), append(leads, lead)
+		if finding, found := gather(perturbation, all); found.fault != nil {
+			c.Findings, examples = append(c.Findings, finding), append(examples, found)
 		}
 	}
-	return leads, nil
+	return examples, nil
 }
 
-func subjectOf(ctx context.Context, prober probe.Prober, one *cases.Case) (probe.Subject, error) {
+func original(ctx context.Context, prober probe.Prober, one *cases.Case) (probe.Original, error) {
 	console, err := load(one.Capture.Console)
 	if err != nil {
-		return probe.Subject{}, err
+		return probe.Original{}, err
 	}
-	return prober.Subject(ctx, one.Name, console, one.Capture.Exit)
+	return prober.Read(ctx, one.Name, console, one.Capture.Exit)
 }
 
 func (p *probed) try(ctx context.Context, prober probe.Prober, one *cases.Case) error {
-	subject, err := subjectOf(ctx, prober, one)
+	whole, err := original(ctx, prober, one)
 	if p.tooLarge = errors.Is(err, errTooLarge); p.tooLarge {
 		return nil
 	} else if err != nil {
 		return err
 	}
-	p.format, p.green, p.red = subject.Format(), subject.IsGreen(), subject.IsRed()
+	p.format, p.green, p.red = whole.Format(), whole.IsGreen(), whole.IsRed()
 	for _, perturbation := range probe.Names() {
-		fault, err := prober.Try(ctx, perturbation, subject)
+		fault, err := prober.Try(ctx, perturbation, whole)
 		if err != nil {
 			return err
 		}
-		p.keep(Lead{fault: fault, on: one})
+		p.keep(example{fault: fault, on: one})
 	}
 	return nil
 }
 
-func (p *probed) keep(lead Lead) {
-	if lead.fault != nil {
-		lead.fault.Altered = nil // it can be made again
-		p.leads = append(p.leads, lead)
+func (p *probed) keep(found example) {
+	if found.fault != nil {
+		found.fault.Altered = nil // it can be made again
+		p.examples = append(p.examples, found)
 	}
 }
 
 // probeAppends puts each red capture after the first green one of its format, or else of any.
-func (t *Trial) probeAppends(ctx context.Context, prober probe.Prober, all []probed) (appended bool, err error) {
+func (r *replay) probeAppends(ctx context.Context, prober probe.Prober, all []probed) (appended bool, err error) {
 	var formats []string
 	var greens []*cases.Case
-	var subjects []probe.Subject
+	var originals []probe.Original
 	for i, one := range all {
 		if one.green && !slices.Contains(formats, one.format) {
-			subject, err := subjectOf(ctx, prober, t.Cases[i])
+			whole, err := original(ctx, prober, r.cases[i])
 			if err != nil {
 				return false, err
 			}
-			formats, greens, subjects = append(formats, one.format), append(greens, t.Cases[i]), append(subjects, subject)
+			formats, greens, originals = append(formats, one.format), append(greens, r.cases[i]), append(originals, whole)
 		}
 	}
 	if len(greens) == 0 || !slices.ContainsFunc(all, func(one probed) bool { return one.red }) {
 		return false, nil
 	}
-	return true, t.each(ctx, len(all), func(ctx context.Context, i int) error {
+	return true, r.each(ctx, len(all), func(ctx context.Context, i int) error {
 		if !all[i].red {
 			return nil
 		}
-		red, err := subjectOf(ctx, prober, t.Cases[i])
+		red, err := original(ctx, prober, r.cases[i])
 		if err != nil {
 			return err
 		}
 		first := max(0, slices.Index(formats, all[i].format))
-		fault, err := prober.TryAppend(ctx, subjects[first], red)
-		all[i].keep(Lead{fault, t.Cases[i], greens[first]})
+		fault, err := prober.TryAppend(ctx, originals[first], red)
+		all[i].keep(example{fault, r.cases[i], greens[first]})
 		return err
 	})
 }
 
 // gather words a finding as its gravest capture shows it, and names that one first.
-func gather(perturbation string, all []probed) (compare.Finding, Lead) {
-	var leads []Lead
+func gather(perturbation string, all []probed) (compare.Finding, example) {
+	var examples []example
 	for _, one := range all {
-		for _, lead := range one.leads {
-			if lead.fault.Perturbation == perturbation {
-				leads = append(leads, lead)
+		for _, found := range one.examples {
+			if found.fault.Perturbation == perturbation {
+				examples = append(examples, found)
 			}
 		}
 	}
-	if len(leads) == 0 {
-		return compare.Finding{}, Lead{}
+	if len(examples) == 0 {
+		return compare.Finding{}, example{}
 	}
-	slices.SortStableFunc(leads, func(a, b Lead) int { return b.fault.Gravity - a.fault.Gravity })
-	finding := compare.Finding{Perturbation: perturbation, Finding: leads[0].fault.Text, Example: leads[0].fault.Example}
-	for _, lead := range leads {
-		finding.Captures = append(finding.Captures, lead.on.Name)
+	slices.SortStableFunc(examples, func(a, b example) int { return b.fault.Gravity - a.fault.Gravity })
+	finding := compare.Finding{Perturbation: perturbation, Finding: examples[0].fault.Text, Example: examples[0].fault.Example}
+	for _, found := range examples {
+		finding.Captures = append(finding.Captures, found.on.Name)
 	}
-	return finding, leads[0]
+	return finding, examples[0]
 }

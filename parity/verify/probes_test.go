@@ -20,8 +20,8 @@ func TestARedRunFollowsAGreenOneOfAnotherFormatIfItMust(t *testing.T) {
 			return "null"
 		}
 	})
-	trial, c := &Trial{After: prefersSpec, Cases: []*cases.Case{logged(spec), logged(red), logged(red)}}, &compare.Comparison{}
-	if _, err := trial.Probe(t.Context(), c); err != nil {
+	r, c := &replay{after: prefersSpec, cases: []*cases.Case{logged(spec), logged(red), logged(red)}}, &compare.Comparison{}
+	if _, err := r.probe(t.Context(), c); err != nil {
 		t.Fatal(err)
 	}
 	if len(c.Findings) != 1 || c.Findings[0].Finding != "a red run after a green one is green" || len(c.Findings[0].Captures) != 2 {

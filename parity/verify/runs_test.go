@@ -22,8 +22,8 @@ func TestARedRunThenAGreenOneIsAWitnessOnceItIsKnownWhichCounts(t *testing.T) {
 		"a log with --runs all":  {log, result.AllRuns, result.VerdictFailed},
 		"a started process":      {started, result.RunsUndecided, result.VerdictFailed},
 	} {
-		trial := &Trial{Before: always("{}"), After: always("{}"), Runs: c.runs}
-		heard, err := trial.hear(t.Context(), c.one)
+		r := &replay{before: always("{}"), after: always("{}"), runs: c.runs}
+		heard, err := r.read(t.Context(), c.one)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -64,8 +64,8 @@ func TestALogWithTheSameTestsTwiceIsNoWitnessUntilRunsDecides(t *testing.T) {
 			for before, after := range map[string]string{shape.keeps: shape.loses, shape.loses: shape.keeps} {
 				one := logged(c.console)
 				one.Capture.Command = strings.Fields(c.command)
-				trial := Trial{Before: always(before), After: always(after), Cases: []*cases.Case{one}, Runs: c.runs}
-				got, err := trial.Run(t.Context())
+				r := &replay{before: always(before), after: always(after), cases: []*cases.Case{one}, runs: c.runs}
+				got, err := r.compare(t.Context())
 				if err != nil {
 					t.Fatal(err)
 				}

@@ -26,32 +26,32 @@ const (
 	alteredFile = "altered.log"
 )
 
-// Shrink saves in dir a case of a few lines for each finding and for each test that broke.
-func (t *Trial) Shrink(ctx context.Context, dir string, c *compare.Comparison, leads []Lead) error {
+// shrink saves in dir a case of a few lines for each finding and for each test that broke.
+func (r *replay) shrink(ctx context.Context, dir string, c *compare.Comparison, examples []example) error {
 	var jobs []func(context.Context) error
-	for i, lead := range leads {
-		if finding := &c.Findings[i]; finding.Allowed == nil && !lead.fault.Hung {
+	for i, found := range examples {
+		if finding := &c.Findings[i]; finding.Allowed == nil && !found.fault.Hung {
 			jobs = append(jobs, func(ctx context.Context) (err error) {
-				finding.Shrunk, err = t.shrinkFinding(ctx, dir, lead)
+				finding.Shrunk, err = r.shrinkFinding(ctx, dir, found)
 				return err
 			})
 		}
 	}
 	broken := brokenChanges(c)
-	if t.Before == nil && len(broken) > 0 {
+	if r.before == nil && len(broken) > 0 {
 		c.Notes, broken = append(c.Notes, "differences from "+truth.FileName+" were not shrunk: it is the truth of the whole capture only"), nil
 	} else if len(broken) > maxShrunk {
 		c.Notes, broken = append(c.Notes, fmt.Sprintf("only the first %d of %d breaks were shrunk", maxShrunk, len(broken))), broken[:maxShrunk]
 	}
 	for _, change := range broken {
-		one := t.Cases[slices.IndexFunc(t.Cases, func(one *cases.Case) bool { return one.Name == change.Capture })]
+		one := r.cases[slices.IndexFunc(r.cases, func(one *cases.Case) bool { return one.Name == change.Capture })]
 		jobs = append(jobs, func(ctx context.Context) (err error) {
-			change.Shrunk, err = t.shrinkChange(ctx, dir, one, *change)
+			change.Shrunk, err = r.shrinkChange(ctx, dir, one, *change)
 			return err
 		})
 	}
 	failures := make([]error, len(jobs))
-	err := t.each(ctx, len(jobs), func(ctx context.Context, i int) error {
+	err := r.each(ctx, len(jobs), func(ctx context.Context, i int) error {
 		if failures[i] = jobs[i](ctx); errors.Is(failures[i], errTooLarge) {
 			return nil
 		}
@@ -64,7 +64,7 @@ func (t *Trial) Shrink(ctx context.Context, dir string, c *compare.Comparison, l
 }
 
 // brokenChanges lists each break once, whatever the number of captures that show it. A crash
-// stands for the tests that it lost. A hang is left out: each trial would wait for the timeout.
+// stands for the tests that it lost. A hang is left out: each try would wait for the timeout.
 func brokenChanges(c *compare.Comparison) []*compare.Change {
 	crashed := map[string]bool{}
 	for _, one := range c.Captures {
@@ -103,47 +103,47 @@ func excerpt(one *cases.Case, name string, console []byte) *cases.Case {
 	return &part
 }
 
-func (t *Trial) shrinkChange(ctx context.Context, dir string, one *cases.Case, change compare.Change) (string, error) {
+func (r *replay) shrinkChange(ctx context.Context, dir string, one *cases.Case, change compare.Change) (string, error) {
 	console, err := load(one.Capture.Console)
 	if err != nil {
 		return "", err
 	}
-	whole, err := t.hear(ctx, one)
+	whole, err := r.read(ctx, one)
 	if err != nil {
 		return "", err
 	}
 	// A false green is one only while the bytes themselves are red.
 	isRed := func(console []byte) bool {
-		own, err := read(capture.Capture{}, capture.Bytes(console), t.optionsFor(one.Capture))
+		own, err := readBlob(capture.Capture{}, capture.Bytes(console), r.optionsFor(one.Capture))
 		return err == nil && own.Verdict() == result.VerdictFailed
 	}
 	keepRed := change.FalseGreen && isRed(console)
-	shows := func(h hearing) bool {
-		return slices.ContainsFunc(t.judge(one, h).Changes, func(other compare.Change) bool { return signature(other) == signature(change) })
+	shows := func(got readings) bool {
+		return slices.ContainsFunc(r.judge(one, got).Changes, func(other compare.Change) bool { return signature(other) == signature(change) })
 	}
 	console, err = probe.Shrink(console, func(candidate []byte) (bool, error) {
 		if keepRed && !isRed(candidate) {
 			return false, nil
 		}
-		h, err := t.hear(ctx, excerpt(one, one.Name, candidate))
+		got, err := r.read(ctx, excerpt(one, one.Name, candidate))
 		if change.Name != "" || change.FalseGreen {
-			h.witnesses = whole.witnesses
+			got.witnesses = whole.witnesses
 		}
-		return err == nil && shows(h), err
+		return err == nil && shows(got), err
 	})
 	if err != nil {
 		return "", err
 	}
 	small := excerpt(one, one.Name, console)
-	h, err := t.hear(ctx, small)
+	got, err := r.read(ctx, small)
 	if err != nil {
 		return "", err
 	}
-	if at := slices.IndexFunc(whole.witnesses, func(w *compare.Witness) bool { return w.Source == change.Witness }); at >= 0 && !shows(h) {
+	if at := slices.IndexFunc(whole.witnesses, func(w *compare.Witness) bool { return w.Source == change.Witness }); at >= 0 && !shows(got) {
 		// The few lines are no whole run, so the witness's word goes with them.
 		small.Expect = &truth.Expect{
 			Truth: fmt.Sprintf("What %s says of these tests in %s.", change.Witness, one.Name), ExitCode: one.Capture.Exit.Code,
-			Tests: whole.witnesses[at].Excerpt(h.before.Report, h.after.Report),
+			Tests: whole.witnesses[at].Excerpt(got.before.Report, got.after.Report),
 		}
 		if change.FalseGreen {
 			small.Expect.Verdict = whole.witnesses[at].Verdict
@@ -157,51 +157,51 @@ func (t *Trial) shrinkChange(ctx context.Context, dir string, one *cases.Case, c
 }
 
 // shrinkFinding saves the unaltered lines, so that probing the new case finds the same again.
-func (t *Trial) shrinkFinding(ctx context.Context, dir string, lead Lead) (string, error) {
-	prober, name := probe.Prober{Parser: t.After, Key: t.Key}, lead.fault.Perturbation
+func (r *replay) shrinkFinding(ctx context.Context, dir string, found example) (string, error) {
+	prober, name := probe.Prober{Parser: r.after, Key: r.key}, found.fault.Perturbation
 	var altered []byte
-	shrink := func(one *cases.Case, try func(probe.Subject) (*probe.Fault, error)) (probe.Subject, error) {
-		subject, err := subjectOf(ctx, prober, one)
+	shrink := func(one *cases.Case, try func(probe.Original) (*probe.Fault, error)) (probe.Original, error) {
+		whole, err := original(ctx, prober, one)
 		if err != nil {
-			return subject, err
+			return whole, err
 		}
 		shows := func(candidate []byte) (bool, error) {
-			part, err := prober.Subject(ctx, one.Name, candidate, one.Capture.Exit)
+			part, err := prober.Read(ctx, one.Name, candidate, one.Capture.Exit)
 			if err != nil {
 				return false, err
 			}
 			fault, err := try(part)
-			if fault == nil || fault.Kind != lead.fault.Kind {
+			if fault == nil || fault.Kind != found.fault.Kind {
 				return false, err
 			}
-			subject, altered = part, fault.Altered
+			whole, altered = part, fault.Altered
 			return true, err
 		}
-		if _, err = shows(subject.Console); err == nil {
-			_, err = probe.Shrink(subject.Console, shows)
+		if _, err = shows(whole.Console); err == nil {
+			_, err = probe.Shrink(whole.Console, shows)
 		}
-		return subject, err
+		return whole, err
 	}
-	try := func(part probe.Subject) (*probe.Fault, error) { return prober.Try(ctx, name, part) }
-	if lead.green != nil {
-		red, err := subjectOf(ctx, prober, lead.on)
+	try := func(part probe.Original) (*probe.Fault, error) { return prober.Try(ctx, name, part) }
+	if found.green != nil {
+		red, err := original(ctx, prober, found.on)
 		if err != nil {
 			return "", err
 		}
-		green, err := shrink(lead.green, func(part probe.Subject) (*probe.Fault, error) { return prober.TryAppend(ctx, part, red) })
+		green, err := shrink(found.green, func(part probe.Original) (*probe.Fault, error) { return prober.TryAppend(ctx, part, red) })
 		if err == nil {
-			err = excerpt(lead.green, name+"-green", green.Console).Write(dir)
+			err = excerpt(found.green, name+"-green", green.Console).Write(dir)
 		}
 		if err != nil {
 			return "", err
 		}
-		try = func(part probe.Subject) (*probe.Fault, error) { return prober.TryAppend(ctx, green, part) }
+		try = func(part probe.Original) (*probe.Fault, error) { return prober.TryAppend(ctx, green, part) }
 	}
-	subject, err := shrink(lead.on, try)
+	whole, err := shrink(found.on, try)
 	if err != nil {
 		return "", err
 	}
-	small := excerpt(lead.on, name, subject.Console)
+	small := excerpt(found.on, name, whole.Console)
 	if err := small.Write(dir); err != nil {
 		return "", err
 	}

@@ -1,162 +1,167 @@
-// Package verify gives two parsers the same captures, and judges them by the witnesses of each.
+// Package verify is the job of proving a change to a parser: two versions get the same captures.
+//
+// It finds or records the captures, and exports and builds each revision. Each capture is then replayed
+// through both parsers, and package compare judges the two results by the capture's witnesses. Last it
+// checks that the two sides really were two versions, since one parser run twice would prove nothing.
 package verify
 
 import (
+	"cmp"
 	"context"
 	"fmt"
-	"reflect"
-	"slices"
-	"sync"
+	"runtime"
+	"sync/atomic"
+	"time"
 
-	"golang.org/x/sync/errgroup"
-
-	"runparity/adapters/capture"
 	"runparity/adapters/external"
-	"runparity/adapters/result"
 	"runparity/adapters/view/terminal"
+	"runparity/harness"
+	"runparity/harness/revision"
 	"runparity/parity/cases"
 	"runparity/parity/compare"
-	"runparity/parity/parsers"
 )
 
-// Trial is two parsers and what they are tried on.
-type Trial struct {
-	// Before is nil when After is checked alone, against each capture's expect.json.
-	Before, After parsers.Parser
-	Cases         []*cases.Case
-	Formats       []string    // what the captures hold; empty means detect
-	Runs          result.Runs // what counts where a capture holds the same tests twice
-	Key           string
-	Jobs          int
-	// Judged sees each case with AFTER's output, from any goroutine. It may be nil.
-	Judged func(index int, after *external.Output)
+// Options say which parsers to try, and on what.
+type Options struct {
+	// Parser runs in an export of each revision. The other two run in Dir, unless a revision is given for their side.
+	Parser, BeforeParser, AfterParser string
+	Dir                               string
+	Before, After                     string // revisions that were asked for
+	UsualBefore                       string // stands in for an empty Before, and is itself HEAD by default
+	Build                             string
+	Links                             []string // ignored paths to copy into the exports
+	ParserTimeout                     time.Duration
+	Reading                           external.Reading // of what the parsers print
 
-	knownIDs   map[*cases.Case]bool
-	ofEmpty    *external.Output // what After makes of an empty capture
-	askedEmpty sync.Once
+	// The captures are those that Suite gives in each cell, else those of the last stored runs, else those at Paths.
+	Suite   *harness.Suite
+	Running harness.Options
+	History int
+	Paths   []string
+	Formats []string // what they hold; empty means detect
+
+	Golden  bool   // check the later parser alone, against each capture's expect.json
+	Accept  bool   // write its results as those
+	Probe   bool   // also replay altered captures
+	Shrink  string // a folder for a small case of each fault
+	Save    string // a folder for recorded and stored captures
+	Jobs    int
+	Allowed *compare.AllowList
 }
 
-// Run compares the parsers on every capture.
-func (t *Trial) Run(ctx context.Context) (*compare.Comparison, error) {
-	parts, formats := make([]*compare.Comparison, len(t.Cases)), make([]string, len(t.Cases))
-	needRuns := make([]bool, len(t.Cases))
-	try := func(ctx context.Context, i int) (*external.Output, error) {
-		hearing, err := t.hear(ctx, t.Cases[i])
-		if err == nil {
-			parts[i], formats[i], needRuns[i] = t.judge(t.Cases[i], hearing), hearing.format, hearing.needsRuns
-		}
-		return hearing.after, err
+type job struct {
+	Options
+	session *harness.Session
+
+	cases      []*cases.Case
+	executions []*harness.Execution // of Suite
+	notes      []string
+	cleanups   []func()
+
+	before, after side
+	root          string // of the working tree
+	// inPlace stands in for the working tree when parsers that would run there have a build.
+	inPlace *revision.Export
+	// changed lists the tracked files in which the two sides differ, and manifests those that declare dependencies.
+	changed, manifests []string
+}
+
+// Run compares the parsers. It fails where the comparison could prove nothing of the change.
+func Run(ctx context.Context, session *harness.Session, options Options) (*compare.Comparison, error) {
+	j := &job{Options: options, session: session, root: session.Root}
+	defer j.cleanUp()
+	if err := j.prepare(ctx); err != nil {
+		return nil, err
 	}
-	err := t.each(ctx, len(parts), func(ctx context.Context, i int) error {
-		after, err := try(ctx, i)
-		if err == nil && t.Judged != nil {
-			t.Judged(i, after)
-		}
-		return err
-	})
+	r := &replay{
+		before: j.before.parser, after: j.after.parser, cases: j.cases,
+		formats: j.Formats, runs: j.Reading.Runs, key: j.Reading.Key, jobs: cmp.Or(j.Jobs, runtime.NumCPU()),
+	}
+	if err := j.checkInstalled(ctx, r); err != nil {
+		return nil, err
+	}
+	comparison, results, err := j.replayAll(ctx, r)
 	if err != nil {
 		return nil, err
 	}
-	t.learnIDs(parts, formats)
-	err = t.each(ctx, len(parts), func(ctx context.Context, i int) (err error) {
-		if t.knownIDs[t.Cases[i]] {
-			_, err = try(ctx, i)
-		}
-		return err
-	})
-	if err != nil {
+	comparison.Before, comparison.After = j.before.label, j.after.label
+	comparison.Notes = append(comparison.Notes, j.notes...)
+	if err := j.checkCells(comparison); err != nil {
 		return nil, err
 	}
-	whole := &compare.Comparison{}
-	for _, part := range parts {
-		whole.Add(part)
+	if err := j.checkSound(ctx, comparison); err != nil {
+		return nil, err
 	}
-	if first := slices.Index(needRuns, true); first >= 0 {
-		n := len(slices.DeleteFunc(needRuns, func(needs bool) bool { return !needs }))
-		whole.Notes = append(whole.Notes, fmt.Sprintf(
-			"the same tests ran twice in %s, such as %s, so they have no witness: say which count with --runs last or --runs all",
-			terminal.Count(n, "capture"), t.Cases[first].Name))
+	if err := j.probeAndShrink(ctx, r, comparison); err != nil || !j.Accept {
+		return comparison, err
 	}
-	return whole, nil
+	return comparison, j.accept(comparison, results)
 }
 
-// learnIDs finds the captures to judge again. No id matched in them, but ids did
-// in others of their format: so theirs are phantoms, and no spelling of the parser's own.
-func (t *Trial) learnIDs(parts []*compare.Comparison, formats []string) {
-	matched := map[string]bool{}
-	for i, part := range parts {
-		for _, side := range []compare.Summary{part.Captures[0].Before, part.Captures[0].After} {
-			if side.Score != nil && side.Score.Right > 0 {
-				matched[formats[i]] = true
-			}
+// prepare does what is quick to refuse before builds, and builds before a suite's run.
+func (j *job) prepare(ctx context.Context) error {
+	if err := j.findCaptures(); err != nil {
+		return err
+	}
+	for _, one := range j.cases {
+		if err := one.Mask(j.session.Secrets); err != nil {
+			return err
 		}
 	}
-	t.knownIDs = map[*cases.Case]bool{}
-	for i, part := range parts {
-		t.knownIDs[t.Cases[i]] = part.Captures[0].ByTotals && matched[formats[i]]
+	if err := j.prepareParsers(ctx); err != nil {
+		return err
+	}
+	// What was recorded is saved even if a later cell could not start.
+	return cmp.Or(j.recordCaptures(ctx), j.saveCaptures())
+}
+
+func (j *job) cleanUp() {
+	for _, export := range j.exports() {
+		export.Close()
+	}
+	for _, cleanup := range j.cleanups {
+		cleanup()
 	}
 }
 
-// each works on n things in parallel.
-func (t *Trial) each(ctx context.Context, n int, work func(context.Context, int) error) error {
-	group, groupCtx := errgroup.WithContext(ctx)
-	group.SetLimit(max(t.Jobs, 1))
-	for i := range n {
-		group.Go(func() error {
-			if err := groupCtx.Err(); err != nil {
-				return err
-			}
-			return work(groupCtx, i)
-		})
+// Each step of progress is a line in a CI log.
+const capturesPerStep = 100
+
+// replayAll also returns the later parser's results, if they are to be accepted.
+func (j *job) replayAll(ctx context.Context, r *replay) (*compare.Comparison, []*external.Output, error) {
+	bar := j.session.Board.Add("replaying " + terminal.Count(len(j.cases), "capture"))
+	defer bar.Done()
+	var done atomic.Int64
+	results := make([]*external.Output, len(j.cases))
+	r.judged = func(i int, after *external.Output) {
+		if j.Accept {
+			results[i] = after
+		}
+		n := done.Add(1)
+		if n%capturesPerStep == 0 {
+			bar.Doing(fmt.Sprint(n, " done"))
+		}
 	}
-	return group.Wait()
+	comparison, err := r.compare(ctx)
+	return comparison, results, err
 }
 
-// hearing is what the parsers and the witnesses say of one capture.
-type hearing struct {
-	before, after *external.Output
-	witnesses     []*compare.Witness
-	format        string // of the capture; empty if runparity knows none
-	needsRuns     bool   // it holds the same tests twice, and nothing says which count
-}
-
-func (t *Trial) hear(ctx context.Context, one *cases.Case) (h hearing, err error) {
-	h.before = external.NoResult()
-	if t.Before != nil {
-		h.before, err = t.Before(ctx, one.Name, one.Capture)
+// probeAndShrink applies the allow list in between: what is allowed needs no case.
+func (j *job) probeAndShrink(ctx context.Context, r *replay, comparison *compare.Comparison) (err error) {
+	bar := j.session.Board.Add("altering captures")
+	defer bar.Done()
+	var examples []example
+	if j.Probe {
+		bar.Doing("probing")
+		examples, err = r.probe(ctx, comparison)
+		if err != nil {
+			return err
+		}
 	}
-	if err == nil {
-		h.after, err = t.After(ctx, one.Name, one.Capture)
+	comparison.Allow(j.Allowed)
+	if j.Shrink != "" {
+		bar.Doing("shrinking")
+		return r.shrink(ctx, j.Shrink, comparison, examples)
 	}
-	if err == nil && h.after.IsRemark() && reflect.DeepEqual(h.before.JSON, h.after.JSON) {
-		err = t.discountRemark(ctx, one, &h)
-	}
-	if err == nil {
-		err = t.askWitnesses(one, &h)
-	}
-	if err != nil {
-		return h, fmt.Errorf("%s: %w", one.Name, err)
-	}
-	return h, nil
-}
-
-// discountRemark takes a remark for no result, if an empty capture gives the same.
-func (t *Trial) discountRemark(ctx context.Context, one *cases.Case, h *hearing) error {
-	var err error
-	t.askedEmpty.Do(func() { t.ofEmpty, err = t.After(ctx, one.Name, capture.Capture{Console: capture.Bytes(nil)}) })
-	if t.ofEmpty != nil && reflect.DeepEqual(t.ofEmpty.JSON, h.after.JSON) {
-		h.before, h.after = external.NoResult(), external.NoResult()
-	}
-	return err
-}
-
-func (t *Trial) judge(one *cases.Case, h hearing) *compare.Comparison {
-	options := compare.Options{Capture: one.Name, Cell: one.Cell.String(), Witnesses: h.witnesses, Key: t.Key, KnownIDs: t.knownIDs[one]}
-	if t.Before != nil {
-		return compare.Outputs(h.before, h.after, options)
-	}
-	if at := slices.IndexFunc(h.witnesses, func(w *compare.Witness) bool { return w.Source == compare.Approved }); at >= 0 {
-		return compare.Golden(h.witnesses[at], h.after, options)
-	}
-	return compare.Alone(h.after, options)
+	return nil
 }

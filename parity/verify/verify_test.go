@@ -44,7 +44,7 @@ func logged(console string) *cases.Case {
 
 func judged(t *testing.T, before, after parsers.Parser, one *cases.Case) *compare.Comparison {
 	t.Helper()
-	c, err := (&Trial{Before: before, After: after, Cases: []*cases.Case{one}}).Run(t.Context())
+	c, err := (&replay{before: before, after: after, cases: []*cases.Case{one}}).compare(t.Context())
 	if err != nil {
 		t.Fatal(err)
 	}

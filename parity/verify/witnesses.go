@@ -8,60 +8,60 @@ import (
 	"runparity/parity/compare"
 )
 
-// askWitnesses gives a hearing its ladder, strongest first, and the capture's format.
-func (t *Trial) askWitnesses(one *cases.Case, h *hearing) error {
-	// Where a parser on trial is runparity, its reading proves nothing.
-	ownSide := h.before.Own || h.after.Own
+// askWitnesses adds the witnesses, strongest first, and the capture's format.
+func (r *replay) askWitnesses(one *cases.Case, got *readings) error {
+	// Where a parser under test is runparity, its reading proves nothing.
+	ownSide := got.before.Own || got.after.Own
 	process := one.Capture
-	options := t.optionsFor(process)
-	own, err := read(process, process.Console, options)
+	options := r.optionsFor(process)
+	own, err := readBlob(process, process.Console, options)
 	if err != nil {
 		return err
 	}
-	native, err := read(process, process.Side, adapters.Options{Runs: options.Runs})
+	native, err := readBlob(process, process.Side, adapters.Options{Runs: options.Runs})
 	if err != nil {
 		return err
 	}
 	// A parser may rightly keep the last run or add them up, so a reading that had to choose cannot judge it.
 	undecided := options.Runs == result.RunsUndecided && len(own.Superseded)+len(native.Superseded) > 0
-	var ladder []*compare.Witness
+	var witnesses []*compare.Witness
 	if one.Expect != nil && one.Expect.IsApproved() {
 		spellings := own.Tests
 		if len(native.Tests) > 0 {
 			spellings = native.Tests
 		}
-		ladder = append(ladder, compare.WitnessOfTruth(one.Expect, spellings))
+		witnesses = append(witnesses, compare.WitnessOfTruth(one.Expect, spellings))
 	}
-	h.needsRuns = undecided && len(ladder) == 0
+	got.needsRuns = undecided && len(witnesses) == 0
 	if native.Format != "" && !undecided {
 		witness := compare.WitnessOf(compare.Native, native)
 		witness.Unseen = result.AllStatuses &^ own.FullyNamed()
-		ladder = append(ladder, witness)
+		witnesses = append(witnesses, witness)
 	}
 	if !ownSide && !undecided && own.Format != "" && own.Trusted() {
 		source := compare.OwnReading
 		if own.Confidence == result.Scraped {
 			source = compare.RunnerEnding
 		}
-		ladder = append(ladder, compare.WitnessOf(source, own))
+		witnesses = append(witnesses, compare.WitnessOf(source, own))
 	}
 	if verdict := ending(process.Exit, own, ownSide); verdict != "" {
-		ladder = append(ladder, &compare.Witness{Source: compare.RunnerEnding, Verdict: verdict})
+		witnesses = append(witnesses, &compare.Witness{Source: compare.RunnerEnding, Verdict: verdict})
 	}
-	h.witnesses, h.format = ladder, own.Format
+	got.witnesses, got.format = witnesses, own.Format
 	return nil
 }
 
-func (t *Trial) optionsFor(process capture.Capture) adapters.Options {
-	options := adapters.OptionsFor(process, t.Runs)
-	if len(t.Formats) > 0 {
-		options.Formats = t.Formats
+func (r *replay) optionsFor(process capture.Capture) adapters.Options {
+	options := adapters.OptionsFor(process, r.runs)
+	if len(r.formats) > 0 {
+		options.Formats = r.formats
 	}
 	return options
 }
 
-// read gives a report with no format where there is nothing to read.
-func read(process capture.Capture, blob capture.Blob, options adapters.Options) (*result.Report, error) {
+// readBlob gives a report with no format where there is nothing to read.
+func readBlob(process capture.Capture, blob capture.Blob, options adapters.Options) (*result.Report, error) {
 	if blob == nil {
 		return &result.Report{}, nil
 	}

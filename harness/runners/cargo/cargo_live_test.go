@@ -28,15 +28,15 @@ func (s shop) suite(command string) harness.Suite {
 	return harness.Suite{Command: strings.Fields(command), Dir: s.dir, Env: []string{"RUST_BACKTRACE=0", "CARGO_TARGET_DIR=target"}}
 }
 
-func (s shop) run(t *testing.T, command string, options harness.Options) *harness.Outcome {
+func (s shop) run(t *testing.T, command string, options harness.Options) *harness.Execution {
 	t.Helper()
 	_ = os.Remove(filepath.Join(s.dir, "pids.txt"))
-	outcome, err := harness.Run(t.Context(), s.suite(command), options)
+	execution, err := harness.Run(t.Context(), s.suite(command), options)
 	if err != nil {
 		t.Fatal(err)
 	}
-	t.Cleanup(outcome.Close)
-	return outcome
+	t.Cleanup(execution.Close)
+	return execution
 }
 
 // processes counts those in which the two tests of the library that keep a note ran.

@@ -64,10 +64,10 @@ func TestTheUsersFlagsStayAndNothingIsCached(t *testing.T) {
 	live.Write(t, project.Dir, "tax/tagged_test.go", "//go:build integration\npackage tax\nimport \"testing\"\nfunc TestTagged(t *testing.T) {}\n")
 	var pids []string
 	for _, additions := range []plan.Additions{plan.AddForPipe, plan.AddForPipe} {
-		outcome := runnertest.Run(t, project, harness.Options{Additions: additions})
-		runnertest.Pick(t, outcome.Report, tax+" > TestTagged")
+		execution := runnertest.Run(t, project, harness.Options{Additions: additions})
+		runnertest.Pick(t, execution.Report, tax+" > TestTagged")
 		var events strings.Builder
-		if err := capture.Copy(&events, outcome.Recording.Captures[0].Console); err != nil {
+		if err := capture.Copy(&events, execution.Recording.Captures[0].Console); err != nil {
 			t.Fatal(err)
 		}
 		pids = append(pids, pidLine.FindString(events.String()))

@@ -31,12 +31,12 @@ func run(t *testing.T, suite harness.Suite, options harness.Options) (report *re
 	t.Helper()
 	var shown strings.Builder
 	options.Console = &shown
-	outcome, err := harness.Run(t.Context(), suite, options)
+	execution, err := harness.Run(t.Context(), suite, options)
 	if err != nil {
 		t.Fatal(err)
 	}
-	outcome.Close()
-	return outcome.Report, shown.String()
+	execution.Close()
+	return execution.Report, shown.String()
 }
 
 // outcomes lists what every format states of the tests.

@@ -14,8 +14,8 @@ func TestACallThatRunsNoTestsPassesThrough(t *testing.T) {
 	each(t, newest, func(t *testing.T, r installed) {
 		suite := r.project(t, "", map[string]string{"a.test.js": passing}, "--version")
 		var console strings.Builder
-		outcome := runnertest.Run(t, suite, harness.Options{Console: &console})
-		started := outcome.Recording.Captures[0]
+		execution := runnertest.Run(t, suite, harness.Options{Console: &console})
+		started := execution.Recording.Captures[0]
 		if strings.Join(started.Command, " ") != strings.Join(suite.Command, " ") || started.Side != nil || !strings.Contains(console.String(), ".") {
 			t.Errorf("%q printed %q", started.Command, &console)
 		}

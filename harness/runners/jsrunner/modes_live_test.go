@@ -37,16 +37,16 @@ func TestAModeIsGivenOrRefused(t *testing.T) {
 		t.Run(c.runner.name+" "+c.settings, func(t *testing.T) {
 			t.Parallel()
 			suite := c.runner.project(t, c.settings, map[string]string{"a.test.js": notesProcess, "b.test.js": notesProcess})
-			outcome, err := harness.Run(t.Context(), suite, harness.Options{Cell: capture.CellOf(c.mode, ""), Jobs: 2})
+			execution, err := harness.Run(t.Context(), suite, harness.Options{Cell: capture.CellOf(c.mode, ""), Jobs: 2})
 			if err == nil {
-				defer outcome.Close()
+				defer execution.Close()
 			}
 			workers := live.TakeProcesses(t, suite.Dir)
 			if given := (workers == 1) == (c.mode == capture.Single); given != (c.refusal == "") {
 				t.Errorf("the tests saw %d workers", workers)
 			}
-			if c.refusal == "" && (err != nil || outcome.Report.Verdict() != result.VerdictPassed) {
-				t.Errorf("got %+v, %v", outcome, err)
+			if c.refusal == "" && (err != nil || execution.Report.Verdict() != result.VerdictPassed) {
+				t.Errorf("got %+v, %v", execution, err)
 			}
 			if c.refusal != "" && (!plan.IsNoMode(err) || !strings.Contains(err.Error(), c.refusal)) {
 				t.Errorf("got %v, want a refusal: %s", err, c.refusal)

@@ -30,16 +30,16 @@ module.exports = class { constructor() { if (process.argv[1].endsWith('mocha')) 
 	"out/.keep":   "",
 }
 
-func retry(t *testing.T, suite harness.Suite, reports ...string) *harness.Outcome {
+func retry(t *testing.T, suite harness.Suite, reports ...string) *harness.Execution {
 	t.Helper()
 	var console strings.Builder
 	options := harness.Options{Console: &console}
-	outcome := runnertest.Run(t, suite, options)
+	execution := runnertest.Run(t, suite, options)
 	first := map[string]string{}
 	for _, name := range reports {
 		first[name] = read(t, suite.Dir, name)
 	}
-	if err := outcome.Retry(t.Context(), suite, options, 1); err != nil || len(outcome.Recording.Captures) != 2 {
+	if err := execution.Retry(t.Context(), suite, options, 1); err != nil || len(execution.Recording.Captures) != 2 {
 		t.Fatalf("%v:\n%s", err, &console)
 	}
 	for _, name := range reports {
@@ -48,7 +48,7 @@ func retry(t *testing.T, suite harness.Suite, reports ...string) *harness.Outcom
 		}
 	}
 	t.Log(&console)
-	return outcome
+	return execution
 }
 
 func TestARetryLeavesTheReportFilesOfTheFirstAttempt(t *testing.T) {

@@ -59,15 +59,15 @@ func run(ctx context.Context, t *testing.T, suite harness.Suite, options harness
 	t.Helper()
 	var console bytes.Buffer
 	options.Console, options.Timeout = &console, 2*time.Minute
-	outcome, err := harness.Run(ctx, suite, options)
+	execution, err := harness.Run(ctx, suite, options)
 	if err != nil {
 		t.Fatal(err)
 	}
-	defer outcome.Close()
-	if outcome.Report.Format != "runparity-side" {
-		t.Fatalf("read as %q, not from the side channel:\n%s", outcome.Report.Format, &console)
+	defer execution.Close()
+	if execution.Report.Format != "runparity-side" {
+		t.Fatalf("read as %q, not from the side channel:\n%s", execution.Report.Format, &console)
 	}
-	return outcome.Report, console.String()
+	return execution.Report, console.String()
 }
 
 func passes(report *result.Report) []string {

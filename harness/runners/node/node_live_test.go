@@ -82,14 +82,14 @@ func TestEveryCellAndConsoleGivesTheSameShapes(t *testing.T) {
 			failing := suite(t, major, name)
 			var first *result.Report
 			for _, cell := range capture.FullGrid().Cells() {
-				outcome := runnertest.Run(t, failing, harness.Options{Cell: cell, Additions: plan.AddSideOnly})
+				execution := runnertest.Run(t, failing, harness.Options{Cell: cell, Additions: plan.AddSideOnly})
 				if first == nil {
-					first = outcome.Report
+					first = execution.Report
 				}
-				if diff := cmp.Diff(shapes(first, true), shapes(outcome.Report, true)); diff != "" || outcome.Report.Counts.Failed != failures {
-					t.Errorf("%s, %s, with %s:\n%s", name, cell, outcome.Report.Counts, diff)
+				if diff := cmp.Diff(shapes(first, true), shapes(execution.Report, true)); diff != "" || execution.Report.Counts.Failed != failures {
+					t.Errorf("%s, %s, with %s:\n%s", name, cell, execution.Report.Counts, diff)
 				}
-				if diff := cmp.Diff(shapes(first, false), shapes(runnertest.Read(t, outcome.Recording.Captures[0].Console), false)); diff != "" {
+				if diff := cmp.Diff(shapes(first, false), shapes(runnertest.Read(t, execution.Recording.Captures[0].Console), false)); diff != "" {
 					t.Errorf("%s, console of %s:\n%s", name, cell, diff)
 				}
 			}
@@ -168,12 +168,12 @@ func TestSelectionIsExact(t *testing.T) {
 func TestASelectionOfNothingIsNoPass(t *testing.T) {
 	eachVersion(t, allVersions, func(t *testing.T, major int) {
 		absent := harness.Options{Tests: []*result.Test{{Name: "absent", File: "test/[id].test.mjs"}}}
-		for _, outcome := range []*harness.Outcome{
+		for _, execution := range []*harness.Execution{
 			runnertest.Run(t, suite(t, major, "node-picking", "--test-name-pattern", "absent"), harness.Options{}),
 			runnertest.Run(t, suite(t, major, "node-picking"), absent),
 		} {
-			if verdict := outcome.Report.Verdict(); verdict != result.VerdictUntrusted {
-				t.Errorf("got %s for %q", verdict, outcome.Recording.Captures[0].Command)
+			if verdict := execution.Report.Verdict(); verdict != result.VerdictUntrusted {
+				t.Errorf("got %s for %q", verdict, execution.Recording.Captures[0].Command)
 			}
 		}
 	})

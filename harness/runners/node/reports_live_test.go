@@ -65,15 +65,15 @@ func TestARetryLeavesTheReportsAndTheCoverageVerdictOfTheFirstAttempt(t *testing
 		for limit, want := range map[string]result.Verdict{"50": result.VerdictPassed, "90": result.VerdictFailed} {
 			typed := covered(t, major, "--test-reporter junit --test-reporter-destination junit.xml --test-coverage-include=lib.js --test-coverage-functions "+limit)
 			typed.Env = []string{`NODE_OPTIONS=--test-reporter=tap --test-reporter-destination "the run.tap"`}
-			outcome := runnertest.Run(t, typed, harness.Options{})
+			execution := runnertest.Run(t, typed, harness.Options{})
 			first := read(t, typed, "junit.xml") + read(t, typed, "the run.tap")
-			if err := outcome.Retry(t.Context(), typed, harness.Options{}, 1); err != nil {
+			if err := execution.Retry(t.Context(), typed, harness.Options{}, 1); err != nil {
 				t.Fatal(err)
 			}
 			if diff := cmp.Diff(first, read(t, typed, "junit.xml")+read(t, typed, "the run.tap")); diff != "" {
 				t.Error(diff)
 			}
-			if report := outcome.Report; report.Verdict() != want || report.Counts.Passed != 2 {
+			if report := execution.Report; report.Verdict() != want || report.Counts.Passed != 2 {
 				t.Errorf("at %s%%: %s, %s, %q", limit, report.Verdict(), report.Counts, report.Errors)
 			}
 		}

@@ -63,12 +63,12 @@ func TestConsoleReportLogAndSideChannelAgree(t *testing.T) {
 	needPlugins(t)
 	for _, cell := range []capture.Cell{capture.CellOf(capture.Single, capture.PTY), capture.CellOf(capture.Multi, "")} {
 		project := suite(t, "pytest-awkward", "pytest", "-vv", "-rA", "--report-log=log.jsonl")
-		outcome := runnertest.Run(t, project, harness.Options{Cell: cell, Additions: plan.AddSideOnly})
-		if want := (result.Counts{Passed: 9, Failed: 15, Skipped: 2, Pending: 1}); outcome.Report.Counts != want {
-			t.Fatalf("%s: %s", cell, outcome.Report.Counts)
+		execution := runnertest.Run(t, project, harness.Options{Cell: cell, Additions: plan.AddSideOnly})
+		if want := (result.Counts{Passed: 9, Failed: 15, Skipped: 2, Pending: 1}); execution.Report.Counts != want {
+			t.Fatalf("%s: %s", cell, execution.Report.Counts)
 		}
-		runnertest.Agree(t, outcome.Report, runnertest.Read(t, outcome.Recording.Captures[0].Console), result.Message)
-		runnertest.Agree(t, outcome.Report, runnertest.Read(t, capture.File(filepath.Join(project.Dir, "log.jsonl"))), result.Message)
+		runnertest.Agree(t, execution.Report, runnertest.Read(t, execution.Recording.Captures[0].Console), result.Message)
+		runnertest.Agree(t, execution.Report, runnertest.Read(t, capture.File(filepath.Join(project.Dir, "log.jsonl"))), result.Message)
 	}
 }
 
@@ -159,11 +159,11 @@ func TestACrashedWorkerFailsItsTest(t *testing.T) {
 	project := suite(t, "pytest", "pytest", "-v", "test_crash.py")
 	live.Write(t, project.Dir, "test_crash.py",
 		"import os\ndef test_exits(): os._exit(3)\ndef test_passes(): pass\n")
-	outcome := runnertest.Run(t, project, inMode(capture.Multi))
-	if tests := runnertest.Pick(t, outcome.Report, "test_crash.py > test_exits", "test_crash.py > test_passes"); tests[0].Status != result.Failed {
+	execution := runnertest.Run(t, project, inMode(capture.Multi))
+	if tests := runnertest.Pick(t, execution.Report, "test_crash.py > test_exits", "test_crash.py > test_passes"); tests[0].Status != result.Failed {
 		t.Errorf("%+v", tests[0])
 	}
-	runnertest.Agree(t, outcome.Report, runnertest.Read(t, outcome.Recording.Captures[0].Console), result.Message)
+	runnertest.Agree(t, execution.Report, runnertest.Read(t, execution.Recording.Captures[0].Console), result.Message)
 }
 
 func TestAHungTestIsNamed(t *testing.T) {

@@ -38,13 +38,13 @@ func TestAllFourCellsAreRealAndAgree(t *testing.T) {
 
 func TestConsoleJSONAndSideChannelAgree(t *testing.T) {
 	project := suite(t, "rspec-awkward", "-fd", "-fj", "-o", "report.json", "--order", "rand:7")
-	outcome := runnertest.Run(t, project, harness.Options{Cell: capture.CellOf(capture.AsTyped, capture.PTY), Additions: plan.AddSideOnly})
-	if want := (result.Counts{Passed: 7, Failed: 10, Pending: 2}); outcome.Report.Counts != want || len(outcome.Report.Errors) != 1 {
-		t.Fatalf("%+v", outcome.Report)
+	execution := runnertest.Run(t, project, harness.Options{Cell: capture.CellOf(capture.AsTyped, capture.PTY), Additions: plan.AddSideOnly})
+	if want := (result.Counts{Passed: 7, Failed: 10, Pending: 2}); execution.Report.Counts != want || len(execution.Report.Errors) != 1 {
+		t.Fatalf("%+v", execution.Report)
 	}
 	values := result.Expected | result.Actual
-	runnertest.Agree(t, outcome.Report, runnertest.Read(t, outcome.Recording.Captures[0].Console), values)
-	runnertest.Agree(t, outcome.Report, runnertest.Read(t, capture.File(filepath.Join(project.Dir, "report.json"))), values|result.Message)
+	runnertest.Agree(t, execution.Report, runnertest.Read(t, execution.Recording.Captures[0].Console), values)
+	runnertest.Agree(t, execution.Report, runnertest.Read(t, capture.File(filepath.Join(project.Dir, "report.json"))), values|result.Message)
 }
 
 func TestTheListenerLeavesTheConsoleAsItWas(t *testing.T) {

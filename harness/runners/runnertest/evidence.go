@@ -66,9 +66,9 @@ func Files(t *testing.T, suite harness.Suite) ([]string, error) {
 // RefusesMode fails unless the mode is refused, for a reason that holds the words.
 func RefusesMode(t *testing.T, suite harness.Suite, mode capture.Mode, words string) {
 	t.Helper()
-	outcome, err := harness.Run(t.Context(), suite, harness.Options{Cell: capture.CellOf(mode, "")})
+	execution, err := harness.Run(t.Context(), suite, harness.Options{Cell: capture.CellOf(mode, "")})
 	if err == nil {
-		outcome.Close()
+		execution.Close()
 	}
 	if !plan.IsNoMode(err) || !strings.Contains(err.Error(), words) {
 		t.Errorf("%q in %s mode: got %v, want a refusal with %q", suite.Command, mode, err, words)

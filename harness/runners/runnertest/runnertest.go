@@ -18,19 +18,19 @@ import (
 )
 
 // Run runs a suite, whose captures last as long as the test.
-func Run(t *testing.T, suite harness.Suite, options harness.Options) *harness.Outcome {
+func Run(t *testing.T, suite harness.Suite, options harness.Options) *harness.Execution {
 	t.Helper()
 	return runUntil(t.Context(), t, suite, options)
 }
 
-func runUntil(ctx context.Context, t *testing.T, suite harness.Suite, options harness.Options) *harness.Outcome {
+func runUntil(ctx context.Context, t *testing.T, suite harness.Suite, options harness.Options) *harness.Execution {
 	t.Helper()
-	outcome, err := harness.Run(ctx, suite, options)
+	execution, err := harness.Run(ctx, suite, options)
 	if err != nil {
 		t.Fatal(err)
 	}
-	t.Cleanup(outcome.Close)
-	return outcome
+	t.Cleanup(execution.Close)
+	return execution
 }
 
 // InterruptAt ends a run once the named test has started.
@@ -116,8 +116,8 @@ func ConsoleIsUntouched(t *testing.T, suite harness.Suite) {
 	t.Helper()
 	console := func(additions plan.Additions) string {
 		var printed strings.Builder
-		outcome := Run(t, suite, harness.Options{Additions: additions, Console: &printed})
-		if hasSide := outcome.Recording.Captures[0].Side != nil; hasSide != (additions != plan.AddNothing) {
+		execution := Run(t, suite, harness.Options{Additions: additions, Console: &printed})
+		if hasSide := execution.Recording.Captures[0].Side != nil; hasSide != (additions != plan.AddNothing) {
 			t.Errorf("with additions %d, a side file is there: %t", additions, hasSide)
 		}
 		return seconds.ReplaceAllString(printed.String(), "")

@@ -39,12 +39,12 @@ func run(t *testing.T, suite harness.Suite, options harness.Options) (*result.Re
 	t.Helper()
 	var console strings.Builder
 	options.Console = &console
-	outcome, err := harness.Run(t.Context(), suite, options)
+	execution, err := harness.Run(t.Context(), suite, options)
 	if err != nil {
 		t.Fatal(err)
 	}
-	outcome.Close()
-	return outcome.Report, len(slices.Compact(pidLine.FindAllString(console.String(), -1)))
+	execution.Close()
+	return execution.Report, len(slices.Compact(pidLine.FindAllString(console.String(), -1)))
 }
 
 func names(tests []*result.Test) []string {
@@ -131,15 +131,15 @@ func TestOneTestFileRunsAloneOrUnderAParent(t *testing.T) {
 	for _, additions := range []plan.Additions{plan.AddAll, plan.AddNothing} {
 		for mode := range processesIn {
 			var console strings.Builder
-			outcome, err := harness.Run(t.Context(), suite(t, "", "invoice.test"),
+			execution, err := harness.Run(t.Context(), suite(t, "", "invoice.test"),
 				harness.Options{Cell: capture.CellOf(mode, ""), Additions: additions, Console: &console})
 			if err != nil {
 				t.Fatal(err)
 			}
-			outcome.Close()
-			if outcome.Report.Counts != (result.Counts{Passed: 2, Failed: 1, Skipped: 1}) ||
+			execution.Close()
+			if execution.Report.Counts != (result.Counts{Passed: 2, Failed: 1, Skipped: 1}) ||
 				strings.Contains(console.String(), "separate interpreters") != (mode == capture.Multi) {
-				t.Errorf("%s: %s from\n%s", mode, outcome.Report.Counts, &console)
+				t.Errorf("%s: %s from\n%s", mode, execution.Report.Counts, &console)
 			}
 		}
 	}
@@ -206,12 +206,12 @@ func TestATimeoutNamesTheHungTest(t *testing.T) {
 				close(ctx.done)
 			}
 		}
-		outcome, err := harness.Run(ctx, hanging, options)
+		execution, err := harness.Run(ctx, hanging, options)
 		if err != nil {
 			t.Fatal(err)
 		}
-		outcome.Close()
-		if errs := outcome.Report.Errors; len(errs) == 0 || errs[len(errs)-1].Message != `timed out in test "stock-1.2"` {
+		execution.Close()
+		if errs := execution.Report.Errors; len(errs) == 0 || errs[len(errs)-1].Message != `timed out in test "stock-1.2"` {
 			t.Errorf("%s: %+v", mode, errs)
 		}
 	}

@@ -1,0 +1,80 @@
+package main
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/urfave/cli/v3"
+
+	"runparity/adapters/capture"
+)
+
+// axisUsage has the axes that are flags, and the help for one value and for several. Variants have a flag of their own.
+var axisUsage = []struct {
+	axis          capture.Axis
+	one, several  string
+	usual, unless string // the default, or what to say of there being none
+}{
+	{capture.ModeAxis, "`MODE` of processes: single or multi", "the `MODES` to run", "", "as the command is typed"},
+	{capture.TTYAxis, "`KIND` of output for the runner: pipe or pty", "the `KINDS` of output", string(capture.Pipe), ""},
+}
+
+func axisFlags() (names []string) {
+	for _, usage := range axisUsage {
+		names = append(names, usage.axis.String())
+	}
+	return names
+}
+
+// cellFlags are read by cellOf.
+func cellFlags() (flags []cli.Flag) {
+	for _, usage := range axisUsage {
+		flags = append(flags, &cli.StringFlag{
+			Name: usage.axis.String(), Usage: usage.one, Value: usage.usual, DefaultText: usage.unless,
+		})
+	}
+	return flags
+}
+
+func cellOf(cmd *cli.Command) (cell capture.Cell, err error) {
+	for _, usage := range axisUsage {
+		axis := usage.axis
+		cell[axis] = cmd.String(axis.String())
+		if cmd.IsSet(axis.String()) {
+			err = cmp.Or(err, axis.Check(cell[axis]))
+		}
+	}
+	return cell, err
+}
+
+// gridFlags are read by gridOf.
+func gridFlags() (flags []cli.Flag) {
+	for _, usage := range axisUsage {
+		flags = append(flags, &cli.StringSliceFlag{
+			Name: usage.axis.String(), Usage: usage.several + ", between commas",
+			DefaultText: strings.Join(usage.axis.Values(), ","),
+		})
+	}
+	return flags
+}
+
+// gridOf takes each axis from its flag, or else from configured.
+func gridOf(cmd *cli.Command, configured capture.Grid) (grid capture.Grid, err error) {
+	for _, usage := range axisUsage {
+		axis, lists := usage.axis, configured[usage.axis]
+		if cmd.IsSet(axis.String()) {
+			lists = cmd.StringSlice(axis.String())
+		}
+		for _, list := range lists {
+			for word := range strings.SplitSeq(list, ",") {
+				value := strings.TrimSpace(word)
+				err = cmp.Or(err, axis.Check(value))
+				if !slices.Contains(grid[axis], value) {
+					grid[axis] = append(grid[axis], value)
+				}
+			}
+		}
+	}
+	return grid, err
+}

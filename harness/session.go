@@ -1,0 +1,154 @@
+// Package harness runs suites in cells, records what they print, and stores the runs.
+//
+// Jobs work through a Session, which shows progress and keeps the history. Below it, Run asks the
+// command's runner for the processes of a cell, starts them, and reads each as it prints. A command
+// that is no known runner, such as npm or make, is a wrapper: it runs as typed, and each known
+// runner that it starts is attached to and recorded as a Call.
+package harness
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"sync"
+
+	"runparity/adapters/capture"
+	"runparity/adapters/reporters"
+	"runparity/adapters/result"
+	"runparity/adapters/secret"
+	"runparity/adapters/view/progress"
+	"runparity/adapters/view/terminal"
+	"runparity/harness/runners/plan"
+)
+
+// Session is what the runs of one call of a job share. Its methods may be called from any goroutine.
+type Session struct {
+	Stdout, Stderr io.Writer // for results, and for commentary
+	Board          *progress.Board
+	Secrets        *secret.Masker
+	Root           string // of the project
+	Database       string // the history's file; empty for the project's own
+	Label          string // that runs are stored under
+	Saver          Saver  // may be nil
+
+	notes sync.Map // that were said
+
+	storing   sync.Mutex
+	group     string
+	postponed []postponedRun
+	storeErr  error
+}
+
+// Saver keeps captures outside the history as well.
+type Saver interface {
+	// Check fails if Save could never work.
+	Check() error
+	Save(*capture.Recording) error
+}
+
+// Say prints commentary, which never goes to stdout.
+func (s *Session) Say(format string, args ...any) {
+	text := s.Secrets.Mask(fmt.Sprintf(format, args...))
+	fmt.Fprintln(s.Stderr, terminal.NoCommands("runparity: "+terminal.Block(text)))
+}
+
+// SayEach is Say for lines that are ready.
+func (s *Session) SayEach(lines []string) {
+	for _, line := range lines {
+		s.Say("%s", line)
+	}
+}
+
+// Setting is the session as reporters know it. recording may be nil.
+func (s *Session) Setting(recording func() *capture.Recording) reporters.Setting {
+	return reporters.Setting{Stdout: s.Stdout, Stderr: s.Stderr, Secrets: s.Secrets, Recording: recording}
+}
+
+// Task is one run for a session to make. If it has Earlier, its Tests are failures to run again.
+type Task struct {
+	Suite Suite
+	Options
+	Retries  int
+	Unstored bool
+
+	Title        string // in progress; the cell's name by default
+	Step         string // follows the title of its bar, as ", run 2 of 5" does
+	Repeats      bool   // its command has been shown before
+	NameFailures bool   // as they happen
+
+	// Review sees the finished run, and may amend it, before it is stored. It may be nil.
+	Review func(*Execution)
+}
+
+// Run makes a run and stores it. An error means that it could not start; Close tells if it was not stored.
+func (s *Session) Run(ctx context.Context, task Task) (*Execution, error) {
+	execution, err := s.runShown(ctx, task)
+	if err != nil {
+		return nil, err
+	}
+	if _, said := s.notes.LoadOrStore(execution.Note, true); !said && execution.Note != "" {
+		s.Say("%s", execution.Note)
+	}
+	if task.Review != nil {
+		task.Review(execution)
+	}
+	if !task.Unstored {
+		s.store(execution)
+	}
+	return execution, nil
+}
+
+func (s *Session) runShown(ctx context.Context, task Task) (*Execution, error) {
+	task.Title = cmp.Or(task.Title, task.Cell.String())
+	bar := s.Board.Add(task.Title + task.Step)
+	defer bar.Done()
+	if task.NameFailures {
+		bar.NameFailures()
+	}
+	run, options := Run, s.withProgress(task, bar)
+	if task.Earlier != nil {
+		run = runAgain
+	}
+	execution, err := run(ctx, task.Suite, options)
+	if err != nil {
+		return nil, err
+	}
+	if err := execution.Retry(ctx, task.Suite, options, task.Retries); err != nil {
+		s.Say("the failed tests were not retried: %v", err)
+	}
+	return execution, nil
+}
+
+// withProgress returns the task's options with callbacks that also show what happens.
+func (s *Session) withProgress(task Task, bar *progress.Bar) Options {
+	counting := func(observe func(result.Event)) func(result.Event) {
+		return func(event result.Event) {
+			bar.Event(event)
+			if observe != nil {
+				observe(event)
+			}
+		}
+	}
+	options := task.Options
+	options.Observe = counting(task.Observe)
+	options.Planned = func(processes []plan.Process) {
+		if !task.Repeats {
+			s.ShowPlan(task.Title, processes)
+		}
+		if task.Planned != nil {
+			task.Planned(processes)
+		}
+	}
+	options.Attached = func(call *Call) func(result.Event) {
+		if !task.Repeats {
+			// Not with its arguments, which the wrapper has expanded and may have meant to hide.
+			s.showFaint(task.Title + ": attached to " + call.String())
+		}
+		if task.Attached == nil {
+			return nil
+		}
+		return counting(task.Attached(call))
+	}
+	return options
+}

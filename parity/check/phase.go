@@ -1,0 +1,135 @@
+package check
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"runparity/adapters/formats/checkevents"
+	"runparity/adapters/result"
+	"runparity/adapters/sys/shell"
+	"runparity/harness"
+	"runparity/harness/runners/plan"
+)
+
+// As a shell reports a command that is missing, and one that a signal ended.
+const (
+	exitNotStarted = 127
+	exitStopped    = 143
+)
+
+// childEnv keeps a phase's own tools from writing to this check's events, or starting them over.
+var childEnv = []string{EventsVariable}
+
+// announce writes a phase's run_started.
+func (j *job) announce(events *checkevents.Writer, phase *result.Phase, target string) checkedPhase {
+	suite := harness.Suite{Dir: j.project.Dir, Env: childEnv, Format: j.Format}.WithLine(target)
+	phase.Command, phase.Reason = shell.Join(suite.Typed()), ""
+	framework := ""
+	if phase.NeedsTests {
+		framework = suite.Runner().Name
+	}
+	return checkedPhase{Phase: phase, target: target, suite: suite, streams: startStreams(events, phase, framework)}
+}
+
+// runPhase returns the phase's share of the report, which is never green unless the phase is.
+func (j *job) runPhase(ctx context.Context, phase checkedPhase) *result.Report {
+	if ctx.Err() != nil {
+		phase.Verdict, phase.Reason = result.VerdictUntrusted, "the check was interrupted before this phase"
+		unstarted := &result.Report{Reasons: []string{phase.Reason}}
+		_ = phase.streams.first.Finish(unstarted)
+		return shareOf(phase.Name, phase.Verdict, unstarted)
+	}
+	if j.Timeout > 0 {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, j.Timeout)
+		defer cancel()
+	}
+	// An earlier phase may have made the files that a pattern matches.
+	phase.suite = phase.suite.WithLine(phase.target)
+	started := time.Now()
+	var report *result.Report
+	if phase.NeedsTests {
+		report = j.runTests(ctx, phase)
+		phase.Verdict = report.Verdict()
+	} else {
+		report = j.runCommand(ctx, phase)
+		_ = phase.streams.first.Exit(*report.ExitCode, time.Since(started))
+	}
+	phase.Counts, phase.Confidence, phase.Duration = report.Counts, report.Confidence, time.Since(started)
+	if len(report.Errors) > 0 {
+		phase.Reason = report.Errors[0].String()
+	} else if why := report.Explain(); phase.Verdict != result.VerdictPassed && len(why) > 0 {
+		phase.Reason = why[0]
+		if code := report.ExitCode; report.Format == "" && code != nil && *code != 0 {
+			phase.Reason = fmt.Sprintf("exited with code %d, and %s", *code, why[0])
+		}
+	}
+	return shareOf(phase.Name, phase.Verdict, report)
+}
+
+// shareOf readies a report for a sum, in which tests that pass elsewhere must not make up for it.
+func shareOf(name string, verdict result.Verdict, report *result.Report) *result.Report {
+	if verdict == result.VerdictUntrusted {
+		report.Reasons = report.Explain()
+	}
+	for i, reason := range report.Reasons {
+		report.Reasons[i] = name + ": " + reason
+	}
+	return report
+}
+
+func (j *job) runCommand(ctx context.Context, phase checkedPhase) *result.Report {
+	defer j.session.Board.Add(phase.Name).Done()
+	j.session.ShowPlan(phase.Name, []plan.Process{{Argv: phase.suite.Typed()}})
+	exit, err := phase.suite.Exec(ctx, passThrough{j.console})
+	code, failure := exitStopped, "was interrupted"
+	switch {
+	case err != nil:
+		code, failure = exitNotStarted, "failed: "+err.Error()
+	case exit.TimedOut:
+		failure = "timed out"
+	case exit.Code != nil:
+		code, failure = *exit.Code, fmt.Sprintf("exited with code %d", *exit.Code)
+	}
+	report := &result.Report{SummaryDetected: true, ExitCode: &code}
+	phase.Verdict = result.VerdictPassed
+	if code != 0 {
+		phase.Verdict, report.Errors = result.VerdictFailed, []result.RunError{{Message: phase.Name + " " + failure}}
+	}
+	return report
+}
+
+func (j *job) runTests(ctx context.Context, phase checkedPhase) *result.Report {
+	observer := func(stream *checkevents.Stream) func(result.Event) {
+		return func(event result.Event) {
+			phase.streams.write(stream, event)
+			_ = j.reporter.Event(event)
+		}
+	}
+	execution, err := j.session.Run(ctx, harness.Task{
+		Suite: phase.suite, Title: phase.Name, NameFailures: true, Review: demandPasses,
+		Options: harness.Options{
+			Jobs: j.Jobs, Runs: j.Runs, Console: passThrough{j.console}, Observe: observer(phase.streams.first),
+			Attached: func(call *harness.Call) func(result.Event) { return observer(phase.streams.open(call)) },
+		},
+	})
+	if err != nil {
+		execution = &harness.Execution{Report: &result.Report{Errors: []result.RunError{{Message: err.Error()}}}}
+	} else {
+		j.cleanups = append(j.cleanups, execution.Close)
+		j.recording.Captures = append(j.recording.Captures, execution.Recording.Captures...)
+	}
+	phase.streams.finish(execution)
+	return execution.Report
+}
+
+// demandPasses keeps the tests of one runner from making up for another that ran none.
+func demandPasses(execution *harness.Execution) {
+	for _, call := range execution.Calls {
+		if len(execution.Calls) > 1 && call.Report.Trusted() && call.Report.Verdict() == result.VerdictUntrusted {
+			call.Report.Reasons = []string{call.String() + ": " + call.Report.Explain()[0]}
+			execution.Report.Reasons = append(execution.Report.Reasons, call.Report.Reasons...)
+		}
+	}
+}

@@ -1,0 +1,111 @@
+package flaky
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"runparity/adapters/capture"
+	"runparity/adapters/result"
+	"runparity/adapters/view/terminal"
+	"runparity/harness"
+	"runparity/history"
+	"runparity/parity/compare"
+	"runparity/parity/stored"
+)
+
+// Rank lists the stored tests that both passed and failed under the same conditions, or only the one named.
+func Rank(session *harness.Session, filter history.Filter, only string) (*Result, error) {
+	past, err := session.ReadHistory()
+	if err != nil {
+		return nil, err
+	}
+	defer past.Close()
+	runs, err := past.List(filter)
+	if err != nil {
+		return nil, err
+	}
+	if !slices.ContainsFunc(runs, func(run *history.Run) bool { return run.Counts.Total() > 0 }) {
+		return nil, errors.New("no stored run has tests to rank: give a command, as in `runparity flaky -- pytest`")
+	}
+	flakes, err := past.Flaky(filter)
+	if err != nil {
+		return nil, err
+	}
+	if only != "" {
+		name, err := past.FindTest(only)
+		if err != nil {
+			return nil, err
+		}
+		flakes = slices.DeleteFunc(flakes, func(flake history.Flake) bool { return flake.TestName != name })
+	}
+	names := make([]history.TestName, len(flakes))
+	for i := range names {
+		names[i] = flakes[i].TestName
+	}
+	timelines, err := stored.Recent(past, names, filter)
+	found := &Result{StoredRuns: len(runs)}
+	for _, flake := range flakes {
+		found.Findings = append(found.Findings, findingOf(session, flake, timelines[flake.TestName]))
+	}
+	if len(flakes) == 0 && !history.AnyAlike(runs) {
+		found.Notes = append(found.Notes,
+			"no two runs share their sources, command and cell, so only a pass on retry could have shown: "+
+				"`runparity flaky -- CMD` repeats a suite, and logs need `history import --commit`")
+	}
+	return found, err
+}
+
+func findingOf(session *harness.Session, flake history.Flake, timeline history.Timeline) *Finding {
+	elsewhere := func(outcome history.Outcome) bool { return !slices.Contains(flake.Cells, outcome.Run.Cell) }
+	timeline = slices.DeleteFunc(timeline, elsewhere)
+	finding := &Finding{
+		Test: &result.Test{Name: flake.Name}, Kind: Random, Strip: timeline.Statuses(stored.StripLength),
+		Tally: Tally{Failures: flake.Failures, Runs: flake.Runs},
+	}
+	if flake.Suite != "" {
+		finding.Test.Suite = []string{flake.Suite}
+	}
+	messages := map[string]int{}
+	for _, outcome := range timeline {
+		if outcome.Status == result.Failed && outcome.Message != "" {
+			messages[compare.Mask(outcome.Message)]++
+		}
+	}
+	finding.Messages = ByFrequency(messages)
+	if flake.Retried > 0 {
+		finding.Notes = append(finding.Notes, "it passed on a retry in "+terminal.Count(flake.Retried, "run"))
+	}
+	if last := flake.LastFailure; last != nil {
+		finding.Cell = last.Cell
+		finding.Notes = append(finding.Notes, "its last failure: "+session.HistoryCommand("show", fmt.Sprint(last.ID)))
+		if slices.Contains(last.Command, "{files}") {
+			// The history has the files that ran, but not the patterns that chose them.
+			command := investigation(session.Root, finding.Test, last, "--files", "GLOB")
+			finding.Notes = append(finding.Notes, "with your GLOB, this looks into it: "+command)
+		} else if len(last.Command) > 0 {
+			finding.Reproduce = investigation(session.Root, finding.Test, last)
+		}
+	}
+	return finding
+}
+
+// investigation is the command that looks into a stored failure.
+func investigation(root string, test *result.Test, run *history.Run, flags ...string) string {
+	words := append([]string{harness.OwnName(), "flaky"}, flags...)
+	for _, axis := range capture.Axes() {
+		// The command is the variant's own, and a pipe is the default.
+		if value := run.Cell[axis]; slices.Contains(axis.Values(), value) && value != string(capture.Pipe) {
+			words = append(words, "--"+axis.String(), value)
+		}
+	}
+	// A part of a name will do, and a dash would begin a flag.
+	words = append(words, strings.TrimLeft(test.FullName(), "-"), "--")
+	// The run may come from another machine, so its folder is taken from this project's root.
+	here, _ := os.Getwd()
+	suite := harness.Suite{Command: run.Command, Dir: filepath.Join(root, filepath.FromSlash(run.Folder))}
+	return suite.TypedLine(here, words)
+}

@@ -1,0 +1,214 @@
+package flaky
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"runparity/adapters/capture"
+	"runparity/adapters/result"
+	"runparity/parity/compare"
+)
+
+// record is what the runs of the whole suite showed of one test.
+type record struct {
+	test     *result.Test
+	isError  bool // an error of the run, not a test
+	cells    map[capture.Cell]*Tally
+	messages map[string]int
+	strip    map[capture.Cell][]result.Status
+	before   map[capture.Cell][]*result.Test // the tests before it in a run where it failed
+}
+
+func (r *record) in(cell capture.Cell) Tally {
+	if tally := r.cells[cell]; tally != nil {
+		return *tally
+	}
+	return Tally{}
+}
+
+// mostRuns is how often it ran in the cell where it ran most.
+func (r *record) mostRuns() (most int) {
+	for _, tally := range r.cells {
+		most = max(most, tally.Runs)
+	}
+	return most
+}
+
+// observations follow every test through the runs of the whole suite.
+type observations struct {
+	records []*record
+	byKey   map[string][]*record
+	errors  map[string]*record
+	runs    map[capture.Cell]int
+	order   map[capture.Cell][]*result.Test // of the cell's last run
+	serial  []sequence                      // the runs that were not spread over processes on purpose
+}
+
+// sequence is the order of one run, and what failed in it.
+type sequence struct {
+	order  []*result.Test
+	failed []*record
+}
+
+func newObservations() *observations {
+	return &observations{
+		byKey: map[string][]*record{}, errors: map[string]*record{},
+		runs: map[capture.Cell]int{}, order: map[capture.Cell][]*result.Test{},
+	}
+}
+
+func (o *observations) add(cell capture.Cell, report *result.Report) {
+	o.runs[cell]++
+	var order []*result.Test
+	failed, parents := map[*record]bool{}, report.FailedParents()
+	for _, test := range report.Tests {
+		if test.Name == "" || test.IsFile() && test.Status == result.Failed || test.Status != result.Passed && test.Status != result.Failed {
+			continue
+		}
+		r := o.recordOf(test)
+		fails := test.Status == result.Failed && !parents[test]
+		if fails {
+			r.messages[message(test.Shape())]++
+			r.before[cell] = order
+		} else if test.Flaky {
+			r.messages["passed on a retry"]++
+			o.count(r, cell, true)
+		}
+		failed[r] = failed[r] || fails
+		order = append(order, r.test)
+	}
+	o.order[cell] = order
+	run := sequence{order: order}
+	for r, fails := range failed {
+		if o.count(r, cell, fails); fails {
+			run.failed = append(run.failed, r)
+		}
+	}
+	if cell.Mode() != capture.Multi {
+		o.serial = append(o.serial, run)
+	}
+	o.addErrors(cell, report)
+}
+
+func (o *observations) count(r *record, cell capture.Cell, failed bool) {
+	if r.cells[cell] == nil {
+		r.cells[cell] = &Tally{}
+	}
+	r.cells[cell].add(failed)
+	status := result.Passed
+	if failed {
+		status = result.Failed
+	}
+	r.strip[cell] = append(r.strip[cell], status)
+}
+
+// countAbsences counts the runs in which a failure was absent, for whatever is named only when it fails.
+func (o *observations) countAbsences(r *record, quiet bool) {
+	if !r.isError && !quiet {
+		return
+	}
+	for cell, runs := range o.runs {
+		for r.in(cell).Runs < runs {
+			o.count(r, cell, false)
+		}
+	}
+}
+
+// addErrors follows what fails a run without failing a named test.
+func (o *observations) addErrors(cell capture.Cell, report *result.Report) {
+	found := map[string]string{}
+	// An entry for a file is there only when the file fails, so its other runs have to be counted in.
+	unfinished := map[string]bool{}
+	for _, test := range report.Failures() {
+		if test.IsFile() {
+			found[test.File] = message(test.Shape())
+		}
+		if test.RawStatus() == result.Unfinished {
+			unfinished[""], unfinished[test.File] = true, true
+		}
+	}
+	for _, err := range report.Errors {
+		// A crash or a timeout within a test is that test's failure.
+		if !unfinished[err.File] {
+			found[cmp.Or(err.File, wholeRun)] = err.Message
+		}
+	}
+	if len(found) == 0 && len(unfinished) == 0 {
+		if trouble := unexplained(report); trouble != "" {
+			found[wholeRun] = trouble
+		}
+	}
+	for name, message := range found {
+		r := o.errors[name]
+		if r == nil {
+			r = o.newRecord(&result.Test{Name: name})
+			r.isError, o.errors[name] = true, r
+		}
+		r.messages[compare.Mask(message)]++
+		o.count(r, cell, true)
+	}
+}
+
+// unexplained says why a run is not green, if no failed test accounts for that.
+func unexplained(report *result.Report) string {
+	failures := report.Failures()
+	switch {
+	case slices.ContainsFunc(failures, (*result.Test).Panicked):
+		return ""
+	case !report.Trusted() || report.Verdict() == result.VerdictUntrusted:
+		return report.Explain()[0]
+	case report.Verdict() == result.VerdictFailed && !slices.ContainsFunc(failures, func(test *result.Test) bool { return test.Name != "" }):
+		return "a test that the output does not name failed"
+	default:
+		return ""
+	}
+}
+
+const wholeRun = "(the run as a whole)"
+
+func (o *observations) recordOf(test *result.Test) *record {
+	key := test.Key()
+	for _, r := range o.byKey[key] {
+		if r.test.File == "" || test.File == "" || result.SameFile(r.test.File, test.File) {
+			r.test.File = cmp.Or(r.test.File, test.File)
+			return r
+		}
+	}
+	own := *test
+	r := o.newRecord(&own)
+	o.byKey[key] = append(o.byKey[key], r)
+	return r
+}
+
+func (o *observations) sharesFile(test *result.Test) bool {
+	return slices.ContainsFunc(o.records, func(r *record) bool { return r.test != test && r.test.File == test.File })
+}
+
+func (o *observations) newRecord(test *result.Test) *record {
+	r := &record{
+		test: test, cells: map[capture.Cell]*Tally{}, messages: map[string]int{},
+		strip: map[capture.Cell][]result.Status{}, before: map[capture.Cell][]*result.Test{},
+	}
+	o.records = append(o.records, r)
+	return r
+}
+
+// message is what failures are grouped by.
+func message(shape result.Shape) string {
+	text := cmp.Or(shape.Message, shape.Trace, shape.Description)
+	// A runner shows values of several lines itself, as a diff.
+	short := !strings.Contains(shape.Expected+shape.Actual, "\n") || !strings.Contains(text, "\n")
+	if short && (!strings.Contains(text, shape.Expected) || !strings.Contains(text, shape.Actual)) {
+		text += "\nexpected " + shape.Expected + ", got " + shape.Actual
+	}
+	return strings.TrimSpace(compare.Mask(text))
+}
+
+// related reports whether one test is the other, or encloses it.
+func related(a, b *result.Test) bool {
+	encloses := func(outer, inner string) bool {
+		return strings.HasPrefix(inner, outer+"/") || strings.HasPrefix(inner, outer+"\x00")
+	}
+	return a == b || encloses(a.Key(), b.Key()) || encloses(b.Key(), a.Key())
+}

@@ -1,0 +1,159 @@
+package matrix
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+
+	"runparity/adapters/capture"
+	"runparity/adapters/result"
+	"runparity/history"
+	"runparity/parity/stored"
+)
+
+// storedRuns returns the cells of an earlier
+func (j *job) storedRuns(reference string) ([]*history.Run, error) {
+	past, err := j.session.ReadHistory()
+	if err != nil {
+		return nil, err
+	}
+	defer past.Close()
+	var tonight []int64
+	for _, cell := range j.matrix.Cells {
+		if cell.Run != 0 {
+			tonight = append(tonight, cell.Run)
+		}
+	}
+	return past.Baseline(reference, tonight...)
+}
+
+// chooseBaseline returns the runs of --baseline. It fails, before anything is run, if none could serve.
+func (j *job) chooseBaseline() ([]*history.Run, error) {
+	reference := j.Baseline
+	if reference == "" {
+		return nil, nil
+	}
+	earlier, err := j.storedRuns(reference)
+	// A nightly job names its own label from the first night on, and must get its baseline stored.
+	if errors.Is(err, history.ErrNoRun) && slices.Contains([]string{j.session.Label, j.From}, reference) {
+		j.matrix.Awaited = reference
+		return nil, nil
+	} else if err != nil {
+		return nil, err
+	}
+	// Only the first run shows whether the command has modes, so cells without one may yet fit.
+	asTyped := slices.ContainsFunc(earlier, func(run *history.Run) bool { return run.Cell.Mode() == capture.AsTyped })
+	mayFit := asTyped && !j.modesAsked() && j.From == ""
+	if _, err := j.pairWith(earlier); err != nil && !mayFit {
+		return nil, err
+	}
+	return earlier, nil
+}
+
+// pairWith finds each cell's run in the baseline.
+func (j *job) pairWith(earlier []*history.Run) (map[*Cell]*history.Run, error) {
+	chosen := map[*Cell]*history.Run{}
+	for _, cell := range j.matrix.Cells {
+		isSame := func(run *history.Run) bool { return slices.Equal(run.Command, j.suites[cell].Typed()) }
+		for _, run := range earlier {
+			// Suites can share a label, so the same command wins; a variant's command may have changed.
+			better := chosen[cell] == nil || isSame(run) && !isSame(chosen[cell])
+			if run.Cell == cell.Cell && run.Shard.Part() == j.Shard && better {
+				chosen[cell] = run
+			}
+		}
+		if chosen[cell] != nil && chosen[cell].ID == cell.Run {
+			return nil, errors.New("--from and --baseline name the same runs, which would prove nothing")
+		}
+	}
+	if len(chosen) == 0 && j.Shard.Count > 0 {
+		return nil, fmt.Errorf("the baseline %s has no run of this shard: import the shards, then use --from with --baseline",
+			j.Baseline)
+	} else if len(chosen) == 0 {
+		return nil, fmt.Errorf("the baseline %s has none of these cells: run the same matrix once with --label", j.Baseline)
+	}
+	return chosen, nil
+}
+
+// consultHistory compares with the baseline, and looks up the past of each test that differs.
+func (j *job) consultHistory(baseline []*history.Run) error {
+	if len(baseline) > 0 {
+		if err := j.compareWith(baseline); err != nil {
+			return err
+		}
+	}
+	// The results do not wait for what only adds to them.
+	err := j.addRecords()
+	if errors.Is(err, history.ErrLocked) {
+		j.matrix.Notes = append(j.matrix.Notes, "the history is locked, so known flakes are not marked")
+		return nil
+	}
+	return err
+}
+
+func (j *job) compareWith(runs []*history.Run) error {
+	baseline, err := j.pairWith(runs)
+	if err != nil {
+		return err
+	}
+	past, err := j.session.ReadHistory()
+	if err != nil {
+		return err
+	}
+	defer past.Close()
+	for _, cell := range j.matrix.Cells {
+		if run := baseline[cell]; run == nil {
+			j.matrix.Notes = append(j.matrix.Notes, "the baseline has no cell "+cell.String())
+		} else if cell.Report != nil {
+			earlier, err := past.Report(run)
+			if err != nil {
+				return err
+			}
+			j.matrix.AddBaseline(cell, run.ID, earlier)
+		}
+	}
+	return nil
+}
+
+func (j *job) addRecords() error {
+	m := j.matrix
+	var differing []*result.Test
+	for _, change := range m.Changes {
+		differing = append(differing, change.Test)
+	}
+	if m.Baseline != nil {
+		m.Baseline.Before = j.Baseline
+		for _, change := range m.Baseline.Changes {
+			differing = append(differing, cmp.Or(change.After, change.Before))
+		}
+	}
+	past, err := history.OpenToRead(j.session.HistoryPath(), history.Briefly)
+	if err != nil {
+		return err
+	}
+	defer past.Close()
+	m.Records, err = recordsOf(past, differing)
+	return err
+}
+
+func recordsOf(past *history.History, tests []*result.Test) (map[string]Record, error) {
+	named := map[history.TestName]*result.Test{}
+	var names []history.TestName
+	for _, test := range tests {
+		if test != nil && named[history.NameOf(test)] == nil {
+			named[history.NameOf(test)], names = test, append(names, history.NameOf(test))
+		}
+	}
+	timelines, err := stored.Recent(past, names, history.Filter{})
+	records := map[string]Record{}
+	for name, timeline := range timelines {
+		record := Record{Flaky: timeline.IsFlaky(), Runs: len(timeline), Failures: timeline.Failures()}
+		record.Strips = map[string][]result.Status{}
+		for _, inCell := range timeline.ByCell() {
+			record.Strips[inCell[0].Run.Cell.String()] = inCell.Statuses(stored.StripLength)
+		}
+		records[named[name].Key()] = record
+	}
+	return records, err
+}

@@ -1,0 +1,152 @@
+package matrix
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"golang.org/x/sync/errgroup"
+
+	"runparity/adapters/capture"
+	"runparity/harness"
+	"runparity/harness/runners/plan"
+	"runparity/parity/compare"
+)
+
+// Options say which cells to compare.
+type Options struct {
+	Suite harness.Suite
+	harness.Options
+	Grid     capture.Grid // the values that were asked for; any other axis gets all of its own
+	Variants []string     // NAME=CMD
+	Typed    bool         // the suite's command was given for this call, and is compared with a lone variant
+	From     string       // run nothing, and take the cells of this stored run or label
+	Baseline string       // an earlier run or label
+	Reruns   int          // of a cell that differs
+	Parallel int          // cells at once
+	Allowed  *compare.AllowList
+}
+
+// job fills a Matrix.
+type job struct {
+	Options
+	session *harness.Session
+	matrix  *Matrix
+	suites  map[*Cell]harness.Suite
+}
+
+// Run runs or loads every cell, and compares them with each other and with the baseline.
+func Run(ctx context.Context, session *harness.Session, options Options) (*Matrix, error) {
+	j := &job{Options: options, session: session, matrix: &Matrix{}, suites: map[*Cell]harness.Suite{}}
+	if err := session.CheckStorage(); err != nil {
+		return nil, err
+	}
+	layOut := j.layOut
+	if j.From != "" {
+		layOut = j.loadCells
+	}
+	if err := cmp.Or(layOut(), j.needTwoCells()); err != nil {
+		return nil, err
+	}
+	// Chosen first, since tonight's runs may get the same label.
+	baseline, err := j.chooseBaseline()
+	if err == nil && j.From == "" {
+		err = j.runAll(ctx)
+	}
+	if err == nil {
+		err = j.consultHistory(baseline)
+	}
+	if err != nil {
+		return nil, err
+	}
+	j.matrix.Allow(j.Allowed)
+	return j.matrix, nil
+}
+
+func (j *job) needTwoCells() error {
+	if len(j.matrix.Cells) < 2 && j.Baseline == "" {
+		return errors.New("one cell has nothing to be compared with: give a second mode, tty or variant, or a --baseline")
+	}
+	return nil
+}
+
+func (j *job) modesAsked() bool { return len(j.Grid[capture.ModeAxis]) > 0 }
+
+var errInterrupted = errors.New("interrupted: the cells that ran are stored, and nothing was compared")
+
+func (j *job) runAll(ctx context.Context) error {
+	cells := j.matrix.Cells
+	if !j.modesAsked() && j.suites[cells[0]].IsWrapper() {
+		// Only a run shows whether a known runner stands behind it.
+		j.runCell(ctx, cells[0], true)
+		if ctx.Err() != nil {
+			return errInterrupted
+		}
+		if err := j.needTwoCells(); err != nil {
+			return err
+		}
+		cells = j.matrix.Cells[1:]
+	}
+	for round := 0; round <= j.Reruns && (round == 0 || len(cells) > 0); round++ {
+		var running errgroup.Group
+		running.SetLimit(max(j.Parallel, 1))
+		for _, cell := range cells {
+			running.Go(func() error {
+				j.runCell(ctx, cell, false)
+				return ctx.Err()
+			})
+		}
+		if running.Wait() != nil {
+			return errInterrupted
+		}
+		j.matrix.Compare()
+		j.matrix.Allow(j.Allowed)
+		cells = j.matrix.Suspects()
+		// In a fixed order, a test that fails every other time would keep in step with the cells.
+		if round%2 == 0 {
+			slices.Reverse(cells)
+		}
+	}
+	return nil
+}
+
+func (j *job) runCell(ctx context.Context, cell *Cell, orAsTyped bool) {
+	if ctx.Err() != nil {
+		return
+	}
+	task := harness.Task{Suite: j.suites[cell], Options: j.Options.Options, Repeats: cell.Report != nil}
+	task.Cell, task.OrAsTyped = cell.Cell, orAsTyped
+	again := ""
+	if task.Repeats {
+		again = " again"
+	}
+	task.Review = func(execution *harness.Execution) {
+		if orAsTyped && execution.Modeless {
+			j.dropModes()
+		}
+		report := execution.Report
+		j.session.Board.Verdict(fmt.Sprintf("%s%s (%s)", cell, again, report.Counts), report.Verdict())
+		if execution.Unreadable() && !task.Repeats {
+			j.session.ShowLastWords(execution.Recording)
+		}
+		// A rerun is evidence of flakiness, but the first run stays the cell's baseline. An interrupted run is none.
+		execution.Partial = task.Repeats || ctx.Err() != nil
+	}
+	execution, err := j.session.Run(ctx, task)
+	if err != nil {
+		cell.Failure = err.Error()
+		j.session.Say("%s%s: %v", cell, again, err)
+		if plan.IsNoMode(err) {
+			cell.Failure += " (--mode leaves a mode out)"
+		}
+		return
+	}
+	defer execution.Close()
+	if task.Repeats {
+		cell.Reruns = append(cell.Reruns, execution.Report)
+	} else {
+		cell.Run, cell.Report = execution.ID, execution.Report
+	}
+}

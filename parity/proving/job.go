@@ -1,0 +1,185 @@
+package proving
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"runtime"
+	"slices"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+
+	"runparity/adapters/capture"
+	"runparity/adapters/external"
+	"runparity/adapters/formats/ctrf"
+	"runparity/adapters/reporters"
+	"runparity/adapters/result"
+	"runparity/adapters/secret"
+	"runparity/adapters/sys/target"
+	"runparity/fixtures/awkward"
+	"runparity/harness"
+	"runparity/parity/compare"
+	"runparity/parity/parsers"
+)
+
+// Options say which reporter to try, and how its output is judged.
+type Options struct {
+	Reporter string // a built-in name, exec:CMD or node:FILE
+	Parser   string // reads its output back; empty for the built-in readers
+	Runs     result.Runs
+	Baseline Baseline // also compare with golden files
+	Accept   bool     // write those first
+}
+
+// reporter shows one case through the reporter under test.
+type reporter func(context.Context, awkward.Case) (Trial, error)
+
+// Run puts a reporter through the awkward suite.
+func Run(ctx context.Context, session *harness.Session, options Options) (*compare.Comparison, error) {
+	secrets, reading := secretsBeyondCases(), external.Reading{Runs: options.Runs}
+	parser := parsers.Builtin(reading)
+	if line := options.Parser; line != "" && line != parsers.BuiltinName {
+		parser = parsers.Command{Line: line, Timeout: parsers.DefaultTimeout, Reading: reading, Secrets: secrets}.Parser()
+	}
+	trials, err := tryReporter(ctx, options.Reporter, secrets, parser)
+	if err != nil {
+		return nil, err
+	}
+	comparison, err := options.judge(trials)
+	if err != nil {
+		return nil, err
+	}
+	if options.Accept {
+		if err := options.Baseline.Accept(trials); err != nil {
+			return nil, err
+		}
+		session.Say("wrote %d golden files to %s", len(trials), options.Baseline)
+	}
+	if options.Baseline != "" {
+		golden, err := options.Baseline.Compare(trials)
+		if err != nil {
+			return nil, err
+		}
+		if comparison == nil {
+			comparison = golden
+		} else {
+			comparison.Changes, comparison.Masked = append(comparison.Changes, golden.Changes...), golden.Masked
+		}
+	}
+	comparison.After = options.Reporter
+	return comparison, nil
+}
+
+// secretsBeyondCases leaves out a value such as PASSWORD=catalogue that the cases hold too:
+// masked, it would look as if the reporter had mangled their text.
+func secretsBeyondCases() *secret.Masker {
+	var text strings.Builder
+	for _, one := range awkward.Cases() {
+		_ = ctrf.Write(&text, one.Report()) // a builder takes every write
+	}
+	return secret.New(slices.DeleteFunc(os.Environ(), func(variable string) bool {
+		return secret.New([]string{variable}).Mask(text.String()) != text.String()
+	}))
+}
+
+// judge returns nil where only a baseline can judge the output.
+func (o Options) judge(trials []Trial) (*compare.Comparison, error) {
+	comparison, err := Judge(trials)
+	name, ordinary, forPeople := o.Reporter, trials[0].Read, reporters.ForPeople(o.Reporter)
+	readsBack := err == nil && !forPeople
+	switch {
+	case o.Parser != "" && err != nil:
+		return nil, fmt.Errorf("%s: %w: see what --parser prints for it", name, err)
+	case o.Parser != "", readsBack && (o.Baseline == "" || MeantForPrograms(ordinary)):
+		return comparison, nil
+	case o.Baseline != "":
+		return nil, nil
+	case !forPeople && ordinary.Report.Format != "":
+		return nil, fmt.Errorf("%s: %w in %s: print each test_finished event, or add --parser CMD for another format",
+			name, err, ordinary.Report.Format)
+	default:
+		return nil, fmt.Errorf("%s prints no format that runparity reads: "+
+			"add --parser CMD to read it back, or --baseline DIR --accept to keep golden files", name)
+	}
+}
+
+// tryReporter starts with the ordinary case alone, so that a reporter that cannot run at all fails once.
+func tryReporter(ctx context.Context, name string, secrets *secret.Masker, parser parsers.Parser) ([]Trial, error) {
+	show, all, err := reporterNamed(name)
+	if err != nil {
+		return nil, err
+	}
+	trials := make([]Trial, len(all))
+	try := func(ctx context.Context, i int) (err error) {
+		trials[i], err = show(ctx, all[i])
+		if err == nil {
+			trials[i].Case, trials[i].Printed = all[i].Name, []byte(secrets.Mask(string(trials[i].Printed)))
+			if crash := trials[i].Crash; crash != nil {
+				crash.Stderr = secrets.Mask(crash.Stderr)
+			}
+			// No exit code is given: the output alone must tell a red run.
+			trials[i].Read, err = parser(ctx, all[i].Name, capture.Capture{Console: capture.Bytes(trials[i].Printed)})
+		}
+		if ctx.Err() != nil {
+			return errors.New("interrupted before every case had run")
+		}
+		return err
+	}
+	if err := try(ctx, 0); err != nil {
+		return nil, err
+	}
+	err = cmp.Or(crashOnOrdinaryRun(name, trials[0].Crash), crashOnOrdinaryRun("the parser", trials[0].Read.Crash))
+	if err != nil {
+		return nil, err
+	}
+	if len(bytes.TrimSpace(trials[0].Printed)) == 0 {
+		return nil, fmt.Errorf("nothing was proved: %s prints nothing on standard output", name)
+	}
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(runtime.NumCPU())
+	for i := 1; i < len(all); i++ {
+		group.Go(func() error { return try(ctx, i) })
+	}
+	return trials, group.Wait()
+}
+
+func crashOnOrdinaryRun(who string, crash *external.Crash) error {
+	if crash == nil {
+		return nil
+	}
+	what := strings.TrimSpace(crash.Reason + "\n" + crash.Stderr)
+	return fmt.Errorf("nothing was proved: on an ordinary run, %s %s", who, what)
+}
+
+func reporterNamed(name string) (reporter, []awkward.Case, error) {
+	if file, isNode := strings.CutPrefix(name, nodeReporterPrefix); isNode {
+		show, err := nodeReporter(file)
+		return show, slices.DeleteFunc(awkward.Cases(), func(one awkward.Case) bool { return !one.RunsInNode() }), err
+	}
+	targets, err := target.Parse([]string{name}, append(reporters.Names(), nodeReporterPrefix+"FILE"))
+	if err == nil && targets[0].File != "" {
+		err = fmt.Errorf("the output of the reporter under test is read, not saved: give just %s", targets[0].Name)
+	}
+	return replayThrough(name), awkward.Cases(), err
+}
+
+func replayThrough(name string) reporter {
+	return func(_ context.Context, one awkward.Case) (Trial, error) {
+		var stdout, stderr bytes.Buffer
+		set, err := reporters.Open([]string{name}, reporters.Setting{Stdout: &stdout, Stderr: &stderr})
+		if err != nil {
+			return Trial{}, err
+		}
+		trial := Trial{Truth: one.Report()}
+		var failure *reporters.Failure
+		if err := trial.Truth.Replay(set); errors.As(err, &failure) {
+			trial.Crash = &external.Crash{Reason: failure.Cause.Error(), Stderr: stderr.String()}
+		}
+		trial.Printed = stdout.Bytes()
+		return trial, nil
+	}
+}

@@ -1,0 +1,77 @@
+// Package stored is the jobs on stored runs: list, show, print raw, follow a test, import, export and prune.
+//
+// Package history holds the data and the queries. Each job here opens the session's history, asks it,
+// and returns a result that can be printed. Where several runs make up one night, the worst decides,
+// and a run that is left out but was red is named.
+package stored
+
+import (
+	"cmp"
+	"os"
+	"time"
+
+	"runparity/adapters/capture"
+	"runparity/adapters/result"
+	"runparity/harness"
+	"runparity/history"
+)
+
+// RunList is the runs that fit a filter, newest first.
+type RunList struct {
+	Runs  []ListedRun `json:"runs"`
+	shown int
+}
+
+// List returns the runs that fit the filter.
+func List(session *harness.Session, filter history.Filter) (*RunList, error) {
+	past, err := session.ReadHistory()
+	if err != nil {
+		return nil, err
+	}
+	defer past.Close()
+	runs, err := past.List(filter)
+	if err != nil {
+		return nil, err
+	}
+	if _, err := os.Stat(session.HistoryPath()); err != nil {
+		session.Say("there is no history at %s yet", session.HistoryPath())
+	}
+	return &RunList{listed(runs), cmp.Or(filter.Limit, runsShown)}, nil
+}
+
+// runsShown is how many runs people see unless they give a limit. JSON has them all.
+const runsShown = 20
+
+// ListedRun is a run as every history command prints it.
+type ListedRun struct {
+	ID       int64          `json:"id"`
+	Verdict  result.Verdict `json:"verdict"`
+	Label    string         `json:"label"` // unlike in Meta, also when empty
+	Counts   result.Counts  `json:"counts"`
+	CellName string         `json:"cell"`
+	Mode     capture.Mode   `json:"mode,omitempty"`
+	TTY      capture.TTY    `json:"tty,omitempty"`
+	Variant  string         `json:"variant,omitempty"`
+	history.Meta
+	Command       []string          `json:"command"`
+	Runner        string            `json:"runner,omitempty"`
+	RunnerVersion string            `json:"runnerVersion,omitempty"`
+	Env           map[string]string `json:"env,omitempty"`
+	Started       time.Time         `json:"started"`
+	DurationMS    int64             `json:"durationMs"`
+	cell          capture.Cell
+}
+
+func listed(runs []*history.Run) []ListedRun {
+	list := make([]ListedRun, len(runs))
+	for i, run := range runs {
+		list[i] = ListedRun{
+			ID: run.ID, Verdict: run.Verdict, Label: run.Label, Counts: run.Counts,
+			CellName: run.Cell.String(), Meta: run.Meta,
+			Mode: run.Cell.Mode(), TTY: run.Cell.TTY(), Variant: run.Cell[capture.VariantAxis], cell: run.Cell,
+			Command: run.Command, Runner: run.Runner, RunnerVersion: run.RunnerVersion, Env: run.Env,
+			Started: run.Started.UTC(), DurationMS: run.Duration.Milliseconds(),
+		}
+	}
+	return list
+}

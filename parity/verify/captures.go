@@ -1,0 +1,155 @@
+package verify
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+
+	"runparity/adapters/capture"
+	"runparity/adapters/view/terminal"
+	"runparity/harness"
+	"runparity/harness/runners/plan"
+	"runparity/history"
+	"runparity/parity/cases"
+	"runparity/parity/compare"
+)
+
+func (j *job) findCaptures() (err error) {
+	switch {
+	case j.Suite != nil:
+		return nil
+	case j.History > 0:
+		return j.loadCaptures()
+	case len(j.Paths) == 0:
+		return errors.New("there are no captures: give logs or folders, --history N, or a suite's command after --")
+	}
+	j.cases, err = cases.Find(j.Paths...)
+	if err == nil && len(j.cases) == 0 {
+		return fmt.Errorf("there are no captures in %s", strings.Join(j.Paths, ", "))
+	}
+	for _, one := range j.cases {
+		err = cmp.Or(err, refusePipe(one))
+	}
+	return err
+}
+
+// refusePipe refuses a capture such as <(gh run view --log): the second parser would find it drained.
+func refusePipe(one *cases.Case) error {
+	path := string(one.Capture.Console.(capture.File))
+	if info, err := os.Stat(path); err != nil || info.Mode().IsRegular() {
+		return err
+	}
+	return fmt.Errorf("%s can be read only once, and each parser needs it: save it to a file", path)
+}
+
+func (j *job) loadCaptures() error {
+	past, err := j.session.ReadHistory()
+	if err != nil {
+		return err
+	}
+	j.cleanups = append(j.cleanups, past.Close)
+	runs, err := past.List(history.Filter{Limit: j.History, Label: j.session.Label})
+	for _, run := range slices.Backward(runs) {
+		recording, err := past.Recording(run)
+		if err != nil {
+			return err
+		}
+		j.cases = append(j.cases, cases.Of(fmt.Sprint("run-", run.ID), recording)...)
+	}
+	if err == nil && len(j.cases) == 0 {
+		return errors.New("there are no captures: the history holds no such run (runparity run stores one)")
+	}
+	return err
+}
+
+// recordCaptures runs the suite in each cell that its runner has. One that has no modes runs as it is typed.
+func (j *job) recordCaptures(ctx context.Context) error {
+	if j.Suite == nil {
+		return nil
+	}
+	if err := cmp.Or(cases.Saver{Dir: j.Save}.Check(), j.session.CheckStorage()); err != nil {
+		return err
+	}
+	const ranAsTyped = "the command ran as typed, because "
+	cells := capture.FullGrid().Cells()
+	first, refusal := j.record(ctx, cells[0], true)
+	if first != nil {
+		cells = first.Cells()
+	}
+	if first != nil && first.Modeless {
+		j.notes = []string{ranAsTyped + "no known runner ran tests behind it"}
+	}
+	err := j.recordEach(ctx, cells[1:], refusal)
+	if plan.IsNoMode(err) && len(j.executions) == 0 {
+		j.notes = []string{ranAsTyped + err.Error()}
+		err = j.recordEach(ctx, capture.FullGrid().WithoutModes().Cells(), nil)
+	}
+	if plan.IsNoMode(err) {
+		return nil
+	}
+	return err
+}
+
+// recordEach goes on after a cell whose mode the runner lacks, and returns the last error.
+func (j *job) recordEach(ctx context.Context, cells []capture.Cell, err error) error {
+	for _, cell := range cells {
+		if err != nil && !plan.IsNoMode(err) {
+			break
+		}
+		_, err = j.record(ctx, cell, false)
+	}
+	return err
+}
+
+func (j *job) record(ctx context.Context, cell capture.Cell, orAsTyped bool) (*harness.Execution, error) {
+	task := harness.Task{Suite: *j.Suite, Options: j.Running}
+	task.Cell, task.Additions, task.OrAsTyped = cell, plan.AddSideOnly, orAsTyped
+	execution, err := j.session.Run(ctx, task)
+	if plan.IsNoMode(err) {
+		if note := "not all cells were recorded: " + err.Error(); !slices.Contains(j.notes, note) {
+			j.notes = append(j.notes, note)
+		}
+		return nil, err
+	} else if err != nil {
+		return nil, fmt.Errorf("the cell %s could not start: %w", cell, err)
+	}
+	j.executions, j.cleanups = append(j.executions, execution), append(j.cleanups, execution.Close)
+	for _, one := range cases.Of("", execution.Recording) {
+		one.Version = execution.Report.RunnerVersion
+		j.cases = append(j.cases, one)
+	}
+	return execution, ctx.Err()
+}
+
+// saveCaptures gives recorded and stored captures a folder each, in which accept can then write.
+func (j *job) saveCaptures() error {
+	onDisk := j.Suite == nil && j.History == 0
+	if j.Save == "" || len(j.cases) == 0 || onDisk {
+		return nil
+	}
+	for _, one := range j.cases {
+		if err := one.Write(j.Save); err != nil {
+			return err
+		}
+	}
+	j.session.Say("saved %s in %s", terminal.Count(len(j.cases), "capture"), j.Save)
+	return nil
+}
+
+// checkCells refuses a cell in which nobody saw a test: its runner did not get as far as running one.
+func (j *job) checkCells(comparison *compare.Comparison) error {
+	for _, execution := range j.executions {
+		cell, report := execution.Recording.Cell.String(), execution.Report
+		compared := func(one compare.Capture) bool { return one.Cell == cell && one.Empty == "" }
+		if report.Counts.Total() == 0 && report.Uncounted == 0 && !slices.ContainsFunc(comparison.Captures, compared) {
+			j.session.ShowLastWords(execution.Recording)
+			return fmt.Errorf("the cell %s ran no test that runparity or either parser can see, so nothing could be compared",
+				cell)
+		}
+	}
+	return nil
+}

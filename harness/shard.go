@@ -11,7 +11,8 @@ import (
 
 // list returns the runner's files, sorted so that every machine makes the same split, and their digest.
 func (r *recorder) list(ctx context.Context) (files []string, listing string, err error) {
-	if files, err = r.runner.Files(ctx, r.request); err != nil {
+	files, err = r.runner.Files(ctx, r.request)
+	if err != nil {
 		return nil, "", err
 	}
 	files = slices.Compact(slices.Sorted(slices.Values(files)))

@@ -52,7 +52,8 @@ func (s Suite) unexpanded(secrets *secret.Masker, words []string) []string {
 // secrets knows those of the suite's environment, and those that its command sets.
 func (s Suite) secrets() *secret.Masker {
 	secrets := secret.New(proc.Environ(nil))
-	secrets.Add(slices.DeleteFunc(slices.Concat(s.Env, s.Command), func(word string) bool { return !shell.IsAssignment(word) }))
+	setsNothing := func(word string) bool { return !shell.IsAssignment(word) }
+	secrets.Add(slices.DeleteFunc(slices.Concat(s.Env, s.Command), setsNothing))
 	return secrets
 }
 

@@ -20,8 +20,9 @@ var comparisonViews = append(
 // comparisonFlags are the flags that diff and verify share.
 func comparisonFlags(uses fileUses) []cli.Flag {
 	return []cli.Flag{
-		&cli.StringSliceFlag{Name: "allow", Usage: "let changes of `CLASS` keep parity, repeatable: fixed, regressed, changed, lost, invented"},
-		&cli.StringSliceFlag{Name: "ignore", Usage: "leave out a `PATH` of the JSON, such as meta.host or tests.*.stdout, or a field such as trace; repeatable"},
+		listFlag("allow", "let changes of `CLASS` keep parity, repeatable: fixed, regressed, changed, lost, invented"),
+		listFlag("ignore",
+			"leave out a `PATH` of the JSON, such as meta.host or tests.*.stdout, or a field such as trace; repeatable"),
 		&cli.StringFlag{Name: "key", Usage: "pair the items of JSON arrays by `FIELD`", DefaultText: "find one"},
 		comparisonViews.flag(uses),
 	}
@@ -30,7 +31,8 @@ func comparisonFlags(uses fileUses) []cli.Flag {
 func (a *app) diffCommand() *cli.Command {
 	return &cli.Command{
 		Name: "diff", Usage: "compare two reports, logs or stored runs, test by test", ArgsUsage: "BEFORE AFTER",
-		Description: `Each side is a file, a case folder, - for standard input, or a stored run: its number, last, last~N or a label.
+		Description: "Each side is a file, a case folder, - for standard input, " +
+			`or a stored run: its number, last, last~N or a label.
 
 Examples:
    runparity diff last~1 last

@@ -22,6 +22,22 @@ func init() {
 	cli.FlagStringer = func(flag cli.Flag) string { return repeated.ReplaceAllString(describe(flag), "\t") }
 }
 
+// textFlag takes one value, which check may refuse unless it is nil.
+func textFlag(name, usage string, check func(string) error) *cli.StringFlag {
+	return &cli.StringFlag{Name: name, Usage: usage, Validator: check}
+}
+
+func pathFlag(name, usage string) cli.Flag {
+	return &cli.StringFlag{Name: name, Usage: usage, TakesFile: true}
+}
+func listFlag(name, usage string) cli.Flag   { return &cli.StringSliceFlag{Name: name, Usage: usage} }
+func switchFlag(name, usage string) cli.Flag { return &cli.BoolFlag{Name: name, Usage: usage} }
+
+// countFlag takes a number from 1. With a usual value of 0 it has no default.
+func countFlag(name string, usual int, usage string) *cli.IntFlag {
+	return &cli.IntFlag{Name: name, Usage: usage, Value: usual, HideDefault: usual == 0, Validator: atLeastOne}
+}
+
 func dbFlag() cli.Flag {
 	return &cli.StringFlag{
 		Name: "db", Sources: cli.EnvVars("RUNPARITY_DB"), TakesFile: true,
@@ -30,20 +46,15 @@ func dbFlag() cli.Flag {
 }
 
 func formatFlag() cli.Flag {
-	return &cli.StringFlag{
-		Name: "format", Usage: "read the output as `NAME` and detect nothing (see: runparity formats)",
-		Validator: adapters.CheckFormat,
-	}
+	return textFlag("format", "read the output as `NAME` and detect nothing (see: runparity formats)", adapters.CheckFormat)
 }
 
 func runsFlag() cli.Flag {
-	return &cli.StringFlag{
-		Name: "runs", Usage: "where one output holds the same tests twice, `WHICH` runs count: last or all",
-		Validator: func(word string) error {
-			_, err := result.ParseRuns(word)
-			return err
-		},
+	check := func(word string) error {
+		_, err := result.ParseRuns(word)
+		return err
 	}
+	return textFlag("runs", "where one output holds the same tests twice, `WHICH` runs count: last or all", check)
 }
 
 func runsOf(cmd *cli.Command) result.Runs { return result.Runs(cmd.String("runs")) }
@@ -59,12 +70,15 @@ func formatsOf(cmd *cli.Command) []string {
 // runnerFlags are the flags of every command that starts a runner.
 func runnerFlags(more ...cli.Flag) []cli.Flag {
 	return slices.Concat(more, []cli.Flag{
-		&cli.StringSliceFlag{Name: "files", Usage: "the test files of a runner that is not known, as a `GLOB`; the command needs a {files} argument"},
-		&cli.StringFlag{Name: "timeout", Usage: "end a run that takes longer than `DURATION`, such as 90s or 10m", Validator: checkDuration},
-		&cli.IntFlag{Name: "jobs", Aliases: []string{"j"}, Usage: "run `N` processes at once", DefaultText: "one a CPU", Validator: atLeastOne},
-		&cli.StringFlag{Name: "label", Usage: "store the runs under `NAME`, by which later commands can find them", Validator: history.CheckLabel},
+		listFlag("files", "the test files of a runner that is not known, as a `GLOB`; the command needs a {files} argument"),
+		textFlag("timeout", "end a run that takes longer than `DURATION`, such as 90s or 10m", checkDuration),
+		&cli.IntFlag{
+			Name: "jobs", Aliases: []string{"j"}, Usage: "run `N` processes at once",
+			DefaultText: "one a CPU", Validator: atLeastOne,
+		},
+		textFlag("label", "store the runs under `NAME`, by which later commands can find them", history.CheckLabel),
 		formatFlag(), runsFlag(),
-		&cli.StringFlag{Name: "save", TakesFile: true, Usage: "also write each capture as a case folder in `DIR`"},
+		pathFlag("save", "also write each capture as a case folder in `DIR`"),
 	})
 }
 
@@ -115,7 +129,7 @@ func ago(text string) time.Time {
 }
 
 func shardFlag() cli.Flag {
-	return &cli.StringFlag{Name: "shard", Usage: "run only part `I/N` of the test files"}
+	return textFlag("shard", "run only part `I/N` of the test files", nil)
 }
 
 // given returns the value of a flag, or nil if it was not given.

@@ -18,16 +18,17 @@ var investigationFlags = append(axisFlags(), "suite", "repeat", "limit", "timeou
 
 func (a *app) flakyCommand() *cli.Command {
 	return &cli.Command{
-		Name: "flaky", Usage: "find out why tests fail only sometimes; with no command, rank the history", ArgsUsage: "[TEST] [-- CMD...]",
+		Name: "flaky", Usage: "find out why tests fail only sometimes; with no command, rank the history",
+		ArgsUsage: "[TEST] [-- CMD...]",
 		Description: `Examples:
    runparity flaky -- pytest
    runparity flaky --repeat 30 test_checkout -- pytest tests/test_cart.py
    runparity flaky --since 14d`,
 		Flags: runnerFlags(append(cellFlags(),
-			&cli.IntFlag{Name: "repeat", Value: 10, Validator: atLeastOne, Usage: "run the whole suite `N` times"},
-			&cli.StringFlag{Name: "suite", Usage: "investigate the suite `NAME` of runparity.toml"},
-			&cli.IntFlag{Name: "limit", Value: 20, Validator: atLeastOne, Usage: "run at most `N` suspects alone"},
-			&cli.StringFlag{Name: "since", Usage: "rank only runs younger than `AGE`, such as 14d", Validator: checkAge},
+			countFlag("repeat", 10, "run the whole suite `N` times"),
+			textFlag("suite", "investigate the suite `NAME` of runparity.toml", nil),
+			countFlag("limit", 20, "run at most `N` suspects alone"),
+			textFlag("since", "rank only runs younger than `AGE`, such as 14d", checkAge),
 			flakyViews.flag(noFiles),
 		)...),
 		Action: a.interruptible(a.flaky),

@@ -24,7 +24,8 @@ var (
 func (a *app) historyCommand() *cli.Command {
 	command := &cli.Command{
 		Name: "history", Usage: "list, show, move and prune the stored runs",
-		Description: `With no command, lists the runs. A RUN is its number, last, last~N, or a label, which means its newest run.
+		Description: "With no command, lists the runs. " +
+			`A RUN is its number, last, last~N, or a label, which means its newest run.
 
 Examples:
    runparity history --label nightly --limit 5
@@ -80,13 +81,18 @@ func (a *app) listRuns(_ context.Context, cmd *cli.Command) error {
 
 // filterFlags are read by filterOf. They are local, since not every history command takes them.
 func filterFlags() []cli.Flag {
-	return []cli.Flag{
-		&cli.StringFlag{Name: "label", Local: true, Usage: "only runs with the label `NAME`"},
-		&cli.StringFlag{Name: "commit", Local: true, Usage: "only runs of the commit that starts with `SHA`"},
-		&cli.StringFlag{Name: "verdict", Local: true, Usage: "only runs that are `passed`, failed or untrusted", Validator: checkVerdict},
-		&cli.StringFlag{Name: "since", Local: true, Usage: "only runs younger than `AGE`, such as 12h or 7d", Validator: checkAge},
-		&cli.IntFlag{Name: "limit", Local: true, Aliases: []string{"n"}, Usage: "only the last `N`", HideDefault: true, Validator: atLeastOne},
+	var flags []cli.Flag
+	for _, flag := range []*cli.StringFlag{
+		textFlag("label", "only runs with the label `NAME`", nil),
+		textFlag("commit", "only runs of the commit that starts with `SHA`", nil),
+		textFlag("verdict", "only runs that are `passed`, failed or untrusted", checkVerdict),
+		textFlag("since", "only runs younger than `AGE`, such as 12h or 7d", checkAge),
+	} {
+		flag.Local, flags = true, append(flags, flag)
 	}
+	limit := countFlag("limit", 0, "only the last `N`")
+	limit.Local, limit.Aliases = true, []string{"n"}
+	return append(flags, limit)
 }
 
 func filterOf(cmd *cli.Command) history.Filter {
@@ -97,7 +103,8 @@ func filterOf(cmd *cli.Command) history.Filter {
 }
 
 func checkVerdict(word string) error {
-	if !slices.Contains([]result.Verdict{result.VerdictPassed, result.VerdictFailed, result.VerdictUntrusted}, result.Verdict(word)) {
+	verdicts := []result.Verdict{result.VerdictPassed, result.VerdictFailed, result.VerdictUntrusted}
+	if !slices.Contains(verdicts, result.Verdict(word)) {
 		return fmt.Errorf("unknown verdict %q: use passed, failed or untrusted", word)
 	}
 	return nil

@@ -26,11 +26,11 @@ Examples:
    runparity history import --gate shards/*.bundle
    runparity history import --label nightly --commit "$GITHUB_SHA" junit.xml`,
 		Flags: []cli.Flag{
-			&cli.StringFlag{Name: "label", Usage: "store the runs under `NAME`", Validator: history.CheckLabel},
-			&cli.StringFlag{Name: "commit", Usage: "the logs come from the commit `SHA`; flakes show only among runs of one commit"},
-			&cli.StringFlag{Name: "variant", Usage: "the logs come from the variant `NAME`, such as macos"},
+			textFlag("label", "store the runs under `NAME`", history.CheckLabel),
+			textFlag("commit", "the logs come from the commit `SHA`; flakes show only among runs of one commit", nil),
+			textFlag("variant", "the logs come from the variant `NAME`, such as macos", nil),
 			&cli.IntFlag{Name: "exit-code", Usage: "the logs' runner exited with `N`", DefaultText: "unknown"},
-			&cli.BoolFlag{Name: "gate", Usage: "exit 1 if a run in the files failed, or else 3 if one is untrusted or lacks a shard"},
+			switchFlag("gate", "exit 1 if a run in the files failed, or else 3 if one is untrusted or lacks a shard"),
 			formatFlag(), runsFlag(), importViews.flag(a.inputOperands),
 		},
 		Action: a.importRuns,
@@ -97,11 +97,11 @@ Examples:
    runparity history prune --older-than 30d
    runparity history prune --max-size 500MB --labelled --dry-run`,
 		Flags: []cli.Flag{
-			&cli.StringFlag{Name: "older-than", Usage: "drop runs older than `AGE`, such as 12h, 30d or 8w", Validator: checkAge},
-			&cli.StringFlag{Name: "max-size", Usage: "drop runs until the history is at most `SIZE`, such as 500MB"},
-			&cli.BoolFlag{Name: "labelled", Usage: "drop labelled runs too, but keep each label's baseline: its newest run in each cell"},
-			&cli.BoolFlag{Name: "baselines", Usage: "drop even the labels' baselines"},
-			&cli.BoolFlag{Name: "dry-run", Usage: "say what would be dropped, and change nothing"},
+			textFlag("older-than", "drop runs older than `AGE`, such as 12h, 30d or 8w", checkAge),
+			textFlag("max-size", "drop runs until the history is at most `SIZE`, such as 500MB", nil),
+			switchFlag("labelled", "drop labelled runs too, but keep each label's baseline: its newest run in each cell"),
+			switchFlag("baselines", "drop even the labels' baselines"),
+			switchFlag("dry-run", "say what would be dropped, and change nothing"),
 			pruneViews.flag(noFiles),
 		},
 		Action: a.pruneRuns,

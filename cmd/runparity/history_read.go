@@ -23,7 +23,7 @@ Examples:
    runparity history show 7 --save captures`,
 		Flags: []cli.Flag{
 			reporterFlag(reporters.Names(), noFiles),
-			&cli.StringFlag{Name: "save", TakesFile: true, Usage: "also write each capture as a case folder in `DIR`"},
+			pathFlag("save", "also write each capture as a case folder in `DIR`"),
 		},
 		Action: a.showRun,
 	}
@@ -82,9 +82,9 @@ Examples:
    runparity history raw 7 --test price-1.2
    runparity history raw 7 --capture 2 --side`,
 		Flags: []cli.Flag{
-			&cli.StringFlag{Name: "capture", Usage: "only the capture with this `NUMBER` or name"},
-			&cli.StringFlag{Name: "test", Usage: "only the captures that hold the test `NAME`"},
-			&cli.BoolFlag{Name: "side", Usage: "print the runner's native report, not its console"},
+			textFlag("capture", "only the capture with this `NUMBER` or name", nil),
+			textFlag("test", "only the captures that hold the test `NAME`", nil),
+			switchFlag("side", "print the runner's native report, not its console"),
 			rawViews.flag(noFiles),
 		},
 		Action: a.printRaw,

@@ -15,17 +15,18 @@ var matrixViews = pageViews(pages.Matrix, pages.MatrixJSON)
 
 func (a *app) matrixCommand() *cli.Command {
 	return &cli.Command{
-		Name: "matrix", Usage: "run a suite in every cell, and say which test differs and why", ArgsUsage: "[SUITE | -- CMD...]",
+		Name: "matrix", Usage: "run a suite in every cell, and say which test differs and why",
+		ArgsUsage: "[SUITE | -- CMD...]",
 		Description: `Examples:
    runparity matrix -- node --test
    runparity matrix --variant old='node22 --test' --variant new='node25 --test'
    runparity matrix --label nightly --baseline nightly -r html=matrix.html unit`,
 		Flags: runnerFlags(append(gridFlags(),
-			&cli.StringSliceFlag{Name: "variant", Usage: "run `NAME=CMD` in place of the suite's command, repeatable"},
-			&cli.StringFlag{Name: "baseline", Usage: "also compare each cell with the same cell of an earlier `RUN` or label"},
-			&cli.StringFlag{Name: "from", Usage: "run nothing, and compare the stored cells of a `RUN` or label"},
+			listFlag("variant", "run `NAME=CMD` in place of the suite's command, repeatable"),
+			textFlag("baseline", "also compare each cell with the same cell of an earlier `RUN` or label", nil),
+			textFlag("from", "run nothing, and compare the stored cells of a `RUN` or label", nil),
 			&cli.UintFlag{Name: "reruns", Value: 3, Usage: "run a differing cell `N` more times before blaming an axis"},
-			&cli.IntFlag{Name: "parallel", Value: 1, Validator: atLeastOne, Usage: "run `N` cells at once, if they can share a folder"},
+			countFlag("parallel", 1, "run `N` cells at once, if they can share a folder"),
 			shardFlag(),
 			matrixViews.flag(variantFiles),
 		)...),

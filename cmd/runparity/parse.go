@@ -24,7 +24,7 @@ func (a *app) parseCommand() *cli.Command {
 		Flags: []cli.Flag{
 			formatFlag(), runsFlag(),
 			&cli.IntFlag{Name: "exit-code", Usage: "the runner exited with `N`", DefaultText: "unknown"},
-			&cli.BoolFlag{Name: "follow", Usage: "show a file live while another process writes it, until its runs have ended"},
+			switchFlag("follow", "show a file live while another process writes it, until its runs have ended"),
 			reporterFlag(reporters.Names(), a.caseOperands),
 		},
 		Action: a.parse,

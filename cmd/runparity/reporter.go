@@ -12,8 +12,10 @@ import (
 
 func (a *app) reporterCommand() *cli.Command {
 	return &cli.Command{
-		Name: "reporter", Usage: "put a reporter through an awkward suite, and check what its output means", ArgsUsage: "REPORTER",
-		Description: `REPORTER is a built-in name; exec:CMD, a program that reads check-events on stdin; or node:FILE, a reporter of node --test.
+		Name: "reporter", Usage: "put a reporter through an awkward suite, and check what its output means",
+		ArgsUsage: "REPORTER",
+		Description: "REPORTER is a built-in name; " +
+			`exec:CMD, a program that reads check-events on stdin; or node:FILE, a reporter of node --test.
 
 Examples:
    runparity reporter node:./my-tap.mjs
@@ -21,8 +23,8 @@ Examples:
    runparity reporter --baseline golden --accept exec:./pretty`,
 		Flags: []cli.Flag{
 			&cli.StringFlag{Name: "parser", Usage: "read the output back with `CMD`", DefaultText: "the built-in readers"},
-			&cli.StringFlag{Name: "baseline", TakesFile: true, Usage: "also compare the output, times masked, with the golden files in `DIR`"},
-			&cli.BoolFlag{Name: "accept", Usage: "write the golden files of --baseline"},
+			pathFlag("baseline", "also compare the output, times masked, with the golden files in `DIR`"),
+			switchFlag("accept", "write the golden files of --baseline"),
 			runsFlag(), comparisonViews.flag(a.reporterFiles),
 		},
 		Action: a.interruptible(a.reporter),

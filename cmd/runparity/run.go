@@ -20,10 +20,12 @@ Examples:
    runparity run --mode multi --tty pty -- tclsh tests/all.tcl
    runparity run --mode multi --files 't/*.sh' -- ./run-tests {files}`,
 		Flags: runnerFlags(append(cellFlags(),
-			&cli.IntFlag{Name: "repeat", Value: 1, Validator: atLeastOne, Usage: "run the suite `N` times; a test that fails once has failed"},
-			&cli.BoolFlag{Name: "until-failure", Usage: "end --repeat at the first run that does not pass"},
-			&cli.UintFlag{Name: "retries", Usage: "run failed tests again up to `N` times; one that then passes is marked flaky"},
-			&cli.BoolFlag{Name: "failed", Usage: "run only the tests that failed in the last run of this command"},
+			countFlag("repeat", 1, "run the suite `N` times; a test that fails once has failed"),
+			switchFlag("until-failure", "end --repeat at the first run that does not pass"),
+			&cli.UintFlag{
+				Name: "retries", Usage: "run failed tests again up to `N` times; one that then passes is marked flaky",
+			},
+			switchFlag("failed", "run only the tests that failed in the last run of this command"),
 			shardFlag(),
 			reporterFlag(reporters.Names(), noFiles),
 		)...),

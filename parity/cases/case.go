@@ -1,5 +1,8 @@
 // Package cases keeps a capture as a folder: output.log, the side file,
 // capture.json and expect.json.
+//
+// Find takes folders of such cases and loose logs alike. Write never replaces a folder, and gives a case
+// with no truth runparity's own reading as a draft, which is no witness until someone approves it.
 package cases
 
 import (

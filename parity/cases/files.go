@@ -16,7 +16,8 @@ func Files(location string) []string {
 	if err != nil {
 		return logFiles(location)
 	}
-	if entries = slices.DeleteFunc(entries, isAside); isCase(entries) {
+	entries = slices.DeleteFunc(entries, isAside)
+	if isCase(entries) {
 		return CaseFiles(location)
 	}
 	var files []string
@@ -34,7 +35,8 @@ func Files(location string) []string {
 func logFiles(log string) []string {
 	folder, name := filepath.Dir(log), filepath.Base(log)
 	witness := strings.TrimSuffix(name, filepath.Ext(name)) + ".witness."
-	files := filesIn(folder, func(other string) bool { return other == name+truth.Suffix || strings.HasPrefix(other, witness) })
+	belongs := func(other string) bool { return other == name+truth.Suffix || strings.HasPrefix(other, witness) }
+	files := filesIn(folder, belongs)
 	if isOutput(name) {
 		files = append(files, CaseFiles(folder)...)
 	}

@@ -92,7 +92,8 @@ func (f *finder) addFolder(folder, name string) error {
 
 func isAside(entry fs.DirEntry) bool {
 	name := entry.Name()
-	return strings.HasPrefix(name, ".") || strings.HasSuffix(name, "~") || strings.EqualFold(path.Ext(name), ".md") || name == "README"
+	isProse := strings.EqualFold(path.Ext(name), ".md") || name == "README"
+	return isProse || strings.HasPrefix(name, ".") || strings.HasSuffix(name, "~")
 }
 
 // isCase does not take a folder of logs for a case because one of them is called output.log.

@@ -62,7 +62,8 @@ func isFile(path string) bool {
 }
 
 func (c *Case) readTruth() (err error) {
-	if c.Expect, err = truth.Load(c.TruthPath()); errors.Is(err, fs.ErrNotExist) {
+	c.Expect, err = truth.Load(c.TruthPath())
+	if errors.Is(err, fs.ErrNotExist) {
 		return nil
 	} else if err != nil {
 		return err
@@ -86,7 +87,8 @@ func (c *Case) readManifest() error {
 	err = json.Unmarshal(text, &saved)
 	switch {
 	case saved.Version > manifestVersion:
-		return fmt.Errorf("%s: a newer runparity saved it (version %d, and this one reads up to %d): upgrade", path, saved.Version, manifestVersion)
+		return fmt.Errorf("%s: a newer runparity saved it (version %d, and this one reads up to %d): upgrade",
+			path, saved.Version, manifestVersion)
 	case err != nil:
 		return fmt.Errorf("%s is no valid %s: %w", path, manifestFile, err)
 	case saved.Version < 1:

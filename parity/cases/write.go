@@ -25,11 +25,10 @@ import (
 func (c *Case) Write(parent string) error {
 	folder, err := claim(parent, folderName(c.Name))
 	if err == nil {
-		if err = c.fill(folder); err != nil {
-			_ = os.RemoveAll(folder) // half a capture would read as a run that was cut short
-		}
+		err = c.fill(folder)
 	}
 	if err != nil {
+		_ = os.RemoveAll(folder) // half a capture would read as a run that was cut short
 		return fmt.Errorf("cannot save the capture %s: %w", c.Name, err)
 	}
 	c.Folder = folder
@@ -42,8 +41,10 @@ func claim(parent, name string) (string, error) {
 	}
 	for n := 1; ; n++ {
 		folder := filepath.Join(parent, numbered(name, n))
-		if err := os.Mkdir(folder, 0o755); !errors.Is(err, fs.ErrExist) {
-			return folder, err
+		if err := os.Mkdir(folder, 0o755); err == nil {
+			return folder, nil
+		} else if !errors.Is(err, fs.ErrExist) {
+			return "", err
 		}
 	}
 }
@@ -51,7 +52,8 @@ func claim(parent, name string) (string, error) {
 func (c *Case) fill(folder string) (err error) {
 	process, expect := c.Capture, c.Expect
 	if expect == nil {
-		if expect, err = c.draft(); err != nil {
+		expect, err = c.draft()
+		if err != nil {
 			return err
 		}
 	}

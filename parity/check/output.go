@@ -89,7 +89,7 @@ func removeIfThere(path string) error {
 func createOutputs(events, report string) error {
 	folder := filepath.Dir(report)
 	if err := os.Mkdir(folder, 0o755); err == nil {
-		_ = os.WriteFile(filepath.Join(folder, ".gitignore"), []byte("*\n"), 0o644) // a courtesy; the next write shows any real fault
+		_ = os.WriteFile(filepath.Join(folder, ".gitignore"), []byte("*\n"), 0o644) // the next write shows any fault
 	} else if !errors.Is(err, fs.ErrExist) {
 		return err
 	}

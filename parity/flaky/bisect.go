@@ -80,7 +80,8 @@ func (b *bisection) resembles(ctx context.Context, before []*result.Test, known 
 
 // run adds one run to a tally. After an error it starts no more.
 func (b *bisection) run(ctx context.Context, before []*result.Test, tally *Tally) bool {
-	if b.runs++; b.err == nil && b.runs > maxBisection {
+	b.runs++
+	if b.err == nil && b.runs > maxBisection {
 		b.err = fmt.Errorf("the bisection was given up after %d runs", maxBisection)
 	}
 	if b.err == nil {
@@ -115,7 +116,7 @@ func minimise(head, middle, tail []*result.Test, shows func([]*result.Test) bool
 	return slices.Concat(left, minimise(slices.Concat(head, left), right, tail, shows))
 }
 
-// selectable drops the candidates that run with the suspect anyway, and keeps one test a file where only files can be picked.
+// selectable drops what runs with the suspect anyway, and keeps one test a file where only files can be picked.
 func (d *diagnosis) selectable(candidates []*result.Test) []*result.Test {
 	suspect := d.finding.Test
 	seen, files := map[*result.Test]bool{}, map[string]bool{suspect.File: true, "": true}

@@ -18,7 +18,7 @@ const confirmingRuns = 6
 
 const maxRunsAlone = 20
 
-// Other tests are suspected when the suite fails so much more often than the test alone that chance would do it this rarely.
+// Other tests are suspected when chance would set the suite this rarely so far above the test alone.
 const suspicious = 0.1
 
 // Cells are blamed for a test that also fails by chance when chance would set them apart this rarely.
@@ -27,7 +27,7 @@ const convincing = 0.001
 // errDidNotRun says that a selection of tests did not run the suspect.
 var errDidNotRun = errors.New("it did not run when selected")
 
-// diagnosis is the diagnosis of one suspect.
+// diagnosis finds the kind of one suspect.
 type diagnosis struct {
 	*Lab
 	suspect   *record
@@ -71,7 +71,9 @@ func (d *diagnosis) certainOnlyInSomeCells() bool {
 	for _, cell := range d.cellsWhere(Tally.passed) {
 		others = others.plus(d.suspect.in(cell))
 	}
-	return d.finding.Kind != Order && home.always() && others.mixed() && !d.elsewhere.always() && home.chanceOfLead(others) < convincing
+	byChanceElsewhere := others.mixed() && !d.elsewhere.always()
+	certainAtHome := home.always() && home.chanceOfLead(others) < convincing
+	return d.finding.Kind != Order && certainAtHome && byChanceElsewhere
 }
 
 // conclude fills in the finding from all runs of the suite, also those made later for other suspects.
@@ -87,13 +89,15 @@ func (d *diagnosis) conclude() *Finding {
 	for _, cell := range d.cells {
 		f.Cells = append(f.Cells, CellTally{cell, suspect.in(cell)})
 	}
-	f.ByFile = d.ByFile && f.Trial.Tests != nil && slices.ContainsFunc(slices.Concat(f.Polluters, f.Needs), d.seen.sharesFile)
+	culprits := slices.Concat(f.Polluters, f.Needs)
+	f.ByFile = d.ByFile && f.Trial.Tests != nil && slices.ContainsFunc(culprits, d.seen.sharesFile)
 	switch f.Kind {
 	case Mode:
 		f.Cause = d.cause()
 	case Random:
 		if d.passedOnlyAtFirst() {
-			f.Notes = append(f.Notes, "it passed in the first run and never again: look for something that a run leaves behind, such as a file")
+			f.Notes = append(f.Notes,
+				"it passed in the first run and never again: look for something that a run leaves behind, such as a file")
 		}
 		f.Repeats = f.runsToSee()
 		if f.Trial.Tests != nil {
@@ -101,8 +105,9 @@ func (d *diagnosis) conclude() *Finding {
 		}
 	}
 	// A command that is pasted into a terminal has to be told to use a pipe.
-	onTerminal := capture.CellOf(f.Trial.Cell.Mode(), capture.PTY)
-	f.NeedsPipe = f.Trial.Cell.TTY() == capture.Pipe && (suspect.in(onTerminal).never() || strings.Contains(f.Cause, string(capture.Pipe)))
+	onTerminal := f.Trial.Cell.With(capture.TTYAxis, string(capture.PTY))
+	onlyOnPipe := suspect.in(onTerminal).never() || strings.Contains(f.Cause, string(capture.Pipe))
+	f.NeedsPipe = f.Trial.Cell.TTY() == capture.Pipe && onlyOnPipe
 	return f
 }
 
@@ -126,7 +131,8 @@ func (d *diagnosis) findHome(ctx context.Context) error {
 				home = cell
 			}
 		}
-		if d.finding.Cell = home; d.seen.runs[home] >= d.Repeat {
+		d.finding.Cell = home
+		if d.seen.runs[home] >= d.Repeat {
 			return nil
 		}
 		runs := d.Repeat
@@ -157,7 +163,7 @@ func (d *diagnosis) kindFromSuite() Kind {
 	}
 }
 
-// cause names the axes behind a mode failure. The command as typed is one of the modes, so it adds nothing where they ran.
+// cause names the axes behind a mode failure. The command as typed is one of the modes, so it adds nothing to them.
 func (d *diagnosis) cause() string {
 	failing, passing := d.cellsWhere(Tally.always), d.cellsWhere(Tally.passed)
 	typed := func(cell capture.Cell) bool { return cell.Mode() == capture.AsTyped }
@@ -205,7 +211,9 @@ func (d *diagnosis) isolate(ctx context.Context) error {
 }
 
 // alone runs the suspect by itself up to so many times, or until enough is seen.
-func (d *diagnosis) alone(ctx context.Context, cell capture.Cell, runs int, enough func(Tally) bool) (tally Tally, err error) {
+func (d *diagnosis) alone(ctx context.Context, cell capture.Cell, runs int, enough func(Tally) bool) (Tally, error) {
+	var tally Tally
+	var err error
 	for err == nil && tally.Runs < runs && !enough(tally) {
 		err = d.trial(ctx, cell, nil, &tally)
 	}

@@ -61,7 +61,8 @@ func (l *Lab) Investigate(ctx context.Context) (*Result, error) {
 		if at < 0 {
 			break
 		}
-		if diagnosed[watched[at]], err = l.diagnose(ctx, watched[at], len(diagnosed) < l.Limit); err != nil {
+		diagnosed[watched[at]], err = l.diagnose(ctx, watched[at], len(diagnosed) < l.Limit)
+		if err != nil {
 			return nil, err
 		}
 		watched, _ = l.watched()
@@ -72,7 +73,8 @@ func (l *Lab) Investigate(ctx context.Context) (*Result, error) {
 		}
 	}
 	slices.SortStableFunc(found.Findings, func(a, b *Finding) int {
-		return cmp.Or(slices.Index(Kinds, a.Kind)-slices.Index(Kinds, b.Kind), strings.Compare(a.Test.FullName(), b.Test.FullName()))
+		return cmp.Or(slices.Index(Kinds, a.Kind)-slices.Index(Kinds, b.Kind),
+			strings.Compare(a.Test.FullName(), b.Test.FullName()))
 	})
 	l.countClean(found, slices.DeleteFunc(slices.Clone(watched), func(r *record) bool { return r.isError }))
 	for _, cell := range l.cells {
@@ -91,7 +93,8 @@ func (l *Lab) countClean(found *Result, tests []*record) {
 		}
 	}
 	if rarest != nil && found.CleanRuns < l.Repeat {
-		found.Notes = append(found.Notes, fmt.Sprintf("not every run got to every test: %q ran least often", rarest.test.FullName()))
+		found.Notes = append(found.Notes,
+			fmt.Sprintf("not every run got to every test: %q ran least often", rarest.test.FullName()))
 	}
 }
 

@@ -63,7 +63,8 @@ func (o *observations) add(cell capture.Cell, report *result.Report) {
 	var order []*result.Test
 	failed, parents := map[*record]bool{}, report.FailedParents()
 	for _, test := range report.Tests {
-		if test.Name == "" || test.IsFile() && test.Status == result.Failed || test.Status != result.Passed && test.Status != result.Failed {
+		ran := test.Status == result.Passed || test.Status == result.Failed && !test.IsFile()
+		if test.Name == "" || !ran {
 			continue
 		}
 		r := o.recordOf(test)
@@ -81,7 +82,8 @@ func (o *observations) add(cell capture.Cell, report *result.Report) {
 	o.order[cell] = order
 	run := sequence{order: order}
 	for r, fails := range failed {
-		if o.count(r, cell, fails); fails {
+		o.count(r, cell, fails)
+		if fails {
 			run.failed = append(run.failed, r)
 		}
 	}
@@ -152,13 +154,13 @@ func (o *observations) addErrors(cell capture.Cell, report *result.Report) {
 
 // unexplained says why a run is not green, if no failed test accounts for that.
 func unexplained(report *result.Report) string {
-	failures := report.Failures()
+	failures, isNamed := report.Failures(), func(test *result.Test) bool { return test.Name != "" }
 	switch {
 	case slices.ContainsFunc(failures, (*result.Test).Panicked):
 		return ""
 	case !report.Trusted() || report.Verdict() == result.VerdictUntrusted:
 		return report.Explain()[0]
-	case report.Verdict() == result.VerdictFailed && !slices.ContainsFunc(failures, func(test *result.Test) bool { return test.Name != "" }):
+	case report.Verdict() == result.VerdictFailed && !slices.ContainsFunc(failures, isNamed):
 		return "a test that the output does not name failed"
 	default:
 		return ""

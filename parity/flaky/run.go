@@ -39,7 +39,8 @@ func Investigate(ctx context.Context, session *harness.Session, options Options)
 	bar := session.Board.Add("flaky")
 	defer bar.Done()
 	j := &job{Options: options, session: session, shown: map[capture.Cell]bool{}}
-	j.lab = &Lab{Run: j.run, Cells: []capture.Cell{j.Cell}, Repeat: j.Repeat, Only: j.Only, Limit: j.Limit, Working: bar.Doing}
+	j.lab = &Lab{Run: j.run, Cells: []capture.Cell{j.Cell}, Repeat: j.Repeat, Only: j.Only, Limit: j.Limit}
+	j.lab.Working = bar.Doing
 	found, err := j.lab.Investigate(ctx)
 	if err != nil {
 		return nil, err

@@ -9,7 +9,8 @@ type Tally struct {
 }
 
 func (t *Tally) add(failed bool) {
-	if t.Runs++; failed {
+	t.Runs++
+	if failed {
 		t.Failures++
 	}
 }
@@ -30,7 +31,7 @@ func (t Tally) passes() int { return t.Runs - t.Failures }
 // inverted counts passes in place of failures.
 func (t Tally) inverted() Tally { return Tally{t.passes(), t.Runs} }
 
-// chanceOfLead is how often two series with the same rate put t at least this far above other: Fisher's exact test, one-sided.
+// chanceOfLead is how often equal rates put t at least this far above other: Fisher's exact test, one-sided.
 func (t Tally) chanceOfLead(other Tally) float64 {
 	failures, chance := t.Failures+other.Failures, 0.0
 	for own := t.Failures; own <= min(t.Runs, failures); own++ {

@@ -83,26 +83,26 @@ func (c Command) Parser() Parser {
 	}
 }
 
-func (c Command) run(ctx context.Context, argv []string, name string, process capture.Capture) (*external.Output, error) {
-	file, release, err := openAsFile(process.Console)
+func (c Command) run(ctx context.Context, argv []string, name string, input capture.Capture) (*external.Output, error) {
+	file, release, err := openAsFile(input.Console)
 	if err != nil {
 		return nil, err
 	}
 	defer release()
 	// A parser that prints both runs is read as the capture itself would be.
-	c.Reading.Runs = adapters.OptionsFor(process, c.Reading.Runs).Runs
+	c.Reading.Runs = adapters.OptionsFor(input, c.Reading.Runs).Runs
 	code := ""
-	if process.Exit.Code != nil {
-		code = strconv.Itoa(*process.Exit.Code)
+	if input.Exit.Code != nil {
+		code = strconv.Itoa(*input.Exit.Code)
 	}
 	ctx, cancel := context.WithTimeout(ctx, c.Timeout)
 	defer cancel()
 	var stdout limitedBuffer
 	var stderr bothEnds
 	maskedOut, maskedErr := c.Secrets.Writer(&stdout), c.Secrets.Writer(&stderr)
+	env := []string{"RUNPARITY_CAPTURE=" + name, "RUNPARITY_EXIT_CODE=" + code, fileVariable + "=" + file.Name()}
 	exit, err := proc.Run(ctx, proc.Spec{
-		Argv: argv, Dir: c.Dir, Stdin: file, Output: maskedOut, Stderr: maskedErr,
-		Env: append([]string{"RUNPARITY_CAPTURE=" + name, "RUNPARITY_EXIT_CODE=" + code, fileVariable + "=" + file.Name()}, c.Env...),
+		Argv: argv, Dir: c.Dir, Stdin: file, Output: maskedOut, Stderr: maskedErr, Env: append(env, c.Env...),
 	})
 	err = cmp.Or(err, maskedOut.Close(), maskedErr.Close())
 	output, reason := external.NoResult(), ""
@@ -174,7 +174,8 @@ func openAsFile(blob capture.Blob) (*os.File, func(), error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	if err = capture.Copy(file, blob); err == nil {
+	err = capture.Copy(file, blob)
+	if err == nil {
 		_, err = file.Seek(0, io.SeekStart)
 	}
 	if err != nil {

@@ -22,7 +22,8 @@ func withFile(line string) string {
 	done := uint(0)
 	var printed []*syntax.Word
 	syntax.Walk(file, func(node syntax.Node) bool {
-		if call, isCall := node.(*syntax.CallExpr); isCall && len(call.Args) > 0 && slices.Contains([]string{"echo", "printf"}, call.Args[0].Lit()) {
+		call, isCall := node.(*syntax.CallExpr)
+		if isCall && len(call.Args) > 0 && slices.Contains([]string{"echo", "printf"}, call.Args[0].Lit()) {
 			printed = call.Args // echo '{}' prints an empty map
 		}
 		word, isWord := node.(*syntax.Word)

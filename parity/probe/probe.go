@@ -136,9 +136,11 @@ func (p Prober) describe(clean, altered *external.Output) *Fault {
 		{"with another status", resultChanged, func(c compare.Change) bool { return c.After != nil && c.Differences == nil }},
 		{"with another shape", shapeChanged, func(c compare.Change) bool { return c.After != nil }},
 	} {
-		if found := slices.DeleteFunc(slices.Clone(changes), func(c compare.Change) bool { return !kind.has(c) }); len(found) > 0 {
+		found := slices.DeleteFunc(slices.Clone(changes), func(c compare.Change) bool { return !kind.has(c) })
+		if len(found) > 0 {
 			return &Fault{
-				Kind: kind.name, Gravity: kind.gravity, Text: terminal.Count(len(found), "test") + " " + kind.name, Example: example(found[0]),
+				Kind: kind.name, Gravity: kind.gravity,
+				Text: terminal.Count(len(found), "test") + " " + kind.name, Example: example(found[0]),
 			}
 		}
 	}
@@ -156,14 +158,16 @@ func example(change compare.Change) string {
 			shared++
 		}
 		from := max(0, shared-10)
-		return strings.TrimSpace(fmt.Sprintf("%s %s: %.30q becomes %.30q", change.Name, first.Field, first.Before[from:], first.After[from:]))
+		return strings.TrimSpace(fmt.Sprintf("%s %s: %.30q becomes %.30q",
+			change.Name, first.Field, first.Before[from:], first.After[from:]))
 	default:
 		return fmt.Sprintf("such as %q", change.Name)
 	}
 }
 
 func crashFault(crash *external.Crash) *Fault {
-	return &Fault{Kind: "crash", Gravity: crashed, Text: "the parser " + crash.Reason, Example: crash.LastWords(), Hung: crash.Hung}
+	text := "the parser " + crash.Reason
+	return &Fault{Kind: "crash", Gravity: crashed, Text: text, Example: crash.LastWords(), Hung: crash.Hung}
 }
 
 // TryAppend puts a red run after a green one.
@@ -177,9 +181,10 @@ func (p Prober) TryAppend(ctx context.Context, green, red Original) (*Fault, err
 		return nil, err
 	}
 	fault := &Fault{Kind: "not red", Gravity: testsLost, Text: "a red run after a green one is not red"}
+	fault.Example = "after " + green.Name
 	if output.Crash != nil {
 		fault = crashFault(output.Crash)
-	} else if fault.Example = "after " + green.Name; output.Verdict() == result.VerdictPassed {
+	} else if output.Verdict() == result.VerdictPassed {
 		fault.Kind, fault.Gravity, fault.Text = "green", turnedGreen, "a red run after a green one is green"
 	}
 	fault.Perturbation, fault.Altered = Append, altered
@@ -214,5 +219,6 @@ var opensXML = regexp.MustCompile(`^\s*<[?\w]`)
 // isDocument reports whether the capture is a report file, which no terminal colours and no CI stamps.
 func isDocument(console []byte) bool {
 	console = bytes.TrimPrefix(console, bom)
-	return opensXML.Match(console) || jsontext.Value(console).IsValid(jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
+	return opensXML.Match(console) ||
+		jsontext.Value(console).IsValid(jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
 }

@@ -27,11 +27,12 @@ func (p Prober) truncate(ctx context.Context, original Original) (*Fault, error)
 			continue
 		}
 		fault := &Fault{
-			Perturbation: Truncate, Kind: "stays green", Gravity: testsLost, Text: "a run that is cut short is green", Altered: left,
-			Example: fmt.Sprintf("cut after line %d: %s", bytes.Count(left, []byte("\n")), output.Report.Counts),
+			Perturbation: Truncate, Kind: "stays green", Gravity: testsLost, Text: "a run that is cut short is green",
+			Altered: left, Example: fmt.Sprintf("cut after line %d: %s", bytes.Count(left, []byte("\n")), output.Report.Counts),
 		}
 		if clean.Verdict() != result.VerdictPassed {
-			fault.Kind, fault.Gravity, fault.Text = "green", turnedGreen, fmt.Sprintf("a %s run turns green when it is cut short", clean.Verdict())
+			fault.Kind, fault.Gravity = "green", turnedGreen
+			fault.Text = fmt.Sprintf("a %s run turns green when it is cut short", clean.Verdict())
 		}
 		return fault, nil
 	}
@@ -43,7 +44,8 @@ func (p Prober) truncate(ctx context.Context, original Original) (*Fault, error)
 func isCompleteRun(original Original, end int) bool {
 	left, whole := ownReading(original.Console[:end]), original.Clean.Report
 	cutsTests := whole.Counts.Failed > 0 || len(whole.Tests) > len(left.Tests)
-	return left.Verdict() == result.VerdictPassed && (!original.Clean.Own || !cutsTests || ownReading(original.Console[end:]).Format != "")
+	unproved := original.Clean.Own && cutsTests
+	return left.Verdict() == result.VerdictPassed && (!unproved || ownReading(original.Console[end:]).Format != "")
 }
 
 // cuts returns ends of lines: just before the first failure is named, evenly spread, and before the last line.

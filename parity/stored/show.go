@@ -67,7 +67,8 @@ func replay(session *harness.Session, past *history.History, run *history.Run, s
 func verdictOfNight(session *harness.Session, run *history.Run, others []*history.Run) result.Verdict {
 	night := slices.Concat([]*history.Run{run}, others)
 	// The reruns of a shard are never merged.
-	at := slices.IndexFunc(night, func(one *history.Run) bool { return one.Shard.Count > 0 && (one == run || !one.Partial) })
+	isUnmerged := func(one *history.Run) bool { return one.Shard.Count > 0 && (one == run || !one.Partial) }
+	at := slices.IndexFunc(night, isUnmerged)
 	if at < 0 {
 		return worstOf(night)
 	}

@@ -22,8 +22,8 @@ func (j *job) accept(comparison *compare.Comparison, results []*external.Output)
 			continue
 		}
 		if red := comparison.Captures[i].RedBy; red != "" && output.Verdict() == result.VerdictPassed {
-			j.session.Say("%s was not accepted: the result is green, but the run failed, says %s; if that is wrong, write %s yourself",
-				one.Name, red, one.TruthPath())
+			j.session.Say("%s was not accepted: the result is green, but the run failed, says %s; "+
+				"if that is wrong, write %s yourself", one.Name, red, one.TruthPath())
 			continue
 		}
 		expect := cmp.Or(one.Expect, &truth.Expect{

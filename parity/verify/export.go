@@ -17,7 +17,7 @@ import (
 
 const loadFromHere = "make it load from the current folder, as PYTHONPATH=. or PYTHONPATH=src does"
 
-// exportCheck runs BEFORE's parser on one capture while files of its export are withheld, to see where its code is from.
+// exportCheck runs BEFORE's parser on one capture with files of its export withheld, to see where its code is from.
 type exportCheck struct {
 	*side
 	capture *cases.Case

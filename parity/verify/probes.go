@@ -50,7 +50,7 @@ type probed struct {
 	tooLarge   bool
 }
 
-// probe adds AFTER's findings to the comparison, one for each perturbation, and returns their examples in the same order.
+// probe adds AFTER's findings to the comparison, one for each perturbation, and returns their examples in that order.
 func (r *replay) probe(ctx context.Context, c *compare.Comparison) ([]example, error) {
 	var replays atomic.Int64
 	prober := probe.Prober{Parser: r.after, Key: r.key, Count: func() { replays.Add(1) }}
@@ -67,7 +67,8 @@ func (r *replay) probe(ctx context.Context, c *compare.Comparison) ([]example, e
 		c.Notes = append(c.Notes, "append was not probed: it needs a green and a red console capture")
 	}
 	if n := len(slices.DeleteFunc(slices.Clone(all), func(p probed) bool { return !p.tooLarge })); n > 0 {
-		c.Notes = append(c.Notes, fmt.Sprintf("not probed: %s over %s", terminal.Count(n, "capture"), humanize.IBytes(maxAltered)))
+		c.Notes = append(c.Notes,
+			fmt.Sprintf("not probed: %s over %s", terminal.Count(n, "capture"), humanize.IBytes(maxAltered)))
 	}
 	c.Probed = int(replays.Load())
 	var examples []example
@@ -89,7 +90,8 @@ func original(ctx context.Context, prober probe.Prober, one *cases.Case) (probe.
 
 func (p *probed) try(ctx context.Context, prober probe.Prober, one *cases.Case) error {
 	whole, err := original(ctx, prober, one)
-	if p.tooLarge = errors.Is(err, errTooLarge); p.tooLarge {
+	if errors.Is(err, errTooLarge) {
+		p.tooLarge = true
 		return nil
 	} else if err != nil {
 		return err
@@ -158,7 +160,8 @@ func gather(perturbation string, all []probed) (compare.Finding, example) {
 		return compare.Finding{}, example{}
 	}
 	slices.SortStableFunc(examples, func(a, b example) int { return b.fault.Gravity - a.fault.Gravity })
-	finding := compare.Finding{Perturbation: perturbation, Finding: examples[0].fault.Text, Example: examples[0].fault.Example}
+	worst := examples[0].fault
+	finding := compare.Finding{Perturbation: perturbation, Finding: worst.Text, Example: worst.Example}
 	for _, found := range examples {
 		finding.Captures = append(finding.Captures, found.on.Name)
 	}

@@ -72,8 +72,8 @@ func (r *replay) compare(ctx context.Context) (*compare.Comparison, error) {
 	}
 	if first := slices.Index(needRuns, true); first >= 0 {
 		n := len(slices.DeleteFunc(needRuns, func(needs bool) bool { return !needs }))
-		whole.Notes = append(whole.Notes, fmt.Sprintf(
-			"the same tests ran twice in %s, such as %s, so they have no witness: say which count with --runs last or --runs all",
+		whole.Notes = append(whole.Notes, fmt.Sprintf("the same tests ran twice in %s, such as %s, "+
+			"so they have no witness: say which count with --runs last or --runs all",
 			terminal.Count(n, "capture"), r.cases[first].Name))
 	}
 	return whole, nil
@@ -119,6 +119,16 @@ type readings struct {
 	needsRuns     bool   // it holds the same tests twice, and nothing says which count
 }
 
+// witness returns that of a source, or nil.
+func (got readings) witness(source compare.Source) *compare.Witness {
+	for _, witness := range got.witnesses {
+		if witness.Source == source {
+			return witness
+		}
+	}
+	return nil
+}
+
 func (r *replay) read(ctx context.Context, one *cases.Case) (got readings, err error) {
 	got.before = external.NoResult()
 	if r.before != nil {
@@ -150,12 +160,13 @@ func (r *replay) discountRemark(ctx context.Context, one *cases.Case, got *readi
 }
 
 func (r *replay) judge(one *cases.Case, got readings) *compare.Comparison {
-	options := compare.Options{Capture: one.Name, Cell: one.Cell.String(), Witnesses: got.witnesses, Key: r.key, KnownIDs: r.knownIDs[one]}
+	options := compare.Options{Capture: one.Name, Cell: one.Cell.String(), Witnesses: got.witnesses, Key: r.key}
+	options.KnownIDs = r.knownIDs[one]
 	if r.before != nil {
 		return compare.Outputs(got.before, got.after, options)
 	}
-	if at := slices.IndexFunc(got.witnesses, func(w *compare.Witness) bool { return w.Source == compare.Approved }); at >= 0 {
-		return compare.Golden(got.witnesses[at], got.after, options)
+	if approved := got.witness(compare.Approved); approved != nil {
+		return compare.Golden(approved, got.after, options)
 	}
 	return compare.Alone(got.after, options)
 }

@@ -39,9 +39,11 @@ func (r *replay) shrink(ctx context.Context, dir string, c *compare.Comparison, 
 	}
 	broken := brokenChanges(c)
 	if r.before == nil && len(broken) > 0 {
-		c.Notes, broken = append(c.Notes, "differences from "+truth.FileName+" were not shrunk: it is the truth of the whole capture only"), nil
+		note := "differences from " + truth.FileName + " were not shrunk: it is the truth of the whole capture only"
+		c.Notes, broken = append(c.Notes, note), nil
 	} else if len(broken) > maxShrunk {
-		c.Notes, broken = append(c.Notes, fmt.Sprintf("only the first %d of %d breaks were shrunk", maxShrunk, len(broken))), broken[:maxShrunk]
+		c.Notes = append(c.Notes, fmt.Sprintf("only the first %d of %d breaks were shrunk", maxShrunk, len(broken)))
+		broken = broken[:maxShrunk]
 	}
 	for _, change := range broken {
 		one := r.cases[slices.IndexFunc(r.cases, func(one *cases.Case) bool { return one.Name == change.Capture })]
@@ -52,7 +54,8 @@ func (r *replay) shrink(ctx context.Context, dir string, c *compare.Comparison, 
 	}
 	failures := make([]error, len(jobs))
 	err := r.each(ctx, len(jobs), func(ctx context.Context, i int) error {
-		if failures[i] = jobs[i](ctx); errors.Is(failures[i], errTooLarge) {
+		failures[i] = jobs[i](ctx)
+		if errors.Is(failures[i], errTooLarge) {
 			return nil
 		}
 		return failures[i]
@@ -74,7 +77,8 @@ func brokenChanges(c *compare.Comparison) []*compare.Change {
 	seen := map[string]bool{}
 	for i := range c.Changes {
 		change := &c.Changes[i]
-		if key := signature(*change); change.Breaks() && !seen[key] && (change.Crash != nil && !change.Crash.Hung || !crashed[change.Capture]) {
+		shrinkable := change.Crash != nil && !change.Crash.Hung || !crashed[change.Capture]
+		if key := signature(*change); change.Breaks() && shrinkable && !seen[key] {
 			broken, seen[key] = append(broken, change), true
 		}
 	}
@@ -83,7 +87,7 @@ func brokenChanges(c *compare.Comparison) []*compare.Change {
 
 // signature is equal for changes that are the same fault.
 func signature(change compare.Change) string {
-	parts := append([]string{string(change.Class), change.Name, change.ReplacedBy, fmt.Sprint(change.FalseGreen)}, change.Fields()...)
+	parts := append(change.Fields(), string(change.Class), change.Name, change.ReplacedBy, fmt.Sprint(change.FalseGreen))
 	for _, test := range []*result.Test{change.Before, change.After} {
 		if test != nil {
 			parts = append(parts, compare.StatusWord(test))
@@ -118,9 +122,8 @@ func (r *replay) shrinkChange(ctx context.Context, dir string, one *cases.Case, 
 		return err == nil && own.Verdict() == result.VerdictFailed
 	}
 	keepRed := change.FalseGreen && isRed(console)
-	shows := func(got readings) bool {
-		return slices.ContainsFunc(r.judge(one, got).Changes, func(other compare.Change) bool { return signature(other) == signature(change) })
-	}
+	isSame := func(other compare.Change) bool { return signature(other) == signature(change) }
+	shows := func(got readings) bool { return slices.ContainsFunc(r.judge(one, got).Changes, isSame) }
 	console, err = probe.Shrink(console, func(candidate []byte) (bool, error) {
 		if keepRed && !isRed(candidate) {
 			return false, nil
@@ -139,17 +142,18 @@ func (r *replay) shrinkChange(ctx context.Context, dir string, one *cases.Case, 
 	if err != nil {
 		return "", err
 	}
-	if at := slices.IndexFunc(whole.witnesses, func(w *compare.Witness) bool { return w.Source == change.Witness }); at >= 0 && !shows(got) {
+	if witness := whole.witness(change.Witness); witness != nil && !shows(got) {
 		// The few lines are no whole run, so the witness's word goes with them.
 		small.Expect = &truth.Expect{
 			Truth: fmt.Sprintf("What %s says of these tests in %s.", change.Witness, one.Name), ExitCode: one.Capture.Exit.Code,
-			Tests: whole.witnesses[at].Excerpt(got.before.Report, got.after.Report),
+			Tests: witness.Excerpt(got.before.Report, got.after.Report),
 		}
 		if change.FalseGreen {
-			small.Expect.Verdict = whole.witnesses[at].Verdict
+			small.Expect.Verdict = witness.Verdict
 		}
 	}
-	if small.Name = string(change.Class) + "-" + change.Name; change.Name == "" {
+	small.Name = string(change.Class) + "-" + change.Name
+	if change.Name == "" {
 		small.Name += strings.Join(change.Fields(), "-")
 	}
 	err = small.Write(dir)
@@ -177,7 +181,8 @@ func (r *replay) shrinkFinding(ctx context.Context, dir string, found example) (
 			whole, altered = part, fault.Altered
 			return true, err
 		}
-		if _, err = shows(whole.Console); err == nil {
+		_, err = shows(whole.Console)
+		if err == nil {
 			_, err = probe.Shrink(whole.Console, shows)
 		}
 		return whole, err
@@ -188,7 +193,8 @@ func (r *replay) shrinkFinding(ctx context.Context, dir string, found example) (
 		if err != nil {
 			return "", err
 		}
-		green, err := shrink(found.green, func(part probe.Original) (*probe.Fault, error) { return prober.TryAppend(ctx, part, red) })
+		try = func(part probe.Original) (*probe.Fault, error) { return prober.TryAppend(ctx, part, red) }
+		green, err := shrink(found.green, try)
 		if err == nil {
 			err = excerpt(found.green, name+"-green", green.Console).Write(dir)
 		}

@@ -60,12 +60,14 @@ func (c *Config) AllowList(commandName string, classes ...string) (*compare.Allo
 		if entry.Expires != nil {
 			allowance.Expires = entry.Expires.AsTime(time.UTC)
 		}
+		onlyForVerify := entry.Probe.name != "" || entry.Capture != ""
 		switch {
 		case strings.TrimSpace(entry.Reason) == "":
 			return nil, fmt.Errorf("%s: [[allow]] number %d needs a reason", FileName, i+1)
 		case allowance.String() == "":
-			return nil, fmt.Errorf("%s: [[allow]] number %d would allow everything: give it a test, class, field, capture, cell or probe", FileName, i+1)
-		case entry.Command.name == commandName, entry.Command.name == "" && (entry.Probe.name == "" && entry.Capture == "" || commandName == "verify"):
+			return nil, fmt.Errorf("%s: [[allow]] number %d would allow everything: "+
+				"give it a test, class, field, capture, cell or probe", FileName, i+1)
+		case entry.Command.name == commandName, entry.Command.name == "" && (!onlyForVerify || commandName == "verify"):
 			allowances = append(allowances, allowance)
 		}
 	}

@@ -115,7 +115,8 @@ func explain(invalid *toml.DecodeError) string {
 		return text
 	}
 	wanted := map[string]string{
-		"string": "text in quotes", "[]string": `a list such as ["a", "b"]`, "int": "a whole number", "toml.LocalDate": "a date such as 2030-06-30",
+		"string": "text in quotes", "[]string": `a list such as ["a", "b"]`, "int": "a whole number",
+		"toml.LocalDate": "a date such as 2030-06-30",
 	}
 	return fmt.Sprintf("this key takes %s, and no %s", cmp.Or(wanted[found[2]], "a table"), found[1])
 }

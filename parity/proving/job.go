@@ -22,6 +22,7 @@ import (
 	"runparity/adapters/sys/target"
 	"runparity/fixtures/awkward"
 	"runparity/harness"
+	"runparity/harness/runners"
 	"runparity/parity/compare"
 	"runparity/parity/parsers"
 )
@@ -156,15 +157,29 @@ func crashOnOrdinaryRun(who string, crash *external.Crash) error {
 }
 
 func reporterNamed(name string) (reporter, []awkward.Case, error) {
-	if file, isNode := strings.CutPrefix(name, nodeReporterPrefix); isNode {
-		show, err := nodeReporter(file)
-		return show, slices.DeleteFunc(awkward.Cases(), func(one awkward.Case) bool { return !one.RunsInNode() }), err
+	if own, err := runners.ReporterNamed(name); err != nil {
+		return nil, nil, err
+	} else if own != nil {
+		return underRunner(own), awkward.CasesFor(own.Runner), nil
 	}
-	targets, err := target.Parse([]string{name}, append(reporters.Names(), nodeReporterPrefix+"FILE"))
+	targets, err := target.Parse([]string{name}, append(reporters.Names(), runners.ReporterForms()...))
 	if err == nil && targets[0].File != "" {
 		err = fmt.Errorf("the output of the reporter under test is read, not saved: give just %s", targets[0].Name)
 	}
 	return replayThrough(name), awkward.Cases(), err
+}
+
+// underRunner runs each case under a real runner, whose side reporter tells the truth.
+func underRunner(own *runners.Reporter) reporter {
+	return func(ctx context.Context, one awkward.Case) (Trial, error) {
+		files, err := one.Files(own.Runner)
+		if err != nil {
+			return Trial{}, err
+		}
+		meant := one.Report()
+		run, err := own.Run(ctx, files, meant.Errors)
+		return Trial{Truth: cmp.Or(run.Truth, meant), Printed: run.Printed, Crash: run.Crash}, err
+	}
 }
 
 func replayThrough(name string) reporter {

@@ -22,7 +22,11 @@ var Runner = plan.Runner{
 	Files:        listFiles,
 	Find:         find,
 	SelectsTests: true,
+	Reporting:    &reporting,
 }
+
+// workerVariable is set by node --test for its workers. It makes a run that inherits it a silent worker too.
+const workerVariable = "NODE_TEST_CONTEXT"
 
 // notARun are the flags with which Node runs no test, or never ends.
 var notARun = []string{"--version", "-v", "--help", "-h", "--v8-options", "--completion-bash", "--watch", "--watch-path"}
@@ -66,8 +70,7 @@ func planRun(ctx context.Context, request *plan.Request) ([]plan.Process, error)
 		// A shard of the chosen files would run only some of them.
 		options, operands = options.Without("--test-shard"), literalFiles(files, installed)
 	}
-	// Under another node --test, this variable makes the run a silent worker.
-	process := plan.Process{Env: []string{"NODE_TEST_CONTEXT"}}
+	process := plan.Process{Env: []string{workerVariable}}
 	if request.DivertsReports() {
 		options = divertReports(request, options, &process)
 	}

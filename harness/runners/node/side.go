@@ -9,11 +9,10 @@ import (
 	"runparity/harness/runners/plan"
 )
 
-// SideReporter is the source of a reporter for --test-reporter, to be saved
-// as a .cjs file. It writes to the path in plan.SideVariable, and nothing to its destination.
+// sideReporter writes to the path in plan.SideVariable, and nothing to its destination.
 //
 //go:embed reporter.cjs
-var SideReporter []byte
+var sideReporter []byte
 
 //go:embed loader.mjs
 var loader []byte
@@ -52,7 +51,7 @@ func addSideChannel(request *plan.Request, options plan.Arguments, process *plan
 	if len(reporters) != len(destinations) {
 		return nil, nil // Node says what is wrong
 	}
-	if _, err := request.Install(jsrunner.InstallFolder+"reporter.cjs", SideReporter); err != nil {
+	if _, err := request.Install(jsrunner.InstallFolder+"reporter.cjs", sideReporter); err != nil {
 		return nil, err
 	}
 	path, err := request.Install(jsrunner.InstallFolder+"loader.mjs", loader)

@@ -32,6 +32,8 @@ type Runner struct {
 	Version func(context.Context, *Request) string
 	// SelectsTests is set when Request.Tests runs just those tests, and not their whole files.
 	SelectsTests bool
+	// Reporting lets `runparity reporter NAME:FILE` test a reporter for this runner. It may be nil.
+	Reporting *Reporting
 }
 
 // Additions is what a plan may add to the command as typed, beyond the flags of its mode.

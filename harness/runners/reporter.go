@@ -1,0 +1,121 @@
+package runners
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"runparity/adapters"
+	"runparity/adapters/external"
+	"runparity/adapters/result"
+	"runparity/adapters/sys/cleanup"
+	"runparity/adapters/sys/proc"
+	"runparity/harness/runners/plan"
+)
+
+const (
+	reporterTimeout = 30 * time.Second
+	// suiteFolder stands for the temporary folder: golden files need the same one each time,
+	// and a crashed file is named after its path.
+	suiteFolder = "/suite"
+)
+
+// Reporter is a user's reporter for one runner.
+type Reporter struct {
+	Runner string
+	path   string
+	how    *plan.Reporting
+}
+
+// ReporterForms lists how a runner's reporter is named, as "node:FILE".
+func ReporterForms() (forms []string) {
+	for _, runner := range registry {
+		if runner.Reporting != nil {
+			forms = append(forms, runner.Name+":FILE")
+		}
+	}
+	return forms
+}
+
+// ReporterNamed reads RUNNER:FILE. It returns nil for a name of any other form.
+func ReporterNamed(name string) (*Reporter, error) {
+	for _, runner := range registry {
+		file, found := strings.CutPrefix(name, runner.Name+":")
+		if !found || runner.Reporting == nil {
+			continue
+		}
+		path, err := filepath.Abs(file)
+		if info, statErr := os.Stat(path); err != nil || statErr != nil || info.IsDir() {
+			return nil, fmt.Errorf("%s names no file: give the path of a reporter for %s", name, runner.Reporting.Command)
+		}
+		return &Reporter{runner.Name, path, runner.Reporting}, nil
+	}
+	return nil, nil
+}
+
+// Reported is one run under a user's reporter. It has a Truth or a Crash.
+type Reported struct {
+	Printed []byte
+	Truth   *result.Report  // what the side reporter saw
+	Crash   *external.Crash // what the reporter did to its runner
+}
+
+// Run writes test files to a temporary folder, and runs them. crashes are the files that are meant not to load.
+func (r *Reporter) Run(ctx context.Context, files map[string]string, crashes []result.RunError) (Reported, error) {
+	scratch, err := cleanup.TempDir("runparity-")
+	if err != nil {
+		return Reported{}, err
+	}
+	defer cleanup.Remove(scratch)
+	dir, process, err := r.install(scratch, files)
+	if err != nil {
+		return Reported{}, err
+	}
+	ctx, cancel := context.WithTimeout(ctx, reporterTimeout)
+	defer cancel()
+	var stdout, stderr bytes.Buffer
+	exit, err := proc.Run(ctx, proc.Spec{Argv: process.Argv, Dir: dir, Env: process.Env, Output: &stdout, Stderr: &stderr})
+	if err != nil {
+		return Reported{}, err
+	}
+	records, err := os.ReadFile(process.Side)
+	if err != nil && !errors.Is(err, os.ErrNotExist) {
+		return Reported{}, err
+	}
+	moved := strings.NewReplacer(dir, suiteFolder, filepath.ToSlash(dir), suiteFolder)
+	reported := Reported{Printed: []byte(moved.Replace(stdout.String())), Crash: &external.Crash{Stderr: stderr.String()}}
+	truth, err := adapters.Read(strings.NewReader(moved.Replace(string(records))), adapters.Options{})
+	switch {
+	case exit.TimedOut:
+		reported.Crash.Reason = fmt.Sprintf("hung, and was ended after %s", reporterTimeout)
+	case exit.Killed():
+		reported.Crash.Reason = "was ended by a signal"
+	case err != nil || !truth.SummaryDetected || !r.how.EndedWell(*exit.Code, truth):
+		reported.Crash.Reason = fmt.Sprintf("stopped %s, which exited with %d", r.how.Command, *exit.Code)
+	default:
+		reported.Truth, reported.Crash = truth, nil
+		for i := 0; i < len(crashes) && r.how.Crashed != nil; i++ {
+			r.how.Crashed(truth, crashes[i])
+		}
+	}
+	return reported, nil
+}
+
+func (r *Reporter) install(scratch string, files map[string]string) (dir string, process plan.Process, err error) {
+	if dir, err = filepath.EvalSymlinks(scratch); err != nil { // runners print real paths
+		return "", process, err
+	}
+	request := &plan.Request{Command: plan.Command{Dir: dir}, Scratch: dir}
+	for name, text := range files {
+		if _, err := request.Install(name, []byte(text)); err != nil {
+			return "", process, err
+		}
+	}
+	process, err = r.how.Plan(request, r.path)
+	return dir, process, err
+}

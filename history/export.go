@@ -14,7 +14,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
-	"runparity/adapters/sys/atomicfile"
+	"runparity/adapters/sys/disk"
 )
 
 // Export writes one or more runs to a bundle at path, whole or not at all. It replaces only another bundle.
@@ -43,7 +43,7 @@ func replaceFile(path string, produce func(io.Writer) error) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
 		return err
 	}
-	return atomicfile.Write(path, 0o600, produce)
+	return disk.WriteWhole(path, 0o600, produce)
 }
 
 func (h *History) writeBundle(out io.Writer, runs []*Run) error {

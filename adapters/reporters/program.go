@@ -7,11 +7,11 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"os/exec"
 	"sync/atomic"
 	"time"
 
 	"runparity/adapters/sys/cleanup"
+	"runparity/adapters/sys/proc"
 	"runparity/adapters/sys/shell"
 )
 
@@ -54,21 +54,22 @@ func (p *program) start() (err error) {
 		return err
 	}
 	ctx, kill := context.WithCancel(context.Background())
-	argv := shell.Command(p.command)
-	cmd := exec.CommandContext(ctx, argv[0], argv[1:]...)
-	cmd.Stdin, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = p.stdin, p.setting.Stdout, p.setting.Stderr, time.Second
-	inOwnGroup(cmd)
 	p.kill = kill
-	release, err := cleanup.Start(cmd)
-	if err != nil {
+	started, exited := make(chan error, 2), make(chan struct{})
+	go func() {
+		defer close(exited)
+		// In a session of its own, it is spared by Ctrl-C: an interrupted run is still reported.
+		exit, err := proc.Run(ctx, proc.Spec{
+			Argv: shell.Command(p.command), Stdin: p.stdin, Output: p.setting.Stdout, Stderr: p.setting.Stderr,
+			Direct: true, Started: func(*os.Process) { started <- nil },
+		})
+		p.exit = cmp.Or(err, proc.Failure(exit))
+		started <- err
+	}()
+	if err := <-started; err != nil {
 		return err
 	}
-	p.grown, p.fedAll, p.exited = make(chan struct{}, 1), make(chan error, 1), make(chan struct{})
-	go func() {
-		p.exit = cmd.Wait()
-		release()
-		close(p.exited)
-	}()
+	p.grown, p.fedAll, p.exited = make(chan struct{}, 1), make(chan error, 1), exited
 	go func() { p.fedAll <- errors.Join(p.copySpool(), p.feed.Close()) }()
 	return nil
 }
@@ -106,7 +107,7 @@ func (p *program) copySpool() error {
 }
 
 // unread is how many bytes of events the program has yet to take.
-func (p *program) unread() int64 { return p.written.Load() - p.fed.Load() + bytesIn(p.stdin) }
+func (p *program) unread() int64 { return p.written.Load() - p.fed.Load() + proc.Unread(p.stdin) }
 
 // Close waits for the program as long as it keeps reading.
 func (p *program) Close() error {
@@ -137,7 +138,7 @@ func (p *program) Close() error {
 }
 
 func (p *program) judgeExit() (err error) {
-	if p.exit != nil && !errors.Is(p.exit, exec.ErrWaitDelay) {
+	if p.exit != nil {
 		return fmt.Errorf("failed with %w", p.exit)
 	}
 	select {

@@ -15,7 +15,8 @@ func manyTests(n int) *result.Report {
 	tests := make([]*result.Test, n)
 	suite := []string{"shop", "cart"}
 	for i := range tests {
-		if tests[i] = pass(fmt.Sprint("adds item ", i)); i%100 == 99 {
+		tests[i] = pass(fmt.Sprint("adds item ", i))
+		if i%100 == 99 {
 			tests[i] = fail(tests[i].Name, result.Shape{Message: "wrong total", Expected: "3", Actual: "4"})
 		}
 		tests[i].Suite, tests[i].File = suite, "cart.test.js"
@@ -39,6 +40,7 @@ func TestAProgramThatMisbehavesIsNamed(t *testing.T) {
 	}{
 		{"exit 3", "1m", "exit status 3", 3000},
 		{"no-such-reporter", "1m", "exit status 127", 1},
+		{"kill -9 $$", "1m", "failed with signal: killed", 1},
 		{"true", "1m", "stopped reading", 1},
 		{"head -n 1", "1m", "stopped reading", 3000},
 		{"sleep 600 | cat", "200ms", "stopped reading", 3000},
@@ -48,7 +50,8 @@ func TestAProgramThatMisbehavesIsNamed(t *testing.T) {
 		var out bytes.Buffer
 		path := filepath.Join(t.TempDir(), "report.json")
 		err := manyTests(c.tests).Replay(open(t, &out, "exec:"+c.command, "json="+path))
-		if err == nil || !strings.Contains(err.Error(), "reporter exec:"+c.command) || !strings.Contains(err.Error(), c.want) {
+		said := fmt.Sprint(err)
+		if !strings.Contains(said, "reporter exec:"+c.command) || !strings.Contains(said, c.want) {
 			t.Errorf("%s: got %v, want %q", c.command, err, c.want)
 		}
 		if read := readBack(t, contentOf(t, path)); len(read.Tests) != c.tests {

@@ -10,7 +10,7 @@ import (
 	"github.com/urfave/cli/v3"
 
 	"runparity/adapters/reporters"
-	"runparity/adapters/sys/target"
+	"runparity/adapters/sys/disk"
 	"runparity/harness/project"
 	"runparity/parity/check"
 )
@@ -41,7 +41,7 @@ func (a *app) checkFiles(*cli.Command) (used []usedFile) {
 
 func (a *app) check(ctx context.Context, cmd *cli.Command) error {
 	for _, file := range a.projectFiles() {
-		if target.Same(os.Getenv(check.EventsVariable), file.path) {
+		if disk.Same(os.Getenv(check.EventsVariable), file.path) {
 			return fmt.Errorf("$%s would overwrite %s: name another file", check.EventsVariable, file.role)
 		}
 	}

@@ -19,7 +19,7 @@ import (
 
 	"runparity/adapters/secret"
 	"runparity/adapters/sys/cleanup"
-	"runparity/adapters/sys/shell"
+	"runparity/adapters/sys/git"
 	"runparity/adapters/view/progress"
 	"runparity/cmd/runparity/config"
 	"runparity/harness"
@@ -39,7 +39,7 @@ func main() {
 		paceCollector()
 	}
 	if runtime.GOOS == "windows" {
-		shell.BorrowFromGit()
+		git.BorrowShell()
 	}
 	cleanUpOnSignal()
 	code := execute(os.Args)

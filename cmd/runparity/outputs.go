@@ -13,6 +13,7 @@ import (
 	"runparity/adapters"
 	"runparity/adapters/capture"
 	"runparity/adapters/formats/checkevents"
+	"runparity/adapters/sys/disk"
 	"runparity/adapters/sys/target"
 	"runparity/parity/cases"
 )
@@ -79,7 +80,7 @@ func otherRole(to target.Target, used []usedFile) string {
 		return "the file that takes standard output"
 	}
 	for _, file := range used {
-		if !target.Same(to.File, file.path) {
+		if !disk.Same(to.File, file.path) {
 			continue
 		}
 		// Events are there to be followed, also by a command of this call.

@@ -14,7 +14,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"runparity/adapters/sys/target"
+	"runparity/adapters/sys/disk"
 )
 
 // maxScript is the largest file that is searched for the checkout's path. Larger
@@ -77,7 +77,7 @@ func (c *treeCopy) link(from, to string) error {
 	if err != nil {
 		return err
 	}
-	final := target.RealPath(from)
+	final := disk.RealPath(from)
 	moved, isMoved := c.export.counterpart(final)
 	staysInside := !filepath.IsAbs(next) && within(c.from, filepath.Join(filepath.Dir(from), next))
 	switch {

@@ -10,7 +10,7 @@ import (
 	"slices"
 	"strings"
 
-	"runparity/adapters/sys/target"
+	"runparity/adapters/sys/disk"
 )
 
 const nodeModules = "node_modules"
@@ -30,7 +30,7 @@ func (r *Repository) findDependencies(ctx context.Context, extra []string) ([]st
 		found = append(found, inside)
 	}
 	for _, filter := range [][]string{nil, {"--ignored", "--exclude-standard"}} {
-		paths, err := r.list(ctx, append([]string{"ls-files", "-z", "--others", "--directory"}, filter...)...)
+		paths, err := r.git().List(ctx, append([]string{"ls-files", "-z", "--others", "--directory"}, filter...)...)
 		if err != nil {
 			return nil, err
 		}
@@ -74,7 +74,7 @@ func (e *Export) CopyDependencies(ctx context.Context, manifests []string, build
 	for _, path := range e.dependencies {
 		to := filepath.Join(e.Root, path)
 		_, err := os.Lstat(to)
-		if err == nil || !within(e.Root, target.RealPath(to)) {
+		if err == nil || !within(e.Root, disk.RealPath(to)) {
 			continue // the revision has its own, or a link in place of a folder above it
 		}
 		from := filepath.Join(e.source.Root, path)
@@ -118,7 +118,7 @@ func (e *Export) copyInstaller(ctx context.Context, path string) error {
 }
 
 func (e *Export) copyDependency(ctx context.Context, path string, skip func(path string) bool) error {
-	from, to := target.RealPath(filepath.Join(e.source.Root, path)), filepath.Join(e.Root, path)
+	from, to := disk.RealPath(filepath.Join(e.source.Root, path)), filepath.Join(e.Root, path)
 	if err := os.MkdirAll(filepath.Dir(to), 0o755); err != nil {
 		return err
 	}

@@ -16,7 +16,7 @@ import (
 	"time"
 
 	"runparity/adapters/sys/cleanup"
-	"runparity/adapters/sys/target"
+	"runparity/adapters/sys/disk"
 )
 
 // Export is a revision's files in a temporary folder, until Close. No path in it leads to the checkout.
@@ -41,7 +41,7 @@ type Export struct {
 // Export copies a commit, or the working tree if commit is empty. Untracked
 // dependencies, and the extra paths, are left to CopyDependencies.
 func (r *Repository) Export(ctx context.Context, commit string, extra []string) (_ *Export, err error) {
-	if temporary, _ := filepath.Abs(os.TempDir()); within(r.Root, target.RealPath(temporary)) {
+	if temporary, _ := filepath.Abs(os.TempDir()); within(r.Root, disk.RealPath(temporary)) {
 		// git, npm and Node search the folders above them, and would find the checkout's files.
 		return nil, fmt.Errorf("the temporary folder %s is inside the checkout: set TMPDIR to one outside it", temporary)
 	}
@@ -49,7 +49,7 @@ func (r *Repository) Export(ctx context.Context, commit string, extra []string) 
 	if err != nil {
 		return nil, err
 	}
-	e := &Export{Root: filepath.Join(target.RealPath(scratch), "tree", filepath.Base(r.Root)), scratch: scratch, source: r}
+	e := &Export{Root: filepath.Join(disk.RealPath(scratch), "tree", filepath.Base(r.Root)), scratch: scratch, source: r}
 	defer func() {
 		if err != nil {
 			e.Close()
@@ -90,7 +90,7 @@ func (e *Export) Dir() string { return filepath.Join(e.Root, e.source.Prefix) }
 func (e *Export) Close() { cleanup.Remove(e.scratch) }
 
 func (e *Export) checkOut(ctx context.Context, r *Repository, commit, below string) error {
-	entries, err := r.list(ctx, "ls-tree", "-r", "-z", commit)
+	entries, err := r.git().List(ctx, "ls-tree", "-r", "-z", commit)
 	if err == nil {
 		err = e.writeEntries(ctx, r, entries, below)
 	}
@@ -116,12 +116,13 @@ func (e *Export) writeEntries(ctx context.Context, r *Repository, entries []stri
 	}
 	index := filepath.Join(e.scratch, "index")
 	defer os.Remove(index)
-	own := gitCall{dir: r.Root, env: []string{"GIT_INDEX_FILE=" + index}, input: strings.Join(entries, "\x00") + "\x00"}
-	if _, err := own.run(ctx, "update-index", "-z", "--index-info"); err != nil {
+	own := r.git()
+	own.Env, own.Input = []string{"GIT_INDEX_FILE=" + index}, strings.Join(entries, "\x00")+"\x00"
+	if _, err := own.Run(ctx, "update-index", "-z", "--index-info"); err != nil {
 		return err
 	}
-	own.input = ""
-	_, err := own.run(ctx, "checkout-index", "--all", "--prefix="+filepath.ToSlash(filepath.Join(e.Root, below))+"/")
+	own.Input = ""
+	_, err := own.Run(ctx, "checkout-index", "--all", "--prefix="+filepath.ToSlash(filepath.Join(e.Root, below))+"/")
 	return err
 }
 
@@ -135,7 +136,7 @@ func (r *Repository) submodule(path string) *Repository {
 }
 
 func (e *Export) copyWorkingTree(ctx context.Context, r *Repository, below string) error {
-	entries, err := r.list(ctx, "ls-files", "-z", "--stage", "-t")
+	entries, err := r.git().List(ctx, "ls-files", "-z", "--stage", "-t")
 	if err != nil {
 		return err
 	}
@@ -154,7 +155,7 @@ func (e *Export) copyWorkingTree(ctx context.Context, r *Repository, below strin
 	if err := e.writeEntries(ctx, r, sparse, below); err != nil {
 		return err
 	}
-	untracked, err := r.list(ctx, "ls-files", "-z", "--others", "--exclude-standard")
+	untracked, err := r.git().List(ctx, "ls-files", "-z", "--others", "--exclude-standard")
 	if err != nil {
 		return err
 	}
@@ -194,7 +195,7 @@ func (e *Export) digest() error {
 			e.digests[name], e.links = []byte(next), append(e.links, path)
 			return err
 		}
-		e.digests[name], err = target.Digest(path)
+		e.digests[name], err = disk.Digest(path)
 		return err
 	})
 }
@@ -230,15 +231,10 @@ func (e *Export) withoutConverted(ctx context.Context, names []string) ([]string
 	var asked []string
 	for _, name := range names {
 		info, err := os.Lstat(filepath.Join(e.source.Root, name))
-		fitsLine := !strings.ContainsAny(name, "\"\r\n")
-		if err == nil && info.Mode().IsRegular() && e.blobs[name] != "" && fitsLine {
+		if err == nil && info.Mode().IsRegular() && e.blobs[name] != "" {
 			asked = append(asked, name)
 		}
 	}
-	out, err := gitCall{dir: e.source.Root, input: strings.Join(asked, "\n")}.run(ctx, "hash-object", "--stdin-paths")
-	same := map[string]bool{}
-	for i, id := range strings.Fields(out) {
-		same[asked[i]] = id == e.blobs[asked[i]]
-	}
-	return slices.DeleteFunc(names, func(name string) bool { return same[name] }), err
+	ids, err := e.source.git().Hash(ctx, asked)
+	return slices.DeleteFunc(names, func(name string) bool { return ids[name] != "" && ids[name] == e.blobs[name] }), err
 }

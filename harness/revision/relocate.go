@@ -9,7 +9,8 @@ import (
 	"slices"
 	"strings"
 
-	"runparity/adapters/sys/target"
+	"runparity/adapters/sys/disk"
+	"runparity/adapters/sys/git"
 )
 
 // move is a path by which the checkout or one of its dependencies is known, and what stands for it in the export.
@@ -23,13 +24,13 @@ func (e *Export) findMoves() {
 	e.moves = []move{{e.source.Root, e.Root}}
 	// The shell may have come to the checkout through a link.
 	for dir, _ := os.Getwd(); dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
-		if dir != e.source.Root && target.RealPath(dir) == e.source.Root {
+		if dir != e.source.Root && disk.RealPath(dir) == e.source.Root {
 			e.moves = append(e.moves, move{dir, e.Root})
 		}
 	}
 	for _, path := range e.dependencies {
 		from, to := filepath.Join(e.source.Root, path), filepath.Join(e.Root, path)
-		homes := []string{target.RealPath(from)}
+		homes := []string{disk.RealPath(from)}
 		activate, _ := os.ReadFile(filepath.Join(from, "bin", "activate"))
 		if match := venvHome.FindSubmatch(activate); match != nil {
 			homes = append(homes, string(match[1]))
@@ -69,7 +70,7 @@ func (e *Export) inCheckout(path string) (string, bool) {
 // redirectLinks turns those of the revision's own links that lead to the checkout.
 func (e *Export) redirectLinks() error {
 	for _, link := range e.links {
-		if moved, isMoved := e.counterpart(target.RealPath(link)); isMoved {
+		if moved, isMoved := e.counterpart(disk.RealPath(link)); isMoved {
 			if err := cmp.Or(os.Remove(link), os.Symlink(moved, link)); err != nil {
 				return err
 			}
@@ -127,11 +128,11 @@ func (e *Export) Env() []string {
 		if strings.EqualFold(name, "PATH") {
 			moved = e.searchPath(value)
 		}
-		if moved != value && !strings.HasPrefix(name, "RUNPARITY_") && !slices.Contains(hookVariables, name) {
+		if moved != value && !strings.HasPrefix(name, "RUNPARITY_") && !slices.Contains(git.HookVariables, name) {
 			env = append(env, name+"="+moved)
 		}
 	}
-	return append(env, hookVariables...)
+	return append(env, git.HookVariables...)
 }
 
 // searchPath keeps the checkout's other folders behind the export's, since they may hold ignored tools.

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"runparity/adapters/sys/target"
+	"runparity/adapters/sys/disk"
 )
 
 // shared keeps those of the loaded modules that do not come from the
@@ -70,7 +70,7 @@ func (e *Export) madeFrom(other *Export, module, name string) bool {
 	if folder == "" && ignored {
 		return true
 	}
-	digest, err := target.Digest(module)
+	digest, err := disk.Digest(module)
 	isCopy := bytes.Equal(digest, e.digests[name]) || bytes.Equal(digest, other.digests[name])
 	return err == nil && isCopy && !bytes.Equal(digest, emptyDigest[:])
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"runparity/adapters/sys/disk"
 	"runparity/adapters/sys/proc"
 	"runparity/adapters/sys/shell"
 	"runparity/harness/runners/plan"
@@ -94,7 +95,7 @@ func beforePackageScript(argv []string, dir string) int {
 
 // isOfAPackage also knows a command that was installed globally, which is a link into node_modules.
 func isOfAPackage(script, dir string) bool {
-	script = plan.From(dir, script)
+	script = disk.From(dir, script)
 	target, _ := filepath.EvalSymlinks(script)
 	return packageScript.MatchString(script) || packageScript.MatchString(target)
 }

@@ -1,7 +1,6 @@
 package runners
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -78,8 +77,7 @@ func (r *Reporter) Run(ctx context.Context, files map[string]string, crashes []r
 	}
 	ctx, cancel := context.WithTimeout(ctx, reporterTimeout)
 	defer cancel()
-	var stdout, stderr bytes.Buffer
-	exit, err := proc.Run(ctx, proc.Spec{Argv: process.Argv, Dir: dir, Env: process.Env, Output: &stdout, Stderr: &stderr})
+	answer, err := proc.Ask(ctx, proc.Spec{Argv: process.Argv, Dir: dir, Env: process.Env})
 	if err != nil {
 		return Reported{}, err
 	}
@@ -88,9 +86,9 @@ func (r *Reporter) Run(ctx context.Context, files map[string]string, crashes []r
 		return Reported{}, err
 	}
 	moved := strings.NewReplacer(dir, suiteFolder, filepath.ToSlash(dir), suiteFolder)
-	reported := Reported{Printed: []byte(moved.Replace(stdout.String())), Crash: &external.Crash{Stderr: stderr.String()}}
+	reported := Reported{Printed: []byte(moved.Replace(answer.Stdout)), Crash: &external.Crash{Stderr: answer.Stderr}}
 	truth, err := adapters.Read(strings.NewReader(moved.Replace(string(records))), adapters.Options{})
-	switch {
+	switch exit := answer.Exit; {
 	case exit.TimedOut:
 		reported.Crash.Reason = fmt.Sprintf("hung, and was ended after %s", reporterTimeout)
 	case exit.Killed():

@@ -1,25 +1,19 @@
 package sources
 
 import (
-	"os"
-	"os/exec"
+	"context"
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"runparity/adapters/sys/git"
 )
 
 func isCheckout(folder string) bool { return exists(filepath.Join(folder, ".git")) }
 
-// git runs in the checkout at top, also within a hook, whose variables name the outermost one.
-func git(top, input string, args ...string) (string, error) {
-	cmd := exec.Command("git", append([]string{"-C", top, "--no-optional-locks"}, args...)...)
-	cmd.Env = slices.DeleteFunc(os.Environ(), func(setting string) bool {
-		name, _, _ := strings.Cut(setting, "=")
-		return name == "GIT_DIR" || name == "GIT_INDEX_FILE" || name == "GIT_WORK_TREE"
-	})
-	cmd.Stdin = strings.NewReader(input)
-	output, err := cmd.Output()
-	return string(output), err
+// list knows no interrupt: the sources of an interrupted run are stored too.
+func (t *tree) list(args ...string) ([]string, error) {
+	return git.Call{Dir: t.top}.List(context.Background(), args...)
 }
 
 // readCheckout lists the changes in the git checkout that holds root, if there is one that git accepts.
@@ -31,13 +25,13 @@ func readCheckout(root string, isOutput IsOutput) (tree, bool) {
 		}
 		top = filepath.Dir(top)
 	}
-	output, err := git(top, "", "status", "--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "--no-renames",
+	status := tree{inner: map[string]State{}, top: top}
+	entries, err := status.list("status", "--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "--no-renames",
 		"--untracked-files=all", "--ignore-submodules=dirty") // addHidden looks into them
 	if err != nil {
 		return tree{}, false
 	}
-	status := tree{inner: map[string]State{}, top: top}
-	for entry := range strings.SplitSeq(output, "\x00") {
+	for _, entry := range entries {
 		status.note(entry)
 	}
 	err = status.addHidden(isOutput)

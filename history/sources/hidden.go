@@ -1,12 +1,15 @@
 package sources
 
 import (
+	"context"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"unicode"
+
+	"runparity/adapters/sys/git"
 )
 
 // indexEntry is a line of git ls-files -v --stage:
@@ -25,12 +28,12 @@ func (e indexEntry) assumedUnchanged() bool { return e.tag != "" && unicode.IsLo
 // addHidden adds the changes that git status can be told to keep quiet about: those within
 // submodules, and those of files that are marked assume-unchanged or skip-worktree.
 func (t *tree) addHidden(isOutput IsOutput) error {
-	listing, err := git(t.top, "", "ls-files", "-z", "-v", "--stage")
+	listing, err := t.list("ls-files", "-z", "-v", "--stage")
 	if err != nil {
 		return err
 	}
 	var unwatched []indexEntry
-	for line := range strings.SplitSeq(listing, "\x00") {
+	for _, line := range listing {
 		facts, path, _ := strings.Cut(line, "\t")
 		fields := strings.Fields(facts)
 		if len(fields) != 4 {
@@ -58,41 +61,34 @@ func (t *tree) addSubmodule(entry indexEntry, isOutput IsOutput) {
 	}
 }
 
-// addUnwatched has git hash the files, since it may convert them on their way into the index.
 func (t *tree) addUnwatched(entries []indexEntry) error {
 	var present []indexEntry
-	var paths strings.Builder
+	var paths []string
 	for _, entry := range entries {
 		location := filepath.Join(t.top, entry.path)
 		switch info, err := os.Lstat(location); {
 		case err != nil && entry.skipsWorktree():
 			t.leftOut = append(t.leftOut, entry.path)
 		case err == nil && info.Mode().IsRegular():
-			present = append(present, entry)
-			paths.WriteString(`"` + inQuotes.Replace(entry.path) + "\"\n")
+			present, paths = append(present, entry), append(paths, entry.path)
 		case err != nil || info.Mode().Type() != fs.ModeSymlink || !t.sameLink(entry, location):
 			t.changes = append(t.changes, change{entry.path, true})
 		}
 	}
-	if len(present) == 0 {
-		return nil
-	}
-	objects, err := git(t.top, paths.String(), "hash-object", "--stdin-paths")
-	for i, object := range strings.Fields(objects) {
-		if i < len(present) && object != present[i].object {
-			t.changes = append(t.changes, change{present[i].path, true})
+	objects, err := git.Call{Dir: t.top}.Hash(context.Background(), paths)
+	for _, entry := range present {
+		if objects[entry.path] != entry.object {
+			t.changes = append(t.changes, change{entry.path, true})
 		}
 	}
 	return err
 }
-
-var inQuotes = strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`)
 
 func (t *tree) sameLink(entry indexEntry, location string) bool {
 	target, err := os.Readlink(location)
 	if err != nil || entry.mode != linkMode {
 		return false
 	}
-	committed, err := git(t.top, "", "cat-file", "blob", entry.object)
-	return err == nil && committed == filepath.ToSlash(target)
+	committed, err := t.list("cat-file", "blob", entry.object)
+	return err == nil && slices.Equal(committed, []string{filepath.ToSlash(target)})
 }

@@ -14,7 +14,7 @@ import (
 	"strings"
 	"time"
 
-	"runparity/adapters/sys/target"
+	"runparity/adapters/sys/disk"
 )
 
 const (
@@ -79,7 +79,7 @@ func (t tree) edits(isOutput IsOutput) string {
 		location := filepath.Join(t.top, filepath.FromSlash(changed.path))
 		version := "absent"
 		if info, err := os.Stat(location); err == nil && info.Mode().IsRegular() {
-			digest, _ := target.Digest(location)
+			digest, _ := disk.Digest(location)
 			version = hex.EncodeToString(digest)
 		} else if isCheckout(location) {
 			inner := t.readInner(location, isOutput)
@@ -129,7 +129,7 @@ func (t tree) version(f sourceFile, byContent bool, isOutput IsOutput) string {
 		// A submodule that is unknown equals no other.
 		return cmp.Or(t.readInner(f.location, isOutput).Fingerprint, time.Now().String())
 	case byContent && f.info.Mode().IsRegular() && f.info.Size() <= contentBytes:
-		if digest, err := target.Digest(f.location); err == nil {
+		if digest, err := disk.Digest(f.location); err == nil {
 			return fmt.Sprintf("%x %o", digest, f.info.Mode()&0o100)
 		}
 	}

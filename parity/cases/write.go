@@ -14,7 +14,7 @@ import (
 	"runparity/adapters/capture"
 	"runparity/adapters/jsonvalue"
 	"runparity/adapters/result"
-	"runparity/adapters/sys/atomicfile"
+	"runparity/adapters/sys/disk"
 	"runparity/adapters/sys/shell"
 	"runparity/parity/cases/truth"
 )
@@ -101,5 +101,5 @@ func writeBlob(path string, blob capture.Blob) error {
 }
 
 func writeJSON[T any](path string, value T) error {
-	return atomicfile.Write(path, 0o644, func(w io.Writer) error { return jsonvalue.Write(w, value) })
+	return disk.WriteWhole(path, 0o644, func(w io.Writer) error { return jsonvalue.Write(w, value) })
 }

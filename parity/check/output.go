@@ -15,7 +15,7 @@ import (
 	"runparity/adapters/formats/ctrf"
 	"runparity/adapters/reporters"
 	"runparity/adapters/result"
-	"runparity/adapters/sys/atomicfile"
+	"runparity/adapters/sys/disk"
 	"runparity/adapters/sys/target"
 )
 
@@ -156,7 +156,7 @@ func (j *job) openReporters() (eventTargets []target.Target, err error) {
 }
 
 func (f *files) finish(report *result.Report) (err error) {
-	writeErr := atomicfile.Write(f.reportPath, 0o666, func(w io.Writer) error { return ctrf.Write(w, report) })
+	writeErr := disk.WriteWhole(f.reportPath, 0o666, func(w io.Writer) error { return ctrf.Write(w, report) })
 	if failure := cmp.Or(f.failure, writeErr); failure != nil {
 		err = fmt.Errorf("the check's files were not written: %w", failure)
 	}

@@ -1,6 +1,6 @@
 //go:build linux
 
-package proc
+package proc_test
 
 import (
 	"bufio"
@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"runparity/adapters/sys/cleanup"
+	"runparity/adapters/sys/proc"
 )
 
 // The script of the tests' parent process prints the ids of its processes. timeout leads a group of its own.
@@ -29,13 +30,13 @@ func TestMain(m *testing.M) {
 	if kind == "" {
 		os.Exit(m.Run())
 	}
-	spec := Spec{Argv: []string{"sh", "-c", familyScript}, PTY: kind == "pty", Output: os.Stdout}
+	spec := proc.Spec{Argv: []string{"sh", "-c", familyScript}, PTY: kind == "pty", Output: os.Stdout}
 	if kind == "joined" {
 		spec.Argv[2], spec.Joined = "echo $$; exec sleep 600", true
 	}
 	folder, _ := cleanup.TempDir("it's\n$a *")
 	_ = os.MkdirAll(filepath.Join(folder, "deep", "down"), 0o700)
-	_, err := Run(context.Background(), spec)
+	_, err := proc.Run(context.Background(), spec)
 	fmt.Println(err)
 }
 
@@ -124,7 +125,7 @@ func TestStoppingAJoinedProcessSparesItsGroup(t *testing.T) {
 	onBoth(t, func(t *testing.T, pty bool) {
 		ctx, cancel := context.WithCancel(t.Context())
 		var group int
-		exit, err := Run(ctx, Spec{
+		exit, err := proc.Run(ctx, proc.Spec{
 			Argv: []string{"sh", "-c", "echo ready; exec sleep 600"}, PTY: pty, Joined: true,
 			Output:  writerFunc(func([]byte) { cancel() }),
 			Started: func(process *os.Process) { group, _ = syscall.Getpgid(process.Pid) },

@@ -1,4 +1,8 @@
-// Package proc runs one process on a pipe or a pty, and never waits on it for ever.
+// Package proc is the one place where a process is started, and never waits on one for ever.
+//
+// A process gets a session of its own, and a pipe or a pty whose output is copied as it comes. When the context ends,
+// the whole session is asked to stop, and then killed. Once the process has exited, a child that still holds its
+// output is given a short grace. Ctrl-Z stops the session with us, and package cleanup kills it if we are killed.
 package proc
 
 import (
@@ -9,6 +13,8 @@ import (
 	"os"
 	"os/exec"
 	"runtime"
+	"strings"
+	"syscall"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -17,8 +23,10 @@ import (
 	"runparity/adapters/capture"
 )
 
-// termGrace is how long a process may take to end after SIGTERM, before SIGKILL.
-const termGrace = 2 * time.Second
+const (
+	termGrace = 2 * time.Second // that a process may take to end after SIGTERM, before SIGKILL
+	signalled = 128             // plus the number of a signal is a shell's code for a process that died of it
+)
 
 // Spec says what to start.
 type Spec struct {
@@ -30,9 +38,12 @@ type Spec struct {
 	Output io.Writer // stdout and, unless Stderr is set, stderr
 	Stderr io.Writer
 
-	// Joined leaves the process in our own session and group, as a shim must: whoever ends the shim's group ends it too.
+	// Joined leaves the process in our own session and group: whoever ends that group ends it too.
 	// When ctx ends, only the process itself is signalled, and a pty is not its controlling terminal.
 	Joined bool
+	// Direct is for a program that shows results. It gets Output and Stderr themselves, so
+	// that a terminal stays a terminal. It has no tests to wind up, so it is killed with no grace.
+	Direct bool
 	// Relayed says that Output leads to another terminal, so the pty leaves line ends to that one.
 	Relayed bool
 	// Opened is given the process's standard output before it starts, and Started the process. Both may be nil.
@@ -54,16 +65,21 @@ func Run(ctx context.Context, spec Spec) (capture.Exit, error) {
 	// Linux kills the process when the thread that started it ends.
 	runtime.LockOSThread()
 	defer runtime.UnlockOSThread()
-	var release func()
+	release := func() {}
 	outputs, err := connect(cmd, spec)
-	if err == nil {
-		release, err = start(cmd, spec.Joined)
+	if err == nil && spec.Joined {
+		err = cmd.Start()
+	} else if err == nil {
+		release, err = startSession(cmd)
 	}
 	if err != nil {
 		for _, output := range outputs {
 			_, _ = output.from.Close(), output.theirs.Close()
 		}
-		return capture.Exit{}, fmt.Errorf("cannot start %s: %w", spec.Argv[0], cause(err))
+		if pathError, is := errors.AsType[*os.PathError](err); is {
+			err = pathError.Err
+		}
+		return capture.Exit{}, fmt.Errorf("cannot start %s: %w", spec.Argv[0], err)
 	}
 	defer release()
 	if spec.Started != nil {
@@ -74,8 +90,9 @@ func Run(ctx context.Context, spec Spec) (capture.Exit, error) {
 		copies.Go(output.copy)
 	}
 	exited := make(chan struct{})
+	var waitErr error
 	go func() {
-		_ = cmd.Wait() // the outcome is in ProcessState
+		waitErr = cmd.Wait()
 		close(exited)
 	}()
 	var exit capture.Exit
@@ -83,14 +100,42 @@ func Run(ctx context.Context, spec Spec) (capture.Exit, error) {
 	case <-exited:
 		exit = exitOf(cmd.ProcessState)
 	case <-abandoned.Done():
-		stop(cmd.Process, spec.Joined, exited)
+		stop(cmd.Process, spec, exited)
 		exit = stopped(ctx)
 	}
 	for _, output := range outputs {
 		output.finish()
 	}
-	err = copies.Wait()
-	return exit, err
+	if spec.Direct && exit.Succeeded() && !errors.Is(waitErr, exec.ErrWaitDelay) {
+		return exit, waitErr // of writing its output
+	}
+	return exit, copies.Wait()
+}
+
+// Answer is all that a process printed, and how it ended.
+type Answer struct {
+	Stdout, Stderr string
+	Exit           capture.Exit
+}
+
+// Ask is Run for a process whose output is small enough to keep.
+func Ask(ctx context.Context, spec Spec) (Answer, error) {
+	var stdout, stderr strings.Builder
+	spec.Output, spec.Stderr = &stdout, &stderr
+	exit, err := Run(ctx, spec)
+	return Answer{stdout.String(), stderr.String(), exit}, err
+}
+
+// Failure says how a process failed by itself, as "exit status 3" or "signal: killed". It is nil if it did not.
+func Failure(exit capture.Exit) error {
+	switch {
+	case exit.Code == nil || *exit.Code == 0:
+		return nil
+	case exit.Signal != "":
+		return fmt.Errorf("signal: %s", syscall.Signal(*exit.Code-signalled))
+	default:
+		return fmt.Errorf("exit status %d", *exit.Code)
+	}
 }
 
 func command(spec Spec) (*exec.Cmd, error) {
@@ -113,6 +158,10 @@ func command(spec Spec) (*exec.Cmd, error) {
 
 // connect gives cmd its pty or pipes. It returns those that it opened even with an error.
 func connect(cmd *exec.Cmd, spec Spec) (outputs []*output, err error) {
+	if spec.Direct {
+		cmd.Stdout, cmd.Stderr, cmd.WaitDelay = spec.Output, spec.Stderr, time.Second
+		return nil, nil
+	}
 	open := os.Pipe
 	if spec.PTY {
 		open = openPTY
@@ -140,34 +189,20 @@ func connect(cmd *exec.Cmd, spec Spec) (outputs []*output, err error) {
 	return outputs, nil
 }
 
-// start ties the process to our own fate until release: it is stopped with us, and killed with us.
-func start(cmd *exec.Cmd, joined bool) (release func(), err error) {
-	if joined {
-		return func() {}, cmd.Start()
-	}
-	return startSession(cmd)
-}
-
-func stop(process *os.Process, joined bool, exited <-chan struct{}) {
-	terminate(process, joined)
-	select {
-	case <-exited:
-	case <-time.After(termGrace):
+func stop(process *os.Process, spec Spec, exited <-chan struct{}) {
+	if !spec.Direct {
+		terminate(process, spec.Joined)
+		select {
+		case <-exited:
+		case <-time.After(termGrace):
+		}
 	}
 	// Workers may outlive their parent, or ignore SIGTERM.
-	kill(process, joined)
+	kill(process, spec.Joined)
 	<-exited
 }
 
 func stopped(ctx context.Context) capture.Exit {
 	timedOut := errors.Is(ctx.Err(), context.DeadlineExceeded)
 	return capture.Exit{TimedOut: timedOut, Interrupted: !timedOut}
-}
-
-func cause(err error) error {
-	var pathError *os.PathError
-	if errors.As(err, &pathError) {
-		return pathError.Err
-	}
-	return err
 }

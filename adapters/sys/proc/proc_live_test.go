@@ -1,6 +1,6 @@
 //go:build unix
 
-package proc
+package proc_test
 
 import (
 	"bytes"
@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"runparity/adapters/capture"
+	"runparity/adapters/sys/proc"
 	"runparity/fixtures/live"
 )
 
@@ -36,7 +37,7 @@ func (f writerFunc) Write(data []byte) (int, error) {
 func runScript(ctx context.Context, t *testing.T, pty bool, script string, each func()) (string, capture.Exit) {
 	t.Helper()
 	var output bytes.Buffer
-	exit, err := Run(ctx, Spec{Argv: []string{"sh", "-c", script}, PTY: pty, Output: writerFunc(func(data []byte) {
+	exit, err := proc.Run(ctx, proc.Spec{Argv: []string{"sh", "-c", script}, PTY: pty, Output: writerFunc(func(data []byte) {
 		output.Write(data)
 		if each != nil {
 			each()
@@ -65,7 +66,7 @@ func TestReadingStdinDoesNotHang(t *testing.T) {
 
 func TestASlowReaderLosesNothingAtExit(t *testing.T) {
 	onBoth(t, func(t *testing.T, pty bool) {
-		output, _ := runScript(t.Context(), t, pty, `seq 2000`, func() { time.Sleep(quietGrace + 50*time.Millisecond) })
+		output, _ := runScript(t.Context(), t, pty, `seq 2000`, func() { time.Sleep(proc.QuietGrace + 50*time.Millisecond) })
 		if fields := strings.Fields(output); len(fields) != 2000 {
 			t.Errorf("got %d lines", len(fields))
 		}
@@ -123,8 +124,8 @@ func TestAPTYStaysUpForAProcessThatClosedIt(t *testing.T) {
 
 func TestARelayedPTYLeavesLineEndsAlone(t *testing.T) {
 	var output bytes.Buffer
-	spec := Spec{Argv: []string{"sh", "-c", "test -t 1 && echo yes"}, PTY: true, Joined: true, Relayed: true, Output: &output}
-	if _, err := Run(t.Context(), spec); err != nil || output.String() != "yes\n" {
+	spec := proc.Spec{Argv: []string{"sh", "-c", "test -t 1 && echo yes"}, PTY: true, Joined: true, Relayed: true, Output: &output}
+	if _, err := proc.Run(t.Context(), spec); err != nil || output.String() != "yes\n" {
 		t.Errorf("got %q (%v)", &output, err)
 	}
 }

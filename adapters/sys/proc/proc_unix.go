@@ -78,7 +78,7 @@ func signalSession(leader int, sent unix.Signal) {
 func exitOf(state *os.ProcessState) capture.Exit {
 	code := state.ExitCode()
 	if status, ok := state.Sys().(syscall.WaitStatus); ok && status.Signaled() {
-		code = 128 + int(status.Signal())
+		code = signalled + int(status.Signal())
 		return capture.Exit{Code: &code, Signal: unix.SignalName(status.Signal())}
 	}
 	return capture.Exit{Code: &code}

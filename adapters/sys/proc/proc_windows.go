@@ -37,3 +37,6 @@ func exitOf(state *os.ProcessState) capture.Exit {
 	code := state.ExitCode()
 	return capture.Exit{Code: &code}
 }
+
+// Unread cannot tell how many bytes wait in a pipe.
+func Unread(*os.File) int64 { return 0 }

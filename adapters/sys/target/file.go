@@ -1,58 +1,15 @@
 package target
 
 import (
-	"crypto/sha256"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
+
+	"runparity/adapters/sys/disk"
 )
-
-// maxLinks ends a circle of links.
-const maxLinks = 40
-
-// Same reports whether writing to one path would change the file at the other, through any link.
-// The file need not exist yet. A device or a pipe holds nothing that could be lost.
-func Same(a, b string) bool {
-	if a == "" || b == "" {
-		return false
-	}
-	infoA, errA := os.Stat(a)
-	infoB, errB := os.Stat(b)
-	if errA == nil && errB == nil {
-		return infoA.Mode().IsRegular() && os.SameFile(infoA, infoB)
-	}
-	return errA != nil && errB != nil && RealPath(a) == RealPath(b)
-}
-
-// RealPath is where a write to path would land. Unlike filepath.EvalSymlinks, it follows a link to nothing.
-func RealPath(path string) string {
-	left := maxLinks
-	var follow func(path string) string
-	follow = func(path string) string {
-		real, err := filepath.EvalSymlinks(path)
-		if err == nil {
-			return real
-		} else if path == filepath.Dir(path) {
-			return path
-		}
-		dir := follow(filepath.Dir(path))
-		path = filepath.Join(dir, filepath.Base(path))
-		next, err := os.Readlink(path)
-		if err != nil || left == 0 {
-			return path
-		}
-		left--
-		if !filepath.IsAbs(next) {
-			next = filepath.Join(dir, next)
-		}
-		return follow(next)
-	}
-	path, _ = filepath.Abs(path)
-	return follow(path)
-}
 
 // IsBehind reports whether an open stream was redirected from or to the file at path.
 func IsBehind(stream *os.File, path string) bool {
@@ -63,7 +20,7 @@ func IsBehind(stream *os.File, path string) bool {
 
 // Appends reports whether others write to the file too: the commands of a step share its job summary, and their log.
 func (t Target) Appends() bool {
-	return Same(t.File, os.Getenv("GITHUB_STEP_SUMMARY")) || IsBehind(os.Stderr, t.File)
+	return disk.Same(t.File, os.Getenv("GITHUB_STEP_SUMMARY")) || IsBehind(os.Stderr, t.File)
 }
 
 // Prepare fails on a file that could not be written later, and takes away the report of an earlier call,
@@ -127,16 +84,4 @@ func holdsDatabase(path string) bool {
 	defer file.Close()
 	start, _ := io.ReadAll(io.LimitReader(file, int64(len(magic))))
 	return string(start) == magic
-}
-
-// Digest identifies the content of a file.
-func Digest(path string) ([]byte, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	hash := sha256.New()
-	_, err = io.Copy(hash, file)
-	return hash.Sum(nil), err
 }

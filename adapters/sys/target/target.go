@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"runparity/adapters/sys/disk"
 	"runparity/adapters/view/terminal"
 )
 
@@ -71,7 +72,7 @@ func (t Target) clashes(other Target) bool {
 	if isExec(t.Name) || isExec(other.Name) {
 		return false
 	}
-	return t.File == "" && other.File == "" || Same(t.File, other.File)
+	return t.File == "" && other.File == "" || disk.Same(t.File, other.File)
 }
 
 // Open returns the destination, and what closes it.

@@ -13,6 +13,7 @@ import (
 
 	"runparity/adapters/capture"
 	"runparity/adapters/result"
+	"runparity/adapters/sys/disk"
 	"runparity/harness/runners/plan"
 )
 
@@ -163,7 +164,7 @@ func listFiles(_ context.Context, request *plan.Request) ([]string, error) {
 	}
 	var files []string
 	for _, operand := range args.Operands() {
-		path := plan.From(command.Dir, operand)
+		path := disk.From(command.Dir, operand)
 		if info, err := os.Stat(path); err != nil || !info.IsDir() {
 			files = append(files, operand)
 			continue

@@ -15,6 +15,7 @@ import (
 	"github.com/pelletier/go-toml/v2"
 
 	"runparity/adapters/lines"
+	"runparity/adapters/sys/disk"
 	"runparity/harness/runners/plan"
 )
 
@@ -132,7 +133,7 @@ func (c invocation) configFile(ctx context.Context) string {
 	} else {
 		path = filepath.Join(c.workspace(ctx), path)
 	}
-	return plan.From(c.command.Dir, path)
+	return disk.From(c.command.Dir, path)
 }
 
 // workspace is the command's own folder where cargo knows of none.

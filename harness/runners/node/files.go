@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"runparity/adapters/lines"
+	"runparity/adapters/sys/disk"
 	"runparity/harness/runners/plan"
 )
 
@@ -37,7 +38,7 @@ func listFiles(ctx context.Context, request *plan.Request) ([]string, error) {
 	}
 	var files []string
 	for _, operand := range operands {
-		path := plan.From(command.Dir, operand)
+		path := disk.From(command.Dir, operand)
 		found := []string{operand}
 		// Node 20 searches a folder; later versions take patterns instead.
 		switch info, statErr := os.Stat(path); {

@@ -1,7 +1,6 @@
 package plan
 
 import (
-	"bytes"
 	"context"
 	"fmt"
 	"slices"
@@ -35,16 +34,15 @@ func (c Command) Ask(ctx context.Context, args ...string) (string, error) {
 
 // Output runs any program where the runner would run, and returns its standard output.
 func (c Command) Output(ctx context.Context, argv []string, stdin string) (string, error) {
-	var stdout, stderr bytes.Buffer
-	spec := proc.Spec{Argv: argv, Dir: c.Dir, Env: c.Env, Output: &stdout, Stderr: &stderr}
+	spec := proc.Spec{Argv: argv, Dir: c.Dir, Env: c.Env}
 	if stdin != "" {
 		spec.Stdin = strings.NewReader(stdin)
 	}
-	exit, err := proc.Run(ctx, spec)
-	if err == nil && !exit.Succeeded() {
-		err = &FailedError{Argv: argv, Stderr: stderr.String()}
+	answer, err := proc.Ask(ctx, spec)
+	if err == nil && !answer.Exit.Succeeded() {
+		err = &FailedError{Argv: argv, Stderr: answer.Stderr}
 	}
-	return stdout.String(), err
+	return answer.Stdout, err
 }
 
 // FailedError says that a program which was asked something did not exit 0.

@@ -12,6 +12,7 @@ import (
 
 	"runparity/adapters/lines"
 	"runparity/adapters/result"
+	"runparity/adapters/sys/disk"
 )
 
 // Glob returns the files that match any pattern, sorted, spelled from dir as the pattern is. ** crosses folders.
@@ -19,7 +20,7 @@ func Glob(dir string, patterns ...string) ([]string, error) {
 	var files []string
 	for _, pattern := range patterns {
 		base, rest := doublestar.SplitPattern(filepath.ToSlash(pattern))
-		root := From(dir, base)
+		root := disk.From(dir, base)
 		err := doublestar.GlobWalk(os.DirFS(root), rest, func(path string, _ fs.DirEntry) error {
 			files = append(files, filepath.Join(base, path))
 			return nil
@@ -57,7 +58,7 @@ func FilesOf(tests []*result.Test) ([]string, error) {
 
 // Mentions reports whether a file, spelled from dir or in full, holds any of the words.
 func Mentions(dir, file string, words ...string) bool {
-	text, _ := lines.ReadFile(From(dir, file))
+	text, _ := lines.ReadFile(disk.From(dir, file))
 	return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(string(text), word) })
 }
 
@@ -70,12 +71,4 @@ func Operands(files []string) []string {
 		}
 	}
 	return operands
-}
-
-// From returns a path that is spelled from dir, or in full, in full.
-func From(dir, path string) string {
-	if filepath.IsAbs(path) {
-		return path
-	}
-	return filepath.Join(dir, path)
 }

@@ -10,6 +10,7 @@ import (
 
 	"runparity/adapters/capture"
 	"runparity/adapters/lines"
+	"runparity/adapters/sys/disk"
 	"runparity/harness/runners/plan"
 )
 
@@ -46,7 +47,7 @@ func (s script) runsTests() bool {
 }
 
 func readSource(command plan.Command, path string) string {
-	source, _ := lines.ReadFile(plan.From(command.Dir, path)) // tclsh says what is wrong with a script that cannot be read
+	source, _ := lines.ReadFile(disk.From(command.Dir, path)) // tclsh says what is wrong with a script that cannot be read
 	return strings.NewReplacer("\\\n", " ", "\\\r\n", " ").Replace(string(source))
 }
 
@@ -98,7 +99,7 @@ func listFiles(_ context.Context, request *plan.Request) ([]string, error) {
 	}
 	typed := typedOptions(command, script)
 	folder := valueOf(typed, "-testdir", filepath.Dir(script.path))
-	root := plan.From(command.Dir, folder)
+	root := disk.From(command.Dir, folder)
 	files, err := filesIn(root, splitList(valueOf(typed, "-file", "*.test")), splitList(valueOf(typed, "-notfile", "l.*.test")))
 	if err == nil && len(files) == 0 {
 		err = fmt.Errorf("found no test files in %s: name their folder with -testdir", root)

@@ -8,7 +8,7 @@ import (
 
 	"runparity/adapters/jsonvalue"
 	"runparity/adapters/lines"
-	"runparity/adapters/sys/atomicfile"
+	"runparity/adapters/sys/disk"
 )
 
 // FileName is the name of the truth in a case folder.
@@ -32,7 +32,7 @@ func Load(path string) (*Expect, error) {
 
 // Save replaces the file at path whole, or leaves it as it was.
 func (e *Expect) Save(path string) error {
-	if err := atomicfile.Write(path, 0o644, func(w io.Writer) error { return jsonvalue.Write(w, e) }); err != nil {
+	if err := disk.WriteWhole(path, 0o644, func(w io.Writer) error { return jsonvalue.Write(w, e) }); err != nil {
 		return fmt.Errorf("cannot write %s: %w", path, err)
 	}
 	return nil

@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"slices"
 	"syscall"
+
+	"golang.org/x/sys/unix"
 )
 
 // dieWithUs also covers a process that is Joined, or that was started just before we were killed.
@@ -27,4 +29,10 @@ func groupsOf(leader int) []int {
 		}
 	}
 	return groups
+}
+
+// Unread returns how many bytes wait in a pipe.
+func Unread(pipe *os.File) int64 {
+	n, _ := unix.IoctlGetInt(int(pipe.Fd()), unix.TIOCINQ)
+	return int64(n)
 }

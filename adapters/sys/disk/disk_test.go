@@ -1,4 +1,4 @@
-package atomicfile
+package disk
 
 import (
 	"errors"
@@ -15,7 +15,7 @@ func TestAFailedWriteLeavesTheOldFileAndNoDraft(t *testing.T) {
 		failure error
 		want    string
 	}{{"first", nil, "first"}, {"torn", io.ErrShortWrite, "first"}, {"second", nil, "second"}} {
-		err := Write(path, 0o600, func(w io.Writer) error {
+		err := WriteWhole(path, 0o600, func(w io.Writer) error {
 			_, err := io.WriteString(w, step.text)
 			return errors.Join(err, step.failure)
 		})

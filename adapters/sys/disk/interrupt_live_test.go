@@ -1,6 +1,6 @@
 //go:build unix
 
-package atomicfile
+package disk
 
 import (
 	"io"
@@ -16,7 +16,7 @@ import (
 func TestAnInterruptedWriteLeavesNoDraft(t *testing.T) {
 	const variable = "WRITE_INTO"
 	if dir := os.Getenv(variable); dir != "" {
-		t.Fatal(Write(filepath.Join(dir, "runs.bundle"), 0o600, func(io.Writer) error {
+		t.Fatal(WriteWhole(filepath.Join(dir, "runs.bundle"), 0o600, func(io.Writer) error {
 			_ = syscall.Kill(os.Getpid(), syscall.SIGTERM)
 			time.Sleep(time.Minute)
 			return nil

@@ -9,12 +9,12 @@ import (
 )
 
 // A backlog always keeps its most recent bytes, and at most twice as many. It
-// is roomy because some formats show their hand only at the end (RSpec's
-// documentation), and narrow for the many streams that stray prefixes open.
+// is large because some formats show their hand only at the end (RSpec's
+// documentation), and small for the many streams that stray prefixes open.
 const (
-	roomyBacklog  = 8 << 20
-	narrowBacklog = 64 << 10
-	lineOverhead  = 64
+	largeBacklog = 8 << 20
+	smallBacklog = 64 << 10
+	lineOverhead = 64
 )
 
 // formatSet holds one bit for each of a decoder's formats.
@@ -33,18 +33,18 @@ type heldLine struct {
 
 // backlog is the recent lines that no parser has claimed.
 type backlog struct {
-	keep    int
-	held    []heldLine
-	bytes   int
-	weak    formatSet
-	alarmed bool // some line is a certain sign of trouble
+	keep     int
+	held     []heldLine
+	bytes    int
+	weak     formatSet
+	troubled bool // some line is a certain sign of trouble
 }
 
 func (b *backlog) add(line heldLine) {
 	b.held = append(b.held, line)
 	b.bytes += len(line.Text) + lineOverhead
 	b.weak |= line.weak
-	b.alarmed = b.alarmed || line.sign != nil && line.sign.Certain
+	b.troubled = b.troubled || line.sign != nil && line.sign.Certain
 }
 
 func (b *backlog) clear() {
@@ -58,7 +58,8 @@ func (b *backlog) full() bool { return b.bytes > 2*b.keep }
 func (b *backlog) thin() {
 	recent, size := len(b.held)-1, 0
 	for ; recent > 0; recent-- {
-		if size += len(b.held[recent-1].Text) + lineOverhead; size > b.keep {
+		size += len(b.held[recent-1].Text) + lineOverhead
+		if size > b.keep {
 			break
 		}
 	}
@@ -89,8 +90,8 @@ func (b *backlog) after(number int) backlog {
 	return rest
 }
 
-// favourite returns the format with the most weak lines, and their number, leaving out the lines of those that are claimed.
-func (b *backlog) favourite(claimed formatSet) (index, matches int) {
+// likeliest returns the format with the most weak lines that no claimed format shares, and their number.
+func (b *backlog) likeliest(claimed formatSet) (index, matches int) {
 	for rest := b.weak; rest != 0; rest &= rest - 1 {
 		count := 0
 		for _, line := range b.held {

@@ -164,7 +164,8 @@ func TestCasesCutShortAreNeverGreen(t *testing.T) {
 			if whole.Verdict() == result.VerdictPassed && cut.Counts == whole.Counts {
 				continue
 			}
-			if needed = true; !excused {
+			needed = true
+			if !excused {
 				t.Fatalf("green with %s when cut after line %d", cut.Counts, bytes.Count(c.output[:end+1], []byte("\n")))
 			}
 		}

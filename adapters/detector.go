@@ -32,7 +32,7 @@ type detector struct {
 	unended  *weakRun // see awaitSummary
 	watcher  trouble.Watcher
 	firstRun int // the first line that belongs to a run; 0 before it
-	// latePrints is the line of a last, scraped summary. unittest prints that on stderr, and then flushes what its tests printed.
+	// latePrints is the line of a last, scraped summary, after which unittest flushes what its tests printed.
 	latePrints int
 
 	long   *lines.Text  // a line past lines.MaxLine
@@ -40,13 +40,9 @@ type detector struct {
 	head   []byte       // the same, joined
 }
 
-func newDetector(decoder *Decoder, name string, keep int) *detector {
-	return &detector{decoder: decoder, name: name, backlog: backlog{keep: keep}}
-}
-
 func (d *detector) idle() bool { return d.parser == nil || d.parser.Idle() }
 
-func (d *detector) promising() bool { return d.found || d.backlog.weak != 0 || d.backlog.alarmed }
+func (d *detector) showsResults() bool { return d.found || d.backlog.weak != 0 || d.backlog.troubled }
 
 // piece takes a line or a piece of one. Documents are read in pieces; parsers get the line clipped.
 func (d *detector) piece(line lines.Line) {
@@ -85,8 +81,8 @@ func (d *detector) line(line lines.Line) {
 			return
 		}
 		d.parser, d.current = nil, 0
-		if rest := document.rest(); strings.TrimSpace(rest) != "" {
-			line.Text = rest
+		if strings.TrimSpace(document.text) != "" {
+			line.Text = document.text
 			d.piece(line)
 		}
 	}
@@ -110,7 +106,7 @@ func (d *detector) detect(line lines.Line) {
 	}
 	switch {
 	case strong&d.current != 0 || strong == 0 && weak&d.current != 0:
-		d.ownUpToExit(line)
+		d.claimUpToExit(line)
 		d.resume()
 		d.parser.Line(line)
 	case strong != 0:
@@ -130,12 +126,14 @@ func (d *detector) sniff(line lines.Line) (strong, weak formatSet) {
 		return d.current, 0
 	}
 	for i := range formats {
-		switch strength := formats[i].Sniff(line); {
-		case strength == format.Strong || strength == format.Weak && len(formats) == 1 && formats[i].New != nil:
+		if strength := formats[i].Sniff(line); strength == format.Strong {
 			strong |= only(i)
-		case strength == format.Weak && formats[i].New != nil:
+		} else if strength == format.Weak && formats[i].New != nil {
 			weak |= only(i)
 		}
+	}
+	if len(formats) == 1 {
+		strong, weak = strong|weak, 0
 	}
 	if strong|weak == 0 {
 		d.noise = line.Text
@@ -165,8 +163,7 @@ func (d *detector) opensDocument(line lines.Line) bool {
 		d.opener, d.head = d.opener[:0], d.head[:0]
 	case len(d.opener) == 0:
 		return false
-	case len(d.opener) == 1 && text != "" && !goesOn(d.head, text),
-		len(d.head) > maxDocumentHead || len(d.opener) > maxDocumentHead:
+	case len(d.opener) == 1 && text != "" && !goesOn(d.head, text), max(len(d.head), len(d.opener)) > maxDocumentHead:
 		d.opener = nil
 		return false
 	}
@@ -204,7 +201,8 @@ func (d *detector) hold(line lines.Line, weak formatSet) {
 		held.sign = nil // a reader weighs it
 	}
 	if d.parser != nil {
-		if d.parser.Line(line); !d.parser.Idle() {
+		d.parser.Line(line)
+		if !d.parser.Idle() {
 			d.accept(d.weakRuns(d.current))
 			d.release()
 			return
@@ -214,7 +212,7 @@ func (d *detector) hold(line lines.Line, weak formatSet) {
 	if !d.backlog.full() {
 		return
 	}
-	if index, matches := d.backlog.favourite(0); matches >= convincingMatches {
+	if index, matches := d.backlog.likeliest(0); matches >= convincingMatches {
 		d.commit(index)
 	} else {
 		d.backlog.thin()
@@ -229,7 +227,7 @@ func (d *detector) commit(index int) {
 	if d.decoder.formats[index].New != nil {
 		for at, held := range d.backlog.held {
 			if feed(d.parser, index, held) {
-				d.own(at)
+				d.claim(at)
 			}
 		}
 	}

@@ -53,23 +53,12 @@ func (p *documentParser) Idle() bool { return p.done }
 
 func (p *documentParser) End() { p.stop() }
 
-func (p *documentParser) rest() string { return p.text }
-
-// fill waits for unread text, and reports whether any came.
-func (p *documentParser) fill() bool {
-	for p.text == "" {
-		if p.ending != "" {
-			p.text, p.ending = p.ending, ""
-		} else if !p.yield(struct{}{}) {
-			return false
-		}
-	}
-	return true
-}
-
+// Read gives at most the rest of one line, and waits for the next if nothing is left.
 func (p *documentParser) Read(buffer []byte) (int, error) {
-	if !p.fill() {
-		return 0, io.EOF
+	for p.text == "" && p.ending == "" {
+		if !p.yield(struct{}{}) {
+			return 0, io.EOF
+		}
 	}
 	n := copy(buffer, p.text)
 	p.text = p.text[n:]
@@ -80,20 +69,8 @@ func (p *documentParser) Read(buffer []byte) (int, error) {
 	return n, nil
 }
 
-func (p *documentParser) ReadByte() (byte, error) {
-	if !p.fill() {
-		return 0, io.EOF
-	}
-	next := p.text[0]
-	p.text = p.text[1:]
-	return next, nil
-}
-
 func (p *documentParser) Unread(rest []byte) {
-	if n := len(rest); n > 0 && rest[n-1] == '\n' {
-		rest = rest[:n-1]
-	}
-	p.text = string(rest) + p.text
+	p.text = strings.TrimSuffix(string(rest), "\n") + p.text
 }
 
 // gluedDocument returns where in the line a document opens after other output, or 0.

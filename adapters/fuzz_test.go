@@ -84,7 +84,8 @@ func mustReadSoundly(t *testing.T, output []byte, options adapters.Options) {
 	if err := ctrf.Write(&written, report); err != nil || !json.Valid(written.Bytes()) {
 		t.Fatalf("no valid JSON (%v): %s", err, written.Bytes())
 	}
-	if back := read(t, written.Bytes()); back == nil || back.Verdict() != report.Verdict() || back.Counts != report.Counts {
+	back := read(t, written.Bytes())
+	if back == nil || back.Verdict() != report.Verdict() || back.Counts != report.Counts {
 		t.Fatalf("%s with %s does not read back: %s", report.Verdict(), report.Counts, written.Bytes())
 	}
 }

@@ -23,8 +23,9 @@ const (
 )
 
 func jestJSON(name string) string {
-	return `{"numFailedTestSuites":0,"numFailedTests":0,"numPassedTests":1,"numPendingTests":0,"numTodoTests":0,"numTotalTests":1,"success":true,` +
-		`"testResults":[{"name":"a.js","status":"passed","assertionResults":[{"title":"` + name + `","status":"passed"}]}]}` + "\n"
+	return `{"numFailedTestSuites":0,"numFailedTests":0,"numPassedTests":1,"numPendingTests":0,"numTodoTests":0,` +
+		`"numTotalTests":1,"success":true,"testResults":[{"name":"a.js","status":"passed",` +
+		`"assertionResults":[{"title":"` + name + `","status":"passed"}]}]}` + "\n"
 }
 
 func prefixed(prefix, log string) string { return string(framed(prefix)([]byte(log))) }
@@ -36,26 +37,53 @@ func TestLogsThatHoldMoreThanOneRun(t *testing.T) {
 		"whatever their formats":                   {greenSpec + greenBare + redSpec, "failed: 1 failed"},
 		"also when it is green":                    {greenSpec + redBare + greenSpec, "untrusted: 2 passed"},
 		"a rerun replaces":                         {redTAP + greenTAP, "untrusted: 1 passed"},
-		"packages add up":                          {"> api@1.0.0 test\n" + redTAP + "> web@1.0.0 test\n" + greenTAP, "failed: 1 passed, 1 failed"},
-		"CI jobs add up":                           {prefixed("linux"+ghStamp, redTAP) + prefixed("mac"+ghStamp, greenTAP), "failed: 1 passed, 1 failed"},
-		"tasks in a CI job add up":                 {prefixed("ci"+ghStamp, prefixed("api:test: ", redTAP)+prefixed("web:test: ", greenTAP)), "failed: 1 passed, 1 failed"},
-		"a container that never ends":              {prefixed("a-1 | ", greenTAP) + prefixed("b-1 | ", "TAP version 13\nok 1 - x\n"), "untrusted: 2 passed"},
-		"a stated exit code counts":                {greenTAP + "exit code: 1\n", "failed: 1 passed"},
-		"and goes with the run that is replaced":   {redTAP + "exit code: 1\n" + greenTAP + "exit code: 0\n", "untrusted: 1 passed"},
-		"a bad exit before a green run":            {"it broke\nexit code: 1\n" + greenTAP, "failed: 1 passed"},
-		"a good exit before a green run":           {"it built\nexit code: 0\n" + greenTAP, "passed: 1 passed"},
-		"a report of the same run counts once":     {greenTAP + jestJSON("it works"), "passed: 1 passed"},
-		"another with the same totals adds up":     {greenTAP + jestJSON("pays"), "passed: 2 passed"},
-		"a cut run after a green one":              {greenSpec + "ok 1 - a\nexit code: 0\n", "untrusted: 3 passed"},
-		"a failure after a green summary":          {greenSpec + "not ok 1 - a\n", "failed: 2 passed, 1 failed"},
-		"make fails after a green run":             {greenTAP + "make[1]: *** [Makefile:4: test] Error 139\n", "failed: 1 passed"},
-		"or its recipe crashes":                    {greenTAP + "make: *** [Makefile:4: test] Segmentation fault (core dumped)\n", "failed: 1 passed"},
-		"unless it ignores the error":              {greenTAP + "make: [Makefile:4: clean] Error 1 (ignored)\n", "passed: 1 passed"},
-		"pnpm fails after a green run":             {greenTAP + "\u2009ELIFECYCLE\u2009 Command failed with exit code 2.\n", "failed: 1 passed"},
-		"and may state no code":                    {greenTAP + "[ELIFECYCLE] Test failed. See above for more details.\n", "failed: 1 passed"},
-		"tox fails after a green run":              {greenTAP + "  evaluation failed :( (1.50 seconds)\n", "failed: 1 passed"},
-		"a job is cancelled after a green run":     {greenTAP + "##[error]The operation was canceled.\n", "untrusted: 1 passed"},
-		"a prefix inside a plain run is text":      {"TAP version 13\nweb-1 | not ok 1\n12:00:00 not ok 1\nok 1 - a\n1..1\n", "passed: 1 passed"},
+		"packages add up": {
+			"> api@1.0.0 test\n" + redTAP + "> web@1.0.0 test\n" + greenTAP, "failed: 1 passed, 1 failed",
+		},
+		"CI jobs add up": {
+			prefixed("linux"+ghStamp, redTAP) + prefixed("mac"+ghStamp, greenTAP), "failed: 1 passed, 1 failed",
+		},
+		"tasks in a CI job add up": {
+			prefixed("ci"+ghStamp, prefixed("api:test: ", redTAP)+prefixed("web:test: ", greenTAP)),
+			"failed: 1 passed, 1 failed",
+		},
+		"a container that never ends": {
+			prefixed("a-1 | ", greenTAP) + prefixed("b-1 | ", "TAP version 13\nok 1 - x\n"), "untrusted: 2 passed",
+		},
+		"a stated exit code counts": {greenTAP + "exit code: 1\n", "failed: 1 passed"},
+		"and goes with the run that is replaced": {
+			redTAP + "exit code: 1\n" + greenTAP + "exit code: 0\n", "untrusted: 1 passed",
+		},
+		"a bad exit before a green run":        {"it broke\nexit code: 1\n" + greenTAP, "failed: 1 passed"},
+		"a good exit before a green run":       {"it built\nexit code: 0\n" + greenTAP, "passed: 1 passed"},
+		"a report of the same run counts once": {greenTAP + jestJSON("it works"), "passed: 1 passed"},
+		"another with the same totals adds up": {greenTAP + jestJSON("pays"), "passed: 2 passed"},
+		"a cut run after a green one":          {greenSpec + "ok 1 - a\nexit code: 0\n", "untrusted: 3 passed"},
+		"a failure after a green summary":      {greenSpec + "not ok 1 - a\n", "failed: 2 passed, 1 failed"},
+		"make fails after a green run": {
+			greenTAP + "make[1]: *** [Makefile:4: test] Error 139\n", "failed: 1 passed",
+		},
+		"or its recipe crashes": {
+			greenTAP + "make: *** [Makefile:4: test] Segmentation fault (core dumped)\n", "failed: 1 passed",
+		},
+		"unless it ignores the error": {
+			greenTAP + "make: [Makefile:4: clean] Error 1 (ignored)\n", "passed: 1 passed",
+		},
+		"pnpm fails after a green run": {
+			greenTAP + "\u2009ELIFECYCLE\u2009 Command failed with exit code 2.\n", "failed: 1 passed",
+		},
+		"and may state no code": {
+			greenTAP + "[ELIFECYCLE] Test failed. See above for more details.\n", "failed: 1 passed",
+		},
+		"tox fails after a green run": {
+			greenTAP + "  evaluation failed :( (1.50 seconds)\n", "failed: 1 passed",
+		},
+		"a job is cancelled after a green run": {
+			greenTAP + "##[error]The operation was canceled.\n", "untrusted: 1 passed",
+		},
+		"a prefix inside a plain run is text": {
+			"TAP version 13\nweb-1 | not ok 1\n12:00:00 not ok 1\nok 1 - a\n1..1\n", "passed: 1 passed",
+		},
 	} {
 		report := read(t, []byte(c.log))
 		if got := fmt.Sprintf("%s: %s", report.Verdict(), report.Counts); got != c.want {
@@ -84,7 +112,8 @@ func TestARefusalNamesAPrefixThatHidesAFormat(t *testing.T) {
 		prefixed("> ", redTAP):                            `line 1 reads as tap without the "> " before it`,
 		"Some prose.\nMore of it.\n":                      "scrape)",
 	} {
-		if _, err := adapters.Read(strings.NewReader(log), adapters.Options{}); err == nil || !strings.Contains(err.Error(), want) {
+		_, err := adapters.Read(strings.NewReader(log), adapters.Options{})
+		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: got %v, want %s", log, err, want)
 		}
 	}
@@ -92,8 +121,10 @@ func TestARefusalNamesAPrefixThatHidesAFormat(t *testing.T) {
 
 func TestInputPastALimitIsClippedOrRefused(t *testing.T) {
 	long := strings.Repeat("x", jsonwalk.MaxValue)
-	refused := read(t, []byte(`{"reportFormat":"CTRF","results":{"tests":[{"name":"a","status":"passed"},{"name":"`+long+`"}]}}`))
-	if reasons := strings.Join(refused.Reasons, " "); refused.Counts.Passed != 1 || !strings.Contains(reasons, "longer than 32 MiB") {
+	tests := `[{"name":"a","status":"passed"},{"name":"` + long + `"}]`
+	refused := read(t, []byte(`{"reportFormat":"CTRF","results":{"tests":`+tests+`}}`))
+	reasons := strings.Join(refused.Reasons, " ")
+	if refused.Counts.Passed != 1 || !strings.Contains(reasons, "longer than 32 MiB") {
 		t.Errorf("got %s, %.200s", refused.Counts, reasons)
 	}
 	named := read(t, []byte("1..1\nok 1 - "+long[:2*lines.MaxText]+"\n"))
@@ -114,7 +145,8 @@ func (f *flood) Read(buffer []byte) (int, error) {
 		return 0, io.EOF
 	}
 	n := copy(buffer, f.text)
-	if f.left -= n; f.next == 0 || f.left < f.next {
+	f.left -= n
+	if f.next == 0 || f.left < f.next {
 		var stats runtime.MemStats
 		runtime.GC()
 		runtime.ReadMemStats(&stats)
@@ -134,7 +166,8 @@ func TestResultsAfterAFloodAreReadInBoundedMemory(t *testing.T) {
 		"a progress bar redraws": {"", strings.Repeat("x", 4<<10) + "\r", "\n" + redTAP},
 	} {
 		noise := &flood{text: c.text, left: size}
-		report, err := adapters.Read(io.MultiReader(strings.NewReader(c.before), noise, strings.NewReader(c.after)), adapters.Options{})
+		log := io.MultiReader(strings.NewReader(c.before), noise, strings.NewReader(c.after))
+		report, err := adapters.Read(log, adapters.Options{})
 		if err != nil || report.Counts != (result.Counts{Failed: 1}) || !report.Trusted() || noise.peak > bound {
 			t.Errorf("%s: got %+v, %v, with %d MiB live", name, report, err, noise.peak>>20)
 		}

@@ -30,17 +30,17 @@ func feed(parser format.Parser, index int, held heldLine) (own bool) {
 	return own
 }
 
-// own takes a line of the backlog as part of a run.
-func (d *detector) own(at int) {
+// claim takes a line of the backlog as part of a run.
+func (d *detector) claim(at int) {
 	d.backlog.held[at].sign = nil
 	d.sawRun(d.backlog.held[at].Number)
 }
 
-// ownUpToExit takes the whole backlog as part of a run, if the runner's next line answers for it.
-func (d *detector) ownUpToExit(line lines.Line) {
-	if teller, is := d.parser.(format.ExitTeller); is && len(d.backlog.held) > 0 && teller.TellsExit(line) {
+// claimUpToExit takes the whole backlog as part of a run, if the runner's next line answers for it.
+func (d *detector) claimUpToExit(line lines.Line) {
+	if parser, is := d.parser.(format.ExitReporter); is && len(d.backlog.held) > 0 && parser.ReportsExit(line) {
 		for at := range d.backlog.held {
-			d.own(at)
+			d.claim(at)
 		}
 	}
 }
@@ -76,9 +76,11 @@ func (d *detector) counts(held heldLine) bool {
 	if d == d.decoder.root.detector || first == 0 && sign.Certain {
 		first = d.decoder.firstRun
 	}
-	elsewhere := d == d.decoder.root.detector && d.decoder.afterRun != 0 && held.Number >= d.decoder.afterRun
+	if d == d.decoder.root.detector {
+		first = cmp.Or(first, d.decoder.afterRun)
+	}
 	// Lines that a bare carriage return ends share a number.
-	return first != 0 && held.Number >= first || elsewhere && first == 0
+	return first != 0 && held.Number >= first
 }
 
 func (d *detector) troubleAt(at int) result.Trouble {
@@ -117,8 +119,8 @@ func traceEnd(held []heldLine, at int) int {
 			inParagraph = false
 			continue
 		}
-		belongs = belongs && inParagraph || line.sign != nil || line.Text[0] == ' ' || line.Text[0] == '\t'
-		inParagraph = true
+		traceLike := line.sign != nil || line.Text[0] == ' ' || line.Text[0] == '\t'
+		belongs, inParagraph = belongs && inParagraph || traceLike, true
 		if belongs {
 			end = next + 1
 		}

@@ -21,11 +21,12 @@ const (
 // Each is the whole of what some failure leaves in a log.
 var troubles = []string{
 	segfault, traceback, gotestsum, "Killed\n", "Aborted\n", "Fatal Python error: Segmentation fault\n",
-	"\n=================================================================\n==7==ERROR: LeakSanitizer: detected memory leaks\n",
+	"\n========================================\n==7==ERROR: LeakSanitizer: detected memory leaks\n",
 	"t.c:6:97: runtime error: signed integer overflow\n",
 	"panic: send on closed channel\n\ngoroutine 7 [running]:\nmain.main()\n\t/app/main.go:3 +0x56\n",
 	"\nthread 'main' panicked at src/main.rs:2:5:\nno disk\n",
-	"/app/pump.js:6\n    throw Error('late');\n    ^\n\nError: late\n    at listOnTimeout (node:internal/timers:585:17)\n\nNode.js v22.22.3\n",
+	"/app/pump.js:6\n    throw Error('late');\n    ^\n\nError: late\n" +
+		"    at listOnTimeout (node:internal/timers:585:17)\n\nNode.js v22.22.3\n",
 	"a_spec.rb:3:in `block in <top (required)>': no disk (RuntimeError)\n",
 	"Exception in thread \"main\" java.lang.OutOfMemoryError: Java heap space\n\tat Shop.main(Shop.java:3)\n",
 	"  1) pay.spec.js:3:1 › pays\n\n  1 failed\n    pay.spec.js:3:1 › pays\n  2 passed (1.2s)\n",
@@ -63,7 +64,8 @@ func TestWhatFollowsAGreenRunCountsInEveryFormat(t *testing.T) {
 				t.Errorf("%s passes before %q", c.name, text)
 			}
 		}
-		if report := read(t, slices.Concat(c.output, []byte(strings.Join(chatter, "")))); report.Verdict() != result.VerdictPassed {
+		report := read(t, slices.Concat(c.output, []byte(strings.Join(chatter, ""))))
+		if report.Verdict() != result.VerdictPassed {
 			t.Errorf("%s before chatter: %q %q", c.name, report.Reasons, report.Errors)
 		}
 	}
@@ -107,33 +109,48 @@ func TestTroubleCountsOnlyOutsideARun(t *testing.T) {
 		log          string
 		alone, exit0 result.Verdict
 	}{
-		"a crash after a run":                 {greenTAP + segfault, failed, failed},
-		"with bare carriage returns":          {strings.ReplaceAll(greenTAP+segfault, "\n", "\r"), failed, failed},
-		"with no-break spaces":                {greenTAP + strings.ReplaceAll(segfault, " ", "\u00a0"), failed, failed},
-		"between two":                         {greenTAP + segfault + otherTAP, failed, failed},
-		"before a flood":                      {greenTAP + segfault + flood, failed, failed},
-		"before a rerun":                      {greenTAP + segfault + greenTAP, untrusted, untrusted},
-		"a traceback may have been logged":    {greenTAP + traceback, untrusted, passed},
-		"as a later exit code of 0 shows":     {greenTAP + traceback + "exit code: 0\n", passed, passed},
-		"and an earlier one does not":         {greenTAP + "exit code: 0\n" + traceback, untrusted, passed},
-		"unittest flushes prints last":        {unittest + segfault, untrusted, passed},
-		"a test prints a crash":               {"TAP version 13\n" + segfault + traceback + gotestsum + "ok 1 - a\n1..1\n", passed, passed},
-		"in a run with no version":            {"1..2\nok 1 - a\n" + segfault + gotestsum + "ok 2 - b\n", passed, passed},
-		"in a run with no header":             {segfault + traceback + "3 passed, 1 failed\n" + unittest, passed, passed},
-		"in a second, scraped run":            {greenTAP + "# Running:\n" + segfault + "1 runs, 1 assertions, 0 failures, 0 errors, 0 skips\n", passed, passed},
-		"a run is killed before a green one":  {"# Running:\n..\n" + greenTAP, untrusted, untrusted},
-		"or after it":                         {greenTAP + "test_a (m.C.test_a) ... ok\n", untrusted, untrusted},
-		"or dies after its banner":            {"PHPUnit 9.6.7 by Sebastian Bergmann and contributors.\nPHP Fatal error: no\n" + greenTAP, untrusted, untrusted},
-		"but its summary may come late":       {"# Running:\n" + greenTAP + "1 runs, 1 assertions, 0 failures, 0 errors, 0 skips\n", passed, passed},
-		"another runner fails first":          {gotestsum + greenTAP, failed, failed},
-		"or between a run and its rerun":      {greenTAP + gotestsum + greenTAP, failed, failed},
-		"or in another task":                  {prefixed("api:test: ", gotestsum) + prefixed("web:test: ", greenTAP), failed, failed},
-		"a job reports its container's end":   {prefixed("web-1  | ", greenTAP) + "web-1 exited with code 1\n", untrusted, passed},
-		"a container with no tests logs much": {prefixed("web-1  | ", greenTAP) + prefixed("db-1  | ", traceback), passed, passed},
+		"a crash after a run":              {greenTAP + segfault, failed, failed},
+		"with bare carriage returns":       {strings.ReplaceAll(greenTAP+segfault, "\n", "\r"), failed, failed},
+		"with no-break spaces":             {greenTAP + strings.ReplaceAll(segfault, " ", "\u00a0"), failed, failed},
+		"between two":                      {greenTAP + segfault + otherTAP, failed, failed},
+		"before a flood":                   {greenTAP + segfault + flood, failed, failed},
+		"before a rerun":                   {greenTAP + segfault + greenTAP, untrusted, untrusted},
+		"a traceback may have been logged": {greenTAP + traceback, untrusted, passed},
+		"as a later exit code of 0 shows":  {greenTAP + traceback + "exit code: 0\n", passed, passed},
+		"and an earlier one does not":      {greenTAP + "exit code: 0\n" + traceback, untrusted, passed},
+		"unittest flushes prints last":     {unittest + segfault, untrusted, passed},
+		"a test prints a crash": {
+			"TAP version 13\n" + segfault + traceback + gotestsum + "ok 1 - a\n1..1\n", passed, passed,
+		},
+		"in a run with no version": {"1..2\nok 1 - a\n" + segfault + gotestsum + "ok 2 - b\n", passed, passed},
+		"in a run with no header":  {segfault + traceback + "3 passed, 1 failed\n" + unittest, passed, passed},
+		"in a second, scraped run": {
+			greenTAP + "# Running:\n" + segfault + "1 runs, 1 assertions, 0 failures, 0 errors, 0 skips\n", passed, passed,
+		},
+		"a run is killed before a green one": {"# Running:\n..\n" + greenTAP, untrusted, untrusted},
+		"or after it":                        {greenTAP + "test_a (m.C.test_a) ... ok\n", untrusted, untrusted},
+		"or dies after its banner": {
+			"PHPUnit 9.6.7 by Sebastian Bergmann and contributors.\nPHP Fatal error: no\n" + greenTAP, untrusted, untrusted,
+		},
+		"but its summary may come late": {
+			"# Running:\n" + greenTAP + "1 runs, 1 assertions, 0 failures, 0 errors, 0 skips\n", passed, passed,
+		},
+		"another runner fails first":     {gotestsum + greenTAP, failed, failed},
+		"or between a run and its rerun": {greenTAP + gotestsum + greenTAP, failed, failed},
+		"or in another task": {
+			prefixed("api:test: ", gotestsum) + prefixed("web:test: ", greenTAP), failed, failed,
+		},
+		"a job reports its container's end": {
+			prefixed("web-1  | ", greenTAP) + "web-1 exited with code 1\n", untrusted, passed,
+		},
+		"a container with no tests logs much": {
+			prefixed("web-1  | ", greenTAP) + prefixed("db-1  | ", traceback), passed, passed,
+		},
 	} {
 		report := read(t, []byte(c.log))
 		alone := report.Verdict()
-		if report.WeighExit(0); alone != c.alone || report.Verdict() != c.exit0 {
+		report.WeighExit(0)
+		if alone != c.alone || report.Verdict() != c.exit0 {
 			t.Errorf("%s: got %s, and %s with exit code 0: %q %q", name, alone, report.Verdict(), report.Reasons, report.Errors)
 		}
 	}
@@ -142,15 +159,18 @@ func TestTroubleCountsOnlyOutsideARun(t *testing.T) {
 func TestTroubleIsQuotedOnce(t *testing.T) {
 	for _, text := range troubles {
 		report := read(t, []byte(greenTAP+text))
-		if report.WeighExit(1); len(report.Errors)+len(report.Reasons) != 1 {
+		report.WeighExit(1)
+		if len(report.Errors)+len(report.Reasons) != 1 {
 			t.Errorf("%q is told as %q %q", text, report.Errors, report.Reasons)
 		}
 	}
 	node := read(t, []byte(greenTAP+troubles[10])).Errors[0]
-	if node.Message != "an uncaught error after the tests: Error: late" || !strings.HasPrefix(node.Trace, "/app/pump.js:6\n") {
+	if node.Message != "an uncaught error after the tests: Error: late" ||
+		!strings.HasPrefix(node.Trace, "/app/pump.js:6\n") {
 		t.Errorf("got %+v", node)
 	}
-	if got := read(t, []byte(greenTAP+traceback)).Reasons[0]; !strings.HasPrefix(got, "line 4: an exception after the tests: OSError: no disk") {
+	got := read(t, []byte(greenTAP+traceback)).Reasons[0]
+	if !strings.HasPrefix(got, "line 4: an exception after the tests: OSError: no disk") {
 		t.Errorf("got %q", got)
 	}
 }

@@ -11,29 +11,30 @@ const (
 	// A task in a container in a CI job.
 	maxStreamDepth = 3
 	// Ordinary text can look like a prefix. Past this many, the streams that showed no results are forgotten.
-	maxEmptyStreams = 512
-	maxRoomyStreams = 4
+	maxEmptyStreams  = 512
+	maxLargeBacklogs = 4
 )
 
 // stream is the lines of one producer in a log that may interleave several.
 // Prefixes and timestamps are believed only between runs, or when the run
 // began with them: inside a plain run they are the tests' own text.
 type stream struct {
-	decoder  *Decoder
-	detector *detector
-	depth    int
-	stamped  bool
-	children []*stream
-	byPrefix map[string]*stream
-	sweepAt  int
+	detector    *detector
+	depth       int
+	stamped     bool
+	children    []*stream
+	byPrefix    map[string]*stream
+	maxChildren int
 }
 
 func newStream(decoder *Decoder, name string, depth int) *stream {
-	keep := narrowBacklog
-	if decoder.streams++; decoder.streams <= maxRoomyStreams {
-		keep = roomyBacklog
+	keep := smallBacklog
+	decoder.streams++
+	if decoder.streams <= maxLargeBacklogs {
+		keep = largeBacklog
 	}
-	return &stream{decoder: decoder, detector: newDetector(decoder, name, keep), depth: depth, sweepAt: maxEmptyStreams}
+	own := &detector{decoder: decoder, name: name, backlog: backlog{keep: keep}}
+	return &stream{detector: own, depth: depth, maxChildren: maxEmptyStreams}
 }
 
 // resolve returns the stream that a line belongs to, and its text there.
@@ -52,40 +53,40 @@ func (s *stream) resolve(text string) (*stream, string) {
 		return s, text
 	}
 	child := s.byPrefix[prefix]
-	if !idle && (child == nil || !child.promising()) {
+	if !idle && (child == nil || !child.showsResults()) {
 		return s, text
 	}
 	if child == nil {
-		child = s.adopt(strings.Clone(prefix))
+		child = s.addChild(strings.Clone(prefix))
 	}
 	return child.resolve(rest)
 }
 
-func (s *stream) adopt(prefix string) *stream {
+func (s *stream) addChild(prefix string) *stream {
 	if s.byPrefix == nil {
 		s.byPrefix = map[string]*stream{}
 	}
-	if len(s.children) >= s.sweepAt {
-		s.sweep()
+	if len(s.children) >= s.maxChildren {
+		s.forgetEmpty()
 	}
-	child := newStream(s.decoder, strings.TrimSpace(s.detector.name+" "+prefix), s.depth+1)
+	child := newStream(s.detector.decoder, strings.TrimSpace(s.detector.name+" "+prefix), s.depth+1)
 	s.children, s.byPrefix[prefix] = append(s.children, child), child
 	return child
 }
 
-func (s *stream) sweep() {
-	s.children = slices.DeleteFunc(s.children, func(child *stream) bool { return !child.promising() })
+func (s *stream) forgetEmpty() {
+	s.children = slices.DeleteFunc(s.children, func(child *stream) bool { return !child.showsResults() })
 	for prefix, child := range s.byPrefix {
-		if !child.promising() {
+		if !child.showsResults() {
 			delete(s.byPrefix, prefix)
 		}
 	}
-	s.sweepAt = 2*len(s.children) + maxEmptyStreams
+	s.maxChildren = 2*len(s.children) + maxEmptyStreams
 }
 
-// promising reports whether any line of the stream looked like results.
-func (s *stream) promising() bool {
-	return s.detector.promising() || slices.ContainsFunc(s.children, (*stream).promising)
+// showsResults reports whether any line of the stream, or of one inside it, looked like results.
+func (s *stream) showsResults() bool {
+	return s.detector.showsResults() || slices.ContainsFunc(s.children, (*stream).showsResults)
 }
 
 func (s *stream) each(visit func(*stream)) {

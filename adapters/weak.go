@@ -28,12 +28,13 @@ func (d *detector) weakRuns(claimed formatSet) []*weakRun {
 		for held.weak&claimed == 0 && held.weak&^tried != 0 {
 			index := (held.weak &^ tried).first()
 			tried |= only(index)
-			trial := d.trial(0, index)
+			read := d.readAs(0, index)
 			// An exit code speaks of a run before it. With none, a failure still counts: its output may be unreadable.
-			if emitted(trial, isProperEnd) || emitted(trial, isBadExit) || emitted(trial, isExit) && (d.found || runs != nil) {
-				claimed, runs = claimed|only(index), append(runs, trial...)
+			endsARun := emitted(read, isExit) && (d.found || runs != nil)
+			if emitted(read, isProperEnd) || emitted(read, isBadExit) || endsARun {
+				claimed, runs = claimed|only(index), append(runs, read...)
 			} else {
-				d.awaitSummary(trial)
+				d.awaitSummary(read)
 			}
 		}
 	}
@@ -43,9 +44,9 @@ func (d *detector) weakRuns(claimed formatSet) []*weakRun {
 
 // awaitSummary holds a run that was announced and has not ended. Its tests may print another
 // format, so its summary can still come. If none does it was killed, whatever else is green.
-func (d *detector) awaitSummary(trial []*weakRun) {
+func (d *detector) awaitSummary(read []*weakRun) {
 	isCrash := func(at int) bool { return d.backlog.held[at].sign != nil && d.backlog.held[at].sign.Certain }
-	for _, run := range trial {
+	for _, run := range read {
 		// A banner alone may be the answer to --version, but not if a crash follows.
 		crashed := d.decoder.formats[run.format].Confidence == result.Scraped && slices.ContainsFunc(run.own, isCrash)
 		if d.unended == nil && (crashed || slices.ContainsFunc(run.events, isAnnounced)) {
@@ -54,13 +55,14 @@ func (d *detector) awaitSummary(trial []*weakRun) {
 	}
 }
 
-// trial reads the backlog after a line as one format, afresh after each line that looks like another.
-func (d *detector) trial(after, index int) []*weakRun {
+// readAs reads the backlog after a line as one format, afresh after each line that looks like another.
+func (d *detector) readAs(after, index int) []*weakRun {
 	var runs []*weakRun
 	var parser format.Parser
 	start := func() {
 		run := &weakRun{format: index}
-		runs, parser = append(runs, run), d.newParser(index, func(event result.Event) { run.events = append(run.events, event) })
+		runs = append(runs, run)
+		parser = d.newParser(index, func(event result.Event) { run.events = append(run.events, event) })
 	}
 	start()
 	for at, held := range d.backlog.held {
@@ -95,7 +97,8 @@ func isAnnounced(event result.Event) bool {
 
 // continues reports the end of a run that had no start of its own, or that fails anyway.
 func continues(event result.Event) bool {
-	return event.Kind == result.RunEnded && (!event.Ending.Complete || event.Ending.Stated != 0 && !event.Ending.Announced)
+	startless := event.Kind == result.RunEnded && event.Ending.Stated != 0 && !event.Ending.Announced
+	return startless || event.Kind == result.RunEnded && !event.Ending.Complete
 }
 
 func isExit(event result.Event) bool { return event.Kind == result.ExitStated }
@@ -118,7 +121,7 @@ func (d *detector) accept(runs []*weakRun) {
 		}
 		if slices.ContainsFunc(run.events, func(event result.Event) bool { return !isExit(event) }) {
 			for _, at := range run.own {
-				d.own(at)
+				d.claim(at)
 			}
 		}
 	}
@@ -131,7 +134,8 @@ func (d *detector) end() {
 	runs, claimed := d.weakRuns(0), formatSet(0)
 	ended := 0 // the last line of a complete run
 	for _, run := range runs {
-		if claimed |= only(run.format); slices.ContainsFunc(run.events, isProperEnd) {
+		claimed |= only(run.format)
+		if slices.ContainsFunc(run.events, isProperEnd) {
 			ended = run.line
 		}
 	}
@@ -140,9 +144,9 @@ func (d *detector) end() {
 		d.latePrints = ended
 	}
 	rest := d.backlog.after(ended)
-	if index, matches := rest.favourite(claimed); matches > 0 {
-		if trial := d.trial(ended, index); emitted(trial, isResult) {
-			d.accept(trial)
+	if index, matches := rest.likeliest(claimed); matches > 0 {
+		if read := d.readAs(ended, index); emitted(read, isResult) {
+			d.accept(read)
 		}
 	}
 	if d.unended != nil {
@@ -153,6 +157,6 @@ func (d *detector) end() {
 // lastResort reads whatever the weak lines give, when nothing else was found.
 func (d *detector) lastResort() {
 	for rest := d.backlog.weak; rest != 0 && !d.found; rest &= rest - 1 {
-		d.accept(d.trial(0, rest.first()))
+		d.accept(d.readAs(0, rest.first()))
 	}
 }

@@ -1,4 +1,7 @@
-// Package format defines what a reader of one output format provides.
+// Package format defines what a reader of one output format provides. The decoder shows
+// each line between runs to every format's Sniff, and gives the lines of a run to the
+// parser of the format that knew them. A parser emits events and decides nothing:
+// result.Fold weighs them. A report that is one JSON or XML document is pulled through Decode.
 package format
 
 import (
@@ -58,16 +61,15 @@ type Interruptible interface {
 	MidRun() bool
 }
 
-// ExitTeller is a Parser whose runner tells how a process ended, after all that the process printed.
-type ExitTeller interface {
-	// TellsExit reports that a line does so, which makes the lines since the process's last word part of the run.
-	TellsExit(line lines.Line) bool
+// ExitReporter is a Parser whose runner says how a process ended, after all that the process printed.
+type ExitReporter interface {
+	// ReportsExit reports that a line does so, which makes the lines since the process's last word part of the run.
+	ReportsExit(line lines.Line) bool
 }
 
 // Document is the cleaned text from a document's first line on.
 type Document interface {
 	io.Reader
-	io.ByteReader
 	// Unread gives back what was read past the document's end: another may be glued to it.
 	Unread(rest []byte)
 }

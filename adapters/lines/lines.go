@@ -1,12 +1,17 @@
-// Package lines turns a runner's raw bytes into clean lines, once for every format.
+// Package lines turns a runner's raw bytes into clean lines, once for every format. The writer
+// decodes UTF-16, splits at line feeds, strips escapes and follows what a terminal would
+// overprint or erase. CutStamp and CutStream take off what a CI system puts before a line,
+// and Text gathers a message of any length in bounded memory.
 package lines
 
 import (
 	"bytes"
 	"io"
+	"os"
 	"strings"
 	"unicode/utf8"
 
+	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 )
 
@@ -47,7 +52,21 @@ func (l Line) Ending() string {
 // Close delivers a last line that has no line feed.
 func NewWriter(each func(Line)) io.WriteCloser {
 	split := &splitter{each: each, number: 1}
-	return &writer{transform.NewWriter(split, decoder()), split}
+	return &writer{transform.NewWriter(split, unicode.BOMOverride(transform.Nop)), split}
+}
+
+// Decoded returns the text of a reader as UTF-8, whatever its byte order mark says.
+func Decoded(reader io.Reader) io.Reader {
+	return transform.NewReader(reader, unicode.BOMOverride(transform.Nop))
+}
+
+// ReadFile returns the text of a small file that a user saved, as UTF-8.
+func ReadFile(path string) ([]byte, error) {
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	return io.ReadAll(Decoded(bytes.NewReader(data)))
 }
 
 type writer struct {

@@ -35,14 +35,16 @@ func CutStamp(text string) (rest string, found bool) {
 		rest, _ = cutShape(rest, zone)
 	}
 	if bracketed {
-		if rest, found = strings.CutPrefix(rest, "]"); !found {
+		rest, found = strings.CutPrefix(rest, "]")
+		if !found {
 			return text, false
 		}
 		if len(rest) > 1 && rest[1] == ':' {
 			rest = rest[len(teamCityColumns.FindString(rest[:min(len(rest), maxPrefix)])):]
 		}
 	}
-	if rest, found = strings.CutPrefix(rest, " "); !found && rest != "" {
+	rest, found = strings.CutPrefix(rest, " ")
+	if !found && rest != "" {
 		return text, false
 	}
 	if dated {

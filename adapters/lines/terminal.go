@@ -90,7 +90,8 @@ func (r *row) apply(final byte, count int) {
 		r.returned = r.returned || count >= r.text.Len()
 	case 'K', 'J':
 		// Clearing the whole screen starts a new page; it does not take the text back.
-		if final == 'K' && count > 0 || count == 0 && r.returned {
+		wipesRow := final == 'K' && count > 0
+		if wipesRow || count == 0 && r.returned {
 			r.flush(true)
 		}
 	case 'A', 'F':

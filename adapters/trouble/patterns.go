@@ -45,7 +45,8 @@ const crashSignals = `Segmentation fault|Aborted|Abort trap|Bus error|Illegal in
 
 // A shell's report on a job. bash 5.2 says "bash: line 1: 31829 Aborted      (core dumped) ./t", and dash "Aborted".
 func job(signals string) string {
-	return `(?:\S.*: line \d+: +\d+ | *\d+ )(?:` + signals + `)(?:: \d+)?(?: |$)|(?:` + signals + `)(?:: \d+)?(?: +\(core dumped\).*|  +\S.*)?$`
+	signal := `(?:` + signals + `)(?:: \d+)?`
+	return `(?:\S.*: line \d+: +\d+ | *\d+ )` + signal + `(?: |$)|` + signal + `(?: +\(core dumped\).*|  +\S.*)?$`
 }
 
 // byStart is for lines that are known by how they start.
@@ -74,7 +75,8 @@ var byStart = []pattern{
 	starts(&crash, "fatal error: ", ``),
 	starts(&crash, "SIG", `(?:SEGV|ABRT|BUS|ILL|FPE|TRAP): `),
 	// Rust 1.95: "thread 'main' (12716) panicked at r.rs:1:23:". A test's own thread may be meant to panic.
-	starts(&crash, "thread '", `main'(?: \(\d+\))? panicked at |.*' (?:\(\d+\) )?has overflowed its stack|.*panicked while panicking`),
+	starts(&crash, "thread '", `main'(?: \(\d+\))? panicked at `),
+	starts(&crash, "thread '", `.*' (?:\(\d+\) )?has overflowed its stack|.*panicked while panicking`),
 	starts(&exception, "thread '", `.*' (?:\(\d+\) )?panicked at `),
 	starts(&crash, "fatal runtime error: ", ``),
 	starts(&crash, "memory allocation of ", `\d+ bytes failed`),
@@ -147,7 +149,7 @@ var byPart = []pattern{
 	holds(&crash, "(): ", `(?:free|malloc|realloc|munmap_chunk|malloc_consolidate)\(\): `),
 	// UBSan: "t.c:6:97: runtime error: signed integer overflow"
 	holds(&finding, ": runtime error: ", `\S+:\d+(?::\d+)?: runtime error: `),
-	// Ruby 3.1: "a_spec.rb:3:in `block in <top (required)>': cleanup failed (RuntimeError)", "a.rb:1: [BUG] Segmentation fault"
+	// Ruby 3.1: "a.rb:3:in `block in <main>': no disk (RuntimeError)", "a.rb:1: [BUG] Segmentation fault"
 	holds(&exception, ":in ", "\\S.*:\\d+:in [`'].*': (?:.* \\([A-Z][\\w:]*\\)|unhandled exception|[A-Z][\\w:]*)$"),
 	holds(&crash, "[BUG] ", `(?:\S+: )?\[BUG\] .*(?: at 0x|\(\)|rb_)`),
 	holds(&crash, "(NoMemoryError)", `\S.*failed to allocate memory \(NoMemoryError\)$`),
@@ -158,8 +160,9 @@ var byPart = []pattern{
 	// Karma: "Executed 5 of 5 (1 FAILED)". Dart: "00:01 +2 -1: Some tests failed." Deno: "error: Test failed"
 	holds(&tally, " FAILED)", `.*Executed \d+ of \d+ \([1-9]\d* FAILED\)`),
 	holds(&tally, " failed", `(?i)(?:error: |[\d:]+ \+\d+.*: )?(?:some )?tests? failed[.!]?$`),
-	// RuboCop: "3 files inspected, 2 offenses detected". coverage.py: "Coverage failure: total of 14 is less than fail-under=30"
+	// RuboCop: "3 files inspected, 2 offenses detected"
 	holds(&check, " detected", `\d+ files? inspected, [1-9]\d* offenses? detected`),
+	// coverage.py: "Coverage failure: total of 14 is less than fail-under=30"
 	holds(&check, "fail-under", `Coverage failure: `),
 }
 

@@ -59,7 +59,7 @@ func isLetter(b byte) bool { return 'a' <= b && b <= 'z' || b == '_' }
 
 func isDigit(b byte) bool { return '0' <= b && b <= '9' }
 
-// cutToken takes the first token of lower-case text that is not blank. A time or a percentage is one mark, and no count.
+// cutToken takes the first token of trimmed, lower-case text. A time or a percentage is one mark, and no count.
 func cutToken(text string) (first token, rest string) {
 	end, kind := 1, mark
 	switch {

@@ -40,8 +40,8 @@ func (p *textParser) Idle() bool {
 	return len(p.suspect) == 0 && (p.pkg.closed || !p.begun())
 }
 
-// TellsExit knows go test's line about a package, which follows the exit code of its binary.
-func (p *textParser) TellsExit(line lines.Line) bool {
+// ReportsExit knows go test's line about a package, which follows the exit code of its binary.
+func (p *textParser) ReportsExit(line lines.Line) bool {
 	_, isTrailer := readTrailer(line.Text)
 	return isTrailer && p.pkg.closed
 }

@@ -105,16 +105,17 @@ func decodeJSON(document format.Document, emit result.Emit) error {
 	return nil
 }
 
-func skipToOpening(document io.ByteReader) error {
+func skipToOpening(document io.Reader) error {
+	next := make([]byte, 1)
 	for matched := 0; matched < len(opening); {
-		switch next, err := document.ReadByte(); {
+		switch _, err := io.ReadFull(document, next); {
 		case err != nil:
 			return err
-		case next == opening[matched]:
+		case next[0] == opening[matched]:
 			matched++
-		case next == '{':
+		case next[0] == '{':
 			matched = 1
-		case matched != 1 || next > ' ':
+		case matched != 1 || next[0] > ' ':
 			matched = 0
 		}
 	}

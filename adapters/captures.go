@@ -1,6 +1,7 @@
 package adapters
 
 import (
+	"errors"
 	"fmt"
 
 	"runparity/adapters/capture"
@@ -42,15 +43,13 @@ func ReadCapture(process capture.Capture, runs result.Runs) (*result.Report, err
 
 // Conclude weighs how a process ended against what a Decoder made of its output.
 func Conclude(process capture.Capture, report *result.Report, readErr error) (*result.Report, error) {
-	if IsUnreadable(readErr) {
-		report = &result.Report{Reasons: []string{readErr.Error()}}
+	if unreadable, ok := errors.AsType[*UnreadableError](readErr); ok {
+		report = &result.Report{Doubts: []result.Doubt{unreadable.doubt()}}
 	} else if readErr != nil {
 		return nil, readErr
 	}
 	if process.Side != nil {
-		for i, reason := range report.Reasons {
-			report.Reasons[i] = "side channel: " + reason // its lines are not the console's
-		}
+		report.DoubtsFrom("side channel")
 	}
 	fail := func(message string) {
 		report.Errors = append(report.Errors, result.RunError{Message: message + running(report), File: process.Name})
@@ -58,20 +57,16 @@ func Conclude(process capture.Capture, report *result.Report, readErr error) (*r
 	switch exit := process.Exit; {
 	case exit.TimedOut:
 		fail("timed out")
-		report.Reasons = append(report.Reasons, "the run was ended by its timeout")
+		report.Doubt(result.TimedOut, "the run was ended by its timeout")
 	case exit.Interrupted:
-		report.Reasons = append(report.Reasons, "the run was interrupted"+running(report))
+		report.Doubt(result.Interrupted, "the run was interrupted"+running(report))
 	case exit.Signal != "":
 		fail("ended by " + exit.Signal)
 	}
 	if process.Exit.Code != nil {
 		report.WeighExit(*process.Exit.Code)
 	}
-	if process.Name != "" {
-		for i, reason := range report.Reasons {
-			report.Reasons[i] = process.Name + ": " + reason
-		}
-	}
+	report.DoubtsFrom(process.Name)
 	return report, nil
 }
 
@@ -107,7 +102,7 @@ func Combine(recording *capture.Recording, parts []*result.Report) *result.Repor
 		report.Retry(result.Sum(attempts[attempt]...))
 	}
 	if len(parts) == 0 {
-		report.Reasons = append(report.Reasons, "no process was started")
+		report.Doubt(result.NotAllRan, "no process was started")
 	}
 	report.Mode, report.TTY = string(recording.Cell.Mode()), string(recording.Cell.TTY())
 	report.Started, report.Duration = recording.Started, recording.Duration

@@ -44,10 +44,10 @@ func TestTheRunsOfAStartedProcessAddUp(t *testing.T) {
 func TestACachedResultIsNoExecution(t *testing.T) {
 	const cached = "=== RUN   TestA\n--- PASS: TestA (0.00s)\nPASS\nok  \tshop\t(cached)\n"
 	started := readStarted(t, cached, result.RunsUndecided)
-	if started.Verdict() != result.VerdictUntrusted || !strings.Contains(strings.Join(started.Reasons, ""), "-count=1") {
-		t.Errorf("a started process: got %s %q", started.Verdict(), started.Reasons)
+	if started.Verdict() != result.VerdictUntrusted || !strings.Contains(strings.Join(started.Reasons(), ""), "-count=1") {
+		t.Errorf("a started process: got %s %q", started.Verdict(), started.Reasons())
 	}
 	if log := read(t, []byte(cached)); log.Verdict() != result.VerdictPassed {
-		t.Errorf("a log: got %s %q", log.Verdict(), log.Reasons)
+		t.Errorf("a log: got %s %q", log.Verdict(), log.Reasons())
 	}
 }

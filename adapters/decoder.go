@@ -116,7 +116,7 @@ func (d *Decoder) open(source result.Source) result.Emit {
 			clip(event.Test)
 		}
 		if event.Kind == result.RunEnded && event.Ending.Cached && d.options.Started {
-			emit.Doubt(0, result.NotExecuted)
+			emit(result.Event{Kind: result.RunDoubted, Doubt: &result.Doubt{Kind: result.Cached, Text: result.CachedResults}})
 		}
 		emit(event)
 		if d.options.Observe != nil {

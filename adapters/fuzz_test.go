@@ -77,8 +77,8 @@ func mustReadSoundly(t *testing.T, output []byte, options adapters.Options) {
 		}
 		seen[test] = true
 	}
-	if report.Counts.Total() < 0 || slices.Contains(report.Reasons, "") {
-		t.Fatalf("totals %+v, reasons %q", report.Counts, report.Reasons)
+	if report.Counts.Total() < 0 || slices.Contains(report.Reasons(), "") {
+		t.Fatalf("totals %+v, reasons %q", report.Counts, report.Reasons())
 	}
 	var written bytes.Buffer
 	if err := ctrf.Write(&written, report); err != nil || !json.Valid(written.Bytes()) {

@@ -101,7 +101,7 @@ func TestAnyEarlierFailureExplainsTheExitCodeOfAJob(t *testing.T) {
 	} {
 		report := read(t, []byte(log+"##[error]Process completed with exit code 1.\n"))
 		if report.Verdict() != result.VerdictFailed || report.Trusted() != trusted {
-			t.Errorf("%q: got %s %q", log, report.Verdict(), report.Reasons)
+			t.Errorf("%q: got %s %q", log, report.Verdict(), report.Reasons())
 		}
 	}
 }
@@ -123,7 +123,7 @@ func TestInputPastALimitIsClippedOrRefused(t *testing.T) {
 	long := strings.Repeat("x", jsonwalk.MaxValue)
 	tests := `[{"name":"a","status":"passed"},{"name":"` + long + `"}]`
 	refused := read(t, []byte(`{"reportFormat":"CTRF","results":{"tests":`+tests+`}}`))
-	reasons := strings.Join(refused.Reasons, " ")
+	reasons := strings.Join(refused.Reasons(), " ")
 	if refused.Counts.Passed != 1 || !strings.Contains(reasons, "longer than 32 MiB") {
 		t.Errorf("got %s, %.200s", refused.Counts, reasons)
 	}

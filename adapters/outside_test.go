@@ -66,7 +66,7 @@ func TestWhatFollowsAGreenRunCountsInEveryFormat(t *testing.T) {
 		}
 		report := read(t, slices.Concat(c.output, []byte(strings.Join(chatter, ""))))
 		if report.Verdict() != result.VerdictPassed {
-			t.Errorf("%s before chatter: %q %q", c.name, report.Reasons, report.Errors)
+			t.Errorf("%s before chatter: %q %q", c.name, report.Reasons(), report.Errors)
 		}
 	}
 }
@@ -151,7 +151,7 @@ func TestTroubleCountsOnlyOutsideARun(t *testing.T) {
 		alone := report.Verdict()
 		report.WeighExit(0)
 		if alone != c.alone || report.Verdict() != c.exit0 {
-			t.Errorf("%s: got %s, and %s with exit code 0: %q %q", name, alone, report.Verdict(), report.Reasons, report.Errors)
+			t.Errorf("%s: got %s, and %s with exit code 0: %q %q", name, alone, report.Verdict(), report.Reasons(), report.Errors)
 		}
 	}
 }
@@ -160,8 +160,8 @@ func TestTroubleIsQuotedOnce(t *testing.T) {
 	for _, text := range troubles {
 		report := read(t, []byte(greenTAP+text))
 		report.WeighExit(1)
-		if len(report.Errors)+len(report.Reasons) != 1 {
-			t.Errorf("%q is told as %q %q", text, report.Errors, report.Reasons)
+		if len(report.Errors)+len(report.Reasons()) != 1 {
+			t.Errorf("%q is told as %q %q", text, report.Errors, report.Reasons())
 		}
 	}
 	node := read(t, []byte(greenTAP+troubles[10])).Errors[0]
@@ -169,7 +169,7 @@ func TestTroubleIsQuotedOnce(t *testing.T) {
 		!strings.HasPrefix(node.Trace, "/app/pump.js:6\n") {
 		t.Errorf("got %+v", node)
 	}
-	got := read(t, []byte(greenTAP+traceback)).Reasons[0]
+	got := read(t, []byte(greenTAP+traceback)).Reasons()[0]
 	if !strings.HasPrefix(got, "line 4: an exception after the tests: OSError: no disk") {
 		t.Errorf("got %q", got)
 	}

@@ -3,7 +3,6 @@ package adapters
 import (
 	"errors"
 	"fmt"
-	"strings"
 
 	"runparity/adapters/result"
 )
@@ -16,12 +15,10 @@ type UnreadableError struct {
 	Failures []result.RunError
 }
 
-func (e *UnreadableError) Error() string {
-	text := "no known format was found (tried " + strings.Join(e.Tried, ", ") + ")"
-	if e.Hint != "" {
-		text += "; " + e.Hint
-	}
-	return text
+func (e *UnreadableError) Error() string { return e.doubt().String() }
+
+func (e *UnreadableError) doubt() result.Doubt {
+	return result.Doubt{Kind: result.NoKnownFormat, Text: e.Hint, Tried: e.Tried}
 }
 
 // IsUnreadable reports whether err says that no format was recognised.

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"time"
+
+	"runparity/adapters/result"
 )
 
 // runAgain runs options.Tests, which failed in options.Earlier, or the whole suite where the runner
@@ -27,7 +29,7 @@ func runAgain(ctx context.Context, suite Suite, options Options) (*Execution, er
 	ran := execution.Report.Index()
 	for _, test := range tests {
 		if len(ran.Find(test)) == 0 && execution.Report.Trusted() {
-			execution.Report.Reasons = append(execution.Report.Reasons, fmt.Sprintf("test %q was asked for and did not run", test.FullName()))
+			execution.Report.Doubt(result.NotAllRan, fmt.Sprintf("test %q was asked for and did not run", test.FullName()))
 		}
 	}
 	return execution, nil

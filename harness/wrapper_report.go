@@ -33,7 +33,7 @@ func (w *wrapper) divide(console reading) ([]*Call, *result.Report, error) {
 		left := rest
 		rest = &result.Report{SummaryDetected: true, RanAll: true}
 		if sumOf(calls).Verdict() != result.VerdictFailed || w.options.Runs == result.LastRun {
-			rest.Errors, rest.Reasons = left.Errors, left.Reasons
+			rest.Errors, rest.Doubts = left.Errors, left.Doubts
 		}
 	}
 	if w.options.Runs == result.LastRun {
@@ -48,7 +48,7 @@ func (w *wrapper) withoutTestsOwn(calls []*Call, rest *result.Report) []*Call {
 	return slices.DeleteFunc(calls, func(call *Call) bool {
 		hidden := call.captured && !w.echoes.echoed[call]
 		if hidden && !call.byProgram && call.Report.Verdict() != result.VerdictPassed {
-			rest.Reasons = append(rest.Reasons, fmt.Sprintf("%s did not pass (%s), and its output was hidden: "+
+			rest.Doubt(result.NotAllRan, fmt.Sprintf("%s did not pass (%s), and its output was hidden: "+
 				"if a test started it, name the format of the console with --format", call, call.Report.Counts))
 		}
 		return hidden
@@ -103,13 +103,13 @@ func (w *wrapper) conclude(whole *capture.Capture, e *Execution) (*result.Report
 		report = result.Sum(sumOf(e.Calls), e.Rest)
 		report.ExitCode = nil
 	}
-	errs, reasons := len(report.Errors), len(report.Reasons)
+	errs, doubts := len(report.Errors), len(report.Doubts)
 	report, err := adapters.Conclude(*whole, report, nil)
 	if err != nil || len(e.Calls) == 0 {
 		return report, err
 	}
 	e.Rest.Errors = append(e.Rest.Errors, report.Errors[errs:]...)
-	e.Rest.Reasons, e.Rest.ExitCode = append(e.Rest.Reasons, report.Reasons[reasons:]...), report.ExitCode
+	e.Rest.Doubts, e.Rest.ExitCode = append(e.Rest.Doubts, report.Doubts[doubts:]...), report.ExitCode
 	var natives joined
 	if e.Rest.Counts.Total() == 0 {
 		natives = nativeReports(e.Calls)

@@ -106,7 +106,7 @@ func TestNothingStandsInForAMissingShard(t *testing.T) {
 				t.Errorf("with %s, a run is %s", name, run.Verdict)
 			}
 		}
-		if reasons := must(h.Report(must(h.Resolve("1")))).Reasons; len(reasons) != 1 || !strings.HasPrefix(reasons[0], "shard 2/2 is missing") {
+		if reasons := must(h.Report(must(h.Resolve("1")))).Reasons(); len(reasons) != 1 || !strings.HasPrefix(reasons[0], "shard 2/2 is missing") {
 			t.Errorf("with %s, the reasons are %q", name, reasons)
 		}
 	}
@@ -223,7 +223,7 @@ func TestShardsThatDoNotFitAreNeverComplete(t *testing.T) {
 		h := newHistory(t)
 		importAll(h, paths...)
 		report := must(h.Report(must(h.Resolve("last"))))
-		if reasons := strings.Join(report.Reasons, "\n"); !strings.Contains(reasons, want) || report.Trusted() != (want == "") {
+		if reasons := strings.Join(report.Reasons(), "\n"); !strings.Contains(reasons, want) || report.Trusted() != (want == "") {
 			t.Errorf("the reasons are %q, want %q", reasons, want)
 		}
 	}

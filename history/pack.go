@@ -77,7 +77,7 @@ func (p packer) report(report *result.Report) {
 	p.number(toNanoseconds(report.Started))
 	p.number(int64(report.Duration))
 	p.texts(reportTexts(report))
-	p.list(report.Reasons)
+	p.list(report.Reasons())
 	p.number(int64(len(report.Errors)))
 	for i := range report.Errors {
 		p.texts(errorTexts(&report.Errors[i]))

@@ -112,9 +112,11 @@ func merge(shards []Incoming, notBefore time.Time) Incoming {
 		if err != nil {
 			return nil, err
 		}
-		report.Reasons = append(report.Reasons, misfits(shards)...)
+		for _, misfit := range misfits(shards) {
+			report.Doubt(result.NotAllRan, misfit)
+		}
 		if merged.incomplete {
-			report.Reasons = append(report.Reasons, missingShards(shards, count))
+			report.Doubt(result.NotAllRan, missingShards(shards, count))
 		}
 		report.Mode, report.TTY, report.Started, report.Duration = string(run.Cell.Mode()), string(run.Cell.TTY()), run.Started, run.Duration
 		return report, nil
@@ -129,9 +131,7 @@ func sumShards(shards []Incoming) (*result.Report, error) {
 		if err != nil {
 			return nil, err
 		}
-		for at, reason := range part.Reasons {
-			part.Reasons[at] = fmt.Sprintf("shard %s: %s", shard.run.Shard, reason)
-		}
+		part.DoubtsFrom("shard " + shard.run.Shard.String())
 		parts[i] = part
 	}
 	return result.Sum(parts...), nil
@@ -159,7 +159,7 @@ func (w *writer) doubtReusedShards(shards []string, report *result.Report) error
 		AND EXISTS (SELECT 1 FROM merged_shards WHERE run = runs.id AND uid NOT IN (SELECT value FROM json_each(?1)))
 		ORDER BY id LIMIT 1`, inJSON(&shards))
 	if len(earlier) > 0 {
-		report.Reasons = append(report.Reasons, fmt.Sprintf(
+		report.Doubt(result.NotAllRan, fmt.Sprintf(
 			"one of its shards is already part of run %d: run all shards again, or give the shards of a night one RUNPARITY_NIGHT", earlier[0].ID))
 	}
 	return err

@@ -46,8 +46,8 @@ func runOfVersionOne() (Meta, *capture.Recording, *result.Report) {
 			{Name: "refunds", Status: result.Pending},
 		},
 		Counts: result.Counts{Passed: 4, Failed: 1, Pending: 1}, Uncounted: result.SetOf(result.Skipped),
-		Errors:  []result.RunError{{Message: "timed out", File: "t/pay.t", Trace: "waiting"}},
-		Reasons: []string{"the run was ended by its timeout"}, SummaryDetected: true, Format: "tap", Confidence: result.Parsed,
+		Errors: []result.RunError{{Message: "timed out", File: "t/pay.t", Trace: "waiting"}},
+		Doubts: []result.Doubt{{Kind: result.Reported, Text: "the run was ended by its timeout"}}, SummaryDetected: true, Format: "tap", Confidence: result.Parsed,
 		RunnerVersion: "3.48", ExitCode: new(1), Mode: "multi", TTY: "pty", Started: started, Duration: recording.Duration,
 	}
 	return meta, recording, report

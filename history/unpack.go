@@ -49,7 +49,7 @@ func (u *unpacker) report(depth int) *result.Report {
 	report.Started = fromNanoseconds(u.number())
 	report.Duration = time.Duration(u.number())
 	u.texts(reportTexts(report))
-	report.Reasons = u.list()
+	u.repeat(func() { report.Doubts = append(report.Doubts, result.ParseDoubt(u.text())) })
 	u.repeat(func() {
 		var runError result.RunError
 		u.texts(errorTexts(&runError))

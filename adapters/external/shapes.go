@@ -141,7 +141,7 @@ func (r *runObject) readOpinion(fields object) {
 		var holds bool
 		if fields.take(key, into(&holds)) {
 			if r.opinion = true; !holds {
-				r.report.Reasons = append(r.report.Reasons, fields.keys[key]+" is false")
+				r.report.Doubt(result.Reported, fields.keys[key]+" is false")
 			}
 		}
 	}
@@ -154,9 +154,9 @@ func (r *runObject) readOpinion(fields object) {
 	case whole.Status == result.Failed && !red && r.report.Trusted():
 		r.report.Errors = append(r.report.Errors, result.RunError{Message: "the run is said to have failed"})
 	case whole.Status == result.Passed && red:
-		r.report.Reasons = append(r.report.Reasons, "the run is said to have passed, beside its failures")
+		r.report.Doubt(result.TotalsDisagree, "the run is said to have passed, beside its failures")
 	case whole.Status == result.Other:
-		r.report.Reasons = append(r.report.Reasons, fmt.Sprintf("the run is said to be %q", whole.RawStatus()))
+		r.report.Doubt(result.Reported, fmt.Sprintf("the run is said to be %q", whole.RawStatus()))
 	}
 }
 
@@ -178,10 +178,10 @@ func (r *runObject) output(value any) *Output {
 		}
 	}
 	if r.listed && r.stated.Has(result.Passed) && r.contradicts(named) {
-		report.Reasons = append(report.Reasons, fmt.Sprintf("the totals say %s, but the list has %s", r.claim, named))
+		report.Doubt(result.TotalsDisagree, fmt.Sprintf("the totals say %s, but the list has %s", r.claim, named))
 	}
 	if named.Other > 0 {
-		report.Reasons = append(report.Reasons, "some statuses are unknown")
+		report.Doubt(result.UnknownOutcome, "some statuses are unknown")
 	}
 	output := &Output{Kind: Tests, Report: report, JSON: value, Rest: r.rest, Extras: r.list.extras, Concludes: r.opinion || r.listed && r.stated != 0}
 	if !r.listed {

@@ -66,7 +66,7 @@ func notGreen() map[string]*result.Report {
 		"a bad exit code":        func(r *result.Report) { r.WeighExit(7) },
 		"an unnamed failure":     func(r *result.Report) { r.Counts.Failed++ },
 		"a cut": func(r *result.Report) {
-			r.Reasons, r.SummaryDetected = []string{"the run stops before its summary"}, false
+			r.Doubts, r.SummaryDetected = []result.Doubt{{Kind: result.Reported, Text: "the run stops before its summary"}}, false
 		},
 	} {
 		runs[name] = reportOf(pass("a"))

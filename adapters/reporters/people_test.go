@@ -20,7 +20,7 @@ func shop() *result.Report {
 	skipped := &result.Test{Name: "prints", Status: result.Skipped, Detail: &result.Detail{Shape: result.Shape{Message: "no printer"}}}
 	report := reportOf(&result.Test{Name: "opens", Status: result.Passed, Flaky: true, Retries: 1}, broken, skipped)
 	report.Counts.Passed += 2
-	report.Errors, report.Reasons = []result.RunError{{Message: "does not load", File: "b.js"}}, []string{"line 9: cut"}
+	report.Errors, report.Doubts = []result.RunError{{Message: "does not load", File: "b.js"}}, []result.Doubt{{Kind: result.Reported, Text: "line 9: cut"}}
 	return report
 }
 
@@ -66,7 +66,7 @@ func TestUsersTextStaysText(t *testing.T) {
 	test := fail(nasty, result.Shape{Message: nasty, Expected: nasty, Actual: "b" + nasty})
 	test.Suite, test.File = []string{nasty}, "a.js"
 	report := reportOf(test)
-	report.Errors, report.Reasons, report.Format = []result.RunError{{Message: nasty, File: nasty, Trace: nasty}}, []string{nasty}, nasty
+	report.Errors, report.Doubts, report.Format = []result.RunError{{Message: nasty, File: nasty, Trace: nasty}}, []result.Doubt{{Kind: result.Reported, Text: nasty}}, nasty
 	for name, forbidden := range map[string]string{"detailed": "\n::", "compact": "\n::", "github": "\n::stop", "html": "<img", "markdown": "❌ <img"} {
 		if output := shown(t, name, report); strings.Contains(output, forbidden) || strings.Contains(output, "\x1b") {
 			t.Errorf("%s lets text through:\n%s", name, output)
@@ -113,7 +113,7 @@ func TestASupersededFailureIsOnlyText(t *testing.T) {
 		"x\n::error::y", "\x00\x1b[2J\xff\uffff", "=== 1 failed in 0.1s ===", "ERROR: AddressSanitizer: heap-use-after-free",
 	} {
 		old, report := reportOf(fail(text, result.Shape{Message: text})), reportOf(pass("a"))
-		old.Errors, old.Reasons, report.Superseded = []result.RunError{{Message: text}}, []string{text}, []*result.Report{old}
+		old.Errors, old.Doubts, report.Superseded = []result.RunError{{Message: text}}, []result.Doubt{{Kind: result.Reported, Text: text}}, []*result.Report{old}
 		for _, name := range machineReadable {
 			output := shown(t, name, report)
 			if got := readBack(t, output); got.Verdict() != result.VerdictPassed || got.Counts != report.Counts {

@@ -28,7 +28,7 @@ func TestAProgramGetsEveryEvent(t *testing.T) {
 	live.Need(t, "sh")
 	report := manyTests(3000)
 	if read := readBack(t, shown(t, "exec:cat", report)); read.Counts != report.Counts || !read.Trusted() {
-		t.Errorf("got %s %q", read.Counts, read.Reasons)
+		t.Errorf("got %s %q", read.Counts, read.Reasons())
 	}
 }
 

@@ -52,7 +52,7 @@ var anyReport = rapid.Custom(func(t *rapid.T) *result.Report {
 	case 5:
 		report.Errors = []result.RunError{{Message: "e" + text.Draw(t, "error"), File: text.Draw(t, "file"), Trace: text.Draw(t, "trace")}}
 	case 6:
-		report.Reasons, report.SummaryDetected = []string{"r" + text.Draw(t, "reason")}, rapid.Bool().Draw(t, "ended")
+		report.Doubts, report.SummaryDetected = []result.Doubt{{Kind: result.Reported, Text: "r" + text.Draw(t, "reason")}}, rapid.Bool().Draw(t, "ended")
 	case 7:
 		report.WeighExit(rapid.IntRange(0, 2).Draw(t, "exit"))
 	case 8:
@@ -85,7 +85,7 @@ func TestReadingBackKeepsNamesStatusesAndTheVerdict(t *testing.T) {
 				t.Fatalf("%s\n%s", diff, output)
 			}
 			if read.Verdict() != report.Verdict() || read.Counts != report.Counts {
-				t.Fatalf("%s (%s) reads back as %s (%s) %q %v:\n%s", report.Verdict(), report.Counts, read.Verdict(), read.Counts, read.Reasons, read.Errors, output)
+				t.Fatalf("%s (%s) reads back as %s (%s) %q %v:\n%s", report.Verdict(), report.Counts, read.Verdict(), read.Counts, read.Reasons(), read.Errors, output)
 			}
 		}))
 	}

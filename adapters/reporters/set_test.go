@@ -114,7 +114,7 @@ func TestEventsDoNotWaitForTheTextThatARunnerPrintsLast(t *testing.T) {
 	}
 	mustHold(t, out.String(), `"counts":{"passed":2,"failed":2,"skipped":0,"total":4},"test":{"name":"unplaced"`, `"withdrawn":[2]`, "1 is not 2")
 	if read := readBack(t, out.String()); !read.Trusted() || read.Counts != report.Counts || strings.Count(out.String(), `"name":"good"`) != 1 {
-		t.Errorf("read %s %q from:\n%s", read.Counts, read.Reasons, &out)
+		t.Errorf("read %s %q from:\n%s", read.Counts, read.Reasons(), &out)
 	}
 }
 

@@ -141,7 +141,7 @@ func (s *summary) superseded() []supersededRun {
 		for _, fatal := range carry.Errors(old) {
 			run.problems = append(run.problems, "error: "+fatal.String())
 		}
-		for _, reason := range old.Reasons {
+		for _, reason := range old.Reasons() {
 			run.problems = append(run.problems, "not trusted: "+reason)
 		}
 		if left := len(run.problems) - maxSupersededFailures; left > 0 {

@@ -120,9 +120,9 @@ func (r *Report) Repeat(again *Report) {
 			r.Errors = append(r.Errors, err)
 		}
 	}
-	for _, reason := range again.Explain() {
-		if !slices.Contains(r.Explain(), reason) {
-			r.Reasons = append(r.Reasons, reason)
+	for _, doubt := range again.AllDoubts() {
+		if !slices.Contains(r.Explain(), doubt.String()) {
+			r.Doubts = append(r.Doubts, doubt)
 		}
 	}
 	r.Superseded = append(r.Superseded, again.Superseded...)

@@ -82,7 +82,7 @@ func TestASkippedTestThatFailsInARetryCounts(t *testing.T) {
 func TestARetryClearsNothingIfEitherRunIsIncomplete(t *testing.T) {
 	for side := range 2 {
 		runs := [2]*Report{ran("a b!"), ran("b")}
-		runs[side].Reasons = []string{"cut short"}
+		runs[side].Doubts = []Doubt{{Kind: Reported, Text: "cut short"}}
 		if runs[0].Retry(runs[1]); runs[0].Verdict() == VerdictPassed {
 			t.Errorf("run %d was cut short, and the verdict is passed", side)
 		}

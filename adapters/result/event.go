@@ -1,7 +1,5 @@
 package result
 
-import "fmt"
-
 // Kind says what an Event reports.
 type Kind uint8
 
@@ -24,9 +22,9 @@ type Event struct {
 	Test      *Test
 	Error     *RunError
 	Ending    *Ending
-	Reason    string // of RunDoubted
-	Code      int    // of ExitStated
-	Line      int    // the same
+	Doubt     *Doubt
+	Code      int // of ExitStated
+	Line      int // of ExitStated
 }
 
 // IsOutcome reports whether the event is the first to tell a test's outcome.
@@ -40,6 +38,13 @@ type RunError struct {
 	Message string `json:"message"` // one line
 	File    string `json:"file,omitempty"`
 	Trace   string `json:"trace,omitempty"`
+	Span    Span   `json:"-"`
+}
+
+// Same reports whether two errors say the same, wherever they stand.
+func (e RunError) Same(other RunError) bool {
+	other.Span = e.Span
+	return e == other
 }
 
 func (e RunError) String() string {
@@ -67,7 +72,7 @@ type Ending struct {
 	// A report that was made from other output names the source of its results.
 	Format     string
 	Confidence Confidence
-	// Restored is what a report of runparity's own said of its run. Its Reasons,
+	// Restored is what a report of runparity's own said of its run. Its Doubts,
 	// ExitCode, Mode, TTY, Started and Duration are kept, and not weighed again.
 	Restored *Report
 }
@@ -105,15 +110,14 @@ func (emit Emit) Error(err RunError) { emit(Event{Kind: RunErred, Error: &err}) 
 
 // Doubt gives a reason not to trust the run. line is 0 where no line is to blame.
 func (emit Emit) Doubt(line int, reason string) {
-	if line > 0 {
-		reason = fmt.Sprintf("line %d: %s", line, reason)
-	}
-	emit(Event{Kind: RunDoubted, Reason: reason})
+	doubt := ParseDoubt(reason)
+	doubt.Line, doubt.Span = line, At(line)
+	emit(Event{Kind: RunDoubted, Doubt: &doubt})
 }
 
 // DoubtUnlessExitZero reports what may be harmless, and is so if the runner exited 0.
 func (emit Emit) DoubtUnlessExitZero(reason string) {
-	emit(Event{Kind: RunDoubted, Reason: reason + untilExitZero})
+	emit(Event{Kind: RunDoubted, Doubt: &Doubt{Kind: NeedsExitZero, Text: reason}})
 }
 
 // End closes the run. A run that is never closed is incomplete.

@@ -33,7 +33,7 @@ type run struct {
 	pkg      string
 	tests    []*Test
 	errors   []RunError
-	doubts   []string
+	doubts   []Doubt
 	ending   Ending
 	lastLine int
 	exitCode *int
@@ -59,7 +59,7 @@ func (f *Fold) Open(source Source) Emit {
 			current.errors = append(current.errors, *event.Error)
 		case RunDoubted:
 			if len(current.doubts) < maxDoubts {
-				current.doubts = append(current.doubts, event.Reason)
+				current.doubts = append(current.doubts, *event.Doubt)
 			}
 		case RunEnded:
 			current.ending, current.lastLine = *event.Ending, source.line()
@@ -152,7 +152,7 @@ func (r *run) add(test *Test) {
 func (r *run) report(afterFailure bool) *Report {
 	ending := r.ending
 	report := &Report{
-		Tests: r.tests, Counts: Tally(r.tests), Errors: r.errors, Reasons: slices.Clone(r.doubts),
+		Tests: r.tests, Counts: Tally(r.tests), Errors: r.errors, Doubts: slices.Clone(r.doubts),
 		Uncounted:       ending.Quiet &^ ending.Stated,
 		SummaryDetected: ending.Complete,
 		RanAll:          ending.RanAll,
@@ -161,13 +161,13 @@ func (r *run) report(afterFailure bool) *Report {
 		Confidence:      cmp.Or(ending.Confidence, r.source.Confidence),
 	}
 	if own := ending.Restored; own != nil {
-		report.Reasons, report.ExitCode = slices.Concat(own.Reasons, r.doubts), own.ExitCode
+		report.Doubts, report.ExitCode = slices.Concat(own.Doubts, r.doubts), own.ExitCode
 		report.Mode, report.TTY, report.Started, report.Duration = own.Mode, own.TTY, own.Started, own.Duration
 		report.Uncounted |= own.Uncounted
 		report.Phases, report.Superseded = own.Phases, own.Superseded
 	}
 	if !ending.Complete && report.Trusted() {
-		report.Reasons = append(report.Reasons, r.cutShort())
+		report.Doubts = append(report.Doubts, r.cutShort())
 	}
 	for _, status := range Statuses {
 		seen, claimed := report.Counts.Of(status), ending.Claim.Of(status)
@@ -175,31 +175,28 @@ func (r *run) report(afterFailure bool) *Report {
 			continue
 		}
 		if seen > claimed || !ending.Quiet.Has(status) && !r.bare() {
-			report.Reasons = append(report.Reasons,
-				fmt.Sprintf("the summary says %d %s, but the output names %d", claimed, status, seen))
+			report.Doubt(TotalsDisagree, fmt.Sprintf("the summary says %d %s, but the output names %d", claimed, status, seen))
 		}
 		report.Counts.Add(status, max(0, claimed-seen))
 	}
 	if report.Counts.Other > 0 && report.Trusted() {
-		report.Reasons = append(report.Reasons, fmt.Sprintf("the outcome of %d of the tests is unknown", report.Counts.Other))
+		report.Doubt(UnknownOutcome, fmt.Sprintf("the outcome of %d of the tests is unknown", report.Counts.Other))
 	}
 	if afterFailure || len(r.troubles) > 0 {
 		report.noteExit(r.exitCode)
 	} else if r.exitCode != nil {
 		report.WeighExit(*r.exitCode)
 	}
-	for i, reason := range report.Reasons {
-		report.Reasons[i] = r.source.inStream(reason)
-	}
+	report.DoubtsFrom(r.source.Stream)
 	report.weighTroubles(r.troubles)
 	return report
 }
 
-func (r *run) cutShort() string {
+func (r *run) cutShort() Doubt {
 	if line := cmp.Or(r.lastLine, r.source.line()); line > 0 {
-		return fmt.Sprintf("line %d: the run stops here, before its summary", line)
+		return Doubt{Kind: CutShort, Text: "the run stops here, before its summary", Line: line, Span: At(line)}
 	}
-	return "the run stops before its summary"
+	return Doubt{Kind: CutShort, Text: "the run stops before its summary"}
 }
 
 func (r *run) bare() bool { return r.ending.Bare && len(r.tests) == 0 }
@@ -209,11 +206,4 @@ func (s Source) line() int {
 		return 0
 	}
 	return s.Line()
-}
-
-func (s Source) inStream(text string) string {
-	if s.Stream == "" {
-		return text
-	}
-	return s.Stream + ": " + text
 }

@@ -73,7 +73,7 @@ func TestVerdicts(t *testing.T) {
 	} {
 		report := folded(LastRun, c.runs...)
 		if report.Verdict() != c.verdict || report.Trusted() != c.trusted || report.Counts.String() != c.counts {
-			t.Errorf("%s: got %s, %s, reasons %q", name, report.Verdict(), report.Counts, report.Reasons)
+			t.Errorf("%s: got %s, %s, reasons %q", name, report.Verdict(), report.Counts, report.Reasons())
 		}
 	}
 }

@@ -25,7 +25,7 @@ type Report struct {
 	Counts    Counts     // true totals, unnamed tests included
 	Uncounted StatusSet  // statuses whose tests the output neither names nor counts
 	Errors    []RunError // failures outside any test
-	Reasons   []string   // why the result is not trusted
+	Doubts    []Doubt    // why the result is not trusted
 
 	// Superseded holds the earlier runs of the same output that a later one replaced. They count for
 	// nothing, and are shown. Of their tests they keep the failures: the later run names the others again.
@@ -77,7 +77,7 @@ func Sum(parts ...*Report) *Report {
 		sum.Counts = sum.Counts.Plus(part.Counts)
 		sum.Uncounted |= part.Uncounted
 		sum.Errors = append(sum.Errors, part.Errors...)
-		sum.Reasons = append(sum.Reasons, part.Reasons...)
+		sum.Doubts = append(sum.Doubts, part.Doubts...)
 		sum.SummaryDetected = sum.SummaryDetected && part.SummaryDetected
 		sum.Superseded = append(sum.Superseded, part.Superseded...)
 		sum.RanAll = sum.RanAll && part.RanAll
@@ -124,8 +124,12 @@ func (r *Report) ChangeText(change func(string) string) {
 		phase := &r.Phases[i]
 		each(&phase.Name, &phase.Command, (*string)(&phase.Verdict), (*string)(&phase.Confidence), &phase.Reason)
 	}
-	for i := range r.Reasons {
-		each(&r.Reasons[i])
+	for i := range r.Doubts {
+		doubt := &r.Doubts[i]
+		each(&doubt.Text)
+		for i := range doubt.Origin {
+			each(&doubt.Origin[i])
+		}
 	}
 	for _, old := range r.Superseded {
 		old.ChangeText(change)

@@ -41,10 +41,11 @@ func (r *Report) noteReplaced(runs []*run, rerunOf map[*run]*run, choice Runs) {
 		old := earlier.report(false)
 		if choice == RunsUndecided && old.Verdict() != VerdictPassed && doubts < maxDoubts {
 			doubts++
-			r.Reasons = append(r.Reasons, earlier.source.inStream(fmt.Sprintf(
+			text := fmt.Sprintf(
 				"run %d (%s) did not pass, and run %d (%s) looks like its rerun: "+
 					"count only the later with --runs last, or both with --runs all",
-				numbers[earlier], old.Counts, numbers[later], later.report(false).Counts)))
+				numbers[earlier], old.Counts, numbers[later], later.report(false).Counts)
+			r.Doubts = append(r.Doubts, Doubt{Kind: ReplacedRun, Text: text, Span: At(earlier.lastLine)}.From(earlier.source.Stream))
 		}
 		r.Supersede(old)
 	}
@@ -54,7 +55,7 @@ func (r *Report) noteReplaced(runs []*run, rerunOf map[*run]*run, choice Runs) {
 func (r *Report) Supersede(old *Report) {
 	r.Superseded = append(r.Superseded, old.Superseded...)
 	r.Superseded = append(r.Superseded, &Report{
-		Tests: old.Failures(), Counts: old.Counts, Uncounted: old.Uncounted, Errors: old.Errors, Reasons: old.Reasons,
+		Tests: old.Failures(), Counts: old.Counts, Uncounted: old.Uncounted, Errors: old.Errors, Doubts: old.Doubts,
 		SummaryDetected: old.SummaryDetected, Format: old.Format, Confidence: old.Confidence, ExitCode: old.ExitCode,
 	})
 }

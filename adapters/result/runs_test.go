@@ -41,8 +41,8 @@ func TestTheReasonNamesBothRunsAndTheFailureIsKept(t *testing.T) {
 		script{tests: "x=passed", ending: complete}, script{tests: "a=failed b=passed", ending: complete},
 		script{tests: "a=passed b=passed", ending: complete})
 	for _, part := range []string{"run 2 (1 passed, 1 failed)", "run 3 (2 passed)", "--runs last", "--runs all"} {
-		if !strings.Contains(strings.Join(report.Reasons, "\n"), part) {
-			t.Errorf("%q lacks %q", report.Reasons, part)
+		if !strings.Contains(strings.Join(report.Reasons(), "\n"), part) {
+			t.Errorf("%q lacks %q", report.Reasons(), part)
 		}
 	}
 	if kept := report.Superseded[0].Tests; len(kept) != 1 || kept[0].Name != "a" {

@@ -14,7 +14,8 @@ type Test struct {
 	ID       string // as the runner spells it, where that differs from Name
 	Duration time.Duration
 	Detail   *Detail
-	Line     int32
+	Span     Span
+	Line     int32  // in File
 	Call     uint16 // behind a wrapper, which start of a runner ran it; 0 if that is not known
 	Retries  uint16 // attempts before the final one
 	Status   Status

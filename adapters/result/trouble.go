@@ -1,7 +1,7 @@
 package result
 
 import (
-	"fmt"
+	"cmp"
 	"slices"
 )
 
@@ -13,15 +13,27 @@ type Trouble struct {
 	Certain bool
 	// OtherTool says that it is no part of the run before it, so no rerun of that one replaces it.
 	OtherTool bool
+
+	stream string
+}
+
+// asError leaves the line out of the text, by which errors are compared.
+func (t Trouble) asError() RunError {
+	err := t.Error
+	err.Span = cmp.Or(err.Span, At(t.Line))
+	if t.stream != "" {
+		err.Message = t.stream + ": " + err.Message
+	}
+	return err
+}
+
+func (t Trouble) asDoubt() Doubt {
+	return Doubt{Kind: NeedsExitZero, Text: t.Error.Message, Line: t.Line, Span: t.asError().Span}.From(t.stream)
 }
 
 // Note adds trouble that follows the latest run of a stream, if that has any.
 func (f *Fold) Note(stream string, trouble Trouble) {
-	// Errors are compared by their text, which must not move with the lines above it.
-	if !trouble.Certain {
-		trouble.Error.Message = fmt.Sprintf("line %d: %s", trouble.Line, trouble.Error.Message)
-	}
-	trouble.Error.Message = Source{Stream: stream}.inStream(trouble.Error.Message)
+	trouble.stream = stream
 	before, list := f.latest[stream], &f.outside
 	if before != nil && before.exitCode != nil && *before.exitCode == 0 && !trouble.Certain && trouble.Line < before.exitLine {
 		return
@@ -49,8 +61,8 @@ func (r *Report) weighTroubles(troubles []Trouble) {
 		return trouble.Certain && len(r.Errors) == 0 && (r.Counts.Failed == 0 || !trouble.OtherTool)
 	}
 	if at := slices.IndexFunc(troubles, counts); at >= 0 {
-		r.Errors = append(slices.Clip(r.Errors), troubles[at].Error)
+		r.Errors = append(slices.Clip(r.Errors), troubles[at].asError())
 	} else if len(troubles) > 0 && !r.showsFailure() {
-		r.Reasons = append(r.Reasons, troubles[0].Error.Message+untilExitZero)
+		r.Doubts = append(r.Doubts, troubles[0].asDoubt())
 	}
 }

@@ -3,7 +3,6 @@ package result
 import (
 	"fmt"
 	"slices"
-	"strings"
 )
 
 // Verdict is the one-word answer about a run.
@@ -17,7 +16,7 @@ const (
 )
 
 // Trusted reports whether the output reached its end and nothing in it contradicts the rest.
-func (r *Report) Trusted() bool { return len(r.Reasons) == 0 }
+func (r *Report) Trusted() bool { return len(r.Doubts) == 0 }
 
 // Verdict is derived, never stored, so that no code can set a run green.
 func (r *Report) Verdict() Verdict {
@@ -31,42 +30,38 @@ func (r *Report) Verdict() Verdict {
 	}
 }
 
-// Explain returns the reasons for distrust or, of a trusted run that is still
+// AllDoubts returns the doubts or, of a trusted run that is still
 // not green, the fact that nothing passed.
-func (r *Report) Explain() []string {
+func (r *Report) AllDoubts() []Doubt {
 	switch {
 	case !r.Trusted() || r.Verdict() != VerdictUntrusted:
-		return slices.Clone(r.Reasons)
+		return slices.Clone(r.Doubts)
 	case r.Uncounted.Has(Passed):
-		return []string{"this output neither names nor counts passing tests; ask the runner for verbose or JSON output"}
+		text := "this output neither names nor counts passing tests; ask the runner for verbose or JSON output"
+		return []Doubt{{Kind: NothingPassed, Text: text}}
 	default:
-		return []string{"no test passed"}
+		return []Doubt{{Kind: NothingPassed, Text: "no test passed"}}
 	}
 }
+
+// Explain returns the sentences of AllDoubts.
+func (r *Report) Explain() []string { return sentences(r.AllDoubts()) }
 
 // WeighExit records a process's exit code, and distrusts one that no failure
 // explains. The reverse is no contradiction: tcltest exits 0 after failures.
 // An exit code of 0 also shows that the process survived what it printed after its run.
 func (r *Report) WeighExit(code int) {
-	explained := r.Verdict() == VerdictFailed || slices.ContainsFunc(r.Reasons, awaitsExit)
+	explained := r.Verdict() == VerdictFailed || r.HasDoubt(NeedsExitZero)
 	if code == 0 {
-		r.Reasons = slices.DeleteFunc(r.Reasons, awaitsExit)
+		r.Doubts = slices.DeleteFunc(r.Doubts, func(doubt Doubt) bool { return doubt.Kind == NeedsExitZero })
 	}
 	if r.noteExit(&code); code != 0 {
 		r.ExitCode = &code // a wrapper's own code stands above the one that it quotes
 	}
 	if code != 0 && !explained {
-		r.Reasons = append(r.Reasons, fmt.Sprintf("the exit code is %d, but the output shows no failure", code))
+		r.Doubt(UnexplainedExit, fmt.Sprintf("the exit code is %d, but the output shows no failure", code))
 	}
 }
-
-// NotExecuted is the reason not to trust a started process whose results came from a cache.
-const NotExecuted = "the runner repeated cached results, so those tests did not run: turn its cache off, as -count=1 does for go test"
-
-// untilExitZero ends a reason that an exit code of 0 lifts.
-const untilExitZero = " (only an exit code of 0 shows this to be harmless)"
-
-func awaitsExit(reason string) bool { return strings.HasSuffix(reason, untilExitZero) }
 
 func (r *Report) showsFailure() bool { return r.Counts.Failed > 0 || len(r.Errors) > 0 }
 

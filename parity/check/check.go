@@ -40,6 +40,8 @@ type job struct {
 	reporter  *reporters.Set
 	recording capture.Recording // of all phases with tests
 	cleanups  []func()
+
+	briefReasons map[string]string // by phase, for the summary
 }
 
 // checkedPhase is a phase with a target.
@@ -77,13 +79,14 @@ func Run(ctx context.Context, session *harness.Session, options Options) (*resul
 	}
 	started := time.Now()
 	var parts []*result.Report
+	j.briefReasons = map[string]string{}
 	for _, phase := range pending {
 		parts = append(parts, j.runPhase(ctx, phase))
 	}
 	report := result.Sum(parts...)
 	report.Phases, report.Started, report.Duration = summary, started, time.Since(started)
 	err = errors.Join(files.finish(report), j.reporter.Finish(report))
-	writeSummary(j.console, report)
+	writeSummary(j.console, report, j.briefReasons)
 	return report, err
 }
 

@@ -36,7 +36,7 @@ func (j *job) announce(events *checkevents.Writer, phase *result.Phase, target s
 func (j *job) runPhase(ctx context.Context, phase checkedPhase) *result.Report {
 	if ctx.Err() != nil {
 		phase.Verdict, phase.Reason = result.VerdictUntrusted, "the check was interrupted before this phase"
-		unstarted := &result.Report{Reasons: []string{phase.Reason}}
+		unstarted := &result.Report{Doubts: []result.Doubt{{Kind: result.Interrupted, Text: phase.Reason}}}
 		_ = phase.streams.first.Finish(unstarted)
 		return shareOf(phase.Name, phase.Verdict, unstarted)
 	}
@@ -59,11 +59,14 @@ func (j *job) runPhase(ctx context.Context, phase checkedPhase) *result.Report {
 	phase.Counts, phase.Confidence, phase.Duration = report.Counts, report.Confidence, time.Since(started)
 	if len(report.Errors) > 0 {
 		phase.Reason = report.Errors[0].String()
-	} else if why := report.Explain(); phase.Verdict != result.VerdictPassed && len(why) > 0 {
-		phase.Reason = why[0]
+	} else if why := report.AllDoubts(); phase.Verdict != result.VerdictPassed && len(why) > 0 {
+		doubt, exit := why[0], ""
 		if code := report.ExitCode; report.Format == "" && code != nil && *code != 0 {
-			phase.Reason = fmt.Sprintf("exited with code %d, and %s", *code, why[0])
+			exit = fmt.Sprintf("exited with code %d, and ", *code)
 		}
+		phase.Reason = exit + doubt.String()
+		doubt.Tried = nil // too long for the summary; the report has the list
+		j.briefReasons[phase.Name] = exit + doubt.String()
 	}
 	return shareOf(phase.Name, phase.Verdict, report)
 }
@@ -71,11 +74,9 @@ func (j *job) runPhase(ctx context.Context, phase checkedPhase) *result.Report {
 // shareOf readies a report for a sum, in which tests that pass elsewhere must not make up for it.
 func shareOf(name string, verdict result.Verdict, report *result.Report) *result.Report {
 	if verdict == result.VerdictUntrusted {
-		report.Reasons = report.Explain()
+		report.Doubts = report.AllDoubts()
 	}
-	for i, reason := range report.Reasons {
-		report.Reasons[i] = name + ": " + reason
-	}
+	report.DoubtsFrom(name)
 	return report
 }
 
@@ -128,8 +129,9 @@ func (j *job) runTests(ctx context.Context, phase checkedPhase) *result.Report {
 func demandPasses(execution *harness.Execution) {
 	for _, call := range execution.Calls {
 		if len(execution.Calls) > 1 && call.Report.Trusted() && call.Report.Verdict() == result.VerdictUntrusted {
-			call.Report.Reasons = []string{call.String() + ": " + call.Report.Explain()[0]}
-			execution.Report.Reasons = append(execution.Report.Reasons, call.Report.Reasons...)
+			call.Report.Doubts = call.Report.AllDoubts()
+			call.Report.DoubtsFrom(call.String())
+			execution.Report.Doubts = append(execution.Report.Doubts, call.Report.Doubts...)
 		}
 	}
 }

@@ -1,9 +1,9 @@
 package check
 
 import (
+	"cmp"
 	"fmt"
 	"io"
-	"regexp"
 	"strings"
 
 	"runparity/adapters/result"
@@ -12,10 +12,7 @@ import (
 
 const maxSummaryFailures = 10
 
-// The list is too long for a summary; the report has it.
-var formatsTried = regexp.MustCompile(` \(tried [^)]*\)`)
-
-func writeSummary(w io.Writer, report *result.Report) {
+func writeSummary(w io.Writer, report *result.Report, briefReasons map[string]string) {
 	paint := terminal.PaintFor(w)
 	w = terminal.PlainEscapes.Writer(w)
 	fmt.Fprintln(w)
@@ -29,7 +26,7 @@ func writeSummary(w io.Writer, report *result.Report) {
 			details = append(details, fmt.Sprintf("%s (%s)", phase.Counts, phase.Confidence))
 		}
 		if phase.Reason != "" {
-			details = append(details, terminal.Line(formatsTried.ReplaceAllString(phase.Reason, "")))
+			details = append(details, terminal.Line(cmp.Or(briefReasons[phase.Name], phase.Reason)))
 		}
 		fmt.Fprintf(w, "%-10s %s%s %s\n", phase.Name, paint.Verdict(phase.Verdict), strings.Repeat(" ", 10-len(phase.Verdict)), strings.Join(details, "  "))
 	}

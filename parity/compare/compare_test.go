@@ -41,7 +41,9 @@ func quiet(tests string, passes int) *result.Report {
 }
 
 func cut(tests string) *result.Report {
-	return with(run(tests), func(r *result.Report) { r.SummaryDetected, r.Reasons = false, []string{"cut short"} })
+	return with(run(tests), func(r *result.Report) {
+		r.SummaryDetected, r.Doubts = false, []result.Doubt{{Kind: result.Reported, Text: "cut short"}}
+	})
 }
 
 func printed(t *testing.T, json string) *external.Output {

@@ -53,7 +53,7 @@ func (j *judge) compareSummaries() {
 	if before.Format != after.Format || j.out.Broken() {
 		return
 	}
-	switch was, is := strings.Join(before.Reasons, "\n"), strings.Join(after.Reasons, "\n"); {
+	switch was, is := strings.Join(before.Reasons(), "\n"), strings.Join(after.Reasons(), "\n"); {
 	case before.SummaryDetected && !after.SummaryDetected && (!j.after.Concludes || before.Trusted() == after.Trusted()):
 		j.recordRun(Lost, "", "summary", "detected", "missing", "the summary is gone")
 	case j.ownJSON() && len(j.out.Changes) == 0 && was != "" && is != "" && was != is:
@@ -149,7 +149,7 @@ func (j *judge) compareTrust() {
 	before, after := j.before.Report, j.after.Report
 	if before.Trusted() == after.Trusted() {
 		if j.Executions && !after.Trusted() {
-			j.note("neither result is trusted, so both may lack tests: %s", after.Reasons[0])
+			j.note("neither result is trusted, so both may lack tests: %s", after.Reasons()[0])
 		}
 		return
 	}
@@ -165,7 +165,7 @@ func (j *judge) compareTrust() {
 	} else if j.vouches {
 		class, source = Recovered, TrustedAfter
 	}
-	j.recordRun(class, source, "trust", strings.Join(before.Reasons, "\n"), strings.Join(after.Reasons, "\n"), detail)
+	j.recordRun(class, source, "trust", strings.Join(before.Reasons(), "\n"), strings.Join(after.Reasons(), "\n"), detail)
 }
 
 func (j *judge) compareErrors() {
@@ -176,7 +176,7 @@ func (j *judge) compareErrors() {
 	}
 	was, is := j.errorTexts(before), j.errorTexts(after)
 	if slices.Equal(was, is) {
-		if len(was) > 0 && j.Executions && !slices.Equal(before.Errors, after.Errors) {
+		if len(was) > 0 && j.Executions && !slices.EqualFunc(before.Errors, after.Errors, result.RunError.Same) {
 			j.shapes.texts(fmt.Sprint(before.Errors), fmt.Sprint(after.Errors))
 		}
 		return

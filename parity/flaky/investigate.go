@@ -164,7 +164,7 @@ func (l *Lab) firstRun(ctx context.Context) error {
 func (l *Lab) runSuite(ctx context.Context, cell capture.Cell, of int) (*result.Report, error) {
 	l.Working(fmt.Sprintf("%s: run %d of %d", cell, l.seen.runs[cell]+1, of))
 	report, err := l.run(ctx, Trial{Cell: cell})
-	if err == nil && slices.ContainsFunc(report.Reasons, func(reason string) bool { return strings.HasSuffix(reason, result.NotExecuted) }) {
+	if err == nil && report.HasDoubt(result.Cached) {
 		return nil, &NothingRanError{report}
 	}
 	if err == nil {

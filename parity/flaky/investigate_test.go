@@ -279,7 +279,9 @@ func TestARunThatSometimesRunsNothingOrStopsIsAFinding(t *testing.T) {
 	broken := world{"broken": func(capture.Cell, []string) bool { return true }}
 	for want, spoil := range map[string]func(*result.Report){
 		"no test passed": func(report *result.Report) { *report = result.Report{SummaryDetected: true} },
-		"cut short":      func(report *result.Report) { report.Reasons = []string{"cut short"} },
+		"cut short": func(report *result.Report) {
+			report.Doubts = []result.Doubt{{Kind: result.Reported, Text: "cut short"}}
+		},
 	} {
 		l := lab([]string{"a", "broken"}, broken)
 		whole, runs := l.Run, 0

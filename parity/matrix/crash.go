@@ -82,7 +82,7 @@ func (t *table) findCrashes(index int, c *column) {
 				runningIn = file
 			}
 		}
-		c.cutAt = note(runningIn, c.report.Reasons[0], true)
+		c.cutAt = note(runningIn, c.report.Reasons()[0], true)
 	} else if errs := c.report.Errors; len(errs) > 0 && c.report.Counts.Total() == 0 {
 		// One file that does not load can keep all from running.
 		c.cutAt = note(errs[0].File, errs[0].Message, true)

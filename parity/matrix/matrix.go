@@ -25,7 +25,7 @@ func (c *Cell) Trouble() string {
 	if len(c.Report.Errors) > 0 {
 		return c.Report.Errors[0].String()
 	}
-	return c.Report.Reasons[0]
+	return c.Report.Reasons()[0]
 }
 
 // Change is a test, a file or, with no name, a whole run that is not the same in all cells.
@@ -78,7 +78,7 @@ func (m *Matrix) Void() string {
 	}
 	for _, cell := range m.Cells {
 		if cell.Report.Format == "" && cell.Report.Counts.Total() == 0 && len(cell.Report.Errors) == 0 {
-			return fmt.Sprintf("cell %s gave no results: %s", cell, cell.Report.Reasons[0])
+			return fmt.Sprintf("cell %s gave no results: %s", cell, cell.Report.Reasons()[0])
 		}
 	}
 	if m.Baseline != nil && m.Baseline.Broken() {

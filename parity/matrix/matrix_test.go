@@ -27,7 +27,7 @@ func report(spec string) *result.Report {
 		}
 		if hung {
 			test.MarkUnfinished()
-			r.SummaryDetected, r.Reasons = false, []string{"cut short"}
+			r.SummaryDetected, r.Doubts = false, []result.Doubt{{Kind: result.Reported, Text: "cut short"}}
 		}
 		r.Tests = append(r.Tests, test)
 	}
@@ -155,7 +155,7 @@ func TestWhatFollowsFromAChangeSinceTheBaselineHasNoRow(t *testing.T) {
 
 func TestAnExitWithinAPackageIsOneRow(t *testing.T) {
 	m := grid("p:a p:b p:c p:d q:a", "p:a p:b… q:a")
-	m.Cells[1].Report.SummaryDetected, m.Cells[1].Report.Reasons = true, nil
+	m.Cells[1].Report.SummaryDetected, m.Cells[1].Report.Doubts = true, nil
 	if m.Compare(); answer(m) != "p pty" {
 		t.Errorf("got %q", answer(m))
 	}
@@ -166,7 +166,7 @@ func TestACrashThatOnlyOneModeCanPlaceIsOneRow(t *testing.T) {
 	m := grid(whole, "a.sh:1 b.sh:2", whole, "a.sh:1 b.sh:2 c.sh:4")
 	for cell, file := range map[int]string{1: "", 3: "b.sh"} {
 		r := m.Cells[cell].Report
-		r.SummaryDetected, r.Reasons, r.Errors = false, []string{"cut short"}, []result.RunError{{File: file, Message: "killed"}}
+		r.SummaryDetected, r.Doubts, r.Errors = false, []result.Doubt{{Kind: result.Reported, Text: "cut short"}}, []result.RunError{{File: file, Message: "killed"}}
 	}
 	if m.Compare(); answer(m) != "b.sh pty" {
 		t.Errorf("got %q", answer(m))

@@ -36,7 +36,7 @@ func (j *judge) judgeRun() {
 	case want == result.VerdictPassed && got != want:
 		j.blame(compare.Change{Class: compare.Regressed, Detail: "a run that passed reads back as " + j.whyNotGreen(), Differences: verdicts})
 	case j.roomForStandIns() == 0 && !read.Report.Trusted() && len(read.Report.Errors) == 0:
-		j.blame(compare.Change{Class: compare.Changed, Detail: "the output reads back as damaged: " + read.Report.Reasons[0]})
+		j.blame(compare.Change{Class: compare.Changed, Detail: "the output reads back as damaged: " + read.Report.Reasons()[0]})
 	case j.limits.validate != nil:
 		if err := j.limits.validate(j.trial.Printed); err != nil {
 			j.blame(compare.Change{Class: compare.Changed, Detail: "the output is not well-formed: " + err.Error()})

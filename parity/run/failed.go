@@ -101,7 +101,7 @@ func worstOf(past *history.History, runs []*history.Run, cell capture.Cell) (*re
 func (f *failedTests) mark(rerun *harness.Execution) {
 	rerun.Partial = true
 	if f.incomplete {
-		rerun.Report.Reasons = append(rerun.Report.Reasons,
+		rerun.Report.Doubt(result.NotAllRan,
 			fmt.Sprintf("run %d was incomplete, and only its failed tests ran again: run the whole suite", f.run))
 	}
 }

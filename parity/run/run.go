@@ -83,7 +83,7 @@ func (j *job) repeat(ctx context.Context, report *result.Report) error {
 		next.Close()
 	}
 	if more() {
-		report.Reasons = append(report.Reasons, fmt.Sprintf("only %d of the %d runs were made", runs, j.Repeat))
+		report.Doubt(result.NotAllRan, fmt.Sprintf("only %d of the %d runs were made", runs, j.Repeat))
 	}
 	if runs > 1 {
 		j.session.Say("%d of %d runs passed", verdicts[result.VerdictPassed], runs)

@@ -27,6 +27,6 @@ func TestTestsThatDidNotRunAreNoPass(t *testing.T) {
 func TestTheNextTestsNotesAreNotTheFailures(t *testing.T) {
 	report := read(t, "a.bats\n ✗ opens\n   stuck at 1/3\n   closes     2/2\n   a note\n ✓ closes\n\n2 tests, 1 failure\n")
 	if got := report.Tests[0].Shape().Message; got != "stuck at 1/3" || !report.Trusted() {
-		t.Errorf("%q, %q", got, report.Reasons)
+		t.Errorf("%q, %q", got, report.Reasons())
 	}
 }

@@ -63,7 +63,7 @@ func TestLogs(t *testing.T) {
 				t.Fatal(err)
 			}
 			if report.Counts.String() != c.counts || report.Verdict() != c.verdict || len(report.Errors) != c.errors {
-				t.Errorf("got %s, %s, %q, %v; want %s, %s", report.Verdict(), report.Counts, report.Reasons, report.Errors, c.verdict, c.counts)
+				t.Errorf("got %s, %s, %q, %v; want %s, %s", report.Verdict(), report.Counts, report.Reasons(), report.Errors, c.verdict, c.counts)
 			}
 		})
 	}
@@ -84,6 +84,6 @@ func TestNamesakesKeepTheirOwnOutcomesAndText(t *testing.T) {
 		got = append(got, test.Status.String()+" "+test.Shape().Message)
 	}
 	if strings.Join(got, ", ") != "failed first, passed , failed second" || !report.Trusted() {
-		t.Errorf("got %q, %q", got, report.Reasons)
+		t.Errorf("got %q, %q", got, report.Reasons())
 	}
 }

@@ -52,7 +52,7 @@ func TestStreams(t *testing.T) {
 		report, err := adapters.Read(strings.NewReader(c.stream), adapters.Options{})
 		if err != nil {
 			t.Errorf("%s: %v", name, err)
-		} else if got := fmt.Sprintf("%s, %s, %s, %s", report.Verdict(), report.Counts, report.Reasons, report.Errors); !strings.Contains(got, c.want) {
+		} else if got := fmt.Sprintf("%s, %s, %s, %s", report.Verdict(), report.Counts, report.Reasons(), report.Errors); !strings.Contains(got, c.want) {
 			t.Errorf("%s: got %s, want %s", name, got, c.want)
 		}
 	}

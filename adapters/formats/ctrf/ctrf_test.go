@@ -68,7 +68,7 @@ func TestReports(t *testing.T) {
 			t.Errorf("%s: %v", name, err)
 			continue
 		}
-		got := fmt.Sprintf("%s, %s, %s", report.Verdict(), report.Counts, report.Reasons)
+		got := fmt.Sprintf("%s, %s, %s", report.Verdict(), report.Counts, report.Reasons())
 		for _, test := range report.Tests {
 			got += fmt.Sprintf(", %q %s %d", test.Suite, test.Duration, test.Retries)
 		}

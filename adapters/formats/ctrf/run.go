@@ -54,6 +54,13 @@ func runOf(report *result.Report) *Run {
 	return run
 }
 
+func parseDoubts(sentences []string) (doubts []result.Doubt) {
+	for _, sentence := range sentences {
+		doubts = append(doubts, result.ParseDoubt(sentence))
+	}
+	return doubts
+}
+
 // Restore emits the run's errors and returns its ending. The verdict is derived
 // again, so an edited report is green only if nothing in it says otherwise.
 func (e RunExtra) Restore(emit result.Emit, claim result.Counts) result.Ending {
@@ -70,15 +77,16 @@ func (e RunExtra) Restore(emit result.Emit, claim result.Counts) result.Ending {
 		}
 	}
 	if !r.Trusted {
-		if own.Reasons = r.Reasons; len(r.Reasons) == 0 {
-			own.Reasons = []string{"the report says that it is not trusted"}
+		own.Doubts = parseDoubts(r.Reasons)
+		if own.Trusted() {
+			own.Doubt(result.Reported, "the report says that it is not trusted")
 		}
 	}
 	switch derived := own.Verdict(); {
 	case derived == result.VerdictPassed && r.Verdict != derived:
-		own.Reasons = []string{"the report's verdict is not passed, but it shows no cause"}
+		own.Doubt(result.Reported, "the report's verdict is not passed, but it shows no cause")
 	case r.Verdict != derived && r.Verdict != "":
-		own.Reasons = append(own.Reasons, fmt.Sprintf("the report's verdict is %s, but what it holds makes it %s", r.Verdict, derived))
+		own.Doubt(result.TotalsDisagree, fmt.Sprintf("the report's verdict is %s, but what it holds makes it %s", r.Verdict, derived))
 	}
 	for _, err := range own.Errors {
 		emit.Error(err)

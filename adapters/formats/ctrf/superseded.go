@@ -39,7 +39,7 @@ func supersededOf(report *result.Report) []supersededRun {
 	for _, old := range report.Superseded {
 		run := supersededRun{
 			Verdict: old.Verdict(), Counts: old.Counts, Uncounted: old.Uncounted.List(),
-			Errors: old.Errors, Reasons: old.Reasons, SummaryDetected: old.SummaryDetected,
+			Errors: old.Errors, Reasons: old.Reasons(), SummaryDetected: old.SummaryDetected,
 			Format: old.Format, Confidence: old.Confidence, ExitCode: old.ExitCode,
 		}
 		for _, test := range old.Failures() {
@@ -55,7 +55,7 @@ func restoreSuperseded(runs []supersededRun) []*result.Report {
 	for _, run := range runs {
 		old := &result.Report{
 			Counts: run.Counts, Uncounted: result.SetOf(run.Uncounted...),
-			Errors: run.Errors, Reasons: run.Reasons, SummaryDetected: run.SummaryDetected,
+			Errors: run.Errors, Doubts: parseDoubts(run.Reasons), SummaryDetected: run.SummaryDetected,
 			Format: run.Format, Confidence: run.Confidence, ExitCode: run.ExitCode,
 		}
 		for _, failed := range run.Failures {

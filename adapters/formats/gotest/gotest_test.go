@@ -108,12 +108,12 @@ func TestARerunReplacesARunAndAnotherPackageAddsUp(t *testing.T) {
 	for _, name := range []string{"json-packages-subtests", "verbose-packages-subtests"} {
 		whole := recording(t, name)
 		if report := read(t, whole+whole); report.Counts.Total() != 18 || len(report.Superseded) != 1 {
-			t.Errorf("%s twice: %s %q", name, report.Counts, report.Reasons)
+			t.Errorf("%s twice: %s %q", name, report.Counts, report.Reasons())
 		}
 		// Text that is cut never says which package it ran, so nothing can replace it.
 		cut := strings.Join(strings.SplitAfter(whole, "\n")[:8], "")
 		if report := read(t, cut+whole); (len(report.Superseded) == 1) != strings.HasPrefix(name, "json") {
-			t.Errorf("%s after a cut run: %s %q", name, report.Counts, report.Reasons)
+			t.Errorf("%s after a cut run: %s %q", name, report.Counts, report.Reasons())
 		}
 		if report := read(t, whole+strings.ReplaceAll(whole, "/shop/", "/mall/")); report.Counts.Total() != 36 {
 			t.Errorf("%s and other packages: %s", name, report.Counts)
@@ -144,7 +144,7 @@ func TestLinesPaddedByATerminalGiveTheSameOutcomes(t *testing.T) {
 	for _, name := range []string{"verbose-packages-subtests", "verbose-benchmarks"} {
 		clean := recording(t, name)
 		if padded := read(t, strings.ReplaceAll(clean, "\n", "  \n")); padded.Counts != read(t, clean).Counts || !padded.Trusted() {
-			t.Errorf("%s: %s %q", name, padded.Counts, padded.Reasons)
+			t.Errorf("%s: %s %q", name, padded.Counts, padded.Reasons())
 		}
 	}
 }
@@ -153,8 +153,8 @@ func TestADamagedEventIsNamedAndTheRestIsKept(t *testing.T) {
 	events := strings.SplitAfter(recording(t, "json-cached"), "\n")
 	events[2] = events[2][:len(events[2])-9]
 	report := read(t, strings.Join(events, ""))
-	if !slices.Equal(report.Reasons, []string{"line 3: this event is damaged"}) || report.Counts.Total() != 4 {
-		t.Errorf("%s %q", report.Counts, report.Reasons)
+	if !slices.Equal(report.Reasons(), []string{"line 3: this event is damaged"}) || report.Counts.Total() != 4 {
+		t.Errorf("%s %q", report.Counts, report.Reasons())
 	}
 }
 

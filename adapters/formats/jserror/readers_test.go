@@ -103,7 +103,7 @@ func BenchmarkFailingNamesakes(b *testing.B) {
 			b.SetBytes(int64(len(output)))
 			for b.Loop() {
 				if report := read(b, output); len(report.Tests) != n || !report.Trusted() {
-					b.Fatal(len(report.Tests), report.Reasons)
+					b.Fatal(len(report.Tests), report.Reasons())
 				}
 			}
 		})
@@ -126,7 +126,7 @@ func TestWhatFollowsAGreenSummaryCanFailTheRun(t *testing.T) {
 		jest + "Error: Jest: Got error running globalTeardown - /app/down.js, reason: no\n": result.VerdictFailed,
 	} {
 		if report := read(t, log); report.Verdict() != want || !report.Trusted() || report.Counts.Passed != 1 {
-			t.Errorf("%q: got %s, %s, %q", log, report.Verdict(), report.Counts, report.Reasons)
+			t.Errorf("%q: got %s, %s, %q", log, report.Verdict(), report.Counts, report.Reasons())
 		}
 	}
 }

@@ -143,7 +143,7 @@ func TestDocuments(t *testing.T) {
 			if diff := cmp.Diff(c.tests, tests); diff != "" {
 				t.Error(diff)
 			}
-			reasons := strings.Join(report.Reasons, "\n")
+			reasons := strings.Join(report.Reasons(), "\n")
 			if report.Verdict() != c.verdict || !strings.Contains(reasons, c.reason) || report.Trusted() != (c.reason == "") {
 				t.Errorf("got %s %q, want %s %q", report.Verdict(), reasons, c.verdict, c.reason)
 			}

@@ -41,7 +41,7 @@ func TestLogs(t *testing.T) {
 				t.Fatal(err)
 			}
 			if report.Counts.String() != c.counts || report.Verdict() != c.verdict {
-				t.Errorf("got %s, %s, %q; want %s, %s", report.Verdict(), report.Counts, report.Reasons, c.verdict, c.counts)
+				t.Errorf("got %s, %s, %q; want %s, %s", report.Verdict(), report.Counts, report.Reasons(), c.verdict, c.counts)
 			}
 		})
 	}

@@ -57,7 +57,7 @@ func TestOutputs(t *testing.T) {
 				tests = append(tests, test.Status.String()+" "+test.FullName())
 			}
 			if got := strings.Join(tests, ", "); got != c.tests || report.Verdict() != c.verdict {
-				t.Errorf("got %s with %q %q, want %s with %q", report.Verdict(), got, report.Reasons, c.verdict, c.tests)
+				t.Errorf("got %s with %q %q, want %s with %q", report.Verdict(), got, report.Reasons(), c.verdict, c.tests)
 			}
 		})
 	}

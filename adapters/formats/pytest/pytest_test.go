@@ -168,8 +168,8 @@ func TestADamagedRecordKeepsTheOtherResults(t *testing.T) {
 	last := len(records) - 4
 	records[last] = records[last][:40] + "\n"
 	report := read(t, strings.Join(records, ""))
-	if len(report.Tests) != 3 || report.Trusted() || !strings.HasPrefix(report.Reasons[0], fmt.Sprintf("line %d:", last+1)) {
-		t.Errorf("%s %q", describe(report), report.Reasons)
+	if len(report.Tests) != 3 || report.Trusted() || !strings.HasPrefix(report.Reasons()[0], fmt.Sprintf("line %d:", last+1)) {
+		t.Errorf("%s %q", describe(report), report.Reasons())
 	}
 }
 

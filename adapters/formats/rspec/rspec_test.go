@@ -63,7 +63,7 @@ func TestOutput(t *testing.T) {
 			names = append(names, test.FullName())
 		}
 		if report.Verdict() != c.verdict || report.Counts.Passed != c.passed || strings.Join(names, ", ") != c.names {
-			t.Errorf("%s: %s, %s, %q, %q", name, report.Verdict(), report.Counts, names, report.Reasons)
+			t.Errorf("%s: %s, %s, %q, %q", name, report.Verdict(), report.Counts, names, report.Reasons())
 		}
 	}
 }

@@ -72,7 +72,7 @@ func TestSummaries(t *testing.T) {
 				t.Fatal(err)
 			}
 			if report.Counts.String() != c.counts || report.Verdict() != c.verdict || report.Confidence != result.Scraped {
-				t.Errorf("got %s, %s, %s %q; want %s, %s", report.Confidence, report.Verdict(), report.Counts, report.Reasons, c.verdict, c.counts)
+				t.Errorf("got %s, %s, %s %q; want %s, %s", report.Confidence, report.Verdict(), report.Counts, report.Reasons(), c.verdict, c.counts)
 			}
 		})
 	}

@@ -42,7 +42,7 @@ func TestATestThatItsWorkerNeverLeftIsUnfinished(t *testing.T) {
 			tests = append(tests, test.Status.String()+" "+test.Name)
 		}
 		if got := strings.Join(tests, ", "); got != want || report.Trusted() != strings.Contains(script, "end") {
-			t.Errorf("%s: got %q and %q, want %q", script, got, report.Reasons, want)
+			t.Errorf("%s: got %q and %q, want %q", script, got, report.Reasons(), want)
 		}
 	}
 }

@@ -95,7 +95,7 @@ func TestStreams(t *testing.T) {
 			if got := strings.Join(tests, ", "); got != c.tests || report.Verdict() != c.verdict {
 				t.Errorf("got %s with %q, want %s with %q", report.Verdict(), got, c.verdict, c.tests)
 			}
-			if reasons := strings.Join(report.Reasons, "\n"); !strings.Contains(reasons, c.doubt) || c.doubt == "" && reasons != "" {
+			if reasons := strings.Join(report.Reasons(), "\n"); !strings.Contains(reasons, c.doubt) || c.doubt == "" && reasons != "" {
 				t.Errorf("got the reasons %q, want %q", reasons, c.doubt)
 			}
 		})
@@ -145,7 +145,7 @@ func TestDiagnostics(t *testing.T) {
 
 func TestNestingPastTheLimitIsDoubted(t *testing.T) {
 	report := readTAP(t, "TAP version 14\n"+strings.Repeat("    ", 300)+"ok 1 - deep\nok 1 - a\n1..1\n")
-	if reasons := strings.Join(report.Reasons, "\n"); !strings.Contains(reasons, "nest deeper") {
+	if reasons := strings.Join(report.Reasons(), "\n"); !strings.Contains(reasons, "nest deeper") {
 		t.Errorf("got the reasons %q", reasons)
 	}
 }

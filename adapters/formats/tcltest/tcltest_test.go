@@ -104,7 +104,7 @@ func TestALostLineNeverWedgesTheReader(t *testing.T) {
 func TestAReportWithoutItsClosingBannerIsDoubted(t *testing.T) {
 	report := read(t, bytes.Replace(recording(t, "multiline-description"), []byte("==== ledger-1.2 FAILED\n"), nil, 1))
 	want := []string{`line 6: the report of "ledger-1.2" has no closing banner`}
-	if diff := cmp.Diff(want, report.Reasons); diff != "" || len(report.Tests) != 6 {
+	if diff := cmp.Diff(want, report.Reasons()); diff != "" || len(report.Tests) != 6 {
 		t.Errorf("%d tests\n%s", len(report.Tests), diff)
 	}
 }
@@ -126,7 +126,7 @@ func TestAnUnclosedLookAlikeNeverSwallowsTheNextRun(t *testing.T) {
 func TestAnExpectedValueMayQuoteItsOwnClosingBanner(t *testing.T) {
 	output := bytes.Replace(recording(t, "multiline-description"), []byte("\n75\n"), []byte("\n==== ledger-1.2 FAILED\n75\n"), 1)
 	if report := read(t, output); report.Tests[1].Shape().Expected != "==== ledger-1.2 FAILED\n75" || !report.Trusted() {
-		t.Errorf("%+v %q", report.Tests[1].Shape(), report.Reasons)
+		t.Errorf("%+v %q", report.Tests[1].Shape(), report.Reasons())
 	}
 }
 
@@ -159,14 +159,14 @@ func TestAValueMayQuoteItsOwnStartAndPass(t *testing.T) {
 	const value = "---- ledger-1.2 start\n++++ ledger-1.2 PASSED"
 	report := read(t, bytes.Replace(recording(t, "multiline-description"), []byte("\n60\n"), []byte("\n"+value+"\n"), 1))
 	if report.Tests[1].Shape().Actual != value || !report.Trusted() {
-		t.Errorf("%+v %q", report.Tests[1].Shape(), report.Reasons)
+		t.Errorf("%+v %q", report.Tests[1].Shape(), report.Reasons())
 	}
 }
 
 func TestLinesPaddedByATerminalGiveTheSameOutcomes(t *testing.T) {
 	report := read(t, bytes.ReplaceAll(recording(t, "all-multiproc"), []byte("\n"), []byte("  \n")))
 	if want := (result.Counts{Passed: 4, Failed: 2, Skipped: 2}); result.Tally(report.Tests) != want || !report.Trusted() {
-		t.Errorf("%s %q", result.Tally(report.Tests), report.Reasons)
+		t.Errorf("%s %q", result.Tally(report.Tests), report.Reasons())
 	}
 }
 
@@ -207,7 +207,7 @@ func BenchmarkRead(b *testing.B) {
 				b.ReportAllocs()
 				for b.Loop() {
 					if report := read(b, output); len(report.Tests) != tests || !report.Trusted() {
-						b.Fatal(len(report.Tests), report.Reasons)
+						b.Fatal(len(report.Tests), report.Reasons())
 					}
 				}
 			})

@@ -58,7 +58,7 @@ func TestMessages(t *testing.T) {
 				tests = append(tests, test.Status.String()+" "+test.FullName())
 			}
 			if diff := cmp.Diff(c.tests, tests); diff != "" || report.Verdict() != c.verdict {
-				t.Errorf("got %s %q, want %s\n%s", report.Verdict(), report.Reasons, c.verdict, diff)
+				t.Errorf("got %s %q, want %s\n%s", report.Verdict(), report.Reasons(), c.verdict, diff)
 			}
 		})
 	}

@@ -26,7 +26,7 @@ func TestVerdicts(t *testing.T) {
 			t.Fatal(name, err)
 		}
 		if report.Verdict() != c.want || report.Counts.Passed != c.passed {
-			t.Errorf("%s: %s with %s %q, want %s with %d passed", name, report.Verdict(), report.Counts, report.Reasons, c.want, c.passed)
+			t.Errorf("%s: %s with %s %q, want %s with %d passed", name, report.Verdict(), report.Counts, report.Reasons(), c.want, c.passed)
 		}
 	}
 }

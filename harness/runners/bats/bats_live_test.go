@@ -32,7 +32,7 @@ func TestModesAreRealAndTheConsoleAgrees(t *testing.T) {
 		additions := map[capture.TTY]plan.Additions{capture.Pipe: plan.AddAll, capture.PTY: plan.AddSideOnly}[cell.TTY()]
 		report := runnertest.Run(t, tests, harness.Options{Cell: cell, Jobs: 1, Additions: additions}).Report
 		if diff := cmp.Diff(want, runnertest.Outcomes(report.Tests)); diff != "" || !report.Trusted() {
-			t.Error(cell, diff, report.Reasons)
+			t.Error(cell, diff, report.Reasons())
 		}
 		if got, want := live.TakeProcesses(t, tests.Dir), map[capture.Mode]int{capture.Single: 1, capture.Multi: 2}[cell.Mode()]; got != want {
 			t.Errorf("%s: got %d calls of bats, want %d", cell, got, want)

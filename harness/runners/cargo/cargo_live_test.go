@@ -77,7 +77,7 @@ func wantOutcomes(t *testing.T, report *result.Report, want ...string) {
 		got[i], _, _ = strings.Cut(got[i], " at src/") // newer versions of Rust say where a test did not panic
 	}
 	if diff := cmp.Diff(slices.Sorted(slices.Values(want)), got); diff != "" || !report.Trusted() {
-		t.Errorf("reasons %q, tests:\n%s", report.Reasons, diff)
+		t.Errorf("reasons %q, tests:\n%s", report.Reasons(), diff)
 	}
 }
 

@@ -65,7 +65,7 @@ func TestModesAreRealAndAgree(t *testing.T) {
 	for _, cell := range capture.FullGrid().Cells() {
 		report, console := run(t, suite(t, "./..."), harness.Options{Cell: cell})
 		if diff := cmp.Diff(whole, outcomes(report)); diff != "" || !report.Trusted() || report.Format != "gotest-json" {
-			t.Errorf("%s: %s %q\n%s", cell, report.Format, report.Reasons, diff)
+			t.Errorf("%s: %s %q\n%s", cell, report.Format, report.Reasons(), diff)
 		}
 		pids := slices.Compact(pidLine.FindAllString(console, -1))
 		if want := map[capture.Mode]int{capture.Single: 2, capture.Multi: 3}[cell.Mode()]; len(pids) != want {

@@ -27,7 +27,7 @@ func TestABareVitestEnds(t *testing.T) {
 		suite := r.project(t, "watch: true", map[string]string{"a.test.js": passing + "describe.todo('later', () => {" + failing + "});"})
 		suite.Env = []string{"CI"}
 		if report, console := run(t.Context(), t, suite, harness.Options{}); report.Verdict() != result.VerdictPassed {
-			t.Errorf("%s, %q:\n%s", report.Verdict(), report.Reasons, console)
+			t.Errorf("%s, %q:\n%s", report.Verdict(), report.Reasons(), console)
 		}
 	})
 }
@@ -37,7 +37,7 @@ func TestAnOldMochaIsFollowedAndHasOnlyItsSingleMode(t *testing.T) {
 	suite := installed{"mocha", "npm-mocha-3"}.project(t, "", map[string]string{"a.test.js": "describe('cart', () => {" + passing + "});"}, "a.test.js")
 	report, console := run(t.Context(), t, suite, harness.Options{Cell: capture.CellOf(capture.Single, "")})
 	if report.Verdict() != result.VerdictPassed || report.Tests[0].Suite[0] != "cart" {
-		t.Errorf("%s, %q:\n%s", report.Verdict(), report.Reasons, console)
+		t.Errorf("%s, %q:\n%s", report.Verdict(), report.Reasons(), console)
 	}
 	runnertest.RefusesMode(t, suite, capture.Multi, "version 8")
 }

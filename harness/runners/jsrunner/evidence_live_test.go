@@ -33,7 +33,7 @@ func TestOnlyARunThatLeftNoTestOutRanAll(t *testing.T) {
 			// When Vitest bails among workers, it can lose even the failure that stopped it.
 			mayLoseIt := r.name == "vitest" && c.mode == capture.Multi && !c.ranAll && report.Verdict() != result.VerdictPassed
 			if report.RanAll != c.ranAll || !mayLoseIt && (report.Verdict() != result.VerdictFailed || !report.Trusted()) {
-				t.Errorf("%s: RanAll is %t, with %s and %q:\n%s", c.name, report.RanAll, report.Counts, report.Reasons, console)
+				t.Errorf("%s: RanAll is %t, with %s and %q:\n%s", c.name, report.RanAll, report.Counts, report.Reasons(), console)
 			}
 		}
 	})
@@ -53,7 +53,7 @@ func TestMochaOwesOnlyTheTestsThatItsFiltersKeep(t *testing.T) {
 	} {
 		report, console := run(t.Context(), t, newest[0].project(t, c.settings, map[string]string{"a.test.js": c.source}), harness.Options{})
 		if report.Verdict() != c.verdict || report.RanAll != (c.verdict == result.VerdictPassed) {
-			t.Errorf("%s: %s, RanAll is %t, %q:\n%s", name, report.Verdict(), report.RanAll, report.Reasons, console)
+			t.Errorf("%s: %s, RanAll is %t, %q:\n%s", name, report.Verdict(), report.RanAll, report.Reasons(), console)
 		}
 	}
 }

@@ -71,7 +71,7 @@ func TestARetryLeavesTheReportFilesOfTheFirstAttempt(t *testing.T) {
 		for _, c := range setups[r.name] {
 			suite := r.project(t, c.settings, flakyProject, strings.Fields(c.args)...)
 			if report := retry(t, suite, strings.Fields(c.reports)...).Report; report.Verdict() != result.VerdictPassed || report.Counts.Passed != 2 {
-				t.Errorf("%s: %s, %q, %q", report.Verdict(), report.Counts, report.Errors, report.Reasons)
+				t.Errorf("%s: %s, %q, %q", report.Verdict(), report.Counts, report.Errors, report.Reasons())
 			}
 		}
 	})

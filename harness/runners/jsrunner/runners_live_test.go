@@ -157,7 +157,7 @@ func TestAHungTestIsNamed(t *testing.T) {
 			named := slices.ContainsFunc(report.Tests, func(test *result.Test) bool {
 				return test.FullName() == hung && test.RawStatus() == result.Unfinished
 			})
-			reasons := strings.Join(report.Reasons, "\n")
+			reasons := strings.Join(report.Reasons(), "\n")
 			if !named || !strings.Contains(reasons, "interrupted in test") || mode == capture.Single && report.Counts.Failed != 1 {
 				t.Errorf("%s: %s: %s", mode, report.Counts, reasons)
 			}
@@ -193,7 +193,7 @@ func TestTheConsoleAgreesWithTheSideChannel(t *testing.T) {
 			}
 			for _, report := range []*result.Report{side, read} {
 				if report.Counts != r.awkward || len(report.Errors) != r.errors || !report.Trusted() {
-					t.Errorf("%s, %s: %s, errors %q, doubts %q", cell, report.Format, report.Counts, report.Errors, report.Reasons)
+					t.Errorf("%s, %s: %s, errors %q, doubts %q", cell, report.Format, report.Counts, report.Errors, report.Reasons())
 				}
 			}
 			// Jest lists no pass of a file whose afterAll hook threw.

@@ -218,7 +218,7 @@ func TestWhatNodeHidesIsNoPass(t *testing.T) {
 
 func TestAnEmittedExitEventIsNoExit(t *testing.T) {
 	if report := runnertest.Run(t, suite(t, 22, "node-abrupt", "emits.mjs"), harness.Options{}).Report; report.Verdict() != result.VerdictPassed {
-		t.Errorf("%s: %q", report.Verdict(), report.Reasons)
+		t.Errorf("%s: %q", report.Verdict(), report.Reasons())
 	}
 }
 

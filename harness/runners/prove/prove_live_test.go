@@ -36,7 +36,7 @@ func TestEachFileIsAProcess(t *testing.T) {
 		}
 		report := runnertest.Run(t, proved, harness.Options{Cell: cell}).Report
 		if diff := cmp.Diff(want, runnertest.Outcomes(report.Tests)); diff != "" || !report.Trusted() {
-			t.Error(cell, diff, report.Reasons)
+			t.Error(cell, diff, report.Reasons())
 		}
 		if processes := live.TakeProcesses(t, proved.Dir); processes != 2 {
 			t.Errorf("%s: got %d processes, want 2", cell, processes)
@@ -47,7 +47,7 @@ func TestEachFileIsAProcess(t *testing.T) {
 func TestAFaithfulRunStaysQuiet(t *testing.T) {
 	report := runnertest.Run(t, suite(t), harness.Options{Additions: plan.AddSideOnly}).Report
 	if len(report.Tests) != 2 || report.Counts != (result.Counts{Passed: 3, Failed: 2}) || !report.Trusted() {
-		t.Errorf("got %s, naming %q, with %q", report.Counts, runnertest.Outcomes(report.Tests), report.Reasons)
+		t.Errorf("got %s, naming %q, with %q", report.Counts, runnertest.Outcomes(report.Tests), report.Reasons())
 	}
 }
 

@@ -133,7 +133,7 @@ func TestNeitherChannelAloneIsGreenAfterTrouble(t *testing.T) {
 			live.Write(t, project.Dir, "more/"+trouble.file, trouble.text)
 			process := runnertest.Run(t, project, harness.Options{}).Recording.Captures[0]
 			for _, report := range []*result.Report{runnertest.Read(t, process.Side), runnertest.Read(t, process.Console)} {
-				told := strings.Join(report.Reasons, "\n")
+				told := strings.Join(report.Reasons(), "\n")
 				for _, failure := range report.Errors {
 					told += failure.Message
 				}

@@ -89,7 +89,7 @@ func TestTroubleIsNeverGreen(t *testing.T) {
 			live.Write(t, project.Dir, "spec/crate_spec.rb", "")
 			live.Write(t, project.Dir, trouble.file, trouble.text)
 			report := runnertest.Run(t, project, harness.Options{}).Report
-			told := report.Reasons
+			told := report.Reasons()
 			for _, failure := range report.Errors {
 				told = append(told, failure.Message)
 			}

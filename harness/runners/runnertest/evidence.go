@@ -21,7 +21,7 @@ func RanAll(t *testing.T, suite harness.Suite, options harness.Options, want boo
 	report := Run(t, suite, options).Report
 	if report.RanAll != want || report.Verdict() != result.VerdictFailed {
 		t.Errorf("%q with %q: RanAll is %t after %s; errors %q, reasons %q",
-			suite.Command, suite.Env, report.RanAll, report.Counts, report.Errors, report.Reasons)
+			suite.Command, suite.Env, report.RanAll, report.Counts, report.Errors, report.Reasons())
 	}
 	return report
 }
@@ -45,7 +45,7 @@ func RetryKeepsReports(t *testing.T, suite harness.Suite, files ...string) {
 	first := read()
 	retried := Run(t, suite, harness.Options{Rerun: true, Tests: failures}).Report
 	if len(failures) == 0 || retried.Counts.Failed != len(failures) || !retried.Trusted() {
-		t.Errorf("the retry of %q gave %s; errors %q, reasons %q", Names(failures), retried.Counts, retried.Errors, retried.Reasons)
+		t.Errorf("the retry of %q gave %s; errors %q, reasons %q", Names(failures), retried.Counts, retried.Errors, retried.Reasons())
 	}
 	if !suite.IsWrapper() {
 		if _, err := Files(t, suite); err != nil {

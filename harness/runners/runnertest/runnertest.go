@@ -105,7 +105,7 @@ func Agree(t *testing.T, want, got *result.Report, fields result.Field) {
 		t.Errorf("%s differs from %s:\n%s", got.Format, want.Format, diff)
 	}
 	if got.Counts != want.Counts || len(got.Errors) != len(want.Errors) || !got.Trusted() {
-		t.Errorf("%s: %s, errors %q, reasons %q; want %s, errors %q", got.Format, got.Counts, got.Errors, got.Reasons, want.Counts, want.Errors)
+		t.Errorf("%s: %s, errors %q, reasons %q; want %s, errors %q", got.Format, got.Counts, got.Errors, got.Reasons(), want.Counts, want.Errors)
 	}
 }
 

@@ -15,7 +15,7 @@ func (e *Expect) Faults(report *result.Report) []string {
 		faults = append(faults, fmt.Sprintf("the verdict is %s, not %s", report.Verdict(), e.Verdict))
 	}
 	if e.Trusted != nil && report.Trusted() != *e.Trusted {
-		faults = append(faults, fmt.Sprintf("trusted is %t %q", report.Trusted(), report.Reasons))
+		faults = append(faults, fmt.Sprintf("trusted is %t %q", report.Trusted(), report.Reasons()))
 	}
 	for _, status := range result.Statuses {
 		if want, stated := e.Counts[status.String()]; stated && report.Counts.Of(status) != want {

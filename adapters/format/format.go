@@ -31,6 +31,7 @@ type Format struct {
 	About      string // one line: which runner prints it, and when
 	Confidence result.Confidence
 	Carries    result.Field // the fields of a shape that it states as any other format of its runner would
+	Quirks     Quirks       // of its runner; one of a runner's formats states them for all
 
 	// Sniff sees every line between runs, so it checks a prefix before any
 	// pattern, and it goes by the text alone. For a JSON document that spans lines it
@@ -44,6 +45,16 @@ type Format struct {
 	// Decode reads one whole document, starting with the line that it opens on.
 	// An error makes the run untrusted; results emitted before it are kept.
 	Decode func(Document, result.Emit) error
+}
+
+// Quirks is what a comparison must know of a runner, in whatever format its results arrive.
+type Quirks struct {
+	// Frames are patterns for a whole line of a stack trace that is the runner's own, and comes and goes with its mode.
+	Frames    []string
+	FrameCues []string // each such line holds one of these, in lower case
+	OwnFiles  []string // patterns for the runner's source files, whose lines move with each release
+	// NamedAfterLine split the name of a test that is called after its line into that line and the rest.
+	NamedAfterLine []func(*result.Test) (rest string, line int, ok bool)
 }
 
 // Parser is a state machine with no clock, file or goroutine.

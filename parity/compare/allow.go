@@ -50,8 +50,8 @@ type Notice struct {
 	Expired   bool
 }
 
-// Subject is a difference for which an allowance is sought.
-type Subject struct {
+// AllowQuery is a difference for which an allowance is sought.
+type AllowQuery struct {
 	Names         []string // see NamesOf; none for a whole run
 	Class         Class
 	Fields        []string
@@ -94,11 +94,11 @@ func pattern(text string) *regexp.Regexp {
 	return regexp.MustCompile(`(?s)^` + strings.ReplaceAll(regexp.QuoteMeta(strings.ToValidUTF8(text, "*")), `\*`, ".*") + `$`)
 }
 
-// Find returns the first entry that covers the subject, or nil.
-func (l *AllowList) Find(subject Subject) *Allowance {
+// Find returns the first entry that covers the query, or nil.
+func (l *AllowList) Find(query AllowQuery) *Allowance {
 	var found *Allowance
 	for i := range l.entries {
-		if entry := &l.entries[i]; !entry.expired && entry.covers(subject) {
+		if entry := &l.entries[i]; !entry.expired && entry.covers(query) {
 			if entry.used = true; found == nil {
 				found = &entry.Allowance
 			}
@@ -107,14 +107,14 @@ func (l *AllowList) Find(subject Subject) *Allowance {
 	return found
 }
 
-func (e *allowEntry) covers(subject Subject) bool {
+func (e *allowEntry) covers(query AllowQuery) bool {
 	matches := func(pattern *regexp.Regexp, names ...string) bool {
 		return pattern == nil || slices.ContainsFunc(names, pattern.MatchString)
 	}
-	return e.Probe == subject.Probe && (e.Class == "" || e.Class == subject.Class) &&
-		(e.Field == "" || slices.Equal(subject.Fields, []string{e.Field})) && (!subject.Grave || e.Capture != "") &&
-		matches(e.test, subject.Names...) && matches(e.capture, subject.Capture) &&
-		matches(e.cell, append(strings.Split(subject.Cell, "/"), subject.Cell)...)
+	return e.Probe == query.Probe && (e.Class == "" || e.Class == query.Class) &&
+		(e.Field == "" || slices.Equal(query.Fields, []string{e.Field})) && (!query.Grave || e.Capture != "") &&
+		matches(e.test, query.Names...) && matches(e.capture, query.Capture) &&
+		matches(e.cell, append(strings.Split(query.Cell, "/"), query.Cell)...)
 }
 
 // Notices lists the entries that have expired, and those that Find never needed.
@@ -132,18 +132,18 @@ func (l *AllowList) Notices() []Notice {
 func (c *Comparison) Allow(list *AllowList) {
 	for i := range c.Changes {
 		if change := &c.Changes[i]; change.Class.Breaks() {
-			change.Allowed = list.Find(change.subject())
+			change.Allowed = list.Find(change.allowQuery())
 		}
 	}
 	for i := range c.Captures {
 		if one := &c.Captures[i]; one.Overlooked {
-			one.Overlooked = list.Find(Subject{Capture: one.Name, Cell: one.Cell, Grave: true}) == nil
+			one.Overlooked = list.Find(AllowQuery{Capture: one.Name, Cell: one.Cell, Grave: true}) == nil
 		}
 	}
 	for i := range c.Findings {
 		finding := &c.Findings[i]
 		for _, name := range finding.Captures {
-			if finding.Allowed = list.Find(Subject{Probe: finding.Perturbation, Capture: name}); finding.Allowed == nil {
+			if finding.Allowed = list.Find(AllowQuery{Probe: finding.Perturbation, Capture: name}); finding.Allowed == nil {
 				break
 			}
 		}
@@ -151,17 +151,17 @@ func (c *Comparison) Allow(list *AllowList) {
 	c.Notices = slices.DeleteFunc(list.Notices(), func(n Notice) bool { return n.Allowance.Probe != "" && !n.Expired && c.Probed == 0 })
 }
 
-func (c Change) subject() Subject {
-	subject := Subject{Class: c.Class, Fields: c.Fields(), Capture: c.Capture, Cell: c.Cell, Grave: c.FalseGreen || c.Crash != nil}
+func (c Change) allowQuery() AllowQuery {
+	query := AllowQuery{Class: c.Class, Fields: c.Fields(), Capture: c.Capture, Cell: c.Cell, Grave: c.FalseGreen || c.Crash != nil}
 	if c.Name != "" {
-		subject.Names = []string{c.Name}
+		query.Names = []string{c.Name}
 	}
 	for _, test := range []*result.Test{c.Before, c.After} {
 		if test != nil {
-			subject.Names = append(subject.Names, NamesOf(test)...)
+			query.Names = append(query.Names, NamesOf(test)...)
 		}
 	}
-	return subject
+	return query
 }
 
 // Accept marks the differences in some captures as reviewed: AFTER's result has become their truth.

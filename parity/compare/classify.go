@@ -8,11 +8,12 @@ import (
 
 	"runparity/adapters/external"
 	"runparity/adapters/result"
+	"runparity/parity/match"
 )
 
 func (j *judge) compareTests() {
 	before, after := j.before.Report, j.after.Report
-	pairs := Pairs(before, after, j.Executions)
+	pairs := match.Reports(before, after, j.steps())
 	if j.quiet {
 		pairs = j.allowForQuiet(pairs)
 	}
@@ -32,7 +33,7 @@ func (j *judge) compareTests() {
 }
 
 // tally counts a classified test, and takes it out of the totals that remain to be explained.
-func (j *judge) tally(pair Pair, change Change) {
+func (j *judge) tally(pair match.Pair, change Change) {
 	if pair.Before != nil {
 		j.unexplained.before.Add(pair.Before.Status, -1)
 	}
@@ -41,17 +42,9 @@ func (j *judge) tally(pair Pair, change Change) {
 	}
 	j.out.Counts[change.Class]++
 	if change.Class != Preserved {
-		change.Name, change.Before, change.After = NameOf(cmp.Or(pair.After, pair.Before)), pair.Before, pair.After
+		change.Name, change.Before, change.After = match.NameOf(cmp.Or(pair.After, pair.Before)), pair.Before, pair.After
 		j.record(change)
 	}
-}
-
-// NameOf is what a change calls a test. It is never empty, which stands for a whole run.
-func NameOf(test *result.Test) string {
-	if test.Name == "" {
-		return test.FullName() + "#" + test.ID
-	}
-	return test.FullName()
 }
 
 // StatusWord is a test's status, or the word that stood for it if that is unknown.
@@ -62,7 +55,7 @@ func StatusWord(test *result.Test) string {
 	return test.Status.String()
 }
 
-func (j *judge) classify(pair Pair) Change {
+func (j *judge) classify(pair match.Pair) Change {
 	switch {
 	case pair.After == nil:
 		return j.classifyGone(pair.Before)
@@ -136,7 +129,7 @@ func (t *testimony) truthOf(test *result.Test) string {
 	return "its true status is " + t.knows[test].Status.String()
 }
 
-func (j *judge) classifyStatus(pair Pair) Change {
+func (j *judge) classifyStatus(pair match.Pair) Change {
 	was, earlier := j.panel.judge(pair.Before)
 	is, by := j.panel.judge(pair.After)
 	change := Change{Class: Changed, Witness: cmp.Or(by, earlier).source()}
@@ -160,7 +153,7 @@ func (j *judge) classifyStatus(pair Pair) Change {
 }
 
 // classifyShape gives a test the gravest class among its fields.
-func (j *judge) classifyShape(pair Pair) Change {
+func (j *judge) classifyShape(pair match.Pair) Change {
 	change := Change{Class: Preserved, Differences: j.shapes.Differences(pair.Before, pair.After)}
 	gravity := []Class{Preserved, Added, Recovered, Changed}
 	weigh := func(class Class, witness Source) {
@@ -185,7 +178,7 @@ func (j *judge) classifyShape(pair Pair) Change {
 	return change
 }
 
-func (j *judge) classifyField(pair Pair, field result.Field) (Class, Source) {
+func (j *judge) classifyField(pair match.Pair, field result.Field) (Class, Source) {
 	was, _ := j.panel.judgeField(pair.Before, field)
 	is, by := j.panel.judgeField(pair.After, field)
 	filled := pair.Before.Shape().Get(field) == ""
@@ -200,5 +193,35 @@ func (j *judge) classifyField(pair Pair, field result.Field) (Class, Source) {
 		return Recovered, TrustedAfter
 	default:
 		return Added, ""
+	}
+}
+
+func (j *judge) steps() match.Steps {
+	if j.Executions {
+		return match.MovedLines
+	}
+	return 0
+}
+
+func linkReplacements(changes []Change, witnesses panel) {
+	var gone, fresh []*result.Test
+	changeOf := map[*result.Test]*Change{}
+	for i, change := range changes {
+		if change.After == nil {
+			gone, changeOf[change.Before] = append(gone, change.Before), &changes[i]
+		} else if change.Before == nil {
+			fresh, changeOf[change.After] = append(fresh, change.After), &changes[i]
+		}
+	}
+	knownAs := func(test *result.Test) *result.Test {
+		if _, by := witnesses.judge(test); by != nil {
+			return by.knows[test]
+		}
+		return nil
+	}
+	for _, pair := range match.Renamed(gone, fresh, knownAs) {
+		if old, successor := changeOf[pair.Before], changeOf[pair.After]; old != nil && successor != nil {
+			old.ReplacedBy, successor.Replaces = successor.Name, old.Name
+		}
 	}
 }

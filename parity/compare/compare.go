@@ -130,7 +130,7 @@ func (j *judge) finish() *Comparison {
 		w := j.witness((*Witness).seesTests)
 		j.capture.Overlooked = w != nil && w.showsTests() && !j.unreadable()
 	}
-	j.capture.Barren = j.unreadable() || j.witness((*Witness).seesTests) == nil &&
+	j.capture.NoTestsFound = j.unreadable() || j.witness((*Witness).seesTests) == nil &&
 		j.witness(func(w *Witness) bool { return w.counted|w.named != 0 }) != nil
 	if j.Key != "" && !j.before.Keyed && !j.after.Keyed && j.capture.Empty == "" {
 		j.note("the key %q paired nothing: neither side has a JSON field of that name", j.Key)

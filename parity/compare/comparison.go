@@ -72,7 +72,7 @@ type Capture struct {
 	Empty         string // why nothing was compared, if so
 	Crashed       bool   // on both sides
 	Overlooked    bool   // by both sides, though it shows tests that a witness names
-	Barren        bool   // a witness agrees that there is no test to find
+	NoTestsFound  bool   // a witness agrees that there is no test to find
 	Contradicted  Source // the witness that finds tests or totals wrong on both sides
 	StillGreen    Source // the witness that both sides are green against
 }

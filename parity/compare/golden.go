@@ -4,6 +4,7 @@ import (
 	"runparity/adapters/external"
 	"runparity/adapters/result"
 	"runparity/parity/cases/truth"
+	"runparity/parity/match"
 )
 
 // Golden checks one parser against an approved truth, which takes the place of BEFORE.
@@ -49,7 +50,7 @@ func (j *judge) checkTests(w *Witness) {
 				change.Class = Changed
 			}
 		}
-		j.tally(Pair{own, test}, change)
+		j.tally(match.Pair{Before: own, After: test}, change)
 	}
 	linkReplacements(j.out.Changes, nil)
 }

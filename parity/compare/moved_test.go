@@ -8,6 +8,7 @@ import (
 	"runparity/adapters"
 	"runparity/adapters/result"
 	"runparity/parity/compare"
+	"runparity/parity/match"
 )
 
 // docTests reads what cargo prints for doc tests that are written as item:line, with ! after one that fails.
@@ -42,7 +43,7 @@ func pairedNames(before, after *result.Report) string {
 		return short.Replace(test.Name)
 	}
 	var all []string
-	for _, pair := range compare.Pairs(before, after, true) {
+	for _, pair := range match.Reports(before, after, match.MovedLines) {
 		all = append(all, name(pair.Before)+">"+name(pair.After))
 	}
 	return strings.Join(all, " ")
@@ -70,7 +71,7 @@ func TestOnlyATestsOwnLineMayMove(t *testing.T) {
 	if got := pairedNames(one("blames (line 3)"), one("blames (line 4)")); got != "blames:3> >blames:4" {
 		t.Errorf("got %s", got)
 	}
-	if got := compare.Pairs(one("example at ./a_spec.rb:3"), one("example at ./a_spec.rb:4"), true); len(got) != 1 {
+	if got := match.Reports(one("example at ./a_spec.rb:3"), one("example at ./a_spec.rb:4"), match.MovedLines); len(got) != 1 {
 		t.Errorf("an example of RSpec's that moved gives %d pairs", len(got))
 	}
 }

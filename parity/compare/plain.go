@@ -6,15 +6,10 @@ import (
 
 	"runparity/adapters/external"
 	"runparity/parity/jsondiff"
+	"runparity/parity/match"
 )
 
 var (
-	durationKey   = regexp.MustCompile(`(?i:duration|elapsed|^took$|^(?:run|wall|cpu|total)?_?time(?:_?[mun]?s)?$|^(?:ms|millis|secs?|seconds)$)|_ms$|[a-z]Ms$`)
-	settingKey    = regexp.MustCompile(`(?i)timeout|limit|budget|delay|interval`)
-	processKey    = regexp.MustCompile(`(?i)^p?pid$|^process_?id$`)
-	clockKey      = regexp.MustCompile(`(?i:time|stamp|date|^(?:start|stop|end|finish|creat|generat)\w*$|^(?:at|ts|now)$|_at$)|[a-z]At$`)
-	clockText     = regexp.MustCompile(`^\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d[\d.,:+Z -]*$`)
-	clockNumber   = regexp.MustCompile(`^[12]\d{9}(?:\d{3}){0,3}(?:\.\d+)?$`)
 	valuePath     = regexp.MustCompile(`(?i)(?:^|\.)(?:expected|actual|want|got|received)\w*(?:$|[.\[])`)
 	followsTotals = regexp.MustCompile(`(?i)^(?:\w+\.)*(?:\w*total\w*|(?:num_?)?tests|count|\w*rate|exit_?code)$`)
 	failureWord   = regexp.MustCompile(`(?i): ?"(?:fail(?:ed|ure)?|error(?:ed)?|not ok)"|"(?:ok|pass(?:ed)?|success)": ?false`)
@@ -74,20 +69,11 @@ func (j *judge) diffJSON(before, after any) []jsondiff.Difference {
 
 // sameButForNoise is asked about two scalars that differ.
 func (j *judge) sameButForNoise(path, key, before, after string) bool {
-	both := func(pattern *regexp.Regexp) bool { return pattern.MatchString(before) && pattern.MatchString(after) }
-	var kind string
+	kind := match.NoiseInField(key, before, after)
 	switch {
-	case valuePath.MatchString(path):
+	case valuePath.MatchString(path), !j.Executions && kind != match.Stamps:
 		return false
-	case clockKey.MatchString(key) && (both(clockText) || both(clockNumber)):
-		kind = stampsKind
-	case !j.Executions:
-		return false
-	case durationKey.MatchString(key) && !settingKey.MatchString(key):
-		kind = durationsKind
-	case processKey.MatchString(key):
-		kind = "process ids"
-	default:
+	case kind == "":
 		before, after = j.shapes.texts(before, after)
 		return before == after
 	}

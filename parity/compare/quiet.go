@@ -4,12 +4,13 @@ import (
 	"slices"
 
 	"runparity/adapters/result"
+	"runparity/parity/match"
 )
 
 // allowForQuiet deals with tests that only one side names because the other is
 // quiet about their status. They are left to the totals. A failure that the
 // quiet side lacks is paired with one of its unnamed passes, if one is to spare.
-func (j *judge) allowForQuiet(pairs []Pair) []Pair {
+func (j *judge) allowForQuiet(pairs []match.Pair) []match.Pair {
 	before, after := j.before.Report, j.after.Report
 	quietBefore, quietAfter := quietAbout(before), excused(after)
 	if before.Format == after.Format {
@@ -19,7 +20,7 @@ func (j *judge) allowForQuiet(pairs []Pair) []Pair {
 		return pairs
 	}
 	spare := unnamedPasses(after) - unnamedPasses(before)
-	pairs = slices.DeleteFunc(pairs, func(pair Pair) bool {
+	pairs = slices.DeleteFunc(pairs, func(pair match.Pair) bool {
 		switch {
 		case pair.After == nil && quietAfter.Has(pair.Before.Status):
 			if pair.Before.Status == result.Passed {

@@ -10,6 +10,7 @@ import (
 	"runparity/adapters/result"
 	"runparity/adapters/view/terminal"
 	"runparity/parity/cases/truth"
+	"runparity/parity/match"
 )
 
 // compareRuns records the differences in a whole run that the changed tests do not explain.
@@ -205,7 +206,7 @@ func (j *judge) errorTexts(report *result.Report) []string {
 	for i, err := range report.Errors {
 		if texts[i] = strings.TrimSpace(err.String() + "\n" + err.Trace); j.Executions {
 			// One mode names the file of an error where another cannot.
-			texts[i] = Mask(err.Message)
+			texts[i] = match.Mask(err.Message)
 		}
 	}
 	slices.Sort(texts)

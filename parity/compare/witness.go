@@ -7,6 +7,7 @@ import (
 
 	"runparity/adapters/result"
 	"runparity/parity/cases/truth"
+	"runparity/parity/match"
 )
 
 // Source says where a witness's knowledge comes from.
@@ -59,9 +60,7 @@ func WitnessOfTruth(expect *truth.Expect, spellings []*result.Test) *Witness {
 		w.tests, w.stated[test] = append(w.tests, test), stated
 	}
 	if expect.MayHaveBareNames() {
-		m := newMatching(w.tests, spellings)
-		m.by(ownName, ownName)
-		for _, pair := range m.pairs() {
+		for _, pair := range match.Tests(w.tests, spellings, match.OwnName) {
 			if pair.Before != nil && pair.After != nil {
 				pair.Before.Suite, pair.Before.ID = pair.After.Suite, pair.After.ID
 			}
@@ -106,48 +105,12 @@ func (w *Witness) showsTests() bool {
 }
 
 // match pairs a side's tests, as Before, with the witness's.
-func (w *Witness) match(tests []*result.Test) []Pair {
-	m := newMatching(tests, w.tests)
-	m.by(identity, identity)
-	m.bySpelling()
+func (w *Witness) match(tests []*result.Test) []match.Pair {
+	steps := match.SameKey | match.Spellings | match.FailuresFirst
 	if !w.accepted {
-		m.by(ownName, ownName)
+		steps |= match.OwnName
 	}
-	pairs := m.pairs()
-	preferFailures(pairs)
-	return pairs
-}
-
-// preferFailures is for a side with one entry where the witness has a test twice, as a map of
-// statuses must. If one of the two failed, the entry is judged by that one, and the other is left over.
-func preferFailures(pairs []Pair) {
-	var entries, failures []*result.Test
-	var entryAt, failureAt []int
-	for i, pair := range pairs {
-		if pair.Before == nil && pair.After.Status == result.Failed {
-			failures, failureAt = append(failures, pair.After), append(failureAt, i)
-		}
-	}
-	if len(failures) == 0 {
-		return
-	}
-	for i, pair := range pairs {
-		if pair.Before != nil && pair.After != nil && pair.After.Status != result.Failed {
-			entries, entryAt = append(entries, pair.Before), append(entryAt, i)
-		}
-	}
-	m := newMatching(entries, failures)
-	m.by(identity, identity)
-	m.bySpelling()
-	for i, other := range m.partner[0] {
-		if other == unpaired {
-			continue
-		}
-		if file := baseName(entries[i]); file == "" || file == baseName(failures[other]) {
-			entry, failure := &pairs[entryAt[i]], &pairs[failureAt[other]]
-			entry.After, failure.After = failure.After, entry.After
-		}
-	}
+	return match.Tests(tests, w.tests, steps)
 }
 
 // idle holds the statuses of a test that did not run.

@@ -13,7 +13,7 @@ import (
 	"runparity/adapters/view/terminal"
 	"runparity/harness"
 	"runparity/history"
-	"runparity/parity/compare"
+	"runparity/parity/match"
 	"runparity/parity/stored"
 )
 
@@ -72,7 +72,7 @@ func findingOf(session *harness.Session, flake history.Flake, timeline history.T
 	messages := map[string]int{}
 	for _, outcome := range timeline {
 		if outcome.Status == result.Failed && outcome.Message != "" {
-			messages[compare.Mask(outcome.Message)]++
+			messages[match.Mask(outcome.Message)]++
 		}
 	}
 	finding.Messages = ByFrequency(messages)

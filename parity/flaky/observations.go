@@ -7,7 +7,7 @@ import (
 
 	"runparity/adapters/capture"
 	"runparity/adapters/result"
-	"runparity/parity/compare"
+	"runparity/parity/match"
 )
 
 // record is what the runs of the whole suite showed of one test.
@@ -147,7 +147,7 @@ func (o *observations) addErrors(cell capture.Cell, report *result.Report) {
 			r = o.newRecord(&result.Test{Name: name})
 			r.isError, o.errors[name] = true, r
 		}
-		r.messages[compare.Mask(message)]++
+		r.messages[match.Mask(message)]++
 		o.count(r, cell, true)
 	}
 }
@@ -204,7 +204,7 @@ func message(shape result.Shape) string {
 	if short && (!strings.Contains(text, shape.Expected) || !strings.Contains(text, shape.Actual)) {
 		text += "\nexpected " + shape.Expected + ", got " + shape.Actual
 	}
-	return strings.TrimSpace(compare.Mask(text))
+	return strings.TrimSpace(match.Mask(text))
 }
 
 // related reports whether one test is the other, or encloses it.

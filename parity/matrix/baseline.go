@@ -8,6 +8,7 @@ import (
 	"runparity/adapters/capture"
 	"runparity/adapters/result"
 	"runparity/parity/compare"
+	"runparity/parity/match"
 )
 
 // A slow-down is clear when it is large both as a ratio and as a time; either alone is noise.
@@ -36,7 +37,7 @@ func (m *Matrix) AddBaseline(cell *Cell, run int64, earlier *result.Report) {
 	} else {
 		m.Baseline.Add(comparison)
 	}
-	for _, pair := range compare.Pairs(earlier, cell.Report, true) {
+	for _, pair := range match.Reports(earlier, cell.Report, match.MovedLines) {
 		before, after := pair.Before, pair.After
 		if timedPass(before) && timedPass(after) &&
 			after.Duration >= slowdownFactor*before.Duration && after.Duration-before.Duration >= slowdownFloor {
@@ -50,7 +51,7 @@ func byCause(changes []compare.Change, earlier *result.Report, cell *Cell) []com
 	if len(changes) == 0 {
 		return nil
 	}
-	t := newTable([]*Cell{{Report: earlier}, {Report: cell.Report}}, true)
+	t := newTable([]*Cell{{Report: earlier}, {Report: cell.Report}}, match.MovedLines)
 	pair, now := &comparer{table: t}, t.columns[1]
 	crashes, follows := map[*crash]bool{}, map[*result.Test]bool{}
 	for _, row := range t.rows {

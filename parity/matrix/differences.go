@@ -10,6 +10,7 @@ import (
 	"runparity/adapters/capture"
 	"runparity/adapters/result"
 	"runparity/parity/compare"
+	"runparity/parity/match"
 )
 
 // The states of a row beside the statuses of tests.
@@ -30,7 +31,7 @@ type aspect struct {
 // Compare finds what differs between the cells, taking their reruns into account.
 func (m *Matrix) Compare() {
 	m.Changes, m.Unsteady = nil, nil
-	c := &comparer{table: newTable(m.started(), false), shapes: map[[2]int]*compare.Shapes{}}
+	c := &comparer{table: newTable(m.started(), 0), shapes: map[[2]int]*compare.Shapes{}}
 	m.Compared = len(c.rows)
 	for _, file := range c.files {
 		if change, odd, usual := c.difference(c.fileAspect(file)); change != nil {
@@ -51,7 +52,7 @@ func (m *Matrix) Compare() {
 			continue
 		}
 		change.Test = cmp.Or(row[odd], first(row))
-		change.Name = compare.NameOf(change.Test)
+		change.Name = match.NameOf(change.Test)
 		if row[odd] != nil && row[usual] != nil && row[odd].Status == row[usual].Status {
 			change.Differences = c.shapesOf(usual, odd).Differences(row[usual], row[odd])
 		}
@@ -140,7 +141,7 @@ func (c *comparer) fileAspect(file string) aspect {
 			return true
 		}
 		// A runner words the same error differently when a child process meets it.
-		return x.lost == y.lost && (c.columns[a].cell.Mode() != c.columns[b].cell.Mode() || compare.Mask(x.message) == compare.Mask(y.message))
+		return x.lost == y.lost && (c.columns[a].cell.Mode() != c.columns[b].cell.Mode() || match.Mask(x.message) == match.Mask(y.message))
 	}}
 }
 

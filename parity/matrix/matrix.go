@@ -127,7 +127,7 @@ func (m *Matrix) Allow(list *compare.AllowList) {
 	for i := range m.Changes {
 		change := &m.Changes[i]
 		for _, cell := range change.Odd {
-			if change.Allowed = list.Find(change.subject(cell)); change.Allowed == nil {
+			if change.Allowed = list.Find(change.allowQuery(cell)); change.Allowed == nil {
 				break
 			}
 		}
@@ -139,30 +139,30 @@ func (m *Matrix) Allow(list *compare.AllowList) {
 	// A known failure that fails everywhere still needs its entry.
 	for _, cell := range m.started() {
 		for _, test := range cell.Report.Failures() {
-			list.Find(compare.Subject{Names: compare.NamesOf(test), Class: compare.Regressed, Cell: cell.String()})
+			list.Find(compare.AllowQuery{Names: compare.NamesOf(test), Class: compare.Regressed, Cell: cell.String()})
 		}
 	}
 	m.Notices = list.Notices()
 }
 
-func (c Change) subject(cell capture.Cell) compare.Subject {
-	subject := compare.Subject{Class: compare.Changed, Cell: cell.String()}
+func (c Change) allowQuery(cell capture.Cell) compare.AllowQuery {
+	query := compare.AllowQuery{Class: compare.Changed, Cell: cell.String()}
 	if c.Test != nil {
-		subject.Names = compare.NamesOf(c.Test)
+		query.Names = compare.NamesOf(c.Test)
 	} else if c.Name != "" {
-		subject.Names = []string{c.Name}
+		query.Names = []string{c.Name}
 	}
 	switch state := c.States[cell]; {
 	case state == c.States[c.Usual[0]]:
 		for _, difference := range c.Differences {
-			subject.Fields = append(subject.Fields, difference.Field)
+			query.Fields = append(query.Fields, difference.Field)
 		}
 	case state == result.Failed.String():
-		subject.Class = compare.Regressed
+		query.Class = compare.Regressed
 	case state == missing:
-		subject.Class = compare.Lost
+		query.Class = compare.Lost
 	}
-	return subject
+	return query
 }
 
 func (m *Matrix) started() []*Cell {

@@ -4,7 +4,7 @@ import (
 	"cmp"
 
 	"runparity/adapters/result"
-	"runparity/parity/compare"
+	"runparity/parity/match"
 )
 
 // column is one execution of a cell: its first, or a rerun.
@@ -25,8 +25,8 @@ type table struct {
 	files   []string         // those with a crash in any column
 }
 
-// newTable takes edited as compare.Pairs does. The cells of one matrix share their sources.
-func newTable(cells []*Cell, edited bool) *table {
+// newTable pairs the tests as match.Reports does with steps.
+func newTable(cells []*Cell, steps match.Steps) *table {
 	t := &table{cells: len(cells)}
 	for _, cell := range cells {
 		t.columns = append(t.columns, &column{cell: cell, report: cell.Report})
@@ -40,7 +40,7 @@ func newTable(cells []*Cell, edited bool) *table {
 	for i, c := range t.columns {
 		c.named, c.parents, c.crashes = c.report.FullyNamed(), c.report.FailedParents(), map[string]*crash{}
 		union.Format = cmp.Or(union.Format, c.report.Format)
-		for _, pair := range compare.Pairs(union, c.report, edited) {
+		for _, pair := range match.Reports(union, c.report, steps) {
 			if pair.Before == nil {
 				pair.Before, rowOf[pair.After] = pair.After, len(t.rows)
 				t.rows, union.Tests = append(t.rows, make([]*result.Test, len(t.columns))), append(union.Tests, pair.After)

@@ -37,7 +37,7 @@ type Options struct {
 }
 
 // reporter shows one case through the reporter under test.
-type reporter func(context.Context, awkward.Case) (Trial, error)
+type reporter func(context.Context, awkward.Case) (Printout, error)
 
 // Run puts a reporter through the awkward suite.
 func Run(ctx context.Context, session *harness.Session, options Options) (*compare.Comparison, error) {
@@ -46,22 +46,22 @@ func Run(ctx context.Context, session *harness.Session, options Options) (*compa
 	if line := options.Parser; line != "" && line != parsers.BuiltinName {
 		parser = parsers.Command{Line: line, Timeout: parsers.DefaultTimeout, Reading: reading, Secrets: secrets}.Parser()
 	}
-	trials, err := tryReporter(ctx, options.Reporter, secrets, parser)
+	printouts, err := tryReporter(ctx, options.Reporter, secrets, parser)
 	if err != nil {
 		return nil, err
 	}
-	comparison, err := options.judge(trials)
+	comparison, err := options.judge(printouts)
 	if err != nil {
 		return nil, err
 	}
 	if options.Accept {
-		if err := options.Baseline.Accept(trials); err != nil {
+		if err := options.Baseline.Accept(printouts); err != nil {
 			return nil, err
 		}
-		session.Say("wrote %d golden files to %s", len(trials), options.Baseline)
+		session.Say("wrote %d golden files to %s", len(printouts), options.Baseline)
 	}
 	if options.Baseline != "" {
-		golden, err := options.Baseline.Compare(trials)
+		golden, err := options.Baseline.Compare(printouts)
 		if err != nil {
 			return nil, err
 		}
@@ -88,9 +88,9 @@ func secretsBeyondCases() *secret.Masker {
 }
 
 // judge returns nil where only a baseline can judge the output.
-func (o Options) judge(trials []Trial) (*compare.Comparison, error) {
-	comparison, err := Judge(trials)
-	name, ordinary, forPeople := o.Reporter, trials[0].Read, reporters.ForPeople(o.Reporter)
+func (o Options) judge(printouts []Printout) (*compare.Comparison, error) {
+	comparison, err := Judge(printouts)
+	name, ordinary, forPeople := o.Reporter, printouts[0].Read, reporters.ForPeople(o.Reporter)
 	readsBack := err == nil && !forPeople
 	switch {
 	case o.Parser != "" && err != nil:
@@ -109,21 +109,21 @@ func (o Options) judge(trials []Trial) (*compare.Comparison, error) {
 }
 
 // tryReporter starts with the ordinary case alone, so that a reporter that cannot run at all fails once.
-func tryReporter(ctx context.Context, name string, secrets *secret.Masker, parser parsers.Parser) ([]Trial, error) {
+func tryReporter(ctx context.Context, name string, secrets *secret.Masker, parser parsers.Parser) ([]Printout, error) {
 	show, all, err := reporterNamed(name)
 	if err != nil {
 		return nil, err
 	}
-	trials := make([]Trial, len(all))
+	printouts := make([]Printout, len(all))
 	try := func(ctx context.Context, i int) (err error) {
-		trials[i], err = show(ctx, all[i])
+		printouts[i], err = show(ctx, all[i])
 		if err == nil {
-			trials[i].Case, trials[i].Printed = all[i].Name, []byte(secrets.Mask(string(trials[i].Printed)))
-			if crash := trials[i].Crash; crash != nil {
+			printouts[i].Case, printouts[i].Printed = all[i].Name, []byte(secrets.Mask(string(printouts[i].Printed)))
+			if crash := printouts[i].Crash; crash != nil {
 				crash.Stderr = secrets.Mask(crash.Stderr)
 			}
 			// No exit code is given: the output alone must tell a red run.
-			trials[i].Read, err = parser(ctx, all[i].Name, capture.Capture{Console: capture.Bytes(trials[i].Printed)})
+			printouts[i].Read, err = parser(ctx, all[i].Name, capture.Capture{Console: capture.Bytes(printouts[i].Printed)})
 		}
 		if ctx.Err() != nil {
 			return errors.New("interrupted before every case had run")
@@ -133,11 +133,11 @@ func tryReporter(ctx context.Context, name string, secrets *secret.Masker, parse
 	if err := try(ctx, 0); err != nil {
 		return nil, err
 	}
-	err = cmp.Or(crashOnOrdinaryRun(name, trials[0].Crash), crashOnOrdinaryRun("the parser", trials[0].Read.Crash))
+	err = cmp.Or(crashOnOrdinaryRun(name, printouts[0].Crash), crashOnOrdinaryRun("the parser", printouts[0].Read.Crash))
 	if err != nil {
 		return nil, err
 	}
-	if len(bytes.TrimSpace(trials[0].Printed)) == 0 {
+	if len(bytes.TrimSpace(printouts[0].Printed)) == 0 {
 		return nil, fmt.Errorf("nothing was proved: %s prints nothing on standard output", name)
 	}
 	group, ctx := errgroup.WithContext(ctx)
@@ -145,7 +145,7 @@ func tryReporter(ctx context.Context, name string, secrets *secret.Masker, parse
 	for i := 1; i < len(all); i++ {
 		group.Go(func() error { return try(ctx, i) })
 	}
-	return trials, group.Wait()
+	return printouts, group.Wait()
 }
 
 func crashOnOrdinaryRun(who string, crash *external.Crash) error {
@@ -171,30 +171,30 @@ func reporterNamed(name string) (reporter, []awkward.Case, error) {
 
 // underRunner runs each case under a real runner, whose side reporter tells the truth.
 func underRunner(own *runners.Reporter) reporter {
-	return func(ctx context.Context, one awkward.Case) (Trial, error) {
+	return func(ctx context.Context, one awkward.Case) (Printout, error) {
 		files, err := one.Files(own.Runner)
 		if err != nil {
-			return Trial{}, err
+			return Printout{}, err
 		}
 		meant := one.Report()
 		run, err := own.Run(ctx, files, meant.Errors)
-		return Trial{Truth: cmp.Or(run.Truth, meant), Printed: run.Printed, Crash: run.Crash}, err
+		return Printout{Truth: cmp.Or(run.Truth, meant), Printed: run.Printed, Crash: run.Crash}, err
 	}
 }
 
 func replayThrough(name string) reporter {
-	return func(_ context.Context, one awkward.Case) (Trial, error) {
+	return func(_ context.Context, one awkward.Case) (Printout, error) {
 		var stdout, stderr bytes.Buffer
 		set, err := reporters.Open([]string{name}, reporters.Setting{Stdout: &stdout, Stderr: &stderr})
 		if err != nil {
-			return Trial{}, err
+			return Printout{}, err
 		}
-		trial := Trial{Truth: one.Report()}
+		printout := Printout{Truth: one.Report()}
 		var failure *reporters.Failure
-		if err := trial.Truth.Replay(set); errors.As(err, &failure) {
-			trial.Crash = &external.Crash{Reason: failure.Cause.Error(), Stderr: stderr.String()}
+		if err := printout.Truth.Replay(set); errors.As(err, &failure) {
+			printout.Crash = &external.Crash{Reason: failure.Cause.Error(), Stderr: stderr.String()}
 		}
-		trial.Printed = stdout.Bytes()
-		return trial, nil
+		printout.Printed = stdout.Bytes()
+		return printout, nil
 	}
 }

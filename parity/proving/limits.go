@@ -34,7 +34,7 @@ var formatLimits = map[string]limits{
 }
 
 // limitsOf gives a format that is not known the benefit of every doubt.
-func limitsOf(ordinary Trial) limits {
+func limitsOf(ordinary Printout) limits {
 	read := ordinary.Read
 	known, found := formatLimits[read.Report.Format]
 	if !found {

@@ -12,10 +12,11 @@ import (
 	"runparity/adapters/result"
 	"runparity/adapters/view/terminal"
 	"runparity/parity/compare"
+	"runparity/parity/match"
 )
 
-// Trial is what a reporter made of one run.
-type Trial struct {
+// Printout is what a reporter made of one run.
+type Printout struct {
 	Case    string
 	Truth   *result.Report
 	Printed []byte
@@ -31,30 +32,30 @@ const (
 	maxNamedCases = 3
 )
 
-// Judge compares each reading with its truth. The first trial is an ordinary
+// Judge compares each reading with its truth. The first printout is an ordinary
 // run: what the reporter leaves out there is its choice, and is not held against it.
-func Judge(trials []Trial) (*compare.Comparison, error) {
-	ordinary := trials[0]
+func Judge(printouts []Printout) (*compare.Comparison, error) {
+	ordinary := printouts[0]
 	if !ordinary.Read.Yields() || ordinary.Read.Kind == external.Plain {
 		return nil, errUnreadable
 	}
 	j := &judge{limits: limitsOf(ordinary), out: &compare.Comparison{Counts: map[compare.Class]int{}}, excused: map[string][]string{}}
 	j.learnHabits(ordinary)
-	for i, trial := range trials {
-		j.trial = trial
+	for i, printout := range printouts {
+		j.printout = printout
 		j.out.Captures = append(j.out.Captures, compare.Capture{
-			Name: trial.Case, Witness: witness,
-			Before: compare.Summary{Verdict: trial.Truth.Verdict(), Counts: trial.Truth.Counts},
-			After:  compare.Summary{Verdict: trial.Read.Verdict(), Counts: trial.Read.Report.Counts, Crash: trial.Crash},
+			Name: printout.Case, Witness: witness,
+			Before: compare.Summary{Verdict: printout.Truth.Verdict(), Counts: printout.Truth.Counts},
+			After:  compare.Summary{Verdict: printout.Read.Verdict(), Counts: printout.Read.Report.Counts, Crash: printout.Crash},
 		})
 		first := len(j.out.Changes)
-		j.judgeTrial()
+		j.judgeCase()
 		if changes := j.out.Changes[first:]; len(changes) > 0 && changes[0].Crash == nil {
 			usual := ordinary.Printed
 			if i == 0 || changes[0].Name == "" {
 				usual = nil
 			}
-			changes[0].Differences = append(changes[0].Differences, compare.Difference{Field: "output", After: ownLines(trial.Printed, usual)})
+			changes[0].Differences = append(changes[0].Differences, compare.Difference{Field: "output", After: ownLines(printout.Printed, usual)})
 		}
 	}
 	for _, what := range j.excuses {
@@ -72,21 +73,21 @@ func MeantForPrograms(read *external.Output) bool {
 const witness compare.Source = "the suite"
 
 type judge struct {
-	limits  limits
-	habits  map[string]bool // the aspects that the reporter keeps in an ordinary run
-	trial   Trial
-	out     *compare.Comparison
-	excuses []string
-	excused map[string][]string // the cases, by excuse
+	limits   limits
+	habits   map[string]bool // the aspects that the reporter keeps in an ordinary run
+	printout Printout
+	out      *compare.Comparison
+	excuses  []string
+	excused  map[string][]string // the cases, by excuse
 }
 
-func (j *judge) judgeTrial() {
-	switch trial := j.trial; {
-	case trial.Crash != nil:
-		j.blame(compare.Change{Class: compare.Regressed, Detail: "the reporter " + trial.Crash.Reason, Crash: trial.Crash})
-	case trial.Read.Crash != nil:
-		j.blame(compare.Change{Class: compare.Regressed, Detail: "on this output the parser " + trial.Read.Crash.Reason})
-	case trial.Read.Kind == external.Totals:
+func (j *judge) judgeCase() {
+	switch printout := j.printout; {
+	case printout.Crash != nil:
+		j.blame(compare.Change{Class: compare.Regressed, Detail: "the reporter " + printout.Crash.Reason, Crash: printout.Crash})
+	case printout.Read.Crash != nil:
+		j.blame(compare.Change{Class: compare.Regressed, Detail: "on this output the parser " + printout.Read.Crash.Reason})
+	case printout.Read.Kind == external.Totals:
 		j.judgeTotals()
 		j.judgeRun()
 	default:
@@ -96,7 +97,7 @@ func (j *judge) judgeTrial() {
 }
 
 func (j *judge) blame(change compare.Change) {
-	change.Capture = j.trial.Case
+	change.Capture = j.printout.Case
 	if change.FalseGreen {
 		change.Witness = witness
 	}
@@ -111,8 +112,8 @@ func (j *judge) excuse(what string) {
 	if j.excused[what] == nil {
 		j.excuses = append(j.excuses, what)
 	}
-	if !slices.Contains(j.excused[what], j.trial.Case) {
-		j.excused[what] = append(j.excused[what], j.trial.Case)
+	if !slices.Contains(j.excused[what], j.printout.Case) {
+		j.excused[what] = append(j.excused[what], j.printout.Case)
 	}
 }
 
@@ -120,10 +121,10 @@ func (j *judge) cannotCarry(what string) { j.excuse(j.limits.name + " cannot car
 
 // ownLines returns the lines that are particular to one output.
 func ownLines(printed, usual []byte) string {
-	common := strings.Split(Masked(usual), "\n")
+	common := strings.Split(match.MaskOutput(string(usual)), "\n")
 	var own []string
 	for line := range strings.Lines(string(printed)) {
-		if line = strings.TrimSuffix(line, "\n"); !slices.Contains(common, Masked([]byte(line))) {
+		if line = strings.TrimSuffix(line, "\n"); !slices.Contains(common, match.MaskOutput(line)) {
 			own = append(own, line)
 		}
 	}

@@ -15,16 +15,17 @@ import (
 	"runparity/adapters/reporters"
 	"runparity/fixtures/awkward"
 	"runparity/parity/compare"
+	"runparity/parity/match"
 	"runparity/parity/parsers"
 	"runparity/parity/proving"
 )
 
 var riders = regexp.MustCompile(`(?m)^  runparity: .*\n|<properties>.*</properties>|^##teamcity\[testMetadata.*\n`)
 
-// trialsOf spoils a built-in reporter's output, which is first stripped to what other readers see.
-func trialsOf(t *testing.T, name, pattern, replacement string) []proving.Trial {
+// printoutsOf spoils a built-in reporter's output, which is first stripped to what other readers see.
+func printoutsOf(t *testing.T, name, pattern, replacement string) []proving.Printout {
 	t.Helper()
-	var trials []proving.Trial
+	var printouts []proving.Printout
 	for _, one := range awkward.Cases() {
 		var out bytes.Buffer
 		set, err := reporters.Open([]string{name}, reporters.Setting{Stdout: &out})
@@ -39,9 +40,9 @@ func trialsOf(t *testing.T, name, pattern, replacement string) []proving.Trial {
 		if err != nil {
 			t.Fatal(err)
 		}
-		trials = append(trials, proving.Trial{Case: one.Name, Truth: one.Report(), Printed: printed, Read: read})
+		printouts = append(printouts, proving.Printout{Case: one.Name, Truth: one.Report(), Printed: printed, Read: read})
 	}
-	return trials
+	return printouts
 }
 
 func faults(comparison *compare.Comparison) string {
@@ -54,7 +55,7 @@ func faults(comparison *compare.Comparison) string {
 
 func TestWhatAFormatCannotCarryIsListedApart(t *testing.T) {
 	for name, want := range map[string]string{"tap": "a line break in a name", "junit": "the status pending", "teamcity": "the status pending"} {
-		comparison, err := proving.Judge(trialsOf(t, name, "^$", ""))
+		comparison, err := proving.Judge(printoutsOf(t, name, "^$", ""))
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -65,7 +66,7 @@ func TestWhatAFormatCannotCarryIsListedApart(t *testing.T) {
 }
 
 func TestTAPWithNoVersionLineMayDoubleItsBackslashes(t *testing.T) {
-	comparison, err := proving.Judge(trialsOf(t, "tap", "TAP version 13\n", ""))
+	comparison, err := proving.Judge(printoutsOf(t, "tap", "TAP version 13\n", ""))
 	if err != nil || !comparison.Holds() {
 		t.Errorf("%v\n%s", err, faults(comparison))
 	}
@@ -87,7 +88,7 @@ func TestEachKindOfFaultIsCaught(t *testing.T) {
 		{"json", `wraps a line\\n`, "wraps a line ", "newline-in-name: changed [name output]"},
 		{"teamcity", `a\|\|n`, "a|n", "service-message: changed [name output]"},
 	} {
-		comparison, err := proving.Judge(trialsOf(t, c.reporter, c.pattern, c.replacement))
+		comparison, err := proving.Judge(printoutsOf(t, c.reporter, c.pattern, c.replacement))
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -99,8 +100,8 @@ func TestEachKindOfFaultIsCaught(t *testing.T) {
 
 func TestABaselineIgnoresTimesAndLineEndingsAndNothingElse(t *testing.T) {
 	baseline := proving.Baseline(t.TempDir())
-	printed := func(text string) []proving.Trial {
-		return []proving.Trial{{Case: "one", Truth: awkward.Cases()[0].Report(), Printed: []byte(text)}}
+	printed := func(text string) []proving.Printout {
+		return []proving.Printout{{Case: "one", Truth: awkward.Cases()[0].Report(), Printed: []byte(text)}}
 	}
 	if _, err := baseline.Compare(printed("")); err == nil {
 		t.Error("an empty folder served as a baseline")
@@ -134,7 +135,7 @@ func TestMasksHoldOnAnotherDayAndInAnotherFolder(t *testing.T) {
 		folder, _ := os.Getwd()
 		for _, layout := range layouts {
 			text := "at " + moment.Format(layout) + " in " + folder + ": 3 passed, a.js:10:15, May pass"
-			if got := proving.Masked([]byte(text)); got != "at <time> in <folder>: 3 passed, a.js:10:15, May pass" {
+			if got := match.MaskOutput(text); got != "at <time> in <folder>: 3 passed, a.js:10:15, May pass" {
 				t.Errorf("%q became %q", text, got)
 			}
 		}

@@ -10,7 +10,7 @@ import (
 
 // judgeTotals is for a parser that names no tests.
 func (j *judge) judgeTotals() {
-	truth, read := j.trial.Truth.Counts, j.trial.Read.Report.Counts
+	truth, read := j.printout.Truth.Counts, j.printout.Read.Report.Counts
 	j.excuse("the parser gives only totals, so names and messages were not judged")
 	if extra := read.Failed - truth.Failed; truth.Passed == read.Passed && truth.Total()+extra == read.Total() && 0 <= extra && extra <= j.roomForStandIns() {
 		j.out.Counts[compare.Preserved] += truth.Total()
@@ -23,10 +23,10 @@ func (j *judge) judgeTotals() {
 }
 
 func (j *judge) judgeRun() {
-	truth, read := j.trial.Truth, j.trial.Read
+	truth, read := j.printout.Truth, j.printout.Read
 	want, got := truth.Verdict(), read.Verdict()
 	verdicts := []compare.Difference{{Field: "verdict", Before: string(want), After: string(got)}}
-	explained := slices.ContainsFunc(j.out.Changes, func(change compare.Change) bool { return change.Capture == j.trial.Case })
+	explained := slices.ContainsFunc(j.out.Changes, func(change compare.Change) bool { return change.Capture == j.printout.Case })
 	switch {
 	case got == result.VerdictPassed && want != got && !read.Concludes && truth.Counts.Failed == 0:
 		j.excuse("the parser's output cannot carry a problem of the whole run")
@@ -38,14 +38,14 @@ func (j *judge) judgeRun() {
 	case j.roomForStandIns() == 0 && !read.Report.Trusted() && len(read.Report.Errors) == 0:
 		j.blame(compare.Change{Class: compare.Changed, Detail: "the output reads back as damaged: " + read.Report.Reasons()[0]})
 	case j.limits.validate != nil:
-		if err := j.limits.validate(j.trial.Printed); err != nil {
+		if err := j.limits.validate(j.printout.Printed); err != nil {
 			j.blame(compare.Change{Class: compare.Changed, Detail: "the output is not well-formed: " + err.Error()})
 		}
 	}
 }
 
 func (j *judge) whyNotGreen() string {
-	read := j.trial.Read.Report
+	read := j.printout.Read.Report
 	if len(read.Errors) > 0 {
 		return "failed: " + read.Errors[0].String()
 	}

@@ -4,9 +4,11 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"unicode"
 
 	"runparity/adapters/result"
 	"runparity/parity/compare"
+	"runparity/parity/match"
 )
 
 // aspect is something that a reporter need not say of a test, but must get right if it does.
@@ -49,11 +51,11 @@ func flakiness(test *result.Test) string {
 	return ""
 }
 
-func (j *judge) learnHabits(ordinary Trial) {
+func (j *judge) learnHabits(ordinary Printout) {
 	j.habits = map[string]bool{}
-	for _, one := range pairs(ordinary.Truth.Tests, ordinary.Read.Report.Tests) {
+	for _, one := range match.Tests(ordinary.Truth.Tests, ordinary.Read.Report.Tests, match.Mangled) {
 		for _, a := range aspects {
-			if one.truth != nil && one.read != nil && a.stated(one.truth) != "" && likenessOf(a.stated(one.truth), a.read(one.read)) >= respelt {
+			if one.Before != nil && one.After != nil && a.stated(one.Before) != "" && match.LikenessOf(a.stated(one.Before), a.read(one.After)) >= match.Respelt {
 				j.habits[a.field] = true
 			}
 		}
@@ -62,31 +64,31 @@ func (j *judge) learnHabits(ordinary Trial) {
 
 func (j *judge) judgeTests() {
 	standIns := j.roomForStandIns()
-	for _, one := range pairs(j.trial.Truth.Tests, j.trial.Read.Report.Tests) {
+	for _, one := range match.Tests(j.printout.Truth.Tests, j.printout.Read.Report.Tests, match.Mangled) {
 		switch {
-		case one.read == nil:
-			j.blame(compare.Change{Class: compare.Lost, Name: one.truth.FullName(), Before: one.truth})
-		case one.truth != nil:
-			j.judgeTest(one.truth, one.read)
-		case one.read.Status == result.Failed && standIns > 0:
+		case one.After == nil:
+			j.blame(compare.Change{Class: compare.Lost, Name: one.Before.FullName(), Before: one.Before})
+		case one.Before != nil:
+			j.judgeTest(one.Before, one.After)
+		case one.After.Status == result.Failed && standIns > 0:
 			standIns--
 			j.excuse("the reporter shows a problem of the whole run as a failed test")
-		case j.isSuite(one.read):
+		case j.isSuite(one.After):
 			j.excuse("the reporter shows suites as tests of their own")
 		default:
-			j.blame(compare.Change{Class: compare.Invented, Name: compare.NameOf(one.read), After: one.read})
+			j.blame(compare.Change{Class: compare.Invented, Name: match.NameOf(one.After), After: one.After})
 		}
 	}
 }
 
 // roomForStandIns is how many failed tests a reporter may add to keep a run from looking green.
 func (j *judge) roomForStandIns() int {
-	truth := j.trial.Truth
+	truth := j.printout.Truth
 	return len(truth.Errors) + len(truth.Explain())
 }
 
 func (j *judge) isSuite(read *result.Test) bool {
-	return slices.ContainsFunc(j.trial.Truth.Tests, func(test *result.Test) bool {
+	return slices.ContainsFunc(j.printout.Truth.Tests, func(test *result.Test) bool {
 		return slices.ContainsFunc(test.Suite, func(suite string) bool { return strings.HasSuffix(read.Name, suite) })
 	})
 }
@@ -122,15 +124,15 @@ func (j *judge) judgeTest(truth, read *result.Test) {
 }
 
 func (j *judge) keepsName(name, read string) bool {
-	switch alike := likenessOf(name, read); {
-	case alike == whole:
-	case strings.Contains(name, `\`) && j.limits.looseBackslash && alike == respelt:
+	switch alike := match.LikenessOf(name, read); {
+	case alike == match.Whole:
+	case strings.Contains(name, `\`) && j.limits.looseBackslash && alike == match.Respelt:
 		j.cannotCarry("a backslash for certain without a version line")
 	case hasBreak(name) && j.limits.noBreaks:
 		j.cannotCarry("a line break in a name")
-	case hasBreak(name) && j.limits.noControl && alike == respelt:
+	case hasBreak(name) && j.limits.noControl && alike == match.Respelt:
 		j.excuse("the reporter joins the lines of a name")
-	case hasControl(name) && j.limits.noControl && alike == respelt:
+	case hasControl(name) && j.limits.noControl && alike == match.Respelt:
 		j.cannotCarry("control characters")
 	default:
 		return false
@@ -142,20 +144,26 @@ func (j *judge) keepsName(name, read string) bool {
 const longMessage = 1000
 
 func (j *judge) keeps(a aspect, stated, read string) bool {
-	switch alike := likenessOf(stated, read); {
-	case alike == whole || alike == respelt && a.field != "message":
+	switch alike := match.LikenessOf(stated, read); {
+	case alike == match.Whole || alike == match.Respelt && a.field != "message":
 	case !j.habits[a.field]:
 		j.excuse("the output leaves out " + a.plural)
-	case hasControl(stated) && j.limits.noControl && alike != unlike:
+	case hasControl(stated) && j.limits.noControl && alike != match.Unlike:
 		j.cannotCarry("control characters")
-	case hasBreak(stated) && alike == respelt:
+	case hasBreak(stated) && alike == match.Respelt:
 		j.excuse("the reporter joins or indents the lines of a message")
-	case a.field == "suite" && likenessOf(stated[strings.LastIndex(stated, " ")+1:], read) == whole:
+	case a.field == "suite" && match.LikenessOf(stated[strings.LastIndex(stated, " ")+1:], read) == match.Whole:
 		j.excuse("the reporter names only the innermost suite")
-	case a.field != "suite" && (hasBreak(stated) || len(stated) > longMessage) && alike == shortened:
+	case a.field != "suite" && (hasBreak(stated) || len(stated) > longMessage) && alike == match.Shortened:
 		j.excuse("the reporter shortens long messages")
 	default:
 		return false
 	}
 	return true
+}
+
+func hasBreak(text string) bool { return strings.Contains(text, "\n") }
+
+func hasControl(text string) bool {
+	return strings.ContainsFunc(text, func(r rune) bool { return r != '\n' && unicode.IsControl(r) })
 }

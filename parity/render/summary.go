@@ -61,7 +61,7 @@ func Headline(c *compare.Comparison) string {
 }
 
 // isBlind reports whether nothing was compared where there may have been something to compare.
-func isBlind(one compare.Capture) bool { return one.Empty != "" && !one.Barren }
+func isBlind(one compare.Capture) bool { return one.Empty != "" && !one.NoTestsFound }
 
 // Scores adds up each side's scores. A side that no witness scored is nil.
 func Scores(c *compare.Comparison) (before, after *compare.Score) {

@@ -15,6 +15,7 @@ var Text = format.Format{
 	Name:       "cargo",
 	About:      "the console of cargo test, also with -q and --nocapture",
 	Confidence: result.Parsed,
+	Quirks:     quirks,
 	Carries:    result.Message,
 	Sniff:      sniff,
 	New:        func(emit result.Emit) format.Parser { return &parser{emit: emit} },

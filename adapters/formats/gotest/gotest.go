@@ -27,6 +27,7 @@ var Text = format.Format{
 	Name:       "gotest-text",
 	About:      "go test, with or without -v",
 	Confidence: result.Parsed,
+	Quirks:     quirks,
 	Carries:    carried,
 	Sniff:      sniffText,
 	New:        func(emit result.Emit) format.Parser { return &textParser{run: run{emit: emit}} },

@@ -15,6 +15,7 @@ var Console = format.Format{
 	Name:       "jest",
 	About:      "jest's console, with or without --verbose",
 	Confidence: result.Parsed,
+	Quirks:     quirks,
 	Carries:    result.Message,
 	Sniff:      sniffConsole,
 	New:        func(emit result.Emit) format.Parser { return &consoleParser{emit: emit} },

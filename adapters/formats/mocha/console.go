@@ -16,6 +16,7 @@ var Spec = format.Format{
 	Name:       "mocha",
 	About:      "mocha's console: spec, and the totals and failures of dot, list, min and progress",
 	Confidence: result.Parsed,
+	Quirks:     quirks,
 	Carries:    result.Message,
 	Sniff:      sniffConsole,
 	New:        func(emit result.Emit) format.Parser { return &consoleParser{emit: emit} },

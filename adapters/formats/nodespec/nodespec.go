@@ -15,6 +15,7 @@ var Format = format.Format{
 	Name:       "node-spec",
 	About:      "node --test on a terminal, and from Node 23 also on a pipe",
 	Confidence: result.Parsed,
+	Quirks:     quirks,
 	Carries:    nodetest.Carried,
 	Sniff:      sniff,
 	New:        func(emit result.Emit) format.Parser { return &parser{emit: emit} },

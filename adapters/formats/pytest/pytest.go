@@ -24,6 +24,7 @@ var Console = format.Format{
 	Name:       "pytest",
 	About:      "pytest's console at any verbosity, also with xdist, reruns and subtests",
 	Confidence: result.Parsed,
+	Quirks:     quirks,
 	Carries:    result.Message,
 	Sniff:      sniffConsole,
 	New:        func(emit result.Emit) format.Parser { return &unwrapper{consoleParser: &consoleParser{emit: emit}} },

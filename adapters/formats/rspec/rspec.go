@@ -28,6 +28,7 @@ var Console = format.Format{
 	Name:       "rspec",
 	About:      "rspec's progress and documentation formats",
 	Confidence: result.Parsed,
+	Quirks:     quirks,
 	Carries:    result.Expected | result.Actual,
 	Sniff:      sniffConsole,
 	New:        func(emit result.Emit) format.Parser { return &consoleParser{emit: emit} },

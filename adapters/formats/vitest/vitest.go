@@ -17,6 +17,7 @@ var Console = format.Format{
 	Name:       "vitest",
 	About:      "vitest's console: the default, verbose, tree and dot reporters",
 	Confidence: result.Parsed,
+	Quirks:     quirks,
 	Carries:    result.Message,
 	Sniff:      sniff,
 	New:        func(emit result.Emit) format.Parser { return newParser(emit) },

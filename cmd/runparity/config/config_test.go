@@ -57,7 +57,7 @@ func TestAnAllowanceAppliesOnlyToItsCommands(t *testing.T) {
 		}
 		var allowed []string
 		for _, name := range []string{"any", "nightly", "saved"} {
-			if list.Find(compare.Subject{Names: []string{name}}) != nil {
+			if list.Find(compare.AllowQuery{Names: []string{name}}) != nil {
 				allowed = append(allowed, name)
 			}
 		}

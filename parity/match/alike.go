@@ -1,0 +1,127 @@
+package match
+
+import (
+	"strings"
+	"unicode"
+
+	"github.com/charmbracelet/x/ansi"
+
+	"runparity/adapters/result"
+)
+
+// byScore gives each of some tests the first of those left that scores best with it, if any scores above 0.
+// It takes quadratic time.
+func (m *matching) byScore(indexes []int32, score func(a, b int32) float64) {
+	for _, a := range indexes {
+		best := 0.0
+		partner := int32(unpaired)
+		for _, b := range m.left[1] {
+			if points := score(a, b); points > best && !m.paired(1, b) {
+				partner, best = b, points
+			}
+		}
+		if partner != unpaired {
+			m.join(a, partner)
+		}
+	}
+	m.dropPaired()
+}
+
+// Likeness is how much of a text is left in another.
+type Likeness uint8
+
+// From nothing to all.
+const (
+	Unlike    Likeness = iota
+	Shortened          // its opening words
+	Respelt            // all its words, in order
+	Whole
+)
+
+// LikenessOf looks for a text in what was read back. A reporter may put suites, a file or a time around it.
+func LikenessOf(text, read string) Likeness {
+	if strings.Contains(read, text) {
+		return Whole
+	}
+	likeness := Unlike
+	separates := func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }
+	for word := range strings.FieldsFuncSeq(ansi.Strip(text), separates) {
+		_, rest, found := strings.Cut(read, word)
+		if !found {
+			return likeness
+		}
+		read, likeness = rest, Shortened
+	}
+	return Respelt
+}
+
+// byLikeness pairs the names that are most alike first, and among those the tests that keep status and suites.
+func (m *matching) byLikeness() {
+	sameStatus := func(a, b *result.Test) bool { return a.Status == b.Status }
+	sameSuites := func(a, b *result.Test) bool {
+		return sameStatus(a, b) && LikenessOf(strings.Join(a.Suite, " "), b.Joined(" ")) >= Respelt
+	}
+	for _, least := range []Likeness{Whole, Respelt, Shortened} {
+		for _, fits := range []func(a, b *result.Test) bool{sameSuites, sameStatus, nil} {
+			m.byScore(m.left[0], func(i, j int32) float64 {
+				if a, b := m.tests[0][i], m.tests[1][j]; (fits == nil || fits(a, b)) && LikenessOf(a.Name, b.Name) >= least {
+					return 1
+				}
+				return 0
+			})
+		}
+	}
+}
+
+// maxGuesses caps the pairs of names that Renamed tries.
+const maxGuesses = 250_000
+
+// Renamed pairs each test that is gone with the new one that took its place: one that knownAs
+// takes for the same test, or else, as a guess, the one whose name is most alike.
+func Renamed(gone, fresh []*result.Test, knownAs func(*result.Test) *result.Test) []Pair {
+	m := newMatching(gone, fresh)
+	known, names := map[*result.Test]int32{}, make([]string, len(fresh))
+	for i, test := range fresh {
+		known[knownAs(test)], names[i] = int32(i), NameOf(test)
+	}
+	delete(known, nil)
+	for i, test := range gone {
+		if successor, found := known[knownAs(test)]; found {
+			m.join(int32(i), successor)
+		}
+	}
+	m.dropPaired()
+	m.byScore(m.left[0][:min(len(m.left[0]), maxGuesses/max(1, len(fresh)))], func(a, b int32) float64 {
+		return sharedPart(NameOf(gone[a]), names[b], gone[a].Status == fresh[b].Status)
+	})
+	return m.pairs()
+}
+
+// sharedPart wants one name inside the other or, with the same status, most of both in common at their ends.
+func sharedPart(short, long string, sameStatus bool) float64 {
+	if len(short) > len(long) {
+		short, long = long, short
+	}
+	if strings.Contains(long, short) {
+		return float64(len(short)) / float64(len(long))
+	}
+	head, tail := 0, 0
+	for head < len(short) && short[head] == long[head] {
+		head++
+	}
+	for head+tail < len(short) && short[len(short)-1-tail] == long[len(long)-1-tail] {
+		tail++
+	}
+	// price-1.2 and price-1.3 are two tests, and not two spellings of one.
+	if !sameStatus || (head+tail)*4 < len(short)*3 || strings.Map(digit, short) != strings.Map(digit, long) {
+		return 0
+	}
+	return float64(head+tail) / float64(len(long))
+}
+
+func digit(r rune) rune {
+	if r < '0' || r > '9' {
+		return -1
+	}
+	return r
+}

@@ -50,8 +50,6 @@ func npmScript(script string) string {
 	return `{"name": "shop", "config": {"extra": "b.js"}, "scripts": {"test": ` + strconv.Quote(script) + `}}`
 }
 
-type tree = map[string]string
-
 var typedProjects = []struct {
 	name, command, needs string
 	files                tree

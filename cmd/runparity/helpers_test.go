@@ -2,12 +2,14 @@ package main
 
 import (
 	"fmt"
+	"os/exec"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
 
+	"runparity/fixtures/live"
 	"runparity/parity/compare"
 	"runparity/parity/stored"
 )
@@ -16,6 +18,31 @@ const (
 	greenTAP = "TAP version 13\nok 1 - adds\nok 2 - rounds\n1..2\n"
 	redTAP   = "TAP version 13\nok 1 - adds\nnot ok 2 - rounds\n1..2\n"
 )
+
+// tree is the files of a project, by name.
+type tree = map[string]string
+
+func inShell(t *testing.T, dir, line string) invocation {
+	t.Helper()
+	cmd := exec.Command("sh", "-c", line)
+	cmd.Dir = dir
+	return finish(t, cmd)
+}
+
+// repositoryWith returns a git checkout whose one commit holds the files.
+func repositoryWith(t *testing.T, files tree) string {
+	t.Helper()
+	live.Need(t, "git")
+	dir := live.Folder(t, files)
+	inShell(t, dir, "git init -q").exits(0)
+	commit(t, dir, ".")
+	return dir
+}
+
+func commit(t *testing.T, dir, path string) {
+	t.Helper()
+	inShell(t, dir, "git add "+path+" && git -c user.name=test -c user.email=test@example.com commit -qm Add").exits(0)
+}
 
 func storedRuns(t *testing.T, dir string, args ...string) []stored.ListedRun {
 	t.Helper()

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"fmt"
 	"maps"
 	"os"
 	"os/exec"
@@ -50,12 +51,13 @@ func TestEightCellsWithOneTerminalTestGiveOneRow(t *testing.T) {
 	live.Slow(t)
 	t.Parallel()
 	dir := live.Suite(t, "terminal")
-	got := printed[matrixDocument](invoke(t, dir, "matrix", "--variant", nodeVariant(t, "node22", 22), "--variant", nodeVariant(t, "node25", 25),
-		"--reruns", "1", "-r", "json").exits(1))
+	got := printed[matrixDocument](invoke(t, dir, "matrix", "--reruns", "1", "-r", "json",
+		"--variant", nodeVariant(t, "node22", 22), "--variant", nodeVariant(t, "node25", 25)).exits(1))
 	if len(got.Cells) != 8 || got.rows() != "draws a table: single+pty" {
 		t.Fatalf("got %+v", got)
 	}
-	if statuses := got.Changes[0].Statuses; statuses["single/pty/node25"] != "failed" || statuses["multi/pty/node25"] != "passed" || got.Cells[1].Reruns != 1 {
+	statuses := got.Changes[0].Statuses
+	if statuses["single/pty/node25"] != "failed" || statuses["multi/pty/node25"] != "passed" || got.Cells[1].Reruns != 1 {
 		t.Errorf("got %+v", got)
 	}
 }
@@ -77,7 +79,7 @@ func TestACrashedFileIsOneRow(t *testing.T) {
 
 // tapScript prints a TAP run. Each of its lines is a shell command that prints one point.
 func tapScript(points ...string) string {
-	return "#!/bin/sh\necho 'TAP version 13'\n" + strings.Join(points, "\n") + "\necho 1.." + string(rune('0'+len(points))) + "\n"
+	return fmt.Sprintf("#!/bin/sh\necho 'TAP version 13'\n%s\necho 1..%d\n", strings.Join(points, "\n"), len(points))
 }
 
 const everyThirdTime = `printf . >>tries; [ $(($(wc -c <tries) % 3)) = 1 ] && printf 'not '; echo 'ok - coin'`
@@ -86,25 +88,14 @@ func TestABaselineMarksATestThatIsKnownToBeFlaky(t *testing.T) {
 	t.Parallel()
 	dir := repositoryWith(t, map[string]string{"t": tapScript(everyThirdTime), ".gitignore": "tries\n"})
 	invoke(t, dir, "run", "--repeat", "3", "--label", "nightly", "--", "./t").exits(1)
-	got := printed[matrixDocument](invoke(t, dir, "matrix", "--tty", "pipe", "--baseline", "nightly", "-r", "json", "--", "./t").exits(1))
-	if got.rows() != "coin: regressed" || got.Changes[0].KnownFlaky["failures"] != 2 || got.Changes[0].KnownFlaky["runs"] != 4 {
+	call := invoke(t, dir, "matrix", "--tty", "pipe", "--baseline", "nightly", "-r", "json", "--", "./t").exits(1)
+	got := printed[matrixDocument](call)
+	if got.rows() != "coin: regressed" {
+		t.Fatalf("got %+v", got)
+	}
+	if known := got.Changes[0].KnownFlaky; known["failures"] != 2 || known["runs"] != 4 {
 		t.Errorf("got %+v", got)
 	}
-}
-
-func repositoryWith(t *testing.T, files map[string]string) string {
-	t.Helper()
-	live.Need(t, "git")
-	dir := live.Folder(t, files)
-	inShell(t, dir, "git init -q && git add . && git -c user.name=test -c user.email=test@example.com commit -qm first").exits(0)
-	return dir
-}
-
-func inShell(t *testing.T, dir, line string) invocation {
-	t.Helper()
-	cmd := exec.Command("sh", "-c", line)
-	cmd.Dir = dir
-	return finish(t, cmd)
 }
 
 func TestTheMatrixPageWorksInABrowser(t *testing.T) {
@@ -115,7 +106,8 @@ func TestTheMatrixPageWorksInABrowser(t *testing.T) {
 		"[ -t 1 ] && printf 'not '; echo 'ok - "+name+"'",
 		`[ -t 1 ] && got=wide; printf 'not ok - ruler\n  ---\n  expected: plain\n  actual: %s\n  ...\n' "${got:-narrow}"`,
 	)})
-	invoke(t, dir, "matrix", "--reruns", "1", "-r", "html=page.html", "-r", "markdown", "--", "./t").exits(1).prints(`\*bold\*`, "```diff")
+	invoke(t, dir, "matrix", "--reruns", "1", "-r", "html=page.html", "-r", "markdown", "--", "./t").exits(1).
+		prints(`\*bold\*`, "```diff")
 	// The page allows only its own script, so a second page types into its filter.
 	live.WriteAll(t, dir, map[string]string{"probe.html": `<iframe src="page.html" onload="
 		const page = this.contentDocument, filter = page.getElementById('filter');
@@ -125,8 +117,9 @@ func TestTheMatrixPageWorksInABrowser(t *testing.T) {
 		document.title = ['images', count('img'), 'cards', count('details'), 'shown', count('details:not([hidden])'),
 			'diffs', count('.diff'), 'marks', count('.fact i')].join(' ')"></iframe>`})
 	args := []string{
-		"--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking", "--disable-component-update",
-		"--disable-sync", "--allow-file-access-from-files", "--user-data-dir=" + filepath.Join(dir, "profile"), "--dump-dom",
+		"--headless", "--disable-gpu", "--no-first-run",
+		"--disable-quic", "--disable-background-networking", "--disable-component-update", "--disable-sync",
+		"--allow-file-access-from-files", "--user-data-dir=" + filepath.Join(dir, "profile"), "--dump-dom",
 	}
 	if os.Geteuid() == 0 {
 		args = append(args, "--no-sandbox")
@@ -137,7 +130,7 @@ func TestTheMatrixPageWorksInABrowser(t *testing.T) {
 
 func TestMergedShardsAreComparedWithTheNightBefore(t *testing.T) {
 	t.Parallel()
-	dir := repositoryWith(t, map[string]string{"run": "#!/bin/sh\necho 1..$#\ncat \"$@\"\n", "a.t": "ok - a\n", "b.t": "ok - b\n"})
+	dir := repositoryWith(t, tree{"run": "#!/bin/sh\necho 1..$#\ncat \"$@\"\n", "a.t": "ok - a\n", "b.t": "ok - b\n"})
 	night := func() {
 		inShell(t, dir, `for i in 1 2; do
 			runparity --db $i.db matrix --mode single --shard $i/2 --label night --files '*.t' -- ./run {files}

@@ -25,15 +25,19 @@ func TestARunIsStoredPrivatelyAndSaved(t *testing.T) {
 	call.Env = append(os.Environ(), "CI=true", "API_TOKEN=hunter2")
 	finish(t, call).exits(1).says("saved the capture")
 	run := storedRuns(t, dir)[0]
-	if run.Label != "first" || run.CellName != "pipe" || run.Env["CI"] != "true" || run.Env["API_TOKEN"] != "" || run.Counts.Failed != 1 {
+	if run.Label != "first" || run.CellName != "pipe" || run.Counts.Failed != 1 {
 		t.Errorf("stored %+v", run)
+	}
+	if run.Env["CI"] != "true" || run.Env["API_TOKEN"] != "" {
+		t.Errorf("stored the environment %v", run.Env)
 	}
 	for name, want := range map[string]fs.FileMode{".runparity": 0o700, ".runparity/history.db": 0o600} {
 		if info, err := os.Stat(filepath.Join(dir, name)); err != nil || info.Mode().Perm() != want {
 			t.Errorf("%s: %v, %v", name, info.Mode(), err)
 		}
 	}
-	if saved, err := cases.Find(filepath.Join(dir, "cases")); err != nil || len(saved) != 1 || saved[0].Expect.Counts["failed"] != 1 {
+	saved, err := cases.Find(filepath.Join(dir, "cases"))
+	if err != nil || len(saved) != 1 || saved[0].Expect.Counts["failed"] != 1 {
 		t.Errorf("saved %+v (%v)", saved, err)
 	}
 }
@@ -49,29 +53,26 @@ func TestAChosenFolderIsLeftAsItIs(t *testing.T) {
 }
 
 func TestOnlyEditsChangeTheSources(t *testing.T) {
-	live.Need(t, "git")
 	// The suite leaves a new file behind each time, and passes every other time.
-	dir := live.Folder(t, map[string]string{
-		"green.tap": greenTAP, "red.tap": redTAP,
-		"suite": "#!/bin/sh\nsleep 0.02; touch left.$$; if rm flip 2>/dev/null; then cat red.tap; else touch flip; cat green.tap; fi\n",
-	})
-	for _, args := range []string{"init -q", "add .", "-c user.name=dev -c user.email=dev@example.com commit -qm start"} {
-		if output, err := exec.Command("git", append([]string{"-C", dir}, strings.Fields(args)...)...).CombinedOutput(); err != nil {
-			t.Fatalf("git %s: %v\n%s", args, err, output)
-		}
-	}
+	const suite = `#!/bin/sh
+sleep 0.02; touch left.$$
+if rm flip 2>/dev/null; then cat red.tap; else touch flip; cat green.tap; fi
+`
+	dir := repositoryWith(t, tree{"green.tap": greenTAP, "red.tap": redTAP, "suite": suite})
 	invoke(t, dir, "run", "-r", "junit=one.xml", "--save", "cases", "--", "./suite").exits(0)
 	invoke(t, dir, "run", "--", "./suite").exits(1)
 	live.WriteAll(t, dir, map[string]string{"green.tap": greenTAP + "# edited\n"})
 	invoke(t, dir, "run", "--", "./suite").exits(0)
 	runs := storedRuns(t, dir)
 	edited, second, first := runs[0], runs[1], runs[2]
-	if first.Commit == "" || first.Dirty || second.Dirty || second.Sources != first.Sources || !edited.Dirty || edited.Sources == first.Sources {
+	clean := first.Commit != "" && !first.Dirty && !second.Dirty
+	editSeen := edited.Dirty && edited.Sources != first.Sources
+	if !clean || second.Sources != first.Sources || !editSeen {
 		t.Errorf("stored %+v", runs)
 	}
 	invoke(t, dir, "history", "test", "rounds").exits(0).prints("flaky")
-	if status, err := exec.Command("git", "-C", dir, "status", "--short").Output(); err != nil || strings.Contains(string(status), ".runparity") {
-		t.Errorf("git shows %s (%v)", status, err)
+	if status := inShell(t, dir, "git status --short").exits(0).stdout; strings.Contains(status, ".runparity") {
+		t.Errorf("git shows %s", status)
 	}
 }
 
@@ -115,26 +116,27 @@ func TestKillingAWriterLosesNoEarlierRun(t *testing.T) {
 
 func TestResultsArePrintedWhenTheyCannotBeStored(t *testing.T) {
 	dir := live.Folder(t, map[string]string{"green.tap": greenTAP})
+	const noRoom = "trap '' XFSZ; ulimit -f 16; exec runparity run -- "
 	t.Run("no room", func(t *testing.T) {
-		call := exec.Command("sh", "-c", "trap '' XFSZ; ulimit -f 16; exec runparity run -- cat green.tap")
-		call.Dir = dir
-		finish(t, call).exits(2).prints("2 passed").says("the run was not stored", "disk is full")
+		inShell(t, dir, noRoom+"cat green.tap").exits(2).prints("2 passed").says("the run was not stored", "disk is full")
 		invoke(t, dir, "run", "--", "cat", "green.tap").exits(0)
 	})
 	t.Run("no room for the output either", func(t *testing.T) {
-		inShell(t, dir, "trap '' XFSZ; ulimit -f 16; exec runparity run -- sh -c 'yes | head -n 50000; cat green.tap'").exits(2).
+		inShell(t, dir, noRoom+"sh -c 'yes | head -n 50000; cat green.tap'").exits(2).
 			prints("2 passed").says("the run was not stored")
 	})
 	t.Run("a file in the folder's place", func(t *testing.T) {
-		invoke(t, dir, "run", "--db", "green.tap/history.db", "--", "cat", "green.tap").exits(2).prints("2 passed").says("the run was not stored")
+		invoke(t, dir, "run", "--db", "green.tap/history.db", "--", "cat", "green.tap").exits(2).
+			prints("2 passed").says("the run was not stored")
 	})
 	t.Run("a read-only folder", func(t *testing.T) {
 		dir, unprivileged := lockedFolder(t)
-		finish(t, unprivileged("run", "--", "cat", "green.tap")).exits(2).prints("2 passed").says("the run was not stored", "read-only")
-		finish(t, unprivileged("run", "--db", "old.db", "--", "cat", "green.tap")).exits(2).prints("2 passed").says("read-only")
-		finish(t, unprivileged("check")).exits(2).prints("2 passed").says("files were not written", "the run was not stored")
-		finish(t, unprivileged("matrix", "--", "cat", "green.tap")).exits(2).prints("2 passed  2 passed").says("the run was not stored")
-		finish(t, unprivileged("history", "--db", "old.db", "show", "last")).exits(0).prints("2 passed")
+		call := func(line string) invocation { return finish(t, unprivileged(strings.Fields(line)...)) }
+		call("run -- cat green.tap").exits(2).prints("2 passed").says("the run was not stored", "read-only")
+		call("run --db old.db -- cat green.tap").exits(2).prints("2 passed").says("read-only")
+		call("check").exits(2).prints("2 passed").says("files were not written", "the run was not stored")
+		call("matrix -- cat green.tap").exits(2).prints("2 passed  2 passed").says("the run was not stored")
+		call("history --db old.db show last").exits(0).prints("2 passed")
 		if runs := storedRuns(t, dir, "--db", "old.db"); len(runs) != 1 {
 			t.Errorf("%d runs are stored", len(runs))
 		}

@@ -20,7 +20,8 @@ func TestABuildLeavesTheCheckoutWhole(t *testing.T) {
 	})
 	inShell(t, dir, `python3 -m venv --without-pip .venv && echo real > .venv/package &&
 		printf '#!%s/.venv/bin/python\nimport sys\nopen(sys.prefix + "/package", "w")\n' "$PWD" > .venv/bin/installer &&
-		chmod +x .venv/bin/installer && ln -s "$PWD/vendor/lib" node_modules/absolute && ln -s "$PWD/logs" own && git add own`).exits(0)
+		chmod +x .venv/bin/installer &&
+		ln -s "$PWD/vendor/lib" node_modules/absolute && ln -s "$PWD/logs" own && git add own`).exits(0)
 	untouched := filesBelow(t, dir)
 	for _, build := range []string{
 		"python3 -m venv --without-pip --clear .venv",
@@ -40,7 +41,8 @@ func TestABuildLeavesTheCheckoutWhole(t *testing.T) {
 			t.Fatalf("%s changed the checkout:\n%s", build, diff)
 		}
 	}
-	verifyBetween(t, dir, awkCommand, "awk -f built.awk", "--build", "mv parse.awk built.awk; cp built.awk parse.awk; rm -r vendor/*", "logs").exits(0)
+	const build = "mv parse.awk built.awk; cp built.awk parse.awk; rm -r vendor/*"
+	verifyBetween(t, dir, awkCommand, "awk -f built.awk", "--build", build, "logs").exits(0)
 	if diff := cmp.Diff(untouched, filesBelow(t, dir)); diff != "" {
 		t.Errorf("the build of two commands changed the checkout:\n%s", diff)
 	}
@@ -55,7 +57,8 @@ type upgrade struct {
 
 var upgrades = map[string]upgrade{
 	"node_modules": {
-		"package.json", `{"dependencies": {"reader": "VERSION"}}`, "node_modules/reader/index.js", "module.exports = 'RESULT'",
+		"package.json", `{"dependencies": {"reader": "VERSION"}}`,
+		"node_modules/reader/index.js", "module.exports = 'RESULT'",
 		"parse.js", "console.log(require('reader'))", "node",
 	},
 	"a package that is optional": {
@@ -95,15 +98,13 @@ func TestAnUpgradeIsProvedOnlyWithThePackagesOfEachSide(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			dir, parser := u.start(t)
-			verify := func(args ...string) invocation {
-				return invoke(t, dir, append([]string{"verify", "red.log"}, args...)...)
-			}
-			verify("--parser", parser).exits(2).says("different dependencies in "+u.manifest, "--build")
-			verify("--parser", parser, "--build", "true").exits(2).says("different dependencies")
-			verify("--before-parser", parser, "--before", "HEAD", "--after-parser", parser).exits(2).says("different dependencies")
+			verify := verifier(t, dir, "red.log")
+			verify(parser).exits(2).says("different dependencies in "+u.manifest, "--build")
+			verify(parser, "--build", "true").exits(2).says("different dependencies")
+			verifyBetween(t, dir, parser, parser, "--before", "HEAD", "red.log").exits(2).says("different dependencies")
 			// Like npm install, this keeps a package that is there.
 			install := "test -f " + u.module + " || install -D registry/$(tr -dc 12 < " + u.manifest + ") " + u.module
-			verify("--parser", parser, "--build", install, "-r", "json").exits(1).changes("lost counts")
+			verify(parser, "--build", install, "-r", "json").exits(1).changes("lost counts")
 		})
 	}
 }
@@ -113,10 +114,10 @@ func TestPackagesThatDidNotChangeOrAreNotNeededMayBeShared(t *testing.T) {
 	t.Parallel()
 	dir, parser := upgrades["node_modules"].start(t)
 	live.WriteAll(t, dir, map[string]string{"alone.js": `console.log('{"pays": "fail"}')`})
-	inShell(t, dir, "git add alone.js && git -c user.name=test -c user.email=test@example.com commit -qm Alone").exits(0)
+	commit(t, dir, "alone.js")
 	invoke(t, dir, "verify", "--parser", "node alone.js", "red.log").exits(0).prints("1 preserved")
 
-	live.WriteAll(t, dir, map[string]string{"package.json": `{"version": "3.0.0", "dependencies": {"reader": "1"}}`, "Gemfile": ""})
+	live.WriteAll(t, dir, tree{"package.json": `{"version": "3.0.0", "dependencies": {"reader": "1"}}`, "Gemfile": ""})
 	inShell(t, dir, "git add Gemfile").exits(0)
 	invoke(t, dir, "verify", "--parser", parser, "red.log").exits(0).prints("2 preserved")
 }
@@ -124,11 +125,15 @@ func TestPackagesThatDidNotChangeOrAreNotNeededMayBeShared(t *testing.T) {
 func TestAnUpgradeOfAPackageOutsideTheCheckoutProvesNothing(t *testing.T) {
 	for variable, u := range map[string]upgrade{
 		"PYTHONPATH=OUTSIDE/site-packages": {
-			"requirements.txt", "reader==VERSION", "site-packages/reader.py", "print('RESULT')", "parse.py", "import reader", "python3",
+			"requirements.txt", "reader==VERSION",
+			"site-packages/reader.py", "print('RESULT')",
+			"parse.py", "import reader", "python3",
 		},
 		"NODE_PATH=OUTSIDE/node_modules": upgrades["node_modules"],
 		"RUBYLIB=OUTSIDE/3.1.0/gems/reader-2/lib": {
-			"Gemfile.lock", "reader (VERSION)", "3.1.0/gems/reader-2/lib/reader.rb", "puts 'RESULT'", "parse.rb", "require 'reader'", "ruby",
+			"Gemfile.lock", "reader (VERSION)",
+			"3.1.0/gems/reader-2/lib/reader.rb", "puts 'RESULT'",
+			"parse.rb", "require 'reader'", "ruby",
 		},
 	} {
 		t.Run(u.program, func(t *testing.T) {
@@ -146,12 +151,14 @@ func TestAnInstalledCopyOfTheParserIsNoRevision(t *testing.T) {
 	live.Need(t, "python3")
 	const library = "RESULT = '{\"pays\": \"fail\"}'\n"
 	dir := repositoryWith(t, map[string]string{
-		".gitignore": ".venv\n", "red.log": redTill, "src/logparse.py": library, "cli.py": "import logparse\nprint(logparse.RESULT)\n",
+		".gitignore": ".venv\n", "red.log": redTill, "src/logparse.py": library,
+		"cli.py": "import logparse\nprint(logparse.RESULT)\n",
 	})
 	live.WriteAll(t, dir, map[string]string{
 		"src/logparse.py": "RESULT = 'null'\n", ".venv/pyvenv.cfg": "", ".venv/site-packages/logparse.py": library,
 	})
 	const parser = "PYTHONPATH=.venv/site-packages python3 cli.py"
-	invoke(t, dir, "verify", "--parser", parser, "red.log").exits(2).says("loads .venv/site-packages/logparse.py in place of src/logparse.py")
-	invoke(t, dir, "verify", "--parser", parser, "--build", "cp src/logparse.py .venv/site-packages", "red.log").exits(1).prints("lost")
+	verify := verifier(t, dir, "red.log")
+	verify(parser).exits(2).says("loads .venv/site-packages/logparse.py in place of src/logparse.py")
+	verify(parser, "--build", "cp src/logparse.py .venv/site-packages").exits(1).prints("lost")
 }

@@ -10,7 +10,11 @@ import (
 )
 
 // awkParser reads flat TAP into a map of id to status. It knows nothing of colour, prefixes or the plan.
-const awkParser = `/^(not )?ok / { status = /^not/ ? "FAIL" : "PASS"; sub(/^[^-]*- /, ""); sub(/\r+$/, ""); out = out sep "\"" $0 "\": \"" status "\""; sep = "," }
+const awkParser = `/^(not )?ok / {
+	status = /^not/ ? "FAIL" : "PASS"
+	sub(/^[^-]*- /, ""); sub(/\r+$/, "")
+	out = out sep "\"" $0 "\": \"" status "\""; sep = ","
+}
 END { print "{" out "}" }`
 
 const (
@@ -21,7 +25,17 @@ const (
 
 func tapCaptures(t *testing.T) string {
 	live.Need(t, "sh", "awk")
-	return live.Folder(t, map[string]string{"runparity.toml": "", "parse.awk": awkParser, "logs/green.log": greenTill, "logs/red.log": redTill})
+	return live.Folder(t, tree{
+		"runparity.toml": "", "parse.awk": awkParser, "logs/green.log": greenTill, "logs/red.log": redTill,
+	})
+}
+
+// verifier returns a way to verify one parser over the captures at path.
+func verifier(t *testing.T, dir, path string) func(parser string, flags ...string) invocation {
+	return func(parser string, flags ...string) invocation {
+		t.Helper()
+		return invoke(t, dir, append([]string{"verify", path, "--parser", parser}, flags...)...)
+	}
 }
 
 func verifyBetween(t *testing.T, dir, before, after string, more ...string) invocation {
@@ -31,8 +45,10 @@ func verifyBetween(t *testing.T, dir, before, after string, more ...string) invo
 
 func TestVerifyGivesAParserTheCaptureInEveryWay(t *testing.T) {
 	dir := tapCaptures(t)
-	live.WriteAll(t, dir, map[string]string{"it's a case/output.log": redTill, "it's a case/expect.json": `{"exitCode": 3, "approved": false}`})
-	checks := `test "$RUNPARITY_CAPTURE:$RUNPARITY_EXIT_CODE" = "it's a case:3" && awk -f "$RUNPARITY_ROOT/parse.awk" {} </dev/null; exit 1`
+	live.Write(t, dir, "it's a case/output.log", redTill)
+	live.Write(t, dir, "it's a case/expect.json", `{"exitCode": 3, "approved": false}`)
+	const checks = `test "$RUNPARITY_CAPTURE:$RUNPARITY_EXIT_CODE" = "it's a case:3" &&
+		awk -f "$RUNPARITY_ROOT/parse.awk" {} </dev/null; exit 1`
 	result := verifyBetween(t, dir, "builtin", checks, "-r", "json", "it's a case/output.log").exits(0).changes()
 	if result.Counts["preserved"] != 3 || result.Captures[0].Witness != "the runner's summary and exit code" {
 		t.Errorf("%+v", result)
@@ -41,43 +57,50 @@ func TestVerifyGivesAParserTheCaptureInEveryWay(t *testing.T) {
 
 func TestIDsThatMatchInOneCaptureAreJudgedInAll(t *testing.T) {
 	dir := tapCaptures(t)
-	live.WriteAll(t, dir, map[string]string{"logs/red.log": "TAP version 13\n1..1\n\x1b[32mok 1 - opens\x1b[0m\n# ok 9 - ghost\n"})
+	live.Write(t, dir, "logs/red.log", "TAP version 13\n1..1\n\x1b[32mok 1 - opens\x1b[0m\n# ok 9 - ghost\n")
 	before := "sed 's/^# //' | " + awkCommand
-	verifyBetween(t, dir, before, awkCommand, "logs/red.log").exits(1).prints("lost       ghost", "only its totals were judged")
+	verifyBetween(t, dir, before, awkCommand, "logs/red.log").exits(1).
+		prints("lost       ghost", "only its totals were judged")
 	verifyBetween(t, dir, before, awkCommand, "-r", "json", "logs").exits(0).changes("recovered ghost")
 }
 
 func TestVerifyRecordsFourCellsAndReplaysThemFromTheHistory(t *testing.T) {
 	live.Need(t, "node")
 	dir := tapCaptures(t)
-	live.WriteAll(t, dir, map[string]string{"a.test.mjs": "import test from 'node:test'; test('opens', () => {}); test('pays', () => { throw 1 });"})
-	result := verifyBetween(t, dir, "echo null", "runparity parse -r json -", "-r", "json", "--", live.Node(t, 22), "--test", "a.test.mjs").exits(0)
+	live.Write(t, dir, "a.test.mjs", `import test from 'node:test';
+		test('opens', () => {}); test('pays', () => { throw 1 });`)
+	args := []string{"-r", "json", "--", live.Node(t, 22), "--test", "a.test.mjs"}
+	result := verifyBetween(t, dir, "echo null", "runparity parse -r json -", args...).exits(0)
 	judged := printed[judgement](result)
-	if len(judged.Captures) != 4 || judged.Counts["recovered"] != 8 || !strings.HasSuffix(judged.Captures[3].Name, "-multi-pty") ||
-		judged.Changes[0].Witness != "the runner's native report" {
+	fourCells := len(judged.Captures) == 4 && strings.HasSuffix(judged.Captures[3].Name, "-multi-pty")
+	if !fourCells || judged.Counts["recovered"] != 8 || judged.Changes[0].Witness != "the runner's native report" {
 		t.Errorf("%s", result.stdout)
 	}
 	// Node prints TAP on a pipe and spec on a terminal, as the parser would see it in real use.
-	verifyBetween(t, dir, "builtin", awkCommand, "--history", "2", "--ignore", "message").exits(1).prints("2 captures", "run-4-multi-pty")
+	verifyBetween(t, dir, "builtin", awkCommand, "--history", "2", "--ignore", "message").exits(1).
+		prints("2 captures", "run-4-multi-pty")
 }
 
 func TestAcceptMakesAGoldenCorpusForOneParser(t *testing.T) {
 	dir := tapCaptures(t)
-	live.WriteAll(t, dir, map[string]string{"logs/case/output.log": redTill, "logs/case/expect.json": `{"about": "kept", "ticket": 7, "approved": false}`})
-	invoke(t, dir, "verify", "--parser", awkCommand, "--accept", "logs").exits(0).says("accepted the result of 3 captures")
+	live.Write(t, dir, "logs/case/output.log", redTill)
+	live.Write(t, dir, "logs/case/expect.json", `{"about": "kept", "ticket": 7, "approved": false}`)
+	verify := verifier(t, dir, "logs")
+	verify(awkCommand, "--accept").exits(0).says("accepted the result of 3 captures")
 	written, _ := os.ReadFile(filepath.Join(dir, "logs/case/expect.json"))
-	mustContain(t, "expect.json", string(written), []string{`"about": "kept"`, `"ticket": 7`, `"name": "pays"`, `"verdict": "failed"`})
-	if result := invoke(t, dir, "verify", "--parser", awkCommand, "-r", "json", "logs").exits(0).changes(); result.Counts["preserved"] != 8 {
+	fields := []string{`"about": "kept"`, `"ticket": 7`, `"name": "pays"`, `"verdict": "failed"`}
+	mustContain(t, "expect.json", string(written), fields)
+	if result := verify(awkCommand, "-r", "json").exits(0).changes(); result.Counts["preserved"] != 8 {
 		t.Errorf("%v", result.Counts)
 	}
-	renamed := "sed s/closes/shuts/ | " + awkCommand
-	invoke(t, dir, "verify", "--parser", renamed, "-r", "json", "logs").exits(1).changes("lost closes", "invented shuts")
-	invoke(t, dir, "verify", "--parser", "sed 's/^not //' | "+awkCommand, "logs").exits(1).prints("FALSE GREEN")
-	invoke(t, dir, "verify", "--parser", "sed 's/^not //' | "+awkCommand, "--accept", "logs").exits(1).says("red.log was not accepted: the result is green")
-	invoke(t, dir, "verify", "--parser", awkCommand, "logs").exits(0)
-	invoke(t, dir, "verify", "--parser", "exit 1", "--accept", "logs").exits(1).says("red.log was not accepted")
-	invoke(t, dir, "verify", "--parser", renamed, "--accept", "logs").exits(0).prints("allowed: accepted")
-	invoke(t, dir, "verify", "--parser", renamed, "logs").exits(0)
+	const renamed, allGreen = "sed s/closes/shuts/ | " + awkCommand, "sed 's/^not //' | " + awkCommand
+	verify(renamed, "-r", "json").exits(1).changes("lost closes", "invented shuts")
+	verify(allGreen).exits(1).prints("FALSE GREEN")
+	verify(allGreen, "--accept").exits(1).says("red.log was not accepted: the result is green")
+	verify(awkCommand).exits(0)
+	verify("exit 1", "--accept").exits(1).says("red.log was not accepted")
+	verify(renamed, "--accept").exits(0).prints("allowed: accepted")
+	verify(renamed).exits(0)
 }
 
 func TestTheWordingOfTruthDecidesNothing(t *testing.T) {
@@ -110,7 +133,8 @@ func TestProbesReportEachFindingOnceAndShrinkIt(t *testing.T) {
 	firstRunOnly := `awk '/^TAP version/ && seen++ { exit } 1' | ` + awkCommand
 	findings := func(args ...string) string {
 		var found []string
-		for _, probe := range printed[judgement](invoke(t, dir, append([]string{"verify", "-r", "json", "--probe", "--parser", firstRunOnly}, args...)...).exits(1)).Probes {
+		args = append([]string{"verify", "-r", "json", "--probe", "--parser", firstRunOnly}, args...)
+		for _, probe := range printed[judgement](invoke(t, dir, args...).exits(1)).Probes {
 			found = append(found, probe.Perturbation)
 		}
 		return strings.Join(found, " ")
@@ -118,7 +142,8 @@ func TestProbesReportEachFindingOnceAndShrinkIt(t *testing.T) {
 	if got := findings("--shrink", "small", "logs"); got != "colour timestamps truncate append" {
 		t.Errorf("findings: %s", got)
 	}
-	for name, want := range map[string]string{"colour": "ok 2 - closes\n", "truncate": "ok 2 - counts\nnot ok 3 - pays\n"} {
+	shrunk := map[string]string{"colour": "ok 2 - closes\n", "truncate": "ok 2 - counts\nnot ok 3 - pays\n"}
+	for name, want := range shrunk {
 		if got, _ := os.ReadFile(filepath.Join(dir, "small", name, "output.log")); string(got) != want {
 			t.Errorf("%s was shrunk to %q", name, got)
 		}
@@ -138,8 +163,10 @@ func TestAShrunkCaseStillBreaksTheSameTest(t *testing.T) {
 	dir := tapCaptures(t)
 	live.WriteAll(t, dir, map[string]string{"logs/red.log": redTill + "# ok 9 - ghost\n"})
 	worse := "grep -v counts | sed 's/^# //' | " + awkCommand
-	verifyBetween(t, dir, awkCommand, worse, "--shrink", "small", "-r", "json", "logs").exits(1).changes("lost counts", "invented ghost")
-	for folder, change := range map[string]string{"small/lost-counts": "lost counts", "small/invented-ghost": "invented ghost"} {
+	verifyBetween(t, dir, awkCommand, worse, "--shrink", "small", "-r", "json", "logs").exits(1).
+		changes("lost counts", "invented ghost")
+	shrunk := map[string]string{"small/lost-counts": "lost counts", "small/invented-ghost": "invented ghost"}
+	for folder, change := range shrunk {
 		verifyBetween(t, dir, awkCommand, worse, "-r", "json", folder).exits(1).changes(change)
 		if kept, _ := os.ReadFile(filepath.Join(dir, folder, "output.log")); strings.Count(string(kept), "\n") > 2 {
 			t.Errorf("%s holds %q", folder, kept)
@@ -148,5 +175,6 @@ func TestAShrunkCaseStillBreaksTheSameTest(t *testing.T) {
 }
 
 func TestBuiltinMatchesTheCorpusAndSurvivesItsProbes(t *testing.T) {
-	invoke(t, t.TempDir(), "verify", "--parser", "builtin", "--golden", "--probe", live.Path("cases")).exits(0).prints("0 wrong, 0 missed, 0 invented", "no finding")
+	invoke(t, t.TempDir(), "verify", "--parser", "builtin", "--golden", "--probe", live.Path("cases")).exits(0).
+		prints("0 wrong, 0 missed, 0 invented", "no finding")
 }

@@ -55,25 +55,31 @@ const (
 func TestMoreEntriesOfWhichFewerAreRightBreakParity(t *testing.T) {
 	live.Need(t, "python3")
 	result := printed[judgement](verifyHistory(t, "more-entries", "--parser", pythonShim, "-r", "json").exits(1))
-	if result.Scores.Before != (compare.Score{Right: 5, Missed: 1, Invented: 1}) || result.Scores.After != (compare.Score{Right: 1, Missed: 5, Invented: 6}) {
+	before, after := compare.Score{Right: 5, Missed: 1, Invented: 1}, compare.Score{Right: 1, Missed: 5, Invented: 6}
+	if result.Scores.Before != before || result.Scores.After != after {
 		t.Errorf("scores: %+v", result.Scores)
 	}
 	for _, change := range result.Changes {
-		if strings.HasSuffix(change.Name, "[size [large] jar]") && (change.Class != "lost" || !strings.HasSuffix(change.ReplacedBy, "[size")) {
+		cutShort := change.Class == "lost" && strings.HasSuffix(change.ReplacedBy, "[size")
+		if strings.HasSuffix(change.Name, "[size [large] jar]") && !cutShort {
 			t.Errorf("%+v", change)
 		}
 	}
 }
 
 func TestEqualTotalsHideNoBrokenTest(t *testing.T) {
-	verifyHistory(t, "equal-totals", "--build", "go build -o logparse .", "--parser", "./logparse", "-r", "json").exits(1).
-		changes("recovered ExampleTotal", "recovered ExampleTotal_rounded", "lost TestTotal/gift/wrapped", "lost TestTotal/empty_cart#01")
+	call := verifyHistory(t, "equal-totals", "--build", "go build -o logparse .", "--parser", "./logparse", "-r", "json")
+	call.exits(1).changes(
+		"recovered ExampleTotal", "recovered ExampleTotal_rounded",
+		"lost TestTotal/gift/wrapped", "lost TestTotal/empty_cart#01",
+	)
 }
 
 func TestRemovingAPhantomKeepsParity(t *testing.T) {
 	live.Need(t, "python3")
 	verifyHistory(t, "phantom-removed", "--parser", pythonShim).exits(0).
-		prints("Parity holds: 3 preserved, 1 recovered", "inspection (was passed): a phantom that is gone", "by runparity's own reading")
+		prints("Parity holds: 3 preserved, 1 recovered").
+		prints("inspection (was passed): a phantom that is gone", "by runparity's own reading")
 }
 
 func TestAResultThatTurnsGreenAgainstARedWitnessIsTheFirstLine(t *testing.T) {
@@ -87,30 +93,34 @@ func TestAResultThatTurnsGreenAgainstARedWitnessIsTheFirstLine(t *testing.T) {
 func TestFailureTextThatMovesIsAChangeOfShape(t *testing.T) {
 	live.Need(t, "node")
 	verifyHistory(t, "text-moved", "--parser", nodeShim).exits(1).
-		prints("1 preserved, 2 changed", "counts (failed)", "- the drawer is short", "+ the lock is stuck", "closes (failed)", "- the lock is stuck")
+		prints("1 preserved, 2 changed").
+		prints("counts (failed)", "- the drawer is short", "+ the lock is stuck").
+		prints("closes (failed)", "- the lock is stuck")
 }
 
 func awkRepository(t *testing.T) string {
 	live.Need(t, "sh", "awk")
-	return repositoryWith(t, map[string]string{"parse.awk": awkParser, "logs/red.log": redTill, ".gitignore": "node_modules\n.venv\ndist\n"})
+	return repositoryWith(t, tree{
+		"parse.awk": awkParser, "logs/red.log": redTill, ".gitignore": "node_modules\n.venv\ndist\n",
+	})
 }
 
 func TestRevisionsThatProveNothingAreRefused(t *testing.T) {
 	dir := awkRepository(t)
-	verify := func(args ...string) invocation { return invoke(t, dir, append([]string{"verify", "logs"}, args...)...) }
-	verify("--parser", awkCommand).exits(2).says("are the same tree")
-	verify("--parser", awkCommand, "--before", "HEAD", "--after", "HEAD").exits(2).says("are the same tree")
-	verify("--parser", awkCommand, "--before", "v9").exits(2).says(`unknown revision "v9"`)
-	verify("--parser", awkCommand, "--probe").exits(1).prints("colour")
-	live.WriteAll(t, dir, map[string]string{"shim.sh": awkCommand})
-	verify("--parser", awkCommand).exits(2).says("same tree, but for untracked files")
+	verify := verifier(t, dir, "logs")
+	verify(awkCommand).exits(2).says("are the same tree")
+	verify(awkCommand, "--before", "HEAD", "--after", "HEAD").exits(2).says("are the same tree")
+	verify(awkCommand, "--before", "v9").exits(2).says(`unknown revision "v9"`)
+	verify(awkCommand, "--probe").exits(1).prints("colour")
+	live.Write(t, dir, "shim.sh", awkCommand)
+	verify(awkCommand).exits(2).says("same tree, but for untracked files")
 
-	live.WriteAll(t, dir, map[string]string{"parse.awk": "/pays/ { next }\n" + awkParser})
-	verify("--parser", awkCommand).exits(1)
-	verify("--parser", awkCommand, "--build", "echo no compiler; exit 4").exits(2).says("the build of HEAD", "no compiler")
-	verify("--parser", `awk -f "$RUNPARITY_ROOT/parse.awk"`).exits(2).says("does not read its revision")
-	verify("--parser", "sh shim.sh").exits(2).says("does not read its revision", "$RUNPARITY_ROOT")
-	verify("--parser", `test -d logs && awk -f "$RUNPARITY_ROOT/parse.awk"`).exits(0).prints("loaded from outside the export")
+	live.Write(t, dir, "parse.awk", "/pays/ { next }\n"+awkParser)
+	verify(awkCommand).exits(1)
+	verify(awkCommand, "--build", "echo no compiler; exit 4").exits(2).says("the build of HEAD", "no compiler")
+	verify(`awk -f "$RUNPARITY_ROOT/parse.awk"`).exits(2).says("does not read its revision")
+	verify("sh shim.sh").exits(2).says("does not read its revision", "$RUNPARITY_ROOT")
+	verify(`test -d logs && awk -f "$RUNPARITY_ROOT/parse.awk"`).exits(0).prints("loaded from outside the export")
 }
 
 func TestACleanCheckoutOfAnyKindIsTheSameTree(t *testing.T) {
@@ -123,16 +133,17 @@ func TestACleanCheckoutOfAnyKindIsTheSameTree(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			live.Need(t, "sh", "awk")
-			dir := repositoryWith(t, map[string]string{"parse.awk": awkParser, "logs/red.log": redTill, "docs/a/index.md": "Hello\n"})
+			dir := repositoryWith(t, tree{"parse.awk": awkParser, "logs/red.log": redTill, "docs/a/index.md": "Hello\n"})
+			verify := verifier(t, dir, "logs")
 			inShell(t, dir, setUp).exits(0)
 			const parser = `tr -d '\r' < parse.awk > "unix.$$" && awk -f "unix.$$"`
 			untouched := filesBelow(t, dir)
-			invoke(t, dir, "verify", "--parser", parser, "logs").exits(2).says("are the same tree")
+			verify(parser).exits(2).says("are the same tree")
 			if diff := cmp.Diff(untouched, filesBelow(t, dir)); diff != "" {
 				t.Error(diff)
 			}
-			live.WriteAll(t, dir, map[string]string{"parse.awk": "/opens/ { next }\n" + awkParser})
-			invoke(t, dir, "verify", "--parser", "test -f docs/a/index.md && "+parser, "-r", "json", "logs").exits(1).changes("lost opens")
+			live.Write(t, dir, "parse.awk", "/opens/ { next }\n"+awkParser)
+			verify("test -f docs/a/index.md && "+parser, "-r", "json").exits(1).changes("lost opens")
 		})
 	}
 }
@@ -147,7 +158,7 @@ func TestALibraryMustComeFromItsExport(t *testing.T) {
 		"cli.py":           "from logparse import parse\nprint(parse())\n",
 		"cli.mjs":          "console.log((await import(process.env.FROM + '/src/logparse.mjs')).parse());",
 	})
-	verify := func(parser string) invocation { return invoke(t, dir, "verify", "--parser", parser, "red.log") }
+	verify := verifier(t, dir, "red.log")
 	const editable = `PYTHONPATH="$RUNPARITY_ROOT/src" python3 cli.py`
 	inShell(t, dir, "echo docs > README.md").exits(0)
 	verify(editable).exits(0).prints("needs none of the 1 changed file")
@@ -165,13 +176,14 @@ func TestAWrapperInAnyLanguageMustReadItsRevision(t *testing.T) {
 		t.Skip("only Linux tells which files are opened")
 	}
 	dir := awkRepository(t)
-	live.WriteAll(t, dir, map[string]string{"run.sh": `awk -f "$RUNPARITY_ROOT/parse.awk"`})
-	inShell(t, dir, "git add run.sh && git -c user.name=Tester -c user.email=tester@example.com commit -qm Wrap").exits(0)
-	live.WriteAll(t, dir, map[string]string{"logs/red.log": redTill + "# the end\n"})
-	invoke(t, dir, "verify", "--parser", "sh run.sh", "logs").exits(0).prints("needs none of the 1 changed file")
-	live.WriteAll(t, dir, map[string]string{"parse.awk": "/opens/ { next }\n" + awkParser})
-	invoke(t, dir, "verify", "--parser", "sh run.sh", "logs").exits(2).says("loads parse.awk from the working tree")
-	invoke(t, dir, "verify", "--parser", "sh run.sh", "--build", "touch built", "logs").exits(2).says("loads parse.awk from the working tree")
+	verify := verifier(t, dir, "logs")
+	live.Write(t, dir, "run.sh", `awk -f "$RUNPARITY_ROOT/parse.awk"`)
+	commit(t, dir, "run.sh")
+	live.Write(t, dir, "logs/red.log", redTill+"# the end\n")
+	verify("sh run.sh").exits(0).prints("needs none of the 1 changed file")
+	live.Write(t, dir, "parse.awk", "/opens/ { next }\n"+awkParser)
+	verify("sh run.sh").exits(2).says("loads parse.awk from the working tree")
+	verify("sh run.sh", "--build", "touch built").exits(2).says("loads parse.awk from the working tree")
 }
 
 func TestTemporaryPathsInAnOutputAreNoDifference(t *testing.T) {
@@ -186,8 +198,12 @@ func TestDependenciesAreCopiedAndBuildOutputIsNot(t *testing.T) {
 	dir := awkRepository(t)
 	live.WriteAll(t, dir, map[string]string{
 		"node_modules/@shop/filter/run": "#!/bin/sh\ncat", ".venv/bin/run": "#!/bin/sh\ncat", "dist/parse.awk": "stale",
-		"parse.awk":      "/opens/ { next }\n" + awkParser,
-		"runparity.toml": "[parser]\nbuild = 'mkdir dist && cp node_modules/self/parse.awk dist/'\ncommand = 'node_modules/@shop/filter/run | .venv/bin/run | awk -f dist/parse.awk'\ncaptures = ['logs']\n",
+		"parse.awk": "/opens/ { next }\n" + awkParser,
+		"runparity.toml": `[parser]
+build = 'mkdir dist && cp node_modules/self/parse.awk dist/'
+command = 'node_modules/@shop/filter/run | .venv/bin/run | awk -f dist/parse.awk'
+captures = ['logs']
+`,
 	})
 	// A workspace package is a link into the checkout, and must lead into each export instead.
 	if err := os.Symlink("..", filepath.Join(dir, "node_modules/self")); err != nil {
@@ -223,10 +239,12 @@ func TestAnInterruptLeavesTheCheckoutAndNoExport(t *testing.T) {
 func TestJustParityCatchesAReaderMadeWorse(t *testing.T) {
 	live.Slow(t)
 	live.Need(t, "just")
+	const onlyCase = "fixtures/cases/tap/perl-todo-and-skip/"
 	project := map[string]string{}
 	for _, part := range []string{"adapters", "cmd", "fixtures", "harness", "history", "parity"} {
 		for path, content := range filesBelow(t, live.Path("..", part)) {
-			if path = part + "/" + path; !strings.HasPrefix(path, "fixtures/cases/") || strings.HasPrefix(path, "fixtures/cases/tap/perl-todo-and-skip/") {
+			path = part + "/" + path
+			if !strings.HasPrefix(path, "fixtures/cases/") || strings.HasPrefix(path, onlyCase) {
 				project[path] = content
 			}
 		}

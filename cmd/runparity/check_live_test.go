@@ -73,7 +73,7 @@ func forge(commands map[string]string) map[string]string {
 	for section, command := range commands {
 		text += "[" + section + "]\ncommand = '''" + command + "'''\n"
 	}
-	return map[string]string{"forge-ci.toml": text, "green": tapScript("echo 'ok - a'"), "skips": tapScript("echo 'ok - b # SKIP'")}
+	return tree{"forge-ci.toml": text, "green": tapScript("echo 'ok - a'"), "skips": tapScript("echo 'ok - b # SKIP'")}
 }
 
 func TestAFailedPhaseStopsNoOtherAndNeverCountsInALaterCheck(t *testing.T) {
@@ -109,12 +109,15 @@ func TestConcurrentCommandsGetAStreamEach(t *testing.T) {
 			while (!fs.existsSync('` + other + `')) await new Promise(go => setTimeout(go, 10)); ` + then + ` })`
 	}
 	dir := live.Folder(t, map[string]string{
-		"package.json": `{"scripts": {"test": "npm run api & npm run web & wait", "api": "true && node --test a.js", "web": "node --test b.js"}}`,
-		"a.js":         meets("a", "b", "throw new Error('no')"), "b.js": meets("b", "a", ""),
+		"package.json": `{"scripts": {
+			"test": "npm run api & npm run web & wait", "api": "true && node --test a.js", "web": "node --test b.js"
+		}}`,
+		"a.js": meets("a", "b", "throw new Error('no')"), "b.js": meets("b", "a", ""),
 	})
 	invoke(t, dir, "check", "--timeout", "2m", "test").exits(1).prints("1 passed, 1 failed (exact)")
 	events := filepath.Join(dir, ".fg", "check-events.ndjson")
-	if got := eventsIn(t, events); !strings.HasPrefix(got, "test:run_started test:run_started ") || strings.Count(got, "run_finished") != 2 {
+	got := eventsIn(t, events)
+	if !strings.HasPrefix(got, "test:run_started test:run_started ") || strings.Count(got, "run_finished") != 2 {
 		t.Errorf("got %s", got)
 	}
 	invoke(t, dir, "parse", events).exits(1).prints("1 passed", "1 failed")
@@ -122,8 +125,14 @@ func TestConcurrentCommandsGetAStreamEach(t *testing.T) {
 
 func TestFollowingOutlastsASilentTest(t *testing.T) {
 	t.Parallel()
-	const event = `{"v":2,"phase":"test","event":`
-	dir := live.Folder(t, map[string]string{"events": event + `"run_started"}` + "\n" + event + `"output","text":"failed: slow","test":{"name":"slow"}}` + "\n"})
+	const start = `{"v":2,"phase":"test","event":"run_started"}
+{"v":2,"phase":"test","event":"output","text":"failed: slow","test":{"name":"slow"}}
+`
+	const slow = `{"name":"slow","status":"failed","message":"at last"}`
+	const end = `{"v":2,"phase":"test","event":"test_finished","test":` + slow + `}
+{"v":2,"phase":"test","event":"run_finished","status":"failed"}
+`
+	dir := live.Folder(t, tree{"events": start})
 	done := make(chan invocation, 1)
 	go func() { done <- invoke(t, dir, "parse", "--follow", "events") }()
 	select {
@@ -136,7 +145,7 @@ func TestFollowingOutlastsASilentTest(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer file.Close()
-	_, _ = file.WriteString(event + `"test_finished","test":{"name":"slow","status":"failed","message":"at last"}}` + "\n" + event + `"run_finished","status":"failed"}` + "\n")
+	_, _ = file.WriteString(end)
 	if followed := (<-done).exits(1).prints("at last"); strings.Count(followed.stderr, "test: failed slow") != 1 {
 		t.Errorf("the failure is not named once: %s", followed.stderr)
 	}
@@ -149,7 +158,8 @@ func TestARunnerInsideAScriptStillNamesItsTests(t *testing.T) {
 	files["test_a.py"] = "def test_hidden(): pass\n"
 	dir := live.Folder(t, files)
 	invoke(t, dir, "check").exits(0).prints("1 passed (exact)")
-	if got := eventsIn(t, filepath.Join(dir, ".fg", "check-events.ndjson")); !strings.Contains(got, "test:test_finished:test_hidden") {
+	events := filepath.Join(dir, ".fg", "check-events.ndjson")
+	if got := eventsIn(t, events); !strings.Contains(got, "test:test_finished:test_hidden") {
 		t.Errorf("got %s", got)
 	}
 }
@@ -174,7 +184,8 @@ func TestAnOutputThatBreaksChangesNoResult(t *testing.T) {
 
 func TestASecondCheckLeavesARunningOnesEventsAlone(t *testing.T) {
 	t.Parallel()
-	dir := live.Folder(t, forge(map[string]string{"lint": "touch began; until [ -e go ]; do sleep 0.05; done", "test": "./green"}))
+	const waits = "touch began; until [ -e go ]; do sleep 0.05; done"
+	dir := live.Folder(t, forge(map[string]string{"lint": waits, "test": "./green"}))
 	done := make(chan invocation, 1)
 	go func() { done <- invoke(t, dir, "check", "--timeout", "2m") }()
 	await(t, "the first check", func() bool { return plan.Exists(dir, "began") })

@@ -80,9 +80,9 @@ func TestDemoPrintsCommandsThatWork(t *testing.T) {
 			typed = append(typed, command)
 		}
 	}
-	cmd := exec.Command("sh", "-c", strings.Join(typed, ""))
-	cmd.Dir = dir
-	if again := finish(t, cmd).prints("Parity holds: 8 preserved, 16 recovered", "What will break it next"); len(typed) != 3 {
+	again := inShell(t, dir, strings.Join(typed, ""))
+	again.prints("Parity holds: 8 preserved, 16 recovered", "What will break it next")
+	if len(typed) != 3 {
 		t.Errorf("%q printed\n%s", typed, again.stdout)
 	}
 	invoke(t, dir, "demo", "try it").exits(0)

@@ -32,8 +32,10 @@ func TestFlakyTellsTheFourKindsApartAndEachCommandReproduces(t *testing.T) {
 	live.Slow(t)
 	t.Parallel()
 	dir := live.Suite(t, "flakes")
-	got := printed[flakyDocument](invoke(t, dir, "flaky", "--repeat", "4", "-r", "json", "--", live.Node(t, 22), "--test").exits(1))
-	const want = "wins a race: random; formats a price (it's $1.50): order sets the locale; prints plain text: mode single+pty; parses a date: broken"
+	call := invoke(t, dir, "flaky", "--repeat", "4", "-r", "json", "--", live.Node(t, 22), "--test").exits(1)
+	got := printed[flakyDocument](call)
+	const want = "wins a race: random; formats a price (it's $1.50): order sets the locale; " +
+		"prints plain text: mode single+pty; parses a date: broken"
 	if got.kinds() != want {
 		t.Fatalf("got %s", got.kinds())
 	}
@@ -53,9 +55,17 @@ func TestFlakyNamesThePolluterOfEachRunner(t *testing.T) {
 		want    string
 	}{
 		"tclsh": {map[string]string{
-			"all.tcl": "package require tcltest\ntcltest::configure -testdir [file dirname [info script]] {*}$argv\ntcltest::runAllTests\n",
-			"a.test": "package require tcltest\nnamespace import -force tcltest::*\ntest clean {} {} {}\ntest dirty {} {set ::dirt 1} 1\n" +
-				"test victim {} {info exists ::dirt} 0\ncleanupTests\n",
+			"all.tcl": `package require tcltest
+tcltest::configure -testdir [file dirname [info script]] {*}$argv
+tcltest::runAllTests
+`,
+			"a.test": `package require tcltest
+namespace import -force tcltest::*
+test clean {} {} {}
+test dirty {} {set ::dirt 1} 1
+test victim {} {info exists ::dirt} 0
+cleanupTests
+`,
 		}, []string{"tclsh", "all.tcl"}, "victim: order dirty"},
 		"pytest": {map[string]string{
 			"test_a.py": "import os\ndef test_clean(): pass\ndef test_dirty(): os.environ['DIRT'] = '1'\n",
@@ -63,16 +73,28 @@ func TestFlakyNamesThePolluterOfEachRunner(t *testing.T) {
 		}, []string{"pytest"}, "test_victim: order test_dirty"},
 		"go": {map[string]string{
 			"go.mod": "module example.com/a\n",
-			"a_test.go": "package a\nimport \"testing\"\nvar dirt bool\nfunc TestClean(*testing.T) {}\nfunc TestDirty(*testing.T) { dirt = true }\n" +
-				"func TestVictim(t *testing.T) { if dirt { t.Fail() } }\n",
+			"a_test.go": `package a
+import "testing"
+var dirt bool
+func TestClean(*testing.T) {}
+func TestDirty(*testing.T) { dirt = true }
+func TestVictim(t *testing.T) { if dirt { t.Fail() } }
+`,
 		}, []string{"go", "test"}, "TestVictim: order TestDirty"},
 		"rspec": {map[string]string{
-			"spec/a_spec.rb": "RSpec.describe 'a' do\n it('clean') {}\n it('dirty') { $dirt = true }\n it('victim') { expect($dirt).to be_nil }\nend\n",
+			"spec/a_spec.rb": `RSpec.describe 'a' do
+ it('clean') {}
+ it('dirty') { $dirt = true }
+ it('victim') { expect($dirt).to be_nil }
+end
+`,
 		}, []string{"rspec"}, "victim: order dirty"},
 		"cargo": {map[string]string{
 			"Cargo.toml": "[package]\nname = 'a'\nversion = '0.1.0'\nedition = '2021'\n[lib]\ndoctest = false\n",
-			"src/lib.rs": "#[test] fn clean() {}\n#[test] fn dirty() { std::env::set_var(\"DIRT\", \"1\") }\n" +
-				"#[test] fn victim() { assert!(std::env::var(\"DIRT\").is_err()) }\n",
+			"src/lib.rs": `#[test] fn clean() {}
+#[test] fn dirty() { std::env::set_var("DIRT", "1") }
+#[test] fn victim() { assert!(std::env::var("DIRT").is_err()) }
+`,
 		}, []string{"cargo", "test"}, "victim: order dirty"},
 		"sh": {map[string]string{
 			"t/1.sh": "echo 'ok - clean'", "t/2.sh": "dirt=not; echo 'ok - dirty'", "t/3.sh": `echo $dirt ok - victim`,
@@ -100,7 +122,7 @@ func TestFlakyNamesThePolluterOfEachRunner(t *testing.T) {
 
 func TestTheHistoryRanksFlakesAndNotWhatACommitBroke(t *testing.T) {
 	t.Parallel()
-	dir := repositoryWith(t, map[string]string{"t": tapScript(everyThirdTime, "echo 'ok - edited'"), ".gitignore": "tries\n"})
+	dir := repositoryWith(t, tree{"t": tapScript(everyThirdTime, "echo 'ok - edited'"), ".gitignore": "tries\n"})
 	invoke(t, dir, "flaky").exits(2).says("no stored run")
 	invoke(t, dir, "run", "--repeat", "3", "--", "./t").exits(1)
 	live.WriteAll(t, dir, map[string]string{"t": tapScript(everyThirdTime, "echo 'not ok - edited'")})

@@ -17,7 +17,10 @@ func TestGitHubNamesTheFilesOfGoPackagesAndCrates(t *testing.T) {
 		"cart/Cargo.toml": "[package]\nname = 'cart'\n", "cart/src/lib.rs": "",
 	})
 	t.Setenv("GITHUB_WORKSPACE", dir)
-	for command, want := range map[string]string{"go test ./...": "file=money/x_test.go,line=5,", "cargo test --lib": "file=money/src/lib.rs,"} {
+	for command, want := range map[string]string{
+		"go test ./...":    "file=money/x_test.go,line=5,",
+		"cargo test --lib": "file=money/src/lib.rs,",
+	} {
 		t.Run(command, func(t *testing.T) {
 			live.Need(t, strings.Fields(command)[0])
 			inShell(t, dir, "runparity run -r github -- "+command).exits(1).prints("::error " + want)

@@ -74,12 +74,13 @@ func TestResultsComeBeforeAWaitForTheHistory(t *testing.T) {
 	}{
 		"run":                 {readLock, "run -- cat red.tap", "1 failed", 1, 1},
 		"run behind a writer": {writeLock, "run -- cat green.tap", "2 passed", 0, 1},
-		"check":               {readLock, "check", "2 passed", 0, 1},
-		"matrix":              {writeLock, "matrix -- cat green.tap", "2 passed  2 passed", 0, 2},
-		"flaky":               {readLock, "flaky --repeat 2 -r json -- cat green.tap", `"tests"`, 0, 2},
-		"verify":              {readLock, "verify --before-parser cat --after-parser builtin -- cat green.tap", "holds", 0, 2},
-		"import":              {readLock, "history import red.tap", "", 0, 1},
-		"list":                {writeLock, "history", "", 0, 0},
+
+		"check":  {readLock, "check", "2 passed", 0, 1},
+		"matrix": {writeLock, "matrix -- cat green.tap", "2 passed  2 passed", 0, 2},
+		"flaky":  {readLock, "flaky --repeat 2 -r json -- cat green.tap", `"tests"`, 0, 2},
+		"verify": {readLock, "verify --before-parser cat --after-parser builtin -- cat green.tap", "holds", 0, 2},
+		"import": {readLock, "history import red.tap", "", 0, 1},
+		"list":   {writeLock, "history", "", 0, 0},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

@@ -26,7 +26,10 @@ func appears(dir, name string) func() bool {
 func TestATimeoutNamesTheTestThatHung(t *testing.T) {
 	t.Parallel()
 	live.Need(t, "tclsh")
-	dir := live.Folder(t, map[string]string{"a.test": "package require tcltest\ntcltest::test quick {} {} {}\ntcltest::test stuck {} {after 600000} {}\n"})
+	dir := live.Folder(t, tree{"a.test": `package require tcltest
+tcltest::test quick {} {} {}
+tcltest::test stuck {} {after 600000} {}
+`})
 	invoke(t, dir, "run", "--timeout", "5s", "--", "tclsh", "a.test").exits(1).prints(`timed out in test "stuck"`)
 }
 
@@ -52,7 +55,8 @@ func TestCtrlCStoresWhatWasSeenAsUntrusted(t *testing.T) {
 func TestAClosedStdoutEndsItQuietly(t *testing.T) {
 	t.Parallel()
 	dir := live.Folder(t, map[string]string{"t": "#!/bin/sh\necho 1..50000\nseq 50000 | sed 's/^/ok /'\n"})
-	for _, line := range []string{"runparity run -r events -- ./t", "./t | runparity parse -r json -", "runparity history raw last"} {
+	lines := []string{"runparity run -r events -- ./t", "./t | runparity parse -r json -", "runparity history raw last"}
+	for _, line := range lines {
 		out := inShell(t, dir, line+" | head -n 1").exits(0)
 		if strings.Contains(out.stderr, "pipe\n") || strings.Contains(out.stderr, "goroutine") || out.stdout == "" {
 			t.Errorf("%s says %s", line, out.stderr)
@@ -82,7 +86,10 @@ func TestATerminalGetsALiveLineThatNoNameCanDrive(t *testing.T) {
 	live.WriteAll(t, dir, map[string]string{"seen": ""})
 	_, _ = io.Copy(&shown, screen) // a pty ends in an error
 	_ = cmd.Wait()
-	if text := shown.String(); strings.Contains(text, "\x1b]") || !strings.Contains(text, `\x1b]0;owned`) || !strings.Contains(text, "\x1b[1A\r\x1b[J") {
+	text := shown.String()
+	escaped := !strings.Contains(text, "\x1b]") && strings.Contains(text, `\x1b]0;owned`)
+	redrawn := strings.Contains(text, "\x1b[1A\r\x1b[J")
+	if !escaped || !redrawn {
 		t.Errorf("the terminal got %q", text)
 	}
 }
@@ -91,14 +98,19 @@ func TestFailedRerunsOnlyTheFailures(t *testing.T) {
 	t.Parallel()
 	node := live.Node(t, 22)
 	const suite = `const { test } = require("node:test"); const has = require("node:fs").existsSync;
-		test("steady", () => {}); test("mended", () => { if (!has("fix")) throw new Error("no"); });`
+		test("steady", () => {});
+		test("mended", () => { if (!has("fix")) throw new Error("no"); });`
 	dir := live.Folder(t, map[string]string{"a.test.js": suite})
 	invoke(t, dir, "run", "--", node, "--test").exits(1)
 	live.WriteAll(t, dir, map[string]string{"fix": ""})
 	invoke(t, dir, "run", "--failed", "--", node, "--test").exits(0).prints("1 passed")
 	invoke(t, dir, "run", "--failed", "--", node, "--test").exits(2).says("nothing to rerun")
 
-	dir = live.Folder(t, map[string]string{"a.test.js": suite + `test("ends it", async () => { await new Promise((r) => setTimeout(r, 300)); if (!has("fix")) process.kill(process.pid, 9); });`})
+	dir = live.Folder(t, tree{"a.test.js": suite + `
+		test("ends it", async () => {
+			await new Promise((r) => setTimeout(r, 300));
+			if (!has("fix")) process.kill(process.pid, 9);
+		});`})
 	invoke(t, dir, "run", "--mode", "single", "--", node, "--test").exits(1)
 	live.WriteAll(t, dir, map[string]string{"fix": ""})
 	invoke(t, dir, "run", "--failed", "--", node, "--test").exits(0).says("the whole suite runs").prints("3 passed")

@@ -3,7 +3,6 @@ package main
 import (
 	"io/fs"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -20,11 +19,20 @@ func ranIn(t *testing.T, dir string) string {
 	return strings.Join(strings.Fields(string(text)), " ")
 }
 
+// pyFailsOnce needs noteInPython before it.
+const pyFailsOnce = `def test_once():
+    note('once')
+    assert open('ran.txt').read().count('once') > 1
+`
+
 func TestModesAreRealBehindMake(t *testing.T) {
 	t.Parallel()
 	live.Need(t, "make", "node")
 	notesProcess := `process.env.SEEN = process.pid;`
-	dir := live.Folder(t, tree{"Makefile": "test:\n\tnode --test a.js b.js\n", "a.js": notesProcess + nodeTest("a"), "b.js": notesProcess + nodeTest("b")})
+	dir := live.Folder(t, tree{
+		"Makefile": "test:\n\tnode --test a.js b.js\n",
+		"a.js":     notesProcess + nodeTest("a"), "b.js": notesProcess + nodeTest("b"),
+	})
 	for mode, apart := range map[string]bool{"single": false, "multi": true} {
 		invoke(t, dir, "run", "--mode", mode, "--", "make", "test").exits(0).says("attached to node")
 		if ran := strings.Fields(ranIn(t, dir)); len(ran) != 4 || (ran[1] != ran[3]) != apart {
@@ -38,8 +46,8 @@ func TestARetryBehindAWrapperPicksItsTestsAndReachesTheNextRunner(t *testing.T) 
 	t.Parallel()
 	live.Need(t, "pytest", "bats")
 	dir := live.Folder(t, tree{
-		"test.sh": "#!/bin/sh\nbats before.bats && pytest -q && bats after.bats\n", "before.bats": batsTest("before"), "after.bats": batsTest("after"),
-		"test_a.py": pyTest("steady") + "def test_once():\n    note('once')\n    assert open('ran.txt').read().count('once') > 1\n",
+		"test.sh":     "#!/bin/sh\nbats before.bats && pytest -q && bats after.bats\n",
+		"before.bats": batsTest("before"), "test_a.py": pyTest("steady") + pyFailsOnce, "after.bats": batsTest("after"),
 	})
 	invoke(t, dir, "run", "--retries", "1", "--", "./test.sh").exits(0).prints("4 passed", "flaky")
 	if ran := ranIn(t, dir); ran != "before steady once once after" {
@@ -51,8 +59,9 @@ func TestAFailFastStopIsNeverRetriedIntoAPass(t *testing.T) {
 	t.Parallel()
 	live.Need(t, "make", "pytest")
 	dir := live.Folder(t, tree{
-		"Makefile": "test:\n\tpytest -c ci/settings.ini --rootdir . test_a.py\n", "ci/settings.ini": "[pytest]\naddopts = -x\n",
-		"test_a.py": noteInPython + "def test_once():\n    note('once')\n    assert open('ran.txt').read().count('once') > 1\ndef test_bad(): note('bad')\n",
+		"Makefile":        "test:\n\tpytest -c ci/settings.ini --rootdir . test_a.py\n",
+		"ci/settings.ini": "[pytest]\naddopts = -x\n",
+		"test_a.py":       noteInPython + pyFailsOnce + "def test_bad(): note('bad')\n",
 	})
 	invoke(t, dir, "run", "--retries", "1", "--", "make", "test").exits(1).prints("test_bad")
 }
@@ -79,8 +88,12 @@ func TestFlakyNamesAPolluterBehindMake(t *testing.T) {
 	t.Parallel()
 	live.Need(t, "make", "pytest")
 	dir := live.Folder(t, tree{
-		"Makefile":      "test:\n\tcd api && SHOP=open pytest -q\n",
-		"api/test_a.py": "import os\ncart = []\ndef test_fills(): cart.append(os.environ['SHOP'])\ndef test_is_empty(): assert not cart\n",
+		"Makefile": "test:\n\tcd api && SHOP=open pytest -q\n",
+		"api/test_a.py": `import os
+cart = []
+def test_fills(): cart.append(os.environ['SHOP'])
+def test_is_empty(): assert not cart
+`,
 	})
 	found := invoke(t, dir, "flaky", "--repeat", "1", "--", "make", "test").exits(1).prints("test_fills")
 	at := strings.Index(found.stdout, "cd ./api && env SHOP=open pytest")
@@ -88,9 +101,7 @@ func TestFlakyNamesAPolluterBehindMake(t *testing.T) {
 		t.Fatalf("no command of the runner's own:\n%s", found.stdout)
 	}
 	line, _, _ := strings.Cut(found.stdout[at:], "\n")
-	copied := exec.Command("sh", "-c", line)
-	copied.Dir = dir
-	finish(t, copied).exits(1).prints("1 failed, 1 passed")
+	inShell(t, dir, line).exits(1).prints("1 failed, 1 passed")
 }
 
 func TestASignalForAShimReachesItsRunner(t *testing.T) {
@@ -98,9 +109,13 @@ func TestASignalForAShimReachesItsRunner(t *testing.T) {
 	live.Need(t, "node")
 	dir := live.Folder(t, tree{
 		"test.sh": "#!/bin/sh\nnode --test a.js &\nuntil [ -e began ]; do sleep .05; done; kill $!; wait\n",
-		"a.js":    `require('node:test').test('hangs', async () => { require('fs').writeFileSync('began', ''); await new Promise(go => setTimeout(go, 1e5)) })`,
+		"a.js": `require('node:test').test('hangs', async () => {
+			require('fs').writeFileSync('began', '');
+			await new Promise(go => setTimeout(go, 1e5));
+		})`,
 	})
-	if killed := invoke(t, dir, "run", "--timeout", "1m", "--", "./test.sh"); killed.code == 0 || strings.Contains(killed.stdout, "timed out") {
+	killed := invoke(t, dir, "run", "--timeout", "1m", "--", "./test.sh")
+	if killed.code == 0 || strings.Contains(killed.stdout, "timed out") {
 		t.Errorf("a runner that its script killed gives:\n%s", killed.stdout)
 	}
 }
@@ -108,10 +123,14 @@ func TestASignalForAShimReachesItsRunner(t *testing.T) {
 func TestAHiddenFailureIsStillRedWhenItsCaptureIsReadAgain(t *testing.T) {
 	t.Parallel()
 	live.Need(t, "bats")
-	dir := live.Folder(t, tree{"test.sh": "#!/bin/sh\nbats bad.bats >log; bats good.bats\n", "bad.bats": batsTest("bad"), "good.bats": batsTest("good")})
+	dir := live.Folder(t, tree{
+		"test.sh":  "#!/bin/sh\nbats bad.bats >log; bats good.bats\n",
+		"bad.bats": batsTest("bad"), "good.bats": batsTest("good"),
+	})
 	invoke(t, dir, "run", "--save", "saved", "--", "./test.sh").exits(1).prints("1 passed", "1 failed")
 	saved, _ := filepath.Glob(filepath.Join(dir, "saved", "*"))
-	if again := invoke(t, dir, "diff", "-r", "json", "last", saved[0]); !strings.Contains(again.stdout, "the console does not show") {
+	again := invoke(t, dir, "diff", "-r", "json", "last", saved[0])
+	if !strings.Contains(again.stdout, "the console does not show") {
 		t.Errorf("the saved capture hides the failure:\n%s%s", again.stdout, again.stderr)
 	}
 }
@@ -119,9 +138,13 @@ func TestAHiddenFailureIsStillRedWhenItsCaptureIsReadAgain(t *testing.T) {
 func TestAVersionManagerThatHandsACallBackDoesNotLoop(t *testing.T) {
 	t.Parallel()
 	dir := live.Folder(t, tree{
-		"manager/go": "#!/bin/sh\nfor dir in $(echo $PATH | tr : ' '); do [ $dir/go != $0 -a -x $dir/go ] && exec $dir/go \"$@\"; done\n",
-		"system/go":  "#!/bin/sh\necho 1..1; echo ok 1 - the system has it\n",
-		"test.sh":    "#!/bin/sh\ngo version\n",
+		"manager/go": `#!/bin/sh
+for dir in $(echo $PATH | tr : ' '); do
+	[ $dir/go != $0 -a -x $dir/go ] && exec $dir/go "$@"
+done
+`,
+		"system/go": "#!/bin/sh\necho 1..1; echo ok 1 - the system has it\n",
+		"test.sh":   "#!/bin/sh\ngo version\n",
 	})
 	run := program(dir, "run", "--timeout", "1m", "--", "./test.sh")
 	run.Env = append(os.Environ(), "PATH="+dir+"/manager:"+dir+"/system:/usr/bin:/bin")
@@ -133,23 +156,35 @@ func TestNoSecretIsStoredOrShown(t *testing.T) {
 	t.Parallel()
 	live.Need(t, "make", "node")
 	const token, password, plain = "tok-0123456789", "hunter2hunter2", "a-plain-value"
+	// In two halves, so that the Makefile itself does not hold the password.
+	database := "postgres://shop:" + password[:7] + "$$(echo " + password[7:] + ")@db/shop"
 	dir := live.Folder(t, tree{
-		"runparity.toml": "[suites.line]\ncommand = 'env KEY=$API_TOKEN NAME=$SHOP_NAME node --test a.js'\n[suites.recipe]\ncommand = 'make test'\n",
-		"Makefile":       "test:\n\t@KEY=$$API_TOKEN DATABASE_URL=postgres://shop:" + password[:7] + "$$(echo " + password[7:] + ")@db/shop node --test a.js\n",
-		"a.js":           `require('node:test').test('connects', () => { console.log(process.env.KEY); throw new Error(process.env.KEY + ' ' + process.env.DATABASE_URL) })`,
+		"runparity.toml": `[suites.line]
+command = 'env KEY=$API_TOKEN NAME=$SHOP_NAME node --test a.js'
+[suites.recipe]
+command = 'make test'
+`,
+		"Makefile": "test:\n\t@KEY=$$API_TOKEN DATABASE_URL=" + database + " node --test a.js\n",
+		"a.js": `require('node:test').test('connects', () => {
+			console.log(process.env.KEY);
+			throw new Error(process.env.KEY + ' ' + process.env.DATABASE_URL);
+		})`,
 	})
 	var shown strings.Builder
 	for _, args := range [][]string{
-		{"run", "--save", "saved", "-r", "junit=line.xml", "line"}, {"run", "--save", "saved", "-r", "raw", "recipe"}, {"check"},
+		{"run", "--save", "saved", "-r", "junit=line.xml", "line"}, {"run", "--save", "saved", "-r", "raw", "recipe"},
+		{"check"},
 		{"flaky", "--repeat", "1", "--suite", "line"}, {"flaky", "--repeat", "1", "--suite", "recipe"},
-		{"matrix", "--mode", "multi", "-r", "markdown", "line"}, {"history", "list"}, {"history", "raw", "1"}, {"history", "raw", "2"},
+		{"matrix", "--mode", "multi", "-r", "markdown", "line"},
+		{"history", "list"}, {"history", "raw", "1"}, {"history", "raw", "2"},
 	} {
 		call := program(dir, args...)
 		call.Env = append(os.Environ(), "API_TOKEN="+token, "SHOP_NAME="+plain)
 		done := finish(t, call)
 		shown.WriteString(done.stdout + done.stderr)
 	}
-	mustContain(t, "the output", shown.String(), []string{"KEY=$API_TOKEN NAME=$SHOP_NAME", "masked_API_TOKEN", "masked_DATABASE_URL"})
+	placeholders := []string{"KEY=$API_TOKEN NAME=$SHOP_NAME", "masked_API_TOKEN", "masked_DATABASE_URL"}
+	mustContain(t, "the output", shown.String(), placeholders)
 	_ = filepath.WalkDir(dir, func(path string, _ fs.DirEntry, _ error) error {
 		text, _ := os.ReadFile(path)
 		shown.Write(text)
@@ -166,6 +201,7 @@ func TestWhatAScriptHidesOrLeavesBehindIsNoPass(t *testing.T) {
 	t.Parallel()
 	live.Need(t, "bats")
 	const smoke = "echo 1..2; echo ok 1 - smoke; echo ok 2 - fire"
+	const leak = "==7==ERROR: LeakSanitizer: detected memory leaks"
 	for name, c := range map[string]struct {
 		script, shows string
 		code          int
@@ -173,7 +209,7 @@ func TestWhatAScriptHidesOrLeavesBehindIsNoPass(t *testing.T) {
 		"a failure in a variable":     {"out=$(bats bad.bats 2>&1); " + smoke, "its output was hidden", 3},
 		"a failure in the null file":  {"bats bad.bats >/dev/null 2>&1; " + smoke, "its output was hidden", 3},
 		"a line that ends in an echo": {"bats good.bats >log; echo 1..1; echo not ok 1 good", "1 failed", 1},
-		"a crash after a runner":      {"bats good.bats; echo '==7==ERROR: LeakSanitizer: detected memory leaks'", "a sanitizer's report", 1},
+		"a crash after a runner":      {"bats good.bats; echo '" + leak + "'", "a sanitizer's report", 1},
 		"but not one before it":       {"echo Segmentation fault; bats good.bats", "1 passed", 0},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -195,24 +231,32 @@ func TestRunsLastCountsTheLastOfAScriptsRunners(t *testing.T) {
 func TestARetryRunsWholeWhatItCannotSafelyNarrow(t *testing.T) {
 	t.Parallel()
 	live.Need(t, "bats")
-	const tests = `@test "once" { [ -e began ] || ! touch began; }` + "\n" + `@test "queries" { [ "$DB" != postgres ]; }` + "\n"
+	const tests = `@test "once" { [ -e began ] || ! touch began; }
+@test "queries" { [ "$DB" != postgres ]; }
+`
+	retry := func(dir string, shellArgs ...string) invocation {
+		return invoke(t, dir, append([]string{"run", "--retries", "1", "--", "sh"}, shellArgs...)...)
+	}
 	loop := live.Folder(t, tree{"a.bats": tests})
-	invoke(t, loop, "run", "--retries", "1", "--", "sh", "-ec", "DB=sqlite bats a.bats; DB=postgres bats a.bats").exits(1).prints("queries")
+	retry(loop, "-ec", "DB=sqlite bats a.bats; DB=postgres bats a.bats").exits(1).prints("queries")
 
 	redirected := live.Folder(t, tree{"a.bats": tests, "good.bats": batsTest("good")})
-	invoke(t, redirected, "run", "--retries", "1", "--", "sh", "-c", "bats good.bats >>all.tap; bats a.bats >a.tap").exits(0).prints("flaky")
-	if report, _ := os.ReadFile(filepath.Join(redirected, "a.tap")); !strings.Contains(string(report), "queries") || ranIn(t, redirected) != "good good" {
+	retry(redirected, "-c", "bats good.bats >>all.tap; bats a.bats >a.tap").exits(0).prints("flaky")
+	report, _ := os.ReadFile(filepath.Join(redirected, "a.tap"))
+	if !strings.Contains(string(report), "queries") || ranIn(t, redirected) != "good good" {
 		t.Errorf("the retry left the report:\n%s", report)
 	}
 
-	const crashes = "echo 1..1; [ -e began ] && exec echo ok 1 - a; touch began; echo not ok 1 - a; echo Segmentation fault; exit 139"
-	invoke(t, t.TempDir(), "run", "--retries", "1", "--", "sh", "-c", crashes).exits(1).prints("a crash after the tests")
+	const crashes = `echo 1..1; [ -e began ] && exec echo ok 1 - a
+		touch began; echo not ok 1 - a; echo Segmentation fault; exit 139`
+	retry(t.TempDir(), "-c", crashes).exits(1).prints("a crash after the tests")
 }
 
 func TestModesNeedTestsInAnAttachedRunner(t *testing.T) {
 	t.Parallel()
 	live.Need(t, "node")
-	invoke(t, t.TempDir(), "run", "--mode", "multi", "--", "sh", "-c", "echo 1..1; echo ok 1 - a; node --test").exits(2).says("has no multi mode")
+	const script = "echo 1..1; echo ok 1 - a; node --test"
+	invoke(t, t.TempDir(), "run", "--mode", "multi", "--", "sh", "-c", script).exits(2).says("has no multi mode")
 }
 
 func TestGosCacheIsNoRepeat(t *testing.T) {
@@ -234,15 +278,23 @@ func TestASecretThatOnlyARunnerGetsIsMaskedInAllOfItsWrapper(t *testing.T) {
 	live.Need(t, "pytest")
 	const token = "tok-0123456789"
 	dir := live.Folder(t, tree{
-		"test.sh":   "#!/bin/sh\nexport API_TOKEN=" + token + "\necho 1..1; echo not ok 1 - logs in with $API_TOKEN; sleep .1\npytest $1 $2$API_TOKEN\n",
+		"test.sh": `#!/bin/sh
+export API_TOKEN=` + token + `
+echo 1..1; echo not ok 1 - logs in with $API_TOKEN; sleep .1
+pytest $1 $2$API_TOKEN
+`,
 		"test_a.py": pyTest("good"),
 	})
-	for _, args := range [][]string{{"-r", "json", "--", "./test.sh", "-k", "good.or."}, {"--shard", "1/2", "--", "./test.sh", "--no-such-flag"}} {
+	for _, args := range [][]string{
+		{"-r", "json", "--", "./test.sh", "-k", "good.or."},
+		{"--shard", "1/2", "--", "./test.sh", "--no-such-flag"},
+	} {
 		done := invoke(t, dir, append([]string{"run", "-r", "junit=report.xml"}, args...)...)
 		report, _ := os.ReadFile(filepath.Join(dir, "report.xml"))
 		// Progress comes before any runner has the secret.
 		_, message, _ := strings.Cut(done.stderr, "runparity: ")
-		if shown := done.stdout + message + string(report); strings.Contains(shown, token) || !strings.Contains(shown, "masked_API_TOKEN") {
+		shown := done.stdout + message + string(report)
+		if strings.Contains(shown, token) || !strings.Contains(shown, "masked_API_TOKEN") {
 			t.Errorf("%q shows:\n%s", args, shown)
 		}
 	}

@@ -139,7 +139,8 @@ func TestCloseSaysThatAnInterruptedWaitLostTheRun(t *testing.T) {
 	s.run(printsAPass, harness.Task{})
 	ctx, interrupt := context.WithCancel(t.Context())
 	interrupt()
-	if err := s.Close(ctx); !errors.Is(err, history.ErrLocked) || !strings.Contains(err.Error(), "the run was not stored") {
+	err := s.Close(ctx)
+	if !errors.Is(err, history.ErrLocked) || !strings.Contains(err.Error(), "the run was not stored") {
 		t.Error(err)
 	}
 }

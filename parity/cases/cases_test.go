@@ -42,7 +42,8 @@ func TestACaseReadsBackAsItWasWritten(t *testing.T) {
 	}
 	report, err := adapters.ReadCapture(read.Capture, result.RunsUndecided)
 	check(t, err)
-	if faults := read.Expect.Faults(report); len(faults) > 0 || len(read.Expect.Tests) != 2 || read.Expect.Verdict != "failed" {
+	faults := read.Expect.Faults(report)
+	if len(faults) > 0 || len(read.Expect.Tests) != 2 || read.Expect.Verdict != "failed" {
 		t.Errorf("the draft %+v has the faults %q", read.Expect, faults)
 	}
 	read.Expect = nil
@@ -58,7 +59,10 @@ func TestACaseReadsBackAsItWasWritten(t *testing.T) {
 func TestWriteStaysInItsFolderAndReplacesNothing(t *testing.T) {
 	const approved = `{"verdict": "passed"}`
 	root := live.Folder(t, map[string]string{"cases/taken/output.log": "earlier", "cases/taken/expect.json": approved})
-	names := []string{"taken", "taken", "../up", "..", ".", "", "/absolute", `..\up`, "NUL", ".hidden", "a\x1b[2J\x00", strings.Repeat("é", 300)}
+	names := []string{
+		"taken", "taken", "../up", "..", ".", "", "/absolute", `..\up`,
+		"NUL", ".hidden", "a\x1b[2J\x00", strings.Repeat("é", 300),
+	}
 	for _, name := range names {
 		one := &Case{Name: name, Capture: capture.Capture{Console: capture.Bytes("no tests here")}}
 		check(t, one.Write(filepath.Join(root, "cases")))
@@ -71,14 +75,16 @@ func TestWriteStaysInItsFolderAndReplacesNothing(t *testing.T) {
 	if len(cases) != len(names)+1 {
 		t.Errorf("%d cases are found", len(cases))
 	}
-	if text, err := os.ReadFile(filepath.Join(root, "cases", "taken", truth.FileName)); err != nil || string(text) != approved {
+	text, err := os.ReadFile(filepath.Join(root, "cases", "taken", truth.FileName))
+	if err != nil || string(text) != approved {
 		t.Errorf("the approved truth is now %q (%v)", text, err)
 	}
 }
 
 func TestAFailedWriteLeavesNoCase(t *testing.T) {
 	root := t.TempDir()
-	one := &Case{Name: "a", Expect: &truth.Expect{}, Capture: capture.Capture{Console: capture.File(filepath.Join(root, "missing"))}}
+	missing := capture.File(filepath.Join(root, "missing"))
+	one := &Case{Name: "a", Expect: &truth.Expect{}, Capture: capture.Capture{Console: missing}}
 	err := one.Write(root)
 	if entries, _ := os.ReadDir(root); err == nil || len(entries) > 0 {
 		t.Errorf("%v is left after %v", entries, err)
@@ -89,7 +95,8 @@ func TestFindWalksCasesAndLooseLogs(t *testing.T) {
 	root := live.Folder(t, map[string]string{
 		"README.md": "", ".git/config": "", "loose.log": "", "loose.log~": "", "loose.log.expect.json": `{"exitCode": 4}`,
 		"junit/bare/output.xml": "", "logs/output.log": "", "logs/other.log": "",
-		"tap/red/output.log": "", "tap/red/output.log.orig": "", "tap/red/expect.json": "\xef\xbb\xbf{\"exitCode\": 3, \"tty\": true}\r\n",
+		"tap/red/output.log": "", "tap/red/output.log.orig": "",
+		"tap/red/expect.json": "\xef\xbb\xbf{\"exitCode\": 3, \"tty\": true}\r\n",
 	})
 	cases, err := Find(root, filepath.Join(root, "loose.log"), filepath.Join(root, "tap", "red", "output.log"))
 	check(t, err)
@@ -97,7 +104,8 @@ func TestFindWalksCasesAndLooseLogs(t *testing.T) {
 	for _, one := range cases {
 		names = append(names, one.Name)
 	}
-	if want := []string{"junit/bare", "logs/other.log", "logs/output.log", "loose.log", "tap/red", "loose.log-2", "red"}; !slices.Equal(names, want) {
+	want := []string{"junit/bare", "logs/other.log", "logs/output.log", "loose.log", "tap/red", "loose.log-2", "red"}
+	if !slices.Equal(names, want) {
 		t.Fatalf("found %q, want %q", names, want)
 	}
 	if red := cases[4]; *red.Capture.Exit.Code != 3 || red.Cell.TTY() != capture.PTY || *cases[3].Capture.Exit.Code != 4 {

@@ -13,12 +13,22 @@ import (
 	"runparity/adapters/result"
 )
 
-// world decides whether a test fails, given the tests that its process ran before it.
-type world map[string]func(cell capture.Cell, earlier []string) bool
+// A rule decides whether a test fails, given the tests that its process ran before it.
+type rule func(cell capture.Cell, earlier []string) bool
+
+// world has the rules of the tests that can fail.
+type world map[string]rule
+
+func always(capture.Cell, []string) bool { return true }
+
+func after(polluter string) rule {
+	return func(_ capture.Cell, earlier []string) bool { return slices.Contains(earlier, polluter) }
+}
 
 func lab(names []string, fails world) *Lab {
+	asTyped := capture.CellOf(capture.AsTyped, capture.Pipe)
 	return &Lab{
-		Cells: append([]capture.Cell{capture.CellOf(capture.AsTyped, capture.Pipe)}, capture.FullGrid().Cells()...), Repeat: 8, Limit: 20,
+		Cells: append([]capture.Cell{asTyped}, capture.FullGrid().Cells()...), Repeat: 8, Limit: 20,
 		Working: func(string) {},
 		Run: func(_ context.Context, trial Trial) (*result.Report, error) {
 			chosen := names
@@ -46,6 +56,19 @@ func lab(names []string, fails world) *Lab {
 	}
 }
 
+// spoilThirdTrial lets spoil change the report of the lab's third trial.
+func spoilThirdTrial(l *Lab, spoil func(*result.Report)) {
+	whole, runs := l.Run, 0
+	l.Run = func(ctx context.Context, trial Trial) (*result.Report, error) {
+		report, err := whole(ctx, trial)
+		runs++
+		if runs == 3 {
+			spoil(report)
+		}
+		return report, err
+	}
+}
+
 func summarise(found *Result) string {
 	var rows []string
 	for _, f := range found.Findings {
@@ -60,13 +83,13 @@ func summarise(found *Result) string {
 
 func TestEveryKindIsToldApartWhateverTheDice(t *testing.T) {
 	names := strings.Fields("a b c d e f g h i coin victim pair needy terminal broken TestParent TestParent/child")
-	const want = "coin random; needy order b; pair order ah; victim order d; terminal mode single+pty; TestParent/child broken; broken broken"
+	const want = "coin random; needy order b; pair order ah; victim order d; terminal mode single+pty; " +
+		"TestParent/child broken; broken broken"
 	for seed := range uint64(200) {
 		dice := rand.New(rand.NewPCG(seed, 1))
-		always := func(capture.Cell, []string) bool { return true }
 		found, err := lab(names, world{
 			"coin":     func(capture.Cell, []string) bool { return dice.IntN(2) == 0 },
-			"victim":   func(_ capture.Cell, earlier []string) bool { return slices.Contains(earlier, "d") },
+			"victim":   after("d"),
 			"pair":     func(_ capture.Cell, e []string) bool { return slices.Contains(e, "a") && slices.Contains(e, "h") },
 			"needy":    func(_ capture.Cell, earlier []string) bool { return !slices.Contains(earlier, "b") },
 			"terminal": func(cell capture.Cell, _ []string) bool { return cell.String() == "single/pty" },
@@ -82,7 +105,7 @@ func TestEveryKindIsToldApartWhateverTheDice(t *testing.T) {
 }
 
 func TestASuspectThatDoesNotRunAloneIsNotTakenToPass(t *testing.T) {
-	l := lab([]string{"a", "b"}, world{"b": func(capture.Cell, []string) bool { return true }})
+	l := lab([]string{"a", "b"}, world{"b": always})
 	whole := l.Run
 	l.Run = func(ctx context.Context, trial Trial) (*result.Report, error) {
 		if trial.Tests != nil {
@@ -98,14 +121,7 @@ func TestASuspectThatDoesNotRunAloneIsNotTakenToPass(t *testing.T) {
 
 func TestARunThatSometimesCrashesIsAFinding(t *testing.T) {
 	l := lab([]string{"a"}, nil)
-	whole, runs := l.Run, 0
-	l.Run = func(ctx context.Context, trial Trial) (*result.Report, error) {
-		report, err := whole(ctx, trial)
-		if runs++; runs == 3 {
-			report.WeighExit(139)
-		}
-		return report, err
-	}
+	spoilThirdTrial(l, func(report *result.Report) { report.WeighExit(139) })
 	if found, err := l.Investigate(t.Context()); err != nil || summarise(found) != wholeRun+" random" {
 		t.Errorf("got %s, %v", summarise(found), err)
 	}
@@ -143,7 +159,8 @@ func TestARandomFailureIsRarelyGivenAnotherKind(t *testing.T) {
 		wrong := 0
 		for seed := range uint64(1000) {
 			dice := rand.New(rand.NewPCG(seed, 2))
-			found, err := lab(strings.Fields("a b c coin"), world{"coin": func(capture.Cell, []string) bool { return dice.Float64() < rate }}).Investigate(t.Context())
+			coin := func(capture.Cell, []string) bool { return dice.Float64() < rate }
+			found, err := lab(strings.Fields("a b c coin"), world{"coin": coin}).Investigate(t.Context())
 			if err != nil {
 				t.Fatal(err)
 			}
@@ -151,7 +168,8 @@ func TestARandomFailureIsRarelyGivenAnotherKind(t *testing.T) {
 				wrong++
 			}
 		}
-		if t.Logf("rate %v: %d wrong", rate, wrong); wrong > 3 {
+		t.Logf("rate %v: %d wrong", rate, wrong)
+		if wrong > 3 {
 			t.Errorf("a failure rate of %v gets another kind in %d of 1000 investigations", rate, wrong)
 		}
 	}
@@ -159,15 +177,10 @@ func TestARandomFailureIsRarelyGivenAnotherKind(t *testing.T) {
 
 func TestAFileThatSometimesFailsToLoadIsRandom(t *testing.T) {
 	l := lab([]string{"a"}, nil)
-	whole, runs := l.Run, 0
-	l.Run = func(ctx context.Context, trial Trial) (*result.Report, error) {
-		report, err := whole(ctx, trial)
-		if runs++; runs == 3 {
-			report.Tests = append(report.Tests, &result.Test{Name: "b.js", File: "b.js", Status: result.Failed})
-			report.Counts.Failed++
-		}
-		return report, err
-	}
+	spoilThirdTrial(l, func(report *result.Report) {
+		report.Tests = append(report.Tests, &result.Test{Name: "b.js", File: "b.js", Status: result.Failed})
+		report.Counts.Failed++
+	})
 	found, err := l.Investigate(t.Context())
 	if err != nil || summarise(found) != "b.js random" || found.Findings[0].Tally != (Tally{1, 8}) {
 		t.Errorf("got %s, %v", summarise(found), err)
@@ -175,7 +188,8 @@ func TestAFileThatSometimesFailsToLoadIsRandom(t *testing.T) {
 }
 
 func TestAFailureThatATerminalHidesAsksForAPipe(t *testing.T) {
-	found, err := lab([]string{"a"}, world{"a": func(cell capture.Cell, _ []string) bool { return cell.TTY() == capture.Pipe }}).Investigate(t.Context())
+	onAPipe := func(cell capture.Cell, _ []string) bool { return cell.TTY() == capture.Pipe }
+	found, err := lab([]string{"a"}, world{"a": onAPipe}).Investigate(t.Context())
 	if err != nil || summarise(found) != "a mode pipe" || !found.Findings[0].NeedsPipe {
 		t.Errorf("got %s, %v", summarise(found), err)
 	}
@@ -191,7 +205,7 @@ func TestMessagesThatDifferOnlyInARandomNumberAreOne(t *testing.T) {
 func TestAPolluterIsFoundInASuiteThatShufflesItself(t *testing.T) {
 	for seed := range uint64(50) {
 		dice, names := rand.New(rand.NewPCG(seed, 3)), strings.Fields("victim a b c d e f")
-		l := lab(names, world{"victim": func(_ capture.Cell, earlier []string) bool { return slices.Contains(earlier, "d") }})
+		l := lab(names, world{"victim": after("d")})
 		inOrder := l.Run
 		l.Run = func(ctx context.Context, trial Trial) (*result.Report, error) {
 			dice.Shuffle(len(names), func(i, j int) { names[i], names[j] = names[j], names[i] })
@@ -206,6 +220,7 @@ func TestAPolluterIsFoundInASuiteThatShufflesItself(t *testing.T) {
 }
 
 func TestChanceDoesNotHideAPolluterOrNameAnother(t *testing.T) {
+	isPolluter := func(test *result.Test) bool { return test.Name == "d" }
 	for name, c := range map[string]struct {
 		polluted, clean float64 // rates of failure
 		atLeast         int
@@ -217,15 +232,19 @@ func TestChanceDoesNotHideAPolluterOrNameAnother(t *testing.T) {
 		right := 0
 		for seed := range uint64(200) {
 			dice := rand.New(rand.NewPCG(seed, 4))
-			found, err := lab(strings.Fields("a b c d e f g h victim"), world{"victim": func(_ capture.Cell, earlier []string) bool {
-				return dice.Float64() < map[bool]float64{true: c.polluted, false: c.clean}[slices.Contains(earlier, "d")]
-			}}).Investigate(t.Context())
+			victim := func(_ capture.Cell, earlier []string) bool {
+				if slices.Contains(earlier, "d") {
+					return dice.Float64() < c.polluted
+				}
+				return dice.Float64() < c.clean
+			}
+			found, err := lab(strings.Fields("a b c d e f g h victim"), world{"victim": victim}).Investigate(t.Context())
 			if err != nil {
 				t.Fatal(err)
 			}
 			if summarise(found) == "victim order d" {
 				right++
-			} else if named := found.Findings[0].Polluters; named != nil && !slices.ContainsFunc(named, func(test *result.Test) bool { return test.Name == "d" }) {
+			} else if named := found.Findings[0].Polluters; named != nil && !slices.ContainsFunc(named, isPolluter) {
 				t.Errorf("%s, seed %d: got %s", name, seed, summarise(found))
 			}
 		}
@@ -237,7 +256,7 @@ func TestChanceDoesNotHideAPolluterOrNameAnother(t *testing.T) {
 
 func TestFiguresCountTheRunsMadeForLaterSuspects(t *testing.T) {
 	found, err := lab([]string{"broken", "terminal"}, world{
-		"broken":   func(capture.Cell, []string) bool { return true },
+		"broken":   always,
 		"terminal": func(cell capture.Cell, _ []string) bool { return cell.String() == "single/pty" },
 	}).Investigate(t.Context())
 	if err != nil {
@@ -252,14 +271,18 @@ func TestFiguresCountTheRunsMadeForLaterSuspects(t *testing.T) {
 
 func TestATestThatPassesOnlyOncePointsAtLeftovers(t *testing.T) {
 	runs := 0
-	found, err := lab([]string{"a"}, world{"a": func(capture.Cell, []string) bool { runs++; return runs > 1 }}).Investigate(t.Context())
+	afterTheFirstRun := func(capture.Cell, []string) bool {
+		runs++
+		return runs > 1
+	}
+	found, err := lab([]string{"a"}, world{"a": afterTheFirstRun}).Investigate(t.Context())
 	if err != nil || !strings.Contains(strings.Join(found.Findings[0].Notes, ""), "leaves behind") {
 		t.Errorf("got %+v, %v", found.Findings[0], err)
 	}
 }
 
 func TestATestThatTheMainCellNeverReachesGetsItsRunsInAnother(t *testing.T) {
-	l := lab([]string{"broken", "late"}, world{"broken": func(capture.Cell, []string) bool { return true }})
+	l := lab([]string{"broken", "late"}, world{"broken": always})
 	whole, reached := l.Run, map[capture.Cell]int{}
 	l.Run = func(ctx context.Context, trial Trial) (*result.Report, error) {
 		if trial.Tests == nil && trial.Cell.Mode() == capture.AsTyped {
@@ -276,7 +299,7 @@ func TestATestThatTheMainCellNeverReachesGetsItsRunsInAnother(t *testing.T) {
 }
 
 func TestARunThatSometimesRunsNothingOrStopsIsAFinding(t *testing.T) {
-	broken := world{"broken": func(capture.Cell, []string) bool { return true }}
+	broken := world{"broken": always}
 	for want, spoil := range map[string]func(*result.Report){
 		"no test passed": func(report *result.Report) { *report = result.Report{SummaryDetected: true} },
 		"cut short": func(report *result.Report) {
@@ -284,16 +307,10 @@ func TestARunThatSometimesRunsNothingOrStopsIsAFinding(t *testing.T) {
 		},
 	} {
 		l := lab([]string{"a", "broken"}, broken)
-		whole, runs := l.Run, 0
-		l.Run = func(ctx context.Context, trial Trial) (*result.Report, error) {
-			report, err := whole(ctx, trial)
-			if runs++; runs == 3 {
-				spoil(report)
-			}
-			return report, err
-		}
+		spoilThirdTrial(l, spoil)
 		found, err := l.Investigate(t.Context())
-		if err != nil || summarise(found) != wholeRun+" random; broken broken" || found.Findings[0].Messages[0].Text != want {
+		const kinds = wholeRun + " random; broken broken"
+		if err != nil || summarise(found) != kinds || found.Findings[0].Messages[0].Text != want {
 			t.Errorf("%s: got %s, %v", want, summarise(found), err)
 		}
 	}
@@ -313,7 +330,8 @@ func TestChanceDoesNotHideACellInWhichATestAlwaysFails(t *testing.T) {
 			right++
 		}
 	}
-	if t.Log(right); right < 185 {
+	t.Log(right)
+	if right < 185 {
 		t.Errorf("the cell is named in %d of 200 investigations", right)
 	}
 }

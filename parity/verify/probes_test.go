@@ -9,7 +9,16 @@ import (
 )
 
 func TestARedRunFollowsAGreenOneOfAnotherFormatIfItMust(t *testing.T) {
-	const spec = "✔ opens (1ms)\nℹ tests 1\nℹ suites 0\nℹ pass 1\nℹ fail 0\nℹ cancelled 0\nℹ skipped 0\nℹ todo 0\nℹ duration_ms 5\n"
+	const spec = `✔ opens (1ms)
+ℹ tests 1
+ℹ suites 0
+ℹ pass 1
+ℹ fail 0
+ℹ cancelled 0
+ℹ skipped 0
+ℹ todo 0
+ℹ duration_ms 5
+`
 	prefersSpec := parser(func(console string) string {
 		switch {
 		case strings.Contains(console, "duration_ms"):
@@ -20,11 +29,13 @@ func TestARedRunFollowsAGreenOneOfAnotherFormatIfItMust(t *testing.T) {
 			return "null"
 		}
 	})
-	r, c := &replay{after: prefersSpec, cases: []*cases.Case{logged(spec), logged(red), logged(red)}}, &compare.Comparison{}
+	r := &replay{after: prefersSpec, cases: []*cases.Case{logged(spec), logged(red), logged(red)}}
+	c := &compare.Comparison{}
 	if _, err := r.probe(t.Context(), c); err != nil {
 		t.Fatal(err)
 	}
-	if len(c.Findings) != 1 || c.Findings[0].Finding != "a red run after a green one is green" || len(c.Findings[0].Captures) != 2 {
+	const want = "a red run after a green one is green"
+	if len(c.Findings) != 1 || c.Findings[0].Finding != want || len(c.Findings[0].Captures) != 2 {
 		t.Errorf("%+v", c.Findings)
 	}
 }

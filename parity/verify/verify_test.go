@@ -65,7 +65,9 @@ func TestEachWitnessOutranksTheNext(t *testing.T) {
 	check(passes, compare.Recovered, compare.OwnReading)
 	one.Capture.Side = capture.Bytes(red)
 	check(passes, compare.Changed, compare.Native)
-	one.Expect = &truth.Expect{Tests: []truth.Test{{Name: "opens", Status: result.Passed}, {Name: "pays", Status: result.Skipped}}}
+	one.Expect = &truth.Expect{Tests: []truth.Test{
+		{Name: "opens", Status: result.Passed}, {Name: "pays", Status: result.Skipped},
+	}}
 	check(passes, compare.Regressed, compare.Approved)
 	one.Expect.Approved = new(false)
 	check(passes, compare.Changed, compare.Native)

@@ -45,7 +45,9 @@ func TestAMistakeNamesItsLineAndItsRemedy(t *testing.T) {
 
 func TestAnAllowanceAppliesOnlyToItsCommands(t *testing.T) {
 	config, err := load(t, `allow = [
-		{test = "any", reason = "r"}, {test = "nightly", command = "matrix", reason = "r"}, {test = "saved", capture = "*", reason = "r"},
+		{test = "any", reason = "r"},
+		{test = "nightly", command = "matrix", reason = "r"},
+		{test = "saved", capture = "*", reason = "r"},
 	]`)
 	if err != nil {
 		t.Fatal(err)

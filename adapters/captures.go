@@ -50,6 +50,7 @@ func Conclude(process capture.Capture, report *result.Report, readErr error) (*r
 	}
 	if process.Side != nil {
 		report.DoubtsFrom("side channel")
+		Locate(report, process)
 	}
 	fail := func(message string) {
 		report.Errors = append(report.Errors, result.RunError{Message: message + running(report), File: process.Name})

@@ -134,10 +134,12 @@ var disguises = map[string]func([]byte) []byte{
 	},
 }
 
+// isFramed knows terminal and field recordings, which take no disguise.
+func (c recorded) isFramed() bool { return c.expect.TTY || strings.Contains(c.name, "/field-") }
+
 func TestCasesReadTheSameInDisguise(t *testing.T) {
 	eachCase(t, func(t *testing.T, c recorded) {
-		// Terminal and field recordings carry framing of their own.
-		if c.expect.TTY || strings.Contains(c.name, "/field-") {
+		if c.isFramed() {
 			return
 		}
 		for name, disguise := range disguises {

@@ -116,7 +116,8 @@ func (d *Decoder) open(source result.Source) result.Emit {
 			clip(event.Test)
 		}
 		if event.Kind == result.RunEnded && event.Ending.Cached && d.options.Started {
-			emit(result.Event{Kind: result.RunDoubted, Doubt: &result.Doubt{Kind: result.Cached, Text: result.CachedResults}})
+			cached := &result.Doubt{Kind: result.Cached, Text: result.CachedResults, Span: event.Ending.Span}
+			emit(result.Event{Kind: result.RunDoubted, Doubt: cached})
 		}
 		emit(event)
 		if d.options.Observe != nil {

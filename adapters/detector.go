@@ -28,6 +28,7 @@ type detector struct {
 	pkg     string
 	noise   string // the last line that told nothing; a flood often repeats one
 	last    int    // the number of the last line
+	given   int    // and of the one that a parser is reading, which may come from the backlog
 
 	unended  *weakRun // see awaitSummary
 	watcher  trouble.Watcher
@@ -72,7 +73,7 @@ func (d *detector) line(line lines.Line) {
 	if d.idle() {
 		d.detect(line)
 	} else {
-		d.parser.Line(line)
+		d.give(d.parser, line)
 	}
 	// Text glued to the end of a document is a line of its own.
 	for {
@@ -108,10 +109,10 @@ func (d *detector) detect(line lines.Line) {
 	case strong&d.current != 0 || strong == 0 && weak&d.current != 0:
 		d.claimUpToExit(line)
 		d.resume()
-		d.parser.Line(line)
+		d.give(d.parser, line)
 	case strong != 0:
 		d.commit(strong.first())
-		d.parser.Line(line)
+		d.give(d.parser, line)
 	default:
 		d.hold(line, weak)
 	}
@@ -178,7 +179,7 @@ func (d *detector) opensDocument(line lines.Line) bool {
 	opener := d.opener
 	d.commit(match.first())
 	for _, held := range opener {
-		d.parser.Line(held)
+		d.give(d.parser, held)
 	}
 	return true
 }
@@ -201,7 +202,7 @@ func (d *detector) hold(line lines.Line, weak formatSet) {
 		held.sign = nil // a reader weighs it
 	}
 	if d.parser != nil {
-		d.parser.Line(line)
+		d.give(d.parser, line)
 		if !d.parser.Idle() {
 			d.accept(d.weakRuns(d.current))
 			d.release()
@@ -226,7 +227,7 @@ func (d *detector) commit(index int) {
 	d.begin(index)
 	if d.decoder.formats[index].New != nil {
 		for at, held := range d.backlog.held {
-			if feed(d.parser, index, held) {
+			if d.feed(d.parser, index, held) {
 				d.claim(at)
 			}
 		}
@@ -257,8 +258,14 @@ func (d *detector) endParser() {
 	}
 }
 
-func (d *detector) newParser(index int, emit result.Emit) format.Parser {
-	chosen := d.decoder.formats[index]
+func (d *detector) give(parser format.Parser, line lines.Line) {
+	d.given = line.Number
+	parser.Line(line)
+}
+
+// newParser places each event that has no span at the line that its parser is reading.
+func (d *detector) newParser(index int, to result.Emit) format.Parser {
+	chosen, emit := d.decoder.formats[index], func(event result.Event) { to.At(result.At(d.given))(event) }
 	if chosen.New != nil {
 		return chosen.New(emit)
 	}

@@ -69,6 +69,9 @@ func (p *documentParser) Read(buffer []byte) (int, error) {
 	return n, nil
 }
 
+// LineBefore needs no count, since a reader asks for the next line only when it has used up this one.
+func (p *documentParser) LineBefore([]byte) int { return p.number }
+
 func (p *documentParser) Unread(rest []byte) {
 	p.text = strings.TrimSuffix(string(rest), "\n") + p.text
 }

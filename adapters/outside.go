@@ -24,9 +24,9 @@ func midRun(parser format.Parser) bool {
 }
 
 // feed gives a parser a line of the backlog, and reports whether that is part of its runs.
-func feed(parser format.Parser, index int, held heldLine) (own bool) {
+func (d *detector) feed(parser format.Parser, index int, held heldLine) (own bool) {
 	own = held.weak&only(index) != 0 || midRun(parser)
-	parser.Line(held.Line)
+	d.give(parser, held.Line)
 	return own
 }
 
@@ -90,7 +90,8 @@ func (d *detector) troubleAt(at int) result.Trouble {
 	nearby := max(0, at-traceLines)
 	start := nearby + slices.IndexFunc(held[nearby:], func(line heldLine) bool { return line.sign != nil })
 	var text []string
-	for _, line := range held[start:traceEnd(held, at)] {
+	trace := held[start:traceEnd(held, at)]
+	for _, line := range trace {
 		text = append(text, strings.TrimRight(line.Text[:min(len(line.Text), maxTraceBytes/traceLines)], " \t"))
 	}
 	found := result.Trouble{
@@ -103,6 +104,7 @@ func (d *detector) troubleAt(at int) result.Trouble {
 	} else {
 		found.Certain = found.Certain && (d.latePrints == 0 || marked.Number < d.latePrints)
 		found.Error.Trace = strings.ToValidUTF8(strings.TrimSpace(strings.Join(text, "\n")), "")
+		found.Error.Span = result.Lines(trace[0].Number, trace[len(trace)-1].Number)
 	}
 	return found
 }

@@ -75,7 +75,7 @@ func (d *detector) readAs(after, index int) []*weakRun {
 			parser.End()
 			start()
 		}
-		if run := runs[len(runs)-1]; feed(parser, index, held) {
+		if run := runs[len(runs)-1]; d.feed(parser, index, held) {
 			run.own = append(run.own, at)
 		}
 	}

@@ -39,7 +39,10 @@ func (d *Decoder) readWhole(document *wholeDocument) bool {
 	for line := range strings.Lines(string(head)) {
 		joined += strings.TrimSpace(line)
 		if match := d.root.detector.sniffDocuments(lines.Line{Text: joined, Number: 1}); match != 0 {
-			err := d.formats[match.first()].Decode(document, d.root.detector.open(match.first()))
+			emit := d.root.detector.open(match.first())
+			err := d.formats[match.first()].Decode(document, func(event result.Event) {
+				emit.At(result.At(document.LineBefore(document.rest)))(event)
+			})
 			return err == nil && d.fold.Runs() > 0 && document.atEnd()
 		}
 	}
@@ -48,7 +51,19 @@ func (d *Decoder) readWhole(document *wholeDocument) bool {
 
 type wholeDocument struct {
 	*bufio.Reader
-	rest []byte
+	rest      []byte
+	lineFeeds int // that were read
+}
+
+// Read gives little at a time, since LineBefore counts in what is left of it.
+func (w *wholeDocument) Read(buffer []byte) (int, error) {
+	n, err := w.Reader.Read(buffer[:min(len(buffer), 4<<10)])
+	w.lineFeeds += bytes.Count(buffer[:n], []byte("\n"))
+	return n, err
+}
+
+func (w *wholeDocument) LineBefore(unread []byte) int {
+	return 1 + w.lineFeeds - bytes.Count(unread, []byte("\n"))
 }
 
 func (w *wholeDocument) Unread(rest []byte) { w.rest = append(w.rest, rest...) }

@@ -103,6 +103,9 @@ func (w *wrapper) conclude(whole *capture.Capture, e *Execution) (*result.Report
 		report = result.Sum(sumOf(e.Calls), e.Rest)
 		report.ExitCode = nil
 	}
+	if len(w.calls) > 0 {
+		adapters.Locate(report, *whole)
+	}
 	errs, doubts := len(report.Errors), len(report.Doubts)
 	report, err := adapters.Conclude(*whole, report, nil)
 	if err != nil || len(e.Calls) == 0 {

@@ -26,6 +26,10 @@ const (
 const MaxDepth = 200
 
 // Format is one kind of output. It has either New or Decode.
+//
+// An event with no span gets the line that is being read, so a reader sets one only for what it
+// holds back or reads from a block. A test has the lines of its outcome, With its start. A failure
+// has the block that tells of it, grown by Span.Add, With those. An Ending has its totals.
 type Format struct {
 	Name       string
 	About      string // one line: which runner prints it, and when
@@ -81,6 +85,8 @@ type ExitReporter interface {
 // Document is the cleaned text from a document's first line on.
 type Document interface {
 	io.Reader
+	// LineBefore returns the number of the line that reading has reached, given what was read ahead.
+	LineBefore(unread []byte) int
 	// Unread gives back what was read past the document's end: another may be glued to it.
 	Unread(rest []byte)
 }

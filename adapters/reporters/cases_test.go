@@ -28,6 +28,9 @@ func eachRecordedReport(t *testing.T, check func(name string, report *result.Rep
 	}
 }
 
+// butSpans is for a report that was read back, whose spans are lines of the saved file.
+var butSpans = cmp.Options{cmpopts.EquateEmpty(), cmpopts.IgnoreTypes(result.Span{})}
+
 var noDetailIsEmpty = cmp.Transformer("detail", func(detail *result.Detail) result.Detail {
 	if detail == nil {
 		return result.Detail{}
@@ -44,7 +47,7 @@ func TestEveryRecordedCaseReadsBack(t *testing.T) {
 			}
 		}
 		report.RanAll = false // only a retry asks, and only of a run that runparity started
-		if diff := cmp.Diff(report, readBack(t, shown(t, "json", report)), cmpopts.EquateEmpty(), noDetailIsEmpty); diff != "" {
+		if diff := cmp.Diff(report, readBack(t, shown(t, "json", report)), butSpans, noDetailIsEmpty); diff != "" {
 			t.Errorf("%s as json:\n%s", name, diff)
 		}
 	})

@@ -10,7 +10,6 @@ import (
 	"time"
 
 	"github.com/google/go-cmp/cmp"
-	"github.com/google/go-cmp/cmp/cmpopts"
 	"pgregory.net/rapid"
 
 	"runparity/adapters/result"
@@ -143,7 +142,7 @@ func TestOurOwnFormatsReadBackWhole(t *testing.T) {
 				report.Tests[0].Name += "\xfe"
 				report.Tests[0].Detail.Actual += "\xff"
 			}
-			if diff := cmp.Diff(report, readBack(t, shown(t, name, report)), cmpopts.EquateEmpty()); diff != "" {
+			if diff := cmp.Diff(report, readBack(t, shown(t, name, report)), butSpans); diff != "" {
 				t.Fatal(diff)
 			}
 		}))
@@ -158,7 +157,7 @@ func TestACheckOfLintAloneStaysGreen(t *testing.T) {
 	}
 	for _, name := range []string{"json", "events"} {
 		read := readBack(t, shown(t, name, report))
-		if diff := cmp.Diff(report, read, cmpopts.EquateEmpty()); diff != "" || read.Verdict() != result.VerdictPassed {
+		if diff := cmp.Diff(report, read, butSpans); diff != "" || read.Verdict() != result.VerdictPassed {
 			t.Errorf("%s reads back as %s:\n%s", name, read.Verdict(), diff)
 		}
 	}

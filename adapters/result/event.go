@@ -68,6 +68,7 @@ type Ending struct {
 	Restates  bool      // may report again the run just before it, which it replaces if their totals agree
 	Scope     string    // the package or project, if stated; runs of different scopes add up
 	Version   string    // of the runner, if stated
+	Span      Span      // of the totals
 
 	// A report that was made from other output names the source of its results.
 	Format     string

@@ -175,12 +175,14 @@ func (r *run) report(afterFailure bool) *Report {
 			continue
 		}
 		if seen > claimed || !ending.Quiet.Has(status) && !r.bare() {
-			report.Doubt(TotalsDisagree, fmt.Sprintf("the summary says %d %s, but the output names %d", claimed, status, seen))
+			text := fmt.Sprintf("the summary says %d %s, but the output names %d", claimed, status, seen)
+			report.Doubts = append(report.Doubts, Doubt{Kind: TotalsDisagree, Text: text, Span: ending.Span})
 		}
 		report.Counts.Add(status, max(0, claimed-seen))
 	}
 	if report.Counts.Other > 0 && report.Trusted() {
-		report.Doubt(UnknownOutcome, fmt.Sprintf("the outcome of %d of the tests is unknown", report.Counts.Other))
+		text := fmt.Sprintf("the outcome of %d of the tests is unknown", report.Counts.Other)
+		report.Doubts = append(report.Doubts, Doubt{Kind: UnknownOutcome, Text: text, Span: ending.Span})
 	}
 	if afterFailure || len(r.troubles) > 0 {
 		report.noteExit(r.exitCode)

@@ -45,7 +45,7 @@ func (r *Report) noteReplaced(runs []*run, rerunOf map[*run]*run, choice Runs) {
 				"run %d (%s) did not pass, and run %d (%s) looks like its rerun: "+
 					"count only the later with --runs last, or both with --runs all",
 				numbers[earlier], old.Counts, numbers[later], later.report(false).Counts)
-			r.Doubts = append(r.Doubts, Doubt{Kind: ReplacedRun, Text: text, Span: At(earlier.lastLine)}.From(earlier.source.Stream))
+			r.Doubts = append(r.Doubts, Doubt{Kind: ReplacedRun, Text: text, Span: earlier.ending.Span}.From(earlier.source.Stream))
 		}
 		r.Supersede(old)
 	}

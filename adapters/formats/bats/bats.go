@@ -73,6 +73,7 @@ func (p *parser) Line(line lines.Line) {
 	text := strings.TrimRight(line.Text, " ")
 	if note, ok := strings.CutPrefix(line.Text, noteIndent); ok && p.failure != nil && !p.announcesNext(text) {
 		p.notes.AddString(note)
+		p.failure.Span.Add(line)
 		return
 	}
 	p.closeNotes()
@@ -81,11 +82,11 @@ func (p *parser) Line(line lines.Line) {
 	} else if p.file == "" {
 		return
 	} else if name, ok := strings.CutPrefix(text, passMark); ok {
-		p.add(name, result.Passed)
+		p.add(name, result.Passed, line.Number)
 	} else if name, ok := strings.CutPrefix(text, failMark); ok {
-		p.failure = p.add(timeout.ReplaceAllString(name, ""), result.Failed)
+		p.failure = p.add(timeout.ReplaceAllString(name, ""), result.Failed, line.Number)
 	} else if match := skipped.FindStringSubmatch(text); match != nil {
-		p.add(match[1]+match[3], result.Skipped).Edit().Message = match[2]
+		p.add(match[1]+match[3], result.Skipped, line.Number).Edit().Message = match[2]
 	} else if match := summary.FindStringSubmatch(text); match != nil {
 		p.summarise(match, line.Number)
 	}
@@ -99,8 +100,8 @@ func (p *parser) announcesNext(text string) bool {
 	return match != nil && number(match[1]) == len(p.tests)+1
 }
 
-func (p *parser) add(name string, status result.Status) *result.Test {
-	test := &result.Test{Name: name, Status: status, File: p.file}
+func (p *parser) add(name string, status result.Status, line int) *result.Test {
+	test := &result.Test{Name: name, Status: status, File: p.file, Span: result.At(line)}
 	p.tests = append(p.tests, test)
 	return test
 }

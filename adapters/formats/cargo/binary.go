@@ -26,6 +26,8 @@ type binary struct {
 	longest   int // that its list of failures can be
 	preview   result.Emit
 	state     state
+	at        result.Span // the line that is being read
+	section   result.Span // the open one
 
 	tests    []*result.Test
 	byID     map[string]*result.Test
@@ -35,30 +37,43 @@ type binary struct {
 
 	current *result.Test
 	guess   result.Status // what the current test's last line ends in
-	outputs map[string]*lines.Text
+	guessAt result.Span
+	outputs map[string]*output
 	speaker string // the id of the test that loose lines belong to
 
 	listing bool     // the lines since "failures:" could be its list
 	listed  []string // that list
+	listAt  []result.Span
 	claim   *result.Counts
+	claimAt result.Span
 	closed  bool
+}
+
+// output is what one test printed.
+type output struct {
+	lines.Text
+	span result.Span
 }
 
 func newBinary(heading Heading, announced int, preview result.Emit) *binary {
 	return &binary{
 		heading: heading, announced: announced, longest: announced, preview: preview,
-		byID: map[string]*result.Test{}, outputs: map[string]*lines.Text{},
+		byID: map[string]*result.Test{}, outputs: map[string]*output{},
 	}
 }
 
 // line reports whether the line named a test.
 func (b *binary) line(line lines.Line) bool {
 	text := line.Text
+	b.at = result.At(line.Number)
 	b.followList(text)
 	if id, found := readSectionTitle(text); found && b.opensSection(id) {
 		return false
 	}
 	if b.state == inSections {
+		if !b.listing {
+			b.section.Add(line)
+		}
 		b.hear(line)
 		return false
 	}
@@ -74,12 +89,12 @@ func (b *binary) followList(text string) {
 	id, indented := strings.CutPrefix(text, "    ")
 	switch {
 	case text == "failures:":
-		b.listing, b.listed = true, b.listed[:0]
+		b.listing, b.listed, b.listAt = true, b.listed[:0], b.listAt[:0]
 	case b.listing && indented && (b.announced == unannounced || len(b.listed) < b.longest):
 		if test := b.byID[id]; test != nil {
 			id = test.RunnerID() // the same text, without its line
 		}
-		b.listed = append(b.listed, id)
+		b.listed, b.listAt = append(b.listed, id), append(b.listAt, b.at)
 	case text == "":
 		b.listing = false
 	}
@@ -99,7 +114,7 @@ func (b *binary) opensSection(id string) bool {
 		test, b.twins[id] = waiting[0], waiting[1:]
 		b.byID[id] = test
 	}
-	b.state, b.speaker = inSections, id
+	b.state, b.speaker, b.section = inSections, id, b.at
 	// --show-output gives passing tests a section too.
 	if test != nil && test.Status == result.Passed {
 		b.speaker = ""
@@ -119,6 +134,7 @@ func (b *binary) findTwins() {
 
 func (b *binary) add(id string) *result.Test {
 	test := b.heading.Test(id)
+	test.Span = b.at
 	b.tests, b.byID[test.RunnerID()] = append(b.tests, test), test
 	return test
 }
@@ -130,20 +146,22 @@ func (b *binary) testLine(id, rest string) {
 	if test == nil || test.Status != result.Other {
 		test = b.add(id)
 	}
+	test.Span = b.at
 	if interrupts {
 		b.suspects = append(b.suspects, test)
 	}
 	b.current, b.verbose, b.speaker = test, true, test.RunnerID()
 	if read := readOutcome(rest); read.status != result.Other {
-		b.conclude(read)
+		b.conclude(read, b.at)
 	} else if rest != "" {
 		b.looseLine(lines.Line{Text: rest})
 	}
 }
 
-func (b *binary) conclude(read outcome) {
+func (b *binary) conclude(read outcome, at result.Span) {
 	test, first := b.current, b.current.Status == result.Other
 	test.Status, b.guess, b.speaker = read.status, result.Other, ""
+	test.Span = test.Span.Near(at)
 	if read.timed {
 		test.Took(read.duration)
 	}
@@ -161,7 +179,7 @@ func (b *binary) settleCurrent() {
 		return
 	}
 	if b.current.Status == result.Other && b.guess != result.Other {
-		b.conclude(outcome{status: b.guess})
+		b.conclude(outcome{status: b.guess}, b.guessAt)
 	}
 	if b.current.Status == result.Passed {
 		delete(b.outputs, b.current.RunnerID())
@@ -173,7 +191,7 @@ func (b *binary) looseLine(line lines.Line) {
 	// tests::halves --- FAILED    with -q
 	if id, found := strings.CutSuffix(text, " --- FAILED"); found && !b.verbose {
 		b.current = b.add(id)
-		b.conclude(outcome{status: result.Failed})
+		b.conclude(outcome{status: result.Failed}, b.at)
 		return
 	}
 	if id, found := strings.CutSuffix(text, " has been running for over 60 seconds"); found {
@@ -183,7 +201,7 @@ func (b *binary) looseLine(line lines.Line) {
 		return
 	}
 	if read := readOutcome(text); b.current != nil && b.speaker == b.current.RunnerID() && read.status != result.Other {
-		b.conclude(read)
+		b.conclude(read, b.at)
 		return
 	}
 	// With several threads, only a panic says whose output it is.
@@ -193,9 +211,9 @@ func (b *binary) looseLine(line lines.Line) {
 	switch {
 	case text == "":
 	case strings.HasSuffix(text, "ok"):
-		b.guess = result.Passed
+		b.guess, b.guessAt = result.Passed, b.at
 	case strings.HasSuffix(text, "FAILED"):
-		b.guess = result.Failed
+		b.guess, b.guessAt = result.Failed, b.at
 	}
 	b.hear(line)
 }
@@ -207,13 +225,18 @@ func (b *binary) hear(line lines.Line) {
 	if b.speaker == "" {
 		return
 	}
-	output := b.outputs[b.speaker]
-	if output == nil {
+	printed := b.outputs[b.speaker]
+	if printed == nil {
 		if len(b.outputs) > max(b.announced, len(b.tests))+strayThreads {
 			return
 		}
-		output = &lines.Text{}
-		b.outputs[b.speaker] = output
+		printed = &output{}
+		b.outputs[b.speaker] = printed
 	}
-	output.Add(line)
+	printed.Add(line)
+	if b.state == inSections {
+		printed.span = b.section
+	} else if line.Text != "" {
+		printed.span = b.at.Near(printed.span)
+	}
 }

@@ -21,6 +21,7 @@ func isBuildFailure(text string) bool {
 type diagnostics struct {
 	first, file string
 	text        lines.Text
+	span        result.Span
 	inError     bool
 }
 
@@ -37,10 +38,14 @@ func (d *diagnostics) line(line lines.Line) {
 	}
 	d.text.Add(line)
 	d.inError = line.Text != ""
+	if d.inError {
+		d.span = d.span.Near(result.At(line.Number))
+	}
 }
 
-func (d *diagnostics) failure(verdict string) result.RunError {
-	failure := result.RunError{Message: strings.TrimPrefix(verdict, "error: "), File: d.file, Trace: strings.TrimSpace(d.text.String())}
+func (d *diagnostics) failure(verdict lines.Line) result.RunError {
+	failure := result.RunError{Message: strings.TrimPrefix(verdict.Text, "error: "), File: d.file, Trace: strings.TrimSpace(d.text.String())}
+	failure.Span = d.span.Near(result.At(verdict.Number))
 	if d.first != "" {
 		failure.Message += ": " + strings.TrimPrefix(d.first, "error: ")
 	}

@@ -69,12 +69,13 @@ type parser struct {
 	inner      *binary
 	successors []*binary
 
-	moved     bool   // cargo spoke since the binary began, so the next report is not inside it
-	complaint string // that the binary failed, until a failed test explains it
-	explained bool
-	unheard   int // headings less reports
-	heard     bool
-	silentAt  int // the line of a heading that nothing has followed
+	moved       bool   // cargo spoke since the binary began, so the next report is not inside it
+	complaint   string // that the binary failed, until a failed test explains it
+	complaintAt result.Span
+	explained   bool
+	unheard     int // headings less reports
+	heard       bool
+	silentAt    int // the line of a heading that nothing has followed
 }
 
 func (p *parser) Idle() bool { return p.binary == nil || p.binary.announced == unannounced }
@@ -126,12 +127,13 @@ func (p *parser) cargoLine(line lines.Line) bool {
 		if p.binary == nil {
 			p.complain("")
 		}
-		p.complaint, p.moved = complaint, true
+		p.complaint, p.complaintAt, p.moved = complaint, result.At(line.Number), true
 		return true
 	}
 	//   process didn't exit successfully: `/home/dev/project/target/debug/deps/fuse-3a64b20a6d0cb510` (signal: 6, SIGABRT: process abort signal)
 	if p.complaint != "" && strings.HasPrefix(strings.TrimLeft(line.Text, " "), "process didn't exit successfully: ") {
 		cause := "the test binary ended " + line.Text[strings.LastIndex(line.Text, "` ")+len("` "):]
+		p.complaintAt = p.complaintAt.Near(result.At(line.Number))
 		p.abandon(cause)
 		p.complain(cause)
 		return true
@@ -142,6 +144,7 @@ func (p *parser) cargoLine(line lines.Line) bool {
 // gluedTest notes the test that was running when its binary ended.
 func (p *parser) gluedTest(line lines.Line) {
 	if id, _, found := readTestLine(line.Text); found && p.binary != nil {
+		p.binary.at = result.At(line.Number)
 		p.binary.testLine(id, "")
 	}
 }
@@ -156,7 +159,7 @@ func (p *parser) between(line lines.Line) {
 		p.begin(unannounced)
 		p.report(line)
 	case isBuildFailure(line.Text):
-		p.fail(p.build.failure(line.Text))
+		p.fail(p.build.failure(line))
 	default:
 		p.build.line(line)
 	}
@@ -174,7 +177,7 @@ func (p *parser) begin(announced int) {
 }
 
 func (p *parser) report(line lines.Line) {
-	if claim, sums := readSummary(line.Text); sums && p.summary(claim) {
+	if claim, sums := readSummary(line.Text); sums && p.summary(claim, line.Number) {
 		return
 	}
 	count, announces := readAnnouncement(line.Text)
@@ -210,8 +213,8 @@ func (p *parser) nest(announced int) {
 }
 
 // summary reports whether the claim closes a report. One that closes none is a test's output.
-func (p *parser) summary(claim result.Counts) bool {
-	if p.inner != nil && p.inner.closedBy(claim) {
+func (p *parser) summary(claim result.Counts, line int) bool {
+	if p.inner != nil && p.inner.closedBy(claim, line) {
 		p.successors, p.inner = append(p.successors, p.inner), nil
 		return true
 	}
@@ -219,7 +222,7 @@ func (p *parser) summary(claim result.Counts) bool {
 		p.binary.adopt(p.inner)
 		p.inner = nil
 	}
-	if p.inner != nil || !p.binary.closedBy(claim) {
+	if p.inner != nil || !p.binary.closedBy(claim, line) {
 		return false
 	}
 	p.successors = nil
@@ -252,7 +255,7 @@ func (p *parser) complain(cause string) {
 		return
 	}
 	if !p.explained {
-		p.fail(result.RunError{Message: strings.TrimSuffix(p.complaint+": "+cause, ": ")})
+		p.fail(result.RunError{Message: strings.TrimSuffix(p.complaint+": "+cause, ": "), Span: p.complaintAt})
 	}
 	p.complaint, p.explained = "", false
 }

@@ -15,15 +15,15 @@ import (
 func (b *binary) adopt(inner *binary) {
 	for _, test := range inner.tests {
 		adopted := b.add(test.RunnerID())
-		adopted.Status, adopted.Detail = test.Status, test.Detail
+		adopted.Status, adopted.Detail, adopted.Span = test.Status, test.Detail, test.Span
 	}
 	maps.Copy(b.outputs, inner.outputs)
-	b.listed, b.verbose = inner.listed, b.verbose || inner.verbose
+	b.listed, b.listAt, b.verbose = inner.listed, inner.listAt, b.verbose || inner.verbose
 }
 
 // closedBy reports whether a summary is this binary's own, and not one that a test printed.
-func (b *binary) closedBy(claim result.Counts) bool {
-	b.claim = &claim
+func (b *binary) closedBy(claim result.Counts, line int) bool {
+	b.claim, b.claimAt = &claim, result.At(line)
 	switch {
 	case b.announced == unannounced:
 		b.closed = true
@@ -55,9 +55,9 @@ func (b *binary) reconcile() {
 		return
 	}
 	untold := make(map[string]int, len(b.listed))
-	for _, id := range b.listed {
+	for i, id := range b.listed {
 		if untold[id]++; b.byID[id] == nil {
-			b.add(id)
+			b.add(id).Span = b.listAt[i]
 		}
 	}
 	for _, test := range b.tests {
@@ -89,16 +89,17 @@ func (b *binary) finish(emit result.Emit, cause string) (failed bool) {
 	ending := result.Ending{Complete: b.closed, Scope: b.heading.binary, Part: b.heading.binary == ""}
 	if b.closed {
 		b.reconcile()
+		ending.Span = b.claimAt
 		ending.Claim, ending.Stated = *b.claim, result.SetOf(result.Passed, result.Failed, result.Skipped)
 		if !b.verbose {
 			ending.Quiet = ending.Stated
 		}
 	} else if b.claim != nil && b.claim.Total() != b.announced {
-		emit.Doubt(0, fmt.Sprintf("a test binary announces %d tests, but its summary counts %d", b.announced, b.claim.Total()))
+		emit.At(b.claimAt).Doubt(0, fmt.Sprintf("a test binary announces %d tests, but its summary counts %d", b.announced, b.claim.Total()))
 	}
 	b.closeSection()
 	// The report copies each id, so what else holds them goes first.
-	b.byID, b.listed = nil, nil
+	b.byID, b.listed, b.listAt = nil, nil, nil
 	for _, test := range b.tests {
 		if test.Status == result.Other || test.Status == result.Failed {
 			b.describe(test, cause)
@@ -126,6 +127,9 @@ func (b *binary) takeOutput(test *result.Test) {
 			text = lines.Clip(earlier + "\n" + text)
 		}
 		test.Edit().Shape = ShapeOf(text)
+		if test.Status != result.Skipped {
+			test.Span = output.span.With(test.Span)
+		}
 		delete(b.outputs, test.RunnerID())
 	}
 }

@@ -67,12 +67,14 @@ func (s *summary) counts() result.Counts {
 }
 
 type reader struct {
-	emit    result.Emit
-	tool    tool
-	summary *summary
-	extra   RunExtra
-	entry   Test // the last one read
-	todos   int  // pending tests that the summary counts as other
+	emit      result.Emit
+	tool      tool
+	summary   *summary
+	summaryAt result.Span
+	extra     RunExtra
+	extraAt   result.Span
+	entry     Test // the last one read
+	todos     int  // pending tests that the summary counts as other
 }
 
 func decode(document format.Document, emit result.Emit) error {
@@ -84,19 +86,22 @@ func decode(document format.Document, emit result.Emit) error {
 		return walker.Object(func(key string) error { return r.result(walker, key) })
 	})
 	if err == nil {
+		r.emit = emit.At(r.summaryAt)
 		r.end()
 	}
 	return err
 }
 
-func (r *reader) result(walker jsonwalk.Walker, key string) error {
+func (r *reader) result(walker jsonwalk.Walker, key string) (err error) {
 	switch key {
 	case "tool":
 		return walker.Read(&r.tool)
 	case "summary":
-		return walker.Read(&r.summary)
+		r.summaryAt, err = walker.ReadSpan(&r.summary)
+		return err
 	case "extra":
-		return walker.Read(&r.extra)
+		r.extraAt, err = walker.ReadSpan(&r.extra)
+		return err
 	case "tests":
 		return walker.Array(func() error { return r.test(walker) })
 	default:
@@ -105,10 +110,12 @@ func (r *reader) result(walker jsonwalk.Walker, key string) error {
 }
 
 func (r *reader) test(walker jsonwalk.Walker) error {
-	if err := walker.Read(&r.entry); err != nil {
+	span, err := walker.ReadSpan(&r.entry)
+	if err != nil {
 		return err
 	}
 	test := r.entry.Result()
+	test.Span = span
 	// jest-ctrf-json-reporter 0.0.9: "status": "other", "rawStatus": "todo"
 	if test.Status == result.Other && r.entry.RawStatus == "todo" && r.entry.Extra.Ours.ID == "" {
 		test.Status = result.Pending
@@ -132,5 +139,5 @@ func (r *reader) end() {
 		r.emit.End(result.Ending{Complete: true, Claim: claim, Stated: result.AllStatuses, Version: r.tool.Version})
 		return
 	}
-	r.emit.End(r.extra.Restore(r.emit, claim))
+	r.emit.End(r.extra.Restore(r.emit.At(r.extraAt), claim))
 }

@@ -31,6 +31,12 @@ type jsonParser struct {
 	open  map[string]*testPackage
 	last  *testPackage
 	event event
+	line  int
+
+	// The events of one test that stand together, up to the latest.
+	stretch     result.Span
+	stretchPkg  *testPackage
+	stretchTest string
 }
 
 func (p *jsonParser) Idle() bool { return len(p.open) == 0 }
@@ -39,6 +45,7 @@ func (p *jsonParser) End() { p.endRun() }
 
 func (p *jsonParser) Line(line lines.Line) {
 	text := line.Text
+	p.line = line.Number
 	if strings.HasPrefix(text, "{") && p.event.decode(text) {
 		p.apply(&p.event)
 		return
@@ -50,7 +57,7 @@ func (p *jsonParser) Line(line lines.Line) {
 	if at := strings.LastIndex(text, eventOpenings[0]); at > 0 && p.event.decode(text[at:]) {
 		p.apply(&p.event)
 	} else {
-		p.run.builds.line(text)
+		p.run.builds.line(text, p.line)
 	}
 }
 
@@ -64,7 +71,7 @@ func (p *jsonParser) apply(e *event) {
 	switch {
 	case !e.known():
 	case e.Action == "build-output":
-		p.run.builds.add(e.ImportPath, e.output())
+		p.run.builds.add(e.ImportPath, e.output(), p.line)
 	case e.Action == "build-fail":
 		p.run.open = true
 		p.run.builds.fail(e.ImportPath)
@@ -94,20 +101,24 @@ func (p *jsonParser) packageOf(e *event) *testPackage {
 }
 
 func (p *jsonParser) testEvent(pkg *testPackage, e *event) {
+	if pkg != p.stretchPkg || e.Test != p.stretchTest {
+		p.stretch, p.stretchPkg, p.stretchTest = result.Span{}, pkg, e.Test
+	}
+	p.stretch = result.At(p.line).With(p.stretch)
 	switch e.Action {
 	case "run":
 		if earlier := pkg.running[e.Test]; earlier != nil && !earlier.waitsAlone() {
 			p.run.emit.Test(pkg.abandon(earlier))
 		}
-		p.run.emit.Start(pkg.start(e.Test).test)
+		p.run.emit.Start(pkg.start(e.Test, p.line).test)
 	case "output":
 		if e.isFraming() {
 			return
 		}
 		if running := pkg.find(e.Test); running != nil {
-			running.write(e.output())
+			running.write(e.output(), p.stretch)
 		} else {
-			pkg.write(e.output())
+			pkg.write(e.output(), p.line)
 		}
 	case "pause", "cont":
 		if running := pkg.running[e.Test]; running != nil {
@@ -115,6 +126,7 @@ func (p *jsonParser) testEvent(pkg *testPackage, e *event) {
 		}
 	case "pass", "fail", "skip":
 		running := pkg.stop(e.Test, statusOf(e.Action))
+		running.test.Span = p.stretch
 		if e.Elapsed != nil {
 			running.test.Took(seconds(*e.Elapsed))
 		}
@@ -131,14 +143,14 @@ func (p *jsonParser) packageEvent(pkg *testPackage, e *event) {
 		} else if text == "PASS" || text == "FAIL" {
 			pkg.closed = true
 		} else {
-			pkg.write(e.output())
+			pkg.write(e.output(), p.line)
 			pkg.failedLate = pkg.failedLate || pkg.closed && trouble.IsCertain(text)
 		}
 	case "pass", "fail", "skip":
 		for _, test := range pkg.leftOver() {
 			p.run.emit.Test(test)
 		}
-		p.run.endPackage(pkg, e.Action == "fail", e.FailedBuild)
+		p.run.endPackage(pkg, e.Action == "fail", e.FailedBuild, p.line)
 		delete(p.open, pkg.name)
 		p.last = nil
 	}

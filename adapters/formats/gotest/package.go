@@ -18,6 +18,8 @@ type testPackage struct {
 	started int
 	newest  string // the test that started last
 	output  lines.Text
+	span    result.Span // of that output, from its crash on if it has one
+	crashed bool
 	failed  bool    // one of its tests did
 	closed  bool    // the binary reached its last line, PASS or FAIL
 	trailer trailer // go test's line about the package; a binary run by hand has none
@@ -29,6 +31,7 @@ type runningTest struct {
 	test   *result.Test
 	said   string      // its output while that is one piece, as for most tests of a large table
 	output *lines.Text // all of it, from the second piece on
+	span   result.Span // of its latest output
 	order  int
 	paused bool
 
@@ -42,14 +45,29 @@ func (p *testPackage) setName(name string) {
 	}
 }
 
-func (p *testPackage) write(text string) { p.output.Write(text) }
+func (p *testPackage) write(text string, line int) {
+	p.output.Write(text)
+	switch at := result.At(line); {
+	case text == "\n":
+	case p.crashed:
+		p.span = p.span.Near(at)
+	case isCrash(text):
+		p.span, p.crashed = at, true
+	default:
+		p.span = at.Near(p.span)
+	}
+}
 
 // waitsAlone reports whether a second start of the test's name is another test, and no sign that this one died.
 func (r *runningTest) waitsAlone() bool {
 	return r.paused && r.namesake == nil && isTopLevel(r.test.Name)
 }
 
-func (r *runningTest) write(text string) {
+// write adds output. at is its line, with the lines that say whose it is.
+func (r *runningTest) write(text string, at result.Span) {
+	if text != "\n" {
+		r.span = at.Near(r.span)
+	}
 	if r.output == nil && r.said == "" && len(text) < lines.MaxText {
 		r.said = strings.Clone(text)
 		return
@@ -62,12 +80,12 @@ func (r *runningTest) write(text string) {
 	r.output.Write(text)
 }
 
-func (p *testPackage) start(name string) *runningTest {
+func (p *testPackage) start(name string, line int) *runningTest {
 	if p.running == nil {
 		p.running = map[string]*runningTest{}
 	}
 	p.started++
-	started := &runningTest{test: &result.Test{Name: name, Suite: p.suite}, order: p.started, namesake: p.running[name]}
+	started := &runningTest{test: &result.Test{Name: name, Suite: p.suite, Span: result.At(line)}, order: p.started, namesake: p.running[name]}
 	p.running[name], p.newest = started, name
 	return started
 }
@@ -91,7 +109,7 @@ func (p *testPackage) stop(name string, status result.Status) *runningTest {
 		p.running[other.test.Name] = other
 		// Nothing says which of the two wrote, and only a failure needs the text.
 		if status == result.Passed {
-			other.said, other.output = stopped.said, stopped.output
+			other.said, other.output, other.span = stopped.said, stopped.output, stopped.span
 		}
 	}
 	stopped.test.Status = status

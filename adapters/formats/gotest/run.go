@@ -17,20 +17,22 @@ type run struct {
 	open     bool
 	failed   bool
 	quiet    bool            // a package ran without -v
-	cached   bool            // a package's results came from go's cache
+	cached   result.Span     // the line of a package whose results came from go's cache
 	packages map[string]bool // those that have ended
 	erred    map[string]bool // those whose last run, in any run, failed outside a test
 }
 
 // endPackage reports a failure that the package's tests do not explain.
-func (r *run) endPackage(pkg *testPackage, failed bool, failedBuild string) {
+func (r *run) endPackage(pkg *testPackage, failed bool, failedBuild string, line int) {
 	if r.packages == nil {
 		r.packages = map[string]bool{}
 	}
 	// Without go test's own line, which follows the exit code, a binary's PASS is not the last word.
 	failed = failed || pkg.failedLate && pkg.trailer.pkg == ""
 	r.open, r.failed, r.packages[pkg.name] = true, r.failed || failed || pkg.failed, true
-	r.cached = r.cached || pkg.trailer.cached
+	if pkg.trailer.cached {
+		r.cached = result.At(line)
+	}
 	delete(r.erred, pkg.name)
 	if !failed {
 		return
@@ -38,9 +40,11 @@ func (r *run) endPackage(pkg *testPackage, failed bool, failedBuild string) {
 	trace := strings.TrimSpace(pkg.output.String())
 	message, crash := cutCrash(trace)
 	trace = cmp.Or(crash, trace)
+	span := pkg.span.Near(result.At(line))
 	switch {
 	case pkg.trailer.unbuilt != "" || failedBuild != "":
-		trace = r.builds.take(cmp.Or(failedBuild, pkg.name))
+		trace, span = r.builds.take(cmp.Or(failedBuild, pkg.name))
+		span = span.With(result.At(line))
 		message = withCause(cmp.Or(pkg.trailer.unbuilt, "build failed"), trace)
 	case message == "" && pkg.failed:
 		return
@@ -51,11 +55,11 @@ func (r *run) endPackage(pkg *testPackage, failed bool, failedBuild string) {
 		r.erred = map[string]bool{}
 	}
 	r.erred[pkg.name] = true
-	r.emit.Error(result.RunError{Message: message, File: pkg.name, Trace: trace})
+	r.emit.Error(result.RunError{Message: message, File: pkg.name, Trace: trace, Span: span})
 }
 
-func withCause(message, compilerOutput string) string {
-	for line := range strings.Lines(compilerOutput) {
+func withCause(message, trace string) string {
+	for line := range strings.Lines(trace) {
 		if !strings.HasPrefix(line, "#") {
 			return message + ": " + strings.TrimSpace(line)
 		}
@@ -68,10 +72,13 @@ func (r *run) end(complete bool) {
 		return
 	}
 	for _, path := range slices.Sorted(maps.Keys(r.builds.unreported)) {
-		trace := r.builds.take(path)
-		r.emit.Error(result.RunError{Message: withCause("build failed", trace), File: path, Trace: trace})
+		trace, span := r.builds.take(path)
+		r.emit.Error(result.RunError{Message: withCause("build failed", trace), File: path, Trace: trace, Span: span})
 	}
-	ending := result.Ending{Complete: complete, Cached: r.cached}
+	ending := result.Ending{Complete: complete, Cached: r.cached != result.Span{}}
+	if complete {
+		ending.Span = r.cached
+	}
 	if r.quiet {
 		ending.Quiet = result.SetOf(result.Passed, result.Skipped)
 	}
@@ -96,10 +103,15 @@ const maxBuilds = 64
 //	# example.com/shop/label [example.com/shop/label.test]
 //	label/label_test.go:5:32: undefined: printLabel
 type builds struct {
-	said       map[string]*lines.Text
+	said       map[string]*compilerOutput
 	latest     string
 	inBlock    bool
 	unreported map[string]bool
+}
+
+type compilerOutput struct {
+	lines.Text
+	span result.Span
 }
 
 func buildKey(importPath string) string {
@@ -107,24 +119,28 @@ func buildKey(importPath string) string {
 	return strings.TrimSuffix(strings.TrimSuffix(path, "]"), "_test")
 }
 
-func (b *builds) add(importPath, text string) {
+func (b *builds) add(importPath, text string, line int) {
 	b.latest = buildKey(importPath)
 	if b.said[b.latest] == nil {
 		if b.said == nil || len(b.said) == maxBuilds {
-			b.said = map[string]*lines.Text{}
+			b.said = map[string]*compilerOutput{}
 		}
-		b.said[b.latest] = &lines.Text{}
+		b.said[b.latest] = &compilerOutput{}
 	}
-	b.said[b.latest].Write(text)
+	said := b.said[b.latest]
+	said.Write(text)
+	if text != "\n" {
+		said.span = said.span.Near(result.At(line))
+	}
 }
 
 // line follows compiler output that comes as plain text.
-func (b *builds) line(text string) {
+func (b *builds) line(text string, number int) {
 	if path, ok := strings.CutPrefix(text, "# "); ok {
-		b.add(path, text+"\n")
+		b.add(path, text+"\n", number)
 		b.inBlock = true
 	} else if b.inBlock {
-		b.add(b.latest, text+"\n")
+		b.add(b.latest, text+"\n", number)
 	}
 }
 
@@ -138,11 +154,11 @@ func (b *builds) fail(importPath string) {
 }
 
 // take falls back on the latest output: a package also fails when one that it imports does.
-func (b *builds) take(importPath string) string {
+func (b *builds) take(importPath string) (string, result.Span) {
 	key := buildKey(importPath)
 	delete(b.unreported, key)
 	if text := cmp.Or(b.said[key], b.said[b.latest]); text != nil {
-		return strings.TrimSpace(text.String())
+		return strings.TrimSpace(text.String()), text.span
 	}
-	return ""
+	return "", result.Span{}
 }

@@ -16,6 +16,9 @@ const indent = "    "
 func (r *runningTest) describe() *result.Test {
 	test, output, held := r.test, r.said, r.output
 	r.said, r.output = "", nil
+	if test.Status != result.Passed {
+		test.Span = r.span.With(test.Span)
+	}
 	if output == "" && held == nil || test.Status == result.Passed {
 		return test
 	}

@@ -15,11 +15,12 @@ const (
 
 // textParser reads one package at a time, and holds its tests until the line that names it.
 type textParser struct {
-	run run
+	run  run
+	line int // that is being read, which may be a suspect one
 	textPackage
 
 	// suspect starts at a line that a running test either printed or did not live to see.
-	suspect      []string
+	suspect      []lines.Line
 	suspectBytes int
 	rereading    bool
 }
@@ -34,6 +35,10 @@ type textPackage struct {
 	verbose  bool
 	benches  bool   // the benchmarks have begun
 	lastWord string // PASS or FAIL
+
+	// In what NewDisplay writes, no line starts a test, and what it logged stands above its outcome.
+	logsLead bool
+	logged   result.Span // since the last outcome
 }
 
 func (p *textParser) Idle() bool {
@@ -56,6 +61,7 @@ func (p *textParser) End() {
 
 func (p *textParser) Line(line lines.Line) {
 	text := line.Text
+	p.line = line.Number
 	if printed, own, framed := strings.Cut(text, frameMark); framed {
 		if printed != "" {
 			p.take(printed)
@@ -118,6 +124,9 @@ func (p *textParser) update(news update, text string) bool {
 		p.output(news.before)
 	}
 	p.closeTold(0)
+	if running != nil && news.verb != runs {
+		running.test.Span = result.At(p.line).With(running.test.Span)
+	}
 	switch p.current = running; news.verb {
 	case runs:
 		again := running != nil && !running.waitsAlone()
@@ -135,6 +144,7 @@ func (p *textParser) update(news update, text string) bool {
 func (p *textParser) begin() {
 	if !p.begun() {
 		p.pkg.output.Reset()
+		p.pkg.span, p.pkg.crashed = result.Span{}, false
 		p.run.builds.endBlock()
 	}
 }
@@ -142,7 +152,7 @@ func (p *textParser) begin() {
 func (p *textParser) start(name string) {
 	p.closeTold(0)
 	p.begin()
-	p.current, p.verbose = p.pkg.start(name), true
+	p.current, p.verbose = p.pkg.start(name, p.line), true
 	if isTopLevel(name) {
 		p.active++
 	}
@@ -179,8 +189,14 @@ func (p *textParser) outcome(told outcome) bool {
 		p.output(told.before)
 	}
 	p.closeTold(depth)
+	first := !p.begun()
 	p.begin()
 	stopped := p.pkg.stop(told.name, told.status)
+	stopped.test.Span = result.At(p.line).With(stopped.test.Span)
+	p.logsLead = p.logsLead || first && int(p.logged.Last) == p.line-1 && p.logged.Last > 0
+	if p.logsLead {
+		stopped.test.Span, p.logged = stopped.test.Span.With(p.logged), result.Span{}
+	}
 	if told.timed {
 		stopped.test.Took(told.took)
 	}
@@ -205,17 +221,35 @@ func (p *textParser) closeTold(depth int) {
 // outcome, one level deeper. A panic and an example's text follow it unindented.
 func (p *textParser) output(text string) {
 	depth := min(len(p.told), (len(text)-len(strings.TrimLeft(text, " ")))/len(indent))
+	if !p.verbose && (p.logsLead || !p.begun()) {
+		p.noteLogged(text)
+	}
 	switch {
 	case p.trailing || p.beginsToTrail(text):
 		p.trailing = true
-		p.told[0].write(text + "\n")
+		p.write(p.told[0], text)
 	case depth > 0 && (p.current == nil || !p.verbose):
-		p.told[depth-1].write(text[(depth-1)*len(indent):] + "\n")
+		p.write(p.told[depth-1], text[(depth-1)*len(indent):])
 	case p.current != nil:
-		p.current.write(text + "\n")
+		p.write(p.current, text)
 	default:
-		p.run.builds.line(text)
-		p.pkg.write(text + "\n")
+		p.run.builds.line(text, p.line)
+		p.pkg.write(text+"\n", p.line)
+	}
+}
+
+func (p *textParser) write(to *runningTest, text string) {
+	if p.logsLead && !p.trailing {
+		to.write(text+"\n", result.Span{})
+	} else {
+		to.write(text+"\n", result.At(p.line).With(to.test.Span))
+	}
+}
+
+func (p *textParser) noteLogged(text string) {
+	goesOn := int(p.logged.Last) == p.line-1 && p.logged.Last > 0
+	if at, _, _ := logStart(text); goesOn || at == len(indent) {
+		p.logged = result.At(p.line).With(p.logged)
 	}
 }
 
@@ -241,14 +275,12 @@ func (p *textParser) suspects(text string) bool {
 // doubt holds a line. If a running test goes on to finish, the held lines were its output.
 func (p *textParser) doubt(text string) {
 	if told, ok := readOutcome(text); ok && p.pkg.running[told.name] != nil && !strings.HasPrefix(told.before, indent) {
-		for _, printed := range p.suspect {
-			p.output(printed)
-		}
+		p.replay(p.suspect, p.output)
 		p.suspect, p.suspectBytes = nil, 0
 		p.read(text)
 		return
 	}
-	p.suspect, p.suspectBytes = append(p.suspect, text), p.suspectBytes+len(text)
+	p.suspect, p.suspectBytes = append(p.suspect, lines.Line{Text: text, Number: p.line}), p.suspectBytes+len(text)
 	news, ok := readUpdate(text)
 	if ok && news.verb == runs && p.pkg.running[news.name] != nil || len(p.suspect) > maxSuspectLines || p.suspectBytes > maxSuspectBytes {
 		p.reread()
@@ -259,10 +291,17 @@ func (p *textParser) doubt(text string) {
 func (p *textParser) reread() {
 	suspect := p.suspect
 	p.suspect, p.suspectBytes, p.rereading = nil, 0, true
-	for _, text := range suspect {
-		p.read(text)
-	}
+	p.replay(suspect, p.read)
 	p.rereading = false
+}
+
+func (p *textParser) replay(held []lines.Line, read func(text string)) {
+	latest := p.line
+	for _, line := range held {
+		p.line = line.Number
+		read(line.Text)
+	}
+	p.line = latest
 }
 
 func (p *textParser) endPackage(ending trailer) {
@@ -273,7 +312,7 @@ func (p *textParser) endPackage(ending trailer) {
 	p.pkg.trailer = ending
 	p.run.quiet = p.run.quiet || !p.verbose && !ending.empty
 	p.handOver()
-	p.run.endPackage(&p.pkg, ending.failed, "")
+	p.run.endPackage(&p.pkg, ending.failed, "", p.line)
 	p.run.builds.endBlock()
 	p.textPackage = textPackage{}
 }
@@ -286,10 +325,10 @@ func (p *textParser) endUnnamed() {
 		byHand := p.pkg.closed && !p.run.open
 		p.run.quiet = p.run.quiet || !p.verbose
 		p.handOver()
-		p.run.endPackage(&p.pkg, p.lastWord == "FAIL", "")
+		p.run.endPackage(&p.pkg, p.lastWord == "FAIL", "", p.line)
 		p.run.end(byHand)
 	case p.lastWord == "FAIL" && p.run.open:
-		p.run.endPackage(&p.pkg, !p.run.failed, "")
+		p.run.endPackage(&p.pkg, !p.run.failed, "", p.line)
 		p.run.end(true)
 	}
 	p.textPackage = textPackage{}

@@ -65,7 +65,7 @@ func (a *assertion) describe(test *result.Test, isJest bool) {
 		} else {
 			shape.Message, shape.Trace = jserror.Split(message)
 		}
-		jserror.Attach(test, shape)
+		jserror.Attach(test, shape, result.Span{})
 	}
 	var thrown struct {
 		MatcherResult struct {

@@ -48,13 +48,15 @@ type consoleParser struct {
 	drawn bool // a status is being drawn on a terminal, and it may hold a summary
 	gap   int  // rows since the last text that stays: blank lines and the status
 
-	file            *file
-	headers         int
-	redFiles        int
-	quiet           result.StatusSet
-	erred, obsolete bool
-	files, tests    totals
-	filesLine       int
+	file         *file
+	headers      int
+	redFiles     int
+	quiet        result.StatusSet
+	erred        bool
+	obsolete     result.Span
+	files, tests totals
+	filesLine    int
+	summary      result.Span
 }
 
 func (p *consoleParser) Line(line lines.Line) {
@@ -82,7 +84,7 @@ func (p *consoleParser) Line(line lines.Line) {
 		p.erred, p.state = true, inFiles
 		p.emit.Error(result.RunError{Message: strings.Clone(text)})
 	case p.state != betweenRuns && isObsoleteNotice(text):
-		p.obsolete = true
+		p.obsolete = result.At(line.Number)
 	case text == "Summary of all failing tests" && p.headers > 0:
 		p.closeFile()
 		p.state = inRecap
@@ -119,6 +121,7 @@ func (p *consoleParser) status(line lines.Line) bool {
 		}
 		p.files = totals{}
 	}
+	p.summary = result.At(line.Number).With(result.At(p.filesLine))
 	if p.tests, p.state = tests, summarised; !p.drawn && p.fits() {
 		p.close()
 	}
@@ -173,13 +176,14 @@ func (p *consoleParser) close() {
 	var ending result.Ending
 	if p.state == summarised {
 		ending = p.ending()
+		ending.Span = p.summary
 	}
 	switch failed := max(p.files.Failed, p.redFiles); {
 	case !ending.Complete || p.tests.Failed > 0 || p.erred:
 	case failed > 0:
-		p.emit.Error(result.RunError{Message: fmt.Sprintf("%d of the test files failed outside any test", failed)})
-	case p.obsolete:
-		p.emit.Error(result.RunError{Message: obsoleteSnapshots})
+		p.emit.At(p.summary).Error(result.RunError{Message: fmt.Sprintf("%d of the test files failed outside any test", failed)})
+	case p.obsolete != result.Span{}:
+		p.emit.At(p.obsolete).Error(result.RunError{Message: obsoleteSnapshots})
 	}
 	p.emit.End(ending)
 	*p = consoleParser{emit: p.emit}

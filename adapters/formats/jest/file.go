@@ -42,6 +42,7 @@ type file struct {
 	failures jserror.Failures
 	heading  lines.Text
 	body     lines.Text
+	block    result.Span // the heading and the body
 }
 
 func (f *file) line(line lines.Line, afterBlank bool) {
@@ -52,15 +53,17 @@ func (f *file) line(line lines.Line, afterBlank bool) {
 		f.finishFailure()
 		// Jest's own warnings have a second space: ●  Cannot log after tests are done.
 		if f.failed && !strings.HasPrefix(heading, " ") && (heading != "Console" || f.listed) {
-			f.state = inHeading
+			f.state, f.block = inHeading, result.At(line.Number)
 			f.heading.Reset()
 			f.heading.AddString(heading)
 		}
 	case f.state >= inHeading && (strings.TrimSpace(text) == "" || strings.HasPrefix(text, bodyIndent)):
 		f.state, line.Text = inFailure, strings.TrimPrefix(text, bodyIndent)
 		f.body.Add(line)
+		f.block.Add(line)
 	case f.state == inHeading:
 		f.heading.AddString(text)
+		f.block.Add(line)
 	case text == "":
 	case f.state == inTree && !afterBlank && strings.HasPrefix(text, "  "):
 		f.branch(line)
@@ -107,7 +110,7 @@ func (f *file) finishFailure() {
 	f.body.Reset()
 	if f.heading.String() == suiteFailure {
 		f.erred = true
-		f.emit.Error(jserror.RunError("", f.path, shape))
+		f.emit.At(f.block).Error(jserror.RunError("", f.path, shape))
 		return
 	}
 	titles := strings.Split(f.heading.String(), nameSeparator)
@@ -122,7 +125,7 @@ func (f *file) finishFailure() {
 		return
 	}
 	if test == nil {
-		test = &result.Test{Name: name, Suite: suite, File: f.path, Status: result.Failed}
+		test = &result.Test{Name: name, Suite: suite, File: f.path, Status: result.Failed, Span: f.block}
 		f.failures.Hold(f.emit, heading, test)
 		f.failures.Take(heading)
 	}
@@ -131,7 +134,7 @@ func (f *file) finishFailure() {
 	}
 	test.ID = test.Joined(" ")
 	f.merged = f.merged || again
-	jserror.Attach(test, shape)
+	jserror.Attach(test, shape, f.block)
 }
 
 func (f *file) close() {

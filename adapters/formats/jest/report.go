@@ -34,6 +34,7 @@ type reportReader struct {
 	emit        result.Emit
 	isJest      bool
 	claim       result.Counts
+	claimAt     result.Span
 	total       int
 	failedFiles int
 	success     bool
@@ -56,7 +57,9 @@ func decodeReport(document format.Document, emit result.Emit) error {
 		r.isJest = r.isJest || key == "numRuntimeErrorTestSuites"
 		switch field := fields[key]; {
 		case field != nil:
-			return walker.Read(field)
+			span, err := walker.ReadSpan(field)
+			r.claimAt = r.claimAt.Near(span)
+			return err
 		case key == "testResults":
 			return walker.Array(func() error { return r.file(walker) })
 		default:
@@ -64,6 +67,7 @@ func decodeReport(document format.Document, emit result.Emit) error {
 		}
 	})
 	if err == nil {
+		r.emit = emit.At(r.claimAt)
 		r.conclude()
 	}
 	return err
@@ -73,20 +77,25 @@ func decodeReport(document format.Document, emit result.Emit) error {
 func (r *reportReader) file(walker jsonwalk.Walker) error {
 	var tests []*result.Test
 	var name, status, message string
+	var said result.Span // of those three
 	fields := map[string]*string{"name": &name, "status": &status, "message": &message}
 	err := walker.Object(func(key string) error {
 		switch field := fields[key]; {
 		case field != nil:
-			return walker.Read(field)
+			span, err := walker.ReadSpan(field)
+			said = said.Near(span)
+			return err
 		case key != "assertionResults":
 			return walker.Skip()
 		}
 		return walker.Array(func() error {
 			var next assertion
-			if err := walker.Read(&next); err != nil {
+			span, err := walker.ReadSpan(&next)
+			if err != nil {
 				return err
 			}
 			test := next.test(r.isJest)
+			test.Span = span
 			if n := len(tests); n > 0 && slices.Equal(test.Suite, tests[n-1].Suite) {
 				test.Suite = tests[n-1].Suite
 			}
@@ -102,7 +111,9 @@ func (r *reportReader) file(walker jsonwalk.Walker) error {
 	r.named = r.named.Plus(counts)
 	r.red = r.red || counts.Failed > 0
 	if shape, found := fileError(message, r.isJest); status == "failed" && (found || counts.Failed == 0) {
-		r.fail(jserror.RunError("", name, shape))
+		failure := jserror.RunError("", name, shape)
+		failure.Span = said
+		r.fail(failure)
 	}
 	return err
 }

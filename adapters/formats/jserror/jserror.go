@@ -36,13 +36,14 @@ func Split(text string) (message, trace string) {
 	return strings.TrimSpace(text[:at]), strings.TrimRight(text[at:], " \r\n")
 }
 
-// Attach gives a test an error. The first is its shape; further ones extend its trace.
-func Attach(test *result.Test, shape result.Shape) {
+// Attach gives a test an error, and the block that tells of it. The first is its shape; further ones extend its trace.
+func Attach(test *result.Test, shape result.Shape, block result.Span) {
 	switch detail := test.Edit(); {
 	case detail.Shape == result.Shape{}:
-		detail.Shape = shape
+		detail.Shape, test.Span = shape, block.With(test.Span)
 	case len(detail.Trace) < maxFurther:
 		detail.Trace = Join(detail.Trace, "\n"+shape.Message, shape.Trace)
+		test.Span = test.Span.Near(block)
 	}
 }
 

@@ -2,6 +2,7 @@
 package jsonwalk
 
 import (
+	"bytes"
 	"fmt"
 	"io"
 
@@ -9,19 +10,23 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"runparity/adapters/format"
+	"runparity/adapters/result"
 )
 
 // Lenient reads the JSON that programs really write.
 var Lenient = json.JoinOptions(jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
 
 // Walker stands before a value of a document.
-type Walker struct{ decoder *jsontext.Decoder }
+type Walker struct {
+	decoder  *jsontext.Decoder
+	document format.Document
+}
 
 // Document calls member for each key of the object that a document is, and gives back what follows it.
 func Document(document format.Document, member func(walker Walker, key string) error) error {
 	source := &bounded{reader: document}
 	source.decoder = jsontext.NewDecoder(source, Lenient)
-	walker := Walker{source.decoder}
+	walker := Walker{source.decoder, document}
 	err := walker.Object(func(key string) error { return member(walker, key) })
 	if err == nil {
 		document.Unread(walker.decoder.UnreadBuffer())
@@ -65,6 +70,14 @@ func (w Walker) Array(element func() error) error { return w.each('[', ']', elem
 
 // Read decodes the next value.
 func (w Walker) Read(into any) error { return json.UnmarshalDecode(w.decoder, into) }
+
+// ReadSpan is Read, and returns the lines of the value.
+func (w Walker) ReadSpan(into any) (result.Span, error) {
+	w.decoder.PeekKind() // reads up to the value's first byte
+	first := w.document.LineBefore(bytes.TrimLeft(w.decoder.UnreadBuffer(), ",: \t\r\n"))
+	err := w.Read(into)
+	return result.Lines(first, w.document.LineBefore(w.decoder.UnreadBuffer())), err
+}
 
 // Skip passes over the next value.
 func (w Walker) Skip() error { return w.decoder.SkipValue() }

@@ -79,6 +79,7 @@ func absorb(later, earlier *result.Test) bool {
 		later.Retries, later.Flaky = earlier.Retries+1, later.Status == result.Passed
 	case earlier.Status == result.Failed && later.RawStatus() == "error":
 		earlier.Edit().Trace = lines.Clip(earlier.Shape().Trace + "\n\n" + later.Detail.Trace)
+		earlier.Span = earlier.Span.With(later.Span)
 		*later = *earlier
 	default:
 		return false

@@ -66,15 +66,16 @@ func (r *reader) document() error {
 func isSuite(element string) bool { return element == "testsuite" || element == "testsuites" }
 
 func (r *reader) root(start token) error {
+	header := r.scanner.since(r.scanner.opened)
 	r.dated = !isEpoch(start.attributes.get("timestamp"))
 	if _, err := r.suite(start, &scope{}); err != nil {
 		r.release(len(r.held))
 		return err
 	}
 	if r.unstarted > 0 {
-		r.emit.Doubt(0, fmt.Sprintf("%d of the tests never started: googletest's global environment skipped them", r.unstarted))
+		r.emit.At(header).Doubt(0, fmt.Sprintf("%d of the tests never started: googletest's global environment skipped them", r.unstarted))
 	}
-	ending := result.Ending{Complete: true}
+	ending := result.Ending{Complete: true, Span: header}
 	if r.dialect == nextest {
 		ending.Quiet = result.SetOf(result.Skipped)
 	}
@@ -144,6 +145,7 @@ type scope struct {
 func (r *reader) suite(start token, parent *scope) (tally, error) {
 	r.dialect = cmp.Or(dialectOf(start), r.dialect)
 	name, stated := start.attributes.get("name"), headerOf(start.attributes)
+	stated.span = r.scanner.since(r.scanner.opened)
 	own := &scope{suites: parent.suites, file: cmp.Or(start.attributes.get("file"), parent.file)}
 	if start.name == "testsuite" && name != "" {
 		own.suites = append(slices.Clip(parent.suites), name)
@@ -153,18 +155,19 @@ func (r *reader) suite(start token, parent *scope) (tally, error) {
 	}
 	var seen tally
 	err := r.children(start, nil, func(child token) error {
+		first := r.scanner.opened
 		switch {
 		case child.kind == comment:
 			stated.readComment(child.name)
 			if diagnostic := strings.TrimSpace(child.name); nodetest.FailsRun(diagnostic) {
-				r.emit.Error(result.RunError{Message: unescapeEntities(diagnostic)})
+				r.emit.Error(result.RunError{Message: unescapeEntities(diagnostic), Span: r.scanner.since(first)})
 			}
 		case child.name == "testcase":
 			return r.testcase(child, own, &seen)
 		case child.name == "failure" || child.name == "error":
 			fault, err := r.note(child)
 			seen.faults++
-			r.emit.Error(fault.runError(name, own.file))
+			r.emit.At(r.scanner.since(first)).Error(fault.runError(name, own.file))
 			return err
 		case isSuite(child.name):
 			inner, err := r.suite(child, own)

@@ -11,17 +11,20 @@ import (
 
 	"golang.org/x/text/encoding"
 
+	"runparity/adapters/format"
 	"runparity/adapters/lines"
+	"runparity/adapters/result"
 )
 
 // encoding/xml refuses the control characters that runners write, and holds
 // each text whole, however large. This scanner reads the little of XML that
 // reports use, accepts any character, and keeps only the text that is asked for.
 type scanner struct {
-	source  io.Reader
+	source  format.Document
 	buffer  []byte
 	unread  []byte
 	charset *encoding.Decoder // nil for UTF-8
+	opened  int               // the line on which the latest markup opens
 
 	scratch    lines.Text
 	attributes attributes
@@ -63,7 +66,7 @@ func (a attributes) get(name string) string {
 	return ""
 }
 
-func newScanner(source io.Reader) *scanner {
+func newScanner(source format.Document) *scanner {
 	return &scanner{source: source, buffer: make([]byte, scanBuffer)}
 }
 
@@ -73,6 +76,7 @@ func (s *scanner) next(text *lines.Text) (token, error) {
 		if err := s.characters("<", text, unescapeEntities); err != nil {
 			return token{}, err
 		}
+		s.opened = s.source.LineBefore(s.unread)
 		switch {
 		case s.skip("/"):
 			name := s.name()
@@ -100,6 +104,11 @@ func (s *scanner) next(text *lines.Text) (token, error) {
 			return s.tag()
 		}
 	}
+}
+
+// since returns the lines from an earlier one to the end of the latest markup.
+func (s *scanner) since(first int) result.Span {
+	return result.Lines(first, s.source.LineBefore(s.unread))
 }
 
 func (s *scanner) tag() (token, error) {

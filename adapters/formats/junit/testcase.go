@@ -55,7 +55,7 @@ type entry struct {
 }
 
 func (r *reader) testcase(start token, in *scope, seen *tally) error {
-	a := start.attributes
+	a, first := start.attributes, r.scanner.opened
 	e := entry{
 		test:      &result.Test{Name: a.get("name"), File: cmp.Or(a.get("file"), in.file)},
 		classname: a.get("classname"), class: a.get("class"), status: a.get("status"), result: a.get("result"),
@@ -78,6 +78,7 @@ func (r *reader) testcase(start token, in *scope, seen *tally) error {
 		}
 		return r.readOutcome(child, &e)
 	})
+	e.test.Span = r.scanner.since(first)
 	// A failure stands even if the file is cut inside it.
 	if err == nil || e.fault != nil {
 		r.conclude(&e, in, seen)
@@ -145,19 +146,19 @@ func (r *reader) conclude(e *entry, in *scope, seen *tally) {
 	}
 	if e.fault != nil && e.fault.kind == carry.DoubtMark {
 		seen.optional++
-		r.emit.Doubt(0, e.fault.message)
+		r.emit.At(e.test.Span).Doubt(0, e.fault.message)
 		return
 	}
 	if failure, is := r.dialect.runError(e, in); is {
 		seen.optional++
-		r.emit.Error(failure)
+		r.emit.At(e.test.Span).Error(failure)
 		return
 	}
 	test := e.test
 	e.decide()
 	if test.Status == result.Passed && e.isStub() {
 		seen.optional++
-		r.emit.Doubt(0, "a case has neither a name nor an outcome, as pytest writes the test in which it was interrupted")
+		r.emit.At(e.test.Span).Doubt(0, "a case has neither a name nor an outcome, as pytest writes the test in which it was interrupted")
 		return
 	}
 	if test.Status == result.Passed && r.dated && isEpoch(e.timestamp) {

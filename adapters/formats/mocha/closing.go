@@ -12,8 +12,10 @@ func (p *consoleParser) counters(line lines.Line, blank bool) {
 	switch word, count := cutCounter(line.Text); {
 	case word == "pending":
 		p.claim.Pending = count
+		p.claimAt.Add(line)
 	case word == "failing":
 		p.claim.Failures = count
+		p.claimAt.Add(line)
 	case p.claim.Failures > 0:
 		p.state = beforeList
 		p.awaitList(line, blank)
@@ -63,7 +65,7 @@ func (p *consoleParser) list(line lines.Line) {
 	if title, next := strings.CutPrefix(line.Text, failureMark(p.listed+1)); next && !last && (p.blanks > 0 || p.listed == 0) {
 		p.finishListing()
 		p.listed++
-		p.listing.titles = []string{title}
+		p.listing.titles, p.listing.span = []string{title}, result.At(line.Number)
 		return
 	}
 	// Three blank lines end the list, but a message can hold a few too.
@@ -79,7 +81,7 @@ func (p *consoleParser) finishListing() {
 		return
 	}
 	suite, title := p.listing.path()
-	shape := p.listing.shape()
+	shape, block := p.listing.shape(), p.listing.span
 	p.listing = listing{}
 	test := &result.Test{Status: result.Failed}
 	if p.listed <= len(p.failures) && (len(p.failures) == p.claim.Failures || p.failures[p.listed-1].Name == title) {
@@ -90,10 +92,10 @@ func (p *consoleParser) finishListing() {
 	test.Suite, test.Name = suite, title
 	if isOutsideTests(title) {
 		p.outsideTests++
-		p.emit.Error(jserror.RunError(test.Joined(" "), "", shape))
+		p.emit.At(block).Error(jserror.RunError(test.Joined(" "), "", shape))
 		return
 	}
-	jserror.Attach(test, shape)
+	jserror.Attach(test, shape, block)
 }
 
 func (p *consoleParser) close(complete bool) {
@@ -101,13 +103,13 @@ func (p *consoleParser) close(complete bool) {
 	for _, failure := range p.failures[min(p.listed, len(p.failures)):] {
 		if isOutsideTests(failure.Name) {
 			p.outsideTests++
-			p.emit.Error(result.RunError{Message: failure.Joined(" ") + " failed"})
+			p.emit.Error(result.RunError{Message: failure.Joined(" ") + " failed", Span: failure.Span})
 		}
 	}
 	var ending result.Ending
 	if complete {
 		ending = p.claim.ending(p.outsideTests)
-		ending.Quiet = result.SetOf(result.Pending)
+		ending.Quiet, ending.Span = result.SetOf(result.Pending), p.claimAt
 		if !p.namesTests() {
 			ending.Quiet, ending.Bare = statedStatuses, p.dots.all == 0 && len(p.tests) == 0
 		}

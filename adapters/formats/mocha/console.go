@@ -61,6 +61,7 @@ type consoleParser struct {
 	seen         stats
 	dots         dots
 	claim        stats
+	claimAt      result.Span
 	disputed     bool   // the last counters disagreed with the results, so a test may have printed them
 	alone        *stats // green counters with nothing before them, which were a test's output if a run goes on
 	listed       int
@@ -91,7 +92,7 @@ func (p *consoleParser) Line(line lines.Line) {
 func (p *consoleParser) result(line lines.Line) {
 	text := line.Text
 	if word, count := cutCounter(text); word == "passing" {
-		p.state, p.claim = inCounters, stats{Passes: count}
+		p.state, p.claim, p.claimAt = inCounters, stats{Passes: count}, result.At(line.Number)
 		return
 	}
 	switch {
@@ -105,7 +106,7 @@ func (p *consoleParser) result(line lines.Line) {
 		if !p.open && p.blanks >= 2 && p.dots.all == 0 || !p.open && p.blanks > 0 && isDots(text) {
 			p.outline, p.tests, p.failures, p.seen, p.dots = outline{}, nil, nil, stats{}, dots{}
 		}
-		if !p.test(text) {
+		if !p.test(text, line.Number) {
 			p.outline.offer(text, p.blanks > 0)
 			p.countDots(text)
 		}
@@ -126,8 +127,8 @@ func (p *consoleParser) countDots(text string) {
 	p.dots.all += pending + failed + strings.Count(text, ".") + strings.Count(text, "․")
 }
 
-func (p *consoleParser) test(text string) bool {
-	test := &result.Test{}
+func (p *consoleParser) test(text string, line int) bool {
+	test := &result.Test{Span: result.At(line)}
 	depth, title, passed := cutPass(text)
 	failedDepth, failedTitle, failed := cutMark(text, failureMark(len(p.failures)+1))
 	indent := indentOf(text)
@@ -187,12 +188,12 @@ func (p *consoleParser) End() {
 	case p.state != inResults:
 		p.close(true)
 	case p.disputed:
-		p.emit.Doubt(0, "the last summary ("+p.claim.ending(0).Claim.String()+") does not fit the results before it")
+		p.emit.At(p.claimAt).Doubt(0, "the last summary ("+p.claim.ending(0).Claim.String()+") does not fit the results before it")
 		p.close(true)
 	case p.open:
 		p.close(false)
 	case p.alone != nil:
-		*p = consoleParser{emit: p.emit, claim: *p.alone}
+		*p = consoleParser{emit: p.emit, claim: *p.alone, claimAt: p.claimAt}
 		p.close(true)
 	}
 }

@@ -44,10 +44,12 @@ type listing struct {
 	titles []string
 	inBody bool
 	body   lines.Text
+	span   result.Span
 	framed bool // the last line with text was a frame
 }
 
 func (l *listing) add(line lines.Line) {
+	l.span.Add(line)
 	if !l.inBody {
 		title, nested := strings.CutPrefix(line.Text, strings.Repeat("  ", len(l.titles))+"     ")
 		if nested && len(l.titles) < format.MaxDepth {

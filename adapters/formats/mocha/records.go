@@ -52,7 +52,7 @@ func (r *runnable) fail(emit result.Emit, shape result.Shape) bool {
 		return true
 	}
 	test := r.test(result.Failed)
-	jserror.Attach(test, shape)
+	jserror.Attach(test, shape, result.Span{})
 	emit.Test(test)
 	return false
 }

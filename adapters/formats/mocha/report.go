@@ -49,30 +49,33 @@ func (e *reportEntry) shape() result.Shape {
 
 func decodeReport(document format.Document, emit result.Emit) error {
 	var totals stats
+	var totalsAt result.Span
 	outsideTests := 0
-	err := jsonwalk.Document(document, func(walker jsonwalk.Walker, key string) error {
+	err := jsonwalk.Document(document, func(walker jsonwalk.Walker, key string) (err error) {
 		status, isList := listStatuses[key]
 		switch {
 		case key == "stats":
-			return walker.Read(&totals)
+			totalsAt, err = walker.ReadSpan(&totals)
+			return err
 		case !isList:
 			return walker.Skip()
 		}
 		return walker.Array(func() error {
 			var entry reportEntry
-			if err := walker.Read(&entry); err != nil {
+			span, err := walker.ReadSpan(&entry)
+			if err != nil {
 				return err
 			}
 			if status != result.Failed {
-				emit.Test(entry.test(status))
-			} else if entry.fail(emit, entry.shape()) {
+				emit.At(span).Test(entry.test(status))
+			} else if entry.fail(emit.At(span), entry.shape()) {
 				outsideTests++
 			}
 			return nil
 		})
 	})
 	if err == nil {
-		emit.End(totals.ending(outsideTests))
+		emit.At(totalsAt).End(totals.ending(outsideTests))
 	}
 	return err
 }

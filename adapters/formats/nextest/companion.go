@@ -11,13 +11,15 @@ import (
 type companion struct {
 	parser *jsonParser
 	events []result.Event
-	early  bool // some came before the console's summary
+	at     result.Span // the latest line
+	early  bool        // some came before the console's summary
 }
 
 func newCompanion() *companion {
 	c := &companion{}
 	c.parser = newJSONParser(func(event result.Event) {
 		if event.Kind != result.TestStarted {
+			event.Place(c.at)
 			c.events = append(c.events, event)
 		}
 	})
@@ -25,7 +27,7 @@ func newCompanion() *companion {
 }
 
 func (c *companion) line(line lines.Line, early bool) {
-	c.early = c.early || early
+	c.early, c.at = c.early || early, result.At(line.Number)
 	c.parser.Line(line)
 }
 

@@ -21,6 +21,7 @@ import (
 type suite struct {
 	path           []string
 	announced      int
+	announcedAt    result.Span
 	ran            int
 	named          int
 	ignored        int // as claimed
@@ -47,10 +48,11 @@ type jsonParser struct {
 	started map[string][]startedTest
 	starts  int
 
-	depth  int // suites started less suites closed
-	claim  result.Counts
-	active bool
-	red    bool
+	depth   int // suites started less suites closed
+	claim   result.Counts
+	claimAt result.Span // the last suite's end
+	active  bool
+	red     bool
 }
 
 func newJSONParser(emit result.Emit) *jsonParser {
@@ -75,11 +77,11 @@ func (p *jsonParser) Line(line lines.Line) {
 		p.emit.Doubt(line.Number, "an event is cut short or malformed")
 	case e.Type == "suite" && e.Event == "started":
 		p.depth++
-		p.opening = &suite{announced: e.TestCount}
+		p.opening = &suite{announced: e.TestCount, announcedAt: result.At(line.Number)}
 	case e.Type == "suite":
 		p.closeSuite(&e, line.Number)
 	default:
-		p.testEvent(&e)
+		p.testEvent(&e, line.Number)
 	}
 }
 
@@ -100,6 +102,7 @@ func (p *jsonParser) enter(binary string) *suite {
 	}
 	if p.opening != nil {
 		s.announced, s.passed, s.failed = max(s.announced, p.opening.announced), 0, 0
+		s.announcedAt = cmp.Or(s.announcedAt, p.opening.announcedAt)
 		p.open, p.opening = append(p.open, s), nil
 	}
 	p.last = s
@@ -113,6 +116,7 @@ func (p *jsonParser) closeSuite(e *event, line int) {
 	}
 	p.claim.Passed += max(0, e.Passed+e.Measured)
 	p.claim.Failed += max(0, e.Failed)
+	p.claimAt = result.At(line)
 	if e.Event != "ok" && e.Failed <= 0 && !p.red {
 		p.emit.Error(result.RunError{Message: "a test binary failed, and none of its tests did"})
 	}
@@ -132,7 +136,7 @@ func (p *jsonParser) closeSuite(e *event, line int) {
 
 var eventStatuses = map[string]result.Status{"ok": result.Passed, "failed": result.Failed, "ignored": result.Skipped}
 
-func (p *jsonParser) testEvent(e *event) {
+func (p *jsonParser) testEvent(e *event, line int) {
 	status := eventStatuses[e.Event]
 	if e.Type == "bench" {
 		status = result.Passed
@@ -157,6 +161,7 @@ func (p *jsonParser) testEvent(e *event) {
 	} else {
 		test = p.heading.Test(id)
 	}
+	test.Span = result.At(line).With(test.Span)
 	if status == result.Other {
 		p.starts++
 		p.started[id] = append(p.started[id], startedTest{test, s, p.starts})
@@ -207,13 +212,13 @@ func (p *jsonParser) End() {
 	complete := p.settleStarted() && p.Idle()
 	for _, s := range p.all {
 		if complete && s.named < s.announced && !p.red {
-			p.emit.Doubt(0, fmt.Sprintf("a suite announces %d tests, but the output names %d", s.announced, s.named))
+			p.emit.At(s.announcedAt).Doubt(0, fmt.Sprintf("a suite announces %d tests, but the output names %d", s.announced, s.named))
 		}
 	}
 	// The totals of ignored tests are no claim: they include those that --run-ignored ran.
 	ending := result.Ending{Complete: complete, Claim: p.claim}
 	if complete {
-		ending.Stated = result.SetOf(result.Passed, result.Failed)
+		ending.Stated, ending.Span = result.SetOf(result.Passed, result.Failed), p.claimAt
 	}
 	p.emit.End(ending)
 	*p = *newJSONParser(p.emit)

@@ -24,18 +24,20 @@ const (
 
 // consoleRun emits a pass at once. It holds a failure to the end, since a retry or its output may follow.
 type consoleRun struct {
-	emit    result.Emit
-	stage   stage
-	summary summary
-	held    map[string]*heldTest
-	order   []*heldTest
-	done    map[string]struct{}
-	suites  map[string][]string
-	named   result.StatusSet
+	emit      result.Emit
+	stage     stage
+	summary   summary
+	summaryAt result.Span
+	held      map[string]*heldTest
+	order     []*heldTest
+	done      map[string]struct{}
+	suites    map[string][]string
+	named     result.StatusSet
 
 	speaker  *heldTest // whose output the next lines are
 	indented bool
 	output   lines.Text
+	block    result.Span // that output, from the line that names its test
 
 	events *companion
 }
@@ -43,6 +45,7 @@ type consoleRun struct {
 type heldTest struct {
 	*result.Test
 	key, word string
+	printed   result.Span // the output of its latest failure
 }
 
 func newConsoleRun(emit result.Emit, at stage) *consoleRun {
@@ -66,16 +69,16 @@ func (r *consoleRun) line(line lines.Line) {
 		return
 	}
 	if status, found := readStatusLine(text); found && !r.printedByTest(status) {
-		r.statusLine(status)
+		r.statusLine(status, result.At(line.Number))
 	} else if stated, found := readSummary(text); found {
 		r.endOutput()
-		r.summary, r.stage = stated, inRecap
+		r.summary, r.summaryAt, r.stage = stated, result.At(line.Number), inRecap
 	} else if iteration, found := readIteration(text); found {
 		r.endOutput()
 		r.summary = summary{r.summary.claim.Plus(iteration.claim), r.summary.notRun + iteration.notRun}
 	} else if endsStressRun(text) {
 		r.endOutput()
-		r.stage = inRecap
+		r.summaryAt, r.stage = result.At(line.Number), inRecap
 	} else if indented, found := isOutputTitle(text); found {
 		r.indented = indented
 	} else {
@@ -94,7 +97,7 @@ func (r *consoleRun) otherLine(line lines.Line) {
 	switch {
 	case r.stage == inRecap && line.Text == runFailed:
 		r.endOutput()
-		r.stage = over
+		r.summaryAt, r.stage = r.summaryAt.Near(result.At(line.Number)), over
 	case r.speaker == nil:
 	case isRule(line.Text), r.indented && !indented && text != "":
 		r.endOutput()
@@ -103,10 +106,11 @@ func (r *consoleRun) otherLine(line lines.Line) {
 		fallthrough
 	default:
 		r.output.Add(line)
+		r.block.Add(line)
 	}
 }
 
-func (r *consoleRun) statusLine(line statusLine) {
+func (r *consoleRun) statusLine(line statusLine, at result.Span) {
 	if script, is := strings.CutPrefix(line.word, "SETUP"); is {
 		r.endOutput()
 		if line.word = strings.TrimSpace(script); line.status() == result.Failed && r.stage < inRecap {
@@ -118,7 +122,9 @@ func (r *consoleRun) statusLine(line statusLine) {
 	// With --no-capture the output stands between a test's start and its outcome.
 	if r.speaker == nil || r.speaker.word != "START" || r.speaker.ID != line.id {
 		r.endOutput()
+		r.block = at
 	}
+	r.block.Last = at.Last
 	if _, repeated := r.done[line.key]; repeated {
 		return
 	}
@@ -129,6 +135,11 @@ func (r *consoleRun) statusLine(line statusLine) {
 	if status == result.Other {
 		r.underWay(test, line.word)
 		return
+	}
+	if r.stage < inRecap {
+		test.Span = at.With(test.Span)
+	} else if status != test.Status {
+		test.Span = cmp.Or(test.printed, at)
 	}
 	test.Status, test.word, test.Retries, test.Flaky = status, strings.Clone(line.word), line.attempt-1, false
 	if line.timed {
@@ -187,6 +198,7 @@ func (r *consoleRun) endOutput() {
 	if r.speaker != nil && !r.output.Empty() {
 		if output := r.output.String(); strings.TrimSpace(output) != "" {
 			r.speaker.Edit().Shape = shapeOf(r.speaker.Name, output)
+			r.speaker.Span, r.speaker.printed = r.block, r.block
 		}
 	}
 	r.speaker = nil
@@ -207,16 +219,16 @@ func (r *consoleRun) end() {
 		}
 	}
 	// --status-level decides which tests are named.
-	ending := result.Ending{Complete: r.stage >= inRecap, Claim: r.summary.claim}
+	ending := result.Ending{Complete: r.stage >= inRecap, Claim: r.summary.claim, Span: r.summaryAt}
 	if ending.Complete {
 		ending.RanAll = r.summary.notRun == 0
 		ending.Stated = result.SetOf(result.Passed, result.Failed, result.Skipped)
 		ending.Quiet = ending.Stated&^r.named | result.SetOf(result.Skipped)
 	}
 	if r.summary.claim.Failed == 0 && r.summary.notRun > 0 {
-		r.emit.Doubt(0, fmt.Sprintf("nextest was cancelled with %d tests not run", r.summary.notRun))
+		r.emit.At(r.summaryAt).Doubt(0, fmt.Sprintf("nextest was cancelled with %d tests not run", r.summary.notRun))
 	} else if r.summary.claim.Failed == 0 && r.stage == over {
-		r.emit.Error(result.RunError{Message: "nextest says that the run failed, and no test did"})
+		r.emit.Error(result.RunError{Message: "nextest says that the run failed, and no test did", Span: r.summaryAt})
 	}
 	r.emit.End(ending)
 	for _, event := range separate {

@@ -80,7 +80,7 @@ func (p *parser) Line(line lines.Line) {
 		p.other(line.Text)
 		return
 	}
-	p.broken = brokenTitle{}
+	p.broken, marked.number = brokenTitle{}, line.Number
 	switch {
 	case marked.mark == infoMark:
 		p.info(marked)
@@ -98,13 +98,13 @@ func (p *parser) other(text string) {
 	switch {
 	case text == "":
 		if p.state < afterSummary {
-			p.output.Add(text)
+			p.output.Add(text, p.line)
 		}
-	case p.state == inRecap && p.recap.locate(text):
+	case p.state == inRecap && p.recap.locate(text, p.line):
 	case p.state >= afterSummary && jserror.IsCoverageFailure(text):
 		p.emit.Error(result.RunError{Message: strings.Clone(text)})
 	default:
-		p.output.Add(text)
+		p.output.Add(text, p.line)
 	}
 }
 
@@ -141,7 +141,7 @@ func (p *parser) info(line marked) {
 		if counter == nodetest.Tests {
 			p.summary = nodetest.Summary{}
 		}
-		p.summary.Set(counter, value)
+		p.summary.Set(counter, value, p.line)
 		if counter == nodetest.Duration && p.summary.Decisive() {
 			p.state = afterSummary
 		}
@@ -176,6 +176,7 @@ func (p *parser) result(line marked) {
 		}
 	}
 	test := title.test(line.mark)
+	test.Span = result.Lines(line.number, p.line)
 	// Node 18 and early 20 close a group with its opening mark.
 	if line.mark == groupMark && closed.failures > 0 {
 		test.Status = result.Failed
@@ -189,7 +190,7 @@ func (p *parser) result(line marked) {
 	if line.mark == failMark || line.mark == warningMark {
 		p.recap.expect(title, len(p.entries)-1)
 		p.explainFile(test)
-		p.body.open(len(p.entries)-1, line.depth+1)
+		p.body.open(len(p.entries)-1, line.depth+1, test.Span)
 	}
 	if title.millis == "" {
 		p.broken = brokenTitle{line, 1}
@@ -254,6 +255,7 @@ func (p *parser) retract() {
 func (p *parser) explainFile(test *result.Test) {
 	if crash, ok := p.output.Crash(); ok && len(test.Suite) == 0 {
 		p.recap.crashed(test, crash)
+		test.Span = crash.Span.Near(test.Span)
 	}
 }
 

@@ -1,6 +1,7 @@
 package nodespec
 
 import (
+	"cmp"
 	"strings"
 
 	"runparity/adapters/formats/nodetest"
@@ -16,10 +17,11 @@ import (
 //	✖ waits for the bank (42.073924ms)
 //	  'test timed out after 40ms'
 type recap struct {
-	expected map[title][]int // the entries that it may repeat
-	crashes  map[*result.Test]nodetest.Failure
-	location string // of the entry that comes next
-	entries  int
+	expected  map[title][]int // the entries that it may repeat
+	crashes   map[*result.Test]nodetest.Failure
+	location  string // of the entry that comes next
+	locatedAt result.Span
+	entries   int
 }
 
 func (r *recap) expect(failed title, entry int) {
@@ -36,10 +38,10 @@ func (r *recap) crashed(file *result.Test, crash nodetest.Failure) {
 	r.crashes[file] = crash
 }
 
-func (r *recap) locate(text string) bool {
+func (r *recap) locate(text string, line int) bool {
 	location, found := strings.CutPrefix(text, "test at ")
 	if found {
-		r.location = strings.TrimRight(location, " ")
+		r.location, r.locatedAt = strings.TrimRight(location, " "), result.At(line)
 	}
 	return found
 }
@@ -50,6 +52,7 @@ func (p *parser) recapEntry(line marked) bool {
 	repeated := p.recap.expected[title]
 	located := p.recap.location != ""
 	at := len(p.entries)
+	heading := result.Lines(line.number, p.line).With(p.recap.locatedAt)
 	switch {
 	case line.depth > 0 || line.mark == groupMark || line.mark == passMark:
 		return false
@@ -67,7 +70,7 @@ func (p *parser) recapEntry(line marked) bool {
 	case line.mark == skipMark:
 		// It called skip and then threw, and is counted as skipped.
 		p.recap.location = ""
-		p.body.open(nowhere, 1)
+		p.body.open(nowhere, 1, heading)
 		return true
 	case title.millis == "" && p.opened:
 		p.broken = brokenTitle{line, 1}
@@ -77,11 +80,12 @@ func (p *parser) recapEntry(line marked) bool {
 		p.entries, p.opened = append(p.entries, entry{test: title.test(line.mark), timed: true}), true
 	}
 	entry := &p.entries[at]
+	entry.test.Span = cmp.Or(entry.test.Span, heading)
 	entry.recapped = true
 	entry.test.File, entry.test.Line = nodetest.Location(p.recap.location)
 	p.recap.location = ""
 	p.recap.entries++
-	p.body.open(at, 1)
+	p.body.open(at, 1, heading)
 	p.body.unused = entry.test.Status != result.Failed
 	return true
 }
@@ -94,15 +98,16 @@ type body struct {
 	entry    int
 	margin   int
 	text     lines.Text
-	last     string // its last line that is not blank
-	blanks   int    // since that line
+	span     result.Span // from the result's line on
+	last     string      // its last line that is not blank
+	blanks   int         // since that line
 	returned bool
 	unused   bool // the error of a todo, which no report shows
 }
 
-func (b *body) open(entry, depth int) {
+func (b *body) open(entry, depth int, heading result.Span) {
 	b.active, b.entry, b.margin, b.last, b.returned = true, entry, depth*indentWidth, "", false
-	b.unused = entry == nowhere
+	b.unused, b.span = entry == nowhere, heading
 	b.text.Reset()
 }
 
@@ -130,6 +135,7 @@ func (b *body) takes(line lines.Line) bool {
 	}
 	if b.returned = line.Return; b.last != "" {
 		b.text.Add(line)
+		b.span.Add(line)
 	}
 	return true
 }
@@ -163,5 +169,6 @@ func (p *parser) closeBody() {
 		shape := failure.Shape()
 		shape.Message, shape.Expected, shape.Actual = strings.Clone(shape.Message), strings.Clone(shape.Expected), strings.Clone(shape.Actual)
 		entry.test.Edit().Shape = shape
+		entry.test.Span = cmp.Or(failure.Span, p.body.span).With(entry.test.Span)
 	}
 }

@@ -23,9 +23,10 @@ var marks = [...]string{passMark, failMark, skipMark, warningMark, groupMark, in
 
 // marked is a line that opens with one of the reporter's marks.
 type marked struct {
-	depth int
-	mark  string
-	text  string
+	depth  int
+	mark   string
+	text   string
+	number int // of its line, or of the first of a name that spans lines
 }
 
 func parseMarked(text string) (marked, bool) {
@@ -38,7 +39,7 @@ func parseMarked(text string) (marked, bool) {
 			if mark != groupMark {
 				after = strings.TrimRight(after, " ")
 			}
-			return marked{(len(text) - len(rest)) / indentWidth, mark, after}, true
+			return marked{depth: (len(text) - len(rest)) / indentWidth, mark: mark, text: after}, true
 		}
 	}
 	return marked{}, false

@@ -23,7 +23,8 @@ const (
 
 // Failure is an error as one of Node's reporters states it.
 type Failure struct {
-	Name             string // empty where what was thrown is no Error
+	Span             result.Span // of a crash
+	Name             string      // empty where what was thrown is no Error
 	Message          string
 	Frames           []string // without their "at "
 	Cause            *Failure
@@ -160,25 +161,29 @@ func SuiteError(suite *result.Test) result.RunError {
 	if first, _, _ := strings.Cut(shape.Message, "\n"); first != "" {
 		message += ": " + first
 	}
-	return result.RunError{Message: message, File: suite.File, Trace: shape.Trace}
+	return result.RunError{Message: message, File: suite.File, Trace: shape.Trace, Span: suite.Span}
 }
 
 // maxOutput is how many lines are kept of what a file printed before it died.
 const maxOutput = 200
 
 // Output is the last lines that tests printed.
-type Output struct{ rows []string }
+type Output struct {
+	rows    []string
+	numbers []int
+}
 
 // Add keeps a line, and forgets old ones.
-func (o *Output) Add(row string) {
+func (o *Output) Add(row string, number int) {
 	if len(o.rows) == maxOutput {
-		o.rows = slices.Delete(o.rows, 0, maxOutput/2)
+		o.rows, o.numbers = slices.Delete(o.rows, 0, maxOutput/2), slices.Delete(o.numbers, 0, maxOutput/2)
 	}
 	o.rows = append(o.rows, strings.Clone(row[:min(len(row), maxString)]))
+	o.numbers = append(o.numbers, number)
 }
 
 // Reset forgets all lines.
-func (o *Output) Reset() { o.rows = o.rows[:0] }
+func (o *Output) Reset() { o.rows, o.numbers = o.rows[:0], o.numbers[:0] }
 
 // Crash returns the uncaught error that the output ends with. A file that
 // dies in its own process fails with only "test failed"; in a shared process, with this error.
@@ -200,5 +205,6 @@ func (o *Output) Crash() (Failure, bool) {
 		}
 	}
 	failure := ParseError(rows)
+	failure.Span = result.Lines(o.numbers[last-len(rows)], o.numbers[last])
 	return failure, failure.Name != ""
 }

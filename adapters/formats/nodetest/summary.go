@@ -50,10 +50,12 @@ func ParseCounter(text string) (counter Counter, value int, ok bool) {
 type Summary struct {
 	values [Duration + 1]int
 	stated uint8
+	Span   result.Span
 }
 
 // Set records a counter.
-func (s *Summary) Set(counter Counter, value int) {
+func (s *Summary) Set(counter Counter, value, line int) {
+	s.Span = result.At(line).Near(s.Span)
 	s.values[counter] = value
 	s.stated |= 1 << counter
 }
@@ -77,7 +79,7 @@ func (s *Summary) Ending(expectedFailures int) result.Ending {
 	if !s.Decisive() {
 		return result.Ending{}
 	}
-	ending := result.Ending{Complete: true, Stated: result.SetOf(result.Passed, result.Failed), Claim: result.Counts{
+	ending := result.Ending{Complete: true, Span: s.Span, Stated: result.SetOf(result.Passed, result.Failed), Claim: result.Counts{
 		Passed: s.Of(Pass) - expectedFailures, Failed: s.Of(Fail) + s.Of(Cancelled),
 		Skipped: s.Of(Skipped), Pending: s.Of(Todo) + expectedFailures,
 	}}

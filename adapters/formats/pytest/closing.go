@@ -31,16 +31,18 @@ type listedLine struct {
 	text    string
 	how     outcome
 	subtest bool
+	span    result.Span
 }
 
 func readListed(text string) (listedLine, bool) {
 	read, rest, found := cutReportedWord(strings.TrimRight(text, " "))
-	return listedLine{rest, read.how, read.subtest}, found
+	return listedLine{text: rest, how: read.how, subtest: read.subtest}, found
 }
 
-func (c *closing) list(text string) bool {
+func (c *closing) list(text string, at result.Span) bool {
 	line, found := readListed(text)
 	if found {
+		line.span = at
 		c.listed = append(c.listed, line)
 		c.counts[line.how]++
 	}
@@ -89,7 +91,7 @@ var complaints = [...]string{
 	"ERROR: not found: ",
 }
 
-func (c *closing) complain(text string) {
+func (c *closing) complain(text string, at result.Span) {
 	if strings.HasPrefix(text, coverageRequired) {
 		c.complaints = slices.DeleteFunc(c.complaints, func(earlier result.RunError) bool {
 			return failsCoverage("ERROR: " + earlier.Message)
@@ -97,7 +99,7 @@ func (c *closing) complain(text string) {
 	}
 	for _, opening := range complaints {
 		if strings.HasPrefix(text, opening) {
-			c.complaints = append(c.complaints, result.RunError{Message: strings.TrimPrefix(text, "ERROR: ")})
+			c.complaints = append(c.complaints, result.RunError{Message: strings.TrimPrefix(text, "ERROR: "), Span: at})
 		}
 	}
 }

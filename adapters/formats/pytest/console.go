@@ -72,10 +72,11 @@ type consoleParser struct {
 	depth int
 	run   *run // nil between runs
 
-	orphans  closing    // lines of a short summary whose heading the log has lost
-	conftest lines.Text // the error of a conftest.py, after which pytest prints nothing
-	atCause  bool       // its latest line was the exception
-	disputed *disputed
+	orphans    closing    // lines of a short summary whose heading the log has lost
+	conftest   lines.Text // the error of a conftest.py, after which pytest prints nothing
+	conftestAt result.Span
+	atCause    bool // its latest line was the exception
+	disputed   *disputed
 
 	// A session within a session is a test's output if the outer one goes
 	// on. If not, the outer one was killed and the inner one counts.
@@ -116,10 +117,11 @@ func (p *consoleParser) Line(line lines.Line) {
 func (p *consoleParser) betweenRuns(line lines.Line) {
 	if strings.HasPrefix(line.Text, conftestPrefix) {
 		p.conftest.Add(line)
+		p.conftestAt.Add(line)
 		return
 	}
 	if !opensRun(line.Text) {
-		if !strings.Contains(line.Text, ".py") || !p.orphans.list(line.Text) {
+		if !strings.Contains(line.Text, ".py") || !p.orphans.list(line.Text, result.At(line.Number)) {
 			p.orphans = closing{}
 		}
 		return
@@ -144,16 +146,18 @@ func (p *consoleParser) inConftestError(line lines.Line) {
 		return
 	}
 	p.conftest.Add(line)
+	p.conftestAt.Add(line)
 	p.atCause = strings.HasPrefix(line.Text, "E ")
 }
 
 func (p *consoleParser) inRun(line lines.Line) {
 	run, text := p.run, line.Text
+	run.at = result.Lines(line.Number, max(line.Number, run.wrappedTo))
 	// A killed run leaves its last line open, and so does -v before a test's output.
 	if at := strings.Index(text, "= "+sessionTitle+" ="); at >= 0 {
 		glued := strings.TrimRight(text[:at], "=")
 		if glued != "" && run.sections.part == inProgress {
-			run.progress.line(glued)
+			run.progress.line(glued, run.at)
 		}
 		line.Text = text[len(glued):]
 		if _, isRule := ruleTitle(line.Text, '='); isRule {
@@ -174,12 +178,13 @@ func (p *consoleParser) inRun(line lines.Line) {
 		return
 	}
 	if !run.sections.captured {
-		run.closing.complain(text)
+		run.closing.complain(text, run.at)
 	}
 	switch internal, isInternal := strings.CutPrefix(text, internalPrefix); {
 	case isInternal && !run.sections.captured:
 		run.internal.AddString(strings.TrimPrefix(internal, " "))
-	case run.closing.listing && run.closing.list(text):
+		run.internalAt = run.internalAt.Near(run.at)
+	case run.closing.listing && run.closing.list(text, run.at):
 	case run.sections.part != inProgress:
 		run.sections.line(line)
 	case !run.closing.listing && !run.closing.stopped:
@@ -221,12 +226,13 @@ func (p *consoleParser) inProgress(line lines.Line) {
 			run.python, run.version = match[1], match[2]
 		}
 	}
-	run.progress.line(text)
+	run.progress.line(text, run.at)
 }
 
 func (p *consoleParser) summarise(stated summary, line int) {
 	run := p.run
 	run.progress.settle()
+	stated.span = result.At(line)
 	objection := run.objection(stated)
 	if objection != "" && run.exposed() {
 		p.disputed = &disputed{stated, run.closing, line, objection}
@@ -263,7 +269,7 @@ func (p *consoleParser) End() {
 	case !p.conftest.Empty():
 		trace := plain(p.conftest.String())
 		file, _, _ := strings.Cut(strings.TrimPrefix(trace, conftestPrefix), "'.")
-		p.emit.Error(collectionError(file, causeOf(trace), trace))
+		p.emit.At(p.conftestAt).Error(collectionError(file, causeOf(trace), trace))
 		p.emit.End(result.Ending{Complete: true})
 	case p.run == nil:
 	case p.disputed != nil && len(p.run.closing.listed) == 0:

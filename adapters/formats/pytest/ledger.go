@@ -16,11 +16,12 @@ type ledger struct {
 
 // failure is one failed report.
 type failure struct {
-	test    *result.Test
-	section *section
-	message string // from the short summary
-	how     outcome
-	subtest bool
+	test     *result.Test
+	section  *section
+	message  string // from the short summary
+	listedAt result.Span
+	how      outcome
+	subtest  bool
 }
 
 func newLedger(emit result.Emit) *ledger {
@@ -33,9 +34,9 @@ func (l *ledger) add(id string) *result.Test {
 	return test
 }
 
-func (l *ledger) start(id string) {
+func (l *ledger) start(id string, at result.Span) {
 	if l.byID[id] == nil {
-		l.emit.Start(l.add(id))
+		l.emit.At(at).Start(l.add(id))
 	}
 }
 
@@ -59,6 +60,11 @@ func (l *ledger) book(id string, read verdict) *result.Test {
 	// A second call of one id is a test that was collected twice.
 	if test == nil || isCall && l.hasCall(test) {
 		test = l.add(id)
+	}
+	if test.Status == result.Failed {
+		test.Span = test.Span.With(read.span)
+	} else {
+		test.Span = read.span.With(test.Span)
 	}
 	l.reports[read.how]++
 	l.subtests = l.subtests || read.subtest

@@ -21,7 +21,7 @@ func (r *run) bookListed(verbose bool, stated *summary) {
 	printed := newQueue(r.failures, func(f *failure) string { return f.test.ID })
 	for i, line := range r.closing.listed {
 		r.closing.listed[i].text = ""
-		if line.how == skipped && r.bookFoldedSkip(line.text, verbose) {
+		if line.how == skipped && r.bookFoldedSkip(line, verbose) {
 			continue
 		}
 		id, message := line.split(known)
@@ -29,12 +29,12 @@ func (r *run) bookListed(verbose bool, stated *summary) {
 		partial := stated != nil && r.closing.counts[line.how] < stated.reports[line.how]
 		switch failure := printed.take(id, line.how); {
 		case failure != nil:
-			failure.message = strings.Clone(message)
+			failure.message, failure.listedAt = strings.Clone(message), line.span
 		case !strings.Contains(id, "::") || line.how == rerun:
 		case line.how.fails():
 			if known(id) || !surplus || titled[line.how] == 0 && !verbose {
 				r.overrule(id, line)
-				r.book(id, verdict{how: line.how, subtest: line.subtest})
+				r.book(id, verdict{how: line.how, subtest: line.subtest, span: line.span})
 				r.failures[len(r.failures)-1].message = strings.Clone(message)
 			}
 		case verbose && r.knows(id):
@@ -43,7 +43,7 @@ func (r *run) bookListed(verbose bool, stated *summary) {
 			}
 		// -r lists all reports of an outcome or none.
 		case !partial && (!verbose || !r.header) && (stated == nil || r.reports[line.how] < stated.reports[line.how]):
-			r.book(id, verdict{how: line.how, subtest: line.subtest, reason: bareReason(message)})
+			r.book(id, verdict{how: line.how, subtest: line.subtest, reason: bareReason(message), span: line.span})
 		}
 	}
 	r.closing.listed = nil
@@ -59,8 +59,8 @@ func (r *run) overrule(id string, line listedLine) {
 
 // bookFoldedSkip reads the line that stands for all skips at one place. It names
 // a test only where that is a module of which -v showed nothing.
-func (r *run) bookFoldedSkip(text string, verbose bool) bool {
-	match := foldedSkip.FindStringSubmatch(text)
+func (r *run) bookFoldedSkip(line listedLine, verbose bool) bool {
+	match := foldedSkip.FindStringSubmatch(line.text)
 	if match == nil {
 		return false
 	}
@@ -69,7 +69,7 @@ func (r *run) bookFoldedSkip(text string, verbose bool) bool {
 	file := strings.TrimPrefix(match[1], r.rootdir+"/")
 	if verbose && (collected.skipped > 0 || collected.parallel) && isTestModule(file) && !r.names.files[file] {
 		collected.skipped--
-		r.book(file, verdict{how: skipped, reason: match[2]}).File = file
+		r.book(file, verdict{how: skipped, reason: match[2], span: line.span}).File = file
 	}
 	return true
 }
@@ -150,7 +150,7 @@ func (r *run) bookSection(section *section, byHeadline map[string]*result.Test) 
 	if test := byHeadline[title]; test != nil && (subtest || section.how == errored || !r.hasCall(test)) {
 		id = test.ID
 	}
-	byHeadline[title] = r.book(id, verdict{how: section.how, subtest: subtest})
+	byHeadline[title] = r.book(id, verdict{how: section.how, subtest: subtest, span: section.span})
 	r.failures[len(r.failures)-1].section = section
 }
 
@@ -159,19 +159,19 @@ func (r *run) explainFailure(f *failure) {
 		f.test.Edit().RawStatus = ""
 	}
 	if f.section == nil {
-		message, trace := f.message, ""
+		message, trace, span := f.message, "", f.listedAt
 		if message == "..." {
 			message = ""
 		}
 		if crashes := r.sections.crashes; f.how == failed && len(crashes) > 0 {
 			if whole := crashes[0].text[crashes[0].message:]; strings.HasPrefix(whole, strings.TrimSuffix(message, "...")) {
-				message, trace, r.sections.crashes = whole, crashes[0].text, crashes[1:]
+				message, trace, span, r.sections.crashes = whole, crashes[0].text, crashes[0].span, crashes[1:]
 			} else if !strings.HasPrefix(message, "[XPASS") && !strings.HasPrefix(message, "contains ") {
 				// Only their order ties these lines to the tests, and it is lost.
 				r.sections.crashes = nil
 			}
 		}
-		explain(f.test, message, trace)
+		explain(f.test, message, trace, span)
 		return
 	}
 	message := crashMessage(f.section.trace)
@@ -182,5 +182,5 @@ func (r *run) explainFailure(f *failure) {
 	if strings.HasPrefix(f.message, "assert ") {
 		message = strings.TrimPrefix(message, "AssertionError: ")
 	}
-	explain(f.test, cmp.Or(message, f.section.trace), f.section.trace)
+	explain(f.test, cmp.Or(message, f.section.trace), f.section.trace, f.section.span)
 }

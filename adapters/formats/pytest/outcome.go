@@ -59,9 +59,14 @@ func conclude(test *result.Test, how outcome, reason string) {
 	}
 }
 
-// explain adds the text of a failed report. The first gives the message, and all add to the trace.
-func explain(test *result.Test, message, trace string) {
+// explain adds the text of a failed report. The first gives the message and the span, and all add to the trace.
+func explain(test *result.Test, message, trace string, span result.Span) {
 	detail := test.Edit()
+	if detail.Message == "" && message != "" {
+		test.Span = span.With(test.Span)
+	} else {
+		test.Span = test.Span.With(span)
+	}
 	detail.Message = cmp.Or(detail.Message, message)
 	switch {
 	case detail.Trace == "":

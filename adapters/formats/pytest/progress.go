@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"runparity/adapters/lines"
+	"runparity/adapters/result"
 )
 
 // Under -s a test's output surrounds its verdict, and may itself hold status
@@ -30,16 +31,18 @@ type progress struct {
 	ended     bool     // a line of letters at 100% had room for more
 	noisy     bool     // a line was neither letters nor a result
 
-	current string // the id of the test under way, unless xdist runs several
+	current string      // the id of the test under way, unless xdist runs several
+	namedAt result.Span // where it was named
 	verdict verdict
 	clarity clarity
 	reason  lines.Text // of a verdict that wraps
 }
 
-func (p *progress) line(text string) {
+func (p *progress) line(text string, at result.Span) {
 	if id, read, progress, found := readWorkerLine(text); found {
 		p.settle()
 		p.collected.parallel, p.mark = true, max(p.mark, progress)
+		read.span = at
 		p.ledger.report(id, read)
 		return
 	}
@@ -49,20 +52,21 @@ func (p *progress) line(text string) {
 	case p.verdict.wraps && !named:
 		p.reason.Write(" " + body)
 		p.verdict.wraps = !strings.HasSuffix(body, ")")
+		p.verdict.span = p.verdict.span.With(at)
 	case named && p.collected.parallel:
 		// xdist prints the id alone.
 		if alone := withoutOrigin(strings.TrimRight(text, " ")); rest == "" || strings.HasSuffix(alone, "]") {
-			p.ledger.start(alone)
+			p.ledger.start(alone, at)
 		}
 		return
 	case named && (p.current == "" || p.current == id || p.clarity != absent):
 		p.settle()
-		p.current = id
-		p.ledger.start(id)
-		p.weigh(rest)
+		p.current, p.namedAt = id, at
+		p.ledger.start(id, at)
+		p.weigh(rest, at)
 	case p.current != "":
 		// An id that comes before the verdict of the test under way is that test's output.
-		if named || !p.weigh(body) && p.clarity == absent && progress == timeMark {
+		if named || !p.weigh(body, at) && p.clarity == absent && progress == timeMark {
 			return
 		}
 	default:
@@ -99,11 +103,12 @@ func (p *progress) count(body string, progress mark) {
 }
 
 // weigh looks for the verdict of the test under way, and reports whether text holds the best so far.
-func (p *progress) weigh(text string) bool {
+func (p *progress) weigh(text string, at result.Span) bool {
 	read, clear := findVerdict(text)
 	if clear == absent || clear < p.clarity {
 		return false
 	}
+	read.span = p.namedAt.Near(at)
 	p.verdict, p.clarity = read, clear
 	p.reason.Reset()
 	if read.wraps {

@@ -122,7 +122,7 @@ func (p *logParser) read(next *record, line int) error {
 		if next.Outcome == "failed" {
 			test := p.find(next, line).test
 			conclude(test, failed, "")
-			explain(test, repr.message, repr.trace)
+			explain(test, repr.message, repr.trace, result.At(line))
 		}
 	case "SessionFinish":
 		p.finish(next.ExitStatus, line)
@@ -172,6 +172,11 @@ func (p *logParser) report(next *record, repr longRepr, line int) {
 		entry.retrying, test.Duration = false, 0
 	}
 	test.Took(test.Duration + time.Duration(next.Seconds*float64(time.Second)))
+	if how == unknown || test.Status == result.Failed {
+		test.Span = test.Span.Near(result.At(line))
+	} else {
+		test.Span = result.At(line).Near(test.Span)
+	}
 	switch {
 	case how == rerun:
 		retry(test)
@@ -181,7 +186,7 @@ func (p *logParser) report(next *record, repr longRepr, line int) {
 		return
 	case how.fails():
 		conclude(test, how, "")
-		explain(test, repr.message, repr.trace)
+		explain(test, repr.message, repr.trace, result.At(line))
 	case next.WasXFail != nil && how != unknown:
 		conclude(test, how, bareReason(*next.WasXFail))
 	case how != unknown:

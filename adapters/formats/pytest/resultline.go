@@ -3,6 +3,8 @@ package pytest
 import (
 	"regexp"
 	"strings"
+
+	"runparity/adapters/result"
 )
 
 var verdictWords = [...]struct {
@@ -19,6 +21,7 @@ type verdict struct {
 	subtest bool
 	reason  string
 	wraps   bool // at -vv a long reason goes on in the next lines
+	span    result.Span
 }
 
 // cutWord removes a leading status word. A subtest's is SUBFAILED in pytest 9 and SUBFAIL in pytest-subtests.

@@ -16,12 +16,16 @@ type run struct {
 	sections sections
 	closing  closing
 
-	header   bool
-	bare     bool
-	version  string
-	python   string
-	rootdir  string
-	internal lines.Text // the lines of an INTERNALERROR
+	header     bool
+	bare       bool
+	version    string
+	python     string
+	rootdir    string
+	internal   lines.Text // the lines of an INTERNALERROR
+	internalAt result.Span
+
+	at        result.Span // the line that is being read
+	wrappedTo int         // the last line that was joined to the one before it
 }
 
 func newRun(emit result.Emit) *run {
@@ -72,18 +76,18 @@ func (r *run) finish(stated *summary) {
 	r.progress.settle()
 	r.sections.close()
 	verbose := len(r.tests) > 0
-	reports := r.progress.letters
+	reports, summaryAt := r.progress.letters, result.Span{}
 	if stated != nil {
-		reports = stated.reports
+		reports, summaryAt = stated.reports, stated.span
 	}
-	collectionErrors := r.emitErrors(reports)
+	collectionErrors := r.emitErrors(reports, summaryAt)
 	r.bookListed(verbose, stated)
 	r.attachSections(stated, collectionErrors)
 
 	unnamed := r.unnamed(reports, collectionErrors, verbose, stated)
 	ending := result.Ending{
 		Complete: stated != nil, Stated: result.AllStatuses, Quiet: result.AllStatuses,
-		Bare: r.bare, Scope: r.scope(), Version: r.version,
+		Bare: r.bare, Scope: r.scope(), Version: r.version, Span: summaryAt,
 	}
 	if verbose && r.header {
 		// A module that is skipped whole has no line.
@@ -118,7 +122,7 @@ func (r *run) scope() string {
 }
 
 // emitErrors reports what failed outside the tests, and returns how many collectors did.
-func (r *run) emitErrors(reports tally) int {
+func (r *run) emitErrors(reports tally, summaryAt result.Span) int {
 	if r.closing.interruption != "" {
 		r.emit.Doubt(r.closing.interruptedAt, "pytest was interrupted: "+r.closing.interruption)
 	}
@@ -127,12 +131,12 @@ func (r *run) emitErrors(reports tally) int {
 	}
 	if trace := plain(r.internal.String()); trace != "" {
 		_, last, _ := cutLast("\n"+trace, "\n")
-		r.emit.Error(result.RunError{Message: "pytest had an internal error: " + last, Trace: trace})
+		r.emit.Error(result.RunError{Message: "pytest had an internal error: " + last, Trace: trace, Span: r.internalAt})
 	}
 	told := 0
 	for _, section := range r.sections.all {
 		if section.when == "collect" {
-			r.emit.Error(collectionError(section.title, causeOf(section.trace), section.trace))
+			r.emit.At(section.span).Error(collectionError(section.title, causeOf(section.trace), section.trace))
 			section.used = true
 			told++
 		}
@@ -152,12 +156,12 @@ func (r *run) emitErrors(reports tally) int {
 			return false
 		}
 		if seen++; seen > told {
-			r.emit.Error(collectionError(id, message, ""))
+			r.emit.At(line.span).Error(collectionError(id, message, ""))
 		}
 		return true
 	})
 	if count > max(told, seen) {
-		r.emit.Error(collectionError("", "", ""))
+		r.emit.At(summaryAt).Error(collectionError("", "", ""))
 	}
 	return max(count, seen)
 }

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"runparity/adapters/lines"
+	"runparity/adapters/result"
 )
 
 // part is a heading of what pytest prints after the tests. They come in this order, so one that goes back is a test's output.
@@ -38,6 +39,7 @@ type section struct {
 	how   outcome
 	when  string // "setup", "teardown" or "collect" for an error
 	used  bool
+	span  result.Span
 }
 
 // pytest 9.1.1:
@@ -63,6 +65,7 @@ func readErrorTitle(title string) (section, bool) {
 type crashLine struct {
 	text    string
 	message int // where that begins
+	span    result.Span
 }
 
 // sections reads the parts between the progress and the short summary.
@@ -86,7 +89,7 @@ func (s *sections) heading(next part) {
 }
 
 func (s *sections) line(line lines.Line) {
-	if title, found := ruleTitle(line.Text, '_'); found && !strings.HasPrefix(title, "_ _") && s.banner(title) {
+	if title, found := ruleTitle(line.Text, '_'); found && !strings.HasPrefix(title, "_ _") && s.banner(title, line.Number) {
 		return
 	}
 	// ----------------------------- Captured stdout call -----------------------------
@@ -103,7 +106,7 @@ func (s *sections) line(line lines.Line) {
 	switch {
 	case s.part == inFailures && (len(s.all) == 0 || s.all[len(s.all)-1].how == errored):
 		if at := framePlace.FindStringIndex(line.Text); at != nil {
-			s.crashes = append(s.crashes, crashLine{strings.Clone(line.Text), at[1]})
+			s.crashes = append(s.crashes, crashLine{strings.Clone(line.Text), at[1], result.At(line.Number)})
 		}
 	case s.open == nil:
 		s.timing(line.Text)
@@ -111,10 +114,11 @@ func (s *sections) line(line lines.Line) {
 	case s.text.Empty() && strings.HasPrefix(line.Text, "[gw"):
 	default:
 		s.text.Add(line)
+		s.open.span.Add(line)
 	}
 }
 
-func (s *sections) banner(title string) bool {
+func (s *sections) banner(title string, line int) bool {
 	next, isError := readErrorTitle(title)
 	switch {
 	case s.part == inFailures:
@@ -123,7 +127,7 @@ func (s *sections) banner(title string) bool {
 		return false
 	}
 	s.close()
-	s.open, s.captured = &next, false
+	s.open, s.captured, next.span = &next, false, result.At(line)
 	s.all = append(s.all, s.open)
 	return true
 }

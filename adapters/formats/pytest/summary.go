@@ -4,6 +4,8 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+
+	"runparity/adapters/result"
 )
 
 // ruleTitle returns the title between two runs of a character. A long title leaves room for only one on each side.
@@ -48,6 +50,7 @@ type summary struct {
 	ruled         bool
 	subtests      bool
 	collectedOnly bool
+	span          result.Span
 }
 
 // mayEndInTime spares most lines of a log the pattern.

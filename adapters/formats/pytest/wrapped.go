@@ -25,6 +25,7 @@ func (u *unwrapper) Line(line lines.Line) {
 			u.flush()
 		} else {
 			u.joined.Write(line.Text)
+			u.run.wrappedTo = line.Number
 			if _, progress := cutMark(line.Text); progress != noMark || !u.fills(line.Text) {
 				u.flush()
 			}

@@ -97,9 +97,11 @@ type consoleParser struct {
 	failures list
 	timed    bool // "Finished in" was seen
 	stated   totals
+	statedAt result.Span
 	reruns   int
 
 	errorText lines.Text
+	errorAt   result.Span
 	inFrames  bool
 	errors    int
 
@@ -112,15 +114,15 @@ func (p *consoleParser) Line(line lines.Line) {
 	text := line.Text
 	switch p.state {
 	case inError:
-		if p.continuesError(text) {
+		if p.continuesError(line) {
 			return
 		}
 	case inPending:
-		if p.pending.line(text) {
+		if p.pending.line(line) {
 			return
 		}
 	case inFailures:
-		if p.failures.line(text) {
+		if p.failures.line(line) {
 			p.open = p.open || isSnippet(text)
 			return
 		}
@@ -129,7 +131,7 @@ func (p *consoleParser) Line(line lines.Line) {
 			p.state, p.failures = inOutline, list{}
 		}
 	case inReruns:
-		if p.continuesReruns(text) {
+		if p.continuesReruns(line) {
 			return
 		}
 	}
@@ -140,7 +142,7 @@ func (p *consoleParser) atMargin(line lines.Line) {
 	text := line.Text
 	if processes, found := readProcesses(text); found {
 		p.End()
-		*p = consoleParser{emit: p.emit, parallel: parallel{processes: processes}}
+		*p = consoleParser{emit: p.emit, parallel: parallel{processes: processes, announcedAt: result.At(line.Number)}}
 		return
 	}
 	if !p.open && p.parallel.isSum(text) {
@@ -162,7 +164,7 @@ func (p *consoleParser) atMargin(line lines.Line) {
 	case isFinished(text):
 		p.state, p.timed = afterLists, true
 	case opensError(text):
-		p.state, p.inFrames = inError, false
+		p.state, p.inFrames, p.errorAt = inError, false, result.At(line.Number)
 		p.errorText.AddString(text)
 	case !p.open && strings.HasPrefix(text, coverageFailed):
 		p.emit.Error(result.RunError{Message: strings.Clone(text)})
@@ -178,17 +180,19 @@ func (p *consoleParser) atMargin(line lines.Line) {
 			p.parallel.progress.count(text)
 		}
 		if p.state == inOutline {
-			p.outline.line(text)
+			p.outline.line(text, line.Number)
 		}
 	}
 }
 
 // continuesError reads on to the end of the backtrace.
-func (p *consoleParser) continuesError(text string) bool {
+func (p *consoleParser) continuesError(line lines.Line) bool {
+	text := line.Text
 	isFrame := strings.HasPrefix(text, "# ")
 	if isFrame || !p.inFrames && !opensRun(text) {
 		p.inFrames = isFrame
 		p.errorText.AddString(text)
+		p.errorAt.Add(line)
 		return true
 	}
 	p.closeError()
@@ -198,7 +202,7 @@ func (p *consoleParser) continuesError(text string) bool {
 func (p *consoleParser) closeError() {
 	if failure, found := readError(p.errorText.String()); found {
 		p.errors++
-		p.emit.Error(failure)
+		p.emit.At(p.errorAt).Error(failure)
 	}
 	p.errorText.Reset()
 	p.state = inOutline
@@ -210,7 +214,7 @@ func (p *consoleParser) summarise(stated totals, line int) {
 		p.state, p.timed = inOutline, false
 		return
 	}
-	p.open, p.stated, p.state = true, stated, inReruns
+	p.open, p.stated, p.statedAt, p.state = true, stated, result.At(line), inReruns
 	isProgress := p.timed && !p.outline.fresh && p.outline.marked.Total() == 0
 	if objection := p.outline.objection(stated.counts()); objection != "" && isProgress && p.parallel.processes == 0 {
 		p.emit.Doubt(line, objection)
@@ -220,7 +224,8 @@ func (p *consoleParser) summarise(stated totals, line int) {
 	}
 }
 
-func (p *consoleParser) continuesReruns(text string) bool {
+func (p *consoleParser) continuesReruns(line lines.Line) bool {
+	text := line.Text
 	if text == "" || text == rerunsHeading {
 		return true
 	}
@@ -232,7 +237,7 @@ func (p *consoleParser) continuesReruns(text string) bool {
 	// A log that has lost its top still names the failures here.
 	if p.reruns >= len(p.failures.entries) {
 		p.failures.close()
-		p.failures.entries = append(p.failures.entries, entry{full: strings.TrimSpace(text[len(match[0]):])})
+		p.failures.entries = append(p.failures.entries, entry{full: strings.TrimSpace(text[len(match[0]):]), span: result.At(line.Number)})
 	}
 	p.failures.entries[p.reruns].rerun = match[1]
 	if p.reruns++; p.reruns == p.stated.Failures {

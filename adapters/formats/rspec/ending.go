@@ -21,11 +21,11 @@ func (p *consoleParser) endRun() {
 	}
 	p.pending.close()
 	p.failures.close()
-	ending := result.Ending{Claim: p.outline.dots, Stated: result.AllStatuses, Quiet: result.AllStatuses}
+	ending := result.Ending{Claim: p.outline.dots, Stated: result.AllStatuses, Quiet: result.AllStatuses, Span: p.statedAt}
 	if p.outline.flush(); p.state == inReruns {
 		ending.Complete, ending.Claim, ending.Bare = true, p.stated.counts(), !p.timed
 		p.outline.settle(ending.Claim)
-		p.stated.emitUntold(p.emit, p.errors)
+		p.stated.emitUntold(p.emit.At(p.statedAt), p.errors)
 		if named := len(p.outline.examples); named > 0 && !p.outline.headless && named+p.outline.hidden < p.stated.Examples {
 			ending.Quiet = 0
 		}

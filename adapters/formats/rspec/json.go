@@ -80,6 +80,7 @@ type jsonReport struct {
 	emit       result.Emit
 	version    string
 	summary    *totals
+	summaryAt  result.Span
 	errors     int
 	unfinished int
 }
@@ -95,6 +96,7 @@ func decodeJSON(document format.Document, emit result.Emit) error {
 	if report.summary == nil {
 		return errors.New("it has no summary")
 	}
+	emit = emit.At(report.summaryAt)
 	report.summary.emitUntold(emit, report.errors)
 	claim := report.summary.counts()
 	claim.Passed, claim.Failed = claim.Passed-report.unfinished, claim.Failed+report.unfinished
@@ -130,12 +132,13 @@ type reopened struct {
 
 func (r reopened) Read(buffer []byte) (int, error) { return r.whole.Read(buffer) }
 
-func (r *jsonReport) member(walker jsonwalk.Walker, key string) error {
+func (r *jsonReport) member(walker jsonwalk.Walker, key string) (err error) {
 	switch key {
 	case "version":
 		return walker.Read(&r.version)
 	case "summary":
-		return walker.Read(&r.summary)
+		r.summaryAt, err = walker.ReadSpan(&r.summary)
+		return err
 	case "messages":
 		return walker.Array(func() error { return r.message(walker) })
 	case "examples":
@@ -147,22 +150,23 @@ func (r *jsonReport) member(walker jsonwalk.Walker, key string) error {
 
 func (r *jsonReport) message(walker jsonwalk.Walker) error {
 	var text string
-	err := walker.Read(&text)
+	span, err := walker.ReadSpan(&text)
 	if failure, found := readError(ansi.Strip(text)); found {
 		r.errors++
-		r.emit.Error(failure)
+		r.emit.At(span).Error(failure)
 	}
 	return err
 }
 
 func (r *jsonReport) example(walker jsonwalk.Walker) error {
 	var read example
-	if err := walker.Read(&read); err != nil {
+	span, err := walker.ReadSpan(&read)
+	if err != nil {
 		return err
 	}
 	if read.Status == "" {
 		r.unfinished++
 	}
-	r.emit.Test(read.test())
+	r.emit.At(span).Test(read.test())
 	return nil
 }

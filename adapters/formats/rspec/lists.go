@@ -14,6 +14,7 @@ type entry struct {
 	full   string
 	detail *result.Detail
 	rerun  string // the argument that runs it again
+	span   result.Span
 }
 
 // list reads one numbered list.
@@ -29,13 +30,14 @@ type list struct {
 	pending bool
 }
 
-// line reports whether text belongs to the list.
-func (l *list) line(text string) bool {
+// line reports whether the line belongs to the list.
+func (l *list) line(line lines.Line) bool {
+	text := line.Text
 	if strings.HasPrefix(text, "  ") && len(text) > 2 && text[2] != ' ' {
 		number := "  " + strconv.Itoa(len(l.entries)+1) + ") "
 		if full, found := strings.CutPrefix(text+" ", number); found {
 			l.close()
-			l.entries, l.indent = append(l.entries, entry{full: strings.TrimSpace(full)}), len(number)
+			l.entries, l.indent = append(l.entries, entry{full: strings.TrimSpace(full), span: result.At(line.Number)}), len(number)
 			return true
 		}
 	}
@@ -44,6 +46,7 @@ func (l *list) line(text string) bool {
 		return text == ""
 	}
 	l.text.AddString(text[min(spaces, l.indent):])
+	l.entries[len(l.entries)-1].span.Add(line)
 	return true
 }
 
@@ -73,6 +76,9 @@ var rerunLine = regexp.MustCompile(`^rspec '?(.+?(?::\d+|\[[\d:]+\]))'? #(?: |$)
 
 func (e *entry) apply(test *result.Test) {
 	test.Detail = e.detail
+	if test.Status == result.Failed || test.Span == (result.Span{}) {
+		test.Span = e.span
+	}
 	if at := strings.LastIndexByte(e.rerun, '['); strings.HasSuffix(e.rerun, "]") {
 		test.ID, test.File = e.rerun, e.rerun[:at]
 	} else if at := strings.LastIndexByte(e.rerun, ':'); at > 0 {

@@ -27,6 +27,7 @@ type outline struct {
 	root     string   // a line at the margin, which is a group if an indented one follows
 	last     string   // the latest indented line, which is a group if a deeper one follows
 	hasLast  bool
+	lastAt   int
 	blank    bool // the line before was empty
 	fresh    bool // the latest text belongs to the outline
 	hidden   int  // lines that may be examples but have no place in it
@@ -100,7 +101,7 @@ func cutMark(text string) (name string, status result.Status, number int) {
 	return text, result.Passed, 0
 }
 
-func (o *outline) line(text string) {
+func (o *outline) line(text string, number int) {
 	afterBlank := o.blank
 	if o.blank = text == ""; o.blank {
 		return
@@ -122,21 +123,21 @@ func (o *outline) line(text string) {
 	case o.root != "" && indent == 2:
 		o.flush()
 		o.groups, o.root = append(o.groups[:0], &group{name: strings.Clone(o.root)}), ""
-		o.add(name)
+		o.add(name, number)
 	case indent%2 == 0 && depth == len(o.groups)+1 && o.hasLast && depth <= format.MaxDepth:
 		o.groups, o.hasLast = append(o.groups, &group{parent: o.innermost(), name: strings.Clone(o.last)}), false
-		o.add(name)
+		o.add(name, number)
 	case indent%2 == 0 && depth >= 1 && depth <= len(o.groups):
 		o.flush()
 		o.groups = o.groups[:depth]
-		o.add(name)
+		o.add(name, number)
 	case status != result.Passed:
 		// Output without a line feed is glued to the indentation.
 		if _, after, found := strings.Cut(name, "  "); found && indent == 0 {
 			name = strings.TrimLeft(after, " ")
 		}
 		o.flush()
-		o.add(name)
+		o.add(name, number)
 	default:
 		o.headless = o.headless || len(o.groups) == 0
 		o.tooDeep = o.tooDeep || depth > format.MaxDepth && len(o.groups) == format.MaxDepth
@@ -151,8 +152,8 @@ func (o *outline) innermost() *group {
 	return o.groups[len(o.groups)-1]
 }
 
-func (o *outline) add(text string) {
-	o.last, o.hasLast, o.fresh, o.root = text, true, true, ""
+func (o *outline) add(text string, line int) {
+	o.last, o.lastAt, o.hasLast, o.fresh, o.root = text, line, true, true, ""
 	if _, status, _ := cutMark(text); status != result.Passed {
 		o.marked.Add(status, 1)
 		o.flush()
@@ -174,7 +175,7 @@ func (o *outline) flush() {
 		o.hidden++
 		return
 	}
-	test := &result.Test{Name: strings.Clone(name), Status: status}
+	test := &result.Test{Name: strings.Clone(name), Status: status, Span: result.At(o.lastAt)}
 	if status == result.Pending {
 		test.Detail = pendingReason(strings.TrimSuffix(o.last[len(name)+len(" (PENDING: "):], ")"))
 	}

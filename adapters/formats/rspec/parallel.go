@@ -21,10 +21,11 @@ var (
 // parallel is what the runs so far add up to. The progress of processes that
 // run at once is mixed, so only all of it can be held against all their summaries.
 type parallel struct {
-	processes int // 0 unless parallel_tests has announced them
-	summaries int
-	sum       result.Counts
-	progress  progress
+	processes   int // 0 unless parallel_tests has announced them
+	announcedAt result.Span
+	summaries   int
+	sum         result.Counts
+	progress    progress
 }
 
 func readProcesses(text string) (int, bool) {
@@ -55,7 +56,7 @@ func (p *parallel) close(emit result.Emit) {
 		reason = fmt.Sprintf("parallel_tests started %d processes, but only %d gave a summary", p.processes, p.summaries)
 	}
 	if p.processes > 0 && reason != "" {
-		emit.Doubt(0, reason)
+		emit.At(p.announcedAt).Doubt(0, reason)
 		emit.End(result.Ending{Complete: true, Part: true})
 	}
 	*p = parallel{}

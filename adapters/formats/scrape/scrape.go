@@ -40,9 +40,11 @@ type run struct {
 	stage    stage
 	tool     string
 	line     int
-	headed   bool // it is more than counters, so no later summary replaces it
-	opened   bool // its tool announced it, so what other tools print is its tests' output
-	listed   bool // a test had its turn
+	summary  result.Span
+	failure  result.Span // the first
+	headed   bool        // it is more than counters, so no later summary replaces it
+	opened   bool        // its tool announced it, so what other tools print is its tests' output
+	listed   bool        // a test had its turn
 	failing  bool
 	skipping bool
 	counters counters
@@ -80,10 +82,12 @@ func (p *parser) Line(line lines.Line) {
 		if p.run.stage == summing && p.run.tool == found.tool {
 			p.run.counters.add(found, text)
 			p.run.stage = summed
+			p.run.summary = p.run.summary.Near(result.At(line.Number))
 		}
 	case trailer:
 		if p.run.stage == summed && p.run.tool == found.tool {
 			p.run.counters.add(found, text)
+			p.run.summary = p.run.summary.Near(result.At(line.Number))
 		}
 	default:
 		p.runLine(found, text, line.Number)
@@ -105,17 +109,19 @@ func (p *parser) runLine(found *pattern, text string, number int) {
 			inner.add(found, text)
 		}
 		r.failing = r.failing || found.role == failure || inner.counts.Failed > 0
+		r.noteFailure(number)
 		return
 	}
 	// A run that owes its summary goes on; any other is over.
 	if r.stage != running || r.tool != found.tool || found.role == opening && r.opened {
 		p.End()
 	}
-	r.tool, r.line = found.tool, number
+	r.tool, r.line, r.summary = found.tool, number, result.At(number)
 	switch found.role {
 	case opening, banner, failure:
 		r.stage, r.headed = running, true
 		r.opened, r.failing = r.opened || found.role == opening, r.failing || found.role == failure
+		r.noteFailure(number)
 	case progress:
 		r.stage, r.listed = running, true
 	case total:
@@ -124,6 +130,12 @@ func (p *parser) runLine(found *pattern, text string, number int) {
 	default:
 		r.stage, r.headed = summed, r.headed || found.role == moduleSum
 		r.counters.add(found, text)
+	}
+}
+
+func (r *run) noteFailure(line int) {
+	if r.failing {
+		r.failure = cmp.Or(r.failure, result.At(line))
 	}
 }
 
@@ -152,16 +164,16 @@ func (p *parser) End() {
 		// Other tools retry, so only with googletest does a failure always stand.
 		if r.failing && claim.Failed == 0 && r.tool == "googletest" {
 			p.red = true
-			p.emit.Error(result.RunError{Message: "googletest shows a failure outside its tests"})
+			p.emit.Error(result.RunError{Message: "googletest shows a failure outside its tests", Span: r.failure})
 		}
 		p.red = p.red || claim.Failed > 0 && r.headed
-		p.emit.End(result.Ending{
+		p.emit.At(r.summary).End(result.Ending{
 			Complete: true, Claim: claim, Stated: result.AllStatuses, Quiet: result.AllStatuses, Bare: !r.headed, Announced: r.opened,
 		})
 	default:
 		if r.failing {
 			p.red = true
-			p.emit.Error(result.RunError{Message: "a test failed under " + r.tool + ", and no summary follows"})
+			p.emit.Error(result.RunError{Message: "a test failed under " + r.tool + ", and no summary follows", Span: r.failure})
 		}
 		p.emit.Doubt(r.line, "the run of "+r.tool+" stops before its summary")
 		p.emit.End(result.Ending{Part: true, Announced: r.opened || r.listed})

@@ -65,9 +65,9 @@ type record struct {
 	Stopped   *bool          `json:"stopped"`
 }
 
-func (r *record) test() *result.Test {
+func (r *record) test(line int) *result.Test {
 	test := &result.Test{
-		Name: r.Name, Suite: r.Suite, File: r.File, Line: r.Line, ID: r.ID,
+		Name: r.Name, Suite: r.Suite, File: r.File, Line: r.Line, ID: r.ID, Span: result.At(line),
 		Status: r.Status, Retries: r.Retries, Flaky: r.Retries > 0 && r.Status == result.Passed,
 	}
 	if r.Millis != nil {
@@ -108,7 +108,7 @@ func (p *parser) Line(line lines.Line) {
 	// Workers write these by themselves, also before the run's first record and after its last.
 	if next.Event == "enter" {
 		if delete(p.entered, next.Worker); next.Name != "" {
-			p.entered[next.Worker] = started{next.test(), line.Number}
+			p.entered[next.Worker] = started{next.test(line.Number), line.Number}
 		}
 		return
 	}
@@ -120,14 +120,14 @@ func (p *parser) Line(line lines.Line) {
 	case "begin":
 		p.runnerVersion = next.Version
 	case "start":
-		test := next.test()
+		test := next.test(line.Number)
 		test.Status = result.Other
 		p.started[startKey(test)] = append(p.started[startKey(test)], started{test, line.Number})
 		p.emit.Start(test)
 	case "attempt":
-		p.attempt(next.test(), line.Number)
+		p.attempt(next.test(line.Number), line.Number)
 	case "test":
-		p.finish(next.test())
+		p.finish(next.test(line.Number))
 	case "error":
 		p.red = true
 		p.emit.Error(result.RunError{Message: cmp.Or(next.Message, "error outside any test"), File: next.File, Trace: next.Trace})
@@ -154,7 +154,11 @@ func (p *parser) attempt(test *result.Test, line int) {
 
 func (p *parser) finish(test *result.Test) {
 	key := startKey(test)
-	if namesakes := p.started[key]; len(namesakes) > 1 {
+	namesakes := p.started[key]
+	if len(namesakes) > 0 {
+		test.Span = test.Span.With(namesakes[0].test.Span)
+	}
+	if len(namesakes) > 1 {
 		p.started[key] = namesakes[1:]
 	} else {
 		delete(p.started, key)

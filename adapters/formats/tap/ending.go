@@ -50,7 +50,7 @@ func (p *parser) closeDocument() result.Ending {
 	p.closeTests()
 	top := p.levels[0]
 	if p.emptyFiles > 0 && p.emptyFiles == p.counts.Total() {
-		p.doubt(0, "no test ran: Node passes a file in which its filter matches nothing")
+		p.doubtSummary("no test ran: Node passes a file in which its filter matches nothing")
 	}
 	if p.node && p.summary.Decisive() {
 		return p.summary.Ending(p.expectedFailures)
@@ -75,10 +75,10 @@ func (p *parser) looseClaim() result.Ending {
 	var ending result.Ending
 	parents := p.points - p.counts.Total()
 	if failed := p.summary.Of(nodetest.Fail) + p.summary.Of(nodetest.Cancelled); failed > p.counts.Failed+p.counts.Pending+parents {
-		ending.Claim.Failed, ending.Stated = failed, result.SetOf(result.Failed)
+		ending.Claim.Failed, ending.Stated, ending.Span = failed, result.SetOf(result.Failed), p.summary.Span
 	}
 	if passed := p.summary.Of(nodetest.Pass); passed > max(0, p.points-p.counts.Failed) {
-		p.doubt(0, fmt.Sprintf("the summary says %d passed, but the output names %d", passed, p.counts.Passed))
+		p.doubtSummary(fmt.Sprintf("the summary says %d passed, but the output names %d", passed, p.counts.Passed))
 	}
 	return ending
 }
@@ -93,10 +93,11 @@ func (p *parser) closeUnfinished() {
 	// Node prints a heading only once its test is over, so there the output was cut.
 	case p.node || p.bailed || p.version == 13 && p.points == 0:
 	case inner.heading != "":
-		running = &result.Test{Name: inner.heading, Suite: inner.path, File: p.file()}
+		running = &result.Test{Name: inner.heading, Suite: inner.path, File: p.file(), Span: inner.headedAt}
 	case inner.named && inner.opener == nil && !inner.failed:
 		last := len(inner.path) - 1
 		running = &result.Test{Name: inner.path[last], Suite: inner.path[:last:last], File: p.file()}
+		running.Span = p.levels[len(p.levels)-2].headedAt
 	}
 	if running != nil {
 		running.MarkUnfinished()
@@ -104,6 +105,9 @@ func (p *parser) closeUnfinished() {
 	}
 	p.unwind(0)
 }
+
+// doubtSummary is for a stream outside prove.
+func (p *parser) doubtSummary(reason string) { p.emit.At(p.summary.Span).Doubt(0, reason) }
 
 func (p *parser) doubt(line int, reason string) {
 	if p.prove != nil && p.prove.file != "" {

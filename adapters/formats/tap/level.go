@@ -22,6 +22,7 @@ type level struct {
 	opener    *pending // the point before its "{"
 	heading   string   // of the subtest that comes next
 	headed    bool
+	headedAt  result.Span
 	failed    bool
 
 	numbering
@@ -49,14 +50,15 @@ func (p *parser) heading(indent int, name string) {
 	if parent := p.inner(); indent > parent.indent {
 		namesItself := !parent.headed && !p.last.braced
 		if namesItself {
-			parent.heading, parent.headed = name, true
+			parent.heading, parent.headed, parent.headedAt = name, true, result.At(p.line)
 		}
 		if !p.descend(indent) || namesItself {
 			return
 		}
 	}
 	if at := p.levelAt(indent); at >= 0 {
-		p.levels[at].heading, p.levels[at].headed = name, true
+		own := p.levels[at]
+		own.heading, own.headed, own.headedAt = name, true, result.At(p.line)
 	}
 }
 

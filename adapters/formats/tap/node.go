@@ -49,7 +49,7 @@ func (p *parser) readNodeFields(all fields) {
 	}
 	if failure.Message == nodetest.FileFailed {
 		if crash, ok := p.output.Crash(); ok {
-			failure = crash
+			failure, p.last.test.Span = crash, crash.Span.Near(p.last.test.Span)
 		}
 	}
 	kind := own.get("failureType").nodeText()

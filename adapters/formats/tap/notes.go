@@ -16,6 +16,7 @@ type notes struct {
 	open   bool
 	indent int
 	text   lines.Text
+	span   result.Span
 	perl   bool // it opens with Test::More's "Failed test"
 	stray  bool // it is not about the last point
 }
@@ -45,6 +46,7 @@ func (p *parser) note(indent int, comment string) bool {
 		return false
 	}
 	p.notes.text.AddString(comment)
+	p.notes.span.Add(lines.Line{Text: comment, Number: p.line})
 	return true
 }
 
@@ -56,6 +58,7 @@ func (p *parser) rawNote(indent int, line lines.Line) {
 	}
 	if p.notes.takesRawText() && (below || !p.finished()) {
 		p.notes.text.Add(line)
+		p.notes.span.Add(line)
 	}
 }
 
@@ -73,23 +76,24 @@ func (p *parser) closeNotes() {
 	rows := strings.Split(block.text.String(), "\n")
 	switch {
 	case block.stray:
-		p.strays.add(rows, block.indent == 0)
+		p.strays.add(rows, block.span, block.indent == 0)
 	case block.perl:
 		p.last.explained = true
 		if p.last.test.Status == result.Failed {
-			readPerlFailure(p.last.test, rows)
+			readPerlFailure(p.last.test, rows, block.span.Near(p.last.test.Span))
 		}
 	default:
-		p.readComments(rows)
+		p.readComments(rows, block.span)
 	}
 }
 
-func (p *parser) readComments(rows []string) {
+func (p *parser) readComments(rows []string, block result.Span) {
 	test := p.last.test
 	p.readBatsLocation(rows)
 	if test.Status == result.Failed {
 		detail := test.Edit()
 		detail.Message = strings.TrimSpace(detail.Message + "\n" + dedent(rows))
+		test.Span = block.Near(test.Span)
 	}
 }
 
@@ -128,7 +132,8 @@ var (
 	}
 )
 
-func readPerlFailure(test *result.Test, rows []string) {
+func readPerlFailure(test *result.Test, rows []string, block result.Span) {
+	test.Span = block.With(test.Span)
 	detail := test.Edit()
 	detail.Message = "Failed test"
 	body := rows[1:]

@@ -147,12 +147,12 @@ func (p *parser) comment(indent int, comment string) {
 		if p.summary.Has(counter) && (p.finished() || !p.opened) {
 			p.nextDocument()
 		}
-		p.summary.Set(counter, value)
+		p.summary.Set(counter, value, p.line)
 	case p.version != 13:
 	case nodetest.FailsRun(comment):
 		p.emit.Error(result.RunError{Message: unescape(comment, p.version)})
 	default:
-		p.output.Add(unescape(comment, p.version))
+		p.output.Add(unescape(comment, p.version), p.line)
 		p.group = []string{strings.Clone(comment)}
 	}
 }

@@ -84,7 +84,7 @@ func (p *parser) admit(level *level, point point, child *level) {
 	p.last = pending{point: point, indent: level.indent, child: child, headed: level.headed}
 	p.last.test = p.describe(level)
 	p.last.braced = child == nil && strings.HasSuffix(point.text, " {") || point.text == "{"
-	level.heading, level.headed = "", false
+	level.heading, level.headed, level.headedAt = "", false, result.Span{}
 	p.state = afterPoint
 	if child == nil && !p.last.braced {
 		p.emit.Preview(p.last.test)
@@ -105,6 +105,10 @@ func (p *parser) describe(level *level) *result.Test {
 		name, directive, reason = strings.TrimRight(last.text, " \t"), noDirective, ""
 	}
 	test := &result.Test{Name: name, Suite: level.path, File: p.file(), Status: result.Failed}
+	test.Span = result.At(last.line).With(level.headedAt)
+	if p.bats.running != nil {
+		test.Span = test.Span.With(p.bats.running.Span)
+	}
 	switch {
 	case last.dashed || !last.numbered || p.version >= 14:
 		test.Name = unescape(name, p.version)
@@ -115,6 +119,9 @@ func (p *parser) describe(level *level) *result.Test {
 	}
 	// Only the heading keeps the spaces that end a name.
 	if test.Name == "" || strings.TrimRight(level.heading, " ") == test.Name {
+		if test.Name == "" {
+			test.Span = test.Span.Near(level.headedAt)
+		}
 		test.Name = level.heading
 	}
 	if test.Name == "" {

@@ -25,6 +25,7 @@ type proveRun struct {
 	errors    int
 
 	statedTests, statedFailed int
+	statedAt                  result.Span
 }
 
 func (r *proveRun) add(file *document) {
@@ -93,6 +94,7 @@ func (p *parser) proveLine(line lines.Line) bool {
 		p.openProve()
 		p.nextDocument()
 		p.prove.statedTests, _ = strconv.Atoi(totals[1])
+		p.prove.statedAt = result.At(line.Number)
 		p.prove.file, p.prove.reporting = "", true
 		return true
 	}
@@ -184,7 +186,7 @@ func (p *parser) closeProve(complete bool) {
 	p.nextDocument()
 	run := p.prove
 	p.strays.release(p.emit)
-	ending := result.Ending{Complete: complete}
+	ending := result.Ending{Complete: complete, Span: run.statedAt}
 	unseen, unseenFailed := run.statedTests-run.points, run.statedFailed-run.failedPoints
 	switch quiet := run.points == 0 || run.ruled || !run.showsPlans; {
 	case quiet && unseen != 0:
@@ -202,7 +204,7 @@ func (p *parser) closeProve(complete bool) {
 		p.emit.Doubt(p.line, fmt.Sprintf("prove counts %d tests, but the output shows %d", run.statedTests, run.points))
 	}
 	if run.statedFailed > 0 && run.counts.Failed+ending.Claim.Failed == 0 {
-		p.emit.Error(result.RunError{Message: fmt.Sprintf("prove counts %d failed tests that the output does not show", run.statedFailed)})
+		p.emit.At(run.statedAt).Error(result.RunError{Message: fmt.Sprintf("prove counts %d failed tests that the output does not show", run.statedFailed)})
 	}
 	if !complete && run.file != "" {
 		p.doubt(p.line, "the run stops here, before prove's result")

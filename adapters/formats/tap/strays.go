@@ -17,11 +17,12 @@ type strays struct {
 type stray struct {
 	name  string
 	rows  []string
+	span  result.Span
 	outer bool // not from a subtest
 	used  bool
 }
 
-func (s *strays) add(rows []string, outer bool) {
+func (s *strays) add(rows []string, span result.Span, outer bool) {
 	if strings.HasPrefix(strings.TrimLeft(rows[0], " "), "Failed (TODO)") {
 		return
 	}
@@ -29,14 +30,14 @@ func (s *strays) add(rows []string, outer bool) {
 		s.byName = map[string][]*stray{}
 	}
 	name, _ := parsePerlFailure(rows[0])
-	block := &stray{name: name, rows: rows, outer: outer}
+	block := &stray{name: name, rows: rows, span: span, outer: outer}
 	s.blocks, s.byName[name] = append(s.blocks, block), append(s.byName[name], block)
 }
 
 // explain gives a failed test the oldest unused block that names it.
 func (s *strays) explain(test *result.Test) {
 	if blocks := s.byName[test.Name]; len(blocks) > 0 && test.Status == result.Failed {
-		readPerlFailure(test, blocks[0].rows)
+		readPerlFailure(test, blocks[0].rows, blocks[0].span)
 		blocks[0].used, s.byName[test.Name] = true, blocks[1:]
 	}
 }
@@ -64,7 +65,7 @@ func (s *strays) failures() []*result.Test {
 	for _, block := range s.blocks {
 		if block.outer && !block.used {
 			test := &result.Test{Name: block.name, Status: result.Failed}
-			readPerlFailure(test, block.rows)
+			readPerlFailure(test, block.rows, block.span)
 			tests = append(tests, test)
 		}
 	}

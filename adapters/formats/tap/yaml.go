@@ -19,11 +19,12 @@ import (
 type yamlBlock struct {
 	indent   int
 	text     lines.Text
+	span     result.Span
 	returned bool // the last line ended in a carriage return, so the next has no indentation
 }
 
 func (p *parser) openYAML(indent int) {
-	p.state, p.yaml.indent, p.yaml.returned = inYAML, indent, false
+	p.state, p.yaml.indent, p.yaml.returned, p.yaml.span = inYAML, indent, false, result.At(p.line)
 	p.yaml.text.Reset()
 }
 
@@ -35,6 +36,7 @@ func (p *parser) yamlLine(line lines.Line, indent int, text string) bool {
 	case text == "" || indent > block.indent:
 		line.Text = line.Text[min(block.indent, len(line.Text)-len(text)):]
 	case indent == block.indent && strings.TrimRight(text, " ") == "...":
+		block.span.Add(line)
 		p.closeYAML()
 		return true
 	case indent == block.indent:
@@ -49,6 +51,7 @@ func (p *parser) yamlLine(line lines.Line, indent int, text string) bool {
 	}
 	if block.returned = line.Return; !p.last.ok {
 		block.text.Add(line)
+		block.span.Add(line)
 	}
 	return true
 }
@@ -86,6 +89,7 @@ func (p *parser) closeYAML() {
 		p.readBatsLocation(strings.Split(p.yaml.text.String(), "\n"))
 	}
 	if test := p.last.test; test.Status == result.Failed {
+		test.Span = p.yaml.span.Near(test.Span)
 		if fields := splitFields(p.yaml.text.String()); p.node || fields.get("failureType").present() {
 			p.readNodeFields(fields)
 		} else {

@@ -19,6 +19,7 @@ const (
 // report is the text between a failure's two banners.
 type report struct {
 	sections []section
+	span     result.Span
 	text     lines.Text // of the last section
 	latest   heading    // the furthest in tcltest's order, among the suspect lines too
 	// suspect starts at a line that is either quoted in a value or, if the report was cut, the rest of the run.
@@ -43,6 +44,7 @@ func (s *scanner) inReport(line lines.Line) {
 		for _, quoted := range r.suspect[:len(r.suspect)-1] {
 			r.add(quoted)
 		}
+		r.span.Add(r.suspect[len(r.suspect)-1])
 		s.closeReport(r.closing)
 		return
 	}
@@ -54,6 +56,7 @@ func (s *scanner) inReport(line lines.Line) {
 	}
 	switch {
 	case closes && r.hasty:
+		r.span.Add(line)
 		s.closeReport(name)
 	case len(r.suspect) == 0 && !closes && !resumesRun(line.Text):
 		r.add(line)
@@ -104,6 +107,7 @@ func (s *scanner) outlives(text string) bool {
 }
 
 func (r *report) add(line lines.Line) {
+	r.span.Add(line)
 	heading, _ := readHeading(line.Text)
 	if heading == noHeading || len(r.sections) == maxSections {
 		r.text.Add(line)
@@ -141,6 +145,7 @@ func (s *scanner) closeReport(name string) {
 	opened, _ := s.banner.choose(name)
 	sections := unquoted(r.sections)
 	test := &result.Test{Name: name, Status: result.Failed, File: opened.file, Line: opened.line}
+	test.Span = result.Lines(s.banner.held[opened.from].Number, max(s.banner.held[s.banner.end-1].Number, int(r.span.Last)))
 	test.Edit().Shape = shapeOf(sections)
 	test.Detail.Description = strings.Clone(s.banner.description(opened, name))
 	found := mark{

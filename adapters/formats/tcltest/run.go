@@ -41,7 +41,7 @@ type progress struct {
 
 func (r *run) add(m mark) {
 	if m.kind == errorsListed {
-		r.errorsListed()
+		r.errorsListed(m.line)
 		return
 	}
 	if m.kind == suiteOpened && (r.inSuite || r.named()) {
@@ -61,7 +61,7 @@ func (r *run) add(m mark) {
 	switch m.kind {
 	case started:
 		r.settle()
-		r.running, r.abandoned, r.fileIsMute = &result.Test{Name: m.text, File: r.file}, m.abandoned, false
+		r.running, r.abandoned, r.fileIsMute = &result.Test{Name: m.text, File: r.file, Span: result.At(m.line)}, m.abandoned, false
 		r.emit.Start(r.running)
 	case suiteOpened:
 		r.inSuite = true
@@ -132,7 +132,7 @@ func (r *run) outcome(m mark) {
 	}
 	wasStarted := r.running != nil && r.running.Name == test.Name && !m.unstarted
 	if wasStarted {
-		r.running = nil
+		test.Span, r.running = test.Span.With(r.running.Span), nil
 	}
 	r.settle()
 	if !wasStarted && m.kind == failed && !m.framed {
@@ -178,9 +178,9 @@ func (r *run) fail(m mark) {
 }
 
 // errorsListed covers a log whose head, with the errors themselves, is missing.
-func (r *run) errorsListed() {
+func (r *run) errorsListed(line int) {
 	if !r.open && !r.afterError {
-		r.emit.Error(result.RunError{Message: "some test files exited with errors"})
+		r.emit.Error(result.RunError{Message: "some test files exited with errors", Span: result.At(line)})
 		r.emit.End(result.Ending{Complete: true, Part: true})
 	}
 }
@@ -210,7 +210,7 @@ func (r *run) summarise(m mark) {
 	if scope == "" {
 		scope = m.text
 	}
-	r.close(result.Ending{Complete: true, Claim: claim, Stated: result.AllStatuses, Quiet: quiet, Scope: scope})
+	r.close(result.Ending{Complete: true, Claim: claim, Stated: result.AllStatuses, Quiet: quiet, Scope: scope, Span: result.At(m.line)})
 }
 
 // cut closes a run that has no summary.

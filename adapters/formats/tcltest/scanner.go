@@ -27,9 +27,11 @@ type scanner struct {
 	took       mark
 
 	previous   string // the plain line before this one
+	previousAt int
 	trace      lines.Text
 	traceKind  markKind // fileErred or fileCrashed while an error's text is being read
 	traceHead  string
+	traceAt    result.Span
 	inPrefixed bool // see prefixedError
 }
 
@@ -77,13 +79,16 @@ func (s *scanner) plain(line lines.Line, framed bool) {
 		return
 	}
 	found.framed, found.line = framed, line.Number
+	if found.test != nil {
+		found.test.Span = result.At(line.Number)
+	}
 	s.closeTrace()
 	switch found.kind {
 	case timed:
 		s.took = found
 		return
 	case fileErred:
-		s.traceKind, s.traceHead = fileErred, found.text
+		s.traceKind, s.traceHead, s.traceAt = fileErred, found.text, result.At(line.Number)
 		return
 	case suiteMatches:
 		for _, pattern := range strings.Fields(found.text) {
@@ -103,6 +108,7 @@ func (s *scanner) plain(line lines.Line, framed bool) {
 func (s *scanner) send(found mark) {
 	if found.isOutcome() && s.took.kind == timed && s.took.text == found.text {
 		found.test.Took(s.took.test.Duration)
+		found.test.Span = found.test.Span.With(s.took.test.Span)
 		s.took = mark{}
 	}
 	s.nest.add(found)
@@ -130,13 +136,14 @@ func (s *scanner) output(line lines.Line) {
 	opensTrace := line.Text == "    while executing" || line.Text == "    invoked from within" && s.traceKind == noMark
 	if opensTrace && s.traceKind != fileErred {
 		s.trace.Reset()
-		s.traceKind, s.traceHead = fileCrashed, s.previous
+		s.traceKind, s.traceHead, s.traceAt = fileCrashed, s.previous, result.At(s.previousAt)
 	}
-	s.previous = line.Text
+	s.previous, s.previousAt = line.Text, line.Number
 	if s.traceKind == noMark {
 		return
 	}
 	s.trace.Add(line)
+	s.traceAt.Add(line)
 	if file, ok := readFileFrame(line.Text); ok && s.traceKind == fileCrashed {
 		s.sendError(file)
 	}
@@ -147,11 +154,11 @@ func (s *scanner) closeTrace() {
 		s.sendError("")
 	}
 	s.trace.Reset()
-	s.traceKind, s.previous = noMark, ""
+	s.traceKind, s.previous, s.previousAt = noMark, "", 0
 }
 
 func (s *scanner) sendError(file string) {
-	err := &result.RunError{Message: s.traceHead, File: file, Trace: strings.TrimRight(s.trace.String(), "\n")}
+	err := &result.RunError{Message: s.traceHead, File: file, Trace: strings.TrimRight(s.trace.String(), "\n"), Span: s.traceAt}
 	if strings.TrimSpace(err.Message) == "" {
 		err.Message = "the file raised an error"
 	}

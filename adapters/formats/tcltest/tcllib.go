@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"runparity/adapters/lines"
+	"runparity/adapters/result"
 )
 
 // Tcllib, and the projects that borrow its driver, run each file in an interpreter of its own and
@@ -60,11 +61,16 @@ func (s *scanner) prefixedError(line lines.Line) bool {
 	switch {
 	case ok && s.inPrefixed:
 		s.trace.AddString(text)
+		s.traceAt.Add(line)
 	case ok:
 		// A package that does not load raises an empty error, after a line that says why.
 		head := cmp.Or(text, strings.TrimSpace(strings.TrimPrefix(s.previous, caughtOpening)))
+		at := result.At(line.Number)
+		if text == "" {
+			at = at.With(result.At(s.previousAt))
+		}
 		s.closeTrace()
-		s.traceKind, s.traceHead = fileErred, head
+		s.traceKind, s.traceHead, s.traceAt = fileErred, head, at
 	case s.inPrefixed:
 		s.closeTrace()
 	}

@@ -10,6 +10,7 @@ import (
 	"testing/iotest"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"runparity/adapters"
 	"runparity/adapters/result"
@@ -60,6 +61,7 @@ func TestAMultiLineFailureGivesTheseEvents(t *testing.T) {
 		}
 		failure := &result.Test{
 			Name: "ledger-1.2", Status: result.Failed, File: "/home/dev/project/ledger.test", Line: 8, Timed: true,
+			Span: result.Lines(8, 22),
 			Detail: &result.Detail{Shape: result.Shape{
 				Description: "a refund lowers the balance\n    by the refunded amount,\n    not by the original price",
 				Message:     "Result was: 60\nResult should have been (exact matching): 75",
@@ -149,7 +151,8 @@ func TestOnlyATestsLastOutcomeCounts(t *testing.T) {
 		pass + pass, pass + "++++ ghost PASSED\n", "++++ ledger-1.2 SKIPPED: no\n",
 		pass + "ledger.test:\tTotal\t2\tPassed\t2\tSkipped\t0\tFailed\t0\n",
 	} {
-		if diff := cmp.Diff(want, read(t, bytes.Replace(plain, []byte(start), []byte(start+printed), 1))); diff != "" {
+		got := read(t, bytes.Replace(plain, []byte(start), []byte(start+printed), 1))
+		if diff := cmp.Diff(want, got, cmpopts.IgnoreTypes(result.Span{})); diff != "" {
 			t.Errorf("when the failing body prints %q:\n%s", printed, diff)
 		}
 	}

@@ -4,6 +4,8 @@ import (
 	"strconv"
 	"strings"
 	"unicode/utf16"
+
+	"runparity/adapters/result"
 )
 
 const marker = "##teamcity["
@@ -12,6 +14,7 @@ const marker = "##teamcity["
 type message struct {
 	kind       string
 	properties []property
+	at         result.Span
 }
 
 // property holds its value still escaped, since most values are never asked for.

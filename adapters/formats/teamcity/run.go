@@ -22,11 +22,12 @@ type run struct {
 	open      map[testKey]*openTest
 	retriable map[string]*openTest // failures that a later attempt may replace
 
-	unclosed  int // suites and tests that started
-	opened    int
-	announced int
-	finished  int
-	spoke     bool // something was emitted that needs an ending
+	unclosed    int // suites and tests that started
+	opened      int
+	announced   int
+	announcedAt result.Span
+	finished    int
+	spoke       bool // something was emitted that needs an ending
 }
 
 type flow struct {
@@ -123,7 +124,7 @@ func (r *run) begin(m *message) *openTest {
 	if earlier := r.open[key]; earlier != nil {
 		r.abandon(earlier)
 	}
-	test := &result.Test{Name: m.get("name"), Suite: r.suitesOf(cmp.Or(m.get("parentNodeId"), key.flow))}
+	test := &result.Test{Name: m.get("name"), Suite: r.suitesOf(cmp.Or(m.get("parentNodeId"), key.flow)), Span: m.at}
 	locate(test, m.get("locationHint"))
 	r.opened++
 	r.open[key], r.spoke = &openTest{Test: test, order: r.opened}, true
@@ -177,8 +178,9 @@ func (r *run) fail(m *message) {
 	}
 	if detail := test.Edit(); test.Status == result.Failed {
 		detail.Trace = lines.Clip(strings.TrimSpace(detail.Trace + "\n" + shape.Message + "\n" + shape.Trace))
+		test.Span = test.Span.Near(m.at)
 	} else {
-		test.Status, detail.Shape = result.Failed, shape
+		test.Status, detail.Shape, test.Span = result.Failed, shape, m.at.Near(test.Span)
 	}
 }
 
@@ -187,7 +189,7 @@ func (r *run) ignore(m *message) {
 	if test.Status == result.Failed {
 		return
 	}
-	test.Status = result.Skipped
+	test.Status, test.Span = result.Skipped, m.at.Near(test.Span)
 	// mocha-teamcity-reporter repeats the name where it has no reason.
 	if reason := m.get("message"); reason != "" && reason != test.Name {
 		test.Edit().Message = reason
@@ -205,7 +207,11 @@ func (r *run) finish(m *message, line int, retries bool) {
 	if test.started {
 		r.unclosed--
 	}
-	test.Status = cmp.Or(test.Status, result.Passed)
+	if test.Status == result.Other {
+		test.Status, test.Span = result.Passed, m.at.Near(test.Span)
+	} else {
+		test.Span = test.Span.Near(m.at)
+	}
 	if millis, err := strconv.ParseFloat(m.get("duration"), 64); err == nil && millis >= 0 && millis < 1e12 {
 		test.Took(time.Duration(millis * float64(time.Millisecond)))
 	}
@@ -235,7 +241,7 @@ func (r *run) retry(test *openTest) bool {
 func (r *run) abandon(test *openTest) {
 	if test.started {
 		r.unclosed--
-		r.doubt(0, fmt.Sprintf("the test %q starts but never finishes", test.FullName()))
+		r.emit.At(test.Span).Doubt(0, fmt.Sprintf("the test %q starts but never finishes", test.FullName()))
 		if test.Status == result.Other {
 			test.MarkUnfinished()
 		}
@@ -252,8 +258,8 @@ func (r *run) end() {
 		r.abandon(test)
 	}
 	if r.finished < r.announced {
-		complete = false
-		r.doubt(0, fmt.Sprintf("the run announces %d tests, but the output names %d", r.announced, r.finished))
+		complete, r.spoke = false, true
+		r.emit.At(r.announcedAt).Doubt(0, fmt.Sprintf("the run announces %d tests, but the output names %d", r.announced, r.finished))
 	}
 	if r.spoke {
 		r.emit.End(result.Ending{Complete: complete})

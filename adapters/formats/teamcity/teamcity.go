@@ -64,6 +64,7 @@ func (p *parser) Line(line lines.Line) {
 		}
 		var whole bool
 		if rest, whole = p.message.read(text); whole {
+			p.message.at = result.At(line.Number)
 			p.apply(&p.message, line.Number)
 		} else if tellsResults(p.message.kind) || !strings.Contains(text, " ") {
 			p.current().doubt(line.Number, "a service message is cut short or malformed")
@@ -86,6 +87,7 @@ func (p *parser) apply(m *message, line int) {
 		}
 		count, _ := strconv.Atoi(m.get("count")) // no count announces nothing
 		p.current().announced += count
+		p.run.announcedAt = m.at
 	case "testRetrySupport":
 		p.retries = m.get("enabled") == "true"
 	case "flowStarted":

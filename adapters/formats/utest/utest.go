@@ -65,24 +65,27 @@ var statuses = map[string]result.Status{
 }
 
 type reader struct {
-	emit   result.Emit
-	stats  *stats
-	fatals int
+	emit    result.Emit
+	stats   *stats
+	statsAt result.Span
+	fatals  int
 }
 
 func decode(document format.Document, emit result.Emit) error {
 	r := &reader{emit: emit}
 	err := jsonwalk.Document(document, r.member)
 	if err == nil {
+		r.emit = emit.At(r.statsAt)
 		r.end()
 	}
 	return err
 }
 
-func (r *reader) member(walker jsonwalk.Walker, key string) error {
+func (r *reader) member(walker jsonwalk.Walker, key string) (err error) {
 	switch key {
 	case "stats":
-		return walker.Read(&r.stats)
+		r.statsAt, err = walker.ReadSpan(&r.stats)
+		return err
 	case "results":
 		return walker.Array(func() error { return r.entry(walker) })
 	default: // "failures" repeats entries of "results"
@@ -92,16 +95,17 @@ func (r *reader) member(walker jsonwalk.Walker, key string) error {
 
 func (r *reader) entry(walker jsonwalk.Walker) error {
 	var e entry
-	if err := walker.Read(&e); err != nil {
+	span, err := walker.ReadSpan(&e)
+	if err != nil {
 		return err
 	}
 	switch e.Event {
 	case "FATAL":
 		r.fatals++
 		message, trace, _ := strings.Cut(e.Error, "\n")
-		r.emit.Error(result.RunError{Message: cmp.Or(message, "fatal error"), File: e.File, Trace: trace})
+		r.emit.Error(result.RunError{Message: cmp.Or(message, "fatal error"), File: e.File, Trace: trace, Span: span})
 	case "TEST_RESULT":
-		r.emit.Test(e.test())
+		r.emit.At(span).Test(e.test())
 	}
 	return nil
 }

@@ -42,15 +42,16 @@ func sectionOf(title string) section {
 type errorList struct {
 	listing  *listing
 	section  section
-	headings []string
+	headings []lines.Line
 	body     lines.Text
+	bodyAt   result.Span
 	erred    bool
 	merged   bool // a heading came twice, for two errors or for two namesakes
 }
 
 const failLabel = " FAIL  "
 
-func (e *errorList) rule(title string) {
+func (e *errorList) rule(title string, line int) {
 	opened := sectionOf(title)
 	switch {
 	case opened != noSection:
@@ -59,7 +60,7 @@ func (e *errorList) rule(title string) {
 	case e.section == strayErrors:
 		e.finishBlock()
 		if title != "" {
-			e.headings = append(e.headings, title)
+			e.headings = append(e.headings, lines.Line{Text: title, Number: line})
 		}
 	// A plain rule only sets an error's properties apart.
 	case title != "":
@@ -69,9 +70,10 @@ func (e *errorList) rule(title string) {
 
 func (e *errorList) line(line lines.Line) {
 	if text, headed := strings.CutPrefix(line.Text, failLabel); headed && e.body.Empty() && e.section != strayErrors {
-		e.headings = append(e.headings, text)
+		e.headings = append(e.headings, lines.Line{Text: text, Number: line.Number})
 	} else if len(e.headings) > 0 {
 		e.body.Add(line)
+		e.bodyAt.Add(line)
 	}
 }
 
@@ -80,42 +82,43 @@ var origin = regexp.MustCompile(`(?m)^This error originated in "(.+)" test file`
 func (e *errorList) finishBlock() {
 	body := strings.TrimSpace(e.body.String())
 	shape := shapeOf(body)
-	for _, text := range e.headings {
-		project, text := cutLabels(text)
+	for _, heading := range e.headings {
+		project, text := cutLabels(heading.Text)
+		block := e.bodyAt.Near(result.At(heading.Number))
 		switch e.section {
 		case failedTests:
-			e.failTest(project, text, shape)
+			e.failTest(project, text, shape, block)
 		case failedSuites:
 			file, _, suites := cutFile(text)
 			file, _, _ = strings.Cut(file, " [ ")
-			e.fail(jserror.RunError(suites, file, shape))
+			e.fail(jserror.RunError(suites, file, shape), block)
 		default:
 			var file string
 			if match := origin.FindStringSubmatch(body); match != nil {
 				file = match[1]
 			}
-			e.fail(jserror.RunError(text, file, shape))
+			e.fail(jserror.RunError(text, file, shape), block)
 		}
 	}
-	e.headings = e.headings[:0]
+	e.headings, e.bodyAt = e.headings[:0], result.Span{}
 	e.body.Reset()
 }
 
-func (e *errorList) fail(err result.RunError) {
-	e.erred = true
+func (e *errorList) fail(err result.RunError, block result.Span) {
+	e.erred, err.Span = true, block
 	e.listing.emit.Error(err)
 }
 
-func (e *errorList) failTest(project, text string, shape result.Shape) {
+func (e *errorList) failTest(project, text string, shape result.Shape, block result.Span) {
 	if strings.HasSuffix(text, ")") {
 		text, _ = cutPattern(text, attemptSuffix)
 	}
-	headed := &result.Test{Status: result.Failed}
+	headed := &result.Test{Status: result.Failed, Span: block}
 	headed.File, headed.Line, headed.Name = cutFile(text)
 	e.listing.split(headed)
 	test, again := e.listing.claim(project, headed)
 	e.merged = e.merged || again
-	jserror.Attach(test, shape)
+	jserror.Attach(test, shape, block)
 }
 
 // shapeOf leaves the comparison, and the label of a thrown string, out of the message, as the JSON report does.

@@ -88,6 +88,7 @@ func (l *listing) outermost(next entry) {
 		return
 	}
 	test := parseTest(text, next.status)
+	test.Span = result.At(next.line)
 	test.File, test.Line, test.Name = cutFile(test.Name)
 	l.verbose = true
 	l.split(test)
@@ -96,7 +97,7 @@ func (l *listing) outermost(next entry) {
 
 func (l *listing) nested(next entry) {
 	test := parseTest(next.text, next.status)
-	test.File, test.Suite = l.file, l.suite
+	test.File, test.Suite, test.Span = l.file, l.suite, result.At(next.line)
 	if l.paths && test.Status == result.Passed && test.Duration > slow {
 		test.Name = strings.TrimSuffix(test.Name, " ")
 	}

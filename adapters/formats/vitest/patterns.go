@@ -37,6 +37,7 @@ type entry struct {
 	depth  int           // 0 for a file, and for a test of the verbose reporter
 	status result.Status // Other for the pointer of a failed file or suite
 	text   string
+	line   int
 }
 
 var marks = [...]struct {
@@ -50,7 +51,7 @@ func parseEntry(text string) (entry, bool) {
 	if indent%2 == 1 {
 		for _, mark := range marks {
 			if rest, found := strings.CutPrefix(marked, mark.prefix); found {
-				return entry{indent / 2, mark.status, rest}, true
+				return entry{depth: indent / 2, status: mark.status, text: rest}, true
 			}
 		}
 	}

@@ -73,6 +73,7 @@ type parser struct {
 	resume    state // where a summary that turns out to be a test's output was met
 	files     totals
 	tests     *totals
+	summaryAt result.Span
 	unhandled bool
 }
 
@@ -114,8 +115,9 @@ func (p *parser) report(line lines.Line) {
 		p.open(version)
 	} else if files, found := cutTotals(text, filesLabel); found {
 		p.files, p.tests, p.resume, p.state = files, nil, p.state, inSummary
+		p.summaryAt = result.At(line.Number)
 	} else if title, found := cutRule(text); found {
-		p.rule(title)
+		p.rule(title, line.Number)
 	} else if p.state == inErrors {
 		p.errors.line(line)
 	} else if next, found := parseEntry(text); found && (p.state == inListing || isOpening(next)) {
@@ -123,7 +125,7 @@ func (p *parser) report(line lines.Line) {
 		if next.status != result.Other || fileSuffix.MatchString(next.text) {
 			p.logged = false
 		}
-		p.state = inListing
+		p.state, next.line = inListing, line.Number
 		p.listing.add(next)
 	} else {
 		p.notice(text)
@@ -141,14 +143,14 @@ func (p *parser) open(version string) {
 	p.state, p.bannered, p.version, p.listing.paths = inListing, true, version, number < 4
 }
 
-func (p *parser) rule(title string) {
+func (p *parser) rule(title string, line int) {
 	switch {
 	case title == startupError:
 		p.state = failedToStart
 	case p.state == inErrors || sectionOf(title) != noSection:
 		p.listing.decide(0)
 		p.state, p.logged = inErrors, false
-		p.errors.rule(title)
+		p.errors.rule(title, line)
 	}
 }
 
@@ -181,8 +183,10 @@ func (p *parser) summary(line lines.Line) {
 	_, timed := cutLabel(text, startLabel)
 	if tests, found := cutTotals(text, testsLabel); found {
 		p.tests = &tests
+		p.summaryAt.Add(line)
 	} else if _, found := cutLabel(text, errorsLabel); found {
 		p.unhandled = true
+		p.summaryAt.Add(line)
 	} else if timed && p.tests != nil {
 		p.conclude()
 	} else if !isSummaryRow(text) {
@@ -207,16 +211,17 @@ func (p *parser) leaveSummary() {
 
 func (p *parser) conclude() {
 	p.errors.finishBlock()
+	emit := p.emit.At(p.summaryAt)
 	switch {
 	case p.errors.erred:
 	case p.unhandled:
-		p.emit.Error(result.RunError{Message: "Vitest caught unhandled errors"})
+		emit.Error(result.RunError{Message: "Vitest caught unhandled errors"})
 	case p.files.Failed > 0 && p.tests.Failed == 0:
-		p.emit.Error(result.RunError{Message: fmt.Sprintf("%d of the test files failed outside any test", p.files.Failed)})
+		emit.Error(result.RunError{Message: fmt.Sprintf("%d of the test files failed outside any test", p.files.Failed)})
 	}
 	bailed := p.tests.Failed > 0 && !p.unhandled
 	if !bailed && (p.tests.Total() != p.tests.stated || p.files.Total() != p.files.stated) {
-		p.emit.Doubt(0, fmt.Sprintf("the summary gives an outcome for %d of %d tests in %d of %d files",
+		emit.Doubt(0, fmt.Sprintf("the summary gives an outcome for %d of %d tests in %d of %d files",
 			p.tests.Total(), p.tests.stated, p.files.Total(), p.files.stated))
 	}
 	quiet := result.SetOf(result.Skipped, result.Pending)
@@ -228,7 +233,7 @@ func (p *parser) conclude() {
 	}
 	p.close(result.Ending{
 		Complete: true, Claim: p.tests.claim(p.listing.passes), Stated: result.AllStatuses, Quiet: quiet,
-		Bare: p.resume == betweenRuns && !p.unhandled,
+		Bare: p.resume == betweenRuns && !p.unhandled, Span: p.summaryAt,
 	})
 }
 

@@ -1,8 +1,10 @@
 package adapters
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 
 	"runparity/adapters/capture"
 	"runparity/adapters/result"
@@ -18,7 +20,8 @@ func ReadBlob(blob capture.Blob, options Options) (*result.Report, error) {
 	return Read(reader, options)
 }
 
-// OptionsFor returns how to read a capture's console. The runs of a process that runparity started add up, unless asked otherwise.
+// OptionsFor returns how to decode a process's console.
+// The runs of a process that runparity started add up, unless asked otherwise.
 func OptionsFor(process capture.Capture, runs result.Runs) Options {
 	if runs == result.RunsUndecided && process.Started() {
 		runs = result.AllRuns
@@ -26,32 +29,63 @@ func OptionsFor(process capture.Capture, runs result.Runs) Options {
 	return Options{Formats: process.Formats, Runs: runs, Started: process.Started()}
 }
 
-// ReadCapture gives the report of one process: from its side file where that
-// holds results, else from its console. Output in no known format is a report
-// that is not trusted.
-func ReadCapture(process capture.Capture, runs result.Runs) (*result.Report, error) {
-	options := OptionsFor(process, runs)
-	if process.Side != nil {
-		if report, err := ReadBlob(process.Side, Options{Runs: options.Runs, Started: options.Started}); !IsUnreadable(err) {
-			return Conclude(process, report, err)
-		}
-		process.Side = nil
-	}
-	report, err := ReadBlob(process.Console, options)
-	return Conclude(process, report, err)
+// Source is the output of a process that gives its results.
+type Source uint8
+
+// The console stands in for a side channel that is missing, or holds no results.
+const (
+	SideChannel Source = iota
+	Console
+)
+
+// Reading says how to get from a capture to its report.
+type Reading struct {
+	Source  Source
+	Runs    result.Runs
+	Observe func(result.Event) // sees what is decoded here; may be nil
+
+	// Report and Err are what a Decoder made of Source while the process ran. With neither, the capture is replayed.
+	Report *result.Report
+	Err    error
 }
 
-// Conclude weighs how a process ended against what a Decoder made of its output.
-func Conclude(process capture.Capture, report *result.Report, readErr error) (*result.Report, error) {
-	if unreadable, ok := errors.AsType[*UnreadableError](readErr); ok {
-		report = &result.Report{Doubts: []result.Doubt{unreadable.doubt()}}
-	} else if readErr != nil {
-		return nil, readErr
+// ReportOf is the one way from a process's output and ending to its report, live or in a replay.
+// Output in no known format gives a report that has no Format and is not trusted.
+func ReportOf(process capture.Capture, reading Reading) (*result.Report, error) {
+	report, err := reading.decode(process)
+	if reading.Source == SideChannel && IsUnreadable(err) {
+		return ReportOf(process, Reading{Source: Console, Runs: reading.Runs, Observe: reading.Observe})
 	}
-	if process.Side != nil {
-		report.DoubtsFrom("side channel")
+	if unreadable, ok := errors.AsType[*UnreadableError](err); ok {
+		report = &result.Report{Doubts: []result.Doubt{unreadable.doubt()}}
+	} else if err != nil {
+		return nil, err
+	}
+	if reading.Source == SideChannel {
+		report.DoubtsFrom("side channel") // whose lines are not the console's
 		Locate(report, process)
 	}
+	weighEnding(process, report)
+	report.DoubtsFrom(process.Name)
+	return report, nil
+}
+
+func (r Reading) decode(process capture.Capture) (*result.Report, error) {
+	if r.Report != nil || r.Err != nil {
+		return r.Report, r.Err
+	}
+	blob, options := process.Console, OptionsFor(process, r.Runs)
+	options.Observe = r.Observe
+	if r.Source == SideChannel {
+		blob, options.Formats = process.Side, nil
+	}
+	if blob == nil {
+		return nil, &UnreadableError{}
+	}
+	return ReadBlob(blob, options)
+}
+
+func weighEnding(process capture.Capture, report *result.Report) {
 	fail := func(message string) {
 		report.Errors = append(report.Errors, result.RunError{Message: message + running(report), File: process.Name})
 	}
@@ -67,28 +101,20 @@ func Conclude(process capture.Capture, report *result.Report, readErr error) (*r
 	if process.Exit.Code != nil {
 		report.WeighExit(*process.Exit.Code)
 	}
-	report.DoubtsFrom(process.Name)
-	return report, nil
 }
 
 // running names the test that was under way when a process was ended.
 func running(report *result.Report) string {
-	var first *result.Test
-	count := 0
-	for _, test := range report.Tests {
-		if test.RawStatus() == result.Unfinished {
-			if count++; first == nil {
-				first = test
-			}
-		}
-	}
-	switch count {
+	unfinished := slices.DeleteFunc(report.Failures(), func(test *result.Test) bool {
+		return test.RawStatus() != result.Unfinished
+	})
+	switch len(unfinished) {
 	case 0:
 		return ""
 	case 1:
-		return fmt.Sprintf(" in test %q", first.FullName())
+		return fmt.Sprintf(" in test %q", unfinished[0].FullName())
 	default:
-		return fmt.Sprintf(" in test %q and %d more", first.FullName(), count-1)
+		return fmt.Sprintf(" in test %q and %d more", unfinished[0].FullName(), len(unfinished)-1)
 	}
 }
 
@@ -96,6 +122,7 @@ func running(report *result.Report) string {
 func Combine(recording *capture.Recording, parts []*result.Report) *result.Report {
 	attempts := map[int][]*result.Report{}
 	for i, process := range recording.Captures {
+		parts[i].MoveCaptures(i)
 		attempts[process.Attempt] = append(attempts[process.Attempt], parts[i])
 	}
 	report := result.Sum(attempts[0]...)
@@ -107,8 +134,6 @@ func Combine(recording *capture.Recording, parts []*result.Report) *result.Repor
 	}
 	report.Mode, report.TTY = string(recording.Cell.Mode()), string(recording.Cell.TTY())
 	report.Started, report.Duration = recording.Started, recording.Duration
-	if recording.RunnerVersion != "" {
-		report.RunnerVersion = recording.RunnerVersion
-	}
+	report.RunnerVersion = cmp.Or(recording.RunnerVersion, report.RunnerVersion)
 	return report
 }

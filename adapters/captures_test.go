@@ -4,6 +4,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/google/go-cmp/cmp"
+
 	"runparity/adapters"
 	"runparity/adapters/capture"
 	"runparity/adapters/result"
@@ -12,8 +14,10 @@ import (
 // readStarted reads a console as that of a process which runparity started, and which exited 0.
 func readStarted(t *testing.T, console string, runs result.Runs) *result.Report {
 	t.Helper()
-	process := capture.Capture{Command: []string{"make", "test"}, Console: capture.Bytes(console), Exit: capture.Exit{Code: new(0)}}
-	report, err := adapters.ReadCapture(process, runs)
+	process := capture.Capture{
+		Command: []string{"make", "test"}, Console: capture.Bytes(console), Exit: capture.Exit{Code: new(0)},
+	}
+	report, err := adapters.ReportOf(process, adapters.Reading{Runs: runs})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -49,5 +53,47 @@ func TestACachedResultIsNoExecution(t *testing.T) {
 	}
 	if log := read(t, []byte(cached)); log.Verdict() != result.VerdictPassed {
 		t.Errorf("a log: got %s %q", log.Verdict(), log.Reasons())
+	}
+}
+
+func TestALiveReadingAndAReplayGiveOneReport(t *testing.T) {
+	const cut = "TAP version 13\n1..2\nok 1 - a\n"
+	for _, c := range []struct{ why, side, want string }{
+		{"the side channel has results", cut, "unit: side channel: "},
+		{"the console stands in", "nothing of use\n", "unit: the exit code is 3"},
+	} {
+		process := capture.Capture{
+			Name: "unit", Console: capture.Bytes(greenTAP), Side: capture.Bytes(c.side), Exit: capture.Exit{Code: new(3)},
+		}
+		live := adapters.Reading{Source: adapters.SideChannel}
+		live.Report, live.Err = adapters.Read(strings.NewReader(c.side), adapters.Options{})
+		first, liveErr := adapters.ReportOf(process, live)
+		again, err := adapters.ReportOf(process, adapters.Reading{})
+		if liveErr != nil || err != nil {
+			t.Fatal(liveErr, err)
+		}
+		if diff := cmp.Diff(first, again); diff != "" || !strings.HasPrefix(first.Reasons()[0], c.want) {
+			t.Errorf("%s: got %q\n%s", c.why, first.Reasons(), diff)
+		}
+	}
+}
+
+func TestTheConsoleIsNoSideChannelThoughThereIsOne(t *testing.T) {
+	process := capture.Capture{Console: capture.Bytes("prose\n"), Side: capture.Bytes(greenTAP)}
+	report, err := adapters.ReportOf(process, adapters.Reading{Source: adapters.Console})
+	if err != nil || !report.HasDoubt(result.NoKnownFormat) || report.Doubts[0].Origin != nil {
+		t.Errorf("got %+v, %v", report, err)
+	}
+}
+
+func TestASpanNamesItsCapture(t *testing.T) {
+	var parts []*result.Report
+	for _, status := range []result.Status{result.Passed, result.Failed} {
+		tests := []*result.Test{{Name: status.String(), Status: status, Span: result.At(7)}}
+		parts = append(parts, &result.Report{Tests: tests, Counts: result.Tally(tests)})
+	}
+	report := adapters.Combine(&capture.Recording{Captures: make([]capture.Capture, 2)}, parts)
+	if first, second := report.Tests[0].Span, report.Tests[1].Span; first.Capture != 0 || second.Capture != 1 {
+		t.Errorf("got %+v and %+v", first, second)
 	}
 }

@@ -73,7 +73,7 @@ func TestResultsOfASideChannelHaveTheLinesOfTheConsole(t *testing.T) {
 		"nor has an empty console any": {sidePasses("|adds") + sideEnd, "", "none"},
 	} {
 		process := capture.Capture{Console: capture.Bytes(c.console), Side: capture.Bytes(c.side)}
-		report, err := adapters.ReadCapture(process, result.AllRuns)
+		report, err := adapters.ReportOf(process, adapters.Reading{Runs: result.AllRuns})
 		if got := spelled(allSpans(report)); err != nil || got != c.want {
 			t.Errorf("%s: got %s, want %s (%v)", name, got, c.want, err)
 		}

@@ -73,17 +73,6 @@ func Carries(report *result.Report) result.Field {
 	return carried
 }
 
-// Quirks gathers those of every runner.
-func Quirks() (all format.Quirks) {
-	for _, one := range registry {
-		all.Frames = append(all.Frames, one.Quirks.Frames...)
-		all.FrameCues = append(all.FrameCues, one.Quirks.FrameCues...)
-		all.OwnFiles = append(all.OwnFiles, one.Quirks.OwnFiles...)
-		all.NamedAfterLine = append(all.NamedAfterLine, one.Quirks.NamedAfterLine...)
-	}
-	return all
-}
-
 // CheckFormat fails on a name that is not registered, and lists those that are.
 func CheckFormat(name string) error {
 	if known := names(registry); !slices.Contains(known, name) {

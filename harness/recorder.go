@@ -120,10 +120,10 @@ func (r *recorder) record(ctx context.Context, index int, process plan.Process, 
 		process.Formats, process.Side = []string{r.suite.Format}, ""
 	}
 	recorded := r.captureOf(process)
-	consoleOptions := r.readingOf(recorded)
-	liveOptions := consoleOptions
+	reading := adapters.Reading{Source: adapters.Console, Runs: r.options.Runs, Observe: r.observe}
+	liveOptions := r.readingOf(recorded)
 	if process.Side != "" {
-		liveOptions.Formats = nil
+		reading.Source, liveOptions.Formats = adapters.SideChannel, nil
 	}
 	live, err := adapters.NewDecoder(liveOptions)
 	if err != nil {
@@ -132,21 +132,18 @@ func (r *recorder) record(ctx context.Context, index int, process plan.Process, 
 	console := r.newSpool(index)
 	recorded.Console = console
 	recorded.Exit, err = r.start(ctx, process, console, live, watched)
-	report, readErr := live.Finish()
+	reading.Report, reading.Err = live.Finish()
 	if err != nil {
 		return recorded, nil, err
 	}
-	if process.Side != "" {
-		if adapters.IsUnreadable(readErr) {
-			report, readErr = adapters.ReadBlob(recorded.Console, consoleOptions)
-		} else {
-			recorded.Side = r.secrets.Blob(capture.File(process.Side))
-		}
+	if process.Side != "" && !adapters.IsUnreadable(reading.Err) {
+		recorded.Side = r.secrets.Blob(capture.File(process.Side))
 	}
 	if err := confirm(process, cmp.Or(recorded.Side, recorded.Console)); err != nil {
 		return recorded, nil, err
 	}
-	if report, err = adapters.Conclude(recorded, report, readErr); err != nil {
+	report, err := adapters.ReportOf(recorded, reading)
+	if err != nil {
 		return recorded, nil, err
 	}
 	report.RanAll = report.RanAll || process.RanAll != nil && process.RanAll(report)

@@ -26,7 +26,7 @@ func runAgain(ctx context.Context, suite Suite, options Options) (*Execution, er
 	if err != nil {
 		return nil, err
 	}
-	ran := execution.Report.Index()
+	ran := result.IndexOf(execution.Report.Tests)
 	for _, test := range tests {
 		if len(ran.Find(test)) == 0 && execution.Report.Trusted() {
 			execution.Report.Doubt(result.NotAllRan, fmt.Sprintf("test %q was asked for and did not run", test.FullName()))
@@ -48,6 +48,7 @@ func (e *Execution) Retry(ctx context.Context, suite Suite, options Options, ret
 			return err
 		}
 		e.scratch = append(e.scratch, rerun.scratch...)
+		rerun.Report.MoveCaptures(len(e.Recording.Captures))
 		for _, process := range rerun.Recording.Captures {
 			process.Attempt = attempt
 			e.Recording.Captures = append(e.Recording.Captures, process)

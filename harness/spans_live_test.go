@@ -33,7 +33,7 @@ func TestSpansBehindAWrapperAreLinesOfItsWholeConsole(t *testing.T) {
 		if err := capture.Copy(&console, run.Recording.Captures[0].Console); err != nil {
 			t.Fatal(err)
 		}
-		replayed, err := adapters.ReadCapture(run.Recording.Captures[0], result.AllRuns)
+		replayed, err := adapters.ReportOf(run.Recording.Captures[0], adapters.Reading{Runs: result.AllRuns})
 		if err != nil || len(run.Calls) != 3 || len(run.Report.Tests) < 7 {
 			t.Fatalf("%d runners gave %s: %v", len(run.Calls), run.Report.Counts, err)
 		}

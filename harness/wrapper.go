@@ -67,11 +67,11 @@ func (e *Execution) recordWrapper(ctx context.Context, r *recorder) ([]*result.R
 }
 
 // record runs the wrapper, and returns what its console holds beside the output of the calls, if that can be read.
-func (w *wrapper) record(ctx context.Context, process plan.Process) (capture.Capture, reading, error) {
+func (w *wrapper) record(ctx context.Context, process plan.Process) (capture.Capture, adapters.Reading, error) {
 	whole := w.captureOf(process)
 	decoder, err := adapters.NewDecoder(w.readingOf(whole))
 	if err != nil {
-		return whole, reading{}, err
+		return whole, adapters.Reading{}, err
 	}
 	w.rest = decoder
 	spool, rest := w.newSpool(0), w.echoes.filter(decoder)
@@ -88,13 +88,7 @@ func (w *wrapper) record(ctx context.Context, process plan.Process) (capture.Cap
 	if whole.Console = w.secrets.Blob(spool); report != nil && len(w.calls) > 0 && !w.secrets.Empty() {
 		report.ChangeText(w.secrets.Mask)
 	}
-	return whole, reading{report, readErr}, err
-}
-
-// reading is what a decoder made of some output.
-type reading struct {
-	report *result.Report
-	err    error
+	return whole, adapters.Reading{Source: adapters.Console, Report: report, Err: readErr}, err
 }
 
 func (w *wrapper) runWithShims(ctx context.Context, spec proc.Spec) (capture.Exit, error) {

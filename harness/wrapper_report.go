@@ -13,18 +13,18 @@ import (
 )
 
 // divide returns the calls whose results count, and what the rest of the console adds to them.
-func (w *wrapper) divide(console reading) ([]*Call, *result.Report, error) {
+func (w *wrapper) divide(console adapters.Reading) ([]*Call, *result.Report, error) {
 	calls := slices.DeleteFunc(slices.Clone(w.calls), func(call *Call) bool { return call.Report == nil || w.suite.Format != "" })
-	rest := console.report
+	rest := console.Report
 	var unreadable *adapters.UnreadableError
 	switch {
 	case len(calls) == 0:
-		rest, err := adapters.Conclude(capture.Capture{}, rest, console.err)
+		rest, err := adapters.ReportOf(capture.Capture{}, console)
 		return nil, rest, err
-	case errors.As(console.err, &unreadable):
+	case errors.As(console.Err, &unreadable):
 		rest = &result.Report{Errors: unreadable.Failures}
-	case console.err != nil:
-		return nil, nil, console.err
+	case console.Err != nil:
+		return nil, nil, console.Err
 	}
 	if rest.Counts.Total() > 0 && !restates(rest, calls) {
 		calls = w.withoutTestsOwn(calls, rest)
@@ -96,7 +96,11 @@ func restates(rest *result.Report, calls []*Call) bool {
 // conclude adds the parts up under the wrapper's own ending, and gives its capture the native reports of the calls.
 func (w *wrapper) conclude(whole *capture.Capture, e *Execution) (*result.Report, error) {
 	if whole.Exit.Succeeded() {
-		e.Rest.WeighExit(0) // now, since it may take reasons away
+		// Now, since an exit code of 0 may lift doubts.
+		rest := adapters.Reading{Source: adapters.Console, Report: e.Rest}
+		if _, err := adapters.ReportOf(capture.Capture{Exit: capture.Exit{Code: whole.Exit.Code}}, rest); err != nil {
+			return nil, err
+		}
 	}
 	report := e.Rest
 	if len(e.Calls) > 0 {
@@ -107,7 +111,7 @@ func (w *wrapper) conclude(whole *capture.Capture, e *Execution) (*result.Report
 		adapters.Locate(report, *whole)
 	}
 	errs, doubts := len(report.Errors), len(report.Doubts)
-	report, err := adapters.Conclude(*whole, report, nil)
+	report, err := adapters.ReportOf(*whole, adapters.Reading{Source: adapters.Console, Report: report})
 	if err != nil || len(e.Calls) == 0 {
 		return report, err
 	}
@@ -124,7 +128,7 @@ func (w *wrapper) conclude(whole *capture.Capture, e *Execution) (*result.Report
 		return report, nil
 	}
 	// A wrapper can hide a runner's output and its exit code. Its capture must not then read as green.
-	again, err := adapters.ReadCapture(*whole, w.options.Runs)
+	again, err := adapters.ReportOf(*whole, adapters.Reading{Runs: w.options.Runs})
 	if err == nil && again.Verdict() == result.VerdictPassed {
 		whole.Side = slices.Concat(natives, joined{capture.Bytes(side.RecordsOf(report))})
 	}

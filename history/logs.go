@@ -31,8 +31,9 @@ func FromLog(path string, meta Meta, recording capture.Recording, process captur
 	if err != nil {
 		return Incoming{}, err
 	} else if report.Format == "" {
-		_, err := adapters.ReadBlob(process.Console, adapters.Options{Formats: process.Formats})
-		return Incoming{}, cmp.Or(err, errors.New("it holds no results"))
+		unreadable := report.Doubts[0]
+		unreadable.Origin = nil // the caller names the file
+		return Incoming{}, errors.New(unreadable.String())
 	}
 	identity := sha256.New()
 	fmt.Fprintf(identity, "%q %q %q %q%s%s", meta.Label, meta.Commit, recording.Cell, process.Formats, runs, meta.Night)
@@ -70,7 +71,7 @@ func suiteOf(report *result.Report, path string, inPipeline bool) string {
 }
 
 func readLog(recording *capture.Recording, runs result.Runs) (*result.Report, error) {
-	report, err := adapters.ReadCapture(recording.Captures[0], runs)
+	report, err := adapters.ReportOf(recording.Captures[0], adapters.Reading{Runs: runs})
 	if err == nil {
 		report.Mode, report.TTY = string(recording.Cell.Mode()), string(recording.Cell.TTY())
 	}

@@ -126,13 +126,15 @@ func merge(shards []Incoming, notBefore time.Time) Incoming {
 
 func sumShards(shards []Incoming) (*result.Report, error) {
 	parts := make([]*result.Report, len(shards))
+	captures := 0
 	for i, shard := range shards {
 		part, err := shard.report()
 		if err != nil {
 			return nil, err
 		}
 		part.DoubtsFrom("shard " + shard.run.Shard.String())
-		parts[i] = part
+		part.MoveCaptures(captures)
+		parts[i], captures = part, captures+len(shard.run.Captures)
 	}
 	return result.Sum(parts...), nil
 }

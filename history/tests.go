@@ -20,11 +20,8 @@ type TestName struct {
 
 // NameOf returns the name under which the history knows a test.
 func NameOf(test *result.Test) TestName {
-	return TestName{strings.Join(test.Suite, result.SuiteSeparator), ownName(test)}
+	return TestName{strings.Join(test.Suite, result.SuiteSeparator), test.OwnName()}
 }
-
-// ownName knows a nameless TAP point by its number.
-func ownName(test *result.Test) string { return cmp.Or(test.Name, test.ID) }
 
 func (n TestName) String() string {
 	if n.Suite == "" {
@@ -89,7 +86,7 @@ type testRegister struct {
 const testColumns = 3
 
 func (r *testRegister) addSuite(suite string, members []int) error {
-	nameAt := func(i int) string { return ownName(r.tests[i]) }
+	nameAt := func(i int) string { return r.tests[i].OwnName() }
 	slices.SortFunc(members, func(a, b int) int { return strings.Compare(nameAt(a), nameAt(b)) })
 	known, err := r.known(suite, nameAt(members[0]), nameAt(members[len(members)-1]))
 	if err != nil {

@@ -36,6 +36,11 @@ type Capture struct {
 // Started reports whether runparity started the process, and was not just given its log.
 func (c Capture) Started() bool { return len(c.Command) > 0 }
 
+// ForParser returns as much of the capture as a parser is given: the console and the exit code.
+func (c Capture) ForParser() Capture {
+	return Capture{Command: c.Command, Formats: c.Formats, Console: c.Console, Exit: Exit{Code: c.Exit.Code}}
+}
+
 // Exit is how a process ended.
 type Exit struct {
 	Code        *int   `json:"code"` // nil when unknown, or when runparity ended the process

@@ -59,6 +59,15 @@ type Quirks struct {
 	OwnFiles  []string // patterns for the runner's source files, whose lines move with each release
 	// NamedAfterLine split the name of a test that is called after its line into that line and the rest.
 	NamedAfterLine []func(*result.Test) (rest string, line int, ok bool)
+
+	// EndedProcess tells a failure that took its process with it, where the output still reaches its summary.
+	EndedProcess []func(*result.Test) bool
+	// IsFileEntry tells a test that stands for its whole file.
+	IsFileEntry []func(*result.Test) bool
+	// BlamesSubtests tells the failure of a parent that has nothing to say but that a subtest failed.
+	BlamesSubtests []func(*result.Test) bool
+	// SubtestSeparator gives what parts a subtest from its parents within a test's name, or nothing.
+	SubtestSeparator []func(*result.Test) string
 }
 
 // Parser is a state machine with no clock, file or goroutine.

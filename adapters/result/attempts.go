@@ -1,81 +1,131 @@
 package result
 
-import "slices"
+import (
+	"math"
+	"slices"
+)
 
-// Failures returns the tests that failed.
-func (r *Report) Failures() []*Test {
-	var failed []*Test
-	for _, test := range r.Tests {
-		if test.Status == Failed {
-			failed = append(failed, test)
-		}
+// maxAttempts bounds the attempts kept of one test, which a long series of repeats would add to for ever.
+const maxAttempts = 20
+
+// Attempts returns what is kept of the test's attempts, oldest first. Each has an outcome and no name, and its
+// Retries counts those before it. The last attempt is left out if it is the one that the test itself shows.
+func (t *Test) Attempts() []*Test {
+	var attempts []*Test
+	for at := t; at.Detail != nil && at.Detail.Previous != nil; at = at.Detail.Previous {
+		attempts = append(attempts, at.Detail.Previous)
 	}
-	return failed
+	slices.Reverse(attempts)
+	return attempts
 }
 
-// Index finds the tests of a report by identity.
-type Index map[string][]*Test
-
-// Index returns the report's tests by their Key.
-func (r *Report) Index() Index {
-	index := make(Index, len(r.Tests))
-	for _, test := range r.Tests {
-		key := test.Key()
-		index[key] = append(index[key], test)
+// AddAttempt keeps a copy of an attempt's outcome, after those that the test has. It changes nothing else of the test.
+func (t *Test) AddAttempt(attempt *Test) {
+	before := t.Attempts()
+	if len(before) == maxAttempts {
+		return
 	}
-	return index
+	kept := &Test{
+		Status: attempt.Status, Duration: attempt.Duration, Timed: attempt.Timed, Span: attempt.Span,
+		Retries: attempt.Retries, Detail: &Detail{Shape: attempt.Shape(), RawStatus: attempt.RawStatus()},
+	}
+	if len(before) > 0 {
+		kept.Detail.Previous = before[len(before)-1]
+		kept.Retries = max(kept.Retries, min(kept.Detail.Previous.Retries, math.MaxUint16-1)+1)
+	}
+	// Tests may share a Detail.
+	t.Detail = &Detail{Shape: t.Shape(), RawStatus: t.RawStatus(), Previous: kept}
 }
 
-// Find returns the tests that could be the given one, from another run.
-func (x Index) Find(test *Test) []*Test {
-	return slices.DeleteFunc(slices.Clone(x[test.Key()]), func(other *Test) bool {
-		return test.File != "" && other.File != "" && !SameFile(test.File, other.File)
-	})
+// allAttempts is Attempts with the last one.
+func (t *Test) allAttempts() []*Test {
+	attempts := t.Attempts()
+	isShown := func(attempt *Test) bool { return attempt.Status == t.Status && attempt.Shape() == t.Shape() }
+	if slices.ContainsFunc(attempts, isShown) && attempts[len(attempts)-1].Retries >= t.Retries {
+		return attempts
+	}
+	return append(attempts, t)
+}
+
+// joinAttempts returns a copy of shown, which is one of two runs of a test, with the attempts of both.
+func joinAttempts(earlier, later, shown *Test) *Test {
+	joined := *shown
+	joined.Detail = &Detail{Shape: shown.Shape(), RawStatus: shown.RawStatus()}
+	for _, attempt := range earlier.allAttempts() {
+		joined.AddAttempt(attempt)
+	}
+	attempts := later.allAttempts()
+	if shown == later {
+		attempts = later.Attempts()
+	}
+	for _, attempt := range attempts {
+		renumbered := *attempt
+		renumbered.Retries += earlier.Retries + 1
+		joined.AddAttempt(&renumbered)
+	}
+	return &joined
+}
+
+// failedOrFirst returns the first of some namesakes that failed, else the first.
+func failedOrFirst(tests []*Test) *Test {
+	return tests[max(0, slices.IndexFunc(tests, func(test *Test) bool { return test.Status == Failed }))]
 }
 
 // Retry folds in a rerun of the failed tests, which may have run others too.
 // It can turn failures into flaky passes; the errors and doubts of the run stay.
 func (r *Report) Retry(rerun *Report) {
-	earlier, again := r.Index(), rerun.Index()
-	sound := rerun.Trusted() && len(rerun.Errors) == 0 && rerun.FullyNamed().Has(Failed) && Tally(again[""]).Failed == 0
+	earlier, again := IndexOf(r.Tests), IndexOf(rerun.Tests)
+	namesFailures := rerun.FullyNamed().Has(Failed) && Tally(again[""]).Failed == 0
 	// A failure may have kept tests from running. Only a whole rerun gives them their turn.
-	sound = sound && (r.RanAll || rerun.covers(r, again))
+	allHadTurn := r.RanAll || rerun.covers(r, again)
+	sound := rerun.Trusted() && len(rerun.Errors) == 0 && namesFailures && allHadTurn
 	r.RanAll = r.RanAll || sound && rerun.RanAll
 	r.Superseded = append(r.Superseded, rerun.Superseded...)
 	explained := r.Trusted() && r.Counts.Failed > 0
 	named := r.FullyNamed()
 	for i, test := range r.Tests {
-		attempts := again.Find(test)
-		if test.Name == "" || len(attempts) == 0 {
+		namesakes := again.Find(test)
+		if test.Name == "" || len(namesakes) == 0 {
 			continue
 		}
-		before, now := Tally(earlier.Find(test)), Tally(attempts)
-		retried := *test
+		before, now, later := Tally(earlier.Find(test)), Tally(namesakes), failedOrFirst(namesakes)
+		cleared := sound && now.Passed == len(namesakes) && now.Passed >= before.Failed
+		var retried *Test
 		switch {
-		case test.Status == Failed && sound && now.Passed == len(attempts) && now.Passed >= before.Failed:
-			retried = *attempts[0]
+		case test.Status == Failed && cleared:
+			retried = joinAttempts(test, later, later)
 			retried.Flaky = true
-		case test.Status != Failed && before.Failed == 0 && now.Failed > 0:
-			retried = *attempts[slices.IndexFunc(attempts, func(attempt *Test) bool { return attempt.Status == Failed })]
-		case test.Status != Failed:
+		case test.Status == Failed:
+			retried = joinAttempts(test, later, test)
+		case before.Failed == 0 && now.Failed > 0:
+			retried = joinAttempts(test, later, later)
+		default:
 			continue
 		}
-		retried.Retries = test.Retries + attempts[0].Retries + 1
-		r.Counts.Add(test.Status, -1)
-		r.Counts.Add(retried.Status, 1)
-		r.Tests[i] = &retried
+		retried.Retries = test.Retries + namesakes[0].Retries + 1
+		r.replace(i, retried)
 	}
 	// Tests that a failure kept from running have their first turn.
 	for _, test := range rerun.Tests {
 		if len(earlier.Find(test)) == 0 && (test.Status == Failed || named.Has(test.Status)) {
-			r.Tests = append(r.Tests, test)
-			r.Counts.Add(test.Status, 1)
+			r.add(test)
 		}
 	}
 	// The exit code spoke of failures that are now gone.
-	if explained && r.Counts.Failed == 0 && len(r.Errors) == 0 && r.ExitCode != nil {
+	if explained && !r.showsFailure() && r.ExitCode != nil {
 		r.ExitCode = new(0)
 	}
+}
+
+func (r *Report) add(test *Test) {
+	r.Tests = append(r.Tests, test)
+	r.Counts.Add(test.Status, 1)
+}
+
+func (r *Report) replace(place int, test *Test) {
+	r.Counts.Add(r.Tests[place].Status, -1)
+	r.Counts.Add(test.Status, 1)
+	r.Tests[place] = test
 }
 
 // covers reports whether a run reached its end, and held all the tests of an earlier one. index is its own.
@@ -91,27 +141,26 @@ func (r *Report) Repeat(again *Report) {
 	for i, test := range r.Tests {
 		places[test] = i
 	}
-	index, taken := r.Index(), map[*Test]bool{}
+	index, taken := IndexOf(r.Tests), map[*Test]bool{}
 	for _, failure := range again.Failures() {
 		namesakes := slices.DeleteFunc(index.Find(failure), func(test *Test) bool { return taken[test] })
 		if len(namesakes) == 0 {
-			r.Tests = append(r.Tests, failure)
-			r.Counts.Failed++
+			r.add(failure)
 			continue
 		}
-		same := namesakes[max(0, slices.IndexFunc(namesakes, func(test *Test) bool { return test.Status == Failed }))]
-		if taken[same] = true; same.Status != Failed {
-			r.Counts.Add(same.Status, -1)
-			r.Counts.Failed++
-			r.Tests[places[same]] = failure
+		same, shown := failedOrFirst(namesakes), failure
+		taken[same] = true
+		if same.Status == Failed {
+			shown = same
 		}
+		r.replace(places[same], joinAttempts(same, failure, shown))
 	}
 	for _, test := range again.Tests {
 		if !test.Flaky {
 			continue
 		}
 		if same := index.Find(test); len(same) == 1 && r.Tests[places[same[0]]].Status == Passed {
-			r.Tests[places[same[0]]] = test
+			r.replace(places[same[0]], joinAttempts(same[0], test, test))
 		}
 	}
 	r.Counts.Failed = max(r.Counts.Failed, again.Counts.Failed)

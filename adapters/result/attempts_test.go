@@ -1,6 +1,8 @@
 package result
 
 import (
+	"fmt"
+	"reflect"
 	"strings"
 	"testing"
 )
@@ -49,7 +51,8 @@ func TestARetryClearsOnlyWhatItSawPass(t *testing.T) {
 		{"a nameless test fails", "a!", "a !", "failed: a! !"},
 	} {
 		report := ran(c.first)
-		if report.Retry(ran(c.again)); outcomes(t, report) != c.want {
+		report.Retry(ran(c.again))
+		if outcomes(t, report) != c.want {
 			t.Errorf("%s: got %q, want %q", c.why, outcomes(t, report), c.want)
 		}
 	}
@@ -64,7 +67,8 @@ func TestAfterAPossibleStopOnlyAWholeRerunClears(t *testing.T) {
 	} {
 		report := ran(c.first)
 		report.RanAll = false
-		if report.Retry(ran(c.again)); outcomes(t, report) != c.want {
+		report.Retry(ran(c.again))
+		if outcomes(t, report) != c.want {
 			t.Errorf("%s: got %q, want %q", c.why, outcomes(t, report), c.want)
 		}
 	}
@@ -104,16 +108,114 @@ func TestRepeatsKeepTheWorstOfEachTest(t *testing.T) {
 	}
 }
 
-func TestOnlyAParentWithNoFailureOfItsOwnFollowsItsSubtests(t *testing.T) {
-	failed := func(message, name string, suite ...string) *Test {
-		return &Test{Name: name, Suite: suite, Status: Failed, Detail: &Detail{Shape: Shape{Message: message}}}
+// said makes a run of the one test a, which failed with the message if there is one, on the given line.
+func said(message string, line int) *Report {
+	report := ran("a")
+	if message != "" {
+		report = ran("a!")
+		report.Tests[0].Edit().Message = message
 	}
-	report := &Report{Tests: []*Test{
-		failed("", "TestA", "pkg"), failed("no", "TestA/x/y", "pkg"),
-		failed("1 subtest failed", "parent"), failed("no", "child", "parent"),
-		failed("404", "GET /users", "api"), failed("404", "GET /users/1", "api"),
-	}}
-	if parents := report.FailedParents(); len(parents) != 2 || !parents[report.Tests[0]] || !parents[report.Tests[2]] {
-		t.Errorf("got %v", parents)
+	report.Tests[0].Span = At(line)
+	return report
+}
+
+func attemptsOf(test *Test) string {
+	text := ""
+	for _, attempt := range test.Attempts() {
+		text += fmt.Sprintf("%d:%s:%s@%d ", attempt.Retries, attempt.Status, attempt.Shape().Message, attempt.Span.First)
+	}
+	return text + fmt.Sprintf("shows %s:%s after %d", test.Status, test.Shape().Message, test.Retries)
+}
+
+func TestNoAttemptIsOverwritten(t *testing.T) {
+	retry, repeat := (*Report).Retry, (*Report).Repeat
+	for _, c := range []struct {
+		fold       func(*Report, *Report)
+		runs, want string
+	}{
+		{retry, "x,", "0:failed:x@1 shows passed: after 1"},
+		{retry, "x,y", "0:failed:x@1 1:failed:y@2 shows failed:x after 1"},
+		{retry, "x,y,", "0:failed:x@1 1:failed:y@2 shows passed: after 2"},
+		{retry, ",y", "0:passed:@1 shows failed:y after 1"},
+		{retry, ",y,", "0:passed:@1 1:failed:y@2 shows passed: after 2"},
+		{repeat, ",", "shows passed: after 0"},
+		{repeat, ",y", "0:passed:@1 shows failed:y after 0"},
+		{repeat, ",y,z", "0:passed:@1 1:failed:y@2 2:failed:z@3 shows failed:y after 0"},
+	} {
+		runs := strings.Split(c.runs, ",")
+		report := said(runs[0], 1)
+		for i, message := range runs[1:] {
+			c.fold(report, said(message, i+2))
+		}
+		if got := attemptsOf(report.Tests[0]); got != c.want {
+			t.Errorf("%q: got %q, want %q", c.runs, got, c.want)
+		}
+	}
+}
+
+func TestARunnersOwnRetriesKeepTheirNumbers(t *testing.T) {
+	report, rerun := said("x", 1), said("", 3)
+	report.Tests[0].Retries, rerun.Tests[0].Retries = 2, 1
+	rerun.Tests[0].AddAttempt(said("y", 2).Tests[0])
+	report.Retry(rerun)
+	if got, want := attemptsOf(report.Tests[0]), "2:failed:x@1 3:failed:y@2 shows passed: after 4"; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+	if got, want := attemptsOf(rerun.Tests[0]), "0:failed:y@2 shows passed: after 1"; got != want {
+		t.Errorf("the rerun now has %q", got)
+	}
+}
+
+func TestOnlyTheFirstAttemptsOfManyAreKept(t *testing.T) {
+	report := said("first", 1)
+	for range 3 * maxAttempts {
+		report.Repeat(said("again", 2))
+	}
+	if kept := report.Tests[0].Attempts(); len(kept) != maxAttempts || kept[0].Shape().Message != "first" {
+		t.Errorf("got %s", attemptsOf(report.Tests[0]))
+	}
+}
+
+func TestSupersededRunsOutlastEveryFold(t *testing.T) {
+	withOld := func(names string) *Report {
+		report := ran(names)
+		report.Supersede(ran("old!"))
+		return report
+	}
+	report := Sum(withOld("a!"), withOld("b"))
+	report.Retry(withOld("a"))
+	report.Repeat(withOld("a b"))
+	if len(report.Superseded) != 4 || report.Superseded[3].Tests[0].Name != "old" {
+		t.Errorf("got %+v", report.Superseded)
+	}
+}
+
+func TestMasksAndCaptureNumbersReachEveryPart(t *testing.T) {
+	report := said("secret", 1)
+	report.Retry(said("", 2))
+	report.add(&Test{Name: "unseen"})
+	report.Errors = []RunError{{Message: "secret", Span: At(3)}}
+	report.Doubts = []Doubt{{Text: "secret", Origin: []string{"secret"}, Span: At(4)}}
+	report.Supersede(said("secret", 5))
+	report.ChangeText(func(text string) string { return strings.ReplaceAll(text, "secret", "***") })
+	report.MoveCaptures(2)
+	first, old := report.Tests[0].Attempts()[0], report.Superseded[0].Tests[0]
+	texts := []string{first.Shape().Message, old.Shape().Message, report.Errors[0].Message, report.Reasons()[0]}
+	if got := strings.Join(texts, " "); got != "*** *** *** ***: ***" {
+		t.Errorf("got %q", got)
+	}
+	for _, span := range []Span{first.Span, report.Tests[0].Span, report.Errors[0].Span, report.Doubts[0].Span, old.Span} {
+		if span.Capture != 2 {
+			t.Errorf("got %+v", span)
+		}
+	}
+	if none := report.Tests[1].Span; none != (Span{}) {
+		t.Errorf("a test with no span got %+v", none)
+	}
+}
+
+func TestATestStaysInItsSizeClass(t *testing.T) {
+	if size := reflect.TypeFor[Test]().Size(); size > 112 {
+		t.Errorf("a test takes %d bytes", size)
 	}
 }

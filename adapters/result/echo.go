@@ -2,7 +2,6 @@ package result
 
 import (
 	"slices"
-	"strings"
 )
 
 // withoutEchoes drops a run that only says again what its neighbour says: a
@@ -33,11 +32,8 @@ func withoutEchoes(runs []*run) []*run {
 func (r *run) scrapedTotals() bool { return r.source.Confidence == Scraped && len(r.tests) == 0 }
 
 // namesFirstTest tells a second report of a run from another run with the same totals.
-// A console may join the suites to the name, or cut it at a line break.
 func namesFirstTest(report, console *run) bool {
-	return len(console.tests) == 0 || slices.ContainsFunc(report.tests, func(test *Test) bool {
-		return strings.Contains(console.tests[0].Name, test.Name) || strings.Contains(test.Name, console.tests[0].Name)
-	})
+	return len(console.tests) == 0 || slices.ContainsFunc(report.tests, console.tests[0].mayRestate)
 }
 
 func sameTotals(a, b *run) bool {

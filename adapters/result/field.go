@@ -1,5 +1,7 @@
 package result
 
+import "math/bits"
+
 // Field names one part of a Shape.
 type Field uint8
 
@@ -23,20 +25,10 @@ var fieldNames = map[Field]string{
 
 func (f Field) String() string { return fieldNames[f] }
 
-// Get returns the text of one field.
-func (s Shape) Get(field Field) string {
-	switch field {
-	case Description:
-		return s.Description
-	case Message:
-		return s.Message
-	case Trace:
-		return s.Trace
-	case Expected:
-		return s.Expected
-	case Actual:
-		return s.Actual
-	default:
-		return ""
-	}
+// Texts points at the text of each field, in the order of Fields.
+func (s *Shape) Texts() []*string {
+	return []*string{&s.Description, &s.Message, &s.Trace, &s.Expected, &s.Actual}
 }
+
+// Get returns the text of one field.
+func (s Shape) Get(field Field) string { return *s.Texts()[bits.TrailingZeros8(uint8(field))] }

@@ -17,8 +17,14 @@ type Phase struct {
 	Reason     string // why it did not pass, or did not run
 }
 
+// Texts points at all of the phase that is text.
+func (p *Phase) Texts() []*string {
+	return []*string{&p.Name, &p.Command, (*string)(&p.Verdict), (*string)(&p.Confidence), &p.Reason}
+}
+
 // phasesAlonePass reports whether a check asked for no tests, and all that it ran passed.
 func (r *Report) phasesAlonePass() bool {
 	ran := slices.DeleteFunc(slices.Clone(r.Phases), func(phase Phase) bool { return phase.Verdict == "" })
-	return len(ran) > 0 && !slices.ContainsFunc(ran, func(phase Phase) bool { return phase.NeedsTests || phase.Verdict != VerdictPassed })
+	fallsShort := func(phase Phase) bool { return phase.NeedsTests || phase.Verdict != VerdictPassed }
+	return len(ran) > 0 && !slices.ContainsFunc(ran, fallsShort)
 }

@@ -99,40 +99,68 @@ func Sum(parts ...*Report) *Report {
 	return sum
 }
 
-// ChangeText passes all that the output said through change.
-func (r *Report) ChangeText(change func(string) string) {
-	each := func(texts ...*string) {
-		for _, text := range texts {
-			*text = change(*text)
+// Failures returns the tests that failed.
+func (r *Report) Failures() []*Test {
+	var failed []*Test
+	for _, test := range r.Tests {
+		if test.Status == Failed {
+			failed = append(failed, test)
 		}
 	}
-	each(&r.RunnerVersion)
-	for _, test := range r.Tests {
-		each(&test.Name, &test.ID, &test.File)
-		for i := range test.Suite {
-			each(&test.Suite[i])
+	return failed
+}
+
+// ChangeText passes all that the output said through change.
+func (r *Report) ChangeText(change func(string) string) {
+	r.visit(func(*Span) {}, func(text *string) { *text = change(*text) })
+}
+
+// MoveCaptures renumbers the captures of the report's spans, for a recording that has n others before them.
+func (r *Report) MoveCaptures(n int) {
+	if n == 0 {
+		return
+	}
+	move := func(span *Span) {
+		if span.First > 0 {
+			span.Capture += int32(n)
 		}
-		if test.Detail != nil {
-			shape := &test.Detail.Shape
-			each(&shape.Description, &shape.Message, &shape.Trace, &shape.Expected, &shape.Actual, &test.Detail.RawStatus)
+	}
+	r.visit(move, func(*string) {})
+}
+
+// visit shows every span of the report, and every text that came from the output.
+func (r *Report) visit(span func(*Span), text func(*string)) {
+	texts := func(list []string, more ...*string) {
+		for i := range list {
+			text(&list[i])
+		}
+		for _, one := range more {
+			text(one)
+		}
+	}
+	text(&r.RunnerVersion)
+	for _, test := range r.Tests {
+		texts(test.Suite, &test.Name, &test.ID, &test.File)
+		for _, attempt := range append(test.Attempts(), test) {
+			span(&attempt.Span)
+			if attempt.Detail != nil {
+				texts(nil, append(attempt.Detail.Texts(), &attempt.Detail.RawStatus)...)
+			}
 		}
 	}
 	for i := range r.Errors {
-		each(&r.Errors[i].Message, &r.Errors[i].File, &r.Errors[i].Trace)
-	}
-	for i := range r.Phases {
-		phase := &r.Phases[i]
-		each(&phase.Name, &phase.Command, (*string)(&phase.Verdict), (*string)(&phase.Confidence), &phase.Reason)
+		span(&r.Errors[i].Span)
+		texts(nil, &r.Errors[i].Message, &r.Errors[i].File, &r.Errors[i].Trace)
 	}
 	for i := range r.Doubts {
-		doubt := &r.Doubts[i]
-		each(&doubt.Text)
-		for i := range doubt.Origin {
-			each(&doubt.Origin[i])
-		}
+		span(&r.Doubts[i].Span)
+		texts(r.Doubts[i].Origin, &r.Doubts[i].Text)
+	}
+	for i := range r.Phases {
+		texts(nil, r.Phases[i].Texts()...)
 	}
 	for _, old := range r.Superseded {
-		old.ChangeText(change)
+		old.visit(span, text)
 	}
 }
 

@@ -1,14 +1,13 @@
 package result
 
 import (
-	"strings"
 	"time"
 )
 
 // Test is one test with its final outcome. A report holds hundreds of
 // thousands, so what most tests lack sits behind Detail.
 type Test struct {
-	Name     string   // its own name, without file or suites; empty for a nameless TAP point, whose ID is its number
+	Name     string   // without file or suites; empty for a nameless TAP point, whose ID is its number
 	Suite    []string // enclosing suites, outermost first; shared between tests, so never edited in place
 	File     string
 	ID       string // as the runner spells it, where that differs from Name
@@ -30,6 +29,7 @@ type Test struct {
 type Detail struct {
 	Shape
 	RawStatus string // the runner's own word, where it says more than Status: "error", "xfail", Unfinished
+	Previous  *Test  // the attempt before; see Attempts
 }
 
 // Shape is what a failure looks like. Message also holds the reason for a skip.
@@ -43,9 +43,6 @@ type Shape struct {
 
 // Unfinished is the raw status of a test that started and never reported an outcome.
 const Unfinished = "unfinished"
-
-// SuiteSeparator joins suites and a name for people to read.
-const SuiteSeparator = " > "
 
 // Shape returns the test's shape, which is empty for most passes.
 func (t *Test) Shape() Shape {
@@ -82,26 +79,4 @@ func (t *Test) MarkUnfinished() {
 	if detail.Message == "" {
 		detail.Message = "the test started and never finished"
 	}
-}
-
-// Key is the test's identity: its suites and name. The file only breaks ties.
-func (t *Test) Key() string { return t.Joined("\x00") }
-
-// FullName is the suites and name as people read them.
-func (t *Test) FullName() string { return t.Joined(SuiteSeparator) }
-
-// Joined returns the suites and the name with separator between them.
-func (t *Test) Joined(separator string) string {
-	if len(t.Suite) == 0 {
-		return t.Name
-	}
-	return strings.Join(t.Suite, separator) + separator + t.Name
-}
-
-// RunnerID is the name by which the runner knows the test.
-func (t *Test) RunnerID() string {
-	if t.ID == "" {
-		return t.Name
-	}
-	return t.ID
 }

@@ -50,6 +50,7 @@ func (r *Report) Explain() []string { return sentences(r.AllDoubts()) }
 // WeighExit records a process's exit code, and distrusts one that no failure
 // explains. The reverse is no contradiction: tcltest exits 0 after failures.
 // An exit code of 0 also shows that the process survived what it printed after its run.
+// It is a step of the fold and of adapters.ReportOf, which all other code goes through.
 func (r *Report) WeighExit(code int) {
 	explained := r.Verdict() == VerdictFailed || r.HasDoubt(NeedsExitZero)
 	if code == 0 {

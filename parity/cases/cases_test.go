@@ -11,7 +11,6 @@ import (
 
 	"runparity/adapters"
 	"runparity/adapters/capture"
-	"runparity/adapters/result"
 	"runparity/fixtures/live"
 	"runparity/parity/cases/truth"
 )
@@ -40,7 +39,7 @@ func TestACaseReadsBackAsItWasWritten(t *testing.T) {
 	if read.Name != "shop-multi-pty-t-a.t-retry-1" || read.Expect.IsApproved() {
 		t.Errorf("%s has the approved truth %+v", read.Name, read.Expect)
 	}
-	report, err := adapters.ReadCapture(read.Capture, result.RunsUndecided)
+	report, err := adapters.ReportOf(read.Capture, adapters.Reading{})
 	check(t, err)
 	faults := read.Expect.Faults(report)
 	if len(faults) > 0 || len(read.Expect.Tests) != 2 || read.Expect.Verdict != "failed" {

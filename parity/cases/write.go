@@ -13,7 +13,6 @@ import (
 	"runparity/adapters"
 	"runparity/adapters/capture"
 	"runparity/adapters/jsonvalue"
-	"runparity/adapters/result"
 	"runparity/adapters/sys/disk"
 	"runparity/adapters/sys/shell"
 	"runparity/parity/cases/truth"
@@ -78,15 +77,12 @@ func (c *Case) draft() (*truth.Expect, error) {
 		TTY: c.Cell.TTY() == capture.PTY, ExitCode: process.Exit.Code, Exact: new(false), Approved: new(false),
 		Truth: "runparity's own reading. Check it against output.log, then set approved to true.",
 	}
-	report, err := adapters.ReadBlob(process.Console, adapters.OptionsFor(process, result.RunsUndecided))
-	if adapters.IsUnreadable(err) {
+	report, err := adapters.ReportOf(process.ForParser(), adapters.Reading{})
+	if err != nil {
+		return nil, err
+	} else if report.Format == "" {
 		expect.Verdict = truth.Unreadable
 		return expect, nil
-	} else if err != nil {
-		return nil, err
-	}
-	if process.Exit.Code != nil {
-		report.WeighExit(*process.Exit.Code)
 	}
 	expect.Draft(report)
 	return expect, nil

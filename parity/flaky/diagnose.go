@@ -231,7 +231,7 @@ func (d *diagnosis) trial(ctx context.Context, cell capture.Cell, before []*resu
 	if err != nil {
 		return err
 	}
-	attempts := report.Index().Find(suspect)
+	attempts := result.IndexOf(report.Tests).Find(suspect)
 	found := result.Tally(attempts)
 	unnamedPass := d.quiet && report.Trusted() && report.Counts.Passed > 0
 	if found.Passed+found.Failed == 0 && !unnamedPass {

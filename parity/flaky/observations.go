@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"runparity/adapters"
 	"runparity/adapters/capture"
 	"runparity/adapters/result"
 	"runparity/parity/match"
@@ -38,7 +39,8 @@ func (r *record) mostRuns() (most int) {
 // observations follow every test through the runs of the whole suite.
 type observations struct {
 	records []*record
-	byKey   map[string][]*record
+	tests   result.Index // of the records
+	byTest  map[*result.Test]*record
 	errors  map[string]*record
 	runs    map[capture.Cell]int
 	order   map[capture.Cell][]*result.Test // of the cell's last run
@@ -53,7 +55,7 @@ type sequence struct {
 
 func newObservations() *observations {
 	return &observations{
-		byKey: map[string][]*record{}, errors: map[string]*record{},
+		tests: result.Index{}, byTest: map[*result.Test]*record{}, errors: map[string]*record{},
 		runs: map[capture.Cell]int{}, order: map[capture.Cell][]*result.Test{},
 	}
 }
@@ -61,9 +63,9 @@ func newObservations() *observations {
 func (o *observations) add(cell capture.Cell, report *result.Report) {
 	o.runs[cell]++
 	var order []*result.Test
-	failed, parents := map[*record]bool{}, report.FailedParents()
+	failed, parents := map[*record]bool{}, adapters.FailedParents(report)
 	for _, test := range report.Tests {
-		ran := test.Status == result.Passed || test.Status == result.Failed && !test.IsFile()
+		ran := test.Status == result.Passed || test.Status == result.Failed && !adapters.IsFileEntry(test)
 		if test.Name == "" || !ran {
 			continue
 		}
@@ -123,7 +125,7 @@ func (o *observations) addErrors(cell capture.Cell, report *result.Report) {
 	// An entry for a file is there only when the file fails, so its other runs have to be counted in.
 	unfinished := map[string]bool{}
 	for _, test := range report.Failures() {
-		if test.IsFile() {
+		if adapters.IsFileEntry(test) {
 			found[test.File] = message(test.Shape())
 		}
 		if test.RawStatus() == result.Unfinished {
@@ -156,7 +158,7 @@ func (o *observations) addErrors(cell capture.Cell, report *result.Report) {
 func unexplained(report *result.Report) string {
 	failures, isNamed := report.Failures(), func(test *result.Test) bool { return test.Name != "" }
 	switch {
-	case slices.ContainsFunc(failures, (*result.Test).Panicked):
+	case slices.ContainsFunc(failures, adapters.EndedProcess):
 		return ""
 	case !report.Trusted() || report.Verdict() == result.VerdictUntrusted:
 		return report.Explain()[0]
@@ -170,16 +172,14 @@ func unexplained(report *result.Report) string {
 const wholeRun = "(the run as a whole)"
 
 func (o *observations) recordOf(test *result.Test) *record {
-	key := test.Key()
-	for _, r := range o.byKey[key] {
-		if r.test.File == "" || test.File == "" || result.SameFile(r.test.File, test.File) {
-			r.test.File = cmp.Or(r.test.File, test.File)
-			return r
-		}
+	if known := o.tests.Find(test); len(known) > 0 {
+		known[0].File = cmp.Or(known[0].File, test.File)
+		return o.byTest[known[0]]
 	}
 	own := *test
 	r := o.newRecord(&own)
-	o.byKey[key] = append(o.byKey[key], r)
+	o.tests.Add(r.test)
+	o.byTest[r.test] = r
 	return r
 }
 
@@ -209,8 +209,5 @@ func message(shape result.Shape) string {
 
 // related reports whether one test is the other, or encloses it.
 func related(a, b *result.Test) bool {
-	encloses := func(outer, inner string) bool {
-		return strings.HasPrefix(inner, outer+"/") || strings.HasPrefix(inner, outer+"\x00")
-	}
-	return a == b || encloses(a.Key(), b.Key()) || encloses(b.Key(), a.Key())
+	return a == b || adapters.Encloses(a, b) || adapters.Encloses(b, a)
 }

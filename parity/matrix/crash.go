@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"runparity/adapters"
 	"runparity/adapters/result"
 	"runparity/adapters/view/terminal"
 )
@@ -64,7 +65,7 @@ func (t *table) findCrashes(index int, c *column) {
 				runningIn = fileOf(row)
 				note(runningIn, endedIn(test, c.report), true)
 			}
-		case test.IsFile() && slices.Contains(row, nil):
+		case adapters.IsFileEntry(test) && slices.Contains(row, nil):
 			note(test.File, test.Shape().Message, true)
 		case test.RawStatus() == result.Unfinished && !c.report.Trusted() && fileOf(row) != "":
 			runningIn = fileOf(row)
@@ -117,7 +118,7 @@ func (t *table) placeCut(index int, c *column) {
 }
 
 func endsProcess(test *result.Test) bool {
-	return test.Panicked() || test.RawStatus() == result.Unfinished
+	return adapters.EndedProcess(test) || test.RawStatus() == result.Unfinished
 }
 
 // losesTests reports whether a column is without a test of the package that another has.
@@ -146,7 +147,7 @@ func (t *table) spelling(file string) string {
 // swallowed returns the crash that accounts for the row's test in this column, or nil.
 func (c *column) swallowed(row []*result.Test, index int) *crash {
 	test := row[index]
-	if len(c.crashes) == 0 || test != nil && !test.IsFile() && !endsProcess(test) {
+	if len(c.crashes) == 0 || test != nil && !adapters.IsFileEntry(test) && !endsProcess(test) {
 		return nil
 	}
 	if pkg := packageOf(row); pkg != "" && c.crashes[pkg] != nil && (test == nil || c.crashes[pkg].fatal) {

@@ -3,6 +3,7 @@ package matrix
 import (
 	"cmp"
 
+	"runparity/adapters"
 	"runparity/adapters/result"
 	"runparity/parity/match"
 )
@@ -38,7 +39,7 @@ func newTable(cells []*Cell, steps match.Steps) *table {
 	}
 	union, rowOf := &result.Report{}, map[*result.Test]int{}
 	for i, c := range t.columns {
-		c.named, c.parents, c.crashes = c.report.FullyNamed(), c.report.FailedParents(), map[string]*crash{}
+		c.named, c.parents, c.crashes = c.report.FullyNamed(), adapters.FailedParents(c.report), map[string]*crash{}
 		union.Format = cmp.Or(union.Format, c.report.Format)
 		for _, pair := range match.Reports(union, c.report, steps) {
 			if pair.Before == nil {
@@ -57,7 +58,7 @@ func newTable(cells []*Cell, steps match.Steps) *table {
 	}
 	for _, row := range t.rows {
 		for i, c := range t.columns {
-			if cause := c.swallowed(row, i); cause != nil && row[i] == nil && !first(row).IsFile() {
+			if cause := c.swallowed(row, i); cause != nil && row[i] == nil && !adapters.IsFileEntry(first(row)) {
 				cause.lost++
 			}
 		}

@@ -82,8 +82,10 @@ func readError(name string, err error) error {
 }
 
 func (o Options) show(report *result.Report, reporter *reporters.Set) error {
-	if o.ExitCode != nil {
-		report.WeighExit(*o.ExitCode)
+	process := capture.Capture{Exit: capture.Exit{Code: o.ExitCode}}
+	report, err := adapters.ReportOf(process, adapters.Reading{Source: adapters.Console, Report: report})
+	if err != nil {
+		return err
 	}
 	reporter.Begin(report.Format, "")
 	return report.Replay(reporter)

@@ -39,17 +39,14 @@ type Parser func(ctx context.Context, name string, process capture.Capture) (*ex
 // Builtin is runparity's own readers as a parser. Like any other, it does not see the side file.
 func Builtin(reading external.Reading) Parser {
 	return func(_ context.Context, _ string, process capture.Capture) (*external.Output, error) {
-		options := adapters.OptionsFor(process, reading.Runs)
-		options.Formats = reading.Formats
-		report, err := adapters.ReadBlob(process.Console, options)
-		output := external.NoResult()
-		if err == nil {
-			if code := process.Exit.Code; code != nil {
-				report.WeighExit(*code)
-			}
-			output = reading.FromReport(report)
-		} else if !adapters.IsUnreadable(err) {
+		process.Formats = reading.Formats
+		report, err := adapters.ReportOf(process.ForParser(), adapters.Reading{Runs: reading.Runs})
+		if err != nil {
 			return nil, err
+		}
+		output := external.NoResult()
+		if report.Format != "" {
+			output = reading.FromReport(report)
 		}
 		output.Own = true
 		return output, nil

@@ -57,7 +57,7 @@ func Suite(ctx context.Context, session *harness.Session, options Options) (*res
 		return nil, err
 	}
 	defer first.Close()
-	if err := j.repeat(ctx, first.Report); err != nil {
+	if err := j.repeat(ctx, first.Report, len(first.Recording.Captures)); err != nil {
 		return nil, err
 	}
 	if err := j.reporter.Finish(first.Report); err != nil {
@@ -70,7 +70,7 @@ func Suite(ctx context.Context, session *harness.Session, options Options) (*res
 }
 
 // repeat folds the further runs into the report of the first.
-func (j *job) repeat(ctx context.Context, report *result.Report) error {
+func (j *job) repeat(ctx context.Context, report *result.Report, captures int) error {
 	runs, verdicts := 1, map[result.Verdict]int{report.Verdict(): 1}
 	more := func() bool { return runs < j.Repeat && (!j.UntilFailure || report.Verdict() == result.VerdictPassed) }
 	for ; more() && ctx.Err() == nil; runs++ {
@@ -79,6 +79,8 @@ func (j *job) repeat(ctx context.Context, report *result.Report) error {
 			return err
 		}
 		verdicts[next.Report.Verdict()]++
+		next.Report.MoveCaptures(captures)
+		captures += len(next.Recording.Captures)
 		report.Repeat(next.Report)
 		next.Close()
 	}

@@ -84,7 +84,7 @@ func (r *Captures) keepThoseOf(text string, past *history.History) error {
 	}
 	var kept []rawCapture
 	for _, one := range r.Captures {
-		report, err := adapters.ReadCapture(one.process, result.AllRuns)
+		report, err := adapters.ReportOf(one.process, adapters.Reading{Runs: result.AllRuns})
 		if err != nil {
 			return err
 		}

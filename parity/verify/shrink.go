@@ -11,6 +11,7 @@ import (
 
 	"github.com/dustin/go-humanize"
 
+	"runparity/adapters"
 	"runparity/adapters/capture"
 	"runparity/adapters/result"
 	"runparity/parity/cases"
@@ -118,7 +119,8 @@ func (r *replay) shrinkChange(ctx context.Context, dir string, one *cases.Case, 
 	}
 	// A false green is one only while the bytes themselves are red.
 	isRed := func(console []byte) bool {
-		own, err := readBlob(capture.Capture{}, capture.Bytes(console), r.optionsFor(one.Capture))
+		bare := capture.Capture{Command: one.Capture.Command, Formats: r.formatsOf(one), Console: capture.Bytes(console)}
+		own, err := adapters.ReportOf(bare, adapters.Reading{Runs: r.runs})
 		return err == nil && own.Verdict() == result.VerdictFailed
 	}
 	keepRed := change.FalseGreen && isRed(console)

@@ -13,17 +13,19 @@ func (r *replay) askWitnesses(one *cases.Case, got *readings) error {
 	// Where a parser under test is runparity, its reading proves nothing.
 	ownSide := got.before.Own || got.after.Own
 	process := one.Capture
-	options := r.optionsFor(process)
-	own, err := readBlob(process, process.Console, options)
+	process.Formats = r.formatsOf(one)
+	runs := adapters.OptionsFor(process, r.runs).Runs
+	own, err := adapters.ReportOf(process, adapters.Reading{Source: adapters.Console, Runs: runs})
 	if err != nil {
 		return err
 	}
-	native, err := readBlob(process, process.Side, adapters.Options{Runs: options.Runs})
+	sideAlone := capture.Capture{Name: process.Name, Side: process.Side, Exit: process.Exit}
+	native, err := adapters.ReportOf(sideAlone, adapters.Reading{Runs: runs})
 	if err != nil {
 		return err
 	}
 	// A parser may rightly keep the last run or add them up, so a reading that had to choose cannot judge it.
-	undecided := options.Runs == result.RunsUndecided && len(own.Superseded)+len(native.Superseded) > 0
+	undecided := runs == result.RunsUndecided && len(own.Superseded)+len(native.Superseded) > 0
 	var witnesses []*compare.Witness
 	if one.Expect != nil && one.Expect.IsApproved() {
 		spellings := own.Tests
@@ -52,21 +54,11 @@ func (r *replay) askWitnesses(one *cases.Case, got *readings) error {
 	return nil
 }
 
-func (r *replay) optionsFor(process capture.Capture) adapters.Options {
-	options := adapters.OptionsFor(process, r.runs)
+func (r *replay) formatsOf(one *cases.Case) []string {
 	if len(r.formats) > 0 {
-		options.Formats = r.formats
+		return r.formats
 	}
-	return options
-}
-
-// readBlob gives a report with no format where there is nothing to read.
-func readBlob(process capture.Capture, blob capture.Blob, options adapters.Options) (*result.Report, error) {
-	if blob == nil {
-		return &result.Report{}, nil
-	}
-	report, err := adapters.ReadBlob(blob, options)
-	return adapters.Conclude(process, report, err)
+	return one.Capture.Formats
 }
 
 // ending is what speaks against a run: its exit, a failure, or a summary that never came.

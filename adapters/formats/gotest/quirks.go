@@ -1,6 +1,11 @@
 package gotest
 
-import "runparity/adapters/format"
+import (
+	"strings"
+
+	"runparity/adapters/format"
+	"runparity/adapters/result"
+)
 
 var quirks = format.Quirks{
 	Frames: []string{
@@ -10,4 +15,24 @@ var quirks = format.Quirks{
 		`\S*/src/(?:testing|runtime)/[\w/]+\.(?:go|s):\d+.*`,
 	},
 	FrameCues: []string{"testing", "runtime"},
+
+	EndedProcess:     []func(*result.Test) bool{Panicked},
+	BlamesSubtests:   []func(*result.Test) bool{saysNothing},
+	SubtestSeparator: []func(*result.Test) string{subtestSeparator},
+}
+
+// Panicked reports whether a test took its process with it. The package
+// still gets its summary, so nothing else tells that later tests never ran.
+func Panicked(test *result.Test) bool {
+	trace := test.Shape().Trace
+	return test.Status == result.Failed && strings.HasPrefix(trace, "panic: ") && strings.Contains(trace, "\ngoroutine ")
+}
+
+func saysNothing(test *result.Test) bool { return test.Shape().Message == "" }
+
+func subtestSeparator(test *result.Test) string {
+	if strings.HasPrefix(test.Name, "Test") || strings.HasPrefix(test.Name, "Fuzz") {
+		return "/"
+	}
+	return ""
 }

@@ -1,6 +1,11 @@
 package nodespec
 
-import "runparity/adapters/format"
+import (
+	"regexp"
+
+	"runparity/adapters/format"
+	"runparity/adapters/result"
+)
 
 var quirks = format.Quirks{
 	Frames: []string{
@@ -11,4 +16,17 @@ var quirks = format.Quirks{
 	},
 	FrameCues: []string{"node:", "<anonymous>", "(index "},
 	OwnFiles:  []string{`\bnode:[\w/]+`},
+
+	IsFileEntry:    []func(*result.Test) bool{namedAfterFile},
+	BlamesSubtests: []func(*result.Test) bool{countsSubtests},
 }
+
+// A file that crashed is reported as a test.
+func namedAfterFile(test *result.Test) bool {
+	return test.File != "" && test.Name != "" && result.SameFile(test.Name, test.File)
+}
+
+// 2 subtests failed
+var subtestCount = regexp.MustCompile(`^\d+ subtests? failed$`)
+
+func countsSubtests(test *result.Test) bool { return subtestCount.MatchString(test.Shape().Message) }

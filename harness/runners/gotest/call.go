@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"runparity/adapters"
 	"runparity/adapters/result"
 	"runparity/harness/runners/plan"
 )
@@ -130,7 +131,7 @@ func (c call) ranAll(report *result.Report) bool {
 	// Where tests are not named as they start, an os.Exit after a failure leaves no sign.
 	quiet := !c.isOn("v") && !c.isOn("json")
 	failures := report.Failures()
-	stopped := (failsFast || quiet) && len(failures) > 0 || slices.ContainsFunc(failures, (*result.Test).Panicked)
+	stopped := (failsFast || quiet) && len(failures) > 0 || slices.ContainsFunc(failures, adapters.EndedProcess)
 	return !stopped && plan.Finished(report)
 }
 

@@ -17,6 +17,7 @@ import (
 	"runparity/adapters/result"
 	"runparity/adapters/sys/proc"
 	"runparity/harness/attach"
+	"runparity/harness/runners"
 	"runparity/harness/runners/plan"
 )
 
@@ -45,21 +46,16 @@ func (c *Call) String() string {
 	return c.Runner.Name + " in " + c.Folder
 }
 
-// testMarkers are set by a runner for its tests. A runner that starts with a new one is a test's own business.
-var testMarkers = []string{
-	"PYTEST_CURRENT_TEST", "PYTEST_VERSION", "NODE_TEST_CONTEXT", "JEST_WORKER_ID", "VITEST", "MOCHA_WORKER_ID",
-	"BATS_TEST_NAME", "HARNESS_ACTIVE", "NEXTEST", "TEST_WORKER_INDEX", "TAP_CHILD_ID",
-}
-
 // interpreters can be the process of a test whose runner is not known.
 var interpreters = regexp.MustCompile(`^(python|pypy|node|deno|bun|ruby|perl|php|java|dotnet|tclsh|lua|beam)|\.test$`)
 
 // attach takes over a program that the wrapper starts, if it is a runner.
 func (w *wrapper) attach(ctx context.Context, shim *attach.Shim) {
 	suite := Suite{Command: shim.Argv, Dir: shim.Dir, Env: changesTo(shim.Env)}
-	inTest := slices.ContainsFunc(testMarkers, func(name string) bool { return proc.Getenv(suite.Env, name) != "" })
+	// A runner that a test starts is that test's own business.
+	isNew := func(name string) bool { return proc.Getenv(suite.Env, name) != "" }
 	runner, request := suite.request(Options{})
-	if inTest || runner.Name == "" {
+	if runner.Name == "" || slices.ContainsFunc(runners.TestVariables, isNew) {
 		return
 	}
 	w.secrets.Add(suite.Env)

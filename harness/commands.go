@@ -35,7 +35,7 @@ func (s Suite) CommandLine(ctx context.Context, options Options, calls []*Call, 
 	for _, one := range parts {
 		one.options.Additions = plan.AddNothing
 		runner, request := one.suite.request(one.options)
-		processes, err := runner.Plan(ctx, request)
+		processes, err := runner.Processes(ctx, request)
 		if err != nil {
 			return "", err
 		}

@@ -60,7 +60,7 @@ func newRecorder(suite Suite, options Options, scratch string, shared *common) *
 }
 
 func (r *recorder) plan(ctx context.Context) ([]plan.Process, error) {
-	processes, err := r.runner.Plan(ctx, r.request)
+	processes, err := r.runner.Processes(ctx, r.request)
 	if errors.Is(err, syscall.ENOSPC) {
 		return nil, fmt.Errorf("nothing ran (free some space, or set TMPDIR to another disk): %w", err)
 	} else if err != nil {

@@ -17,7 +17,8 @@ func TestAValueIsFoundAcrossTwoOfGosEvents(t *testing.T) {
 			for _, b := range []byte(opens + value[:at] + closes + opens + value[at:] + ` left\n` + closes) {
 				_, _ = writer.Write([]byte{b})
 			}
-			if want := opens + "masked_API_TOKEN" + closes + opens + ` left\n` + closes; writer.Close() != nil || got.String() != want {
+			want := opens + "masked_API_TOKEN" + closes + opens + ` left\n` + closes
+			if writer.Close() != nil || got.String() != want {
 				t.Fatalf("cut at %d: got %s", at, &got)
 			}
 		}

@@ -146,7 +146,8 @@ func TestOutputStaysLive(t *testing.T) {
 	w := m.Writer(&out)
 	_, _ = io.WriteString(w, "made")
 	m.Add([]string{"KEY=made-up-1"})
-	for _, step := range [][2]string{{"..", "made.."}, {" made-", " "}, {"up-1", "masked_KEY"}, {"m", ""}, {"e\n", "me\n"}} {
+	steps := [][2]string{{"..", "made.."}, {" made-", " "}, {"up-1", "masked_KEY"}, {"m", ""}, {"e\n", "me\n"}}
+	for _, step := range steps {
 		_, _ = io.WriteString(w, step[0])
 		if got := string(out.Next(out.Len())); got != step[1] {
 			t.Errorf("after %q came %q, want %q", step[0], got, step[1])
@@ -177,7 +178,8 @@ func TestVariables(t *testing.T) {
 }
 
 func BenchmarkWriter(b *testing.B) {
-	log := bytes.Repeat([]byte(`{"Action":"output","Package":"shop/money","Output":"--- PASS: TestTotal (0.00s)\n"}`+"\n"), 400)
+	const event = `{"Action":"output","Package":"shop/money","Output":"--- PASS: TestTotal (0.00s)\n"}`
+	log := bytes.Repeat([]byte(event+"\n"), 400)
 	for _, count := range []int{0, 3, 200} {
 		var environ []string
 		for i := range count {

@@ -6,12 +6,12 @@ import (
 	"net"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
 
 	"runparity/adapters/sys/cleanup"
+	"runparity/harness/runners"
 )
 
 const (
@@ -22,10 +22,7 @@ const (
 	maxTempDir = 64
 )
 
-// programs are the names that a runner can start under.
-var programs = regexp.MustCompile(`^(node|nodejs|(python|pypy|tclsh)[\d.]*t?|py\.?test(-3)?|coverage|rspec|go|cargo|cargo-nextest|prove|bats)$`)
-
-func hasShim(name string) bool { return programs.MatchString(name) || managers[name] != "" }
+func hasShim(name string) bool { return runners.Programs.MatchString(name) || managers[name] != "" }
 
 // Shims is a folder of shims, and the socket at which they ask.
 type Shims struct {

@@ -5,6 +5,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"runparity/harness/runners"
 )
 
 // anyProgram is the shim that takes the name of its program as its first argument.
@@ -44,7 +46,7 @@ func reachThrough(folder string, argv []string) []string {
 		switch word := argv[at]; {
 		case slices.Contains(managerFlags, word):
 			at++
-		case programs.MatchString(word):
+		case runners.Programs.MatchString(word):
 			return slices.Insert(slices.Clone(argv), at, filepath.Join(folder, anyProgram))
 		case !strings.HasPrefix(word, "-") && !strings.HasPrefix(argv[at-1], "-"):
 			return argv // another program, whose arguments are its own

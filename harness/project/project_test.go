@@ -20,7 +20,8 @@ func open(t *testing.T, files map[string]string) *Project {
 func TestEachPhaseTakesTheFirstSourceThatHasIt(t *testing.T) {
 	for want, files := range map[string]map[string]string{
 		"make typecheck|just lint|pnpm run test|go test -tags e2e|exit 0": {
-			"forge-ci.toml":  "\ufeff[test.integration]\r\ncommand = 'go test -tags e2e'\r\n[build]\r\ncommand = 'exit 0'\r\n[deploy]\r\nto = 'x'\r\n",
+			"forge-ci.toml": "\ufeff[test.integration]\r\ncommand = 'go test -tags e2e'\r\n" +
+				"[build]\r\ncommand = 'exit 0'\r\n[deploy]\r\nto = 'x'\r\n",
 			"package.json":   `{"scripts": {"test": "jest", "build": "tsc"}}`,
 			"pnpm-lock.yaml": "",
 			"justfile":       "lint *args='':\n  x\ntest:\n  y\ntypecheck := 'a variable'\n",
@@ -28,7 +29,8 @@ func TestEachPhaseTakesTheFirstSourceThatHasIt(t *testing.T) {
 		},
 		"-|-|-|-|-": {
 			"package.json": `{"scripts": {"test": "echo \"Error: no test specified\" && exit 1"}}`,
-			"Makefile":     ".PHONY: test lint\nbuild := out\nlint: FLAGS = -v\n# e2e: later\nall: test\ndefine HELP\nlint: runs it\nendef\n",
+			"Makefile": ".PHONY: test lint\nbuild := out\nlint: FLAGS = -v\n" +
+				"# e2e: later\nall: test\ndefine HELP\nlint: runs it\nendef\n",
 		},
 		"-|make lint|just test|-|-": {
 			"justfile": "alias test := unit\n@unit:\n  x\n",

@@ -46,9 +46,12 @@ func TestExportsHoldTheirRevision(t *testing.T) {
 		}
 		return e
 	}
-	head := export("HEAD", map[string]string{"link": "old\n", "sub/deleted": "old\n", "lib/code": "one\n", "untracked": "", "ignored": ""})
-	working := export("", map[string]string{"link": "new\n", "sub/deleted": "", "lib/code": "two\n", "untracked": "new\n", "ignored": ""})
-	if changed, err := head.Changed(t.Context(), working); err != nil || !slices.Equal(changed, []string{"kept", "lib/code", "sub/deleted"}) {
+	head := export("HEAD",
+		map[string]string{"link": "old\n", "sub/deleted": "old\n", "lib/code": "one\n", "untracked": "", "ignored": ""})
+	working := export("",
+		map[string]string{"link": "new\n", "sub/deleted": "", "lib/code": "two\n", "untracked": "new\n", "ignored": ""})
+	changed, err := head.Changed(t.Context(), working)
+	if err != nil || !slices.Equal(changed, []string{"kept", "lib/code", "sub/deleted"}) {
 		t.Errorf("changed: %q, %v", changed, err)
 	}
 }

@@ -11,6 +11,8 @@ import (
 
 	"github.com/go-json-experiment/json"
 	"github.com/pelletier/go-toml/v2"
+
+	"runparity/harness/runners"
 )
 
 // Each ecosystem is known by the end of the paths of its manifests and lock files.
@@ -86,11 +88,11 @@ func (e *Export) ChangedManifests(other *Export, changed []string) []string {
 
 // A change to these installs nothing new. Any other key may.
 var (
-	descriptiveKeys = []string{
+	descriptiveKeys = append([]string{
 		"name", "version", "description", "keywords", "author", "authors", "maintainers", "contributors", "license",
 		"homepage", "repository", "bugs", "urls", "readme", "classifiers", "scripts", "files", "private", "type", "main",
-		"types", "exports", "bin", "jest", "mocha", "prettier", "eslintConfig",
-	}
+		"types", "exports", "bin", "prettier", "eslintConfig",
+	}, runners.SettingsKeys...)
 	installingTools = []string{"poetry", "uv", "pdm", "hatch", "pixi", "rye", "flit", "setuptools"}
 )
 

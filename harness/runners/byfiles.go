@@ -17,7 +17,8 @@ const filesArgument = "{files}"
 func byFiles(globs []string) plan.Runner {
 	list := func(_ context.Context, request *plan.Request) ([]string, error) {
 		if len(globs) == 0 {
-			return nil, errors.New("runparity does not know this runner's files: name them with --files GLOB and a {files} argument")
+			return nil, errors.New("runparity does not know this runner's files: " +
+				"name them with --files GLOB and a {files} argument")
 		}
 		files, err := plan.Glob(request.Command.Dir, globs...)
 		if err == nil && len(files) == 0 {
@@ -36,7 +37,10 @@ func byFiles(globs []string) plan.Runner {
 		case len(globs) == 0 && request.Tests == nil:
 			return []plan.Process{{Argv: argv}}, nil
 		}
-		files, err := chosenFiles(ctx, request, list)
+		files, err := list(ctx, request)
+		if err == nil && request.Selects() {
+			files, err = request.SelectedFiles()
+		}
 		if err != nil {
 			return nil, err
 		}
@@ -49,20 +53,6 @@ func byFiles(globs []string) plan.Runner {
 		}
 		return processes, nil
 	}}
-}
-
-func chosenFiles(ctx context.Context, request *plan.Request, list func(context.Context, *plan.Request) ([]string, error)) ([]string, error) {
-	all, err := list(ctx, request)
-	switch {
-	case err != nil:
-		return nil, err
-	case request.Tests != nil:
-		return plan.FilesOf(request.Tests)
-	case request.Files != nil:
-		return request.Files, nil
-	default:
-		return all, nil
-	}
 }
 
 func withFiles(argv, files []string) []string {

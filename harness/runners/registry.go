@@ -1,9 +1,15 @@
-// Package runners recognises the test runner behind a command.
+// Package runners is the registry of the test runners that runparity can start.
+//
+// Each runner is a package below this one that exports a plan.Runner, and one line in the registry. All that others
+// need to know of runners is gathered from there: which runner a command is, behind env and an interpreter; which
+// command a project has; which programs get a shim. Any other command runs as typed, or once for each of its --files.
 package runners
 
 import (
 	"fmt"
 	"os"
+	"regexp"
+	"slices"
 	"strings"
 
 	"runparity/adapters/sys/shell"
@@ -36,14 +42,26 @@ var registry = []plan.Runner{
 	bats.Runner,
 }
 
-// Names lists the runners that are recognised.
-func Names() []string {
-	names := make([]string, len(registry))
-	for i, runner := range registry {
-		names[i] = runner.Name
+// gather joins what each runner has to say.
+func gather(from func(plan.Runner) []string) (all []string) {
+	for _, runner := range registry {
+		all = append(all, from(runner)...)
 	}
-	return names
+	return slices.DeleteFunc(all, func(word string) bool { return word == "" })
 }
+
+var (
+	names    = gather(func(r plan.Runner) []string { return []string{r.Name} })
+	programs = gather(func(r plan.Runner) []string { return []string{r.Programs} })
+
+	// Programs matches the names that a runner can start under.
+	Programs = regexp.MustCompile("^(" + strings.Join(programs, "|") + ")$")
+	// SettingsKeys are those of package.json under which runners are configured.
+	SettingsKeys = gather(func(r plan.Runner) []string { return []string{r.SettingsKey} })
+	// TestVariables are set by runners for their tests: by these, and by Playwright and node-tap.
+	TestVariables = append(gather(func(r plan.Runner) []string { return r.TestVariables }),
+		"TEST_WORKER_INDEX", "TAP_CHILD_ID")
+)
 
 // Recognise returns the runner that argv itself is. With globs, or for
 // any other program, such as a wrapper, the runner has no name.
@@ -51,12 +69,35 @@ func Recognise(argv []string, dir string, env, globs []string) (plan.Runner, pla
 	if len(globs) == 0 {
 		command := commandOf(argv, dir, env)
 		for _, runner := range registry {
-			if runner.Recognises(command) && !isPythonWrapper(command) {
+			if runner.Recognises(command) {
 				return runner, command
 			}
 		}
 	}
 	return byFiles(globs), plan.Command{Prefix: argv[:1], Args: argv[1:], Dir: dir, Env: env}
+}
+
+// commandOf finds the program in argv: behind the settings of env, and behind its interpreters.
+func commandOf(argv []string, dir string, env []string) plan.Command {
+	// The settings move to Command.Env, where a runner can add to them.
+	settings := slices.IndexFunc(argv[1:], func(word string) bool { return !shell.IsAssignment(word) })
+	if settings > 0 && plan.ProgramName(argv[0]) == "env" {
+		env, argv = slices.Concat(env, argv[1:1+settings]), argv[1+settings:]
+	}
+	at := programAt(argv, dir)
+	return plan.Command{Program: plan.ProgramName(argv[at]), Prefix: argv[:at+1], Args: argv[at+1:], Dir: dir, Env: env}
+}
+
+func programAt(argv []string, dir string) int {
+	for _, runner := range registry {
+		if runner.Interpreter == nil {
+			continue
+		}
+		if at := runner.Interpreter(argv, dir); at > 0 && at < len(argv) {
+			return at + programAt(argv[at:], dir)
+		}
+	}
+	return 0
 }
 
 // Find returns the command that runs the tests of the project in dir.
@@ -76,11 +117,12 @@ func Find(dir string) ([]string, error) {
 	}
 	switch len(found) {
 	case 0:
-		return nil, fmt.Errorf("found no test runner here (looked for %s): give its command after --", strings.Join(Names(), ", "))
+		return nil, fmt.Errorf("found no test runner here (looked for %s): give its command after --",
+			strings.Join(names, ", "))
 	case 1:
 		return found[0], nil
 	default:
-		return nil, fmt.Errorf("found several test runners here, such as %q and %q: give one after --, or name suites in runparity.toml",
-			shell.Join(found[0]), shell.Join(found[1]))
+		return nil, fmt.Errorf("found several test runners here, such as %q and %q: "+
+			"give one after --, or name suites in runparity.toml", shell.Join(found[0]), shell.Join(found[1]))
 	}
 }

@@ -13,6 +13,7 @@ import (
 	"runparity/adapters/external"
 	"runparity/adapters/result"
 	"runparity/adapters/sys/cleanup"
+	"runparity/adapters/sys/disk"
 	"runparity/adapters/sys/proc"
 	"runparity/harness/runners/plan"
 )
@@ -71,8 +72,13 @@ func (r *Reporter) Run(ctx context.Context, files map[string]string, crashes []r
 		return Reported{}, err
 	}
 	defer cleanup.Remove(scratch)
-	dir, process, err := r.install(scratch, files)
-	if err != nil {
+	dir := disk.RealPath(scratch) // as runners print it
+	request := &plan.Request{Command: plan.Command{Dir: dir}, Scratch: dir}
+	for name, text := range files {
+		request.Install(name, []byte(text))
+	}
+	process := r.how.Plan(request, r.path)
+	if err := request.Err(); err != nil {
 		return Reported{}, err
 	}
 	ctx, cancel := context.WithTimeout(ctx, reporterTimeout)
@@ -102,18 +108,4 @@ func (r *Reporter) Run(ctx context.Context, files map[string]string, crashes []r
 		}
 	}
 	return reported, nil
-}
-
-func (r *Reporter) install(scratch string, files map[string]string) (dir string, process plan.Process, err error) {
-	if dir, err = filepath.EvalSymlinks(scratch); err != nil { // runners print real paths
-		return "", process, err
-	}
-	request := &plan.Request{Command: plan.Command{Dir: dir}, Scratch: dir}
-	for name, text := range files {
-		if _, err := request.Install(name, []byte(text)); err != nil {
-			return "", process, err
-		}
-	}
-	process, err = r.how.Plan(request, r.path)
-	return dir, process, err
 }

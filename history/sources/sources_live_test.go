@@ -13,7 +13,8 @@ import (
 
 func shellIn(t *testing.T, dir, script string) {
 	t.Helper()
-	cmd := exec.Command("sh", "-ec", `commit() { git add -A; git -c user.name=dev -c user.email=dev@example.com commit -qm step; }; `+script)
+	const commit = `commit() { git add -A; git -c user.name=dev -c user.email=dev@example.com commit -qm step; }; `
+	cmd := exec.Command("sh", "-ec", commit+script)
 	cmd.Dir = dir
 	if output, err := cmd.CombinedOutput(); err != nil {
 		t.Fatalf("%s: %v\n%s", script, err, output)
@@ -57,7 +58,9 @@ func TestSourcesInGit(t *testing.T) {
 		{"cd t; git init -q; commit", "inner checkout"},
 		{"echo 3 >t/new", "inner edit"},
 	})
-	if clean, dirty := states[0], states[2]; clean.Dirty || len(clean.Commit) < 40 || !dirty.Dirty || dirty.Commit != clean.Commit {
+	clean, dirty := states[0], states[2]
+	sameCommit := len(clean.Commit) >= 40 && dirty.Commit == clean.Commit
+	if clean.Dirty || !dirty.Dirty || !sameCommit {
 		t.Errorf("clean is %+v, and dirty %+v", clean, dirty)
 	}
 }

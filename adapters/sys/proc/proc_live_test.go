@@ -37,12 +37,13 @@ func (f writerFunc) Write(data []byte) (int, error) {
 func runScript(ctx context.Context, t *testing.T, pty bool, script string, each func()) (string, capture.Exit) {
 	t.Helper()
 	var output bytes.Buffer
-	exit, err := proc.Run(ctx, proc.Spec{Argv: []string{"sh", "-c", script}, PTY: pty, Output: writerFunc(func(data []byte) {
-		output.Write(data)
-		if each != nil {
-			each()
-		}
-	})})
+	exit, err := proc.Run(ctx,
+		proc.Spec{Argv: []string{"sh", "-c", script}, PTY: pty, Output: writerFunc(func(data []byte) {
+			output.Write(data)
+			if each != nil {
+				each()
+			}
+		})})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -124,7 +125,8 @@ func TestAPTYStaysUpForAProcessThatClosedIt(t *testing.T) {
 
 func TestARelayedPTYLeavesLineEndsAlone(t *testing.T) {
 	var output bytes.Buffer
-	spec := proc.Spec{Argv: []string{"sh", "-c", "test -t 1 && echo yes"}, PTY: true, Joined: true, Relayed: true, Output: &output}
+	spec := proc.Spec{Argv: []string{"sh", "-c", "test -t 1 && echo yes"}, PTY: true,
+		Joined: true, Relayed: true, Output: &output}
 	if _, err := proc.Run(t.Context(), spec); err != nil || output.String() != "yes\n" {
 		t.Errorf("got %q (%v)", &output, err)
 	}

@@ -1,4 +1,7 @@
 // Package bats starts the Bash Automated Testing System.
+//
+// Single mode is one call for all files, and multi mode one call for each. Tests are selected by --filter.
+// From bats 1.8 on the side channel is its own "cat" report, unless the command already asks for a report.
 package bats
 
 import (
@@ -17,15 +20,17 @@ import (
 	"runparity/harness/runners/plan"
 )
 
-// Runner is bats. Single mode is one call for all files, multi one call for each.
+// Runner is bats.
 var Runner = plan.Runner{
-	Name:         "bats",
-	Recognises:   recognises,
-	Plan:         planRun,
-	Files:        listFiles,
-	Find:         find,
-	Version:      askVersion,
-	SelectsTests: true,
+	Name:          "bats",
+	Programs:      "bats",
+	Recognises:    recognises,
+	Plan:          planRun,
+	Files:         listFiles,
+	Find:          find,
+	Version:       askVersion,
+	TestVariables: []string{"BATS_TEST_NAME"},
+	SelectsTests:  true,
 }
 
 var valued = plan.Flags{
@@ -35,12 +40,14 @@ var valued = plan.Flags{
 }
 
 // Short flags can be bundled, as in -rc.
-var noRun = regexp.MustCompile(`^(-[prtTx]*[chv][a-zA-Z]*|--(count|help|version))$`)
+var (
+	noRun     = regexp.MustCompile(`^(-[prtTx]*[chv][a-zA-Z]*|--(count|help|version))$`)
+	recursive = regexp.MustCompile(`^--recursive$|^-([^-].*)?r`)
+)
 
 func recognises(command plan.Command) bool {
 	args := valued.Parse(command.Args)
-	asks := slices.ContainsFunc(args, func(a plan.Argument) bool { return noRun.MatchString(a.Flag) })
-	return command.Program == "bats" && len(args.Operands()) > 0 && !asks
+	return command.Program == "bats" && len(args.Operands()) > 0 && !args.HasMatch(noRun)
 }
 
 var failedHook = regexp.MustCompile(`^(setup|teardown)_(file|suite)( failed)?$`)
@@ -80,10 +87,10 @@ func planRun(ctx context.Context, request *plan.Request) ([]plan.Process, error)
 	if request.Mode == capture.Multi {
 		groups = slices.Collect(slices.Chunk(files, 1))
 	}
-	if why := (plan.Shared{Reports: reports(args)}).WhyIndivisible(request, len(groups)); why != "" {
-		return nil, &plan.NoModeError{Runner: "bats", Mode: request.Mode, Why: why}
+	if err := request.CheckDivisible(plan.Shared{Reports: reports(args)}, len(groups), ""); err != nil {
+		return nil, err
 	}
-	// Beside a report, bats spells the durations on its console differently, so a faithful run has none.
+	// Beside a report, bats spells the durations on its console differently, which only AddAll allows.
 	hasSide := request.Additions == plan.AddAll && takesSideChannel(ctx, request, args)
 	processes := make([]plan.Process, len(groups))
 	for i, group := range groups {
@@ -97,13 +104,11 @@ func planRun(ctx context.Context, request *plan.Request) ([]plan.Process, error)
 		}
 		words := args.Words()
 		if group != nil {
-			words = slices.Concat(args.WithoutOperands().Words(), filter(request.Tests, group), plan.Operands(group))
+			words = slices.Concat(args.WithoutOperands().Words(), filter(request.Tests, group), plan.Operands(group...))
 		}
 		// The "cat" report is the stream that formatters get: it names each file, and each test as it starts.
 		if hasSide {
-			if process.Side, err = request.Install(fmt.Sprintf("bats-%d/report.log", i), nil); err != nil {
-				return nil, err
-			}
+			process.Side = request.Install(fmt.Sprintf("bats-%d/report.log", i), nil)
 			words = append(words, "--report-formatter", "cat", "--output", filepath.Dir(process.Side))
 			process.Env = append(process.Env, "BATS_REPORT_FILENAME")
 		}
@@ -114,19 +119,15 @@ func planRun(ctx context.Context, request *plan.Request) ([]plan.Process, error)
 
 // chosenFiles is nil where the command's own operands stay.
 func chosenFiles(ctx context.Context, request *plan.Request) ([]string, error) {
-	switch {
-	case request.Tests != nil && len(request.Tests) == 0:
-		return []string{}, nil
-	case request.Tests != nil && !slices.ContainsFunc(request.Tests, func(test *result.Test) bool { return test.File == "" }):
-		return plan.FilesOf(request.Tests)
-	case request.Files != nil:
+	// Tests that do not say their file are looked for in all.
+	files, unplaced := request.SelectedFiles()
+	if unplaced == nil && (files != nil || request.Mode != capture.Multi) {
+		return files, nil
+	} else if request.Files != nil {
 		return request.Files, nil
-	case request.Tests != nil || request.Mode == capture.Multi:
-		files, err := listFiles(ctx, request)
-		return append([]string{}, files...), err
-	default:
-		return nil, nil
 	}
+	files, err := listFiles(ctx, request)
+	return append([]string{}, files...), err
 }
 
 // bats writes only one report, and offers the "cat" report from 1.8 on.
@@ -159,34 +160,27 @@ func listFiles(_ context.Context, request *plan.Request) ([]string, error) {
 	command := request.Command
 	args := valued.Parse(command.Args)
 	pattern := "*." + cmp.Or(command.Getenv("BATS_FILE_EXTENSION"), "bats")
-	if slices.ContainsFunc(args, isRecursive) {
+	if args.HasMatch(recursive) {
 		pattern = "**/" + pattern
 	}
 	var files []string
 	for _, operand := range args.Operands() {
-		path := disk.From(command.Dir, operand)
-		if info, err := os.Stat(path); err != nil || !info.IsDir() {
+		if info, err := os.Stat(disk.From(command.Dir, operand)); err != nil || !info.IsDir() {
 			files = append(files, operand)
 			continue
 		}
-		found, err := plan.Glob(path, pattern)
+		found, err := plan.GlobBelow(command.Dir, operand, pattern)
 		if err != nil {
 			return nil, err
 		}
-		for _, file := range found {
-			files = append(files, filepath.Join(operand, file))
-		}
+		files = append(files, found...)
 	}
 	return files, nil
 }
 
-func isRecursive(argument plan.Argument) bool {
-	return argument.Flag == "--recursive" || !strings.HasPrefix(argument.Flag, "--") && strings.Contains(argument.Flag, "r")
-}
-
 func find(dir string) []string {
 	for _, folder := range []string{"test", "tests", "."} {
-		if files, _ := plan.Glob(filepath.Join(dir, folder), "*.bats"); len(files) > 0 {
+		if files, _ := plan.GlobBelow(dir, folder, "*.bats"); len(files) > 0 {
 			return []string{"bats", folder}
 		}
 	}
@@ -195,6 +189,5 @@ func find(dir string) []string {
 
 // Bats 1.8.2
 func askVersion(ctx context.Context, request *plan.Request) string {
-	answer, _ := request.Command.Ask(ctx, "--version")
-	return strings.TrimSpace(strings.TrimPrefix(answer, "Bats "))
+	return strings.TrimPrefix(request.Command.TryAsk(ctx, "--version"), "Bats ")
 }

@@ -34,7 +34,8 @@ func TestModesAreRealAndTheConsoleAgrees(t *testing.T) {
 		if diff := cmp.Diff(want, runnertest.Outcomes(report.Tests)); diff != "" || !report.Trusted() {
 			t.Error(cell, diff, report.Reasons())
 		}
-		if got, want := live.TakeProcesses(t, tests.Dir), map[capture.Mode]int{capture.Single: 1, capture.Multi: 2}[cell.Mode()]; got != want {
+		processesIn := map[capture.Mode]int{capture.Single: 1, capture.Multi: 2}
+		if got, want := live.TakeProcesses(t, tests.Dir), processesIn[cell.Mode()]; got != want {
 			t.Errorf("%s: got %d calls of bats, want %d", cell, got, want)
 		}
 	}
@@ -91,6 +92,7 @@ func TestOnlyTheFirstAttemptWritesTheReport(t *testing.T) {
 
 func TestQuestionsAreNoRuns(t *testing.T) {
 	runnertest.Recognises(t, bats.Runner, "", map[string]bool{
-		"bats -rT test": true, "bats -f -c test": true, "bats --count test": false, "bats -rc test": false, "bats -v": false, "bats": false,
+		"bats -rT test": true, "bats -f -c test": true, "bats --count test": false, "bats -rc test": false, "bats -v": false,
+		"bats": false,
 	})
 }

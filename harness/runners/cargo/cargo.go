@@ -1,7 +1,9 @@
 // Package cargo starts Rust's tests, with cargo test and with cargo-nextest.
 //
-// In single mode the tests of a binary share one process and run one at a
-// time. In multi mode each test has a process of its own.
+// In single mode the tests of a binary share one process and run one at a time, and in multi mode each test has a
+// process of its own. So either tool may stand in for the other: a command is taken apart into an invocation, and put
+// together again in the other's words where that runs the same tests. The "files" of a suite are the roots of its
+// test targets, which only a build can list. There is no side channel.
 package cargo
 
 import (
@@ -15,32 +17,35 @@ import (
 )
 
 // Runner is cargo test.
-var Runner = plan.Runner{
-	Name: "cargo",
-	Recognises: func(command plan.Command) bool {
-		_, is := cargoTest(command)
-		return is
-	},
-	Plan: func(ctx context.Context, request *plan.Request) ([]plan.Process, error) {
-		call, _ := cargoTest(request.Command)
-		return planCargo(ctx, request, call)
-	},
-	Files: func(ctx context.Context, request *plan.Request) ([]string, error) {
-		call, _ := cargoTest(request.Command)
-		targets, err := call.targets(ctx)
-		return filesOf(targets), err
-	},
-	Find: func(dir string) []string {
-		if !plan.Exists(dir, manifestName) {
-			return nil
+var Runner = withInvocation(cargoTest, planCargo, plan.Runner{Name: "cargo", Programs: "cargo", Find: find})
+
+// withInvocation completes a runner with all that starts by taking its command apart.
+func withInvocation(
+	parse func(plan.Command) (invocation, bool),
+	planRun func(context.Context, *plan.Request, invocation) ([]plan.Process, error),
+	runner plan.Runner,
+) plan.Runner {
+	runner.SelectsTests = true
+	runner.Recognises = func(command plan.Command) bool { _, is := parse(command); return is }
+	runner.Plan = func(ctx context.Context, request *plan.Request) ([]plan.Process, error) {
+		call, _ := parse(request.Command)
+		processes, err := planRun(ctx, request, call)
+		// A build that fails is a failed run with the compiler's words in it, and no error of the plan.
+		if failed, is := errors.AsType[*buildError](err); is {
+			return []plan.Process{failed.build.process("")}, nil
 		}
-		return []string{"cargo", "test", "--no-fail-fast"}
-	},
-	Version: func(ctx context.Context, request *plan.Request) string {
-		call, _ := cargoTest(request.Command)
-		return call.version(ctx)
-	},
-	SelectsTests: true,
+		return processes, err
+	}
+	runner.Files = func(ctx context.Context, request *plan.Request) ([]string, error) {
+		call, _ := parse(request.Command)
+		targets, err := call.asCargoTest().targets(ctx)
+		return filesOf(targets), err
+	}
+	runner.Version = func(ctx context.Context, request *plan.Request) string {
+		call, _ := parse(request.Command)
+		return call.version(ctx, call.subcommand[:len(call.subcommand)-1]...)
+	}
+	return runner
 }
 
 func cargoTest(command plan.Command) (invocation, bool) {
@@ -48,10 +53,17 @@ func cargoTest(command plan.Command) (invocation, bool) {
 	return call, is && command.Program == "cargo"
 }
 
+func find(dir string) []string {
+	if !plan.Exists(dir, manifestName) {
+		return nil
+	}
+	return []string{"cargo", "test", "--no-fail-fast"}
+}
+
 // cargo 1.95.0 (f2d3ce0bd 2026-03-21)
 // cargo-nextest 0.9.132
 func (c invocation) version(ctx context.Context, subcommand ...string) string {
-	text, _ := c.command.Ask(ctx, slices.Concat(c.global, subcommand, []string{"--version"})...) // the run goes on without
+	text := c.command.TryAsk(ctx, slices.Concat(c.global, subcommand, []string{"--version"})...)
 	if words := strings.Fields(text); len(words) > 1 {
 		return words[1]
 	}
@@ -72,14 +84,12 @@ func planCargo(ctx context.Context, request *plan.Request, call invocation) ([]p
 	if request.Mode == capture.Single {
 		call = call.withLibtest("--test-threads=1")
 	}
-	whole := request.Files == nil && request.Tests == nil
+	whole := !request.Selects()
 	if whole && (request.Mode != capture.Multi || call.own.Has("--doc")) {
 		return []plan.Process{call.process("")}, nil
 	}
 	targets, err := call.targets(ctx)
-	if isBuildFailure(err) {
-		return []plan.Process{call.buildOnly().process("")}, nil
-	} else if err != nil {
+	if err != nil {
 		return nil, err
 	}
 	if whole && request.Additions != plan.AddForPipe && call.suitsNextest(ctx, targets) {
@@ -100,19 +110,11 @@ func planCargo(ctx context.Context, request *plan.Request, call invocation) ([]p
 	if request.Mode != capture.Multi {
 		return processes, nil
 	}
-	if why := (plan.Shared{Reports: call.libtest.Values("--logfile")}).WhyIndivisible(request, len(processes)); why != "" {
-		return nil, &plan.NoModeError{Runner: "cargo", Mode: request.Mode, Why: why}
-	}
 	if len(processes) == 1 && len(parts) == 1 && parts[0].custom {
-		processes[0].Confirm = plan.ConfirmUndivided("cargo", parts[0].file+" has a harness of its own, which only nextest can divide")
+		why := parts[0].file + " has a harness of its own, which only nextest can divide"
+		processes[0].Confirm = request.ConfirmUndivided(why)
 	}
-	return processes, nil
-}
-
-// A build that fails is a failed run with the compiler's words in it, and no error of the plan.
-func isBuildFailure(err error) bool {
-	var failed *plan.FailedError
-	return errors.As(err, &failed)
+	return processes, request.CheckDivisible(plan.Shared{Reports: call.libtest.Values("--logfile")}, len(processes), "")
 }
 
 // namingTests drops the flags with which cargo names no binary, and libtest no passing test.
@@ -120,7 +122,8 @@ func (c invocation) namingTests() invocation {
 	quiet := []string{"-q", "--quiet"}
 	c.global = cargoValued.Parse(c.global).Without(quiet...).Words()
 	c.own = c.own.Without(quiet...)
-	c.libtest = slices.DeleteFunc(c.libtest.Without(quiet...), func(a plan.Argument) bool { return a.Flag == "--format" && a.Value == "terse" })
+	isTerse := func(a plan.Argument) bool { return a.Flag == "--format" && a.Value == "terse" }
+	c.libtest = slices.DeleteFunc(c.libtest.Without(quiet...), isTerse)
 	return c
 }
 

@@ -25,7 +25,8 @@ func newShop(t *testing.T) shop {
 }
 
 func (s shop) suite(command string) harness.Suite {
-	return harness.Suite{Command: strings.Fields(command), Dir: s.dir, Env: []string{"RUST_BACKTRACE=0", "CARGO_TARGET_DIR=target"}}
+	return harness.Suite{Command: strings.Fields(command), Dir: s.dir,
+		Env: []string{"RUST_BACKTRACE=0", "CARGO_TARGET_DIR=target"}}
 }
 
 func (s shop) run(t *testing.T, command string, options harness.Options) *harness.Execution {
@@ -64,7 +65,8 @@ func outcomes(report *result.Report) []string {
 }
 
 const (
-	addsTax  = "failed corner_shop > tests::adds_tax: assertion `left == right` failed: tax is missing\n  left: 6\n right: 7"
+	addsTax = "failed corner_shop > tests::adds_tax: " +
+		"assertion `left == right` failed: tax is missing\n  left: 6\n right: 7"
 	docTest  = "passed Doc-tests corner_shop > total (line 3)"
 	libAdds  = "passed corner_shop > tests::adds"
 	tillAdds = "passed front_till > tests::adds"
@@ -178,7 +180,8 @@ func (s shop) testJSON(t *testing.T) {
 func (s shop) testBrokenBuild(t *testing.T) {
 	live.Write(t, s.dir, "tests/torn.rs", `const N: u8 = "ten";`)
 	report := s.run(t, "cargo test", harness.Options{Cell: capture.CellOf(capture.Multi, "")}).Report
-	if len(report.Errors) != 1 || report.Errors[0].File != "tests/torn.rs" || !strings.Contains(report.Errors[0].Message, "mismatched types") {
+	if len(report.Errors) != 1 || report.Errors[0].File != "tests/torn.rs" ||
+		!strings.Contains(report.Errors[0].Message, "mismatched types") {
 		t.Errorf("got the errors %+v", report.Errors)
 	}
 }

@@ -35,7 +35,8 @@ func (s shop) testRanAll(t *testing.T) {
 func (s shop) testDefaultFilter(t *testing.T) {
 	live.Write(t, s.dir, ".config/nextest.toml", profiles)
 	for _, mode := range []capture.Mode{capture.Single, capture.Multi} {
-		wantOutcomes(t, s.run(t, "cargo nextest run -P offline", harness.Options{Cell: capture.CellOf(mode, "")}).Report, libAdds)
+		wantOutcomes(t, s.run(t, "cargo nextest run -P offline", harness.Options{Cell: capture.CellOf(mode, "")}).Report,
+			libAdds)
 	}
 }
 
@@ -53,12 +54,14 @@ func (s shop) testReports(t *testing.T) {
 func TestMultiIsRefusedForOneHarnessOfItsOwn(t *testing.T) {
 	live.Need(t, "cargo")
 	s := shop{live.Folder(t, map[string]string{
-		"Cargo.toml": "[package]\nname = 'own'\nversion = '0.1.0'\nedition = '2021'\n[[test]]\nname = 'own'\nharness = false\n[workspace]\n",
+		"Cargo.toml": "[package]\nname = 'own'\nversion = '0.1.0'\nedition = '2021'\n" +
+			"[[test]]\nname = 'own'\nharness = false\n[workspace]\n",
 		"tests/own.rs": `fn main() { println!("\nrunning 2 tests\ntest a ... ok\ntest b ... ok\n\n` +
 			`test result: ok. 2 passed; 0 failed; 0 ignored; 0 measured; 0 filtered out; finished in 0.00s\n"); }`,
 	})}
 	runnertest.RefusesMode(t, s.suite("cargo test"), capture.Multi, "harness of its own")
-	if report := s.run(t, "cargo test", harness.Options{}).Report; report.Verdict() != result.VerdictPassed || !report.RanAll {
+	report := s.run(t, "cargo test", harness.Options{}).Report
+	if report.Verdict() != result.VerdictPassed || !report.RanAll {
 		t.Errorf("%+v", report)
 	}
 }
@@ -69,6 +72,7 @@ func TestQuestionsAreNoRuns(t *testing.T) {
 		"cargo test --no-run": false, "cargo test -- --list": false, "cargo test -h": false,
 	})
 	runnertest.Recognises(t, cargo.Nextest, "", map[string]bool{
-		"cargo nextest r": true, "cargo nextest list": false, "cargo nextest --version": false, "cargo nextest run --no-run": false,
+		"cargo nextest r": true, "cargo nextest list": false, "cargo nextest --version": false,
+		"cargo nextest run --no-run": false,
 	})
 }

@@ -11,14 +11,16 @@ import (
 var (
 	packageFlags = []string{"-p", "--package", "--workspace", "--all", "--exclude"}
 	targetFlags  = []string{
-		"--lib", "--bin", "--bins", "--test", "--tests", "--example", "--examples", "--bench", "--benches", "--all-targets", "--doc",
+		"--lib", "--bin", "--bins", "--test", "--tests", "--example", "--examples", "--bench", "--benches",
+		"--all-targets", "--doc",
 	}
 	// The other flags that say what is built, and that cargo and nextest spell alike.
 	buildFlags = []string{
 		"-F", "--features", "--all-features", "--no-default-features", "-r", "--release", "--target", "--target-dir",
 		"--manifest-path", "--frozen", "--locked", "--offline", "--ignore-rust-version", "--config", "-Z", "--color",
 	}
-	sharedFlags = slices.Concat(packageFlags, targetFlags, buildFlags)
+	sharedFlags    = slices.Concat(packageFlags, targetFlags, buildFlags)
+	filtersetFlags = []string{"-E", "--filterset", "--filter-expr"}
 
 	sharedValued = plan.Flags{
 		"-p", "--package", "--exclude", "--bin", "--test", "--example", "--bench", "-F", "--features", "--target",
@@ -64,6 +66,8 @@ func split(command plan.Command, valued plan.Flags, subcommand ...[]string) (inv
 	return call, !slices.Concat(cargoValued.Parse(call.global), call.own, call.libtest).Has(noRun...)
 }
 
+func (c invocation) isNextest() bool { return c.subcommand[0] == "nextest" }
+
 func (c invocation) args() []string {
 	args := slices.Concat(c.global, c.subcommand, c.own.Words())
 	if len(c.libtest) > 0 {
@@ -74,7 +78,7 @@ func (c invocation) args() []string {
 
 func (c invocation) process(name string) plan.Process {
 	process := plan.Process{Name: name, Argv: c.command.With(c.args()...), RanAll: c.ranAll}
-	if c.subcommand[0] == "nextest" {
+	if c.isNextest() {
 		process.RanAll = nil // its summary says so
 	}
 	return process
@@ -109,11 +113,12 @@ func (c invocation) withLibtest(words ...string) invocation {
 }
 
 func (c invocation) filtered() bool {
-	return c.own.Has("", "-E", "--filterset", "--filter-expr", "--partition") || c.libtest.Has("", "--skip", "--ignored")
+	return c.own.Has("", "--partition") || c.own.Has(filtersetFlags...) || c.libtest.Has("", "--skip", "--ignored")
 }
 
 func (c invocation) unfiltered() invocation {
-	c.own, c.libtest = c.own.Without("", "-E", "--filterset", "--filter-expr", "--partition"), c.libtest.Without("", "--skip", "--exact")
+	c.own = c.own.Without("", "--partition").Without(filtersetFlags...)
+	c.libtest = c.libtest.Without("", "--skip", "--exact")
 	return c
 }
 

@@ -13,72 +13,44 @@ import (
 )
 
 // Nextest is cargo nextest run.
-var Nextest = plan.Runner{
-	Name: "nextest",
-	Recognises: func(command plan.Command) bool {
-		_, is := nextestRun(command)
-		return is
-	},
-	Plan: planNextest,
-	Files: func(ctx context.Context, request *plan.Request) ([]string, error) {
-		call, _ := nextestRun(request.Command)
-		targets, err := call.asCargoTest().targets(ctx)
-		return filesOf(targets), err
-	},
-	Version: func(ctx context.Context, request *plan.Request) string {
-		call, _ := nextestRun(request.Command)
-		return call.version(ctx, "nextest")
-	},
-	SelectsTests: true,
-}
+var Nextest = withInvocation(nextestRun, planNextest, plan.Runner{
+	Name: "nextest", Programs: "cargo-nextest", TestVariables: []string{"NEXTEST"},
+})
 
-var nextestValued = slices.Concat(sharedValued, plan.Flags{
-	"-E", "--filterset", "--filter-expr", "-P", "-R", "--rerun", "--test-threads", "--jobs", "--build-jobs", "--cargo-profile",
-	"--cargo-message-format", "--run-ignored", "--partition", "--platform-filter", "--retries", "--flaky-result", "--max-fail",
-	"--debugger", "--tracer", "--no-tests", "--stress-count", "--stress-duration", "--failure-output", "--success-output",
+var nextestValued = slices.Concat(sharedValued, filtersetFlags, plan.Flags{
+	"-P", "-R", "--rerun", "--test-threads", "--jobs", "--build-jobs", "--cargo-profile", "--cargo-message-format",
+	"--run-ignored", "--partition", "--platform-filter", "--retries", "--flaky-result", "--max-fail", "--debugger",
+	"--tracer", "--no-tests", "--stress-count", "--stress-duration", "--failure-output", "--success-output",
 	"--status-level", "--final-status-level", "--show-progress", "--max-progress-running", "--message-format-version",
 	"--archive-file", "--archive-format", "--extract-to", "--cargo-metadata", "--workspace-remap", "--binaries-metadata",
 	"--target-dir-remap", "--build-dir-remap", "--config-file", "--user-config-file", "--tool-config-file",
 })
 
 // The flags that choose tests in a way that cargo test has no words for.
-var nextestOnly = []string{
-	"-E", "--filterset", "--filter-expr", "--partition", "--platform-filter", "-R", "--rerun", "--archive-file", "--binaries-metadata",
-}
+var nextestOnly = slices.Concat(filtersetFlags, []string{
+	"--partition", "--platform-filter", "-R", "--rerun", "--archive-file", "--binaries-metadata",
+})
 
 func nextestRun(command plan.Command) (invocation, bool) {
 	call, is := split(command, nextestValued, []string{"nextest"}, []string{"run", "r"})
 	return call, is && (command.Program == "cargo" || command.Program == "cargo-nextest")
 }
 
-func planNextest(ctx context.Context, request *plan.Request) ([]plan.Process, error) {
-	call, _ := nextestRun(request.Command)
+func planNextest(ctx context.Context, request *plan.Request, call invocation) (_ []plan.Process, err error) {
 	if request.Tests != nil {
 		call = call.unfiltered()
 	}
 	if request.Mode == capture.Single {
-		if at := slices.IndexFunc(call.own, func(a plan.Argument) bool { return slices.Contains(nextestOnly, a.Flag) }); at >= 0 {
-			return nil, &plan.NoModeError{
-				Runner: "nextest", Mode: request.Mode,
-				Why: "that mode is cargo test, which has no " + call.own[at].Flag + "; select tests by name or by target",
-			}
-		}
 		return planInOneProcess(ctx, request, call)
 	}
 	if request.DivertsReports() {
-		var err error
-		if call, err = call.withoutJUnit(ctx, request); err != nil {
-			return nil, err
-		}
+		call, err = call.withoutJUnit(ctx, request)
 	}
-	if request.Files != nil || request.Tests != nil {
-		selected, err := call.selecting(ctx, request)
-		if isBuildFailure(err) {
-			return []plan.Process{call.asCargoTest().buildOnly().process("")}, nil
-		} else if err != nil {
-			return nil, err
-		}
-		call = selected
+	if err == nil && request.Selects() {
+		call, err = call.selecting(ctx, request)
+	}
+	if err != nil {
+		return nil, err
 	}
 	if request.Mode == capture.Multi {
 		call.own = call.own.Without("--fail-fast", "--ff", "--nff", "--max-fail")
@@ -89,15 +61,17 @@ func planNextest(ctx context.Context, request *plan.Request) ([]plan.Process, er
 
 // planInOneProcess gives cargo test the tests that nextest would run.
 func planInOneProcess(ctx context.Context, request *plan.Request, call invocation) ([]plan.Process, error) {
+	if own := call.own.Only(nextestOnly...); len(own) > 0 {
+		return nil, request.NoMode("that mode is cargo test, which has no " + own[0].Flag +
+			"; select tests by name or by target")
+	}
 	test := call.asCargoTest()
 	if request.Tests != nil {
 		return planCargo(ctx, request, test)
 	}
 	// Only a build that fails is a result. Without nextest's answer, cargo test could run what is to be left out.
 	targets, err := test.targets(ctx)
-	if isBuildFailure(err) {
-		return []plan.Process{test.buildOnly().process("")}, nil
-	} else if err != nil {
+	if err != nil {
 		return nil, err
 	}
 	listed, err := call.listNextest(ctx)
@@ -121,8 +95,8 @@ func planInOneProcess(ctx context.Context, request *plan.Request, call invocatio
 // namingOutcomes has nextest name passing tests whatever its profile says, and ignored ones as
 // cargo test does. Under a filter it cannot tell those from the tests that were left out.
 func (c invocation) namingOutcomes(ctx context.Context, request *plan.Request) invocation {
-	switch {
-	case request.Additions != plan.AddAll || request.Mode == capture.AsTyped || c.command.Getenv("NEXTEST_STATUS_LEVEL") != "":
+	switch isSet := c.command.Getenv("NEXTEST_STATUS_LEVEL") != ""; {
+	case request.Additions != plan.AddAll || request.Mode == capture.AsTyped || isSet:
 		return c
 	case c.filtered() || c.own.Has("--run-ignored") || c.hasDefaultFilter(ctx):
 		return c.with("--status-level=pass")
@@ -144,7 +118,8 @@ func (c invocation) selecting(ctx context.Context, request *plan.Request) (invoc
 	}
 	sets := []string{"none()"}
 	for _, p := range parts {
-		set := fmt.Sprintf("package(=%s) & binary(=%s) & %s", p.pkg, p.target.name, kindFilter(p.kind))
+		kind := strings.Replace("kind(="+p.kind+")", "kind(=lib)", "(kind(=lib) | kind(=proc-macro))", 1)
+		set := fmt.Sprintf("package(=%s) & binary(=%s) & %s", p.pkg, p.target.name, kind)
 		var tests []string
 		for _, test := range p.tests {
 			tests = append(tests, "test(="+filtersetText.Replace(test.Name)+")")
@@ -156,25 +131,21 @@ func (c invocation) selecting(ctx context.Context, request *plan.Request) (invoc
 	}
 	selection := strings.Join(sets[min(1, len(parts)):], " | ")
 	// Several filtersets add up, so the user's own have to go inside ours.
-	if own := c.own.Values("-E", "--filterset", "--filter-expr"); own != nil {
+	if own := c.own.Values(filtersetFlags...); own != nil {
 		selection = "(" + selection + ") & ((" + strings.Join(own, ") | (") + "))"
 	}
-	c.own = c.own.Without("-E", "--filterset", "--filter-expr")
+	c.own = c.own.Without(filtersetFlags...)
 	return c.with("-E", selection), nil
-}
-
-func kindFilter(kind string) string {
-	if kind == "lib" {
-		return "(kind(=lib) | kind(=proc-macro))"
-	}
-	return "kind(=" + kind + ")"
 }
 
 // asCargoTest returns the cargo test that runs the same tests.
 func (c invocation) asCargoTest() invocation {
+	if !c.isNextest() {
+		return c
+	}
 	test := c
 	test.subcommand = []string{"test"}
-	test.own = c.translated(map[string]string{"--cargo-profile": "--profile", "--build-jobs": "--jobs"}).WithoutOperands()
+	test.own = c.translated(nextestToCargo).WithoutOperands()
 	if c.command.Program != "cargo" {
 		prefix := c.command.Prefix
 		test.command.Prefix = append(slices.Clone(prefix[:len(prefix)-1]), "cargo")
@@ -197,7 +168,10 @@ func (c invocation) asCargoTest() invocation {
 	return test
 }
 
-var cargoToNextest = map[string]string{"--profile": "--cargo-profile", "-j": "--build-jobs", "--jobs": "--build-jobs"}
+var (
+	cargoToNextest = map[string]string{"--profile": "--cargo-profile", "-j": "--build-jobs", "--jobs": "--build-jobs"}
+	nextestToCargo = map[string]string{"--cargo-profile": "--profile", "--build-jobs": "--jobs"}
+)
 
 // suitsNextest reports whether nextest is installed, and would run and name the same tests as this cargo test.
 func (c invocation) suitsNextest(ctx context.Context, targets []target) bool {

@@ -1,6 +1,7 @@
 package cargo
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -43,7 +44,7 @@ var listFlags = slices.Concat(sharedFlags, []string{
 
 func (c invocation) listNextest(ctx context.Context) (nextestListing, error) {
 	c.subcommand = []string{"nextest", "list"}
-	c.own = slices.DeleteFunc(slices.Clone(c.own), func(a plan.Argument) bool { return !slices.Contains(listFlags, a.Flag) })
+	c.own = c.own.Only(listFlags...)
 	c.libtest = c.libtest.Without("--nocapture", "--no-capture")
 	var listed nextestListing
 	text, err := c.command.Ask(ctx, c.with("--message-format=json").args()...)
@@ -116,12 +117,10 @@ func (c invocation) withoutJUnit(ctx context.Context, request *plan.Request) (in
 			delete(table, "junit")
 		}
 	}
-	if text, err = toml.Marshal(settings); err != nil {
-		return c, err
-	}
+	text, err = toml.Marshal(settings)
 	copied := request.NewPath(".toml")
 	c.own = c.own.Without("--config-file")
-	return c.with("--config-file", copied), os.WriteFile(copied, text, 0o600)
+	return c.with("--config-file", copied), cmp.Or(err, os.WriteFile(copied, text, 0o600))
 }
 
 func (c invocation) configFile(ctx context.Context) string {
@@ -142,6 +141,5 @@ func (c invocation) workspace(ctx context.Context) string {
 	for _, path := range c.own.Values("--manifest-path") {
 		args = append(args, "--manifest-path", path)
 	}
-	root, _ := c.asCargoTest().command.Ask(ctx, args...)
-	return filepath.Dir(strings.TrimSpace(root))
+	return filepath.Dir(c.asCargoTest().command.TryAsk(ctx, args...))
 }

@@ -3,6 +3,7 @@ package cargo
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -43,10 +44,12 @@ func (t target) holds(test *result.Test) bool {
 	}
 	suite, isDoc := strings.CutPrefix(test.Suite[0], cargo.DocSuitePrefix)
 	named := suite == cargo.TargetOf(t.name) || t.kind == "lib" && suite == cargo.TargetOf(t.pkg)
-	return named && isDoc == (t.kind == "doc") && (isDoc || test.File == "" || result.SameFile(test.File, t.file))
+	inFile := isDoc || test.File == "" || result.SameFile(test.File, t.file)
+	return named && inFile && isDoc == (t.kind == "doc")
 }
 
-// {"reason":"compiler-artifact","manifest_path":"...","target":{"kind":["lib"],"name":"shop",...},"profile":{"test":true},"executable":"..."}
+// {"reason":"compiler-artifact","manifest_path":"...","target":{"kind":["lib"],"name":"shop",...},
+// "profile":{"test":true},"executable":"..."}
 type artifact struct {
 	Reason   string `json:"reason"`
 	Manifest string `json:"manifest_path"`
@@ -70,9 +73,10 @@ func (a artifact) kind() string {
 	return "lib"
 }
 
-func (c invocation) buildOnly() invocation {
-	c.own, c.libtest = c.own.Without("--message-format", "--doc", "--no-fail-fast"), nil
-	return c.with("--no-run")
+// buildError is a build that failed, and the call that shows why.
+type buildError struct {
+	error
+	build invocation
 }
 
 // targets builds what cargo test would run, and lists it. Only cargo knows
@@ -81,8 +85,12 @@ func (c invocation) targets(ctx context.Context) ([]target, error) {
 	docsOnly := c.own.Has("--doc")
 	// A filter before "--" also turns doc tests off.
 	wantsDocs := docsOnly || !c.own.Has(targetFlags...) && !c.own.Has("")
-	messages, err := c.command.Ask(ctx, c.buildOnly().with("--message-format=json").args()...)
-	if err != nil {
+	c.own, c.libtest = c.own.Without("--message-format", "--doc", "--no-fail-fast"), nil
+	build := c.with("--no-run")
+	messages, err := c.command.Ask(ctx, build.with("--message-format=json").args()...)
+	if errors.As(err, new(*plan.FailedError)) {
+		return nil, &buildError{err, build}
+	} else if err != nil {
 		return nil, err
 	}
 	var binaries, libraries []artifact
@@ -115,10 +123,7 @@ func targetOf(a artifact, dir string) (target, error) {
 	if err != nil {
 		return target{}, err
 	}
-	t := target{kind: a.kind(), name: a.Target.Name, pkg: manifest.Package.Name, file: a.Target.Root}
-	if relative, err := filepath.Rel(dir, t.file); err == nil {
-		t.file = relative
-	}
+	t := target{kind: a.kind(), name: a.Target.Name, pkg: manifest.Package.Name, file: plan.Relative(dir, a.Target.Root)}
 	if a.Profile.Test {
 		t.custom = manifest.hasOwnHarness(t)
 	} else {
@@ -170,10 +175,10 @@ func readManifest(path string) (*manifest, error) {
 }
 
 func (m *manifest) hasOwnHarness(t target) bool {
-	sections := map[string][]declared{"lib": {m.Lib}, "bin": m.Bin, "test": m.Test, "example": m.Example, "bench": m.Bench}
-	return slices.ContainsFunc(sections[t.kind], func(d declared) bool {
-		return (t.kind == "lib" || d.Name == t.name) && d.Harness != nil && !*d.Harness
-	})
+	sections := map[string][]declared{"bin": m.Bin, "test": m.Test, "example": m.Example, "bench": m.Bench}
+	isOwn := func(d declared) bool { return d.Harness != nil && !*d.Harness }
+	isTargetsOwn := func(d declared) bool { return d.Name == t.name && isOwn(d) }
+	return t.kind == "lib" && isOwn(m.Lib) || slices.ContainsFunc(sections[t.kind], isTargetsOwn)
 }
 
 // aimed runs one target. Other packages stay in the command where they can, since they decide its features.
@@ -208,10 +213,12 @@ func (p part) name() string {
 
 // partsOf fails if a file or a test belongs to no target, so that no selection passes by running less.
 func partsOf(request *plan.Request, targets []target) ([]part, error) {
+	roots, wanted := filesOf(targets), map[string]bool{}
 	for _, file := range request.Files {
-		if !slices.Contains(filesOf(targets), filepath.Clean(file)) {
-			return nil, fmt.Errorf("%s is the root of no test target: use one of %s", file, strings.Join(filesOf(targets), ", "))
+		if !slices.Contains(roots, filepath.Clean(file)) {
+			return nil, fmt.Errorf("%s is the root of no test target: use one of %s", file, strings.Join(roots, ", "))
 		}
+		wanted[filepath.Clean(file)] = true
 	}
 	for _, test := range request.Tests {
 		if !slices.ContainsFunc(targets, func(t target) bool { return t.holds(test) }) {
@@ -221,7 +228,7 @@ func partsOf(request *plan.Request, targets []target) ([]part, error) {
 	var parts []part
 	for _, t := range targets {
 		tests := slices.DeleteFunc(slices.Clone(request.Tests), func(test *result.Test) bool { return !t.holds(test) })
-		inFiles := request.Files == nil || slices.ContainsFunc(request.Files, func(file string) bool { return filepath.Clean(file) == t.file })
+		inFiles := request.Files == nil || wanted[t.file]
 		if inFiles && (request.Tests == nil || len(tests) > 0) {
 			parts = append(parts, part{t, tests})
 		}

@@ -37,7 +37,8 @@ type call struct {
 func parseCall(command plan.Command) (call, bool) {
 	c := call{command: command}
 	flags, args := cutFlags(command.Args)
-	if command.Program != "go" || len(args) == 0 || args[0] != "test" || len(flags.Without("C")) > 0 {
+	isTest := len(args) > 0 && args[0] == "test" && len(flags.Without("C")) == 0
+	if command.Program != "go" || !isTest {
 		return c, false
 	}
 	before, args := cutFlags(args[1:])
@@ -51,7 +52,8 @@ func parseCall(command plan.Command) (call, bool) {
 			break
 		}
 		after, rest := cutFlags(args)
-		if flags = append(flags, after...); len(after) == 0 {
+		flags = append(flags, after...)
+		if len(after) == 0 {
 			c.custom, rest = append(c.custom, args[0]), args[1:]
 		}
 		args = rest
@@ -75,8 +77,7 @@ func readCall(ctx context.Context, command plan.Command) call {
 
 // goEnv is empty where go cannot answer, and then go test says why.
 func (c call) goEnv(ctx context.Context, variable string) string {
-	value, _ := c.command.Ask(ctx, slices.Concat(c.chdir, []string{"env", variable})...)
-	return strings.TrimSpace(value)
+	return c.command.TryAsk(ctx, slices.Concat(c.chdir, []string{"env", variable})...)
 }
 
 // A flag of GOFLAGS may be in quotes as a whole.
@@ -131,8 +132,8 @@ func (c call) ranAll(report *result.Report) bool {
 	// Where tests are not named as they start, an os.Exit after a failure leaves no sign.
 	quiet := !c.isOn("v") && !c.isOn("json")
 	failures := report.Failures()
-	stopped := (failsFast || quiet) && len(failures) > 0 || slices.ContainsFunc(failures, adapters.EndedProcess)
-	return !stopped && plan.Finished(report)
+	mayHaveStopped := (failsFast || quiet) && len(failures) > 0
+	return !mayHaveStopped && !slices.ContainsFunc(failures, adapters.EndedProcess) && plan.Finished(report)
 }
 
 // with returns the call with one flag set. An empty value makes it a switch.

@@ -32,7 +32,8 @@ func TestFailfastIsSeenWhereverItIsSet(t *testing.T) {
 		suite(t, "-failfast", "./cart"), suite(t, "./cart", "-args", "-test.failfast"),
 		inVariable, withDefaults(t, suite(t, "./cart"), "-failfast"),
 	} {
-		live.Write(t, project.Dir, "cart/a_test.go", "package cart\nimport \"testing\"\nfunc TestFirst(t *testing.T) { t.Fail() }\n")
+		live.Write(t, project.Dir, "cart/a_test.go",
+			"package cart\nimport \"testing\"\nfunc TestFirst(t *testing.T) { t.Fail() }\n")
 		if report := runnertest.RanAll(t, project, harness.Options{}, false); report.Counts.Passed > 0 {
 			t.Errorf("%q did not stop", project.Command)
 		}
@@ -61,7 +62,8 @@ func TestEnds(t *testing.T) { if os.Getenv("END") == "panic" { panic("no") }; os
 func TestTheUsersFlagsStayAndNothingIsCached(t *testing.T) {
 	t.Parallel()
 	project := withDefaults(t, suite(t, "./tax"), "-tags=integration")
-	live.Write(t, project.Dir, "tax/tagged_test.go", "//go:build integration\npackage tax\nimport \"testing\"\nfunc TestTagged(t *testing.T) {}\n")
+	live.Write(t, project.Dir, "tax/tagged_test.go",
+		"//go:build integration\npackage tax\nimport \"testing\"\nfunc TestTagged(t *testing.T) {}\n")
 	var pids []string
 	for _, additions := range []plan.Additions{plan.AddForPipe, plan.AddForPipe} {
 		execution := runnertest.Run(t, project, harness.Options{Additions: additions})
@@ -116,7 +118,8 @@ func TestMain(m *testing.M) { if flag.Parse(); flag.Lookup("test.list").Value.St
 
 func TestQuestionsAreNoRuns(t *testing.T) {
 	runnertest.Recognises(t, gotest.Runner, "", map[string]bool{
-		"go test -c=false": true, "go test -run help": true, "go build ./...": false, "go run test": false, "go version": false,
-		"go help test": false, "go test -c ./a": false, "go test ./a -list .": false, "go test -h": false, "GOFLAGS=-n go test": false,
+		"go test -c=false": true, "go test -run help": true, "go build ./...": false, "go run test": false,
+		"go version": false, "go help test": false, "go test -c ./a": false, "go test ./a -list .": false,
+		"go test -h": false, "GOFLAGS=-n go test": false,
 	})
 }

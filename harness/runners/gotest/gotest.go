@@ -1,5 +1,8 @@
-// Package gotest starts go test. Single mode runs one package's process at a
-// time, and multi mode gives each top-level test a process of its own.
+// Package gotest starts go test.
+//
+// Single mode runs one package's process at a time, and multi mode gives each top-level test a process of its own.
+// There is no side channel: -json is added to a command that would not name its tests, and is shown as text again.
+// Results are never taken from go's cache. Flags are read as go reads them, GOFLAGS included.
 package gotest
 
 import (
@@ -13,11 +16,10 @@ import (
 	"runparity/harness/runners/plan"
 )
 
-const name = "gotest"
-
 // Runner is go test.
 var Runner = plan.Runner{
-	Name:       name,
+	Name:       "gotest",
+	Programs:   "go",
 	Recognises: func(command plan.Command) bool { _, ok := parseCall(command); return ok },
 	Plan:       planProcesses,
 	Files: func(ctx context.Context, request *plan.Request) ([]string, error) {
@@ -61,65 +63,35 @@ func planProcesses(ctx context.Context, request *plan.Request) ([]plan.Process, 
 	processes := make([]plan.Process, len(parts))
 	for i, part := range parts {
 		if request.DivertsReports() {
-			if part.call, err = part.divertProfiles(request); err != nil {
-				return nil, err
-			}
+			part.call = part.divertProfiles(request)
 		}
-		processes[i] = part.process(request.Additions)
+		processes[i] = part.process(request)
 	}
 	return processes, nil
 }
 
-func (c call) divertProfiles(request *plan.Request) (call, error) {
+func (c call) divertProfiles(request *plan.Request) call {
 	if !slices.ContainsFunc(profileFlags, c.isOn) {
-		return c, nil
+		return c
 	}
-	folder, err := request.ReportsFolder()
+	folder := request.ReportsFolder()
 	for _, flag := range profileFlags {
 		if c.isOn(flag) {
 			c = c.with(flag, filepath.Join(folder, flag))
 		}
 	}
-	return c, err
+	return c
 }
 
-func divide(ctx context.Context, request *plan.Request, c call) ([]part, error) {
-	if request.Mode == capture.Multi {
-		if err := c.checkDivisible(); err != nil {
-			return nil, err
-		}
-	}
-	if request.Tests != nil {
-		return selectTests(c, request.Tests, request.Mode == capture.Multi), nil
-	}
-	if request.Files != nil {
-		if len(request.Files) == 0 {
-			return nil, nil
-		}
-		tested, untested, err := c.listPackages(ctx)
-		if err != nil {
-			return nil, err
-		}
-		// Packages without tests can fail to build or vet, but cannot be a shard that passes. They go with the first package.
-		if len(tested) == 0 || !slices.Contains(request.Files, slices.Min(tested)) {
-			untested = nil
-		}
-		c = c.inPackages(slices.Concat(request.Files, untested)...)
-	}
-	if request.Mode == capture.Multi {
-		return eachTest(ctx, request, c)
-	}
-	return []part{{call: c}}, nil
-}
-
-func (p part) process(additions plan.Additions) plan.Process {
+func (p part) process(request *plan.Request) plan.Process {
 	process := plan.Process{Name: p.name, Formats: []string{formats.Text.Name}}
 	if p.undivided {
-		process.Confirm = plan.ConfirmUndivided(name, "go test -list does not name the tests of "+p.name+"; look at its TestMain")
+		process.Confirm = request.ConfirmUndivided(
+			"go test -list does not name the tests of " + p.name + "; look at its TestMain")
 	}
-	if additions <= plan.AddForPipe && !p.isOn("v") && !p.isOn("json") {
-		p.call = p.with("json", "")
-		if process.Display = formats.NewDisplay; additions == plan.AddForPipe {
+	if request.Additions <= plan.AddForPipe && !p.isOn("v") && !p.isOn("json") {
+		p.call, process.Display = p.with("json", ""), formats.NewDisplay
+		if request.Additions == plan.AddForPipe {
 			process.Display = func(to io.Writer) io.WriteCloser { return formats.NewPlainDisplay(to, len(p.packages) == 0) }
 		}
 	}

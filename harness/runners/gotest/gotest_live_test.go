@@ -24,7 +24,8 @@ const (
 func suite(t *testing.T, args ...string) harness.Suite {
 	t.Helper()
 	live.Need(t, "go")
-	return harness.Suite{Command: append([]string{"go", "test"}, args...), Dir: live.Suite(t, "gotest"), Env: []string{"GOFLAGS=", "GOWORK=off"}}
+	return harness.Suite{Command: append([]string{"go", "test"}, args...),
+		Dir: live.Suite(t, "gotest"), Env: []string{"GOFLAGS=", "GOWORK=off"}}
 }
 
 func run(t *testing.T, suite harness.Suite, options harness.Options) (report *result.Report, console string) {
@@ -109,8 +110,10 @@ func TestSelectionIsExact(t *testing.T) {
 }
 
 func TestMultiKeepsTheUsersRunAndReportsAPackageThatIsMissing(t *testing.T) {
-	report, _ := run(t, suite(t, "./cart", "./absent", "-run", "Tot(al|s)/two"), harness.Options{Cell: capture.CellOf(capture.Multi, "")})
-	if !slices.Equal(outcomes(report), []string{whole[2], whole[5]}) || len(report.Errors) != 1 || report.Errors[0].File != "./absent" {
+	report, _ := run(t, suite(t, "./cart", "./absent", "-run", "Tot(al|s)/two"),
+		harness.Options{Cell: capture.CellOf(capture.Multi, "")})
+	if !slices.Equal(outcomes(report), []string{whole[2], whole[5]}) ||
+		len(report.Errors) != 1 || report.Errors[0].File != "./absent" {
 		t.Errorf("%q with %+v", outcomes(report), report.Errors)
 	}
 }

@@ -10,7 +10,8 @@ import (
 )
 
 func command(args, goflags string) plan.Command {
-	return plan.Command{Program: "go", Prefix: []string{"go"}, Args: strings.Fields(args), Env: []string{"GOFLAGS=" + goflags, "GOENV=off"}}
+	return plan.Command{Program: "go", Prefix: []string{"go"}, Args: strings.Fields(args),
+		Env: []string{"GOFLAGS=" + goflags, "GOENV=off"}}
 }
 
 func TestFlagsGoBeforePackagesAndTheBinarysOwnArguments(t *testing.T) {
@@ -24,9 +25,10 @@ func TestFlagsGoBeforePackagesAndTheBinarysOwnArguments(t *testing.T) {
 		{"test ./a", "-v -count=2", capture.AsTyped, "go test ./a"},
 		{"test ./a", "'-ldflags=-s -v' -json=0", capture.AsTyped, "go test -count=1 -json ./a"},
 		{"test -C sub -p 4 ./a", "", capture.Single, "go -C sub test -count=1 -p=1 -json ./a"},
-		{"test ./a -prod eu --test.run X -args -v", "", capture.AsTyped, "go test --test.run X -count=1 -json ./a -prod eu -args -v"},
+		{"test ./a -prod eu --test.run X -args -v", "", capture.AsTyped,
+			"go test --test.run X -count=1 -json ./a -prod eu -args -v"},
 	} {
-		processes, err := Runner.Plan(t.Context(), &plan.Request{Command: command(c.args, c.goflags), Mode: c.mode})
+		processes, err := Runner.Processes(t.Context(), &plan.Request{Command: command(c.args, c.goflags), Mode: c.mode})
 		if err != nil || len(processes) != 1 || strings.Join(processes[0].Argv, " ") != c.want {
 			t.Errorf("go %s gave %+v, %v", c.args, processes, err)
 		}
@@ -34,7 +36,8 @@ func TestFlagsGoBeforePackagesAndTheBinarysOwnArguments(t *testing.T) {
 }
 
 func TestMultiRefusesToOverwriteAProfile(t *testing.T) {
-	_, err := Runner.Plan(t.Context(), &plan.Request{Command: command("test -coverprofile c.out ./...", ""), Mode: capture.Multi})
+	_, err := Runner.Processes(t.Context(),
+		&plan.Request{Command: command("test -coverprofile c.out ./...", ""), Mode: capture.Multi})
 	var refusal *plan.NoModeError
 	if !errors.As(err, &refusal) || !strings.Contains(refusal.Why, "-coverprofile") {
 		t.Errorf("got %v", err)
@@ -43,7 +46,8 @@ func TestMultiRefusesToOverwriteAProfile(t *testing.T) {
 
 func TestNarrowKeepsWhatRunSelectsOfOneTest(t *testing.T) {
 	for typed, want := range map[string]string{
-		"": "^TestAdd$", "Sub": "", "Sub|Add/neg": "^TestAdd$/neg", "(Sub|Add)/[|/]x": "^TestAdd$/[|/]x", "/a|/b": "^TestAdd$/a|^TestAdd$/b",
+		"": "^TestAdd$", "Sub": "", "Sub|Add/neg": "^TestAdd$/neg", "(Sub|Add)/[|/]x": "^TestAdd$/[|/]x",
+		"/a|/b": "^TestAdd$/a|^TestAdd$/b",
 	} {
 		if got, err := narrow(typed, "TestAdd"); got != want || err != nil {
 			t.Errorf("-run %q gave %q, %v", typed, got, err)

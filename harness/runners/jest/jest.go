@@ -1,4 +1,8 @@
 // Package jest starts Jest.
+//
+// Single mode is --runInBand, and multi mode forces workers even for a few fast files. A preloaded script adds the
+// side reporter, which also notes the process of each test, since a configuration can overrule either mode.
+// Tests are selected by the paths of their files and a pattern of their names.
 package jest
 
 import (
@@ -15,14 +19,22 @@ import (
 //go:embed reporter.cjs
 var reporter []byte
 
+var script = jsrunner.Script{
+	Name: "jest.cjs", Content: reporter,
+	ModeAdvice: "look for detectOpenHandles, workerThreads, workerIdleMemoryLimit or a runner in its configuration",
+}
+
 // Runner is Jest.
 var Runner = plan.Runner{
-	Name:         "jest",
-	Recognises:   recognises,
-	Plan:         planRun,
-	Files:        files,
-	Find:         func(dir string) []string { return jsrunner.Find(dir, "jest") },
-	SelectsTests: true,
+	Name:          "jest",
+	Programs:      jsrunner.Node,
+	Recognises:    recognises,
+	Plan:          planRun,
+	Files:         files,
+	Find:          func(dir string) []string { return jsrunner.Find(dir, "jest") },
+	TestVariables: []string{"JEST_WORKER_ID"},
+	SettingsKey:   "jest",
+	SelectsTests:  true,
 }
 
 func recognises(command plan.Command) bool {
@@ -44,56 +56,35 @@ func planRun(_ context.Context, request *plan.Request) ([]plan.Process, error) {
 		arguments, added = arguments.Without("--workerIdleMemoryLimit"), []string{"--runInBand"}
 	case capture.Multi:
 		if jsrunner.IsOn(arguments, "--detectOpenHandles") {
-			return nil, &plan.NoModeError{Runner: "jest", Mode: request.Mode, Why: "--detectOpenHandles runs every file in one process"}
+			return nil, request.NoMode("--detectOpenHandles runs every file in one process")
 		}
-		if added = []string{"--maxWorkers=" + jsrunner.Workers(request)}; !arguments.Has("--workerIdleMemoryLimit") {
+		added = []string{"--maxWorkers=" + jsrunner.Workers(request)}
+		if !arguments.Has("--workerIdleMemoryLimit") {
 			added = append(added, forceWorkers)
 		}
 	}
 	if request.DivertsReports() {
-		flags, err := retryFlags(request, arguments)
-		if err != nil {
-			return nil, err
+		// Jest writes these files after its reporters have ended. reporter.cjs sees to the rest.
+		processor := jsrunner.Install(request, "unprocessed.cjs", []byte("module.exports = (results) => results;\n"))
+		added = append(added, "--testResultsProcessor="+processor)
+		if arguments.Has("--outputFile") {
+			added = append(added, "--outputFile="+request.NewPath(""))
 		}
-		arguments, added = arguments.Without("--outputFile", "--testResultsProcessor"), append(added, flags...)
+		arguments = arguments.Without("--outputFile", "--testResultsProcessor")
 		// The first attempt has judged the coverage, which a few tests cannot reach.
 		if request.Tests != nil {
 			arguments, added = arguments.Without("--coverageThreshold"), append(added, "--coverageThreshold={}")
 		}
 	}
-	args, err := selection(request, arguments)
-	if err != nil {
-		return nil, err
-	}
-	const advice = "look for detectOpenHandles, workerThreads, workerIdleMemoryLimit or a runner in its configuration"
-	return jsrunner.Script{Name: "jest.cjs", Content: reporter}.Plan(request, plan.AddFlags(args, added...), advice)
-}
-
-// retryFlags divert the files that Jest writes after its reporters have ended. reporter.cjs sees to the rest.
-func retryFlags(request *plan.Request, arguments plan.Arguments) ([]string, error) {
-	processor, err := request.Install(jsrunner.InstallFolder+"unprocessed.cjs", []byte("module.exports = (results) => results;\n"))
-	flags := []string{"--testResultsProcessor=" + processor}
-	if arguments.Has("--outputFile") {
-		flags = append(flags, "--outputFile="+request.NewPath(""))
-	}
-	return flags, err
-}
-
-func selection(request *plan.Request, arguments plan.Arguments) ([]string, error) {
-	wanted, err := jsrunner.SelectedFiles(request)
-	if err != nil || wanted == nil {
-		return arguments.Words(), err
-	}
-	arguments = arguments.WithoutOperands().Without(fileFilters...)
-	var filter []string
-	if request.Tests != nil {
-		pattern, err := jsrunner.NamePattern(request.Tests, " ")
+	args := arguments.Words()
+	if request.Selects() {
+		wanted, flags, filter, err := selector.Select(request, arguments)
 		if err != nil {
 			return nil, err
 		}
-		arguments, filter = arguments.Without("--testNamePattern", "-t"), []string{"-t", pattern}
+		args = slices.Concat(flags, []string{"--runTestsByPath"}, plan.Operands(wanted...), filter)
 	}
-	return slices.Concat(arguments.Words(), []string{"--runTestsByPath"}, plan.Operands(wanted), filter), nil
+	return []plan.Process{script.Process(request, plan.AddFlags(args, added...))}, nil
 }
 
 func files(ctx context.Context, request *plan.Request) ([]string, error) {
@@ -102,5 +93,42 @@ func files(ctx context.Context, request *plan.Request) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	return jsrunner.Listed(request.Command.Dir, strings.Split(listed, "\n")), nil
+	return jsrunner.Listed(request.Command.Dir, strings.Split(strings.ReplaceAll(listed, "\r\n", "\n"), "\n")), nil
+}
+
+var syntax = jsrunner.Syntax{
+	Switches: []string{
+		"--all", "--automock", "--cache", "--changedFilesWithAncestor", "--ci", "--clearMocks", "--collectCoverage",
+		"--color", "--colors", "--coverage", "--debug", "--detectLeaks", "--detectOpenHandles", "--errorOnDeprecated",
+		"--expand", "-e", "--findRelatedTests", "--forceExit", "--injectGlobals", "--json", "--lastCommit", "--logHeapUsage",
+		"--noStackTrace", "--notify", "--onlyChanged", "-o", "--onlyFailures", "-f", "--passWithNoTests", "--randomize",
+		"--resetMocks", "--resetModules", "--restoreMocks", "--runInBand", "-i", "--runTestsByPath", "--showSeed", "--silent",
+		"--skipFilter", "--testLocationInResults", "--updateSnapshot", "-u", "--useStderr", "--verbose",
+		"--waitForUnhandledRejections", "--watch", "--watchAll", "--watchman", "--workerThreads",
+	},
+	Counts: []string{"--bail", "-b"},
+	Valued: plan.Flags{"-c", "-t", "-w"},
+	Lists: []string{
+		"--collectCoverageFrom", "--coveragePathIgnorePatterns", "--coverageReporters", "--ignoreProjects",
+		"--moduleDirectories", "--moduleFileExtensions", "--modulePathIgnorePatterns", "--modulePaths", "--projects",
+		"--reporters", "--roots", "--selectProjects", "--setupFiles", "--setupFilesAfterEnv", "--snapshotSerializers",
+		"--testMatch", "--testPathIgnorePatterns", "--testPathPattern", "--testPathPatterns", "--testRegex",
+		"--transformIgnorePatterns", "--unmockedModulePathPatterns", "--watchPathIgnorePatterns",
+	},
+}
+
+// notARun are the flags with which Jest runs no test, or never ends.
+var notARun = []string{
+	"--version", "-v", "--help", "-h", "--init", "--listTests", "--collectTests", "--showConfig", "--clearCache",
+	"--watch", "--watchAll",
+}
+
+var selector = jsrunner.Selector{
+	FileFlags: []string{
+		"--runTestsByPath", "--testPathPattern", "--testPathPatterns", "--findRelatedTests", "--onlyChanged", "-o",
+		"--onlyFailures", "-f", "--changedSince", "--lastCommit", "--changedFilesWithAncestor", "--shard",
+		"--passWithNoTests",
+	},
+	NameFlags: []string{"-t", "--testNamePattern"},
+	Gap:       " ",
 }

@@ -32,7 +32,8 @@ func TestAModeIsGivenOrRefused(t *testing.T) {
 		{oldVitest, "poolOptions: { forks: { singleFork: true } }", capture.Multi, "all 2 files ran in one process"},
 		{oldVitest, "", capture.Single, ""},
 		{oldVitest, "minWorkers: 8", capture.Multi, ""},
-		{vitest, "projects: ['a', 'b'].map((name) => ({ test: { name, globals: true, include: [`${name}.test.js`] } }))", capture.Single, "ran in 2 processes"},
+		{vitest, "projects: ['a', 'b'].map((name) => ({ test: { name, globals: true, include: [`${name}.test.js`] } }))",
+			capture.Single, "ran in 2 processes"},
 	} {
 		t.Run(c.runner.name+" "+c.settings, func(t *testing.T) {
 			t.Parallel()

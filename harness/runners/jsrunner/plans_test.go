@@ -1,6 +1,7 @@
 package jsrunner_test
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
@@ -31,19 +32,24 @@ func TestPlans(t *testing.T) {
 			`jest --bail 2 --reporters default ./mine.js --runTestsByPath sum.test.js -t ^ *sum +a\+b$`,
 		},
 		{"vitest run --pool forks", capture.Single, nil, "vitest run --pool=threads --no-isolate --no-file-parallelism"},
-		{"vitest run --no-isolate", capture.Multi, nil, "vitest run --pool=forks --isolate --file-parallelism --maxWorkers=2"},
+		{"vitest run --no-isolate", capture.Multi, nil,
+			"vitest run --pool=forks --isolate --file-parallelism --maxWorkers=2"},
 		{"vitest", capture.AsTyped, nil, "vitest --run"},
 		{"vitest --mode dev --watch false", capture.AsTyped, nil, "vitest --mode dev --watch false --run"},
-		{"vitest run --new-limit 5 --globals src", capture.AsTyped, one, `vitest run sum.test.js --new-limit 5 --globals -t ^(?: > | )*sum(?: > | )+a\+b$`},
-		{"jest --new-limit 5 -iu src --bail lib", capture.AsTyped, one, `jest --new-limit 5 -iu --bail --runTestsByPath sum.test.js -t ^ *sum +a\+b$`},
+		{"vitest run --new-limit 5 --globals src", capture.AsTyped, one,
+			`vitest run sum.test.js --new-limit 5 --globals -t ^(?: > | )*sum(?: > | )+a\+b$`},
+		{"jest --new-limit 5 -iu src --bail lib", capture.AsTyped, one,
+			`jest --new-limit 5 -iu --bail --runTestsByPath sum.test.js -t ^ *sum +a\+b$`},
 		{
 			"vitest src --coverage.provider v8", capture.AsTyped, one,
 			`vitest sum.test.js --coverage.provider v8 -t ^(?: > | )*sum(?: > | )+a\+b$ --run`,
 		},
 	} {
 		runner, command := runners.Recognise(strings.Fields(c.typed), t.TempDir(), nil, nil)
-		processes, err := runner.Plan(t.Context(), &plan.Request{Command: command, Mode: c.mode, Additions: plan.AddNothing, Jobs: 1, Tests: c.tests})
-		if err != nil && !strings.HasPrefix(err.Error(), c.want) || err == nil && strings.Join(processes[0].Argv, " ") != c.want {
+		request := &plan.Request{Command: command, Mode: c.mode, Additions: plan.AddNothing, Jobs: 1, Tests: c.tests}
+		processes, err := runner.Processes(t.Context(), request)
+		wronglyRefused := err != nil && !strings.HasPrefix(err.Error(), c.want)
+		if wronglyRefused || err == nil && strings.Join(processes[0].Argv, " ") != c.want {
 			t.Errorf("%s: got %v, %v, want %s", c.typed, processes, err, c.want)
 		}
 	}
@@ -54,13 +60,16 @@ func TestOnlyCallsThatRunTestsAndEndAreRecognised(t *testing.T) {
 	for name, calls := range map[string][]string{
 		"": {
 			"mocha --version", "mocha -h", "mocha init web", "mocha --list-reporters", "mocha -w", bin + "mocha --watch test",
-			"jest -v", "jest --list-tests", "jest --collectTests", "jest --showConfig", "jest --init", "jest --clearCache", bin + "jest --watchAll",
-			"vitest bench", "vitest --root web list", "vitest init browser", "vitest watch", "vitest dev", "vitest -w", "vitest run --help",
+			"jest -v", "jest --list-tests", "jest --collectTests", "jest --showConfig", "jest --init", "jest --clearCache",
+			bin + "jest --watchAll",
+			"vitest bench", "vitest --root web list", "vitest init browser", "vitest watch", "vitest dev", "vitest -w",
+			"vitest run --help",
 			"vitest --standalone", "vitest --merge-reports", "vitest --list-tags",
 			"node --test --watch", "node --test --help", "node --version --test", "node --no-warnings build.js --test",
 		},
-		"mocha":  {"mocha --grep init", "mocha --no-watch", "node --no-warnings /app/node_modules/mocha/bin/mocha.js test"},
-		"jest":   {"jest --watchAll=false", "jest --watch false", "jest -t list", "node --experimental-vm-modules /app/node_modules/.bin/jest"},
+		"mocha": {"mocha --grep init", "mocha --no-watch", "node --no-warnings /app/node_modules/mocha/bin/mocha.js test"},
+		"jest": {"jest --watchAll=false", "jest --watch false", "jest -t list",
+			"node --experimental-vm-modules /app/node_modules/.bin/jest"},
 		"vitest": {"vitest", "vitest run --watch", "vitest --project bench", bin + "vitest related a.js"},
 		"node":   {"node --test", "node --import tsx --test a.ts"},
 	} {
@@ -73,10 +82,12 @@ func TestOnlyCallsThatRunTestsAndEndAreRecognised(t *testing.T) {
 }
 
 func TestNamePatternSharesSuitesAndStaysOnOneLine(t *testing.T) {
-	pattern, err := jsrunner.NamePattern([]*result.Test{
-		{Suite: []string{"a.b"}, Name: "x"}, {Name: "two\nlines"}, {Suite: []string{"a.b"}, Name: "y"},
-	}, " ")
-	if want := `^ *(?:a\.b +(?:x|y)|two\nlines)$`; err != nil || pattern != want {
-		t.Errorf("got %s, %v, want %s", pattern, err, want)
+	request := &plan.Request{Tests: []*result.Test{
+		{Suite: []string{"a.b"}, Name: "x", File: "a"}, {Name: "two\nlines", File: "a"},
+		{Suite: []string{"a.b"}, Name: "y", File: "a"},
+	}}
+	_, _, filter, err := jsrunner.Selector{NameFlags: []string{"-t"}, Gap: " "}.Select(request, nil)
+	if want := `^ *(?:a\.b +(?:x|y)|two\nlines)$`; err != nil || !slices.Equal(filter, []string{"-t", want}) {
+		t.Errorf("got %s, %v, want %s", filter, err, want)
 	}
 }

@@ -25,9 +25,11 @@ const lib = require('./lib.js');
 it('is steady', () => { lib.used(); });
 it('settles', () => { if (!fs.existsSync('tried')) { fs.writeFileSync('tried', ''); throw new Error('first'); } });`,
 	"own.cjs": `const note = () => require('node:fs').appendFileSync('out/own.txt', 'a run\n');
-module.exports = class { constructor() { if (process.argv[1].endsWith('mocha')) note(); } onRunComplete() { note(); } };`,
-	"process.cjs": "module.exports = (results) => { require('node:fs').appendFileSync('out/processed.txt', 'a run\\n'); return results; };",
-	"out/.keep":   "",
+module.exports = class { constructor() { if (process.argv[1].endsWith('mocha')) note(); }
+onRunComplete() { note(); } };`,
+	"process.cjs": "module.exports = (results) => { " +
+		"require('node:fs').appendFileSync('out/processed.txt', 'a run\\n'); return results; };",
+	"out/.keep": "",
 }
 
 func retry(t *testing.T, suite harness.Suite, reports ...string) *harness.Execution {
@@ -52,7 +54,8 @@ func retry(t *testing.T, suite harness.Suite, reports ...string) *harness.Execut
 }
 
 func TestARetryLeavesTheReportFilesOfTheFirstAttempt(t *testing.T) {
-	const vitestReporters = "outputFile: { junit: 'out/junit.xml' }, reporters: ['default', 'junit', ['json', { outputFile: 'out/run.json' }], " +
+	const vitestReporters = "outputFile: { junit: 'out/junit.xml' }, " +
+		"reporters: ['default', 'junit', ['json', { outputFile: 'out/run.json' }], " +
 		"{ onInit: () => require('node:fs').appendFileSync('out/own.txt', 'a run') }]"
 	type setup struct{ settings, args, reports string }
 	setups := map[string][]setup{
@@ -61,8 +64,10 @@ func TestARetryLeavesTheReportFilesOfTheFirstAttempt(t *testing.T) {
 			{"", "--reporter ./own.cjs", "out/own.txt"},
 		},
 		"jest": {{
-			"reporters: ['default', '<rootDir>/own.cjs'], testResultsProcessor: '<rootDir>/process.cjs', coverageProvider: 'v8', " +
-				"coverageReporters: ['lcovonly'], coverageThreshold: { global: { functions: 50 } }",
+			"reporters: ['default', '<rootDir>/own.cjs'], testResultsProcessor: '<rootDir>/process.cjs', " +
+				"coverageProvider: 'v8', " +
+				"coverageReporters: ['lcovonly'], " +
+				"coverageThreshold: { global: { functions: 50 } }",
 			"--coverage --json --outputFile out/run.json", "out/own.txt out/processed.txt out/run.json coverage/lcov.info",
 		}},
 		"vitest": {{vitestReporters, "", "out/junit.xml out/run.json out/own.txt"}},
@@ -70,7 +75,8 @@ func TestARetryLeavesTheReportFilesOfTheFirstAttempt(t *testing.T) {
 	each(t, everyVersion, func(t *testing.T, r installed) {
 		for _, c := range setups[r.name] {
 			suite := r.project(t, c.settings, flakyProject, strings.Fields(c.args)...)
-			if report := retry(t, suite, strings.Fields(c.reports)...).Report; report.Verdict() != result.VerdictPassed || report.Counts.Passed != 2 {
+			report := retry(t, suite, strings.Fields(c.reports)...).Report
+			if report.Verdict() != result.VerdictPassed || report.Counts.Passed != 2 {
 				t.Errorf("%s: %s, %q, %q", report.Verdict(), report.Counts, report.Errors, report.Reasons())
 			}
 		}
@@ -80,8 +86,10 @@ func TestARetryLeavesTheReportFilesOfTheFirstAttempt(t *testing.T) {
 func TestARetryDoesNotHideAMissedCoverageLimit(t *testing.T) {
 	each(t, []installed{{"jest", "npm"}, {"vitest", "npm-coverage"}}, func(t *testing.T, r installed) {
 		settings := map[string]string{
-			"jest":   "coverageProvider: 'v8', coverageReporters: ['lcovonly'], coverageThreshold: { global: { functions: 90 } }",
-			"vitest": "coverage: { include: ['lib.js'], reporter: ['lcovonly'], reportOnFailure: true, thresholds: { functions: 90 } }",
+			"jest": "coverageProvider: 'v8', coverageReporters: ['lcovonly'], " +
+				"coverageThreshold: { global: { functions: 90 } }",
+			"vitest": "coverage: { include: ['lib.js'], reporter: ['lcovonly'], reportOnFailure: true, " +
+				"thresholds: { functions: 90 } }",
 		}[r.name]
 		report := retry(t, r.project(t, settings, flakyProject, "--coverage"), "coverage/lcov.info").Report
 		if report.Verdict() != result.VerdictFailed {
@@ -102,8 +110,10 @@ func TestCoverageAndTheConsoleAreThoseOfAPlainRun(t *testing.T) {
 	}{
 		{installed{"mocha", "npm-coverage"}, c8, ""},
 		{installed{"mocha", "npm-coverage"}, "nyc --check-coverage --functions 90 --reporter text --reporter lcovonly", ""},
-		{installed{"jest", "npm"}, "", "collectCoverage: true, coverageProvider: 'v8', coverageThreshold: { global: { functions: 90 } }"},
-		{installed{"vitest", "npm-coverage"}, "", "coverage: { enabled: true, include: ['lib.js'], reporter: ['text', 'lcovonly'], thresholds: { functions: 90 } }"},
+		{installed{"jest", "npm"}, "",
+			"collectCoverage: true, coverageProvider: 'v8', coverageThreshold: { global: { functions: 90 } }"},
+		{installed{"vitest", "npm-coverage"}, "",
+			"coverage: { enabled: true, include: ['lib.js'], reporter: ['text', 'lcovonly'], thresholds: { functions: 90 } }"},
 	} {
 		t.Run(c.runner.name+" "+c.wrapper, func(t *testing.T) {
 			suite := c.runner.project(t, c.settings, flakyProject)

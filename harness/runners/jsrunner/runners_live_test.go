@@ -33,8 +33,10 @@ type runner struct {
 }
 
 var jsRunners = []runner{
-	{"mocha", []string{"test/valve.spec.cjs", "test/pump.spec.cjs"}, []string{"npx", "mocha"}, result.Counts{Passed: 10, Failed: 5, Pending: 2}, 2},
-	{"jest", []string{"data/pump.test.js", "pump.test.js"}, []string{"npx", "jest", "--verbose"}, result.Counts{Passed: 8, Failed: 8, Skipped: 1, Pending: 1}, 2},
+	{"mocha", []string{"test/valve.spec.cjs", "test/pump.spec.cjs"}, []string{"npx", "mocha"},
+		result.Counts{Passed: 10, Failed: 5, Pending: 2}, 2},
+	{"jest", []string{"data/pump.test.js", "pump.test.js"}, []string{"npx", "jest", "--verbose"},
+		result.Counts{Passed: 8, Failed: 8, Skipped: 1, Pending: 1}, 2},
 	{
 		"vitest", []string{"data/pump.test.js", "pump.test.js"}, []string{"npx", "vitest", "run", "--reporter=verbose"},
 		result.Counts{Passed: 8, Failed: 9, Skipped: 4, Pending: 1}, 3,
@@ -90,7 +92,8 @@ func TestModesAreRealAndKeepTheConfiguredReporters(t *testing.T) {
 			_ = os.Remove(log)
 			report, console := run(t.Context(), t, suite, harness.Options{Cell: cell, Jobs: 1})
 			main := ownReporter.FindStringSubmatch(console)
-			if report.Verdict() != result.VerdictPassed || report.Counts.Passed != 5 || report.RunnerVersion == "" || main == nil {
+			allPassed := report.Verdict() == result.VerdictPassed && report.Counts.Passed == 5
+			if !allPassed || report.RunnerVersion == "" || main == nil {
 				t.Fatalf("%s: %+v\n%s", cell, report, console)
 			}
 			seen, _ := os.ReadFile(log)
@@ -101,7 +104,8 @@ func TestModesAreRealAndKeepTheConfiguredReporters(t *testing.T) {
 			if inMain := strings.Count("\n"+string(seen), "\n"+main[1]+" "); inMain != want {
 				t.Errorf("%s: %d files ran in the main process %s, not %d: %s", cell, inMain, main[1], want, seen)
 			}
-			if read, err := adapters.Read(strings.NewReader(console), adapters.Options{}); err != nil || read.Counts != report.Counts || !read.Trusted() {
+			read, err := adapters.Read(strings.NewReader(console), adapters.Options{})
+			if err != nil || read.Counts != report.Counts || !read.Trusted() {
 				t.Errorf("%s: the console reads as %+v, %v", cell, read, err)
 			}
 		}
@@ -113,29 +117,33 @@ func TestFilesAndTestsAreSelectedExactly(t *testing.T) {
 		suite.Command = []string{filepath.Join(suite.Dir, "node_modules", ".bin", r.name)}
 		found := suite.Runner().Find(suite.Dir)
 		files, err := runnertest.Files(t, suite)
-		if slices.Sort(files); err != nil || !slices.Contains(found, r.name) || !slices.Equal(files, slices.Sorted(slices.Values(r.files))) {
+		slices.Sort(files)
+		if err != nil || !slices.Contains(found, r.name) || !slices.Equal(files, slices.Sorted(slices.Values(r.files))) {
 			t.Fatalf("found %q, with the files %q, %v", found, files, err)
 		}
 		report, _ := run(t.Context(), t, suite, harness.Options{Files: r.files[1:]})
 		if report.Counts != (result.Counts{Passed: 4}) {
 			t.Fatalf("one file gave %q", passes(report))
 		}
-		lifts := report.Tests[slices.IndexFunc(report.Tests, func(test *result.Test) bool { return test.Name == "lifts (2 m) + [more]?" })]
+		lifts := report.Tests[slices.IndexFunc(report.Tests,
+			func(test *result.Test) bool { return test.Name == "lifts (2 m) + [more]?" })]
 		absent := &result.Test{Name: "was renamed", File: lifts.File}
-		if report, _ = run(t.Context(), t, suite, harness.Options{Tests: []*result.Test{absent}}); report.Verdict() == result.VerdictPassed {
+		report, _ = run(t.Context(), t, suite, harness.Options{Tests: []*result.Test{absent}})
+		if report.Verdict() == result.VerdictPassed {
 			t.Error("a selection of nothing passed")
 		}
 
 		chosen, command := runners.Recognise(suite.Command, suite.Dir, nil, nil)
 		request := &plan.Request{Command: command, Additions: plan.AddNothing, Jobs: 1, Tests: []*result.Test{lifts}}
-		processes, err := chosen.Plan(t.Context(), request)
+		processes, err := chosen.Processes(t.Context(), request)
 		if err != nil || processes[0].Env != nil {
 			t.Fatal(processes, err)
 		}
 		copied := exec.Command(processes[0].Argv[0], processes[0].Argv[1:]...)
 		copied.Dir = suite.Dir
 		console, _ := copied.CombinedOutput()
-		if report, err = adapters.Read(bytes.NewReader(console), adapters.Options{}); err != nil || report.Counts.Passed != 1 {
+		report, err = adapters.Read(bytes.NewReader(console), adapters.Options{})
+		if err != nil || report.Counts.Passed != 1 {
 			t.Errorf("%q did not run one test:\n%s", processes[0].Argv, console)
 		}
 	})
@@ -147,18 +155,20 @@ func TestAHungTestIsNamed(t *testing.T) {
 		suite.Env = []string{"HANG=1"}
 		for _, mode := range []capture.Mode{capture.Single, capture.Multi} {
 			ctx, interrupt := context.WithCancel(t.Context())
-			report, _ := run(ctx, t, suite, harness.Options{Cell: capture.CellOf(mode, ""), Files: r.files[1:], Observe: func(event result.Event) {
-				if event.Kind == result.TestStarted && event.Test.FullName() == hung {
-					interrupt()
-				}
-			}})
+			report, _ := run(ctx, t, suite,
+				harness.Options{Cell: capture.CellOf(mode, ""), Files: r.files[1:], Observe: func(event result.Event) {
+					if event.Kind == result.TestStarted && event.Test.FullName() == hung {
+						interrupt()
+					}
+				}})
 			interrupt()
 			// In multi mode a test of another file may be under way too.
 			named := slices.ContainsFunc(report.Tests, func(test *result.Test) bool {
 				return test.FullName() == hung && test.RawStatus() == result.Unfinished
 			})
 			reasons := strings.Join(report.Reasons(), "\n")
-			if !named || !strings.Contains(reasons, "interrupted in test") || mode == capture.Single && report.Counts.Failed != 1 {
+			told := named && strings.Contains(reasons, "interrupted in test")
+			if !told || mode == capture.Single && report.Counts.Failed != 1 {
 				t.Errorf("%s: %s: %s", mode, report.Counts, reasons)
 			}
 		}
@@ -177,14 +187,16 @@ func outline(report *result.Report) []string {
 func TestTheConsoleAgreesWithTheSideChannel(t *testing.T) {
 	eachRunner(t, "awkward", func(t *testing.T, r runner, suite harness.Suite) {
 		suite.Command = r.verbose
-		for _, cell := range []capture.Cell{capture.CellOf(capture.AsTyped, capture.Pipe), capture.CellOf(capture.Multi, capture.PTY)} {
+		for _, cell := range []capture.Cell{capture.CellOf(capture.AsTyped, capture.Pipe),
+			capture.CellOf(capture.Multi, capture.PTY)} {
 			side, console := run(t.Context(), t, suite, harness.Options{Cell: cell, Additions: plan.AddSideOnly})
 			read, err := adapters.Read(strings.NewReader(console), adapters.Options{})
 			if err != nil {
 				t.Fatal(err)
 			}
 			// Vitest's listing marks an expected failure as a pass.
-			if at := slices.IndexFunc(side.Tests, func(test *result.Test) bool { return test.Name == "is known to fail" }); r.name == "vitest" {
+			at := slices.IndexFunc(side.Tests, func(test *result.Test) bool { return test.Name == "is known to fail" })
+			if r.name == "vitest" {
 				if side.Tests[at].Status != result.Pending {
 					t.Errorf("%s: an expected failure is %s", cell, side.Tests[at].Status)
 				}
@@ -200,8 +212,8 @@ func TestTheConsoleAgreesWithTheSideChannel(t *testing.T) {
 			// A list that Mocha's worker logs can land where it looks like pending tests, which are then only counted.
 			onlyCounted := r.name == "mocha" && cell.Mode() == capture.Multi && !read.FullyNamed().Has(result.Pending)
 			side.Tests = slices.DeleteFunc(side.Tests, func(test *result.Test) bool {
-				return r.name == "jest" && test.File == "pantry.test.js" && test.Status == result.Passed ||
-					onlyCounted && test.Status == result.Pending
+				unnamed := r.name == "jest" && test.File == "pantry.test.js" && test.Status == result.Passed
+				return unnamed || onlyCounted && test.Status == result.Pending
 			})
 			if diff := cmp.Diff(outline(side), outline(read)); diff != "" {
 				t.Errorf("%s (-side +console):\n%s", cell, diff)

@@ -8,47 +8,58 @@ import (
 	"strings"
 
 	"runparity/adapters/result"
+	"runparity/adapters/sys/disk"
 	"runparity/harness/runners/plan"
 )
 
 // maxPattern stays under the 128 KiB that Linux allows one argument.
 const maxPattern = 120 << 10
 
-// SelectedFiles returns the files that a request narrows the run to, or nil for all.
-func SelectedFiles(request *plan.Request) ([]string, error) {
-	if request.Tests != nil {
-		return plan.FilesOf(request.Tests)
-	}
-	return request.Files, nil
+// Selector is how a runner is told which tests to run.
+type Selector struct {
+	FileFlags []string // choose files, which a selection does in their place
+	NameFlags []string // choose names; the first takes a pattern
+	// Gap matches what the runner puts after a suite's title. It may come
+	// several times, since reports leave out suites that have no title.
+	Gap string
 }
 
-// Go's escapes mean the same in JavaScript. Mocha reads a pattern only up to a line break.
+// Select returns the files of a request that selects, the flags that stay, and any filter of names.
+func (s Selector) Select(request *plan.Request, arguments plan.Arguments) (files, flags, filter []string, err error) {
+	files, err = request.SelectedFiles()
+	arguments = arguments.WithoutOperands().Without(s.FileFlags...)
+	if err == nil && request.Tests != nil {
+		arguments, filter = arguments.Without(s.NameFlags...), []string{s.NameFlags[0], namePattern(request.Tests, s.Gap)}
+		if len(filter[1]) > maxPattern {
+			err = fmt.Errorf("the names of %d tests do not fit in one command: select their files instead", len(request.Tests))
+		}
+	}
+	return files, arguments.Words(), filter, err
+}
+
 var lineBreaks = strings.NewReplacer("\n", `\n`, "\r", `\r`, "\u2028", `\u2028`, "\u2029", `\u2029`, "\x00", `\x00`)
 
-// NamePattern returns a JavaScript pattern for the full names of just these
-// tests. gap matches what the runner puts after a suite's title; it may come
-// several times, since reports leave out suites that have no title.
-func NamePattern(tests []*result.Test, gap string) (string, error) {
+// QuoteName returns a JavaScript pattern for just the name, on one line: Mocha and Node read no further.
+func QuoteName(name string) string { return lineBreaks.Replace(regexp.QuoteMeta(name)) }
+
+// namePattern matches the full names of just these tests.
+func namePattern(tests []*result.Test, gap string) string {
 	var prefixes []string
 	names := map[string][]string{}
 	for _, test := range tests {
 		prefix := ""
 		for _, title := range test.Suite {
-			prefix += regexp.QuoteMeta(title) + gap + "+"
+			prefix += QuoteName(title) + gap + "+"
 		}
 		if names[prefix] == nil {
 			prefixes = append(prefixes, prefix)
 		}
-		names[prefix] = append(names[prefix], regexp.QuoteMeta(test.Name))
+		names[prefix] = append(names[prefix], QuoteName(test.Name))
 	}
 	for i, prefix := range prefixes {
 		prefixes[i] += anyOf(slices.Compact(names[prefix]))
 	}
-	pattern := lineBreaks.Replace("^" + gap + "*" + anyOf(prefixes) + "$")
-	if len(pattern) > maxPattern {
-		return "", fmt.Errorf("the names of %d tests do not fit in one command: select their files instead", len(tests))
-	}
-	return pattern, nil
+	return "^" + gap + "*" + anyOf(prefixes) + "$"
 }
 
 func anyOf(patterns []string) string {
@@ -62,16 +73,10 @@ func anyOf(patterns []string) string {
 func Relative(dir string, paths []string) []string {
 	var spelled []string
 	seen := map[string]bool{}
-	// Node reports paths with symbolic links resolved.
-	if resolved, err := filepath.EvalSymlinks(dir); err == nil {
-		dir = resolved
-	}
+	dir = disk.RealPath(dir) // as Node reports it
 	for _, path := range paths {
-		if short, err := filepath.Rel(dir, path); err == nil {
-			path = short
-		}
-		if path = filepath.Clean(path); !seen[path] {
-			spelled, seen[path] = append(spelled, path), true
+		if near := plan.Relative(dir, path); !seen[near] {
+			spelled, seen[near] = append(spelled, near), true
 		}
 	}
 	return spelled
@@ -79,14 +84,8 @@ func Relative(dir string, paths []string) []string {
 
 // Listed returns the files among the lines of a runner's answer, sorted and spelled from dir.
 func Listed(dir string, answer []string) []string {
-	var files []string
-	for _, line := range answer {
-		if line = strings.TrimSuffix(line, "\r"); filepath.IsAbs(line) {
-			files = append(files, line)
-		}
-	}
-	slices.Sort(files)
-	return Relative(dir, files)
+	files := slices.DeleteFunc(answer, func(line string) bool { return !filepath.IsAbs(line) })
+	return Relative(dir, slices.Sorted(slices.Values(files)))
 }
 
 var globSpecial = regexp.MustCompile(`[*?[\]{}()!+@|]`)

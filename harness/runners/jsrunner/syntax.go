@@ -51,10 +51,11 @@ func (s Syntax) takes(before plan.Argument, word string) bool {
 		flag = "-" + flag[len(flag)-1:]
 	}
 	hasValue := before.Value != "" || len(before.Words) > 1 || strings.Contains(before.Words[0], "=")
+	isFlag := flag != "" && flag != "--"
 	switch {
 	case slices.Contains(s.Lists, flag):
 		return true
-	case flag == "" || flag == "--" || hasValue || strings.HasPrefix(before.Words[0], "--no-"):
+	case !isFlag || hasValue || strings.HasPrefix(before.Words[0], "--no-"):
 		return false
 	case slices.Contains(s.Switches, flag):
 		return word == "true" || word == "false"

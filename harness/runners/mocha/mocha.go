@@ -1,4 +1,8 @@
 // Package mocha starts Mocha.
+//
+// The modes are --no-parallel and --parallel, which came with version 8. A preloaded script listens to the run and
+// writes the side file. Mocha adds the files of its configuration to those of the command, so a selection first has
+// another script list what would load, and then ignores the rest.
 package mocha
 
 import (
@@ -11,7 +15,6 @@ import (
 	"strings"
 
 	"runparity/adapters/capture"
-	"runparity/adapters/sys/proc"
 	"runparity/harness/runners/jsrunner"
 	"runparity/harness/runners/plan"
 )
@@ -25,25 +28,28 @@ var (
 
 // Runner is Mocha.
 var Runner = plan.Runner{
-	Name:         "mocha",
-	Recognises:   recognises,
-	Plan:         planRun,
-	Files:        files,
-	Find:         func(dir string) []string { return jsrunner.Find(dir, "mocha") },
-	SelectsTests: true,
+	Name:          "mocha",
+	Programs:      jsrunner.Node,
+	Recognises:    recognises,
+	Plan:          planRun,
+	Files:         files,
+	Find:          func(dir string) []string { return jsrunner.Find(dir, "mocha") },
+	TestVariables: []string{"MOCHA_WORKER_ID"},
+	SettingsKey:   "mocha",
+	SelectsTests:  true,
 }
 
 var syntax = jsrunner.Syntax{
 	Switches: []string{
-		"--allowUncaught", "--asyncOnly", "-A", "--bail", "-b", "--checkLeaks", "--color", "--colors", "-c", "-C", "--delay", "--diff",
-		"--dryRun", "--exit", "--failHookAffectedTests", "--failZero", "--forbidOnly", "--forbidPending", "--fullTrace",
-		"--inlineDiffs", "--invert", "-i", "--parallel", "-p", "--passOnFailingTestSuite", "--posixExitCodes", "--recursive",
-		"--sort", "-S", "--watch", "-w",
+		"--allowUncaught", "--asyncOnly", "-A", "--bail", "-b", "--checkLeaks", "--color", "--colors", "-c", "-C", "--delay",
+		"--diff", "--dryRun", "--exit", "--failHookAffectedTests", "--failZero", "--forbidOnly", "--forbidPending",
+		"--fullTrace", "--inlineDiffs", "--invert", "-i", "--parallel", "-p", "--passOnFailingTestSuite", "--posixExitCodes",
+		"--recursive", "--sort", "-S", "--watch", "-w",
 	},
 	Valued: plan.Flags{"-f", "-g", "-j", "-n", "-O", "-R", "-r", "-s", "-t", "-u"},
 }
 
-// notARun are the flags with which Mocha runs no test, or never ends. --dry-run is not among them: its console shows passes.
+// notARun are the flags with which Mocha runs no test, or never ends. --dry-run shows passes, so it is a run.
 var notARun = []string{"--version", "-V", "--help", "-h", "--listReporters", "--listInterfaces", "--watch", "-w"}
 
 func recognises(command plan.Command) bool {
@@ -65,43 +71,39 @@ func planRun(ctx context.Context, request *plan.Request) ([]plan.Process, error)
 	case request.Mode == capture.Single && !old:
 		args = plan.AddFlags(args, "--no-parallel")
 	case request.Mode == capture.Multi && old:
-		return nil, &plan.NoModeError{Runner: "mocha", Mode: request.Mode, Why: "--parallel needs version 8"}
+		return nil, request.NoMode("--parallel needs version 8")
 	case request.Mode == capture.Multi:
 		if arguments.Has("--file", "--sort", "-S") {
-			return nil, &plan.NoModeError{Runner: "mocha", Mode: request.Mode, Why: "--parallel cannot keep the order that --file and --sort ask for"}
+			return nil, request.NoMode("--parallel cannot keep the order that --file and --sort ask for")
 		}
 		args = plan.AddFlags(args, "--parallel", "--jobs", jsrunner.Workers(request))
 	}
-	return jsrunner.Script{Name: "mocha.cjs", Content: listener}.Plan(request, args, "look for parallel or jobs in its configuration")
+	const advice = "look for parallel or jobs in its configuration"
+	script := jsrunner.Script{Name: "mocha.cjs", Content: listener, ModeAdvice: advice}
+	return []plan.Process{script.Process(request, args)}, nil
 }
 
 var beforeVersion8 = regexp.MustCompile(`^[0-7]\.`)
 
 // lacksParallel reads the version of the package whose bin folder holds the program.
 func lacksParallel(command plan.Command) bool {
-	path, _ := proc.LookPath(command.Prefix[len(command.Prefix)-1], command.Dir, proc.Environ(command.Env))
-	path, _ = filepath.EvalSymlinks(path)
+	path, _ := filepath.EvalSymlinks(command.LookPath(command.Prefix[len(command.Prefix)-1]))
 	manifest, err := plan.ReadPackage(filepath.Dir(filepath.Dir(path)))
 	return err == nil && manifest.Name == "mocha" && beforeVersion8.MatchString(manifest.Version)
 }
 
+var selector = jsrunner.Selector{
+	FileFlags: []string{"--spec"}, NameFlags: []string{"--grep", "-g", "--fgrep", "-f", "--invert", "-i"}, Gap: " ",
+}
+
 func selection(ctx context.Context, request *plan.Request, arguments plan.Arguments) ([]string, error) {
-	wanted, err := jsrunner.SelectedFiles(request)
+	wanted, flags, filter, err := selector.Select(request, arguments)
 	if err != nil || wanted == nil {
 		return arguments.Words(), err
 	}
-	arguments = arguments.WithoutOperands().Without("--spec")
-	var filter []string
-	if request.Tests != nil {
-		pattern, err := jsrunner.NamePattern(request.Tests, " ")
-		if err != nil {
-			return nil, err
-		}
-		arguments, filter = arguments.Without("--grep", "-g", "--fgrep", "-f", "--invert", "-i"), []string{"--grep", pattern}
-	}
 	wanted = jsrunner.Relative(request.Command.Dir, wanted)
 	// The files come first, since a flag may take the word after it.
-	args := slices.Concat(plan.Operands(wanted), arguments.Words(), filter)
+	args := slices.Concat(plan.Operands(wanted...), flags, filter)
 	// Mocha adds the spec of its configuration to the files of the command.
 	loaded, err := list(ctx, request.Command, args)
 	for _, file := range loaded {
@@ -117,9 +119,8 @@ func files(ctx context.Context, request *plan.Request) ([]string, error) {
 }
 
 func list(ctx context.Context, command plan.Command, args []string) ([]string, error) {
-	_, listed, err := command.AskToWrite(ctx, func(request *plan.Request) (_, env []string, answer string, err error) {
-		env, answer, err = jsrunner.Script{Name: "mocha-files.cjs", Content: fileLister}.Preload(request)
-		return args, env, answer, err
+	_, listed, err := command.AskToWrite(ctx, func(request *plan.Request) plan.Process {
+		return jsrunner.Script{Name: "mocha-files.cjs", Content: fileLister}.Process(request, args)
 	})
 	if err != nil {
 		return nil, err

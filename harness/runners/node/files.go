@@ -1,14 +1,12 @@
 package node
 
 import (
-	"bytes"
 	"context"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
-	"runparity/adapters/lines"
 	"runparity/adapters/sys/disk"
 	"runparity/harness/runners/plan"
 )
@@ -72,7 +70,7 @@ func search(dir, pattern string) ([]string, error) {
 var escapePattern = strings.NewReplacer("[", "[[]", "*", "[*]", "?", "[?]", "(", "[(]")
 
 func literalFiles(files []string, installed version) []string {
-	literal := plan.Operands(files)
+	literal := plan.Operands(files...)
 	if installed.atLeast(21, 0) {
 		for i, file := range literal {
 			literal[i] = escapePattern.Replace(file)
@@ -85,7 +83,7 @@ func literalFiles(files []string, installed version) []string {
 func find(dir string) []string {
 	files, _ := plan.Glob(dir, "{test/**/*,*[._-]test,{src,lib}/**/*[._-]test}.{js,mjs,cjs,ts,mts,cts}")
 	for _, file := range files {
-		if text, err := lines.ReadFile(filepath.Join(dir, file)); err == nil && bytes.Contains(text, []byte("node:test")) {
+		if plan.Mentions(dir, file, "node:test") {
 			return []string{"node", "--test"}
 		}
 	}

@@ -3,11 +3,9 @@ package node
 import (
 	"context"
 	"errors"
-	"fmt"
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"runparity/harness/runners/plan"
 )
@@ -41,21 +39,16 @@ func split(ctx context.Context, command plan.Command) (options plan.Arguments, o
 	})
 }
 
-// asked keeps Node's answers, since a command is split each time that it is recognised or planned.
-var asked sync.Map
-
 // askTakesValue asks Node: each release adds flags, and only it knows which of them take a value.
 func askTakesValue(ctx context.Context, command plan.Command, flag string) bool {
-	key := fmt.Sprintf("%q", [...][]string{{command.Dir, flag}, command.Prefix, command.Env})
-	if known, found := asked.Load(key); found {
-		return known.(bool)
-	}
-	var refused *plan.FailedError
-	_, err := command.Ask(ctx, "--version", flag)
-	takes := errors.As(err, &refused) && strings.Contains(refused.Stderr, "requires an argument")
-	if takes || err == nil {
-		asked.Store(key, takes)
-	}
+	takes, _ := plan.Remember(command, []string{flag}, func() (bool, error) {
+		_, err := command.Ask(ctx, "--version", flag)
+		refused, is := errors.AsType[*plan.FailedError](err)
+		if is && strings.Contains(refused.Stderr, "requires an argument") {
+			return true, nil
+		}
+		return false, err
+	})
 	return takes
 }
 
@@ -66,10 +59,12 @@ func readOptions(words []string, takesValue func(flag string) bool) (options pla
 		flag, value, joined := strings.Cut(words[0], "=")
 		flag = strings.ReplaceAll(flag, "_", "-")
 		length := 1
-		if !joined && len(words) > 1 && !strings.HasPrefix(words[1], "-") && takesValue(flag) {
+		valueFollows := len(words) > 1 && !strings.HasPrefix(words[1], "-")
+		if !joined && valueFollows && takesValue(flag) {
 			value, length = words[1], 2
 		}
-		options, words = append(options, plan.Argument{Flag: flag, Value: value, Words: words[:length:length]}), words[length:]
+		options = append(options, plan.Argument{Flag: flag, Value: value, Words: words[:length:length]})
+		words = words[length:]
 	}
 	return options, words
 }
@@ -83,8 +78,9 @@ var (
 
 func nodeOptions(command plan.Command) plan.Arguments {
 	words := optionWord.FindAllString(command.Getenv("NODE_OPTIONS"), -1)
+	unquote := func(part string) string { return escaped.ReplaceAllString(part[1:len(part)-1], "$1") }
 	for i, word := range words {
-		words[i] = quoted.ReplaceAllStringFunc(word, func(part string) string { return escaped.ReplaceAllString(part[1:len(part)-1], "$1") })
+		words[i] = quoted.ReplaceAllStringFunc(word, unquote)
 	}
 	// The variable names no file, so each other word is a value.
 	options, _ := readOptions(words, func(string) bool { return true })

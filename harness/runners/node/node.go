@@ -1,42 +1,75 @@
-// Package node starts node --test.
+// Package node starts node --test, and knows Node as the interpreter of other runners.
+//
+// Node gives each file a process, which is multi mode; single mode needs the isolation flag of 22.8. The side reporter
+// is one more --test-reporter beside those of the user, or beside the one that Node would have picked. Flags differ
+// between releases, so Node itself is asked about any that is not common, and about its version where that matters.
 package node
 
 import (
 	"context"
 	"errors"
 	"fmt"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"runparity/adapters/capture"
+	"runparity/adapters/sys/disk"
+	"runparity/harness/runners/jsrunner"
 	"runparity/harness/runners/plan"
 )
 
 // Runner is Node's own test runner.
 var Runner = plan.Runner{
-	Name:         "node",
-	Recognises:   recognises,
-	Plan:         planRun,
-	Files:        listFiles,
-	Find:         find,
-	SelectsTests: true,
-	Reporting:    &reporting,
+	Name:          "node",
+	Programs:      jsrunner.Node,
+	Recognises:    recognises,
+	Plan:          planRun,
+	Files:         listFiles,
+	Find:          find,
+	Interpreter:   beforePackageScript,
+	Reporting:     &reporting,
+	TestVariables: []string{workerVariable},
+	SelectsTests:  true,
 }
 
 // workerVariable is set by node --test for its workers. It makes a run that inherits it a silent worker too.
 const workerVariable = "NODE_TEST_CONTEXT"
 
 // notARun are the flags with which Node runs no test, or never ends.
-var notARun = []string{"--version", "-v", "--help", "-h", "--v8-options", "--completion-bash", "--watch", "--watch-path"}
+var notARun = strings.Fields("--version -v --help -h --v8-options --completion-bash --watch --watch-path")
 
 func recognises(command plan.Command) bool {
-	if command.Program != "node" && command.Program != "nodejs" || !slices.Contains(command.Args, "--test") {
+	if !isNode(command.Program) || !slices.Contains(command.Args, "--test") {
 		return false
 	}
 	options, _ := split(context.Background(), command)
 	return options.Has("--test") && !options.Has(notARun...)
+}
+
+func isNode(program string) bool { return program == "node" || program == "nodejs" }
+
+var (
+	preloadFlags = plan.Flags{"-r", "--require", "--import", "--loader", "--experimental-loader"}
+	inPackage    = regexp.MustCompile(`(^|[/\\])node_modules[/\\]`)
+)
+
+// beforePackageScript sees the command of a package, as in: node node_modules/jest/bin/jest.js
+func beforePackageScript(argv []string, dir string) int {
+	arguments := preloadFlags.Parse(argv[1:])
+	at := slices.IndexFunc(arguments, func(argument plan.Argument) bool { return argument.Flag == "" })
+	if !isNode(plan.ProgramName(argv[0])) || at < 0 || arguments[:at].Has("--test") {
+		return 0
+	}
+	// A command that was installed globally is a link into node_modules.
+	script := disk.From(dir, arguments[at].Value)
+	target, _ := filepath.EvalSymlinks(script)
+	if !inPackage.MatchString(script) && !inPackage.MatchString(target) {
+		return 0
+	}
+	return 1 + len(arguments[:at].Words())
 }
 
 func planRun(ctx context.Context, request *plan.Request) ([]plan.Process, error) {
@@ -44,7 +77,7 @@ func planRun(ctx context.Context, request *plan.Request) ([]plan.Process, error)
 	// Asking costs a process, which a plain run does without.
 	var installed version
 	var err error
-	if request.Mode == capture.Single || request.Tests != nil || request.Files != nil {
+	if request.Mode == capture.Single || request.Selects() {
 		if installed, err = askVersion(ctx, request.Command); err != nil {
 			return nil, err
 		}
@@ -56,17 +89,12 @@ func planRun(ctx context.Context, request *plan.Request) ([]plan.Process, error)
 	if request.Mode != capture.AsTyped {
 		options = options.Without(isolationFlag, oldIsolationFlag)
 	}
-	files := request.Files
 	if request.Tests != nil {
-		if files, err = plan.FilesOf(request.Tests); err != nil {
-			return nil, err
-		}
 		options, added = options.Without(namePatternFlag), append(added, selection(request.Tests, installed)...)
 	}
-	if request.Tests != nil || request.Files != nil {
-		if len(files) == 0 {
-			return nil, nil
-		}
+	if files, err := request.SelectedFiles(); err != nil {
+		return nil, err
+	} else if files != nil {
 		// A shard of the chosen files would run only some of them.
 		options, operands = options.Without("--test-shard"), literalFiles(files, installed)
 	}
@@ -75,13 +103,9 @@ func planRun(ctx context.Context, request *plan.Request) ([]plan.Process, error)
 		options = divertReports(request, options, &process)
 	}
 	if request.Additions != plan.AddNothing {
-		reporters, err := addSideChannel(request, options, &process)
-		if err != nil {
-			return nil, err
-		}
-		added = append(added, reporters...)
+		added = append(added, addSideChannel(request, options, &process)...)
 	}
-	process.Confirm = request.ConfirmMode("node", process.Side, "look for "+isolationFlag+" in its options")
+	process.Confirm = request.ConfirmMode(process.Side, "look for "+isolationFlag+" in its options")
 	process.Argv = request.Command.With(slices.Concat(options.Words(), added, operands)...)
 	return []plan.Process{process}, nil
 }
@@ -104,10 +128,8 @@ func modeFlags(request *plan.Request, options plan.Arguments, installed version)
 	case installed.atLeast(22, 8):
 		return []string{oldIsolationFlag + "=none"}, nil
 	default:
-		return nil, &plan.NoModeError{
-			Runner: "node", Mode: capture.Single,
-			Why: fmt.Sprintf("Node %d.%d runs each file in a process of its own; use 22.8 or later", installed.major, installed.minor),
-		}
+		return nil, request.NoMode(fmt.Sprintf("Node %d.%d runs each file in a process of its own; use 22.8 or later",
+			installed.major, installed.minor))
 	}
 }
 

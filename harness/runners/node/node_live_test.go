@@ -52,7 +52,8 @@ func TestModesAreReal(t *testing.T) {
 			if report.Verdict() != result.VerdictPassed || report.Counts.Passed != 10 || report.Confidence != result.Exact {
 				t.Errorf("%s: got %s, %s, %s", cell, report.Verdict(), report.Counts, report.Confidence)
 			}
-			if got, want := live.TakeProcesses(t, picking.Dir), map[capture.Mode]int{capture.Single: 1, capture.Multi: 2}[cell.Mode()]; got != want {
+			processesIn := map[capture.Mode]int{capture.Single: 1, capture.Multi: 2}
+			if got, want := live.TakeProcesses(t, picking.Dir), processesIn[cell.Mode()]; got != want {
 				t.Errorf("%s: got %d processes, want %d", cell, got, want)
 			}
 		}
@@ -86,10 +87,12 @@ func TestEveryCellAndConsoleGivesTheSameShapes(t *testing.T) {
 				if first == nil {
 					first = execution.Report
 				}
-				if diff := cmp.Diff(shapes(first, true), shapes(execution.Report, true)); diff != "" || execution.Report.Counts.Failed != failures {
+				diff := cmp.Diff(shapes(first, true), shapes(execution.Report, true))
+				if diff != "" || execution.Report.Counts.Failed != failures {
 					t.Errorf("%s, %s, with %s:\n%s", name, cell, execution.Report.Counts, diff)
 				}
-				if diff := cmp.Diff(shapes(first, false), shapes(runnertest.Read(t, execution.Recording.Captures[0].Console), false)); diff != "" {
+				console := runnertest.Read(t, execution.Recording.Captures[0].Console)
+				if diff := cmp.Diff(shapes(first, false), shapes(console, false)); diff != "" {
 					t.Errorf("%s, console of %s:\n%s", name, cell, diff)
 				}
 			}
@@ -106,12 +109,13 @@ func TestTheConsoleStaysAsItWas(t *testing.T) {
 			tty       capture.TTY
 			args, env []string
 		}{
-			"pipe":           {},
-			"pty":            {tty: capture.PTY},
-			"one reporter":   {args: []string{"--test-reporter", "dot"}},
-			"NODE_OPTIONS":   {env: []string{"NODE_OPTIONS=--test-reporter=dot"}},
-			"inside a test":  {env: []string{"NODE_TEST_CONTEXT=child-v8"}},
-			"two with files": {args: strings.Fields("--test-reporter=tap --test-reporter-destination=out.tap --test-reporter=spec --test-reporter-destination=stdout")},
+			"pipe":          {},
+			"pty":           {tty: capture.PTY},
+			"one reporter":  {args: []string{"--test-reporter", "dot"}},
+			"NODE_OPTIONS":  {env: []string{"NODE_OPTIONS=--test-reporter=dot"}},
+			"inside a test": {env: []string{"NODE_TEST_CONTEXT=child-v8"}},
+			"two with files": {args: strings.Fields("--test-reporter=tap --test-reporter-destination=out.tap " +
+				"--test-reporter=spec --test-reporter-destination=stdout")},
 		} {
 			// Only the default reporter depends on the version.
 			if major != 22 && len(c.args)+len(c.env) > 0 {
@@ -120,9 +124,12 @@ func TestTheConsoleStaysAsItWas(t *testing.T) {
 			picking := suite(t, major, "node-picking", c.args...)
 			picking.Env = c.env
 			var plain, recorded strings.Builder
-			runnertest.Run(t, picking, harness.Options{Cell: capture.CellOf(capture.AsTyped, c.tty), Additions: plan.AddNothing, Console: &plain})
-			report := runnertest.Run(t, picking, harness.Options{Cell: capture.CellOf(capture.AsTyped, c.tty), Console: &recorded}).Report
-			if diff := cmp.Diff(durations.ReplaceAllString(plain.String(), "0"), durations.ReplaceAllString(recorded.String(), "0")); diff != "" {
+			runnertest.Run(t, picking,
+				harness.Options{Cell: capture.CellOf(capture.AsTyped, c.tty), Additions: plan.AddNothing, Console: &plain})
+			report := runnertest.Run(t, picking,
+				harness.Options{Cell: capture.CellOf(capture.AsTyped, c.tty), Console: &recorded}).Report
+			diff := cmp.Diff(durations.ReplaceAllString(plain.String(), "0"), durations.ReplaceAllString(recorded.String(), "0"))
+			if diff != "" {
 				t.Errorf("%s:\n%s", name, diff)
 			}
 			if report.Confidence != result.Exact || report.Counts.Passed != 10 {
@@ -183,7 +190,8 @@ func TestAStoppedRunNamesTheHungTest(t *testing.T) {
 	eachVersion(t, withSingleMode, func(t *testing.T, major int) {
 		report := runnertest.InterruptAt(t, suite(t, major, "node-hang"), "waits for ever")
 		// Node also fails the file, if it sees the end of the child before its own signal.
-		got := slices.DeleteFunc(runnertest.Outcomes(report.Tests), func(outcome string) bool { return outcome == "failed hang.test.mjs" })
+		got := slices.DeleteFunc(runnertest.Outcomes(report.Tests),
+			func(outcome string) bool { return outcome == "failed hang.test.mjs" })
 		if diff := cmp.Diff([]string{"failed bank > waits for ever", "passed bank > connects"}, got); diff != "" {
 			t.Error(diff)
 		}
@@ -194,8 +202,10 @@ func TestATestThatNeverYieldsIsNamed(t *testing.T) {
 	eachVersion(t, withSingleMode, func(t *testing.T, major int) {
 		for _, mode := range []capture.Mode{capture.Single, capture.Multi} {
 			for _, file := range []string{"exits.mjs", "killed.mjs"} {
-				report := runnertest.Run(t, suite(t, major, "node-abrupt", file), harness.Options{Cell: capture.CellOf(mode, "")}).Report
-				if got := runnertest.Outcomes(report.Tests); !slices.Contains(got, "failed till > closes early") || slices.Contains(got, "failed till > opens") {
+				report := runnertest.Run(t, suite(t, major, "node-abrupt", file),
+					harness.Options{Cell: capture.CellOf(mode, "")}).Report
+				got := runnertest.Outcomes(report.Tests)
+				if !slices.Contains(got, "failed till > closes early") || slices.Contains(got, "failed till > opens") {
 					t.Errorf("%s in %s mode: %q", file, mode, got)
 				}
 			}
@@ -207,7 +217,8 @@ func TestWhatNodeHidesIsNoPass(t *testing.T) {
 	eachVersion(t, withSingleMode, func(t *testing.T, major int) {
 		for _, mode := range []capture.Mode{capture.Single, capture.Multi} {
 			for _, file := range []string{"hook-exits.mjs", "throws.mjs"} {
-				report := runnertest.Run(t, suite(t, major, "node-abrupt", file), harness.Options{Cell: capture.CellOf(mode, "")}).Report
+				report := runnertest.Run(t, suite(t, major, "node-abrupt", file),
+					harness.Options{Cell: capture.CellOf(mode, "")}).Report
 				if report.Verdict() == result.VerdictPassed {
 					t.Errorf("%s passes in %s mode", file, mode)
 				}
@@ -217,14 +228,16 @@ func TestWhatNodeHidesIsNoPass(t *testing.T) {
 }
 
 func TestAnEmittedExitEventIsNoExit(t *testing.T) {
-	if report := runnertest.Run(t, suite(t, 22, "node-abrupt", "emits.mjs"), harness.Options{}).Report; report.Verdict() != result.VerdictPassed {
+	report := runnertest.Run(t, suite(t, 22, "node-abrupt", "emits.mjs"), harness.Options{}).Report
+	if report.Verdict() != result.VerdictPassed {
 		t.Errorf("%s: %q", report.Verdict(), report.Reasons())
 	}
 }
 
 func TestAnUnloadableFileIsItsOwnFile(t *testing.T) {
 	eachVersion(t, withSingleMode, func(t *testing.T, major int) {
-		report := runnertest.Run(t, suite(t, major, "node-abrupt", "unloadable.mjs"), harness.Options{Cell: capture.CellOf(capture.Single, "")}).Report
+		report := runnertest.Run(t, suite(t, major, "node-abrupt", "unloadable.mjs"),
+			harness.Options{Cell: capture.CellOf(capture.Single, "")}).Report
 		if len(report.Tests) != 1 || report.Tests[0].File != "unloadable.mjs" || len(report.Errors) > 0 {
 			t.Errorf("%+v %+v", report.Tests, report.Errors)
 		}
@@ -240,9 +253,9 @@ func TestFilesAreThoseThatNodeRuns(t *testing.T) {
 			}
 			live.Write(t, picking.Dir, file, "")
 		}
-		ran, err := plan.FilesOf(runnertest.Run(t, picking, harness.Options{}).Report.Tests)
+		ran, err := (&plan.Request{Tests: runnertest.Run(t, picking, harness.Options{}).Report.Tests}).SelectedFiles()
 		listed, listErr := runnertest.Files(t, picking)
-		if diff := cmp.Diff(ran, listed); diff != "" || len(listed) != 3 || err != nil || listErr != nil {
+		if diff := cmp.Diff(ran, listed); diff != "" || len(listed) != 3 || errors.Join(err, listErr) != nil {
 			t.Error(diff, listed, err, listErr)
 		}
 	})
@@ -258,9 +271,12 @@ func TestOnlyARunThatLeftNoTestOutRanAll(t *testing.T) {
 			ranAll       bool
 		}{
 			{"a pass", passing, nil, true},
-			{"failures", failing + "describe('a', () => {" + failing + passing + "}); describe.skip('b', () => {" + passing + "});", nil, true},
-			{"a filter", passing + "describe('a', () => {" + failing + passing + "}); describe('b', () => {" + passing + "});", []string{"--test-name-pattern=fails"}, true},
-			{"an exit", failing + "test('exits', () => new Promise(() => setTimeout(process.exit, 50, 1)));" + passing, nil, false},
+			{"failures", failing + "describe('a', () => {" + failing + passing +
+				"}); describe.skip('b', () => {" + passing + "});", nil, true},
+			{"a filter", passing + "describe('a', () => {" + failing + passing + "}); describe('b', () => {" + passing + "});",
+				[]string{"--test-name-pattern=fails"}, true},
+			{"an exit", failing + "test('exits', () => new Promise(() => setTimeout(process.exit, 50, 1)));" + passing,
+				nil, false},
 			{"a broken suite", failing + "describe('a', () => { throw new Error('no');" + passing + "});", nil, false},
 			{"a broken file", "throw new Error('no');" + passing, nil, false},
 		} {
@@ -274,10 +290,12 @@ func TestOnlyARunThatLeftNoTestOutRanAll(t *testing.T) {
 }
 
 func TestAFlagKeepsItsValue(t *testing.T) {
-	const checks = "require('node:test')('has the limit', () => require('node:assert').equal(require('node:http').maxHeaderSize, 32768));"
+	const checks = "require('node:test')('has the limit', " +
+		"() => require('node:assert').equal(require('node:http').maxHeaderSize, 32768));"
 	eachVersion(t, allVersions, func(t *testing.T, major int) {
 		dir := live.Folder(t, map[string]string{"a.test.js": checks, "b.test.js": "throw new Error('not asked for');"})
-		for _, args := range []string{"--test --max-http-header-size 32768 a.test.js", "--max_http_header_size 32768 --test --expose-gc a.test.js"} {
+		for _, args := range []string{"--test --max-http-header-size 32768 a.test.js",
+			"--max_http_header_size 32768 --test --expose-gc a.test.js"} {
 			typed := harness.Suite{Command: append([]string{live.Node(t, major)}, strings.Fields(args)...), Dir: dir}
 			if files, err := runnertest.Files(t, typed); err != nil || !slices.Equal(files, []string{"a.test.js"}) {
 				t.Errorf("%s: the files are %q, %v", args, files, err)

@@ -11,14 +11,14 @@ import (
 
 var reporting = plan.Reporting{
 	Command: "node --test",
-	Plan: func(request *plan.Request, reporter string) (plan.Process, error) {
-		_, err := request.Install("truth.cjs", sideReporter)
+	Plan: func(request *plan.Request, reporter string) plan.Process {
+		request.Install("truth.cjs", sideReporter)
 		side := filepath.Join(request.Scratch, "truth.jsonl")
 		argv := []string{
 			"node", "--test", reporterFlag + "=" + jsrunner.FileURL(reporter), destinationFlag + "=stdout",
 			reporterFlag + "=./truth.cjs", destinationFlag + "=truth.out",
 		}
-		return plan.Process{Argv: argv, Env: []string{workerVariable, plan.SideVariable + "=" + side}, Side: side}, err
+		return plan.Process{Argv: argv, Env: []string{workerVariable, plan.SideVariable + "=" + side}, Side: side}
 	},
 	EndedWell: func(code int, truth *result.Report) bool {
 		return code == 0 || code == 1 && truth.Verdict() == result.VerdictFailed

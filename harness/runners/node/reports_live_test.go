@@ -51,7 +51,8 @@ func TestCoverageIsThatOfAPlainRun(t *testing.T) {
 		printed, err := plain.CombinedOutput()
 		var console strings.Builder
 		report := runnertest.Run(t, typed, harness.Options{Additions: plan.AddForPipe, Console: &console}).Report
-		if diff := cmp.Diff(string(printed), console.String()); diff != "" || !strings.Contains(console.String(), "SF:lib.js") {
+		diff := cmp.Diff(string(printed), console.String())
+		if diff != "" || !strings.Contains(console.String(), "SF:lib.js") {
 			t.Errorf("%s\n%s", diff, &console)
 		}
 		if passed := report.Verdict() == result.VerdictPassed; passed != (err == nil) || passed != (major == 20) {
@@ -63,7 +64,8 @@ func TestCoverageIsThatOfAPlainRun(t *testing.T) {
 func TestARetryLeavesTheReportsAndTheCoverageVerdictOfTheFirstAttempt(t *testing.T) {
 	eachVersion(t, withSingleMode, func(t *testing.T, major int) {
 		for limit, want := range map[string]result.Verdict{"50": result.VerdictPassed, "90": result.VerdictFailed} {
-			typed := covered(t, major, "--test-reporter junit --test-reporter-destination junit.xml --test-coverage-include=lib.js --test-coverage-functions "+limit)
+			typed := covered(t, major, "--test-reporter junit --test-reporter-destination junit.xml "+
+				"--test-coverage-include=lib.js --test-coverage-functions "+limit)
 			typed.Env = []string{`NODE_OPTIONS=--test-reporter=tap --test-reporter-destination "the run.tap"`}
 			execution := runnertest.Run(t, typed, harness.Options{})
 			first := read(t, typed, "junit.xml") + read(t, typed, "the run.tap")

@@ -3,11 +3,11 @@ package node
 import (
 	"maps"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"runparity/adapters/result"
+	"runparity/harness/runners/jsrunner"
 )
 
 const (
@@ -31,15 +31,16 @@ func selection(tests []*result.Test, installed version) []string {
 		}
 		path := append(slices.Clip(test.Suite), test.Name)
 		hasChildren[path[0]] = hasChildren[path[0]] || len(path) > 1
-		for _, name := range slices.Concat(path, ancestors(path)) {
-			kept[name] = true
+		// Node matches each name alone, and joined to those around it by spaces.
+		for i, name := range path {
+			kept[name], kept[strings.Join(path[:i+1], " ")] = true, true
 		}
-		kept[test.Joined(" ")], whole[test.Joined(" ")] = true, true
+		whole[test.Joined(" ")] = true
 	}
 	keptNames := slices.Sorted(maps.Keys(kept))
 	var flags []string
 	for _, outermost := range slices.Sorted(maps.Keys(hasChildren)) {
-		flags = append(flags, namePatternFlag+"=/^"+escape(outermost)+"$/")
+		flags = append(flags, namePatternFlag+"=/^"+jsrunner.QuoteName(outermost)+"$/")
 		if installed.atLeast(22, 1) {
 			flags = append(flags, skipPatternFlag+"="+skipPattern(outermost, hasChildren[outermost], keptNames, whole))
 		}
@@ -47,31 +48,23 @@ func selection(tests []*result.Test, installed version) []string {
 	return flags
 }
 
-// ancestors returns each enclosing suite as Node matches it: joined to those around it by spaces.
-func ancestors(path []string) []string {
-	var joined []string
-	for end := 1; end < len(path); end++ {
-		joined = append(joined, strings.Join(path[:end], " "))
-	}
-	return joined
-}
-
 // skipPattern matches the tests that the name outermost selects and that are not
 // wanted: nested namesakes of it, and its other children. Node tries a pattern
 // on a test's own name as well as on the joined one, so kept holds both.
 func skipPattern(outermost string, hasChildren bool, kept []string, whole map[string]bool) string {
-	unwanted := `.* ` + escape(outermost) + `$`
+	unwanted := `.* ` + jsrunner.QuoteName(outermost) + `$`
 	if hasChildren {
-		unwanted = "(?:" + unwanted + "|" + escape(outermost) + " )"
+		unwanted = "(?:" + unwanted + "|" + jsrunner.QuoteName(outermost) + " )"
 	}
 	var spared []string
 	for _, name := range kept {
 		affected := strings.HasSuffix(name, " "+outermost) || hasChildren && strings.HasPrefix(name, outermost+" ")
+		isParent := hasChildren && name == outermost
 		switch {
-		case whole[name] && (affected || hasChildren && name == outermost):
-			spared = append(spared, escape(name)+"(?: |$)")
+		case whole[name] && (affected || isParent):
+			spared = append(spared, jsrunner.QuoteName(name)+"(?: |$)")
 		case affected:
-			spared = append(spared, escape(name)+"$")
+			spared = append(spared, jsrunner.QuoteName(name)+"$")
 		}
 	}
 	if spared != nil {
@@ -79,8 +72,3 @@ func skipPattern(outermost string, hasChildren bool, kept []string, whole map[st
 	}
 	return "/^" + unwanted + "/s"
 }
-
-// Node finds the slashes around a pattern only if it is one line.
-var escapeBreaks = strings.NewReplacer("\n", `\n`, "\r", `\r`, "\u2028", `\u2028`, "\u2029", `\u2029`, "\x00", `\x00`)
-
-func escape(name string) string { return escapeBreaks.Replace(regexp.QuoteMeta(name)) }

@@ -1,13 +1,11 @@
 package plan
 
 import (
-	"context"
-	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 
 	"runparity/adapters/sys/proc"
-	"runparity/adapters/sys/shell"
 )
 
 // Command is the call of a runner, seen through its interpreter.
@@ -27,42 +25,25 @@ func (c Command) With(args ...string) []string { return slices.Concat(c.Prefix, 
 // Getenv returns a variable as the runner will see it.
 func (c Command) Getenv(name string) string { return proc.Getenv(proc.Environ(c.Env), name) }
 
-// Ask starts the runner with other arguments, such as --version, and returns its standard output.
-func (c Command) Ask(ctx context.Context, args ...string) (string, error) {
-	return c.Output(ctx, c.With(args...), "")
-}
-
-// Output runs any program where the runner would run, and returns its standard output.
-func (c Command) Output(ctx context.Context, argv []string, stdin string) (string, error) {
-	spec := proc.Spec{Argv: argv, Dir: c.Dir, Env: c.Env}
-	if stdin != "" {
-		spec.Stdin = strings.NewReader(stdin)
+// Prepend returns the setting that puts an entry first in a variable's list.
+func (c Command) Prepend(variable, entry, separator string) string {
+	if rest := c.Getenv(variable); rest != "" {
+		entry += separator + rest
 	}
-	answer, err := proc.Ask(ctx, spec)
-	if err == nil && !answer.Exit.Succeeded() {
-		err = &FailedError{Argv: argv, Stderr: answer.Stderr}
+	return variable + "=" + entry
+}
+
+// LookPath finds a program as the runner's shell would, or returns "".
+func (c Command) LookPath(program string) string {
+	path, _ := proc.LookPath(program, c.Dir, proc.Environ(c.Env))
+	return path
+}
+
+// ProgramName returns a word of a command as Command.Program has it.
+func ProgramName(word string) string {
+	name := filepath.Base(word)
+	for _, extension := range []string{".exe", ".cmd", ".js", ".mjs", ".cjs"} {
+		name = strings.TrimSuffix(name, extension)
 	}
-	return answer.Stdout, err
-}
-
-// FailedError says that a program which was asked something did not exit 0.
-type FailedError struct {
-	Argv   []string
-	Stderr string
-}
-
-func (e *FailedError) Error() string {
-	// Cargo tells of its progress before its error.
-	text := "\n" + strings.TrimSpace(e.Stderr)
-	first, _, _ := strings.Cut(text[max(0, strings.Index(text, "\nerror"))+1:], "\n")
-	return fmt.Sprintf("%s failed: %s", shell.Join(e.Argv), first)
-}
-
-// AddFlags puts flags after the others, but before a "--".
-func AddFlags(args []string, flags ...string) []string {
-	at := slices.Index(args, "--")
-	if at < 0 {
-		at = len(args)
-	}
-	return slices.Concat(args[:at], flags, args[at:])
+	return name
 }

@@ -11,17 +11,19 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"runparity/adapters/lines"
-	"runparity/adapters/result"
 	"runparity/adapters/sys/disk"
 )
 
 // Glob returns the files that match any pattern, sorted, spelled from dir as the pattern is. ** crosses folders.
-func Glob(dir string, patterns ...string) ([]string, error) {
+func Glob(dir string, patterns ...string) ([]string, error) { return GlobBelow(dir, "", patterns...) }
+
+// GlobBelow is Glob for patterns that start in a folder, whose name is no pattern.
+func GlobBelow(dir, folder string, patterns ...string) ([]string, error) {
 	var files []string
 	for _, pattern := range patterns {
 		base, rest := doublestar.SplitPattern(filepath.ToSlash(pattern))
-		root := disk.From(dir, base)
-		err := doublestar.GlobWalk(os.DirFS(root), rest, func(path string, _ fs.DirEntry) error {
+		base = filepath.Join(folder, base)
+		err := doublestar.GlobWalk(os.DirFS(disk.From(dir, base)), rest, func(path string, _ fs.DirEntry) error {
 			files = append(files, filepath.Join(base, path))
 			return nil
 		}, doublestar.WithFilesOnly(), doublestar.WithNoFollow())
@@ -41,21 +43,6 @@ func Exists(dir string, names ...string) bool {
 	})
 }
 
-// FilesOf returns the files of tests, each once, in the order of the tests.
-func FilesOf(tests []*result.Test) ([]string, error) {
-	var files []string
-	seen := map[string]bool{}
-	for _, test := range tests {
-		if test.File == "" {
-			return nil, fmt.Errorf("cannot select test %q: the output does not say which file it is in", test.FullName())
-		}
-		if !seen[test.File] {
-			files, seen[test.File] = append(files, test.File), true
-		}
-	}
-	return files, nil
-}
-
 // Mentions reports whether a file, spelled from dir or in full, holds any of the words.
 func Mentions(dir, file string, words ...string) bool {
 	text, _ := lines.ReadFile(disk.From(dir, file))
@@ -63,12 +50,20 @@ func Mentions(dir, file string, words ...string) bool {
 }
 
 // Operands spells files so that none reads as a flag.
-func Operands(files []string) []string {
-	operands := make([]string, len(files))
+func Operands(files ...string) []string {
+	operands := slices.Clone(files)
 	for i, file := range files {
-		if operands[i] = file; strings.HasPrefix(file, "-") {
+		if strings.HasPrefix(file, "-") {
 			operands[i] = "./" + file
 		}
 	}
 	return operands
+}
+
+// Relative spells a path from dir, where that can be done.
+func Relative(dir, path string) string {
+	if near, err := filepath.Rel(dir, path); err == nil {
+		return near
+	}
+	return filepath.Clean(path)
 }

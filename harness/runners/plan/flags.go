@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -43,15 +44,13 @@ func (f Flags) Parse(args []string) Arguments {
 }
 
 // Has reports whether any of the flags is given.
-func (a Arguments) Has(flags ...string) bool { return len(a.Values(flags...)) > 0 }
+func (a Arguments) Has(flags ...string) bool { return len(a.Only(flags...)) > 0 }
 
 // Values returns the value of each use of the flags.
 func (a Arguments) Values(flags ...string) []string {
 	var values []string
-	for _, argument := range a {
-		if slices.Contains(flags, argument.Flag) {
-			values = append(values, argument.Value)
-		}
+	for _, argument := range a.Only(flags...) {
+		values = append(values, argument.Value)
 	}
 	return values
 }
@@ -61,7 +60,17 @@ func (a Arguments) Operands() []string { return a.Values("") }
 
 // Without returns the arguments less the flags and their values.
 func (a Arguments) Without(flags ...string) Arguments {
-	return slices.DeleteFunc(slices.Clone(a), func(argument Argument) bool { return slices.Contains(flags, argument.Flag) })
+	return slices.DeleteFunc(slices.Clone(a), func(one Argument) bool { return slices.Contains(flags, one.Flag) })
+}
+
+// Only returns just the flags, with their values.
+func (a Arguments) Only(flags ...string) Arguments {
+	return slices.DeleteFunc(slices.Clone(a), func(one Argument) bool { return !slices.Contains(flags, one.Flag) })
+}
+
+// HasMatch reports whether any flag matches, for a runner that lets short flags be bundled.
+func (a Arguments) HasMatch(flag *regexp.Regexp) bool {
+	return slices.ContainsFunc(a, func(one Argument) bool { return flag.MatchString(one.Flag) })
 }
 
 // WithoutOperands returns only the flags.
@@ -74,4 +83,13 @@ func (a Arguments) Words() []string {
 		words = append(words, argument.Words...)
 	}
 	return words
+}
+
+// AddFlags puts flags after the others, but before a "--".
+func AddFlags(args []string, flags ...string) []string {
+	at := slices.Index(args, "--")
+	if at < 0 {
+		at = len(args)
+	}
+	return slices.Concat(args[:at], flags, args[at:])
 }

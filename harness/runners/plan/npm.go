@@ -46,7 +46,8 @@ func (p *Package) Needs(name string) bool {
 }
 
 var lockfiles = [...]struct{ name, manager string }{
-	{"pnpm-lock.yaml", "pnpm"}, {"yarn.lock", "yarn"}, {"bun.lock", "bun"}, {"bun.lockb", "bun"}, {"package-lock.json", "npm"},
+	{"pnpm-lock.yaml", "pnpm"}, {"yarn.lock", "yarn"}, {"bun.lock", "bun"}, {"bun.lockb", "bun"},
+	{"package-lock.json", "npm"},
 }
 
 // ScriptCommand runs a script with the package manager that the nearest lockfile names.

@@ -1,39 +1,67 @@
-// Package plan defines what runparity knows of a test runner: how to turn a
-// user's command into the processes of one mode.
+// Package plan defines what runparity knows of a test runner, and holds what the runners' packages share.
+//
+// A Runner is a value whose fields say how to recognise its Command, and how to turn a Request into the Processes of
+// one mode. A plan keeps the user's own arguments, and adds what the mode and the request's Additions allow: mostly
+// an embedded reporter that writes exact results to a side file. Nothing here runs tests, though a plan may ask
+// its runner a question. A mode that a runner cannot give is refused, before the run or by Process.Confirm after it.
 package plan
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"io"
-	"os"
-	"path/filepath"
+	"slices"
 
 	"runparity/adapters/capture"
 	"runparity/adapters/result"
 )
 
-// SideVariable tells an embedded reporter the path of its side file.
-const SideVariable = "RUNPARITY_SIDE"
-
-// Runner is one test runner.
+// Runner is one test runner. The first five fields are required.
 type Runner struct {
 	Name string
+	// Programs is a pattern for the names of the programs that start it. Behind a wrapper, each gets a shim.
+	Programs string
 	// Recognises reports whether a command starts this runner's tests.
 	Recognises func(Command) bool
-	// Plan returns the processes to start. It fails with a *NoModeError for a mode that it cannot give.
+	// Plan returns the processes to start, or Request.NoMode. It is called through Processes.
 	Plan func(context.Context, *Request) ([]Process, error)
 	// Files lists the files, or packages, that the command would run. Any of them is valid in Request.Files.
 	Files func(context.Context, *Request) ([]string, error)
-	// Find returns the command that runs the project in dir, if its manifests name this runner. It may be nil.
+
+	// Find returns the command that runs the project in dir, if its manifests name this runner.
 	Find func(dir string) []string
-	// Version runs beside the suite. It is nil where the output states the version.
+	// Version runs beside the suite. It is not needed where the output states the version.
 	Version func(context.Context, *Request) string
-	// SelectsTests is set when Request.Tests runs just those tests, and not their whole files.
-	SelectsTests bool
-	// Reporting lets `runparity reporter NAME:FILE` test a reporter for this runner. It may be nil.
-	Reporting *Reporting
+	// Interpreter returns how many words of argv come before the program that it interprets, or 0.
+	Interpreter func(argv []string, dir string) int
+	// Reporting lets `runparity reporter NAME:FILE` test a reporter for this runner.
+	Reporting     *Reporting
+	TestVariables []string // that it sets for its tests, and so for whatever they start
+	SettingsKey   string   // of package.json, under which it is configured
+	SelectsTests  bool     // Request.Tests runs just those tests, and not their whole files
+}
+
+// Processes plans a request. One that selects nothing has no process, where a runner might run everything.
+func (r Runner) Processes(ctx context.Context, request *Request) ([]Process, error) {
+	if request.Selects() && len(request.Files)+len(request.Tests) == 0 {
+		return nil, nil
+	}
+	request.runner = r.Name
+	processes, err := r.Plan(ctx, request)
+	return processes, cmp.Or(request.scratchErr, err)
+}
+
+// Reporting is how a runner starts with a reporter that a user wrote, to test that reporter.
+type Reporting struct {
+	Command string // as messages name the runner, such as "node --test"
+	// Plan returns the process that runs every test in Request.Scratch. The user's reporter, a file that is
+	// spelled in full, prints to standard output, and the side reporter tells the truth in Process.Side.
+	Plan func(request *Request, reporter string) Process
+	// EndedWell reports whether the runner itself exits with this code after such a run.
+	EndedWell func(code int, truth *result.Report) bool
+	// Crashed corrects the truth of a run in which a file was made to fail as it loads. It may be nil.
+	Crashed func(truth *result.Report, crash result.RunError)
 }
 
 // Additions is what a plan may add to the command as typed, beyond the flags of its mode.
@@ -63,7 +91,30 @@ type Request struct {
 	Rerun     bool           // a retry: the report files of the first attempt must stay as they are
 	Scratch   string         // a private folder that lasts for the run
 
-	paths int
+	runner     string
+	paths      int
+	scratchErr error // of the first write to Scratch that failed, which fails the plan
+}
+
+// Selects reports whether the request narrows the command to some files or tests.
+func (r *Request) Selects() bool { return r.Files != nil || r.Tests != nil }
+
+// SelectedFiles returns the files of the request's tests, each once and in their order, or else its Files.
+func (r *Request) SelectedFiles() ([]string, error) {
+	if r.Tests == nil {
+		return r.Files, nil
+	}
+	var files []string
+	seen := map[string]bool{}
+	for _, test := range r.Tests {
+		if test.File == "" {
+			return nil, fmt.Errorf("cannot select test %q: the output does not say which file it is in", test.FullName())
+		}
+		if !seen[test.File] {
+			files, seen[test.File] = append(files, test.File), true
+		}
+	}
+	return files, nil
 }
 
 // Process is one process of a plan.
@@ -85,34 +136,10 @@ type Process struct {
 	Display func(to io.Writer) io.WriteCloser
 }
 
-// NewPath returns a path in the scratch folder that is not in use.
-func (r *Request) NewPath(extension string) string {
-	r.paths++
-	return filepath.Join(r.Scratch, fmt.Sprint("file-", r.paths, extension))
+// Finished reports whether a run reached its summary, with nothing amiss but tests that failed.
+// It is the Process.RanAll of a runner that plans its tests, or that a failure does not stop.
+func Finished(report *result.Report) bool {
+	unfinished := func(test *result.Test) bool { return test.RawStatus() == result.Unfinished }
+	whole := report.SummaryDetected && report.Trusted() && len(report.Errors) == 0
+	return whole && !slices.ContainsFunc(report.Tests, unfinished)
 }
-
-// Install writes an embedded file to the scratch folder, and returns its path.
-func (r *Request) Install(name string, content []byte) (string, error) {
-	if r.Scratch == "" {
-		return "", fmt.Errorf("a plain command cannot use the file %s", name)
-	}
-	path := filepath.Join(r.Scratch, name)
-	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
-		return "", err
-	}
-	return path, os.WriteFile(path, content, 0o600)
-}
-
-// NoModeError says that a runner cannot give a mode. No other is run in its place.
-type NoModeError struct {
-	Runner string
-	Mode   capture.Mode
-	Why    string
-}
-
-func (e *NoModeError) Error() string {
-	return fmt.Sprintf("%s has no %s mode: %s", e.Runner, e.Mode, e.Why)
-}
-
-// IsNoMode reports whether err is, or wraps, a *NoModeError.
-func IsNoMode(err error) bool { return errors.As(err, new(*NoModeError)) }

@@ -1,4 +1,7 @@
 // Package prove starts Perl's prove.
+//
+// prove gives each file a process of its own, so it has no single mode, and it can select only whole files.
+// It has no side channel: -v makes its console name every test, unless the command says how much to print.
 package prove
 
 import (
@@ -12,14 +15,16 @@ import (
 	"runparity/harness/runners/plan"
 )
 
-// Runner is prove, which gives each file a process of its own and can select only files.
+// Runner is prove.
 var Runner = plan.Runner{
-	Name:       "prove",
-	Recognises: recognises,
-	Plan:       planRun,
-	Files:      listFiles,
-	Find:       find,
-	Version:    askVersion,
+	Name:          "prove",
+	Programs:      "prove",
+	Recognises:    recognises,
+	Plan:          planRun,
+	Files:         listFiles,
+	Find:          find,
+	Version:       askVersion,
+	TestVariables: []string{"HARNESS_ACTIVE"},
 }
 
 var valued = plan.Flags{
@@ -40,51 +45,35 @@ var noRun = regexp.MustCompile(`^(-[lbrsmcfowWtTpvqQ]*[DhHV?][a-zA-Z]*|--(dry|he
 
 func recognises(command plan.Command) bool {
 	own, _ := split(command.Args)
-	return command.Program == "prove" && !slices.ContainsFunc(own, func(a plan.Argument) bool { return noRun.MatchString(a.Flag) })
+	return command.Program == "prove" && !own.HasMatch(noRun)
 }
 
-var bundledVerbosity = regexp.MustCompile(`^-[lbrsmcfowWtTp]*[vqQ][a-zA-Z]*$`)
-
-func setsOutput(argument plan.Argument) bool {
-	return bundledVerbosity.MatchString(argument.Flag) ||
-		slices.Contains([]string{"--verbose", "--quiet", "--QUIET", "--formatter"}, argument.Flag)
-}
+var setsOutput = regexp.MustCompile(`^(-[lbrsmcfowWtTp]*[vqQ][a-zA-Z]*|--(verbose|quiet|QUIET|formatter))$`)
 
 func planRun(_ context.Context, request *plan.Request) ([]plan.Process, error) {
 	if request.Mode == capture.Single {
-		return nil, &plan.NoModeError{Runner: "prove", Mode: request.Mode, Why: "it runs each file in a process of its own"}
+		return nil, request.NoMode("it runs each file in a process of its own")
 	}
 	own, forTests := split(request.Command.Args)
 	var added []string
 	// Without -v, prove names no passing test.
-	if request.Additions == plan.AddAll && !slices.ContainsFunc(own, setsOutput) {
+	if request.Additions == plan.AddAll && !own.HasMatch(setsOutput) {
 		added = []string{"-v"}
 	}
 	// A bail-out, or a file that dies, is an error of the run.
 	process := plan.Process{RanAll: plan.Finished}
 	if request.DivertsReports() {
-		folder, err := request.ReportsFolder()
-		if err != nil {
-			return nil, err
-		}
+		folder := request.ReportsFolder()
 		if own.Has("-a", "--archive") {
 			own, added = own.Without("-a", "--archive"), append(added, "--archive", folder)
 		}
 		// These are of TAP::Harness::JUnit, and of prove's own copy of each file's TAP.
 		process.Env = []string{"JUNIT_OUTPUT_FILE=" + filepath.Join(folder, "junit.xml"), "PERL_TEST_HARNESS_DUMP_TAP"}
 	}
-	files := request.Files
-	if request.Tests != nil {
-		var err error
-		if files, err = plan.FilesOf(request.Tests); err != nil {
-			return nil, err
-		}
-	}
-	if request.Tests != nil || request.Files != nil {
-		if len(files) == 0 {
-			return nil, nil
-		}
-		own, added = own.WithoutOperands(), append(added, plan.Operands(files)...)
+	if files, err := request.SelectedFiles(); err != nil {
+		return nil, err
+	} else if files != nil {
+		own, added = own.WithoutOperands(), append(added, plan.Operands(files...)...)
 	}
 	args := slices.Concat(own.Words(), added, forTests)
 	if own.Has("--") {
@@ -110,7 +99,7 @@ func find(dir string) []string {
 
 // TAP::Harness v3.44 and Perl v5.36.0
 func askVersion(ctx context.Context, request *plan.Request) string {
-	answer, _ := request.Command.Ask(ctx, "--version")
+	answer := request.Command.TryAsk(ctx, "--version")
 	version, _, _ := strings.Cut(strings.TrimPrefix(answer, "TAP::Harness v"), " ")
 	return strings.TrimSpace(version)
 }

@@ -89,6 +89,7 @@ func TestUnseenAddsNoFlag(t *testing.T) {
 
 func TestQuestionsAreNoRuns(t *testing.T) {
 	runnertest.Recognises(t, prove.Runner, "", map[string]bool{
-		"prove -lrv t": true, "prove -IDev t :: --help": true, "prove -lrD t": false, "prove --dry": false, "prove -V": false, "prove --man": false,
+		"prove -lrv t": true, "prove -IDev t :: --help": true, "prove -lrD t": false, "prove --dry": false, "prove -V": false,
+		"prove --man": false,
 	})
 }

@@ -54,7 +54,8 @@ func TestCoverageIsThatOfThePlainCommand(t *testing.T) {
 		"coverage run -m pytest":           result.VerdictPassed,
 	} {
 		project := covered(t, strings.Fields(command)...)
-		if report := runnertest.Run(t, project, harness.Options{}).Report; report.Verdict() != want || report.Confidence != result.Exact {
+		report := runnertest.Run(t, project, harness.Options{}).Report
+		if report.Verdict() != want || report.Confidence != result.Exact {
 			t.Errorf("%s: %+v", command, report)
 		}
 		after := exec.Command("sh", "-c", "coverage xml && coverage report")
@@ -86,7 +87,8 @@ func TestAModeThatSettingsDefeatIsRefused(t *testing.T) {
 	t.Parallel()
 	needPlugins(t)
 	runnertest.RefusesMode(t, suite(t, "pytest", "pytest", "--maxprocesses=1"), capture.Multi, "one process")
-	runnertest.RefusesMode(t, suite(t, "pytest", "pytest", "-p", "no:xdist", "--junitxml=junit.xml"), capture.Multi, "junit.xml")
+	runnertest.RefusesMode(t, suite(t, "pytest", "pytest", "-p", "no:xdist", "--junitxml=junit.xml"),
+		capture.Multi, "junit.xml")
 }
 
 func TestQuestionsAreNoRuns(t *testing.T) {

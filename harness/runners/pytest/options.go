@@ -2,10 +2,8 @@ package pytest
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"strings"
-	"sync"
 
 	"runparity/harness/runners/plan"
 )
@@ -18,21 +16,11 @@ type options struct {
 	optional plan.Flags // those of valued that may go without
 }
 
-// asked keeps pytest's answers, since a hunt for a flake plans hundreds of runs.
-var asked sync.Map
-
 func askOptions(ctx context.Context, command plan.Command) (*options, error) {
-	key := fmt.Sprintf("%q", [...][]string{{command.Dir}, command.Prefix, command.Args, command.Env})
-	if known, found := asked.Load(key); found {
-		return known.(*options), nil
-	}
-	help, _, err := ask(ctx, command, plan.AddFlags(command.Args, "--help"))
-	if err != nil {
-		return nil, err
-	}
-	read := readHelp(help)
-	asked.Store(key, read)
-	return read, nil
+	return plan.Remember(command, command.Args, func() (*options, error) {
+		help, _, err := ask(ctx, command, plan.AddFlags(command.Args, "--help"))
+		return readHelp(help), err
+	})
 }
 
 // readHelp reads pytest 9.1.1 under Python 3.12 and 3.13:
@@ -52,7 +40,8 @@ func readHelp(help string) *options {
 		var value string
 		for spelling := range strings.SplitSeq(usage, ", ") {
 			var flag string
-			if flag, value, _ = strings.Cut(strings.Replace(spelling, "=", " ", 1), " "); strings.HasPrefix(flag, "-") {
+			flag, value, _ = strings.Cut(strings.Replace(spelling, "=", " ", 1), " ")
+			if strings.HasPrefix(flag, "-") {
 				flags = append(flags, flag)
 			}
 		}

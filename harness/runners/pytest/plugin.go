@@ -9,11 +9,9 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/go-json-experiment/json"
 
-	"runparity/adapters/sys/proc"
 	"runparity/harness/runners/plan"
 )
 
@@ -28,69 +26,37 @@ var (
 
 // installPlugin returns the environment that loads the plugin, which then restores it.
 // A flag would reach xdist's workers.
-func installPlugin(request *plan.Request) ([]string, error) {
-	const metadata = "runparity-0.dist-info/"
-	for name, content := range map[string][]byte{
-		pluginModule + ".py":          loader,
-		"reporter.txt":                reporter, // as a module, it could hide one of the project's
-		metadata + "METADATA":         []byte("Metadata-Version: 2.1\nName: runparity\nVersion: 0\n"),
-		metadata + "entry_points.txt": []byte("[pytest11]\n" + pluginModule + " = " + pluginModule + "\n"),
-	} {
-		if _, err := request.Install(filepath.Join("pytest", name), content); err != nil {
-			return nil, err
-		}
+func installPlugin(request *plan.Request) []string {
+	const metadata = "pytest/runparity-0.dist-info/"
+	folder := filepath.Dir(request.Install("pytest/"+pluginModule+".py", loader))
+	request.Install("pytest/reporter.txt", reporter) // as a module, it could hide one of the project's
+	request.Install(metadata+"METADATA", []byte("Metadata-Version: 2.1\nName: runparity\nVersion: 0\n"))
+	request.Install(metadata+"entry_points.txt", []byte("[pytest11]\n"+pluginModule+" = "+pluginModule+"\n"))
+	env := []string{request.Command.Prepend("PYTHONPATH", folder, string(os.PathListSeparator))}
+	// The variable works where entry points are switched off, but ends pytest if a script replaces PYTHONPATH.
+	if startsPython(request.Command) {
+		env = append(env, request.Command.Prepend("PYTEST_PLUGINS", pluginModule, ","))
 	}
-	command := request.Command
-	env := []string{command.Prepend("PYTHONPATH", filepath.Join(request.Scratch, "pytest"), string(os.PathListSeparator))}
-	// The variable works where entry points are switched off, but ends pytest if a launcher replaces PYTHONPATH.
-	if StartsPython(command) {
-		env = append(env, command.Prepend("PYTEST_PLUGINS", pluginModule, ","))
-	}
-	return env, nil
+	return env
 }
 
 // divertReports returns the environment in which pytest leaves its report files and coverage data as they are.
-func divertReports(request *plan.Request) ([]string, error) {
-	folder, err := request.ReportsFolder()
-	return []string{plan.ReportsVariable + "=" + folder, "COVERAGE_FILE=" + filepath.Join(folder, ".coverage")}, err
+func divertReports(request *plan.Request) []string {
+	folder := request.ReportsFolder()
+	return []string{plan.ReportsVariable + "=" + folder, "COVERAGE_FILE=" + filepath.Join(folder, ".coverage")}
 }
 
 // ask starts pytest with a question, such as --help, for which it would otherwise empty its reports.
 // It returns what pytest prints, and what it collects.
 func ask(ctx context.Context, command plan.Command, args []string) (printed string, collected []byte, err error) {
-	return command.AskToWrite(ctx, func(request *plan.Request) (_, env []string, answer string, err error) {
-		answer = request.NewPath(".json") // only --collect-only writes it
-		if env, err = divertReports(request); err == nil && canLoadPlugin(command) {
-			var loading []string
-			loading, err = installPlugin(request)
-			env = append(env, loading...)
+	return command.AskToWrite(ctx, func(request *plan.Request) plan.Process {
+		answer := request.NewPath(".json") // only --collect-only writes it
+		env := append(divertReports(request), "RUNPARITY_LIST="+answer)
+		if canLoadPlugin(command) {
+			env = append(env, installPlugin(request)...)
 		}
-		return args, append(env, "RUNPARITY_LIST="+answer), answer, err
+		return plan.Process{Argv: command.With(args...), Env: env, Side: answer}
 	})
-}
-
-var (
-	// Interpreter matches the names of Python.
-	Interpreter = regexp.MustCompile(`^(python|pypy|py)[\d.]*t?(\.exe)?$`)
-	// pip writes the second form where the interpreter's path is long.
-	pythonScript = regexp.MustCompile(`^#!.*\b(python|pypy)|^#!/bin/sh\n'''exec'`)
-)
-
-// StartsPython reports whether nothing stands between the command and Python.
-func StartsPython(command plan.Command) bool {
-	path, _ := proc.LookPath(command.Prefix[0], command.Dir, proc.Environ(command.Env))
-	if script := proc.ScriptHead(path); strings.HasPrefix(script, "#!") {
-		return pythonScript.MatchString(script)
-	}
-	program := filepath.Base(command.Prefix[0])
-	return Interpreter.MatchString(program) || program == "pytest.exe"
-}
-
-var isolatingFlag = regexp.MustCompile(`^-[bBdOqsSuv]*[IE]`)
-
-// canLoadPlugin is false where Python ignores PYTHONPATH.
-func canLoadPlugin(command plan.Command) bool {
-	return !slices.ContainsFunc(command.Prefix, isolatingFlag.MatchString)
 }
 
 // listing is what pytest collects.
@@ -117,8 +83,7 @@ func list(ctx context.Context, command plan.Command, args []string) (listing, er
 	}
 	_, text, err := ask(ctx, command, plan.AddFlags(args, "--collect-only"))
 	// pytest also fails when it finds no test, or a file does not load, which is for the run to report.
-	var failed *plan.FailedError
-	if errors.As(err, &failed) && notFound.MatchString(failed.Stderr) {
+	if failed, is := errors.AsType[*plan.FailedError](err); is && notFound.MatchString(failed.Stderr) {
 		return listed, err
 	}
 	if text == nil {

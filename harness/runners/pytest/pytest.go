@@ -1,9 +1,15 @@
-// Package pytest starts pytest: in one process, under xdist, or as a process for each file.
+// Package pytest starts pytest, and knows Python as its interpreter.
+//
+// Single mode is one process. Multi mode is xdist's workers or, without xdist, a process for each file. The side
+// reporter is a plugin that PYTHONPATH brings in; where Python ignores that, the console is read. Plugins add flags,
+// so pytest's own --help says which words of a command are files, whenever a mode or a selection must know.
 package pytest
 
 import (
 	"context"
 	"fmt"
+	"os/exec"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -14,12 +20,15 @@ import (
 
 // Runner is pytest.
 var Runner = plan.Runner{
-	Name:         "pytest",
-	Recognises:   recognises,
-	Plan:         planRun,
-	Files:        files,
-	Find:         find,
-	SelectsTests: true,
+	Name:          "pytest",
+	Programs:      `(python|pypy)[\d.]*t?|py\.?test(-3)?|coverage`,
+	Recognises:    recognises,
+	Plan:          planRun,
+	Files:         files,
+	Find:          find,
+	Interpreter:   beforeModule,
+	TestVariables: []string{"PYTEST_CURRENT_TEST", "PYTEST_VERSION"},
+	SelectsTests:  true,
 }
 
 // With these, pytest answers a question and runs no test.
@@ -33,13 +42,12 @@ func recognises(command plan.Command) bool {
 		return false
 	}
 	args := slices.Concat(strings.Fields(command.Getenv("PYTEST_ADDOPTS")), command.Args)
-	return !plan.Flags{}.Parse(args).Has(questions...)
+	return !plan.Flags{}.Parse(args).Has(questions...) && !isWrapped(command)
 }
 
 func planRun(ctx context.Context, request *plan.Request) ([]plan.Process, error) {
-	if request.Mode == capture.AsTyped && request.Files == nil && request.Tests == nil {
-		process, err := newProcess(request, "", request.Command.Args)
-		return []plan.Process{process}, err
+	if request.Mode == capture.AsTyped && !request.Selects() {
+		return []plan.Process{newProcess(request, "", request.Command.Args)}, nil
 	}
 	options, err := askOptions(ctx, request.Command)
 	if err != nil {
@@ -61,20 +69,14 @@ func planRun(ctx context.Context, request *plan.Request) ([]plan.Process, error)
 	case request.Mode == capture.Multi && !hasXdist:
 		return processPerFile(ctx, request, arguments, targets, added)
 	case request.Mode == capture.Multi && !canLoadPlugin(request.Command):
-		return nil, &plan.NoModeError{
-			Runner: "pytest", Mode: request.Mode,
-			Why: "the command ignores or replaces PYTHONPATH, so runparity cannot see which process runs a test",
-		}
+		return nil, request.NoMode(
+			"the command ignores or replaces PYTHONPATH, so runparity cannot see which process runs a test")
 	case request.Mode == capture.Multi:
 		added = append(added, "-n", strconv.Itoa(workers(request, arguments)))
 	}
-	args, err := compose(request, arguments, targets, added)
-	if err != nil {
-		return nil, err
-	}
-	process, err := newProcess(request, "", args)
-	process.Confirm = request.ConfirmMode("pytest", process.Side, "look for --maxprocesses, --dist or --forked in its settings")
-	return []plan.Process{process}, err
+	process := newProcess(request, "", compose(request, arguments, targets, added))
+	process.Confirm = request.ConfirmMode(process.Side, "look for --maxprocesses, --dist or --forked in its settings")
+	return []plan.Process{process}, nil
 }
 
 // workers keeps a number that the command gives, if that is several.
@@ -87,65 +89,77 @@ func workers(request *plan.Request, arguments plan.Arguments) int {
 	return max(request.Jobs, 2)
 }
 
-func processPerFile(ctx context.Context, request *plan.Request, arguments plan.Arguments, targets, added []string) ([]plan.Process, error) {
-	args, err := compose(request, arguments, targets, nil)
-	if err != nil {
-		return nil, err
-	}
-	listed, err := list(ctx, request.Command, args)
+func processPerFile(
+	ctx context.Context, request *plan.Request, arguments plan.Arguments, targets, added []string,
+) ([]plan.Process, error) {
+	listed, err := list(ctx, request.Command, compose(request, arguments, targets, nil))
 	if err != nil {
 		return nil, fmt.Errorf("without pytest-xdist, multi mode is a process for each file: %w", err)
 	}
-	if why := listed.WhyIndivisible(request, len(listed.Files)); why != "" {
-		return nil, &plan.NoModeError{Runner: "pytest", Mode: request.Mode, Why: why + ", or install pytest-xdist"}
+	if err := request.CheckDivisible(listed.Shared, len(listed.Files), ", or install pytest-xdist"); err != nil {
+		return nil, err
 	}
 	if targets == nil {
 		targets = arguments.Operands()
 	}
-	byFile := groupByFile(request.Command.Dir, targets)
+	byFile := targetsByFile(request.Command.Dir, targets)
 	var processes []plan.Process
 	for i, file := range listed.Files {
-		own := byFile.of(file)
+		own := byFile(file)
 		// Alone, a module that is skipped whole would exit 5.
 		if i == 0 {
 			own = append(own, listed.Skipped...)
 		}
-		if args, err = compose(request, arguments, own, added); err != nil {
-			return nil, err
-		}
-		process, err := newProcess(request, file, args)
-		if err != nil {
-			return nil, err
-		}
-		processes = append(processes, process)
+		processes = append(processes, newProcess(request, file, compose(request, arguments, own, added)))
 	}
 	return processes, nil
 }
 
-func newProcess(request *plan.Request, name string, args []string) (plan.Process, error) {
+func newProcess(request *plan.Request, name string, args []string) plan.Process {
 	process := plan.Process{Name: name}
 	switch {
 	case request.Additions == plan.AddNothing:
 	case canLoadPlugin(request.Command):
-		env, err := installPlugin(request)
-		if err != nil {
-			return process, err
-		}
-		process.Side = request.NewPath(".jsonl")
-		process.Env = slices.Concat(env, []string{plan.SideVariable + "=" + process.Side})
+		process.Env = installPlugin(request)
+		request.AddSide(&process)
 	case request.Additions == plan.AddAll:
 		args = plan.AddFlags(args, "--verbosity=1")
 	}
 	if request.DivertsReports() {
-		env, err := divertReports(request)
-		if err != nil {
-			return process, err
-		}
-		process.Env = append(process.Env, env...)
+		process.Env = append(process.Env, divertReports(request)...)
 		if process.Side == "" {
 			args = plan.AddFlags(args, "--junitxml=")
 		}
 	}
 	process.Argv = request.Command.With(args...)
-	return process, nil
+	return process
+}
+
+func find(dir string) []string {
+	if !usesPytest(dir) {
+		return nil
+	}
+	for _, manager := range [...]struct{ lock, program string }{
+		{"uv.lock", "uv"}, {"poetry.lock", "poetry"}, {"pdm.lock", "pdm"}, {"Pipfile.lock", "pipenv"},
+	} {
+		if _, err := exec.LookPath(manager.program); err == nil && plan.Exists(dir, manager.lock) {
+			return []string{manager.program, "run", "pytest"}
+		}
+	}
+	for _, program := range [...]string{".venv/bin/pytest", "venv/bin/pytest", ".venv/Scripts/pytest.exe"} {
+		if plan.Exists(dir, program) {
+			return []string{filepath.FromSlash(program)}
+		}
+	}
+	return []string{"pytest"}
+}
+
+func usesPytest(dir string) bool {
+	hasSettings := plan.Exists(dir, "pytest.ini", ".pytest.ini", "pytest.toml", ".pytest.toml")
+	if hasSettings || plan.Exists(dir, "conftest.py", "tests/conftest.py", "test/conftest.py") {
+		return true
+	}
+	manifests, _ := plan.Glob(dir, "{pyproject.toml,tox.ini,setup.cfg,setup.py,Pipfile,*requirements*.txt}",
+		"requirements/*.txt")
+	return slices.ContainsFunc(manifests, func(name string) bool { return plan.Mentions(dir, name, "pytest") })
 }

@@ -68,7 +68,8 @@ func TestConsoleReportLogAndSideChannelAgree(t *testing.T) {
 			t.Fatalf("%s: %s", cell, execution.Report.Counts)
 		}
 		runnertest.Agree(t, execution.Report, runnertest.Read(t, execution.Recording.Captures[0].Console), result.Message)
-		runnertest.Agree(t, execution.Report, runnertest.Read(t, capture.File(filepath.Join(project.Dir, "log.jsonl"))), result.Message)
+		runnertest.Agree(t, execution.Report, runnertest.Read(t, capture.File(filepath.Join(project.Dir, "log.jsonl"))),
+			result.Message)
 	}
 }
 
@@ -101,16 +102,19 @@ func TestChosenTestsRunAloneAndInOrder(t *testing.T) {
 	}
 
 	options.Tests[0].Name = "test_gone"
-	if report := runnertest.Run(t, project, options).Report; len(report.Errors) != 1 || !strings.Contains(report.Errors[0].Message, "test_gone") {
+	report := runnertest.Run(t, project, options).Report
+	if len(report.Errors) != 1 || !strings.Contains(report.Errors[0].Message, "test_gone") {
 		t.Errorf("a test that is gone: %+v", report)
 	}
 }
 
 func TestFilesKeepTheSelectionOfTheCommand(t *testing.T) {
-	project := suite(t, "pytest", "pytest", "tests/test_crates.py::test_fails", "tests/test_ferries.py", "tests/test_broken.py")
+	project := suite(t, "pytest", "pytest", "tests/test_crates.py::test_fails",
+		"tests/test_ferries.py", "tests/test_broken.py")
 	live.Write(t, project.Dir, "tests/test_broken.py", "import no_such_module\n")
 	files, err := runnertest.Files(t, project)
-	if want := []string{"tests/test_broken.py", "tests/test_crates.py", "tests/test_ferries.py"}; err != nil || !slices.Equal(slices.Sorted(slices.Values(files)), want) {
+	want := []string{"tests/test_broken.py", "tests/test_crates.py", "tests/test_ferries.py"}
+	if err != nil || !slices.Equal(slices.Sorted(slices.Values(files)), want) {
 		t.Fatalf("%q, %v", files, err)
 	}
 	report := runnertest.Run(t, project, harness.Options{Files: []string{"tests/test_crates.py"}}).Report
@@ -124,8 +128,10 @@ func TestNeitherChannelAloneIsGreenAfterTrouble(t *testing.T) {
 	for name, trouble := range map[string]struct{ file, text, says string }{
 		"a module does not load": {"test_more.py", "import no_such_module\n", "No module named 'no_such_module'"},
 		"a test exits":           {"test_more.py", passing + "def test_exits(): os._exit(0)\n", "before its summary"},
-		"a test stops pytest":    {"test_more.py", passing + "def test_stops(): pytest.exit('done', returncode=0)\n", "Exit: done"},
-		"a hook raises":          {"conftest.py", "def pytest_runtest_logfinish(): raise KeyError('hook')\n", "KeyError: 'hook'"},
+		"a test stops pytest": {"test_more.py",
+			passing + "def test_stops(): pytest.exit('done', returncode=0)\n", "Exit: done"},
+		"a hook raises": {"conftest.py", "def pytest_runtest_logfinish(): raise KeyError('hook')\n",
+			"KeyError: 'hook'"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			project := suite(t, "pytest", "pytest", "-v", "more")
@@ -160,7 +166,8 @@ func TestACrashedWorkerFailsItsTest(t *testing.T) {
 	live.Write(t, project.Dir, "test_crash.py",
 		"import os\ndef test_exits(): os._exit(3)\ndef test_passes(): pass\n")
 	execution := runnertest.Run(t, project, inMode(capture.Multi))
-	if tests := runnertest.Pick(t, execution.Report, "test_crash.py > test_exits", "test_crash.py > test_passes"); tests[0].Status != result.Failed {
+	tests := runnertest.Pick(t, execution.Report, "test_crash.py > test_exits", "test_crash.py > test_passes")
+	if tests[0].Status != result.Failed {
 		t.Errorf("%+v", tests[0])
 	}
 	runnertest.Agree(t, execution.Report, runnertest.Read(t, execution.Recording.Captures[0].Console), result.Message)
@@ -195,7 +202,9 @@ func TestLaunchers(t *testing.T) {
 func TestThePluginPassesStrictTypeChecks(t *testing.T) {
 	live.Slow(t)
 	live.Need(t, "mypy")
-	if printed, err := exec.Command("mypy", "--strict", "--cache-dir", t.TempDir(), "runparity_pytest.py", "reporter.py").CombinedOutput(); err != nil {
+	printed, err := exec.Command("mypy", "--strict", "--cache-dir", t.TempDir(),
+		"runparity_pytest.py", "reporter.py").CombinedOutput()
+	if err != nil {
 		t.Errorf("%v\n%s", err, printed)
 	}
 }

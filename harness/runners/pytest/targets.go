@@ -1,41 +1,30 @@
 package pytest
 
 import (
-	"errors"
-	"fmt"
-	"os"
 	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
 
 	"runparity/adapters/result"
+	"runparity/adapters/sys/disk"
 	"runparity/harness/runners/plan"
 )
 
 // chosenTargets returns the files or node ids to run in place of the command's own, or nil.
 func chosenTargets(request *plan.Request, operands []string) ([]string, error) {
+	files, err := request.SelectedFiles()
 	var targets []string
-	switch {
-	case request.Tests != nil:
-		if _, err := plan.FilesOf(request.Tests); err != nil {
-			return nil, err
-		}
-		for _, test := range request.Tests {
-			targets = append(targets, nodeID(test))
-		}
-	case request.Files != nil:
-		typed := groupByFile(request.Command.Dir, operands)
-		for _, file := range request.Files {
-			targets = append(targets, typed.of(file)...)
-		}
-	default:
-		return nil, nil
+	for _, test := range request.Tests {
+		targets = append(targets, nodeID(test))
 	}
-	if len(targets) == 0 {
-		return nil, errors.New("no test is selected, and pytest would run them all")
+	if request.Tests == nil {
+		typed := targetsByFile(request.Command.Dir, operands)
+		for _, file := range files {
+			targets = append(targets, typed(file)...)
+		}
 	}
-	return targets, nil
+	return targets, err
 }
 
 // nodeID spells a test from the working folder. A module that is skipped whole has no suite.
@@ -46,67 +35,45 @@ func nodeID(test *result.Test) string {
 	return strings.Join(slices.Concat([]string{test.File}, test.Suite[1:], []string{test.Name}), "::")
 }
 
-// fileTargets keeps a command that names single tests from growing to their whole files.
-type fileTargets struct {
-	dir    string
-	byPath map[string][]string
-}
-
-func groupByFile(dir string, targets []string) fileTargets {
-	grouped := fileTargets{dir, map[string][]string{}}
+// targetsByFile keeps a command that names single tests from growing to their whole files.
+func targetsByFile(dir string, targets []string) func(file string) []string {
+	byPath := map[string][]string{}
 	for _, target := range targets {
 		file, _, _ := strings.Cut(target, "::")
-		path := grouped.absolute(file)
-		grouped.byPath[path] = append(grouped.byPath[path], target)
+		path := filepath.Clean(disk.From(dir, file))
+		byPath[path] = append(byPath[path], target)
 	}
-	return grouped
-}
-
-func (t fileTargets) absolute(file string) string {
-	if filepath.IsAbs(file) {
-		return filepath.Clean(file)
-	}
-	return filepath.Join(t.dir, file)
-}
-
-func (t fileTargets) of(file string) []string {
-	path := t.absolute(file)
-	for parent, child := filepath.Dir(path), path; parent != child; parent, child = filepath.Dir(parent), parent {
-		if t.byPath[parent] != nil {
+	return func(file string) []string {
+		path := filepath.Clean(disk.From(dir, file))
+		whole := byPath[path] == nil
+		for child := path; child != filepath.Dir(child); child = filepath.Dir(child) {
+			whole = whole || byPath[filepath.Dir(child)] != nil
+		}
+		if whole {
 			return []string{file}
 		}
+		return slices.Clone(byPath[path])
 	}
-	if named := t.byPath[path]; named != nil {
-		return slices.Clone(named)
-	}
-	return []string{file}
 }
 
 // compose puts targets before the flags, where none can be taken for the value of one such as --cov.
-func compose(request *plan.Request, arguments plan.Arguments, targets, added []string) ([]string, error) {
+func compose(request *plan.Request, arguments plan.Arguments, targets, added []string) []string {
 	if targets == nil {
-		return plan.AddFlags(arguments.Words(), added...), nil
+		return plan.AddFlags(arguments.Words(), added...)
 	}
-	targets = slices.Clone(targets)
+	targets = plan.Operands(targets...)
 	for i, target := range targets {
-		if strings.HasPrefix(target, "-") || strings.HasPrefix(target, "@") {
+		if strings.HasPrefix(target, "@") {
 			targets[i] = "./" + target
 		}
 	}
-	if lines := strings.Join(targets, "\n"); len(lines) > maxCommandLine() && request.Additions != plan.AddNothing {
-		// pytest reads arguments from a file since 8.2.
-		path := request.NewPath(".args")
-		if err := os.WriteFile(path, []byte(lines), 0o600); err != nil {
-			return nil, fmt.Errorf("write the list of tests: %w", err)
-		}
-		targets = []string{"@" + path}
-	}
-	return slices.Concat(targets, arguments.WithoutOperands().Words(), added), nil
-}
-
-func maxCommandLine() int {
+	maxCommandLine := 512 << 10
 	if runtime.GOOS == "windows" {
-		return 24 << 10
+		maxCommandLine = 24 << 10
 	}
-	return 512 << 10
+	if lines := strings.Join(targets, "\n"); len(lines) > maxCommandLine && request.Additions != plan.AddNothing {
+		// pytest reads arguments from a file since 8.2.
+		targets = []string{"@" + request.Install(filepath.Base(request.NewPath(".args")), []byte(lines))}
+	}
+	return slices.Concat(targets, arguments.WithoutOperands().Words(), added)
 }

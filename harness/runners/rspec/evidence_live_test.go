@@ -31,14 +31,16 @@ func covered(t *testing.T, settings string, args ...string) harness.Suite {
 	t.Helper()
 	live.Works(t, "ruby", "-e", "require 'simplecov'")
 	project := suite(t, "rspec", args...)
-	live.Write(t, project.Dir, "spec/spec_helper.rb", "require 'simplecov'\nSimpleCov.start { filters.clear; "+settings+" }\n")
+	live.Write(t, project.Dir, "spec/spec_helper.rb",
+		"require 'simplecov'\nSimpleCov.start { filters.clear; "+settings+" }\n")
 	return project
 }
 
 func TestSimpleCovMeasuresOnlyTheProject(t *testing.T) {
 	t.Parallel()
 	project := covered(t, "minimum_coverage 100", "spec/ferry_spec.rb", "--pattern", "none")
-	live.Write(t, project.Dir, "spec/ferry_spec.rb", "RSpec.describe('a ferry') { it('passes') {} }\ndef unused\n  1\nend\n")
+	live.Write(t, project.Dir, "spec/ferry_spec.rb",
+		"RSpec.describe('a ferry') { it('passes') {} }\ndef unused\n  1\nend\n")
 	report := runnertest.Run(t, project, harness.Options{}).Report
 	if report.Verdict() == result.VerdictPassed || report.Counts != (result.Counts{Passed: 1}) {
 		t.Errorf("%+v", report)

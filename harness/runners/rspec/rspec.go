@@ -1,4 +1,8 @@
-// Package rspec starts RSpec: in one process, or as a process for each file.
+// Package rspec starts RSpec: in one process, or in multi mode as a process for each file.
+//
+// A file given to --require listens to the run and writes the side file, beside the user's formatters. The same file
+// lists what RSpec would load, since options files and spec_helper.rb can change that. Examples are selected by their
+// position in their file, or by their line.
 package rspec
 
 import (
@@ -16,6 +20,7 @@ import (
 // Runner is RSpec.
 var Runner = plan.Runner{
 	Name:         "rspec",
+	Programs:     "rspec",
 	Recognises:   recognises,
 	Plan:         planRun,
 	Files:        files,
@@ -30,8 +35,6 @@ var (
 	diverter []byte
 )
 
-const listenerFile = "runparity_rspec.rb"
-
 var valued = plan.Flags{
 	"-I", "-r", "--require", "-O", "--options", "--order", "--seed", "--failure-exit-code", "--error-exit-code",
 	"--drb-port", "-f", "--format", "-o", "--out", "--deprecation-out", "-P", "--pattern", "--exclude-pattern",
@@ -41,8 +44,8 @@ var valued = plan.Flags{
 func parse(args []string) plan.Arguments {
 	flags := valued
 	// --profile takes a count, or nothing.
-	if at := slices.IndexFunc(args, func(word string) bool { return word == "-p" || word == "--profile" }); at >= 0 &&
-		at+1 < len(args) && strings.Trim(args[at+1], "0123456789") == "" {
+	at := slices.IndexFunc(args, func(word string) bool { return word == "-p" || word == "--profile" })
+	if at >= 0 && at+1 < len(args) && strings.Trim(args[at+1], "0123456789") == "" {
 		flags = append(slices.Clone(valued), args[at])
 	}
 	return flags.Parse(args)
@@ -59,9 +62,8 @@ func recognises(command plan.Command) bool {
 }
 
 func planRun(ctx context.Context, request *plan.Request) ([]plan.Process, error) {
-	if request.Mode != capture.Multi && request.Files == nil && request.Tests == nil {
-		process, err := newProcess(request, "", request.Command.Args)
-		return []plan.Process{process}, err
+	if request.Mode != capture.Multi && !request.Selects() {
+		return []plan.Process{newProcess(request, "", request.Command.Args)}, nil
 	}
 	arguments := parse(request.Command.Args)
 	groups, err := chosenTargets(ctx, request, arguments.Operands())
@@ -78,9 +80,7 @@ func planRun(ctx context.Context, request *plan.Request) ([]plan.Process, error)
 	flags := flagsForTargets(request, arguments)
 	processes := make([]plan.Process, len(groups))
 	for i, group := range groups {
-		if processes[i], err = newProcess(request, group.file, slices.Concat(group.targets, flags)); err != nil {
-			return nil, err
-		}
+		processes[i] = newProcess(request, group.file, slices.Concat(group.targets, flags))
 	}
 	return processes, nil
 }
@@ -98,48 +98,40 @@ func flagsForTargets(request *plan.Request, arguments plan.Arguments) []string {
 	return flags
 }
 
-func newProcess(request *plan.Request, name string, args []string) (plan.Process, error) {
+func newProcess(request *plan.Request, name string, args []string) plan.Process {
 	if request.Additions == plan.AddNothing {
-		return plan.Process{Name: name, Argv: request.Command.With(args...)}, nil
+		return plan.Process{Name: name, Argv: request.Command.With(args...)}
 	}
-	path, err := request.Install(listenerFile, listener)
-	if err != nil {
-		return plan.Process{}, err
-	}
-	side := request.NewPath(".jsonl")
-	var env []string
+	process := plan.Process{Name: name, Argv: withListener(request, args)}
 	if request.DivertsReports() {
-		env, err = divertReports(request)
+		process.Env = divertReports(request)
 	}
-	return plan.Process{
-		Name: name, Argv: request.Command.With(requiring(path, args)...),
-		Env: append(env, plan.SideVariable+"="+side), Side: side,
-	}, err
+	request.AddSide(&process)
+	return process
+}
+
+func withListener(request *plan.Request, args []string) []string {
+	return append(request.Command.With("--require", request.Install("runparity_rspec.rb", listener)), args...)
 }
 
 // divertReports returns the environment in which one RSpec leaves its report files and SimpleCov's as they are.
-func divertReports(request *plan.Request) ([]string, error) {
-	path, err := request.Install(filepath.Join("ruby", "runparity_reports.rb"), diverter)
+func divertReports(request *plan.Request) []string {
+	folder := filepath.Dir(request.Install("ruby/runparity_reports.rb", diverter))
 	return []string{
 		plan.ReportsVariable + "=" + request.NewPath(".reports"),
-		request.Command.Prepend("RUBYLIB", filepath.Dir(path), string(os.PathListSeparator)),
+		request.Command.Prepend("RUBYLIB", folder, string(os.PathListSeparator)),
 		request.Command.Prepend("RUBYOPT", "-rrunparity_reports", " "),
-	}, err
-}
-
-func requiring(path string, args []string) []string {
-	return slices.Concat([]string{"--require", path}, args)
+	}
 }
 
 func find(dir string) []string {
 	if specs, _ := plan.Glob(dir, "spec/**/*_spec.rb"); len(specs) == 0 {
 		return nil
 	}
-	bundled := plan.Mentions(dir, "Gemfile", "rspec") || plan.Mentions(dir, "Gemfile.lock", "rspec-core")
 	switch {
-	case bundled:
+	case plan.Mentions(dir, "Gemfile", "rspec"), plan.Mentions(dir, "Gemfile.lock", "rspec-core"):
 		return []string{"bundle", "exec", "rspec"}
-	case plan.Exists(dir, ".rspec") || plan.Mentions(dir, "spec/spec_helper.rb", "RSpec") || !plan.Exists(dir, "Gemfile"):
+	case plan.Exists(dir, ".rspec"), plan.Mentions(dir, "spec/spec_helper.rb", "RSpec"), !plan.Exists(dir, "Gemfile"):
 		return []string{"rspec"}
 	default:
 		return nil

@@ -1,7 +1,6 @@
 package rspec
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"path/filepath"
@@ -12,7 +11,6 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"runparity/adapters/capture"
-	"runparity/adapters/result"
 	"runparity/harness/runners/plan"
 )
 
@@ -27,7 +25,7 @@ var filter = regexp.MustCompile(`(:\d+)+$|\[[\d\s:,]+\]$`)
 
 func chosenTargets(ctx context.Context, request *plan.Request, operands []string) ([]fileTargets, error) {
 	if request.Tests != nil {
-		return exampleTargets(request.Tests)
+		return exampleTargets(request)
 	}
 	chosen := request.Files
 	if request.Mode == capture.Multi {
@@ -38,8 +36,8 @@ func chosenTargets(ctx context.Context, request *plan.Request, operands []string
 		if chosen == nil {
 			chosen = listed.Files
 		}
-		if why := listed.WhyIndivisible(request, len(chosen)); why != "" {
-			return nil, &plan.NoModeError{Runner: "rspec", Mode: request.Mode, Why: why}
+		if err := request.CheckDivisible(listed.Shared, len(chosen), ""); err != nil {
+			return nil, err
 		}
 	}
 	// A command that names single examples must not grow to their whole files.
@@ -50,21 +48,22 @@ func chosenTargets(ctx context.Context, request *plan.Request, operands []string
 	}
 	groups := make([]fileTargets, len(chosen))
 	for i, file := range chosen {
-		if groups[i] = (fileTargets{file, typed[relative(request.Command.Dir, file)]}); groups[i].targets == nil {
-			groups[i].targets = []string{operand(file)}
+		groups[i] = fileTargets{file, typed[relative(request.Command.Dir, file)]}
+		if groups[i].targets == nil {
+			groups[i].targets = plan.Operands(file)
 		}
 	}
 	return groups, nil
 }
 
 // exampleTargets keeps the order of the files. Within one, RSpec decides.
-func exampleTargets(tests []*result.Test) ([]fileTargets, error) {
-	files, err := plan.FilesOf(tests)
+func exampleTargets(request *plan.Request) ([]fileTargets, error) {
+	files, err := request.SelectedFiles()
 	if err != nil {
 		return nil, err
 	}
 	positions, places := map[string][]string{}, map[string][]string{}
-	for _, test := range tests {
+	for _, test := range request.Tests {
 		switch position := filter.FindString(test.ID); {
 		case strings.HasPrefix(position, "["):
 			positions[test.File] = append(positions[test.File], strings.Trim(position, "[]"))
@@ -87,19 +86,9 @@ func exampleTargets(tests []*result.Test) ([]fileTargets, error) {
 // Linux limits one argument to 128 KiB.
 const positionsPerArgument = 2000
 
-func operand(file string) string {
-	if strings.HasPrefix(file, "-") {
-		return "./" + file
-	}
-	return file
-}
+func operand(file string) string { return plan.Operands(file)[0] }
 
-func relative(dir, file string) string {
-	if near, err := filepath.Rel(dir, file); err == nil {
-		file = near
-	}
-	return filepath.ToSlash(filepath.Clean(file))
-}
+func relative(dir, file string) string { return filepath.ToSlash(plan.Relative(dir, file)) }
 
 // listing is what RSpec would run.
 type listing struct {
@@ -115,11 +104,10 @@ func files(ctx context.Context, request *plan.Request) ([]string, error) {
 // list asks RSpec, since options files and spec_helper.rb can set the patterns.
 func list(ctx context.Context, command plan.Command) (listing, error) {
 	var listed listing
-	_, text, err := command.AskToWrite(ctx, func(request *plan.Request) (args, env []string, answer string, err error) {
-		script, installErr := request.Install(listenerFile, listener)
-		env, err = divertReports(request)
-		answer = request.NewPath(".json")
-		return requiring(script, command.Args), append(env, "RUNPARITY_LIST="+answer), answer, cmp.Or(installErr, err)
+	_, text, err := command.AskToWrite(ctx, func(request *plan.Request) plan.Process {
+		answer := request.NewPath(".json")
+		env := append(divertReports(request), "RUNPARITY_LIST="+answer)
+		return plan.Process{Argv: withListener(request, command.Args), Env: env, Side: answer}
 	})
 	if text != nil || err == nil {
 		err = json.Unmarshal(text, &listed)

@@ -1,6 +1,7 @@
 package tcltest
 
 import (
+	"cmp"
 	"io"
 	"strings"
 
@@ -16,7 +17,8 @@ var announcements = map[string]capture.Mode{
 }
 
 // confirm checks the mode against the console, since a script has the last word on its options.
-func confirm(wanted capture.Mode, script script) func(io.Reader) error {
+func confirm(request *plan.Request, script script) func(io.Reader) error {
+	wanted := request.Mode
 	if wanted == capture.AsTyped || script.isTestFile() {
 		return nil
 	}
@@ -29,21 +31,19 @@ func confirm(wanted capture.Mode, script script) func(io.Reader) error {
 			}
 			ranTests = ranTests || strings.Contains(line.Text, ":\tTotal\t") || strings.HasSuffix(line.Text, " PASSED")
 		})
-		if _, err := io.Copy(split, console); err != nil {
-			return err
-		}
-		if err := split.Close(); err != nil {
-			return err
-		}
-		refusal := &plan.NoModeError{Runner: name, Mode: wanted}
+		_, err := io.Copy(split, console)
+		err = cmp.Or(err, split.Close())
+		needsRunAllTests := wanted == capture.Multi || script.startsProcesses()
 		switch {
+		case err != nil:
+			return err
 		case len(announced) > 1 || len(announced) == 1 && !announced[wanted]:
-			refusal.Why = script.path + " sets -singleproc itself; let it call `configure {*}$argv` after its own settings"
-		case len(announced) == 0 && ranTests && (wanted == capture.Multi || script.startsProcesses()):
-			refusal.Why = script.path + " runs the files itself, and only runAllTests obeys -singleproc"
+			return request.NoMode(script.path +
+				" sets -singleproc itself; let it call `configure {*}$argv` after its own settings")
+		case len(announced) == 0 && ranTests && needsRunAllTests:
+			return request.NoMode(script.path + " runs the files itself, and only runAllTests obeys -singleproc")
 		default:
 			return nil
 		}
-		return refusal
 	}
 }

@@ -36,16 +36,12 @@ func escape(text, special string) string {
 }
 
 // splitList reads a Tcl list as people type one: words, {braced words} and "quoted words".
-func splitList(list string) []string {
-	var words []string
-	for {
-		if list = strings.TrimSpace(list); list == "" {
-			return words
-		}
-		var word string
-		word, list = cutWord(list)
-		words = append(words, word)
+func splitList(list string) (words []string) {
+	for strings.TrimSpace(list) != "" {
+		word, rest := cutWord(strings.TrimSpace(list))
+		words, list = append(words, word), rest
 	}
+	return words
 }
 
 func cutWord(list string) (word, rest string) {
@@ -61,7 +57,8 @@ func cutWord(list string) (word, rest string) {
 		case r == '{':
 			depth++
 		case r == '}':
-			if depth--; depth == 0 && list[0] == '{' {
+			depth--
+			if depth == 0 && list[0] == '{' {
 				return list[1:i], list[i+1:]
 			}
 		}

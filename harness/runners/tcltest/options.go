@@ -18,7 +18,8 @@ func addedOptions(request *plan.Request, script script) []string {
 		added = append(added, "-singleproc", singleproc[request.Mode])
 	}
 	if request.Additions == plan.AddAll {
-		if levels, changed := namingLevels(valueOf(typedOptions(request.Command, script), "-verbose", "body error")); changed {
+		typed := valueOf(typedOptions(request.Command, script), "-verbose", "body error")
+		if levels, changed := namingLevels(typed); changed {
 			added = append(added, "-verbose", levels)
 		}
 	}
@@ -30,7 +31,7 @@ func addedOptions(request *plan.Request, script script) []string {
 		}
 		added = append(added, "-match", joinList(names))
 		// Where the output named no files, the names alone select.
-		if known, err := plan.FilesOf(request.Tests); err == nil {
+		if known, err := request.SelectedFiles(); err == nil {
 			files = known
 		}
 	}
@@ -87,15 +88,9 @@ func valueOf(options []string, option, otherwise string) string {
 
 // override returns the typed options, less those that added sets again, and then added.
 func override(typed, added []string) []string {
-	var kept []string
-	for pair := range slices.Chunk(typed, 2) {
-		replaced := false
-		for option := range slices.Chunk(added, 2) {
-			replaced = replaced || abbreviates(pair[0], option[0])
-		}
-		if !replaced {
-			kept = append(kept, pair...)
-		}
+	kept := slices.Collect(slices.Chunk(typed, 2))
+	for option := range slices.Chunk(added, 2) {
+		kept = slices.DeleteFunc(kept, func(pair []string) bool { return abbreviates(pair[0], option[0]) })
 	}
-	return append(kept, added...)
+	return append(slices.Concat(kept...), added...)
 }

@@ -1,6 +1,7 @@
 package tcltest
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"path/filepath"
@@ -43,11 +44,12 @@ var runsFiles = regexp.MustCompile(`\bsource\s|\.test\b|\brunAllTests\b|\bcleanu
 // runsTests is false for a script that only mentions tcltest, as one that asks for its version does.
 func (s script) runsTests() bool {
 	knowsTcltest := filepath.Base(s.path) == "all.tcl" || strings.Contains(s.source, name)
-	return filepath.Ext(s.path) == ".test" || knowsTcltest && (runsFiles.MatchString(s.source) || definesTest.MatchString(s.source))
+	hasTests := runsFiles.MatchString(s.source) || definesTest.MatchString(s.source)
+	return filepath.Ext(s.path) == ".test" || knowsTcltest && hasTests
 }
 
 func readSource(command plan.Command, path string) string {
-	source, _ := lines.ReadFile(disk.From(command.Dir, path)) // tclsh says what is wrong with a script that cannot be read
+	source, _ := lines.ReadFile(disk.From(command.Dir, path)) // tclsh says why a script cannot be read
 	return strings.NewReplacer("\\\n", " ", "\\\r\n", " ").Replace(string(source))
 }
 
@@ -55,7 +57,8 @@ var definesTest = regexp.MustCompile(`(?m)^\s*((::)?tcltest::)?test\s+\S+\s`)
 
 // isTestFile reports whether the script holds tests, rather than running files that do.
 func (s script) isTestFile() bool {
-	return !strings.Contains(s.source, "runAllTests") && (filepath.Ext(s.path) == ".test" || definesTest.MatchString(s.source))
+	holdsTests := filepath.Ext(s.path) == ".test" || definesTest.MatchString(s.source)
+	return holdsTests && !strings.Contains(s.source, "runAllTests")
 }
 
 var (
@@ -86,7 +89,8 @@ func filesReadOptions(ctx context.Context, request *plan.Request) bool {
 	files, err := listFiles(ctx, request)
 	return err == nil && !slices.ContainsFunc(files, func(file string) bool {
 		source := readSource(request.Command, file)
-		return strings.Contains(source, "configure") && configures.MatchString(source) && !passesArguments.MatchString(source)
+		callsConfigure := strings.Contains(source, "configure") && configures.MatchString(source)
+		return callsConfigure && !passesArguments.MatchString(source)
 	})
 }
 
@@ -99,37 +103,22 @@ func listFiles(_ context.Context, request *plan.Request) ([]string, error) {
 	}
 	typed := typedOptions(command, script)
 	folder := valueOf(typed, "-testdir", filepath.Dir(script.path))
-	root := disk.From(command.Dir, folder)
-	files, err := filesIn(root, splitList(valueOf(typed, "-file", "*.test")), splitList(valueOf(typed, "-notfile", "l.*.test")))
+	wanted, unwanted := splitList(valueOf(typed, "-file", "*.test")), splitList(valueOf(typed, "-notfile", "l.*.test"))
+	files, err := filesIn(command.Dir, folder, wanted, unwanted)
 	if err == nil && len(files) == 0 {
-		err = fmt.Errorf("found no test files in %s: name their folder with -testdir", root)
-	}
-	for i, file := range files {
-		files[i] = filepath.Join(folder, file)
+		err = fmt.Errorf("found no test files in %s: name their folder with -testdir", disk.From(command.Dir, folder))
 	}
 	return files, err
 }
 
-func filesIn(dir string, wanted, unwanted []string) ([]string, error) {
-	files, err := plan.Glob(dir, wanted...)
-	if err != nil {
-		return nil, err
-	}
-	excluded, err := plan.Glob(dir, unwanted...)
-	if err != nil {
-		return nil, err
-	}
+func filesIn(dir, folder string, wanted, unwanted []string) ([]string, error) {
+	files, wantedErr := plan.GlobBelow(dir, folder, wanted...)
+	excluded, unwantedErr := plan.GlobBelow(dir, folder, unwanted...)
+	nested, err := plan.GlobBelow(dir, folder, "*/all.tcl")
 	files = slices.DeleteFunc(files, func(file string) bool { return slices.Contains(excluded, file) })
-	nested, err := plan.Glob(dir, "*/all.tcl")
 	for _, script := range nested {
-		folder := filepath.Dir(script)
-		more, err := filesIn(filepath.Join(dir, folder), wanted, unwanted)
-		if err != nil {
-			return nil, err
-		}
-		for _, file := range more {
-			files = append(files, filepath.Join(folder, file))
-		}
+		more, nestedErr := filesIn(dir, filepath.Dir(script), wanted, unwanted)
+		files, err = append(files, more...), cmp.Or(err, nestedErr)
 	}
-	return files, err
+	return files, cmp.Or(wantedErr, unwantedErr, err)
 }

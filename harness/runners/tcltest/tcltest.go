@@ -1,4 +1,8 @@
 // Package tcltest starts Tcl's tcltest: an all.tcl, or one test file.
+//
+// Modes and selections are tcltest's own options, -singleproc, -file and -match. A script may ignore its arguments or
+// overrule them, so its source is read to see whether they arrive; where they may not, a variable carries them too.
+// There is no side channel: -verbose makes the console name every test, and the console proves the mode afterwards.
 package tcltest
 
 import (
@@ -22,6 +26,7 @@ const (
 // Runner is tclsh with a script that uses tcltest.
 var Runner = plan.Runner{
 	Name:         name,
+	Programs:     `tclsh[\d.]*t?`,
 	Recognises:   func(command plan.Command) bool { _, ok := readScript(command); return ok },
 	Plan:         planProcess,
 	Files:        listFiles,
@@ -33,20 +38,14 @@ var Runner = plan.Runner{
 func planProcess(ctx context.Context, request *plan.Request) ([]plan.Process, error) {
 	command := request.Command
 	script, _ := readScript(command)
-	if request.Files != nil && len(request.Files) == 0 || request.Tests != nil && len(request.Tests) == 0 {
-		return nil, nil
-	}
 	added := addedOptions(request, script)
-	process := plan.Process{Formats: []string{name}, Confirm: confirm(request.Mode, script)}
+	process := plan.Process{Formats: []string{name}, Confirm: confirm(request, script)}
 	// No failure stops tcltest. A script that runs the files itself may do as it likes.
 	if script.isTestFile() || strings.Contains(script.source, "runAllTests") {
 		process.RanAll = plan.Finished
 	}
 	if script.isTestFile() && request.Mode == capture.Multi {
-		var err error
-		if process.Argv, err = underParent(request, script, added); err != nil {
-			return nil, err
-		}
+		process.Argv = underParent(request, script, added)
 	} else {
 		args := command.Args
 		if script.takesOptions() {
@@ -70,17 +69,16 @@ func planProcess(ctx context.Context, request *plan.Request) ([]plan.Process, er
 const parent = "package require tcltest 2; tcltest::configure {*}$argv; exit [tcltest::runAllTests]\n"
 
 // underParent runs one test file as runAllTests would: in a child of another tclsh.
-func underParent(request *plan.Request, script script, added []string) ([]string, error) {
+func underParent(request *plan.Request, script script, added []string) []string {
 	options := override(script.args, slices.Concat(added, []string{
 		"-testdir", filepath.Dir(script.path), "-file", joinList([]string{literal(filepath.Base(script.path))}),
 		"-notfile", "", "-asidefromdir", "*",
 	}))
 	prefix := request.Command.Prefix
 	if request.Additions == plan.AddNothing {
-		return slices.Concat([]string{"sh", "-c", `echo "$0" | "$@"`, strings.TrimSpace(parent)}, prefix, options), nil
+		return slices.Concat([]string{"sh", "-c", `echo "$0" | "$@"`, strings.TrimSpace(parent)}, prefix, options)
 	}
-	path, err := request.Install("all.tcl", []byte(parent))
-	return slices.Concat(prefix, []string{path}, options), err
+	return slices.Concat(prefix, []string{request.Install("all.tcl", []byte(parent))}, options)
 }
 
 var setsTestDir = regexp.MustCompile(`-testdir|testsDirectory|\bcd\s`)

@@ -68,14 +68,18 @@ func TestAMultiLineFailureReadsTheSameInAllFourCells(t *testing.T) {
 		if processes != processesIn[cell.Mode()] {
 			t.Errorf("%s ran its files in %d processes", cell, processes)
 		}
-		if want := (result.Counts{Passed: 3, Failed: 2, Skipped: 1}); report.Counts != want || len(report.Tests) != want.Total() {
+		want := result.Counts{Passed: 3, Failed: 2, Skipped: 1}
+		if report.Counts != want || len(report.Tests) != want.Total() {
 			t.Fatalf("%s: %s in %q", cell, report.Counts, names(report.Tests))
 		}
-		if report.Verdict() != result.VerdictFailed || !report.Trusted() || !report.SummaryDetected || report.RunnerVersion == "" {
+		whole := report.Trusted() && report.SummaryDetected
+		if report.Verdict() != result.VerdictFailed || !whole || report.RunnerVersion == "" {
 			t.Errorf("%s: %+v", cell, report)
 		}
 		failure := report.Tests[1]
-		if shape := failure.Shape(); failure.File != "invoice.test" || shape.Actual != "60" || shape.Expected != "75" ||
+		shape := failure.Shape()
+		hasValues := shape.Actual == "60" && shape.Expected == "75"
+		if failure.File != "invoice.test" || !hasValues ||
 			shape.Description != "a credit note lowers the total\n    by its own amount,\n    and no further" {
 			t.Errorf("%s: %+v in %s", cell, shape, failure.File)
 		}
@@ -104,7 +108,8 @@ func TestModesReachScriptsThatIgnoreTheirArguments(t *testing.T) {
 
 func TestOptionsReachAFileThatIgnoresItsArguments(t *testing.T) {
 	deaf := suite(t, "", "all.tcl", "-file", "deaf.test")
-	source := "package require tcltest\ntcltest::configure -debug 0\ntcltest::test deaf-1 {} {} {}\ntcltest::cleanupTests\n"
+	source := "package require tcltest\ntcltest::configure -debug 0\n" +
+		"tcltest::test deaf-1 {} {} {}\ntcltest::cleanupTests\n"
 	live.Write(t, deaf.Dir, "deaf.test", source)
 	if report, _ := run(t, deaf, inMode(capture.Multi)); !slices.Equal(names(report.Tests), []string{"deaf-1"}) {
 		t.Errorf("named %q", names(report.Tests))
@@ -121,7 +126,8 @@ func TestAModeThatTheScriptOverridesIsRefused(t *testing.T) {
 		if _, err := harness.Run(t.Context(), forced, inMode(capture.Multi)); !errors.As(err, &refusal) {
 			t.Errorf("%s: multi gave %v", name, err)
 		}
-		if report, processes := run(t, forced, inMode(capture.Single)); processes != 1 || report.Counts.Total() != 6 || !report.Trusted() {
+		report, processes := run(t, forced, inMode(capture.Single))
+		if processes != 1 || report.Counts.Total() != 6 || !report.Trusted() {
 			t.Errorf("%s: single gave %+v in %d processes", name, report, processes)
 		}
 	}
@@ -166,8 +172,10 @@ func TestSelectionIsExact(t *testing.T) {
 		if report, _ := run(t, whole, options); !slices.Equal(names(report.Tests), []string{"stock-1.1", "stock-1.2"}) {
 			t.Errorf("%s: a file selected %q", mode, names(report.Tests))
 		}
-		options.Files, options.Tests = nil, []*result.Test{{Name: oddName, File: files[0]}, {Name: "stock-1.2", File: files[1]}}
-		if report, _ := run(t, whole, options); !slices.Equal(names(report.Tests), names(options.Tests)) || report.Verdict() != result.VerdictPassed {
+		options.Files, options.Tests = nil, []*result.Test{{Name: oddName, File: files[0]},
+			{Name: "stock-1.2", File: files[1]}}
+		if report, _ := run(t, whole, options); !slices.Equal(names(report.Tests), names(options.Tests)) ||
+			report.Verdict() != result.VerdictPassed {
 			t.Errorf("%s: two tests selected %q, %s", mode, names(report.Tests), report.Verdict())
 		}
 		options.Tests = []*result.Test{{Name: "invoice-1.*"}}
@@ -224,16 +232,18 @@ func TestOnlyTcltestItselfIsKnownToRunAll(t *testing.T) {
 		live.Write(t, broken.Dir, "stock.test", "package require tcltest\nerror {no stock}\ntcltest::test stock-1 {} {} {}\n")
 		runnertest.RanAll(t, broken, inMode(mode), false)
 	}
-	const stopping = "foreach file [lsort [glob *.test]] {if {[catch {exec tclsh $file | grep FAILED >@stdout}] == 0} {exit 1}}"
+	const stopping = "foreach file [lsort [glob *.test]] " +
+		"{if {[catch {exec tclsh $file | grep FAILED >@stdout}] == 0} {exit 1}}"
 	runnertest.RanAll(t, suite(t, stopping, "all.tcl"), harness.Options{}, false)
 }
 
 func TestUnseenAddsNoOption(t *testing.T) {
-	runnertest.Run(t, suite(t, "", "all.tcl"), harness.Options{Additions: plan.AddForPipe, Planned: func(processes []plan.Process) {
-		if len(processes[0].Argv) != 2 || len(processes[0].Env) > 0 {
-			t.Errorf("%+v", processes)
-		}
-	}})
+	runnertest.Run(t, suite(t, "", "all.tcl"),
+		harness.Options{Additions: plan.AddForPipe, Planned: func(processes []plan.Process) {
+			if len(processes[0].Argv) != 2 || len(processes[0].Env) > 0 {
+				t.Errorf("%+v", processes)
+			}
+		}})
 }
 
 func TestAScriptWithoutTestsIsNoRun(t *testing.T) {

@@ -18,14 +18,21 @@ func command(dir string, argv ...string) plan.Command {
 
 func TestOptionsJoinTheUsersOwn(t *testing.T) {
 	for want, typed := range map[string][]string{
-		"tclsh all.tcl -singleproc 1 -verbose 'body pass skip start error'":         {"tclsh", "all.tcl"},
-		"tclsh8.6 all.tcl -skip x -singleproc 1 -verbose 'pass skip start line'":    {"tclsh8.6", "all.tcl", "-verb", "lp", "-single", "0", "-skip", "x"},
-		"tclsh -encoding utf-8 all.tcl -verbose 'start skip pass' -singleproc 1":    {"tclsh", "-encoding", "utf-8", "all.tcl", "-verbose", "start skip pass"},
-		"tclsh stock.test -match 'stock-1.*' -verbose 'body pass skip start error'": {"tclsh", "stock.test", "-match", "stock-1.*"},
+		"tclsh all.tcl -singleproc 1 -verbose 'body pass skip start error'": {"tclsh", "all.tcl"},
+		"tclsh8.6 all.tcl -skip x -singleproc 1 -verbose 'pass skip start line'": {
+			"tclsh8.6", "all.tcl", "-verb", "lp", "-single", "0", "-skip", "x",
+		},
+		"tclsh -encoding utf-8 all.tcl -verbose 'start skip pass' -singleproc 1": {
+			"tclsh", "-encoding", "utf-8", "all.tcl", "-verbose", "start skip pass",
+		},
+		"tclsh stock.test -match 'stock-1.*' -verbose 'body pass skip start error'": {
+			"tclsh", "stock.test", "-match", "stock-1.*",
+		},
 	} {
 		request := &plan.Request{Command: command(live.Path("suites", "tcltest"), typed...), Mode: capture.Single}
-		processes, err := Runner.Plan(t.Context(), request)
-		if err != nil || len(processes) != 1 || shell.Join(processes[0].Argv) != want || processes[0].Env != nil {
+		processes, err := Runner.Processes(t.Context(), request)
+		planned := err == nil && len(processes) == 1
+		if !planned || shell.Join(processes[0].Argv) != want || processes[0].Env != nil {
 			t.Errorf("%q gave %+v, %v", typed, processes, err)
 		}
 	}

@@ -12,32 +12,27 @@ import (
 	"runparity/harness/runners/plan"
 )
 
-// Vitest 5 matches names joined by " > ", and earlier ones by a space.
-const suiteGap = "(?: > | )"
+var selector = jsrunner.Selector{
+	FileFlags: []string{"--changed", "--shard", "--passWithNoTests"},
+	NameFlags: []string{"-t", "--testNamePattern"},
+	Gap:       "(?: > | )", // Vitest 5 joins names by " > ", and earlier ones by a space
+}
 
 func selection(request *plan.Request, arguments plan.Arguments) ([]string, error) {
-	wanted, err := jsrunner.SelectedFiles(request)
+	wanted, flags, filter, err := selector.Select(request, arguments)
 	if err != nil || wanted == nil {
 		return arguments.Words(), err
 	}
-	var verb, filter []string
+	var verb []string
 	if subcommand(arguments) == "run" {
 		verb = []string{"run"}
-	}
-	arguments = arguments.WithoutOperands().Without("--changed", "--shard", "--passWithNoTests")
-	if request.Tests != nil {
-		pattern, err := jsrunner.NamePattern(request.Tests, suiteGap)
-		if err != nil {
-			return nil, err
-		}
-		arguments, filter = arguments.Without("--testNamePattern", "-t"), []string{"-t", pattern}
 	}
 	wanted = jsrunner.Relative(request.Command.Dir, wanted)
 	for _, other := range lookalikes(request.Command.Dir, wanted) {
 		filter = append(filter, "--exclude="+jsrunner.Literal(other))
 	}
 	// The files come first, since a flag may take the word after it.
-	return slices.Concat(verb, plan.Operands(wanted), arguments.Words(), filter), nil
+	return slices.Concat(verb, plan.Operands(wanted...), flags, filter), nil
 }
 
 var source = regexp.MustCompile(`\.[cm]?[jt]sx?$`)
@@ -51,11 +46,12 @@ func lookalikes(dir string, wanted []string) []string {
 	var others []string
 	// A folder that cannot be read holds no test for Vitest either.
 	_ = fs.WalkDir(os.DirFS(dir), ".", func(path string, entry fs.DirEntry, err error) error {
-		if err != nil || entry.IsDir() && (entry.Name() == "node_modules" || entry.Name() == ".git") {
+		if err != nil || entry.IsDir() && slices.Contains([]string{"node_modules", ".git"}, entry.Name()) {
 			return fs.SkipDir
 		}
 		lower := strings.ToLower(path)
-		if !exact[path] && source.MatchString(path) && slices.ContainsFunc(filters, func(filter string) bool { return strings.Contains(lower, filter) }) {
+		matches := func(filter string) bool { return strings.Contains(lower, filter) }
+		if !exact[path] && source.MatchString(path) && slices.ContainsFunc(filters, matches) {
 			others = append(others, path)
 		}
 		return nil

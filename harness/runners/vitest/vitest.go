@@ -1,4 +1,8 @@
-// Package vitest starts Vitest.
+// Package vitest starts Vitest, always for one run and never to watch.
+//
+// Single mode is one thread without isolation, and multi mode a forked process for each file. A preloaded script adds
+// the side reporter, which also notes the process of each test, since a configuration can overrule either mode.
+// Vitest takes a file's path as a part of any path, so a selection also excludes the files that look alike.
 package vitest
 
 import (
@@ -18,21 +22,28 @@ import (
 //go:embed reporter.mjs
 var reporter []byte
 
+var script = jsrunner.Script{
+	Name: "vitest.mjs", Content: reporter,
+	ModeAdvice: "look for singleFork, isolate, projects or several environments in its configuration",
+}
+
 // Runner is Vitest.
 var Runner = plan.Runner{
-	Name:         "vitest",
-	Recognises:   recognises,
-	Plan:         planRun,
-	Files:        files,
-	Find:         func(dir string) []string { return jsrunner.Find(dir, "vitest", "run") },
-	SelectsTests: true,
+	Name:          "vitest",
+	Programs:      jsrunner.Node,
+	Recognises:    recognises,
+	Plan:          planRun,
+	Files:         files,
+	Find:          func(dir string) []string { return jsrunner.Find(dir, "vitest", "run") },
+	TestVariables: []string{"VITEST"},
+	SelectsTests:  true,
 }
 
 func recognises(command plan.Command) bool {
 	arguments := syntax.Parse(command.Args)
 	watches := jsrunner.IsOn(arguments, "--watch", "-w") && !runsOnce(arguments)
-	return command.Program == "vitest" && !watches && !jsrunner.IsOn(arguments, notARun...) &&
-		!slices.Contains(otherSubcommands, subcommand(arguments))
+	doesOtherwise := jsrunner.IsOn(arguments, notARun...) || slices.Contains(otherSubcommands, subcommand(arguments))
+	return command.Program == "vitest" && !watches && !doesOtherwise
 }
 
 func runsOnce(arguments plan.Arguments) bool {
@@ -43,7 +54,8 @@ func planRun(_ context.Context, request *plan.Request) ([]plan.Process, error) {
 	arguments := syntax.Parse(request.Command.Args)
 	var added []string
 	if request.Mode != capture.AsTyped {
-		arguments = arguments.Without("--pool", "--isolate", "--noIsolate", "--fileParallelism", "--noFileParallelism", "--maxWorkers", "--minWorkers")
+		arguments = arguments.Without("--pool", "--isolate", "--noIsolate", "--fileParallelism",
+			"--noFileParallelism", "--maxWorkers", "--minWorkers")
 	}
 	switch request.Mode {
 	case capture.Single:
@@ -60,19 +72,19 @@ func planRun(_ context.Context, request *plan.Request) ([]plan.Process, error) {
 	if err != nil {
 		return nil, err
 	}
-	const advice = "look for singleFork, isolate, projects or several environments in its configuration"
-	processes, err := jsrunner.Script{Name: "vitest.mjs", Content: reporter}.Plan(request, plan.AddFlags(args, added...), advice)
+	process := script.Process(request, plan.AddFlags(args, added...))
 	if request.Mode == capture.Multi {
 		// Vitest 1 and 2 refuse fewer workers than their minimum, which follows the CPUs. Later ones have no flag for it.
-		processes[0].Env = append(processes[0].Env, "VITEST_MIN_FORKS=1")
+		process.Env = append(process.Env, "VITEST_MIN_FORKS=1")
 	}
-	return processes, err
+	return []plan.Process{process}, nil
 }
 
 func files(ctx context.Context, request *plan.Request) ([]string, error) {
 	answer := request.NewPath("")
 	_, rest := cutSubcommand(syntax.Parse(request.Command.Args).Without("--run"))
-	if _, err := request.Command.Ask(ctx, slices.Concat([]string{"list"}, plan.AddFlags(rest.Words(), "--filesOnly", "--json="+answer))...); err != nil {
+	args := slices.Concat([]string{"list"}, plan.AddFlags(rest.Words(), "--filesOnly", "--json="+answer))
+	if _, err := request.Command.Ask(ctx, args...); err != nil {
 		return nil, err
 	}
 	var listed []struct {
@@ -90,4 +102,40 @@ func files(ctx context.Context, request *plan.Request) ([]string, error) {
 		paths[i] = entry.File
 	}
 	return jsrunner.Listed(request.Command.Dir, paths), nil
+}
+
+var syntax = jsrunner.Syntax{
+	Switches: []string{
+		"--allowOnly", "--cache", "--clearScreen", "--color", "--coverage", "--coverage.enabled",
+		"--dangerouslyIgnoreUnhandledErrors", "--detectAsyncLeaks", "--disableConsoleIntercept", "--dom",
+		"--expandSnapshotDiff", "--fileParallelism", "--fsModuleCache", "--globals", "--hideSkippedTests",
+		"--includeTaskLocation", "--isolate", "--lastFailed", "--logHeapUsage", "--open", "--passWithNoTests",
+		"--printConsoleTrace", "--run", "--sinceLastRun", "--strictTags", "--typecheck", "--typecheck.enabled",
+		"--browser.enabled", "--ui", "--watch", "-w",
+	},
+	Valued: plan.Flags{
+		"--root", "-r", "--config", "-c", "--testNamePattern", "-t", "--dir", "--mode", "--execArgv", "--exclude",
+		"--project", "-p",
+	},
+	Subcommands: slices.Concat([]string{"run", "related"}, otherSubcommands),
+}
+
+// With these Vitest runs no test, or never ends.
+var (
+	otherSubcommands = []string{"watch", "dev", "bench", "init", "list", "doctor", "complete"}
+
+	notARun = []string{"--version", "-v", "--help", "-h", "--standalone", "--listTags", "--clearCache", "--mergeReports"}
+)
+
+func cutSubcommand(arguments plan.Arguments) (verb string, rest plan.Arguments) {
+	at := slices.IndexFunc(arguments, func(argument plan.Argument) bool { return argument.Flag == "" })
+	if at < 0 || !slices.Contains(syntax.Subcommands, arguments[at].Value) {
+		return "", arguments
+	}
+	return arguments[at].Value, slices.Concat(arguments[:at], arguments[at+1:])
+}
+
+func subcommand(arguments plan.Arguments) string {
+	verb, _ := cutSubcommand(arguments)
+	return verb
 }

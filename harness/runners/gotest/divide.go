@@ -1,0 +1,229 @@
+package gotest
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"path"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+
+	"runparity/adapters/capture"
+	"runparity/adapters/result"
+	"runparity/harness/runners/plan"
+)
+
+const nothing = "^$"
+
+// inPackages keeps the operands of a call that names Go files, whose package has no path to give.
+func (c call) inPackages(packages ...string) call {
+	if slices.Equal(packages, []string{"command-line-arguments"}) || slices.Equal(packages, []string{""}) {
+		return c
+	}
+	c.packages = packages
+	return c
+}
+
+func (c call) withBenchmarks(pattern string) call {
+	if pattern == "" && !c.isOn("bench") {
+		return c
+	}
+	return c.with("bench", cmp.Or(pattern, nothing))
+}
+
+// selectTests needs a call for each package, since -run would match namesakes in
+// the others. Go runs tests in the order of their source, whatever -run says.
+func selectTests(c call, tests []*result.Test, apart bool) []part {
+	type group struct{ pkg, top string }
+	var order []group
+	runs, benches := map[group][]string{}, map[group][]string{}
+	for _, test := range tests {
+		var key group
+		if len(test.Suite) > 0 {
+			key.pkg = test.Suite[0]
+		}
+		if apart {
+			key.top, _, _ = strings.Cut(test.Name, "/")
+		}
+		if runs[key] == nil && benches[key] == nil {
+			order = append(order, key)
+		}
+		patterns := runs
+		if strings.HasPrefix(test.Name, "Benchmark") {
+			patterns = benches
+		}
+		patterns[key] = append(patterns[key], exactly(test.Name))
+	}
+	parts := make([]part, len(order))
+	for i, key := range order {
+		run := cmp.Or(strings.Join(runs[key], "|"), nothing)
+		parts[i].call = c.inPackages(key.pkg).with("run", run).withBenchmarks(strings.Join(benches[key], "|"))
+		if len(order) > 1 {
+			parts[i].name = strings.Trim(key.pkg+"."+key.top, ".")
+		}
+	}
+	return parts
+}
+
+// exactly matches one test: -run has a pattern for each level of a name.
+func exactly(name string) string {
+	return "^" + strings.ReplaceAll(regexp.QuoteMeta(name), "/", "$/^") + "$"
+}
+
+// narrow returns what the user's -run selects of one top-level test, or nothing.
+func narrow(typed, test string) (string, error) {
+	var kept []string
+	for _, alternative := range splitOutsideGroups(typed, '|') {
+		levels := splitOutsideGroups(alternative, '/')
+		matches, err := regexp.MatchString(levels[0], test)
+		if err != nil {
+			return "", fmt.Errorf("-run %s: %w", typed, err)
+		}
+		if matches {
+			levels[0] = exactly(test)
+			kept = append(kept, strings.Join(levels, "/"))
+		}
+	}
+	return strings.Join(kept, "|"), nil
+}
+
+// splitOutsideGroups splits a pattern as package testing does: not inside brackets or parentheses.
+func splitOutsideGroups(pattern string, separator byte) []string {
+	var pieces []string
+	brackets, parentheses, from := 0, 0, 0
+	for i := 0; i < len(pattern); i++ {
+		switch b := pattern[i]; {
+		case b == '\\':
+			i++
+		case b == '[':
+			brackets++
+		case b == ']':
+			brackets = max(0, brackets-1)
+		case brackets > 0:
+		case b == '(':
+			parentheses++
+		case b == ')':
+			parentheses--
+		case b == separator && parentheses == 0:
+			pieces, from = append(pieces, pattern[from:i]), i+1
+		}
+	}
+	return append(pieces, pattern[from:])
+}
+
+func (c call) checkDivisible(request *plan.Request) error {
+	if c.isOn("fuzz") {
+		return request.NoMode("-fuzz runs one target for as long as it takes")
+	}
+	for _, flag := range append([]string{"o"}, profileFlags...) {
+		if c.isOn(flag) {
+			return request.NoMode("each test's process would overwrite the file of -" + flag + "; leave that flag out")
+		}
+	}
+	return nil
+}
+
+// listPackages also lists a package that cannot be loaded as tested, so that its error is seen.
+func (c call) listPackages(ctx context.Context) (tested, untested []string, err error) {
+	const template = "{{if or .TestGoFiles .XTestGoFiles .Error}}+{{else}}-{{end}}{{.ImportPath}}"
+	selecting := c.flags.Only("tags", "mod", "modfile", "overlay", "race", "msan", "asan", "compiler").Words()
+	args := slices.Concat(c.chdir, []string{"list", "-e", "-json=false", "-f", template}, selecting, c.packages)
+	listed, err := c.command.Ask(ctx, args...)
+	for line := range strings.Lines(listed) {
+		if pkg := strings.TrimSpace(line[1:]); line[0] == '+' {
+			tested = append(tested, pkg)
+		} else {
+			untested = append(untested, pkg)
+		}
+	}
+	return tested, untested, err
+}
+
+func eachTest(ctx context.Context, request *plan.Request, c call) ([]part, error) {
+	tested, untested, err := c.listPackages(ctx)
+	if err != nil {
+		return nil, err
+	}
+	byPackage := make([][]part, len(tested))
+	var group errgroup.Group
+	group.SetLimit(request.Jobs)
+	for i, pkg := range tested {
+		one := c.inPackages(pkg)
+		if request.Additions != plan.AddNothing {
+			// go test links anew for each call, unless the file of -o is up to date.
+			one = one.with("o", filepath.Join(request.Scratch, "go-"+strconv.Itoa(i), path.Base(pkg)+".test"))
+		}
+		group.Go(func() (err error) {
+			byPackage[i], err = testsOf(ctx, pkg, one)
+			return err
+		})
+	}
+	if err := group.Wait(); err != nil {
+		return nil, err
+	}
+	parts := slices.Concat(byPackage...)
+	// These can still fail to build.
+	if len(untested) > 0 {
+		parts = append(parts, part{name: "packages without tests", call: c.inPackages(untested...)})
+	}
+	return parts, nil
+}
+
+var listedTest = regexp.MustCompile(`(?m)(?:Test|Example|Fuzz)[\pL\pN_]*\r?$`)
+
+// testsOf gives a package whose tests cannot be listed one process, which will say why.
+func testsOf(ctx context.Context, pkg string, c call) ([]part, error) {
+	listed, listErr := c.command.Output(ctx, c.with("json", "false").with("list", "^(Test|Example|Fuzz)").argv(), "")
+	tests := listedTest.FindAllString(listed, -1)
+	if listErr != nil || len(tests) == 0 {
+		return []part{{name: pkg, call: c, undivided: !c.isOn("bench")}}, ctx.Err()
+	}
+	typed, _ := c.value("run")
+	var parts []part
+	for _, test := range tests {
+		test = strings.TrimSpace(test)
+		pattern, err := narrow(typed, test)
+		if err != nil {
+			return nil, err
+		}
+		if pattern != "" {
+			parts = append(parts, part{name: pkg + "." + test, call: c.with("run", pattern).withBenchmarks("")})
+		}
+	}
+	if c.isOn("bench") || len(parts) == 0 {
+		parts = append(parts, part{name: pkg, call: c.with("run", nothing)})
+	}
+	return parts, nil
+}
+
+func divide(ctx context.Context, request *plan.Request, c call) ([]part, error) {
+	if request.Mode == capture.Multi {
+		if err := c.checkDivisible(request); err != nil {
+			return nil, err
+		}
+	}
+	if request.Tests != nil {
+		return selectTests(c, request.Tests, request.Mode == capture.Multi), nil
+	}
+	if request.Files != nil {
+		tested, untested, err := c.listPackages(ctx)
+		if err != nil {
+			return nil, err
+		}
+		// Packages without tests can fail to build or vet, but cannot be a shard that passes.
+		// They go with the first package.
+		if len(tested) == 0 || !slices.Contains(request.Files, slices.Min(tested)) {
+			untested = nil
+		}
+		c = c.inPackages(slices.Concat(request.Files, untested)...)
+	}
+	if request.Mode == capture.Multi {
+		return eachTest(ctx, request, c)
+	}
+	return []part{{call: c}}, nil
+}

@@ -2,6 +2,7 @@ package adapters_test
 
 import (
 	"bytes"
+	"fmt"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -14,8 +15,10 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"runparity/adapters"
+	"runparity/adapters/external"
 	"runparity/adapters/result"
 	"runparity/parity/cases/truth"
+	"runparity/parity/compare"
 )
 
 // recorded is a case of fixtures/cases.
@@ -80,8 +83,46 @@ func (c recorded) check(t *testing.T, output []byte) {
 	if c.expect.ExitCode != nil {
 		report.WeighExit(*c.expect.ExitCode)
 	}
-	for _, fault := range c.expect.Faults(report) {
-		t.Errorf("%s (read as %s)", fault, report.Format)
+	reading := external.OutputOf(report)
+	reading.Own = true // and so owes every field that the truth states
+	options := compare.Options{Golden: true, Witnesses: []*compare.Witness{compare.WitnessOfTruth(c.expect, nil)}}
+	for _, change := range compare.Outputs(external.NoResult(), reading, options).Changes {
+		t.Errorf("%s %q %s %q (read as %s)", change.Class, change.Name, change.Detail, change.Differences, report.Format)
+	}
+	c.checkToTheLetter(t, report)
+}
+
+// checkToTheLetter asks what a user's parser is spared: every total, and the very names with their retries.
+func (c recorded) checkToTheLetter(t *testing.T, report *result.Report) {
+	t.Helper()
+	for _, status := range result.Statuses {
+		if want, stated := c.expect.Counts[status.String()]; stated && report.Counts.Of(status) != want {
+			t.Errorf("%d %s, not %d", report.Counts.Of(status), status, want)
+		}
+	}
+	if c.expect.Tests == nil {
+		return
+	}
+	var want, got []string
+	retries := map[string]int{}
+	for _, test := range report.Tests {
+		if test.Name != "" {
+			got = append(got, test.Name+": "+test.Status.String())
+			retries[fmt.Sprint(test.Name, test.Status, test.Flaky)]++
+		}
+	}
+	for _, test := range c.expect.Tests {
+		want = append(want, test.Name+": "+test.Status.String())
+		if test.Flaky != nil {
+			key := fmt.Sprint(test.Name, test.Status, *test.Flaky)
+			retries[key]--
+			if retries[key] < 0 {
+				t.Errorf("%q should have flaky %t", test.Name, *test.Flaky)
+			}
+		}
+	}
+	if diff := cmp.Diff(slices.Sorted(slices.Values(want)), slices.Sorted(slices.Values(got))); diff != "" {
+		t.Errorf("the tests differ (read as %s):\n%s", report.Format, diff)
 	}
 }
 

@@ -9,8 +9,8 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"runparity/adapters"
 	"runparity/adapters/capture"
+	"runparity/adapters/result"
 	"runparity/fixtures/live"
 	"runparity/parity/cases/truth"
 )
@@ -39,11 +39,9 @@ func TestACaseReadsBackAsItWasWritten(t *testing.T) {
 	if read.Name != "shop-multi-pty-t-a.t-retry-1" || read.Expect.IsApproved() {
 		t.Errorf("%s has the approved truth %+v", read.Name, read.Expect)
 	}
-	report, err := adapters.ReportOf(read.Capture, adapters.Reading{})
-	check(t, err)
-	faults := read.Expect.Faults(report)
-	if len(faults) > 0 || len(read.Expect.Tests) != 2 || read.Expect.Verdict != "failed" {
-		t.Errorf("the draft %+v has the faults %q", read.Expect, faults)
+	drafted := []truth.Test{{Name: "adds", Status: result.Passed}, {Name: "rounds", Status: result.Failed}}
+	if !cmp.Equal(read.Expect.Tests, drafted) || read.Expect.Counts["failed"] != 1 || read.Expect.Verdict != "failed" {
+		t.Errorf("the draft is %+v", read.Expect)
 	}
 	read.Expect = nil
 	if diff := cmp.Diff(written, read, cmp.Transformer("text", func(blob capture.Blob) string {

@@ -1,6 +1,7 @@
 package compare
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
@@ -27,7 +28,8 @@ type Allowance struct {
 func (a Allowance) String() string {
 	var parts []string
 	for _, part := range [][2]string{
-		{"test", a.Test}, {"class", string(a.Class)}, {"field", a.Field}, {"capture", a.Capture}, {"cell", a.Cell}, {"probe", a.Probe},
+		{"test", a.Test}, {"class", string(a.Class)}, {"field", a.Field},
+		{"capture", a.Capture}, {"cell", a.Cell}, {"probe", a.Probe},
 	} {
 		if part[1] != "" {
 			parts = append(parts, part[0]+" "+part[1])
@@ -52,17 +54,13 @@ type Notice struct {
 
 // AllowQuery is a difference for which an allowance is sought.
 type AllowQuery struct {
-	Names         []string // see NamesOf; none for a whole run
+	Name          string         // empty for a whole run
+	Tests         []*result.Test // whose names and runner ids an entry may use too; a nil one is skipped
 	Class         Class
 	Fields        []string
 	Capture, Cell string
 	Probe         string
 	Grave         bool // a false green, a crash or an overlooked capture, which only an entry for its capture covers
-}
-
-// NamesOf lists the names by which an allowance may call a test.
-func NamesOf(test *result.Test) []string {
-	return []string{test.Name, test.FullName(), test.RunnerID()}
 }
 
 // AllowList remembers which of its entries were used.
@@ -91,7 +89,8 @@ func pattern(text string) *regexp.Regexp {
 	if text == "" {
 		return nil
 	}
-	return regexp.MustCompile(`(?s)^` + strings.ReplaceAll(regexp.QuoteMeta(strings.ToValidUTF8(text, "*")), `\*`, ".*") + `$`)
+	literal := regexp.QuoteMeta(strings.ToValidUTF8(text, "*"))
+	return regexp.MustCompile(`(?s)^` + strings.ReplaceAll(literal, `\*`, ".*") + `$`)
 }
 
 // Find returns the first entry that covers the query, or nil.
@@ -99,9 +98,7 @@ func (l *AllowList) Find(query AllowQuery) *Allowance {
 	var found *Allowance
 	for i := range l.entries {
 		if entry := &l.entries[i]; !entry.expired && entry.covers(query) {
-			if entry.used = true; found == nil {
-				found = &entry.Allowance
-			}
+			entry.used, found = true, cmp.Or(found, &entry.Allowance)
 		}
 	}
 	return found
@@ -111,10 +108,15 @@ func (e *allowEntry) covers(query AllowQuery) bool {
 	matches := func(pattern *regexp.Regexp, names ...string) bool {
 		return pattern == nil || slices.ContainsFunc(names, pattern.MatchString)
 	}
-	return e.Probe == query.Probe && (e.Class == "" || e.Class == query.Class) &&
-		(e.Field == "" || slices.Equal(query.Fields, []string{e.Field})) && (!query.Grave || e.Capture != "") &&
-		matches(e.test, query.Names...) && matches(e.capture, query.Capture) &&
-		matches(e.cell, append(strings.Split(query.Cell, "/"), query.Cell)...)
+	sameKind := e.Probe == query.Probe && (e.Class == "" || e.Class == query.Class)
+	sameField := e.Field == "" || slices.Equal(query.Fields, []string{e.Field})
+	sameCapture := matches(e.capture, query.Capture) && (!query.Grave || e.Capture != "")
+	samePlace := sameCapture && matches(e.cell, append(strings.Split(query.Cell, "/"), query.Cell)...)
+	named := e.test == nil || query.Name != "" && matches(e.test, query.Name)
+	for _, test := range query.Tests {
+		named = named || test != nil && matches(e.test, test.Name, test.FullName(), test.RunnerID())
+	}
+	return sameKind && sameField && samePlace && named
 }
 
 // Notices lists the entries that have expired, and those that Find never needed.
@@ -132,7 +134,11 @@ func (l *AllowList) Notices() []Notice {
 func (c *Comparison) Allow(list *AllowList) {
 	for i := range c.Changes {
 		if change := &c.Changes[i]; change.Class.Breaks() {
-			change.Allowed = list.Find(change.allowQuery())
+			change.Allowed = list.Find(AllowQuery{
+				Name: change.Name, Tests: []*result.Test{change.Before, change.After}, Class: change.Class,
+				Fields: change.Fields(), Capture: change.Capture, Cell: change.Cell,
+				Grave: change.FalseGreen || change.Crash != nil,
+			})
 		}
 	}
 	for i := range c.Captures {
@@ -143,25 +149,14 @@ func (c *Comparison) Allow(list *AllowList) {
 	for i := range c.Findings {
 		finding := &c.Findings[i]
 		for _, name := range finding.Captures {
-			if finding.Allowed = list.Find(AllowQuery{Probe: finding.Perturbation, Capture: name}); finding.Allowed == nil {
+			finding.Allowed = list.Find(AllowQuery{Probe: finding.Perturbation, Capture: name})
+			if finding.Allowed == nil {
 				break
 			}
 		}
 	}
-	c.Notices = slices.DeleteFunc(list.Notices(), func(n Notice) bool { return n.Allowance.Probe != "" && !n.Expired && c.Probed == 0 })
-}
-
-func (c Change) allowQuery() AllowQuery {
-	query := AllowQuery{Class: c.Class, Fields: c.Fields(), Capture: c.Capture, Cell: c.Cell, Grave: c.FalseGreen || c.Crash != nil}
-	if c.Name != "" {
-		query.Names = []string{c.Name}
-	}
-	for _, test := range []*result.Test{c.Before, c.After} {
-		if test != nil {
-			query.Names = append(query.Names, NamesOf(test)...)
-		}
-	}
-	return query
+	untried := func(n Notice) bool { return n.Allowance.Probe != "" && !n.Expired && c.Probed == 0 }
+	c.Notices = slices.DeleteFunc(list.Notices(), untried)
 }
 
 // Accept marks the differences in some captures as reviewed: AFTER's result has become their truth.

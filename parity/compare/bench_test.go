@@ -14,12 +14,14 @@ func BenchmarkReports(b *testing.B) {
 			build := func(failEvery int) *result.Report {
 				tests := make([]*result.Test, size)
 				for i := range tests {
-					tests[i] = &result.Test{Name: "same", Suite: []string{"suite"}, File: fmt.Sprint(i/200, ".js"), Status: result.Passed}
+					file := fmt.Sprint(i/200, ".js")
+					tests[i] = &result.Test{Name: "same", Suite: []string{"suite"}, File: file, Status: result.Passed}
 					if names == "distinct" {
 						tests[i].Name = fmt.Sprint("case ", i)
 					}
 					if i%failEvery == 0 {
-						tests[i].Status, tests[i].Edit().Message = result.Failed, fmt.Sprintf("took %dms\n    at pay (/app/shop.js:3:9)", i+failEvery)
+						tests[i].Status = result.Failed
+						tests[i].Edit().Message = fmt.Sprintf("took %dms\n    at pay (/app/shop.js:3:9)", i+failEvery)
 					}
 				}
 				return &result.Report{Tests: tests, Counts: result.Tally(tests), SummaryDetected: true}

@@ -1,9 +1,16 @@
+// Package compare says what became of each test between two results.
+//
+// Package match pairs the tests. Whatever differs, in a test, a field, a value of JSON or the whole run,
+// is reduced to two facts: what each side has, and what the strongest witness says of it. The table in
+// judge.go turns those into a class. tests.go, run.go, json.go and golden.go only find the facts.
+// The resulting Comparison is a plain value, in which allowances then mark the intended differences.
 package compare
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
 
-	"runparity/adapters"
 	"runparity/adapters/external"
 	"runparity/adapters/result"
 	"runparity/parity/cases/truth"
@@ -16,6 +23,8 @@ type Options struct {
 	// the same bytes. Noise is then masked, lines may move, and a quiet format may leave tests unnamed.
 	Executions bool
 	Witnesses  []*Witness // strongest first
+	// Golden is set when BEFORE is no result, and the approved witness stands in its place.
+	Golden bool
 	// KnownIDs is set when other captures have shown that the parser spells ids as the witnesses do.
 	KnownIDs bool
 	Key      string // pairs the items of arrays in plain JSON; empty means find one
@@ -28,179 +37,136 @@ func Reports(before, after *result.Report, options Options) *Comparison {
 
 // Outputs compares what two parsers printed, or two files hold.
 func Outputs(before, after *external.Output, options Options) *Comparison {
-	j := newJudge(before, after, options)
+	c := newComparer(before, after, options)
 	switch {
+	case options.Golden:
+		c.compareWithGolden()
 	case before.Crash != nil && after.Crash != nil:
-		j.capture.Empty, j.capture.Crashed = "both parsers crash", !j.unreadable()
+		c.capture.Empty, c.capture.Crashed = "both parsers crash", !c.unreadable()
 	case before.Kind == external.Plain || after.Kind == external.Plain:
-		j.comparePlain()
-		j.compareCrashes()
+		c.comparePlain()
+		c.compareCrashes()
 	default:
-		j.compareTests()
-		j.compareRuns()
-		j.compareRest()
-		j.compareCrashes()
-		j.warn()
+		c.compareTests()
+		c.compareRuns()
+		c.compareRest()
+		c.compareCrashes()
+		c.warn()
 	}
-	return j.finish()
+	return c.finish()
 }
 
-// ShapesOf returns how to compare the shapes in two reports.
-func ShapesOf(before, after *result.Report, executions bool) *Shapes {
-	shapes := &Shapes{Fields: result.AllFields, Mask: executions}
-	if before.Format != after.Format {
-		shapes.Fields = adapters.Carries(before) & adapters.Carries(after)
-	}
-	return shapes
-}
-
-// judge holds one comparison while it is made.
-type judge struct {
+// comparer holds one comparison while it is made.
+type comparer struct {
 	Options
 	before, after *external.Output
 	out           Comparison
 	capture       Capture
 	shapes        *Shapes
-	panel         panel
-	// vouches is set where a trusted AFTER vouches for what an untrusted BEFORE lacks.
-	vouches bool
+	answers       []*answers // of the witnesses that can judge tests, strongest first
+	// The strongest witness for each question about the whole run.
+	onTotals, onVerdict, onTrust *Witness
+	// afterIsWitness is set where a trusted AFTER confirms what an untrusted BEFORE lacks.
+	afterIsWitness bool
 	// quiet is set where a side may count tests without naming them, and lose none by that.
 	quiet bool
-	// unexplained is each side's totals without the tests that were classified by name.
+	// unexplained is each side's totals without the tests that were judged by name.
 	unexplained struct{ before, after result.Counts }
 }
 
-func newJudge(before, after *external.Output, options Options) *judge {
-	j := &judge{Options: options, before: before, after: after, shapes: ShapesOf(before.Report, after.Report, options.Executions)}
-	if !options.Executions {
-		// A parser that moves to a poorer format has lost those fields.
-		j.shapes.Fields = result.AllFields
+func newComparer(before, after *external.Output, options Options) *comparer {
+	if at := slices.IndexFunc(options.Witnesses, (*Witness).isApproved); options.Golden && at >= 0 {
+		options.Witnesses = options.Witnesses[at : at+1]
 	}
-	if (before.Kind == external.Formatted) != (after.Kind == external.Formatted) {
-		j.shapes.Fields &= carriedByJSON(before) & carriedByJSON(after)
+	c := &comparer{Options: options, before: before, after: after, shapes: shapesOfOutputs(before, after, options)}
+	c.out.Counts = map[Class]int{}
+	c.onTotals = c.strongest(func(w *Witness) bool { return w.counted != 0 })
+	c.onVerdict = c.strongest(func(w *Witness) bool { return w.Verdict != "" })
+	c.onTrust = c.strongest(func(w *Witness) bool { return w.trusted != nil })
+	c.afterIsWitness = c.Executions && after.Concludes && after.Report.Trusted() && !before.Report.Trusted()
+	c.unexplained.before, c.unexplained.after = before.Report.Counts, after.Report.Counts
+	c.capture = Capture{Name: c.Capture, Cell: c.Cell, Before: SummaryOf(before), After: SummaryOf(after)}
+	if c.onVerdict.Verdict == result.VerdictFailed {
+		c.capture.RedBy = c.onVerdict.Source
 	}
-	j.out.count(Preserved, 0)
-	j.vouches = options.Executions && after.Concludes && after.Report.Trusted() && !before.Report.Trusted()
-	j.unexplained.before, j.unexplained.after = before.Report.Counts, after.Report.Counts
-	j.capture = Capture{Name: options.Capture, Cell: options.Cell, Before: summarise(before), After: summarise(after)}
-	if arbiter := j.arbiter(); arbiter != nil && arbiter.Verdict == result.VerdictFailed {
-		j.capture.RedBy = arbiter.Source
-	}
-	var deaf bool
-	j.panel, deaf = hear(options.Witnesses, before.Report, after.Report, options.KnownIDs)
-	if len(before.Report.Tests)+len(after.Report.Tests) == 0 {
-		j.panel = nil
-	} else {
-		j.capture.ByTotals = deaf
-	}
-	if len(j.panel) > 0 {
-		// Copies, since a pointer into the panel would keep every test of every capture alive.
-		j.capture.Witness, j.capture.Before.Score, j.capture.After.Score = j.panel[0].Source, new(j.panel[0].before), new(j.panel[0].after)
-	} else if len(options.Witnesses) > 0 {
-		j.capture.Witness = options.Witnesses[0].Source
-	}
-	j.quiet = options.Executions || before.Kind == external.Formatted && after.Kind == external.Totals ||
-		before.Kind == external.Totals && (after.Kind == external.Formatted || len(j.panel) == 0)
-	return j
+	c.askWitnesses()
+	toTotals := before.Kind == external.Formatted && after.Kind == external.Totals
+	fromTotals := before.Kind == external.Totals && (after.Kind == external.Formatted || len(c.answers) == 0)
+	c.quiet = c.Executions || toTotals || fromTotals
+	return c
 }
 
-// carriedByJSON returns the fields that a parser's own JSON is seen to have a place for.
-func carriedByJSON(output *external.Output) result.Field {
-	if output.Kind == external.Formatted {
-		return result.AllFields
-	}
-	var fields result.Field
-	for _, test := range output.Report.Tests {
-		for _, field := range result.Fields {
-			if test.Shape().Get(field) != "" {
-				fields |= field
-			}
-		}
-	}
-	return fields
-}
-
-func summarise(output *external.Output) Summary {
+// SummaryOf returns one side's result, without a score.
+func SummaryOf(output *external.Output) Summary {
 	return Summary{Verdict: output.Verdict(), Counts: output.Report.Counts, Crash: output.Crash}
 }
 
-func (j *judge) finish() *Comparison {
-	if j.capture.Empty == "" && !j.comparedSomething() {
-		j.capture.Empty = j.whyEmpty()
-		w := j.witness((*Witness).seesTests)
-		j.capture.Overlooked = w != nil && w.showsTests() && !j.unreadable()
+func (c *comparer) finish() *Comparison {
+	seen := c.strongest((*Witness).seesTests)
+	compared := c.before.Yields() || c.after.Yields() || c.out.Broken()
+	if c.capture.Empty == "" && !compared {
+		c.capture.Empty = "neither side yields a test or a total"
+		if seen != noWitness {
+			c.capture.Empty += fmt.Sprintf(", where %s sees tests", seen.Source)
+		}
+		c.capture.Overlooked = seen.showsTests() && !c.unreadable()
 	}
-	j.capture.NoTestsFound = j.unreadable() || j.witness((*Witness).seesTests) == nil &&
-		j.witness(func(w *Witness) bool { return w.counted|w.named != 0 }) != nil
-	if j.Key != "" && !j.before.Keyed && !j.after.Keyed && j.capture.Empty == "" {
-		j.note("the key %q paired nothing: neither side has a JSON field of that name", j.Key)
+	wouldSee := c.strongest(func(w *Witness) bool { return w.counted|w.named != 0 })
+	c.capture.NoTestsFound = c.unreadable() || seen == noWitness && wouldSee != noWitness
+	if keyed := c.before.Keyed || c.after.Keyed; c.Key != "" && !keyed && c.capture.Empty == "" {
+		c.note("the key %q paired nothing: neither side has a JSON field of that name", c.Key)
 	}
-	out := j.out
-	out.Captures, out.Masked = []Capture{j.capture}, union(out.Masked, j.shapes.Masked...)
+	out := c.out // a copy, which does not keep the two sides alive
+	out.Captures, out.Masked = []Capture{c.capture}, union(out.Masked, c.shapes.Masked...)
 	return &out
 }
 
-func (j *judge) record(change Change) {
-	change.Capture, change.Cell = j.Capture, j.Cell
-	j.out.Changes = append(j.out.Changes, change)
+// changeOf asks the judge. The witness that spoke of AFTER is named first.
+func changeOf(before, after Fact, detail string, differences ...Difference) Change {
+	by := cmp.Or(after.By, before.By)
+	return Change{Class: Judge(before, after), Witness: by, Detail: detail, Differences: differences}
 }
 
-func (j *judge) note(format string, args ...any) {
-	j.out.Notes = union(j.out.Notes, fmt.Sprintf(format, args...))
+func (c *comparer) record(change Change) {
+	change.Capture, change.Cell = c.Capture, c.Cell
+	c.out.Changes = append(c.out.Changes, change)
 }
 
-// witness returns the strongest witness that can tell something, or nil.
-func (j *judge) witness(can func(*Witness) bool) *Witness {
-	for _, w := range j.Witnesses {
-		if can(w) {
-			return w
-		}
+func (c *comparer) note(format string, args ...any) {
+	c.out.Notes = union(c.out.Notes, fmt.Sprintf(format, args...))
+}
+
+// strongest returns the first witness that can tell something, or noWitness.
+func (c *comparer) strongest(can func(*Witness) bool) *Witness {
+	if at := slices.IndexFunc(c.Witnesses, can); at >= 0 {
+		return c.Witnesses[at]
 	}
-	return nil
+	return noWitness
 }
 
-func (j *judge) counter() *Witness {
-	return j.witness(func(w *Witness) bool { return w.counted != 0 })
-}
-
-func (j *judge) arbiter() *Witness {
-	return j.witness(func(w *Witness) bool { return w.Verdict != "" })
-}
-
-func (j *judge) trustee() *Witness {
-	return j.witness(func(w *Witness) bool { return w.trusted != nil })
-}
-
-func (j *judge) unreadable() bool {
-	arbiter := j.arbiter()
-	return arbiter != nil && arbiter.Verdict == truth.Unreadable
-}
-
-func (j *judge) comparedSomething() bool {
-	return j.before.Yields() || j.after.Yields() || len(j.out.Changes) > 0 && j.out.Broken()
-}
-
-func (j *judge) whyEmpty() string {
-	const why = "neither side yields a test or a total"
-	if w := j.witness((*Witness).seesTests); w != nil {
-		return fmt.Sprintf("%s, where %s sees tests", why, w.Source)
+// confirmedByAfter is for something that BEFORE lacks, and that no other witness can judge.
+func (c *comparer) confirmedByAfter(is Fact) Fact {
+	if c.afterIsWitness && is.Says == Silent {
+		return is.judged(TrustedAfter, true)
 	}
-	return why
+	return is
 }
+
+func (c *comparer) unreadable() bool { return c.onVerdict.Verdict == truth.Unreadable }
 
 // warn tells of faults that a comparison of the two sides alone would hide.
-func (j *judge) warn() {
-	if !j.before.Yields() || !j.after.Yields() {
+func (c *comparer) warn() {
+	if !c.before.Yields() || !c.after.Yields() {
 		return
 	}
-	if j.falseGreen(j.before) && j.falseGreen(j.after) {
-		j.capture.StillGreen = j.arbiter().Source
+	if c.falseGreen(c.before) && c.falseGreen(c.after) {
+		c.capture.StillGreen = c.onVerdict.Source
 	}
-	if counter := j.counter(); len(j.panel) > 0 && j.after.Kind != external.Totals {
-		if t := j.panel[0]; !t.before.flawless() && !t.after.flawless() {
-			j.capture.Contradicted = t.Source
+	if len(c.answers) > 0 && c.after.Kind != external.Totals {
+		if !c.capture.Before.Score.flawless() && !c.capture.After.Score.flawless() {
+			c.capture.Contradicted = c.capture.Witness
 		}
-	} else if counter != nil && !counter.confirmsTotals(j.before.Report) && !counter.confirmsTotals(j.after.Report) {
-		j.capture.Contradicted = counter.Source
+	} else if !c.onTotals.confirmsTotals(c.before.Report) && !c.onTotals.confirmsTotals(c.after.Report) {
+		c.capture.Contradicted = c.onTotals.Source
 	}
 }

@@ -1,5 +1,3 @@
-// Package compare pairs the tests of two results and says what became of each.
-// A Comparison is a plain value: deciding ends here, and displaying starts in render.
 package compare
 
 import (
@@ -34,13 +32,11 @@ func (c Class) Breaks() bool { return c != Preserved && c != Recovered && c != A
 
 // ParseClass reads a class as users spell it.
 func ParseClass(word string) (Class, error) {
-	names := make([]string, len(Classes))
-	for i, class := range Classes {
-		if names[i] = string(class); names[i] == word {
-			return class, nil
-		}
+	if slices.Contains(Classes, Class(word)) {
+		return Class(word), nil
 	}
-	return "", fmt.Errorf("unknown class %q: use one of %s", word, strings.Join(names, ", "))
+	names := strings.ReplaceAll(strings.Trim(fmt.Sprint(Classes), "[]"), " ", ", ")
+	return "", fmt.Errorf("unknown class %q: use one of %s", word, names)
 }
 
 // UnmarshalText lets a class stand in a configuration file.
@@ -49,7 +45,7 @@ func (c *Class) UnmarshalText(text []byte) (err error) {
 	return err
 }
 
-// Comparison is the outcome of comparing one or more pairs of results.
+// Comparison is what came of comparing one or more pairs of results.
 type Comparison struct {
 	Before, After string // what the two sides are called; Before is empty when one parser is judged alone
 	Captures      []Capture
@@ -121,7 +117,7 @@ type Change struct {
 	Shrunk        string // the case folder that shows it in a few lines
 }
 
-// Difference is the two values of a field. A run's fields are totals, summary, verdict, trust, errors, crash and output.
+// Difference is the two values of a field. A run's are totals, summary, verdict, trust, errors, crash and output.
 type Difference struct{ Field, Before, After string }
 
 // Breaks reports whether the change breaks parity.
@@ -190,14 +186,11 @@ func (c *Comparison) Void() string {
 		return ""
 	}
 	one := c.Captures[max(at, 0)]
-	switch {
-	case one.Name == "":
-		return one.Empty
-	case one.Overlooked && c.Compared():
-		return fmt.Sprintf("%s: %s; mend the parser, leave the capture out, or name it in an [[allow]] of runparity.toml", one.Name, one.Empty)
-	default:
-		return one.Name + ": " + one.Empty
+	why := strings.TrimPrefix(one.Name+": "+one.Empty, ": ")
+	if one.Name != "" && one.Overlooked && c.Compared() {
+		why += "; mend the parser, leave the capture out, or name it in an [[allow]] of runparity.toml"
 	}
+	return why
 }
 
 // Holds reports whether something was compared and nothing broke.

@@ -1,104 +1,97 @@
 package compare
 
 import (
+	"cmp"
+
 	"runparity/adapters/external"
 	"runparity/adapters/result"
 	"runparity/parity/cases/truth"
 	"runparity/parity/match"
 )
 
-// Golden checks one parser against an approved truth, which takes the place of BEFORE.
-func Golden(approved *Witness, output *external.Output, options Options) *Comparison {
-	options.Witnesses = []*Witness{approved}
-	j := newJudge(external.NoResult(), output, options)
-	j.capture.Before = Summary{Verdict: approved.Verdict, Counts: approved.counts}
+// compareWithGolden takes the approved truth for BEFORE. That side is its own witness,
+// so it is right in all that it states, and AFTER is wrong wherever it differs.
+func (c *comparer) compareWithGolden() {
+	golden := c.strongest((*Witness).isApproved)
+	c.capture.Before = Summary{Verdict: golden.Verdict, Counts: golden.counts}
 	switch {
-	case output.Crash != nil && j.unreadable():
-	case output.Crash != nil:
-		j.compareCrashes()
-	case output.Kind == external.Plain:
-		j.capture.Empty = "no tests were recognised in the parser's JSON, so " + truth.FileName + " cannot judge it"
+	case golden == noWitness:
+		c.capture.Empty = "there is no approved " + truth.FileName + " to check it against"
+		c.compareCrashes()
+	case c.after.Crash != nil && c.unreadable():
+	case c.after.Crash != nil:
+		c.compareCrashes()
+	case c.after.Kind == external.Plain:
+		c.capture.Empty = "no tests were recognised in the parser's JSON, so " + truth.FileName + " cannot judge it"
 	default:
-		j.checkTests(approved)
-		j.checkRun(approved)
+		c.compareGoldenTests(golden)
+		c.compareGoldenRun(golden)
 	}
-	return j.finish()
 }
 
-func (j *judge) checkTests(w *Witness) {
+func fromGolden(was, is Fact, detail string, differences ...Difference) Change {
+	return changeOf(was.judged(Approved, true), is.judged(Approved, false), detail, differences...)
+}
+
+func (c *comparer) compareGoldenTests(golden *Witness) {
 	var unnamed result.StatusSet
-	if !w.accepted && j.capture.ByTotals {
+	if !golden.accepted && c.capture.ByTotals {
 		return
-	} else if !w.accepted && j.after.Kind == external.Totals {
-		unnamed = excused(j.after.Report)
+	} else if !golden.accepted && c.after.Kind == external.Totals {
+		unnamed = mayLeaveUnnamed(c.after.Report)
 	}
-	t := &testimony{Witness: w}
-	for _, pair := range w.match(j.after.Report.Tests) {
+	for _, pair := range golden.match(c.after.Report.Tests) {
 		test, own := pair.Before, pair.After
-		change := Change{Class: Preserved, Witness: Approved}
+		change := fromGolden(FactOf(own), FactOf(test), "")
 		switch {
-		case own == nil && !t.callsPhantom(test), test == nil && unnamed.Has(own.Status):
+		case own == nil && !golden.callsPhantom(test), test == nil && unnamed.Has(own.Status):
 			continue
 		case own == nil:
-			change.Class, change.Detail = Invented, "there is no such test"
-		case test == nil:
-			change.Class = Lost
-		case test.Status != own.Status:
-			change.Class = Regressed
-		default:
-			if change.Differences = j.checkShape(w, own, test); change.Differences != nil {
-				change.Class = Changed
-			}
+			change.Detail = noSuchTest
+		case test != nil && test.Status == own.Status:
+			change = c.judgeGoldenShape(golden, own, test)
 		}
-		j.tally(match.Pair{Before: own, After: test}, change)
+		c.tally(match.Pair{Before: own, After: test}, change)
 	}
-	linkReplacements(j.out.Changes, nil)
+	c.linkRenamed()
 }
 
-// checkShape does not ask a parser for fields that it never gave, unless the truth was accepted from it.
-func (j *judge) checkShape(w *Witness, own, test *result.Test) []Difference {
+// judgeGoldenShape does not ask a parser for fields that it never gave, unless the truth was accepted from it.
+func (c *comparer) judgeGoldenShape(golden *Witness, own, test *result.Test) Change {
 	var differences []Difference
 	for _, field := range result.Fields {
 		text := test.Shape().Get(field)
-		if (text != "" || w.accepted || j.after.Own) && w.onField(own, test, field) == wrong {
+		if owed := text != "" || golden.accepted || c.after.Own; owed && golden.onField(own, test, field) == Wrong {
 			differences = append(differences, Difference{field.String(), own.Shape().Get(field), text})
 		}
 	}
-	return differences
+	if differences == nil {
+		return Change{Class: Preserved}
+	}
+	return fromGolden(Fact{State: Text}, Fact{State: Text}, "", differences...)
 }
 
-func (j *judge) checkRun(w *Witness) {
-	report := j.after.Report
-	explained := len(j.out.Changes) > 0
+func (c *comparer) compareGoldenRun(golden *Witness) {
+	report := c.after.Report
 	// A list of tests has no totals but its length, which is short where the output is quiet.
-	countsAll := j.after.Kind != external.Tests || w.accepted || j.capture.ByTotals
-	if !explained && countsAll {
-		if explained = !w.confirmsTotals(report) || !j.after.Yields() && w.seesTests(); explained {
-			j.recordRun(Regressed, Approved, "totals", w.counts.String(), report.Counts.String(), "the totals differ")
-		} else {
-			j.out.count(Preserved, j.unexplained.after.Total())
-		}
-	}
-	verdict := j.after.Verdict()
-	if verdict == "" {
-		verdict = truth.Unreadable
+	countsAll := c.after.Kind != external.Tests || golden.accepted || c.capture.ByTotals
+	switch {
+	case len(c.out.Changes) > 0 || !countsAll:
+	case !golden.confirmsTotals(report) || !c.after.Yields() && golden.seesTests():
+		c.record(fromGolden(Fact{}, Fact{}, totalsDiffer, totals(golden.counts, report.Counts)))
+	default:
+		c.out.count(Preserved, c.unexplained.after.Total())
 	}
 	switch {
-	case j.falseGreen(j.after):
-		j.compareVerdicts()
-	case explained || !j.after.Concludes && !w.accepted:
-	case w.Verdict != "" && w.Verdict != verdict:
-		j.recordRun(Regressed, Approved, "verdict", string(w.Verdict), verdictWord(j.after.Verdict()), "the verdict differs")
-	case w.trusted != nil && j.after.Concludes && *w.trusted != report.Trusted():
+	case c.falseGreen(c.after):
+		c.compareVerdicts()
+	case len(c.out.Changes) > 0 || !c.after.Concludes && !golden.accepted:
+	case golden.Verdict != "" && golden.Verdict != cmp.Or(c.after.Verdict(), truth.Unreadable):
+		verdicts := Difference{"verdict", string(golden.Verdict), verdictWord(c.after)}
+		c.record(fromGolden(Fact{}, Fact{}, verdictDiffers, verdicts))
+	case golden.trusted != nil && c.after.Concludes && *golden.trusted != report.Trusted():
 		words := map[bool]string{true: "trusted", false: "not trusted"}
-		j.recordRun(Regressed, Approved, "trust", words[*w.trusted], words[report.Trusted()], "the trust differs")
+		trust := Difference{"trust", words[*golden.trusted], words[report.Trusted()]}
+		c.record(fromGolden(Fact{}, Fact{}, "the trust differs", trust))
 	}
-}
-
-// Alone is the place in a golden check of a capture that has no approved truth.
-func Alone(output *external.Output, options Options) *Comparison {
-	j := newJudge(external.NoResult(), output, options)
-	j.capture.Before, j.capture.Empty = Summary{}, "there is no approved "+truth.FileName+" to check it against"
-	j.compareCrashes()
-	return j.finish()
 }

@@ -18,11 +18,20 @@ func TestMasksHideNoiseAndNeverAValue(t *testing.T) {
 		{"assert <Cart object at 0x7f3a1c0b2e50> is None", "assert <Cart object at 0x7f99aa01ff10> is None", "addresses"},
 		{"shop.Pay(0xc000012345)", "shop.Pay(0xc0000a8000)", "addresses"},
 		{"connect ECONNREFUSED 127.0.0.1:41233", "connect ECONNREFUSED 127.0.0.1:35001", "addresses"},
-		{"no /tmp/pytest-of-dev/pytest-3/test_a0/x.txt", "no /tmp/pytest-of-dev/pytest-4/popen-gw1/test_a0/x.txt", "temporary paths"},
+		{
+			"no /tmp/pytest-of-dev/pytest-3/test_a0/x.txt", "no /tmp/pytest-of-dev/pytest-4/popen-gw1/test_a0/x.txt",
+			"temporary paths",
+		},
 		{"open /tmp/tmpab12cd: denied", "open /tmp/tmpzz90xy: denied", "temporary paths"},
 		{"thread 'pays' (4021) panicked", "thread 'pays' (77) panicked", "process ids"},
-		{"at pay (shop.js:3:9)\n    at Test.run (node:internal/test_runner/test:1047:25)", "at pay (shop.js:3:9)\n    at async Promise.all (index 0)", "runner stack frames"},
-		{"x.go:3 +0x1d\ntesting.tRunner(0x1, 0x2)\n\t/usr/go/src/testing/testing.go:1934 +0xea", "x.go:3 +0x1d", "runner stack frames"},
+		{
+			"at pay (shop.js:3:9)\n    at Test.run (node:internal/test_runner/test:1047:25)",
+			"at pay (shop.js:3:9)\n    at async Promise.all (index 0)", "runner stack frames",
+		},
+		{
+			"x.go:3 +0x1d\ntesting.tRunner(0x1, 0x2)\n\t/usr/go/src/testing/testing.go:1934 +0xea", "x.go:3 +0x1d",
+			"runner stack frames",
+		},
 		{"AssertionError: worker pid 12 left in 3ms", "AssertionError: worker pid 34 left in 5ms", "process ids"},
 		{"    at process.processImmediate (node:internal/timers:485:21)", "", "runner stack frames"},
 		{"unexpected end of pid 12", "unexpected end of pid 34", "process ids"},
@@ -56,7 +65,8 @@ func TestMasksHideNoiseAndNeverAValue(t *testing.T) {
 
 func TestValuesThatTwoFormatsSpellDifferentlyMustStillAgree(t *testing.T) {
 	for actual, differences := range map[string]int{"'4 jars'": 0, "": 0, "5 jars": 1} {
-		if got := (&Shapes{Mask: true}).Differences(failing(result.Shape{Actual: "4 jars"}), failing(result.Shape{Actual: actual})); len(got) != differences {
+		before, after := failing(result.Shape{Actual: "4 jars"}), failing(result.Shape{Actual: actual})
+		if got := (&Shapes{Mask: true}).Differences(before, after); len(got) != differences {
 			t.Errorf("%q: %q", actual, got)
 		}
 	}

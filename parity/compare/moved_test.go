@@ -25,8 +25,8 @@ func docTests(t *testing.T, tests string) *result.Report {
 		item, line, _ := strings.Cut(strings.TrimSuffix(test, "!"), ":")
 		fmt.Fprintf(&log, "test src/lib.rs - %s (line %s) ... %s\n", item, line, word)
 	}
-	fmt.Fprintf(&log, "\ntest result: %s. %d passed; %d failed; 0 ignored; 0 measured; 0 filtered out; finished in 0.41s\n",
-		outcome, len(all)-failed, failed)
+	fmt.Fprintf(&log, "\ntest result: %s. %d passed; %d failed; 0 ignored; 0 measured; 0 filtered out; "+
+		"finished in 0.41s\n", outcome, len(all)-failed, failed)
 	report, err := adapters.Read(strings.NewReader(log.String()), adapters.Options{})
 	if err != nil {
 		t.Fatal(err)
@@ -71,7 +71,8 @@ func TestOnlyATestsOwnLineMayMove(t *testing.T) {
 	if got := pairedNames(one("blames (line 3)"), one("blames (line 4)")); got != "blames:3> >blames:4" {
 		t.Errorf("got %s", got)
 	}
-	if got := match.Reports(one("example at ./a_spec.rb:3"), one("example at ./a_spec.rb:4"), match.MovedLines); len(got) != 1 {
+	got := match.Reports(one("example at ./a_spec.rb:3"), one("example at ./a_spec.rb:4"), match.MovedLines)
+	if len(got) != 1 {
 		t.Errorf("an example of RSpec's that moved gives %d pairs", len(got))
 	}
 }

@@ -10,40 +10,40 @@ import (
 // allowForQuiet deals with tests that only one side names because the other is
 // quiet about their status. They are left to the totals. A failure that the
 // quiet side lacks is paired with one of its unnamed passes, if one is to spare.
-func (j *judge) allowForQuiet(pairs []match.Pair) []match.Pair {
-	before, after := j.before.Report, j.after.Report
-	quietBefore, quietAfter := quietAbout(before), excused(after)
+func (c *comparer) allowForQuiet(pairs []match.Pair) []match.Pair {
+	before, after := c.before.Report, c.after.Report
+	quietBefore, quietAfter := quietAbout(before), mayLeaveUnnamed(after)
 	if before.Format == after.Format {
 		quietAfter &^= result.SetOf(result.Failed) // BEFORE shows that the format can name them
 	}
-	if quietBefore|quietAfter == 0 {
+	if !c.quiet || quietBefore|quietAfter == 0 {
 		return pairs
 	}
-	spare := unnamedPasses(after) - unnamedPasses(before)
 	pairs = slices.DeleteFunc(pairs, func(pair match.Pair) bool {
-		switch {
-		case pair.After == nil && quietAfter.Has(pair.Before.Status):
-			if pair.Before.Status == result.Passed {
-				spare--
-			}
-		case pair.Before == nil && quietBefore.Has(pair.After.Status):
-			if pair.After.Status == result.Passed {
-				spare++
-			}
-		default:
-			return false
-		}
-		return true
+		return pair.After == nil && quietAfter.Has(pair.Before.Status) ||
+			pair.Before == nil && quietBefore.Has(pair.After.Status)
 	})
+	// How many more passes AFTER has than BEFORE, beside those of the pairs that are left.
+	spare := after.Counts.Passed - before.Counts.Passed
+	for _, pair := range pairs {
+		if FactOf(pair.Before).State == Passing {
+			spare++
+		}
+		if FactOf(pair.After).State == Passing {
+			spare--
+		}
+	}
 	passed := func(test *result.Test) *result.Test {
 		return &result.Test{Name: test.Name, Suite: test.Suite, ID: test.ID, Status: result.Passed}
 	}
 	for i, pair := range pairs {
+		goneFailure := pair.After == nil && pair.Before.Status == result.Failed
+		newFailure := pair.Before == nil && pair.After.Status == result.Failed
 		switch {
-		case pair.After == nil && pair.Before.Status == result.Failed && (spare > 0 || after.Uncounted.Has(result.Passed)) && quietAfter.Has(result.Passed):
+		case goneFailure && quietAfter.Has(result.Passed) && (spare > 0 || after.Uncounted.Has(result.Passed)):
 			pairs[i].After = passed(pair.Before)
 			spare--
-		case pair.Before == nil && pair.After.Status == result.Failed && spare < 0 && quietBefore.Has(result.Passed):
+		case newFailure && quietBefore.Has(result.Passed) && spare < 0:
 			pairs[i].Before = passed(pair.After)
 			spare++
 		}
@@ -59,15 +59,11 @@ func quietAbout(report *result.Report) result.StatusSet {
 	return result.AllStatuses &^ report.FullyNamed()
 }
 
-// excused returns the statuses whose tests a report may leave unnamed and lose nothing.
+// mayLeaveUnnamed returns the statuses whose tests a report may leave unnamed and lose nothing.
 // What names one failure could name them all.
-func excused(report *result.Report) result.StatusSet {
+func mayLeaveUnnamed(report *result.Report) result.StatusSet {
 	if result.Tally(report.Tests).Failed > 0 {
 		return quietAbout(report) &^ result.SetOf(result.Failed)
 	}
 	return quietAbout(report)
-}
-
-func unnamedPasses(report *result.Report) int {
-	return report.Counts.Passed - result.Tally(report.Tests).Passed
 }

@@ -14,272 +14,263 @@ import (
 )
 
 // compareRuns records the differences in a whole run that the changed tests do not explain.
-func (j *judge) compareRuns() {
-	if j.after.Crash != nil {
+func (c *comparer) compareRuns() {
+	if c.after.Crash != nil {
 		return
 	}
-	j.compareTotals()
-	j.checkSurplus()
-	if j.before.Concludes && j.after.Concludes || j.newlyConcludesWrongly() {
-		j.compareTrust()
+	c.compareTotals()
+	c.checkSurplus()
+	if c.bothConclude() || c.newlyConcludesWrongly() {
+		c.compareTrust()
 	}
-	if j.errorsComparable() {
-		j.compareErrors()
+	if c.bothConclude() || c.ownJSON() {
+		c.compareErrors()
 	}
-	j.compareVerdicts()
-	j.compareSummaries()
+	c.compareVerdicts()
+	c.compareSummaries()
 }
 
-// ownJSON reports whether both sides are tests or totals in JSON of their own, where a key that is left out is a difference.
-func (j *judge) ownJSON() bool {
-	own := func(output *external.Output) bool {
-		return output.Kind == external.Tests || output.Kind == external.Totals
-	}
-	return own(j.before) && own(j.after)
+func (c *comparer) bothConclude() bool { return c.before.Concludes && c.after.Concludes }
+
+// ownJSON reports whether both sides are tests or totals in JSON of their own, where a missing key is a difference.
+func (c *comparer) ownJSON() bool {
+	own := []external.Kind{external.Tests, external.Totals}
+	return slices.Contains(own, c.before.Kind) && slices.Contains(own, c.after.Kind)
 }
 
 // newlyConcludesWrongly reports whether AFTER has every test of a trusted run right, and adds a summary that denies it.
-func (j *judge) newlyConcludesWrongly() bool {
-	w := j.trustee()
-	return j.ownJSON() && j.after.Concludes && !j.after.Report.Trusted() && w != nil && *w.trusted && len(j.panel) > 0 && j.panel[0].after.flawless()
-}
-
-func (j *judge) errorsComparable() bool {
-	return j.before.Concludes && j.after.Concludes || j.ownJSON()
-}
-
-// compareSummaries finds a summary that is gone, or wrong in a new way, where no other change tells of it.
-func (j *judge) compareSummaries() {
-	before, after := j.before.Report, j.after.Report
-	if before.Format != after.Format || j.out.Broken() {
-		return
-	}
-	switch was, is := strings.Join(before.Reasons(), "\n"), strings.Join(after.Reasons(), "\n"); {
-	case before.SummaryDetected && !after.SummaryDetected && (!j.after.Concludes || before.Trusted() == after.Trusted()):
-		j.recordRun(Lost, "", "summary", "detected", "missing", "the summary is gone")
-	case j.ownJSON() && len(j.out.Changes) == 0 && was != "" && is != "" && was != is:
-		j.recordRun(Changed, "", "trust", was, is, "the reasons for distrust differ")
-	}
-}
-
-func (j *judge) recordRun(class Class, witness Source, field, before, after, detail string) {
-	j.record(Change{Class: class, Witness: witness, Differences: []Difference{{field, before, after}}, Detail: detail})
+func (c *comparer) newlyConcludesWrongly() bool {
+	denies := c.ownJSON() && c.after.Concludes && !c.after.Report.Trusted()
+	allRight := len(c.answers) > 0 && c.capture.After.Score.flawless()
+	return denies && allRight && c.onTrust != noWitness && *c.onTrust.trusted
 }
 
 // compareTotals deals with the tests that a side counts and does not name.
-func (j *judge) compareTotals() {
-	before, after := j.before.Report, j.after.Report
+func (c *comparer) compareTotals() {
+	before, after := c.before.Report, c.after.Report
 	var rose, fell result.StatusSet
 	unnamed, uncounted := 0, 0
 	for _, status := range result.Statuses {
-		was, is := j.unexplained.before.Of(status), j.unexplained.after.Of(status)
+		was, is := c.unexplained.before.Of(status), c.unexplained.after.Of(status)
 		switch {
-		case j.quiet && !j.ownJSON() && (before.Uncounted | after.Uncounted).Has(status):
+		case c.quiet && !c.ownJSON() && (before.Uncounted | after.Uncounted).Has(status):
 			uncounted += max(was, is)
 			continue
 		case is > was:
 			rose |= result.SetOf(status)
 		// Where the same bytes were read, naming a test that was only counted is no loss.
-		case is < was && (j.quiet || after.Counts.Of(status) < before.Counts.Of(status)):
+		case is < was && (c.quiet || after.Counts.Of(status) < before.Counts.Of(status)):
 			fell |= result.SetOf(status)
 		}
 		unnamed += max(0, min(was, is))
 	}
-	j.out.count(Preserved, unnamed)
 	if unnamed > 0 {
-		j.note("tests that a side counts but does not name were compared by their totals")
+		c.out.count(Preserved, unnamed)
+		c.note("tests that a side counts but does not name were compared by their totals")
 	}
 	if uncounted > 0 {
-		j.note("%s not compared, because one side neither names nor counts their status", terminal.Count(uncounted, "test"))
+		c.note("%s not compared, because one side neither names nor counts their status", terminal.Count(uncounted, "test"))
 	}
 	if rose|fell != 0 && before.Counts != after.Counts {
-		class, witness := j.classifyTotals(rose, fell)
-		j.recordRun(class, witness, "totals", before.Counts.String(), after.Counts.String(), "the totals differ")
+		was, is := c.totalsFacts(fell, rose)
+		c.record(changeOf(was, is, totalsDiffer, totals(before.Counts, after.Counts)))
 	}
 }
 
-func (j *judge) classifyTotals(rose, fell result.StatusSet) (Class, Source) {
-	if counter := j.counter(); counter != nil {
-		was, is := j.before.Yields() && counter.confirmsTotals(j.before.Report), counter.confirmsTotals(j.after.Report)
-		switch {
-		case is && !was:
-			return Recovered, counter.Source
-		case !j.after.Yields():
-			return Lost, counter.Source
-		case was && !is:
-			return Regressed, counter.Source
-		case !is && !j.before.Yields():
-			return Invented, counter.Source
-		case !is:
-			return Changed, counter.Source
-		}
+const totalsDiffer = "the totals differ"
+
+func totals(was, is result.Counts) Difference { return Difference{"totals", was.String(), is.String()} }
+
+// totalsFacts goes by a witness that finds a side wrong, or else takes the tests to have moved from fell to rose.
+func (c *comparer) totalsFacts(fell, rose result.StatusSet) (was, is Fact) {
+	w := c.onTotals
+	wasRight, isRight := c.before.Yields() && w.confirmsTotals(c.before.Report), w.confirmsTotals(c.after.Report)
+	if bothRight := wasRight && isRight && c.after.Yields(); w != noWitness && !bothRight {
+		yields := map[bool]Fact{false: {State: Absent}}
+		was, is = yields[c.before.Yields()], yields[c.after.Yields()]
+		return was.judged(w.Source, wasRight), is.judged(w.Source, isRight && !wasRight)
 	}
-	switch {
-	case fell == 0 && j.vouches:
-		return Recovered, TrustedAfter
-	case rose.Has(result.Failed):
-		return Regressed, ""
-	case fell == 0:
-		return Added, ""
-	case rose == 0:
-		return Lost, ""
-	case fell == result.SetOf(result.Failed) && rose == result.SetOf(result.Passed):
-		return Fixed, ""
-	default:
-		return Changed, ""
+	was.State, is.State = statesOfStatuses[fell], statesOfStatuses[rose]
+	if rose.Has(result.Failed) {
+		is.State = Failing
 	}
+	if fell == 0 {
+		is = c.confirmedByAfter(is)
+	}
+	return was, is
 }
 
 // checkSurplus catches new tests that no witness can judge by name, but that are more than it counts.
-func (j *judge) checkSurplus() {
-	counter := j.counter()
-	if counter == nil {
-		return
-	}
-	before, after := j.before.Report.Counts, j.after.Report.Counts
-	for _, change := range j.out.Changes {
-		if change.Class == Added && change.Before == nil && change.After != nil && counter.surplus(after, change.After.Status) > 0 &&
-			change.After.Status != result.Other && after.Of(change.After.Status) > before.Of(change.After.Status) {
-			j.recordRun(Invented, counter.Source, "totals", before.String(), after.String(), "the true totals are "+counter.counts.String())
+func (c *comparer) checkSurplus() {
+	before, after, w := c.before.Report.Counts, c.after.Report.Counts, c.onTotals
+	for _, change := range c.out.Changes {
+		if change.Class != Added || change.Before != nil || change.After == nil {
+			continue
+		}
+		status := change.After.Status
+		if status != result.Other && w.surplus(after, status) > 0 && after.Of(status) > before.Of(status) {
+			detail := "the true totals are " + w.counts.String()
+			c.record(changeOf(Fact{State: Absent}, Fact{Other, Wrong, w.Source}, detail, totals(before, after)))
 			return
 		}
 	}
 }
 
-func (j *judge) compareTrust() {
-	before, after := j.before.Report, j.after.Report
+func (c *comparer) compareTrust() {
+	before, after := c.before.Report, c.after.Report
 	if before.Trusted() == after.Trusted() {
-		if j.Executions && !after.Trusted() {
-			j.note("neither result is trusted, so both may lack tests: %s", after.Reasons()[0])
+		if c.Executions && !after.Trusted() {
+			c.note("neither result is trusted, so both may lack tests: %s", after.Reasons()[0])
 		}
 		return
 	}
-	class, source := Regressed, Source("")
-	detail := "the result is no longer trusted"
+	was, is, detail := Fact{}, Fact{State: Failing}, "the result is no longer trusted"
 	if after.Trusted() {
-		class, detail = Changed, "the result is now trusted"
+		was, is, detail = is, was, "the result is now trusted"
 	}
-	if w := j.trustee(); w != nil {
-		if class, source = Regressed, w.Source; *w.trusted == after.Trusted() {
-			class = Recovered
-		}
-	} else if j.vouches {
-		class, source = Recovered, TrustedAfter
+	if w := c.onTrust; w != noWitness {
+		was, is = was.judged(w.Source, *w.trusted == before.Trusted()), is.judged(w.Source, *w.trusted == after.Trusted())
 	}
-	j.recordRun(class, source, "trust", strings.Join(before.Reasons(), "\n"), strings.Join(after.Reasons(), "\n"), detail)
+	c.record(changeOf(was, c.confirmedByAfter(is), detail, c.reasons()))
 }
 
-func (j *judge) compareErrors() {
-	before, after := j.before.Report, j.after.Report
+func (c *comparer) reasons() Difference {
+	return Difference{"trust", strings.Join(c.before.Report.Reasons(), "\n"), strings.Join(c.after.Report.Reasons(), "\n")}
+}
+
+func (c *comparer) compareErrors() {
+	before, after := c.before.Report, c.after.Report
 	// Formats word an error differently, so between two only its presence counts.
-	if j.Executions && before.Format != after.Format && (len(before.Errors) > 0) == (len(after.Errors) > 0) {
+	if c.Executions && before.Format != after.Format && (len(before.Errors) > 0) == (len(after.Errors) > 0) {
 		return
 	}
-	was, is := j.errorTexts(before), j.errorTexts(after)
-	if slices.Equal(was, is) {
-		if len(was) > 0 && j.Executions && !slices.EqualFunc(before.Errors, after.Errors, result.RunError.Same) {
-			j.shapes.texts(fmt.Sprint(before.Errors), fmt.Sprint(after.Errors))
-		}
+	old, now := c.errorTexts(before), c.errorTexts(after)
+	if slices.Equal(old, now) {
+		c.shapes.texts(fmt.Sprint(before.Errors), fmt.Sprint(after.Errors)) // notes the noise that was masked
 		return
 	}
-	onlyMore := !slices.ContainsFunc(was, func(text string) bool { _, kept := slices.BinarySearch(is, text); return !kept })
-	class, source := Changed, Source("")
-	arbiter := j.arbiter()
+	onlyMore := !slices.ContainsFunc(old, func(text string) bool {
+		_, kept := slices.BinarySearch(now, text)
+		return !kept
+	})
+	var was, is Fact
 	switch {
-	case onlyMore && j.vouches:
-		class, source = Recovered, TrustedAfter
-	case len(was) == 0 && arbiter != nil && arbiter.errors, len(is) == 0 && arbiter != nil && arbiter.Verdict == result.VerdictPassed:
-		class, source = Recovered, arbiter.Source
-	case onlyMore && len(is) > len(was):
-		class = Regressed
-	case len(is) == 0 && j.Executions:
-		class = Fixed
-	case len(is) == 0:
-		class = Lost
+	case onlyMore && len(now) > len(old):
+		is.State = Failing
+	case len(now) == 0 && c.Executions:
+		was.State, is.State = Failing, Passing
+	case len(now) == 0:
+		is.State = Absent
 	}
-	j.recordRun(class, source, "errors", strings.Join(was, "\n"), strings.Join(is, "\n"), "the errors outside tests differ")
+	w := c.onVerdict
+	rightlyNew, rightlyGone := len(old) == 0 && w.errors, len(now) == 0 && w.Verdict == result.VerdictPassed
+	if onlyMore && c.afterIsWitness {
+		is = c.confirmedByAfter(is)
+	} else if rightlyNew || rightlyGone {
+		is = is.judged(w.Source, true)
+	}
+	texts := Difference{"errors", strings.Join(old, "\n"), strings.Join(now, "\n")}
+	c.record(changeOf(was, is, "the errors outside tests differ", texts))
 }
 
 // errorTexts is sorted, because processes end in any order.
-func (j *judge) errorTexts(report *result.Report) []string {
-	texts := make([]string, len(report.Errors))
-	for i, err := range report.Errors {
-		if texts[i] = strings.TrimSpace(err.String() + "\n" + err.Trace); j.Executions {
-			// One mode names the file of an error where another cannot.
-			texts[i] = match.Mask(err.Message)
+func (c *comparer) errorTexts(report *result.Report) (texts []string) {
+	for _, err := range report.Errors {
+		text := strings.TrimSpace(err.String() + "\n" + err.Trace)
+		if c.Executions {
+			text = match.Mask(err.Message) // one mode names the file of an error where another cannot
 		}
+		texts = append(texts, text)
 	}
 	slices.Sort(texts)
 	return texts
 }
 
-// falseGreen spares a bare list of tests, which has no way to say that a run was cut short.
-func (j *judge) falseGreen(output *external.Output) bool {
-	arbiter := j.arbiter()
-	return arbiter != nil && output.Verdict() == result.VerdictPassed && arbiter.Verdict != result.VerdictPassed &&
-		(arbiter.Verdict != result.VerdictUntrusted || output.Concludes || output.Kind == external.Totals)
-}
-
 var whyNotGreen = map[result.Verdict]string{
-	result.VerdictFailed: "the run failed", result.VerdictUntrusted: "the run cannot be trusted", truth.Unreadable: "the capture holds no result",
+	result.VerdictFailed:    "the run failed",
+	result.VerdictUntrusted: "the run cannot be trusted",
+	truth.Unreadable:        "the capture holds no result",
 }
 
-func (j *judge) compareVerdicts() {
-	was, is := j.before.Verdict(), j.after.Verdict()
-	difference := []Difference{{"verdict", verdictWord(was), verdictWord(is)}}
-	arbiter := j.arbiter()
-	if j.falseGreen(j.after) && was != is {
-		j.out.Changes = slices.Insert(j.out.Changes, 0, Change{
-			Class: Regressed, Capture: j.Capture, Cell: j.Cell, Differences: difference, Witness: arbiter.Source, FalseGreen: true,
-			Detail: "the result turned green, but " + whyNotGreen[arbiter.Verdict],
-		})
-		return
-	}
-	if was == is || j.verdictExplained() {
-		return
-	}
-	change := Change{Class: Changed, Differences: difference, Detail: "the verdict differs"}
+// falseGreen spares a bare list of tests, which has no way to say that a run was cut short.
+func (c *comparer) falseGreen(output *external.Output) bool {
+	truly := c.onVerdict.Verdict
+	spared := truly == result.VerdictUntrusted && !output.Concludes && output.Kind != external.Totals
+	notGreen := truly != "" && truly != result.VerdictPassed
+	return output.Verdict() == result.VerdictPassed && notGreen && !spared
+}
+
+func (c *comparer) compareVerdicts() {
+	was, is := c.verdictFact(c.before), c.verdictFact(c.after)
+	verdicts := Difference{"verdict", verdictWord(c.before), verdictWord(c.after)}
 	switch {
-	case arbiter != nil && arbiter.Verdict == is:
-		change.Class, change.Witness = Recovered, arbiter.Source
-	case arbiter != nil && arbiter.Verdict == was:
-		change.Class, change.Witness = Regressed, arbiter.Source
-	case is == result.VerdictFailed:
-		change.Class = Regressed
-	case was == result.VerdictFailed && is == result.VerdictPassed:
-		change.Class = Fixed
+	case verdicts.Before == verdicts.After:
+	case c.falseGreen(c.after):
+		is = Fact{Passing, FalseGreen, c.onVerdict.Source}
+		change := changeOf(was, is, "the result turned green, but "+whyNotGreen[c.onVerdict.Verdict], verdicts)
+		change.Capture, change.Cell, change.FalseGreen = c.Capture, c.Cell, true
+		c.out.Changes = slices.Insert(c.out.Changes, 0, change)
+	case !c.verdictExplained():
+		c.record(changeOf(was, is, verdictDiffers, verdicts))
 	}
-	j.record(change)
 }
 
-// verdictExplained reports whether the verdicts differ for a reason that has a change of its own, or cannot be compared.
-func (j *judge) verdictExplained() bool {
-	before, after := j.before.Report, j.after.Report
-	red := func(report *result.Report) bool { return report.Verdict() == result.VerdictFailed }
-	concluded := j.before.Concludes && j.after.Concludes
+const verdictDiffers = "the verdict differs"
+
+func (c *comparer) verdictFact(output *external.Output) Fact {
+	states := map[result.Verdict]State{result.VerdictPassed: Passing, result.VerdictFailed: Failing}
+	fact := Fact{State: states[output.Verdict()]}
+	if c.onVerdict.Verdict == output.Verdict() {
+		return fact.judged(c.onVerdict.Source, true)
+	}
+	return fact
+}
+
+func verdictWord(output *external.Output) string {
+	return cmp.Or(string(output.Verdict()), "no result")
+}
+
+// verdictExplained reports whether the verdicts differ for a reason with a change of its own, or cannot be compared.
+func (c *comparer) verdictExplained() bool {
+	before, after := c.before.Report, c.after.Report
+	byFailures := (before.Counts.Failed > 0) != (after.Counts.Failed > 0)
+	byErrors := (c.bothConclude() || c.ownJSON()) && (len(before.Errors) > 0) != (len(after.Errors) > 0)
+	if oneIsRed := (before.Verdict() == result.VerdictFailed) != (after.Verdict() == result.VerdictFailed); oneIsRed {
+		return byFailures || byErrors
+	}
+	byTotals := (before.Counts.Passed > 0) != (after.Counts.Passed > 0) || before.Counts.Other != after.Counts.Other
+	byTrust := c.bothConclude() && before.Trusted() != after.Trusted()
+	bothEmpty := !c.before.Yields() && !c.after.Yields()
+	return cmp.Or(byFailures, byErrors, byTotals, byTrust, bothEmpty)
+}
+
+// compareSummaries finds a summary that is gone, or wrong in a new way, where no other change tells of it.
+func (c *comparer) compareSummaries() {
+	before, after, reasons := c.before.Report, c.after.Report, c.reasons()
+	gone := before.SummaryDetected && !after.SummaryDetected
+	otherReasons := reasons.Before != "" && reasons.After != "" && reasons.Before != reasons.After
 	switch {
-	case (before.Counts.Failed > 0) != (after.Counts.Failed > 0), j.errorsComparable() && (len(before.Errors) > 0) != (len(after.Errors) > 0):
-		return true
-	case red(before) != red(after):
-		return false
-	default:
-		return (before.Counts.Passed > 0) != (after.Counts.Passed > 0) || concluded && before.Trusted() != after.Trusted() ||
-			before.Counts.Other != after.Counts.Other || !j.before.Yields() && !j.after.Yields()
+	case before.Format != after.Format || c.out.Broken():
+	case gone && (!c.after.Concludes || before.Trusted() == after.Trusted()):
+		c.record(changeOf(Fact{}, Fact{State: Absent}, "the summary is gone", Difference{"summary", "detected", "missing"}))
+	case otherReasons && c.ownJSON() && len(c.out.Changes) == 0:
+		c.record(changeOf(Fact{}, Fact{}, "the reasons for distrust differ", reasons))
 	}
 }
 
-func verdictWord(verdict result.Verdict) string { return cmp.Or(string(verdict), "no result") }
-
-func (j *judge) compareCrashes() {
-	if crash := j.after.Crash; crash != nil {
-		j.record(Change{
-			Class: Regressed, Crash: crash, Differences: []Difference{{"crash", "", crash.Reason}}, Detail: "the parser " + crash.Reason,
-		})
-	} else if crash := j.before.Crash; crash != nil {
-		change := Change{Class: Added, Crash: crash, Differences: []Difference{{"crash", crash.Reason, ""}}, Detail: "before, the parser " + crash.Reason}
-		if j.out.Counts[Recovered] > 0 {
-			change.Class, change.Witness = Recovered, j.capture.Witness
+func (c *comparer) compareCrashes() {
+	var change Change
+	if crash := c.after.Crash; crash != nil {
+		change = changeOf(Fact{}, Fact{State: Failing}, "the parser "+crash.Reason, Difference{"crash", "", crash.Reason})
+	} else if crash := c.before.Crash; crash != nil {
+		var is Fact
+		if c.out.Counts[Recovered] > 0 {
+			is = Fact{Other, Right, c.capture.Witness}
 		}
-		j.record(change)
+		change = changeOf(Fact{State: Absent}, is, "before, the parser "+crash.Reason, Difference{"crash", crash.Reason, ""})
+	} else {
+		return
 	}
+	change.Crash = cmp.Or(c.after.Crash, c.before.Crash)
+	c.record(change)
 }

@@ -3,7 +3,6 @@ package compare
 import (
 	"slices"
 	"strings"
-	"unicode"
 
 	"runparity/adapters/result"
 	"runparity/parity/cases/truth"
@@ -13,7 +12,7 @@ import (
 // Source says where a witness's knowledge comes from.
 type Source string
 
-// The ladder, strongest first. TrustedAfter is the only witness of a diff.
+// The sources, strongest first. TrustedAfter is the only witness of a diff.
 const (
 	Approved     Source = truth.FileName
 	Native       Source = "the runner's native report"
@@ -38,6 +37,9 @@ type Witness struct {
 	accepted bool // written by --accept, and so in the parser's own ids
 	stated   map[*result.Test]truth.Test
 }
+
+// noWitness can tell nothing, and so contradicts nothing.
+var noWitness = &Witness{}
 
 // WitnessOf returns a report as a witness.
 func WitnessOf(source Source, report *result.Report) *Witness {
@@ -96,12 +98,13 @@ func (w *Witness) Excerpt(reports ...*result.Report) []truth.Test {
 	return excerpt
 }
 
-func (w *Witness) seesTests() bool { return len(w.tests) > 0 || w.counts.Total() > 0 }
+func (w *Witness) seesTests() bool  { return len(w.tests) > 0 || w.counts.Total() > 0 }
+func (w *Witness) isApproved() bool { return w.Source == Approved }
 
-// showsTests reports whether any parser could find a test by name. Of a run that was cut short, no result is a fair answer.
+// showsTests reports whether any parser could find a test by name. Of a run that was cut short, none has to.
 func (w *Witness) showsTests() bool {
-	return (w.trusted == nil || *w.trusted) &&
-		slices.ContainsFunc(w.tests, func(test *result.Test) bool { return test.Name != "" && !w.Unseen.Has(test.Status) })
+	shown := func(test *result.Test) bool { return test.Name != "" && !w.Unseen.Has(test.Status) }
+	return (w.trusted == nil || *w.trusted) && slices.ContainsFunc(w.tests, shown)
 }
 
 // match pairs a side's tests, as Before, with the witness's.
@@ -119,7 +122,7 @@ var idle = result.SetOf(result.Skipped, result.Pending)
 // agrees compares statuses. Runners and parsers disagree on which of the two
 // words means a test that did not run, so only an approved truth tells them apart.
 func (w *Witness) agrees(a, b result.Status) bool {
-	return a == b || w.Source != Approved && idle.Has(a) && idle.Has(b)
+	return a == b || !w.isApproved() && idle.Has(a) && idle.Has(b)
 }
 
 // surplus is by how many tests of a status some totals exceed the witness's.
@@ -148,47 +151,119 @@ func (w *Witness) confirmsTotals(report *result.Report) bool {
 	return true
 }
 
-// opinion is what a witness makes of a test or of one of its fields.
-type opinion uint8
-
-const (
-	unknown opinion = iota
-	right
-	wrong
-	phantom
-)
+// callsPhantom is asked of a test that the witness does not know.
+func (w *Witness) callsPhantom(test *result.Test) bool {
+	if test.Status == result.Other {
+		return w.named == result.AllStatuses
+	}
+	unnamed := (result.AllStatuses &^ w.named).List()
+	return test.Name != "" && !slices.ContainsFunc(unnamed, func(s result.Status) bool { return w.agrees(s, test.Status) })
+}
 
 // onField judges a field of a test, which the witness knows as own. Parsers
 // word the same failure differently, so only an approved truth calls a message wrong.
-func (w *Witness) onField(own, test *result.Test, field result.Field) opinion {
-	if w.Source == Approved {
-		switch agrees, stated := w.stated[own].Judge(field, test.Shape()); {
-		case !stated:
-			return unknown
-		case agrees:
-			return right
-		default:
-			return wrong
-		}
+func (w *Witness) onField(own, test *result.Test, field result.Field) Opinion {
+	text, truly := strings.TrimSpace(test.Shape().Get(field)), strings.TrimSpace(own.Shape().Get(field))
+	right := text != "" && text == truly
+	knows := right || field&valueFields != 0 && w.Source == OwnReading && otherValue(text, truly)
+	if w.isApproved() {
+		right, knows = w.stated[own].Agrees(field, test.Shape())
 	}
-	if text := strings.TrimSpace(test.Shape().Get(field)); text != "" && text == strings.TrimSpace(own.Shape().Get(field)) {
-		return right
-	} else if field&valueFields != 0 && w.Source == OwnReading && otherValue(text, own.Shape().Get(field)) {
-		return wrong
+	if !knows {
+		return Silent
 	}
-	return unknown
+	return Fact{}.judged(w.Source, right).Says
 }
 
-const valueFields = result.Expected | result.Actual
+// answers is what one witness says of the tests of both sides.
+type answers struct {
+	*Witness
+	knows         map[*result.Test]*result.Test // a side's test to the witness's own
+	missedFailure bool                          // AFTER lacks a failure that the witness names, in a test or outside
+}
 
-// otherValue tells two values from two spellings of one, which differ in quotes, layout or how much they keep.
-func otherValue(a, b string) bool {
-	bare := func(r rune) rune {
-		if unicode.IsLetter(r) || unicode.IsDigit(r) {
-			return unicode.ToLower(r)
-		}
-		return -1
+var noAnswers = &answers{Witness: noWitness}
+
+// askWitnesses leaves out a witness that names tests and knows no id of either side:
+// the parser spells ids in its own way, and only its totals can be judged.
+func (c *comparer) askWitnesses() {
+	c.capture.Witness = c.strongest(func(*Witness) bool { return true }).Source
+	if len(c.before.Report.Tests)+len(c.after.Report.Tests) == 0 {
+		return
 	}
-	a, b = strings.Map(bare, a), strings.Map(bare, b)
-	return !strings.Contains(a, b) && !strings.Contains(b, a)
+	for _, w := range c.Witnesses {
+		a := &answers{Witness: w, knows: map[*result.Test]*result.Test{}}
+		before, _ := a.score(c.before.Report)
+		after, missedFailure := a.score(c.after.Report)
+		sharesIDs := len(a.knows) > 0 || w.accepted || c.KnownIDs
+		if len(w.tests) > 0 && !sharesIDs || len(w.tests) == 0 && w.named == 0 {
+			continue
+		}
+		if len(c.answers) == 0 {
+			c.capture.Witness, c.capture.Before.Score, c.capture.After.Score = w.Source, &before, &after
+		}
+		c.answers, a.missedFailure = append(c.answers, a), missedFailure
+	}
+	namesTests := func(w *Witness) bool { return len(w.tests) > 0 }
+	c.capture.ByTotals = len(c.answers) == 0 && slices.ContainsFunc(c.Witnesses, namesTests)
+}
+
+func (a *answers) score(report *result.Report) (score Score, missedFailure bool) {
+	unnamed := a.Unseen | mayLeaveUnnamed(report)
+	// A map of statuses can tell of a file that did not load only by a failed entry.
+	missedFailure = a.errors && report.Verdict() != result.VerdictFailed
+	for _, pair := range a.match(report.Tests) {
+		test, own := pair.Before, pair.After
+		switch {
+		case own == nil:
+			if a.callsPhantom(test) {
+				score.Invented++
+			}
+			continue
+		case test == nil:
+			if own.Name != "" && !unnamed.Has(own.Status) {
+				score.Missed++
+			}
+		case a.agrees(test.Status, own.Status):
+			a.knows[test] = own
+			score.Right++
+			continue
+		default:
+			a.knows[test] = own
+			score.Wrong++
+		}
+		missedFailure = missedFailure || own.Status == result.Failed
+	}
+	return score, missedFailure
+}
+
+// ask returns a test's state, with the opinion of the strongest witness that knows it or calls it a phantom.
+func (c *comparer) ask(test *result.Test) (Fact, *answers) {
+	fact := FactOf(test)
+	for _, a := range c.answers {
+		switch own := a.knows[test]; {
+		case own == nil && test != nil && a.callsPhantom(test):
+			return fact.judged(a.Source, false), a
+		case own == nil:
+		case own.Status == test.Status:
+			return fact.judged(a.Source, true), a
+		case a.agrees(own.Status, test.Status), test.Status == result.Other && own.Status != result.Failed:
+			return Fact{fact.State, Silent, a.Source}, a
+		default:
+			return fact.judged(a.Source, false), a
+		}
+	}
+	return fact, noAnswers
+}
+
+// askField is ask for one field of a test's shape.
+func (c *comparer) askField(test *result.Test, field result.Field) (Fact, *answers) {
+	for _, a := range c.answers {
+		if own := a.knows[test]; own != nil {
+			if says := a.onField(own, test, field); says != Silent {
+				return Fact{Text, says, a.Source}, a
+			}
+		}
+	}
+	return Fact{State: Text}, noAnswers
 }

@@ -79,7 +79,7 @@ type comparer struct {
 func (c *comparer) shapesOf(a, b int) *compare.Shapes {
 	key := [2]int{a, b}
 	if c.shapes[key] == nil {
-		c.shapes[key] = compare.ShapesOf(c.columns[a].report, c.columns[b].report, true)
+		c.shapes[key] = compare.ShapesOf(c.columns[a].report, c.columns[b].report)
 	}
 	return c.shapes[key]
 }

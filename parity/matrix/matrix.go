@@ -1,4 +1,9 @@
-// Package matrix compares the cells of one suite, and says which test differs and why.
+// Package matrix runs one suite in several cells, and says which test differs and why.
+//
+// The tests of all cells and reruns are lined up in a table. A crash is placed in its file first, so that the
+// tests it cost are one row and not many. For each file, each test and the run as a whole, the cells are grouped
+// by what they agree on. The group where things went best is the usual one, and the cause is the smallest set of
+// axis values that tells the others from it, unless a rerun disagrees with its own cell: then it is flaky.
 package matrix
 
 import (
@@ -49,7 +54,7 @@ type Record struct {
 	Strips         map[string][]result.Status // by the name of the cell, oldest first
 }
 
-// Matrix is the outcome of running a suite in several cells.
+// Matrix is what came of running a suite in several cells.
 type Matrix struct {
 	Command   string
 	Cells     []*Cell
@@ -110,7 +115,8 @@ func (m *Matrix) Void() string {
 
 // Explains reports whether a row for a file or a whole run says what went wrong in the cell.
 func (m *Matrix) Explains(cell *Cell) bool {
-	return slices.ContainsFunc(m.Changes, func(change Change) bool { return change.Test == nil && slices.Contains(change.Odd, cell.Cell) })
+	explains := func(change Change) bool { return change.Test == nil && slices.Contains(change.Odd, cell.Cell) }
+	return slices.ContainsFunc(m.Changes, explains)
 }
 
 // Broken reports whether any difference is not allowed.
@@ -127,7 +133,8 @@ func (m *Matrix) Allow(list *compare.AllowList) {
 	for i := range m.Changes {
 		change := &m.Changes[i]
 		for _, cell := range change.Odd {
-			if change.Allowed = list.Find(change.allowQuery(cell)); change.Allowed == nil {
+			change.Allowed = list.Find(change.allowQuery(cell))
+			if change.Allowed == nil {
 				break
 			}
 		}
@@ -139,29 +146,20 @@ func (m *Matrix) Allow(list *compare.AllowList) {
 	// A known failure that fails everywhere still needs its entry.
 	for _, cell := range m.started() {
 		for _, test := range cell.Report.Failures() {
-			list.Find(compare.AllowQuery{Names: compare.NamesOf(test), Class: compare.Regressed, Cell: cell.String()})
+			list.Find(compare.AllowQuery{Tests: []*result.Test{test}, Class: compare.Regressed, Cell: cell.String()})
 		}
 	}
 	m.Notices = list.Notices()
 }
 
+// allowQuery takes the usual cells for BEFORE, and an odd one for AFTER.
 func (c Change) allowQuery(cell capture.Cell) compare.AllowQuery {
-	query := compare.AllowQuery{Class: compare.Changed, Cell: cell.String()}
-	if c.Test != nil {
-		query.Names = compare.NamesOf(c.Test)
-	} else if c.Name != "" {
-		query.Names = []string{c.Name}
+	query := compare.AllowQuery{Name: c.Name, Tests: []*result.Test{c.Test}, Cell: cell.String()}
+	state := map[string]compare.State{missing: compare.Absent, result.Failed.String(): compare.Failing}[c.States[cell]]
+	if c.States[cell] == c.States[c.Usual[0]] {
+		state, query.Fields = compare.Text, compare.Change{Differences: c.Differences}.Fields()
 	}
-	switch state := c.States[cell]; {
-	case state == c.States[c.Usual[0]]:
-		for _, difference := range c.Differences {
-			query.Fields = append(query.Fields, difference.Field)
-		}
-	case state == result.Failed.String():
-		query.Class = compare.Regressed
-	case state == missing:
-		query.Class = compare.Lost
-	}
+	query.Class = compare.Judge(compare.Fact{}, compare.Fact{State: state})
 	return query
 }
 

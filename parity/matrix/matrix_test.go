@@ -67,22 +67,29 @@ func TestEachDifferenceIsOneRowWithItsCause(t *testing.T) {
 		cells []string
 		want  string
 	}{
-		"the same failure everywhere":    {[]string{fail, fail, fail, fail}, ""},
-		"one cell":                       {[]string{pass, fail, pass, pass}, "a single+pty"},
-		"one axis":                       {[]string{pass, fail, pass, fail}, "a pty"},
-		"a diagonal":                     {[]string{fail, pass, pass, fail}, "a single+pipe, multi+pty"},
-		"another message":                {[]string{fail, fail, "p:a!other", "p:a!other"}, "a multi"},
-		"a rerun with another outcome":   {[]string{pass, fail + "," + pass, pass, pass}, "a flaky"},
-		"a rerun with another message":   {[]string{pass, "p:a!id1,p:a!id2", pass, "p:a!id3"}, "a pty"},
-		"only messages, and they vary":   {[]string{"p:a!x,p:a!y", fail, fail, fail}, "a flaky"},
-		"a subtest":                      {[]string{"p:Test p:Test/s", "p:Test! p:Test/s!no", "p:Test p:Test/s", "p:Test p:Test/s"}, "Test/s single+pty"},
-		"a parent that also fails":       {[]string{"p:Test p:Test/s", "p:Test!own p:Test/s!no"}, "Test pty; Test/s pty"},
-		"namesakes that swap":            {[]string{"a.js:x b.js:x!no", "a.js:x!no b.js:x"}, "x pty; x pipe"},
-		"a crash":                        {[]string{"a.js:1 a.js:2…", "a.js:1 a.js:2…", whole, whole}, "a.js single"},
-		"a file that does not load":      {[]string{whole, whole, "a.js:a.js!load b.js:4", "a.js:a.js!load b.js:4"}, "a.js multi"},
-		"a panic":                        {[]string{"p:a p:b!panic q:a", "p:a p:b p:c p:d q:a"}, "p pipe"},
-		"a panic that costs nothing":     {[]string{"p:a p:b!panic", "p:a p:b"}, "b pipe"},
-		"a panic in both modes":          {[]string{"p:a p:b p:c", "p:a p:b!panic", "p:a p:b p:c", "p:a p:b!panic p:c"}, "p pty"},
+		"the same failure everywhere":  {[]string{fail, fail, fail, fail}, ""},
+		"one cell":                     {[]string{pass, fail, pass, pass}, "a single+pty"},
+		"one axis":                     {[]string{pass, fail, pass, fail}, "a pty"},
+		"a diagonal":                   {[]string{fail, pass, pass, fail}, "a single+pipe, multi+pty"},
+		"another message":              {[]string{fail, fail, "p:a!other", "p:a!other"}, "a multi"},
+		"a rerun with another outcome": {[]string{pass, fail + "," + pass, pass, pass}, "a flaky"},
+		"a rerun with another message": {[]string{pass, "p:a!id1,p:a!id2", pass, "p:a!id3"}, "a pty"},
+		"only messages, and they vary": {[]string{"p:a!x,p:a!y", fail, fail, fail}, "a flaky"},
+		"a subtest": {
+			[]string{"p:Test p:Test/s", "p:Test! p:Test/s!no", "p:Test p:Test/s", "p:Test p:Test/s"},
+			"Test/s single+pty",
+		},
+		"a parent that also fails": {[]string{"p:Test p:Test/s", "p:Test!own p:Test/s!no"}, "Test pty; Test/s pty"},
+		"namesakes that swap":      {[]string{"a.js:x b.js:x!no", "a.js:x!no b.js:x"}, "x pty; x pipe"},
+		"a crash":                  {[]string{"a.js:1 a.js:2…", "a.js:1 a.js:2…", whole, whole}, "a.js single"},
+		"a file that does not load": {
+			[]string{whole, whole, "a.js:a.js!load b.js:4", "a.js:a.js!load b.js:4"}, "a.js multi",
+		},
+		"a panic":                    {[]string{"p:a p:b!panic q:a", "p:a p:b p:c p:d q:a"}, "p pipe"},
+		"a panic that costs nothing": {[]string{"p:a p:b!panic", "p:a p:b"}, "b pipe"},
+		"a panic in both modes": {
+			[]string{"p:a p:b p:c", "p:a p:b!panic", "p:a p:b p:c", "p:a p:b!panic p:c"}, "p pty",
+		},
 		"a hang everywhere":              {[]string{"a.js:1 a.js:2…", "a.js:1 a.js:2…"}, "void"},
 		"a hang that holds up its files": {[]string{"a.js:1 a.js:2…", "a.js:a.js… b.js:b.js…"}, "void"},
 		"no tests":                       {[]string{"", ""}, "void"},
@@ -97,7 +104,8 @@ func TestAQuietFormatIsComparedByItsTotals(t *testing.T) {
 	for passed, want := range map[int]string{2: "", 1: " pty"} {
 		m := grid("p:a p:b p:c!no", "p:c!no")
 		m.Cells[1].Report.Counts.Passed = passed
-		if m.Compare(); answer(m) != want {
+		m.Compare()
+		if answer(m) != want {
 			t.Errorf("with %d unnamed passes: got %q, want %q", passed, answer(m), want)
 		}
 	}
@@ -109,7 +117,8 @@ func TestSkipsThatOnlyOneProgramCountsAreNoDifference(t *testing.T) {
 		for _, cell := range m.Cells[2:] {
 			cell.Report.Format, cell.Report.Counts.Skipped = format, 1
 		}
-		if m.Compare(); answer(m) != want {
+		m.Compare()
+		if answer(m) != want {
 			t.Errorf("%s: got %q", format, answer(m))
 		}
 	}
@@ -130,7 +139,8 @@ func TestAFileThatKeepsAllFromLoadingIsOneRow(t *testing.T) {
 	for _, cell := range m.Cells {
 		cell.Report.Errors = []result.RunError{{File: "a.py", Message: "no module"}}
 	}
-	if m.Compare(); answer(m) != "a.py pipe" {
+	m.Compare()
+	if answer(m) != "a.py pipe" {
 		t.Errorf("got %q", answer(m))
 	}
 }
@@ -156,7 +166,8 @@ func TestWhatFollowsFromAChangeSinceTheBaselineHasNoRow(t *testing.T) {
 func TestAnExitWithinAPackageIsOneRow(t *testing.T) {
 	m := grid("p:a p:b p:c p:d q:a", "p:a p:b… q:a")
 	m.Cells[1].Report.SummaryDetected, m.Cells[1].Report.Doubts = true, nil
-	if m.Compare(); answer(m) != "p pty" {
+	m.Compare()
+	if answer(m) != "p pty" {
 		t.Errorf("got %q", answer(m))
 	}
 }
@@ -166,16 +177,19 @@ func TestACrashThatOnlyOneModeCanPlaceIsOneRow(t *testing.T) {
 	m := grid(whole, "a.sh:1 b.sh:2", whole, "a.sh:1 b.sh:2 c.sh:4")
 	for cell, file := range map[int]string{1: "", 3: "b.sh"} {
 		r := m.Cells[cell].Report
-		r.SummaryDetected, r.Doubts, r.Errors = false, []result.Doubt{{Kind: result.Reported, Text: "cut short"}}, []result.RunError{{File: file, Message: "killed"}}
+		r.SummaryDetected, r.Doubts = false, []result.Doubt{{Kind: result.Reported, Text: "cut short"}}
+		r.Errors = []result.RunError{{File: file, Message: "killed"}}
 	}
-	if m.Compare(); answer(m) != "b.sh pty" {
+	m.Compare()
+	if answer(m) != "b.sh pty" {
 		t.Errorf("got %q", answer(m))
 	}
 }
 
 func TestABaselineWithoutTestsProvesNothing(t *testing.T) {
 	m := grid("p:a")
-	if m.AddBaseline(m.Cells[0], 7, report("")); m.Holds() || !strings.Contains(m.Void(), "run 7") {
+	m.AddBaseline(m.Cells[0], 7, report(""))
+	if m.Holds() || !strings.Contains(m.Void(), "run 7") {
 		t.Errorf("got %q", m.Void())
 	}
 }
@@ -187,12 +201,14 @@ func TestALineMovesSinceTheBaselineButNotBetweenCells(t *testing.T) {
 		return cell
 	}
 	m := &Matrix{Cells: []*Cell{cellAt("12", capture.Pipe), cellAt("112", capture.PTY)}}
-	if m.Compare(); !m.Broken() {
+	m.Compare()
+	if !m.Broken() {
 		t.Error("cells that name different lines agree")
 	}
 	m = &Matrix{Cells: []*Cell{cellAt("112", capture.Pipe)}}
 	m.Compare()
-	if m.AddBaseline(m.Cells[0], 1, cellAt("12", capture.Pipe).Report); !m.Holds() {
+	m.AddBaseline(m.Cells[0], 1, cellAt("12", capture.Pipe).Report)
+	if !m.Holds() {
 		t.Errorf("since the baseline: %+v", m.Baseline.Changes)
 	}
 }

@@ -20,7 +20,7 @@ import (
 	"runparity/parity/proving"
 )
 
-var riders = regexp.MustCompile(`(?m)^  runparity: .*\n|<properties>.*</properties>|^##teamcity\[testMetadata.*\n`)
+var extraFields = regexp.MustCompile(`(?m)^  runparity: .*\n|<properties>.*</properties>|^##teamcity\[testMetadata.*\n`)
 
 // printoutsOf spoils a built-in reporter's output, which is first stripped to what other readers see.
 func printoutsOf(t *testing.T, name, pattern, replacement string) []proving.Printout {
@@ -35,8 +35,9 @@ func printoutsOf(t *testing.T, name, pattern, replacement string) []proving.Prin
 		if err != nil {
 			t.Fatal(err)
 		}
-		printed := regexp.MustCompile(pattern).ReplaceAll(riders.ReplaceAll(out.Bytes(), nil), []byte(replacement))
-		read, err := parsers.Builtin(external.Reading{})(t.Context(), one.Name, capture.Capture{Console: capture.Bytes(printed)})
+		printed := regexp.MustCompile(pattern).ReplaceAll(extraFields.ReplaceAll(out.Bytes(), nil), []byte(replacement))
+		process := capture.Capture{Console: capture.Bytes(printed)}
+		read, err := parsers.Builtin(external.Reading{})(t.Context(), one.Name, process)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -54,12 +55,15 @@ func faults(comparison *compare.Comparison) string {
 }
 
 func TestWhatAFormatCannotCarryIsListedApart(t *testing.T) {
-	for name, want := range map[string]string{"tap": "a line break in a name", "junit": "the status pending", "teamcity": "the status pending"} {
+	for name, want := range map[string]string{
+		"tap": "a line break in a name", "junit": "the status pending", "teamcity": "the status pending",
+	} {
 		comparison, err := proving.Judge(printoutsOf(t, name, "^$", ""))
 		if err != nil {
 			t.Fatal(err)
 		}
-		if notes := strings.Join(comparison.Notes, "\n"); !comparison.Holds() || !strings.Contains(notes, name+" cannot carry "+want) {
+		notes := strings.Join(comparison.Notes, "\n")
+		if !comparison.Holds() || !strings.Contains(notes, name+" cannot carry "+want) {
 			t.Errorf("%s has the faults\n%s\nand the notes\n%s", name, faults(comparison), notes)
 		}
 	}
@@ -106,7 +110,8 @@ func TestABaselineIgnoresTimesAndLineEndingsAndNothingElse(t *testing.T) {
 	if _, err := baseline.Compare(printed("")); err == nil {
 		t.Error("an empty folder served as a baseline")
 	}
-	if err := baseline.Accept(printed("3 passed (1.5ms) at 2026-01-02T03:04:05Z\n<a time=\"0.1\"> duration_ms: 4\n")); err != nil {
+	const first = "3 passed (1.5ms) at 2026-01-02T03:04:05Z\n<a time=\"0.1\"> duration_ms: 4\n"
+	if err := baseline.Accept(printed(first)); err != nil {
 		t.Fatal(err)
 	}
 	path := filepath.Join(string(baseline), "one.txt")
@@ -115,7 +120,8 @@ func TestABaselineIgnoresTimesAndLineEndingsAndNothingElse(t *testing.T) {
 		t.Fatal(err)
 	}
 	for passed, holds := range map[string]bool{"3": true, "4": false} {
-		comparison, err := baseline.Compare(printed(passed + " passed (2s) at 2027-11-12T13:14:15.161Z\n<a time=\"7\"> duration_ms: 0.25\n"))
+		const later = " passed (2s) at 2027-11-12T13:14:15.161Z\n<a time=\"7\"> duration_ms: 0.25\n"
+		comparison, err := baseline.Compare(printed(passed + later))
 		if err != nil || comparison.Holds() != holds {
 			t.Errorf("with %s passed: %+v, %v", passed, comparison, err)
 		}
@@ -124,8 +130,10 @@ func TestABaselineIgnoresTimesAndLineEndingsAndNothingElse(t *testing.T) {
 
 func TestMasksHoldOnAnotherDayAndInAnotherFolder(t *testing.T) {
 	layouts := []string{
-		time.ANSIC, time.UnixDate, time.RubyDate, time.RFC1123, time.RFC1123Z, time.RFC3339Nano, time.DateTime, time.DateOnly, time.TimeOnly,
-		time.Kitchen, "2006-01-02 15:04", "2006/01/02 15:04:05", "02.01.2006, 15:04:05", "1/2/2006, 3:04:05\u202fPM", "02 Jan 2006, 03:04 PM",
+		time.ANSIC, time.UnixDate, time.RubyDate, time.RFC1123, time.RFC1123Z, time.RFC3339Nano, time.DateTime,
+		time.DateOnly, time.TimeOnly,
+		time.Kitchen, "2006-01-02 15:04", "2006/01/02 15:04:05", "02.01.2006, 15:04:05", "1/2/2006, 3:04:05\u202fPM",
+		"02 Jan 2006, 03:04 PM",
 		"Monday, January 2, 2006 at 3:04 PM", "Mon Jan 02 2006 15:04:05 GMT-0700 (Some Standard Time)",
 	}
 	for _, moment := range []time.Time{

@@ -67,16 +67,16 @@ func (j *judge) judgeTests() {
 	for _, one := range match.Tests(j.printout.Truth.Tests, j.printout.Read.Report.Tests, match.Mangled) {
 		switch {
 		case one.After == nil:
-			j.blame(compare.Change{Class: compare.Lost, Name: one.Before.FullName(), Before: one.Before})
+			j.blame(changeOf(one))
 		case one.Before != nil:
-			j.judgeTest(one.Before, one.After)
+			j.judgeTest(one)
 		case one.After.Status == result.Failed && standIns > 0:
 			standIns--
 			j.excuse("the reporter shows a problem of the whole run as a failed test")
 		case j.isSuite(one.After):
 			j.excuse("the reporter shows suites as tests of their own")
 		default:
-			j.blame(compare.Change{Class: compare.Invented, Name: match.NameOf(one.After), After: one.After})
+			j.blame(changeOf(one))
 		}
 	}
 }
@@ -93,8 +93,20 @@ func (j *judge) isSuite(read *result.Test) bool {
 	})
 }
 
-func (j *judge) judgeTest(truth, read *result.Test) {
-	change := compare.Change{Class: compare.Changed, Name: truth.FullName(), Before: truth, After: read}
+// changeOf is for a test that does not read back as it was.
+func changeOf(pair match.Pair) compare.Change {
+	is := compare.FactOf(pair.After)
+	if pair.Before == nil {
+		is.Says = compare.Wrong // the truth names every test
+	} else if pair.After != nil && pair.After.Status == pair.Before.Status {
+		is.State = compare.Text
+	}
+	class, name := compare.Judge(compare.FactOf(pair.Before), is), match.NameOf(cmp.Or(pair.Before, pair.After))
+	return compare.Change{Class: class, Name: name, Before: pair.Before, After: pair.After}
+}
+
+func (j *judge) judgeTest(pair match.Pair) {
+	truth, read, change := pair.Before, pair.After, changeOf(pair)
 	if !j.keepsName(truth.Name, read.Name) {
 		change.Differences = append(change.Differences, compare.Difference{Field: "name", Before: truth.Name, After: read.Name})
 	}
@@ -103,11 +115,6 @@ func (j *judge) judgeTest(truth, read *result.Test) {
 	case truth.Status == result.Pending && read.Status == result.Skipped && j.limits.noPending:
 		j.cannotCarry("the status pending, which reads back as skipped")
 	default:
-		if truth.Status == result.Failed && read.Status == result.Passed {
-			change.Class = compare.Fixed
-		} else if read.Status == result.Failed {
-			change.Class = compare.Regressed
-		}
 		j.blame(change)
 		return
 	}

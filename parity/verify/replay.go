@@ -161,12 +161,6 @@ func (r *replay) discountRemark(ctx context.Context, one *cases.Case, got *readi
 
 func (r *replay) judge(one *cases.Case, got readings) *compare.Comparison {
 	options := compare.Options{Capture: one.Name, Cell: one.Cell.String(), Witnesses: got.witnesses, Key: r.key}
-	options.KnownIDs = r.knownIDs[one]
-	if r.before != nil {
-		return compare.Outputs(got.before, got.after, options)
-	}
-	if approved := got.witness(compare.Approved); approved != nil {
-		return compare.Golden(approved, got.after, options)
-	}
-	return compare.Alone(got.after, options)
+	options.KnownIDs, options.Golden = r.knownIDs[one], r.before == nil
+	return compare.Outputs(got.before, got.after, options)
 }

@@ -23,12 +23,12 @@ func TestARedRunThenAGreenOneIsAWitnessOnceItIsKnownWhichCounts(t *testing.T) {
 		"a started process":      {started, result.RunsUndecided, result.VerdictFailed},
 	} {
 		r := &replay{before: always("{}"), after: always("{}"), runs: c.runs}
-		heard, err := r.read(t.Context(), c.one)
+		read, err := r.read(t.Context(), c.one)
 		if err != nil {
 			t.Fatal(err)
 		}
 		var got result.Verdict
-		for _, witness := range heard.witnesses {
+		for _, witness := range read.witnesses {
 			if witness.Source == compare.OwnReading {
 				got = witness.Verdict
 			}

@@ -59,7 +59,7 @@ func TestAnAllowanceAppliesOnlyToItsCommands(t *testing.T) {
 		}
 		var allowed []string
 		for _, name := range []string{"any", "nightly", "saved"} {
-			if list.Find(compare.AllowQuery{Names: []string{name}}) != nil {
+			if list.Find(compare.AllowQuery{Name: name}) != nil {
 				allowed = append(allowed, name)
 			}
 		}

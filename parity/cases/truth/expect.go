@@ -79,8 +79,8 @@ func (e *Expect) hasExactTest() bool {
 	})
 }
 
-// Judge says whether the truth states a field, and whether a shape agrees with it.
-func (t Test) Judge(field result.Field, shape result.Shape) (agrees, stated bool) {
+// Agrees says whether a shape agrees with the truth in a field, and whether the truth states that field.
+func (t Test) Agrees(field result.Field, shape result.Shape) (agrees, stated bool) {
 	if want := t.exact()[field]; want != nil {
 		return *want == shape.Get(field), true
 	}

@@ -18,8 +18,14 @@ func TestAnAcceptedFileIsKnownByItsKeys(t *testing.T) {
 		{"written by hand", run + `"tests": [{"name": "a", "status": "failed"}]`, false, true},
 		{"no totals", `"approved": true, "verdict": "failed", "tests": [{"name": "a", "status": "failed"}]`, false, true},
 		{"an older map", run + `"approved": true, "tests": [{"name": "a", "status": "failed"}]`, true, false},
-		{"an older report", run + `"approved": true, "trusted": true, "tests": [{"status": "failed", "message": "m"}]`, true, false},
-		{"an older draft", run + `"approved": true, "trusted": true, "tests": [{"status": "failed", "detail": ["m"]}]`, false, true},
+		{
+			"an older report",
+			run + `"approved": true, "trusted": true, "tests": [{"status": "failed", "message": "m"}]`, true, false,
+		},
+		{
+			"an older draft",
+			run + `"approved": true, "trusted": true, "tests": [{"status": "failed", "detail": ["m"]}]`, false, true,
+		},
 		{"either of those", run + `"approved": true, "trusted": true, "tests": [{"status": "failed"}]`, true, true},
 	} {
 		for _, words := range []string{"", "Accepted with runparity verify --accept.", "Read by Ann."} {
@@ -28,7 +34,8 @@ func TestAnAcceptedFileIsKnownByItsKeys(t *testing.T) {
 				t.Fatal(err)
 			}
 			if expect.Accepted() != c.accepted || expect.MayHaveBareNames() != c.bare {
-				t.Errorf("%s, with the truth %q: accepted %t, bare names %t", c.name, words, expect.Accepted(), expect.MayHaveBareNames())
+				t.Errorf("%s, with the truth %q: accepted %t, bare names %t",
+					c.name, words, expect.Accepted(), expect.MayHaveBareNames())
 			}
 		}
 	}

@@ -63,7 +63,9 @@ func ReportOf(process capture.Capture, reading Reading) (*result.Report, error) 
 	}
 	if reading.Source == SideChannel {
 		report.DoubtsFrom("side channel") // whose lines are not the console's
-		Locate(report, process)
+		if process.Console != nil {
+			Locate(report, process)
+		}
 	}
 	weighEnding(process, report)
 	report.DoubtsFrom(process.Name)

@@ -128,11 +128,9 @@ func (d *Decoder) open(source result.Source) result.Emit {
 
 func clip(test *result.Test) {
 	test.Name, test.ID = lines.Clip(test.Name), lines.Clip(test.ID)
-	if test.Detail == nil {
-		return
-	}
-	shape := &test.Detail.Shape
-	for _, text := range [...]*string{&shape.Description, &shape.Message, &shape.Trace, &shape.Expected, &shape.Actual} {
-		*text = lines.Clip(*text)
+	for attempt := test; attempt != nil && attempt.Detail != nil; attempt = attempt.Detail.Previous {
+		for _, text := range attempt.Detail.Texts() {
+			*text = lines.Clip(*text)
+		}
 	}
 }

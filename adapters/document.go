@@ -36,9 +36,9 @@ func newDocumentParser(chosen format.Format, emit result.Emit) *documentParser {
 		// The rest of a damaged line is part of the damage.
 		p.text = ""
 		if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
-			emit.Doubt(p.number, fmt.Sprintf("the %s document stops here, before its end", chosen.Name))
+			emit.Doubt(result.CutShort, p.number, fmt.Sprintf("the %s document stops here, before its end", chosen.Name))
 		} else {
-			emit.Doubt(p.number, fmt.Sprintf("damaged %s document: %v", chosen.Name, err))
+			emit.Doubt(result.Damaged, p.number, fmt.Sprintf("damaged %s document: %v", chosen.Name, err))
 		}
 	})
 	return p

@@ -28,10 +28,11 @@ func Locate(report *result.Report, process capture.Capture) {
 	if len(report.Superseded) > 0 {
 		options.Runs = result.LastRun
 	}
-	all := entriesOf(report)
-	for _, one := range all {
-		*one.span = result.Span{}
+	report.PlaceAll(result.Span{})
+	if process.Console == nil {
+		return
 	}
+	all := entriesOf(report)
 	if console, err := ReadBlob(process.Console, options); err == nil {
 		pair(all, entriesOf(console))
 	}

@@ -34,6 +34,18 @@ func fill(value reflect.Value, random *rand.Rand, texts []string) {
 		return
 	case *result.Test:
 		defer func() { field.Previewed = false }()
+	case *result.Detail:
+		fill(reflect.ValueOf(&field.Shape).Elem(), random, texts)
+		fill(reflect.ValueOf(&field.RawStatus).Elem(), random, texts)
+		if random.IntN(3) == 0 { // attempts nest too
+			fill(reflect.ValueOf(&field.Previous).Elem(), random, texts)
+		}
+		return
+	case *result.Span:
+		if first := random.Int32N(3) * 1000; first > 0 {
+			*field = result.Span{First: first, Last: first + random.Int32N(9), Capture: random.Int32N(3)}
+		}
+		return
 	case *capture.Blob:
 		*field = capture.Bytes(texts[random.IntN(len(texts))] + "\xff\r\n")
 		return

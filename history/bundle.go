@@ -14,7 +14,7 @@ import (
 const BundleExtension = ".bundle"
 
 const (
-	bundleVersion = 2
+	bundleVersion = 3
 	manifestName  = "runparity-bundle.json"
 )
 

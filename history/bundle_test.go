@@ -179,7 +179,7 @@ func TestOtherFilesAreToldFromBundles(t *testing.T) {
 	}
 	path := filepath.Join(t.TempDir(), "download")
 	for want, data := range map[string][]byte{
-		"a newer runparity": archive(manifestName, `{"version": 3, "runs": "of a new kind"}`),
+		"a newer runparity": archive(manifestName, `{"version": 99, "runs": "of a new kind"}`),
 		"unpack it":         archive("shard.bundle", ""),
 		"history export":    must(os.ReadFile(newHistory(t).path)),
 		"no bundle":         []byte("ok 1\n1..1\n"),

@@ -28,7 +28,7 @@ func TestFilesThatAreNotOursAreRefusedUntouched(t *testing.T) {
 		data []byte
 		want string
 	}{
-		"newer":             {changed("PRAGMA user_version = 3"), "a newer runparity"},
+		"newer":             {changed("PRAGMA user_version = 99"), "a newer runparity"},
 		"another program's": {must(os.ReadFile(foreign)), "no runparity history"},
 		"text":              {[]byte("my notes\n"), "no runparity history"},
 		"one byte":          {[]byte("x"), "no runparity history"},

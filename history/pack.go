@@ -2,7 +2,8 @@ package history
 
 import (
 	"bufio"
-	"encoding/binary"
+	"cmp"
+	"errors"
 	"io"
 	"slices"
 
@@ -13,144 +14,134 @@ import (
 // keeps text that is not UTF-8. Its layout is part of the schema and of bundles.
 // What a version adds goes behind a new flag, so that one reader reads them all.
 
-// The flags of a report.
-const (
-	summaryDetected = 1 << iota
-	hasExitCode
-	hasPhases
-	ranAll
-	hasSuperseded
-)
-
-// The flags of a test.
-const (
-	isTimed = 1 << iota
-	isFlaky
-	hasDetail
-	changesSuite
-	changesFile
-	hasCall
-)
-
-func flagIf(set bool, flag int64) int64 {
-	if set {
-		return flag
-	}
-	return 0
-}
-
-func reportTexts(r *result.Report) []*string {
-	return []*string{&r.Format, (*string)(&r.Confidence), &r.RunnerVersion, &r.Mode, &r.TTY}
-}
-
-func phaseTexts(p *result.Phase) []*string {
-	return []*string{&p.Name, &p.Command, (*string)(&p.Verdict), (*string)(&p.Confidence), &p.Reason}
-}
-
-func errorTexts(e *result.RunError) []*string { return []*string{&e.Message, &e.File, &e.Trace} }
-
-func detailTexts(d *result.Detail) []*string {
-	return []*string{&d.Description, &d.Message, &d.Trace, &d.Expected, &d.Actual, &d.RawStatus}
-}
-
-// packer leaves errors to Flush.
-type packer struct{ *bufio.Writer }
+// maxDepth of superseded reports, and of a test's attempts, keeps a damaged report from exhausting the stack.
+const maxDepth = 100
 
 func pack(out io.Writer, report *result.Report) error {
-	p := packer{bufio.NewWriter(out)}
-	p.report(report)
-	return p.Flush()
+	c := &codec{out: bufio.NewWriter(out)}
+	c.report(report, 0)
+	return c.out.Flush()
 }
 
-func (p packer) report(report *result.Report) {
-	p.number(flagIf(report.SummaryDetected, summaryDetected) | flagIf(report.ExitCode != nil, hasExitCode) |
-		flagIf(len(report.Phases) > 0, hasPhases) | flagIf(report.RanAll, ranAll) |
-		flagIf(len(report.Superseded) > 0, hasSuperseded))
-	if report.ExitCode != nil {
-		p.number(int64(*report.ExitCode))
+func unpack(in io.Reader) (*result.Report, error) {
+	c, report := &codec{in: bufio.NewReader(in)}, &result.Report{}
+	c.report(report, 0)
+	// Checksums are tested at the end of the input.
+	if _, err := c.in.ReadByte(); c.err != nil || !errors.Is(err, io.EOF) {
+		return nil, cmp.Or(c.err, err, errMalformed)
 	}
-	if len(report.Phases) > 0 {
-		p.phases(report.Phases)
+	return report, nil
+}
+
+func (c *codec) report(r *result.Report, depth int) {
+	c.require(depth <= maxDepth)
+	hasExitCode, hasPhases, hasSuperseded, hasSpans := r.ExitCode != nil, len(r.Phases) > 0, len(r.Superseded) > 0, true
+	c.flags(&r.SummaryDetected, &hasExitCode, &hasPhases, &r.RanAll, &hasSuperseded, &hasSpans)
+	if hasExitCode {
+		number(c, filled(&r.ExitCode))
 	}
-	p.counts(report.Counts)
-	p.number(int64(report.Uncounted))
-	p.number(toNanoseconds(report.Started))
-	p.number(int64(report.Duration))
-	p.texts(reportTexts(report))
-	p.list(report.Reasons())
-	p.number(int64(len(report.Errors)))
-	for i := range report.Errors {
-		p.texts(errorTexts(&report.Errors[i]))
+	if hasPhases {
+		list(c, &r.Phases, c.phase)
 	}
-	p.number(int64(len(report.Tests)))
+	c.counts(&r.Counts)
+	number(c, &r.Uncounted)
+	c.moment(&r.Started)
+	number(c, &r.Duration)
+	c.texts(&r.Format, (*string)(&r.Confidence), &r.RunnerVersion, &r.Mode, &r.TTY)
+	if hasSpans {
+		list(c, &r.Doubts, c.doubt)
+	} else {
+		list(c, &r.Doubts, c.doubtOfVersionOne)
+	}
+	list(c, &r.Errors, func(err *result.RunError) {
+		c.texts(&err.Message, &err.File, &err.Trace)
+		if hasSpans {
+			c.span(&err.Span, 0)
+		}
+	})
 	previous := &result.Test{}
-	for _, test := range report.Tests {
-		p.test(test, previous)
-		previous = test
+	list(c, &r.Tests, func(test **result.Test) {
+		c.test(filled(test), previous, 0)
+		previous = *test
+	})
+	if hasSuperseded {
+		list(c, &r.Superseded, func(earlier **result.Report) { c.report(filled(earlier), depth+1) })
 	}
-	if len(report.Superseded) > 0 {
-		p.number(int64(len(report.Superseded)))
-		for _, earlier := range report.Superseded {
-			p.report(earlier)
+}
+
+func (c *codec) phase(p *result.Phase) {
+	c.flags(&p.NeedsTests)
+	number(c, &p.Duration)
+	c.counts(&p.Counts)
+	c.texts(&p.Name, &p.Command, (*string)(&p.Verdict), (*string)(&p.Confidence), &p.Reason)
+}
+
+func (c *codec) counts(counts *result.Counts) {
+	for _, status := range result.Statuses {
+		n := counts.Of(status)
+		c.count(&n)
+		if c.reading() {
+			counts.Add(status, n)
 		}
 	}
 }
 
-func (p packer) phases(phases []result.Phase) {
-	p.number(int64(len(phases)))
-	for _, phase := range phases {
-		p.number(flagIf(phase.NeedsTests, 1))
-		p.number(int64(phase.Duration))
-		p.counts(phase.Counts)
-		p.texts(phaseTexts(&phase))
+func (c *codec) doubt(d *result.Doubt) {
+	c.texts((*string)(&d.Kind), &d.Text)
+	list(c, &d.Origin, c.text)
+	list(c, &d.Tried, c.text)
+	number(c, &d.Line)
+	c.span(&d.Span, 0)
+}
+
+// doubtOfVersionOne is only ever read.
+func (c *codec) doubtOfVersionOne(d *result.Doubt) {
+	c.text(&d.Text)
+	*d = result.ParseDoubt(d.Text)
+}
+
+// span counts from a line near it, since small numbers pack best.
+func (c *codec) span(s *result.Span, from int32) {
+	first, length := s.First-from, s.Last-s.First
+	number(c, &first)
+	number(c, &length)
+	number(c, &s.Capture)
+	if c.reading() {
+		s.First, s.Last = from+first, from+first+length
 	}
 }
 
-func (p packer) counts(counts result.Counts) {
-	for _, status := range result.Statuses {
-		p.number(int64(counts.Of(status)))
+// test leaves out the suites and the file where they are those of the previous test.
+func (c *codec) test(t, previous *result.Test, depth int) {
+	number(c, &t.Duration)
+	number(c, &t.Line)
+	number(c, &t.Retries)
+	number(c, &t.Status)
+	c.require(result.AllStatuses.Has(t.Status) && depth <= maxDepth)
+	changesSuite, changesFile := !slices.Equal(t.Suite, previous.Suite), t.File != previous.File
+	hasDetail, hasCall, hasSpan := t.Detail != nil, t.Call != 0, t.Span.First != 0
+	hasAttempt := hasDetail && t.Detail.Previous != nil
+	c.flags(&t.Timed, &t.Flaky, &hasDetail, &changesSuite, &changesFile, &hasCall, &hasSpan, &hasAttempt)
+	if c.reading() {
+		t.Suite, t.File = previous.Suite, previous.File
 	}
-}
-
-func (p packer) test(test, previous *result.Test) {
-	flags := flagIf(test.Timed, isTimed) | flagIf(test.Flaky, isFlaky) | flagIf(test.Detail != nil, hasDetail) |
-		flagIf(!slices.Equal(test.Suite, previous.Suite), changesSuite) | flagIf(test.File != previous.File, changesFile) |
-		flagIf(test.Call != 0, hasCall)
-	for _, n := range [...]int64{int64(test.Duration), int64(test.Line), int64(test.Retries), int64(test.Status), flags} {
-		p.number(n)
+	if hasCall {
+		number(c, &t.Call)
 	}
-	if flags&hasCall != 0 {
-		p.number(int64(test.Call))
+	if changesSuite {
+		list(c, &t.Suite, c.text)
 	}
-	if flags&changesSuite != 0 {
-		p.list(test.Suite)
+	if changesFile {
+		c.text(&t.File)
 	}
-	if flags&changesFile != 0 {
-		p.text(test.File)
+	c.texts(&t.Name, &t.ID)
+	if hasDetail {
+		c.texts(append(t.Edit().Texts(), &t.Edit().RawStatus)...)
 	}
-	p.text(test.Name)
-	p.text(test.ID)
-	if test.Detail != nil {
-		p.texts(detailTexts(test.Detail))
+	if hasSpan {
+		c.span(&t.Span, previous.Span.First)
 	}
-}
-
-func (p packer) number(n int64) { _, _ = p.Write(binary.AppendVarint(p.AvailableBuffer(), n)) }
-
-func (p packer) text(text string) {
-	p.number(int64(len(text)))
-	_, _ = p.WriteString(text)
-}
-
-func (p packer) texts(texts []*string) {
-	for _, text := range texts {
-		p.text(*text)
-	}
-}
-
-func (p packer) list(texts []string) {
-	p.number(int64(len(texts)))
-	for _, text := range texts {
-		p.text(text)
+	if hasAttempt {
+		c.test(filled(&t.Edit().Previous), &result.Test{}, depth+1)
 	}
 }

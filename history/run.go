@@ -113,15 +113,16 @@ func (r *Run) invocation() string {
 }
 
 const runColumns = `uid, label, group_id, shard, shards, partial, git_commit, dirty, sources, folder,
-	command, dir, mode, tty, variant, runner, runner_version, env, started_ns, duration_ns,
+	command, dir, cell, mode, tty, variant, runner, runner_version, env, started_ns, duration_ns,
 	verdict, passed, failed, skipped, pending, other, listing, edits, night, import_id`
 
 // fields points at the values of runColumns, to write them or to read them.
 func (r *Run) fields() []any {
 	return []any{
-		&r.UID, &r.Label, &r.Group, &r.Shard.Index, &r.Shard.Count, &r.Partial, &r.Commit, &r.Dirty, &r.Sources, &r.Folder,
-		inJSON(&r.Command), &r.Dir, &r.Cell[capture.ModeAxis], &r.Cell[capture.TTYAxis], &r.Cell[capture.VariantAxis], &r.Runner, &r.RunnerVersion, inJSON(&r.Env),
-		timeColumn{&r.Started}, &r.Duration,
+		&r.UID, &r.Label, &r.Group, &r.Shard.Index, &r.Shard.Count, &r.Partial,
+		&r.Commit, &r.Dirty, &r.Sources, &r.Folder, inJSON(&r.Command), &r.Dir,
+		inJSON(&r.Cell), &r.Cell[capture.ModeAxis], &r.Cell[capture.TTYAxis], &r.Cell[capture.VariantAxis],
+		&r.Runner, &r.RunnerVersion, inJSON(&r.Env), timeColumn{&r.Started}, &r.Duration,
 		&r.Verdict, &r.Counts.Passed, &r.Counts.Failed, &r.Counts.Skipped, &r.Counts.Pending, &r.Counts.Other,
 		&r.Shard.Listing, &r.Edits, &r.Night, &r.Import,
 	}

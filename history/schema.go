@@ -3,20 +3,36 @@ package history
 import (
 	_ "embed"
 	"fmt"
-	"strings"
 )
 
-// A release that changes the schema raises schemaVersion and teaches migrate the step.
+// A release that changes the schema raises schemaVersion, and adds to laterColumns.
 const (
-	schemaVersion = 2
+	schemaVersion = 3
 	applicationID = 0x72756e70 // "runp"
 )
 
 //go:embed schema.sql
 var schema string
 
-// The columns of runs that version 1 lacks. All are text, and empty in its runs.
-var columnsOfVersionTwo = []string{"listing", "edits", "night", "import_id"}
+// laterColumns are the columns of runs that some version added. All are text; value is what the runs before it get.
+var laterColumns = []struct {
+	version     int
+	name, value string
+}{
+	{2, "listing", "''"}, {2, "edits", "''"}, {2, "night", "''"}, {2, "import_id", "''"},
+	{3, "cell", `json_patch('{}',
+		json_object('mode', nullif(mode, ''), 'tty', nullif(tty, ''), 'variant', nullif(variant, '')))`},
+}
+
+// forLaterColumns fills the pattern with the name and value of each column that a version lacks.
+func forLaterColumns(version int, pattern string) (steps string) {
+	for _, column := range laterColumns {
+		if column.version > version {
+			steps += fmt.Sprintf(pattern, column.name, column.value)
+		}
+	}
+	return steps
+}
 
 // versionOf returns 0 for a database with nothing in it, and refuses one that is not ours to touch.
 func versionOf(db querier) (int, error) {
@@ -31,7 +47,8 @@ func versionOf(db querier) (int, error) {
 	case application != applicationID || version < 1:
 		return 0, errForeign
 	case version > schemaVersion:
-		return 0, fmt.Errorf("a newer runparity wrote it (version %d, and this one reads up to %d): upgrade, or %s", version, schemaVersion, useAnother)
+		return 0, fmt.Errorf("a newer runparity wrote it (version %d, and this one reads up to %d): upgrade, or %s",
+			version, schemaVersion, useAnother)
 	}
 	return version, nil
 }
@@ -47,11 +64,9 @@ func (h *History) migrate() error {
 			return err
 		}
 		steps := schema
-		if version == 1 {
-			steps = ""
-			for _, column := range columnsOfVersionTwo {
-				steps += "ALTER TABLE runs ADD COLUMN " + column + " TEXT NOT NULL DEFAULT '';"
-			}
+		if version > 0 {
+			steps = forLaterColumns(version,
+				"ALTER TABLE runs ADD COLUMN %[1]s TEXT NOT NULL DEFAULT ''; UPDATE runs SET %[1]s = %[2]s;")
 		}
 		stamp := fmt.Sprintf("PRAGMA application_id = %d; PRAGMA user_version = %d", applicationID, schemaVersion)
 		_, err = w.tx.Exec(steps + stamp)
@@ -59,12 +74,12 @@ func (h *History) migrate() error {
 	})
 }
 
-// readOnly forbids writing. A file of version 1 stays as it is, behind a view that has today's columns.
+// readOnly forbids writing. An older file stays as it is, behind a view that has today's columns.
 func (h *History) readOnly(version int) error {
 	steps := "PRAGMA query_only = 1"
-	if version == 1 {
-		columns := "'' AS " + strings.Join(columnsOfVersionTwo, ", '' AS ")
-		steps = "PRAGMA temp_store = MEMORY; CREATE TEMP VIEW runs AS SELECT *, " + columns + " FROM main.runs;" + steps
+	if version > 0 && version < schemaVersion {
+		columns := forLaterColumns(version, ", %[2]s AS %[1]s")
+		steps = "PRAGMA temp_store = MEMORY; CREATE TEMP VIEW runs AS SELECT *" + columns + " FROM main.runs;" + steps
 	}
 	_, err := h.db.Exec(steps)
 	return err

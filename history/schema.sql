@@ -29,7 +29,8 @@ CREATE TABLE runs (
     listing        TEXT NOT NULL DEFAULT '',          -- of a shard: a digest of all the files that were dealt out
     edits          TEXT NOT NULL DEFAULT '',          -- a digest of the changes to tracked files
     night          TEXT NOT NULL DEFAULT '',          -- a digest of the CI pipeline's number
-    import_id      TEXT NOT NULL DEFAULT ''           -- shared by the runs that one import added
+    import_id      TEXT NOT NULL DEFAULT '',          -- shared by the runs that one import added
+    cell           TEXT NOT NULL DEFAULT ''           -- JSON: a value for each axis; mode, tty and variant repeat three
 );
 CREATE INDEX runs_by_start ON runs (started_ns);
 

@@ -102,8 +102,6 @@ func TestVersionOneOpensWhole(t *testing.T) {
 	})
 }
 
-const versionTwo = "../fixtures/stored/v2"
-
 // runOfVersionTwo has all that version 2 added. As the rerun of a shard, it is imported unmerged.
 func runOfVersionTwo() (Meta, *capture.Recording, *result.Report) {
 	meta, recording, report := runOfVersionOne()
@@ -113,21 +111,45 @@ func runOfVersionTwo() (Meta, *capture.Recording, *result.Report) {
 	return meta, recording, report
 }
 
-func TestVersionTwoOpensWhole(t *testing.T) {
+// runOfVersionThree adds spans, attempts and typed doubts.
+func runOfVersionThree() (Meta, *capture.Recording, *result.Report) {
 	meta, recording, report := runOfVersionTwo()
-	path := filepath.Join(t.TempDir(), "history.db")
-	must(0, os.WriteFile(path, must(os.ReadFile(versionTwo+"/history.db")), 0o600))
-	for _, open := range []func(string, Wait) (*History, error){OpenToRead, Open} {
-		h := must(open(path, nil))
-		checkStored(t, h, meta, recording, report)
-		if must(h.Resolve("last")).Import == "" {
-			t.Error("the run has lost its import")
-		}
-		h.Close()
+	report.Tests[0].Span, report.Tests[1].Span = result.Span{First: 2, Last: 2, Capture: 1}, result.Lines(3, 4)
+	first := &result.Test{Status: result.Failed, Span: result.At(2)}
+	first.Edit().Message = "too slow"
+	report.Tests[0].AddAttempt(first)
+	report.Errors[0].Span = result.At(4)
+	report.Doubts = []result.Doubt{
+		{Kind: result.CutShort, Text: "the run stops here", Origin: []string{"t/cart.t"}, Line: 4, Span: result.At(4)},
+		{Kind: result.NoKnownFormat, Origin: []string{"t/pay.t"}, Tried: []string{"tap"}},
 	}
-	h := newHistory(t)
-	importAll(h, versionTwo+"/runs.bundle")
-	checkStored(t, h, meta, recording, report)
+	return meta, recording, report
+}
+
+func TestLaterVersionsOpenWhole(t *testing.T) {
+	for folder, run := range map[string]func() (Meta, *capture.Recording, *result.Report){
+		"../fixtures/stored/v2": runOfVersionTwo, "../fixtures/stored/v3": runOfVersionThree,
+	} {
+		meta, recording, report := run()
+		path := filepath.Join(t.TempDir(), "history.db")
+		must(0, os.WriteFile(path, must(os.ReadFile(folder+"/history.db")), 0o600))
+		for _, open := range []func(string, Wait) (*History, error){OpenToRead, Open} {
+			h := must(open(path, nil))
+			checkStored(t, h, meta, recording, report)
+			if must(h.Resolve("last")).Import == "" {
+				t.Errorf("%s: the run has lost its import", folder)
+			}
+			var cell string
+			must(0, oneRow(h.db, "SELECT cell FROM runs", nil, &cell))
+			if want := `{"mode":"multi","tty":"pty","variant":"new"}`; cell != want {
+				t.Errorf("%s: the cell is %s, want %s", folder, cell, want)
+			}
+			h.Close()
+		}
+		h := newHistory(t)
+		importAll(h, folder+"/runs.bundle")
+		checkStored(t, h, meta, recording, report)
+	}
 }
 
 func TestTheVersionsThatAreWrittenHaveTheirFiles(t *testing.T) {

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 )
 
 // Axis is one way in which two runs of a suite can differ.
@@ -113,7 +114,7 @@ func (c Cell) MarshalJSON() ([]byte, error) {
 			named[Axis(axis).String()] = value
 		}
 	}
-	return json.Marshal(named, json.Deterministic(true))
+	return json.Marshal(named, json.Deterministic(true), jsontext.AllowInvalidUTF8(true))
 }
 
 // UnmarshalJSON reads what MarshalJSON gives.

@@ -37,6 +37,18 @@ func (t *Test) AddAttempt(attempt *Test) {
 	t.Detail = &Detail{Shape: t.Shape(), RawStatus: t.RawStatus(), Previous: kept}
 }
 
+// AddFailedAttempt keeps an attempt of which only the failure is known.
+func (t *Test) AddFailedAttempt(failure Shape) {
+	t.AddAttempt(&Test{Status: Failed, Detail: &Detail{Shape: failure}})
+}
+
+// Follow keeps every attempt of an earlier run of the test.
+func (t *Test) Follow(earlier *Test) {
+	for _, attempt := range earlier.allAttempts() {
+		t.AddAttempt(attempt)
+	}
+}
+
 // allAttempts is Attempts with the last one.
 func (t *Test) allAttempts() []*Test {
 	attempts := t.Attempts()
@@ -51,9 +63,7 @@ func (t *Test) allAttempts() []*Test {
 func joinAttempts(earlier, later, shown *Test) *Test {
 	joined := *shown
 	joined.Detail = &Detail{Shape: shown.Shape(), RawStatus: shown.RawStatus()}
-	for _, attempt := range earlier.allAttempts() {
-		joined.AddAttempt(attempt)
-	}
+	joined.Follow(earlier)
 	attempts := later.allAttempts()
 	if shown == later {
 		attempts = later.Attempts()

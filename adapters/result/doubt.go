@@ -29,13 +29,14 @@ const (
 
 // Doubt is a reason not to trust a result. Code goes by its fields, and people read its String.
 type Doubt struct {
-	Kind DoubtKind
-	Text string
+	Kind DoubtKind `json:"kind"`
+	// Text is the sentence without its origin and line. Of NoKnownFormat it is a likely cause, or empty.
+	Text string `json:"text"`
 	// Origin lists what it came through, outermost first: a shard, a phase, a process, its side channel, a stream.
-	Origin []string
-	Line   int      // that the sentence names, of the side channel if it came from there; 0 for none
-	Span   Span     // no part of the sentence, nor of any comparison
-	Tried  []string // the formats, of NoKnownFormat; its Text is then a likely cause, or empty
+	Origin []string `json:"origin,omitempty"`
+	Line   int      `json:"line,omitzero"`   // that the sentence names; of the side channel if it came from there
+	Span   Span     `json:"span,omitzero"`   // no part of the sentence, nor of any comparison
+	Tried  []string `json:"tried,omitempty"` // the formats, of NoKnownFormat
 }
 
 // CachedResults is the text of every Cached doubt.

@@ -38,7 +38,7 @@ type RunError struct {
 	Message string `json:"message"` // one line
 	File    string `json:"file,omitempty"`
 	Trace   string `json:"trace,omitempty"`
-	Span    Span   `json:"-"`
+	Span    Span   `json:"span,omitzero"`
 }
 
 // Same reports whether two errors say the same, wherever they stand.
@@ -110,15 +110,13 @@ func (emit Emit) Test(test *Test) {
 func (emit Emit) Error(err RunError) { emit(Event{Kind: RunErred, Error: &err}) }
 
 // Doubt gives a reason not to trust the run. line is 0 where no line is to blame.
-func (emit Emit) Doubt(line int, reason string) {
-	doubt := ParseDoubt(reason)
-	doubt.Line, doubt.Span = line, At(line)
-	emit(Event{Kind: RunDoubted, Doubt: &doubt})
+func (emit Emit) Doubt(kind DoubtKind, line int, text string) {
+	emit(Event{Kind: RunDoubted, Doubt: &Doubt{Kind: kind, Text: text, Line: line, Span: At(line)}})
 }
 
-// DoubtUnlessExitZero reports what may be harmless, and is so if the runner exited 0.
-func (emit Emit) DoubtUnlessExitZero(reason string) {
-	emit(Event{Kind: RunDoubted, Doubt: &Doubt{Kind: NeedsExitZero, Text: reason}})
+// Restate gives a doubt that a report of runparity's own holds as a sentence alone.
+func (emit Emit) Restate(sentence string) {
+	emit(Event{Kind: RunDoubted, Doubt: new(ParseDoubt(sentence))})
 }
 
 // End closes the run. A run that is never closed is incomplete.

@@ -128,6 +128,9 @@ func (r *Report) MoveCaptures(n int) {
 	r.visit(move, func(*string) {})
 }
 
+// PlaceAll gives everything in the report one span.
+func (r *Report) PlaceAll(at Span) { r.visit(func(span *Span) { *span = at }, func(*string) {}) }
+
 // visit shows every span of the report, and every text that came from the output.
 func (r *Report) visit(span func(*Span), text func(*string)) {
 	texts := func(list []string, more ...*string) {

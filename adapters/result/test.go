@@ -68,6 +68,15 @@ func (t *Test) Edit() *Detail {
 	return t.Detail
 }
 
+// ClearOutcomeText drops the test's shape and raw status. Its attempts stay.
+func (t *Test) ClearOutcomeText() {
+	if t.Detail != nil && t.Detail.Previous != nil {
+		t.Detail = &Detail{Previous: t.Detail.Previous}
+	} else {
+		t.Detail = nil
+	}
+}
+
 // Took records a duration that the runner stated.
 func (t *Test) Took(duration time.Duration) { t.Duration, t.Timed = duration, true }
 

@@ -124,7 +124,7 @@ func (p *parser) summarise(match []string, line int) {
 	claim := result.Counts{Failed: number(match[2]) + number(match[4]), Skipped: number(match[3])}
 	claim.Passed = max(0, total-notRun-claim.Failed-claim.Skipped)
 	if notRun > 0 {
-		p.emit.Doubt(line, match[5]+" of the tests did not run")
+		p.emit.Doubt(result.NotAllRan, line, match[5]+" of the tests did not run")
 	}
 	if timed := match[6] != ""; timed {
 		for _, test := range p.tests {

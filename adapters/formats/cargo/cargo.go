@@ -86,7 +86,7 @@ func (p *parser) End() {
 	switch {
 	case p.unheard <= 0:
 	case p.silentAt > 0 && p.heard:
-		p.emit.Doubt(p.silentAt, "cargo starts a test binary here, and the output ends")
+		p.emit.Doubt(result.CutShort, p.silentAt, "cargo starts a test binary here, and the output ends")
 		p.emit.End(result.Ending{Part: true})
 	case p.silentAt == 0 && !p.heard:
 		// A target with a harness of its own names no tests, and cargo has not complained of it.

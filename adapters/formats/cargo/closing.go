@@ -95,7 +95,7 @@ func (b *binary) finish(emit result.Emit, cause string) (failed bool) {
 			ending.Quiet = ending.Stated
 		}
 	} else if b.claim != nil && b.claim.Total() != b.announced {
-		emit.At(b.claimAt).Doubt(0, fmt.Sprintf("a test binary announces %d tests, but its summary counts %d", b.announced, b.claim.Total()))
+		emit.At(b.claimAt).Doubt(result.TotalsDisagree, 0, fmt.Sprintf("a test binary announces %d tests, but its summary counts %d", b.announced, b.claim.Total()))
 	}
 	b.closeSection()
 	// The report copies each id, so what else holds them goes first.

@@ -82,7 +82,7 @@ func (p *parser) doubt(number int, err error) {
 		return
 	}
 	p.damaged = true
-	p.emit.Doubt(number, err.Error())
+	p.emit.Doubt(result.Damaged, number, err.Error())
 	if len(p.open) == 0 {
 		p.emit.End(result.Ending{Part: true})
 	}

@@ -60,7 +60,7 @@ func (p *producer) end(ending result.Ending) {
 
 func (p *producer) abandon() {
 	p.failRunning()
-	p.emit.Doubt(p.lastLine, p.name+" stops here, before its run_finished")
+	p.emit.Doubt(result.CutShort, p.lastLine, p.name+" stops here, before its run_finished")
 	p.end(result.Ending{})
 }
 
@@ -71,9 +71,9 @@ func (p *producer) close(event *Line) {
 	case own != nil && event.Counts != nil:
 		p.withdraw(event.Withdrawn)
 		if event.Status != string(own.Verdict) {
-			p.emit.Doubt(p.lastLine, fmt.Sprintf("%s ends as %q with the verdict %q", p.name, event.Status, own.Verdict))
+			p.emit.Doubt(result.TotalsDisagree, p.lastLine, fmt.Sprintf("%s ends as %q with the verdict %q", p.name, event.Status, own.Verdict))
 		}
-		p.end(event.Extra.Restore(p.emit, event.Counts.Result()))
+		p.end(event.Extra.Restore(p.emit, event.Counts.Result(), result.At(p.lastLine)))
 	default:
 		p.withdraw(event.Withdrawn)
 		p.end(p.weigh(event))
@@ -96,7 +96,7 @@ func (p *producer) weigh(event *Line) result.Ending {
 	if event.Counts != nil {
 		ending = claimOf(*event.Counts, seen)
 		if total := ending.Claim.Total(); event.Counts.Total > total && event.Status == "passed" {
-			p.emit.Doubt(p.lastLine, fmt.Sprintf("%s has %d tests, but gives the outcome of %d", p.name, event.Counts.Total, total))
+			p.emit.Doubt(result.TotalsDisagree, p.lastLine, fmt.Sprintf("%s has %d tests, but gives the outcome of %d", p.name, event.Counts.Total, total))
 		}
 	}
 	// Totals with no further failure account for started tests whose passes go unreported.
@@ -107,12 +107,12 @@ func (p *producer) weigh(event *Line) result.Ending {
 	exitedBadly := event.ExitCode != nil && *event.ExitCode != 0
 	switch {
 	case event.Status == "passed" && failures > 0:
-		p.emit.Doubt(p.lastLine, p.name+" ends as passed, but a test of it failed")
+		p.emit.Doubt(result.TotalsDisagree, p.lastLine, p.name+" ends as passed, but a test of it failed")
 	case event.Status == "passed" && exitedBadly:
 		ending.Restored = &result.Report{ExitCode: event.ExitCode}
-		p.emit.Doubt(p.lastLine, fmt.Sprintf("%s ends as passed, but with exit code %d", p.name, *event.ExitCode))
+		p.emit.Doubt(result.TotalsDisagree, p.lastLine, fmt.Sprintf("%s ends as passed, but with exit code %d", p.name, *event.ExitCode))
 	case event.Status == string(result.VerdictUntrusted) || event.Status == "":
-		p.emit.Doubt(p.lastLine, p.name+" ends with no trusted result")
+		p.emit.Doubt(result.Reported, p.lastLine, p.name+" ends with no trusted result")
 	case event.Status != "passed" && event.Status != string(Skipped) && failures == 0:
 		message := p.name + " ended as " + event.Status
 		if exitedBadly {

@@ -127,17 +127,17 @@ func (r *reader) test(walker jsonwalk.Walker) error {
 
 func (r *reader) end() {
 	if r.summary == nil {
-		r.emit.Doubt(0, "the CTRF report has no summary")
+		r.emit.Doubt(result.CutShort, 0, "the CTRF report has no summary")
 		r.emit.End(result.Ending{})
 		return
 	}
 	claim := r.summary.counts().Plus(result.Counts{Pending: r.todos, Other: -r.todos})
 	if claim.Total() != int(r.summary.Tests) {
-		r.emit.Doubt(0, fmt.Sprintf("the summary says %d tests, but its statuses add up to %d", r.summary.Tests, claim.Total()))
+		r.emit.Doubt(result.TotalsDisagree, 0, fmt.Sprintf("the summary says %d tests, but its statuses add up to %d", r.summary.Tests, claim.Total()))
 	}
 	if r.extra.Run == nil {
 		r.emit.End(result.Ending{Complete: true, Claim: claim, Stated: result.AllStatuses, Version: r.tool.Version})
 		return
 	}
-	r.emit.End(r.extra.Restore(r.emit.At(r.extraAt), claim))
+	r.emit.End(r.extra.Restore(r.emit, claim, r.extraAt))
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"runparity/adapters/formats/jsonwalk"
 	"runparity/adapters/result"
 )
 
@@ -61,6 +62,12 @@ func (t *Test) member(tokens *jsontext.Decoder, key jsontext.Value, last *Test) 
 		err = t.Line.UnmarshalJSONFrom(tokens)
 	case "retries", "retry": // the second in older reports
 		err = t.Retries.UnmarshalJSONFrom(tokens)
+	case "retryAttempts":
+		// They decide nothing, so a reporter that writes them in its own way loses only them.
+		var list jsontext.Value
+		if list, err = tokens.ReadValue(); json.Unmarshal(list, &t.attempts, jsonwalk.Lenient) != nil {
+			t.attempts = nil
+		}
 	case "flaky":
 		err = json.UnmarshalDecode(tokens, &t.Flaky)
 	case "extra":

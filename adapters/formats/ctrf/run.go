@@ -31,6 +31,7 @@ type Run struct {
 	Mode            string            `json:"mode"`
 	TTY             string            `json:"tty"`
 
+	Doubts        []result.Doubt    `json:"doubts,omitempty"` // one for each reason
 	ErrorDetails  []result.RunError `json:"errorDetails,omitempty"`
 	Unnamed       []result.Status   `json:"unnamed"` // statuses with more tests in the summary than in the list
 	Uncounted     []result.Status   `json:"uncounted,omitempty"`
@@ -44,7 +45,7 @@ func runOf(report *result.Report) *Run {
 	run := &Run{
 		Verdict: report.Verdict(), Trusted: report.Trusted(), Reasons: report.Explain(), SummaryDetected: report.SummaryDetected,
 		Format: report.Format, Confidence: report.Confidence, ExitCode: report.ExitCode, Mode: report.Mode, TTY: report.TTY,
-		ErrorDetails: report.Errors, RunnerVersion: report.RunnerVersion,
+		Doubts: report.AllDoubts(), ErrorDetails: report.Errors, RunnerVersion: report.RunnerVersion,
 		Started: report.Started.UTC(), DurationNs: report.Duration.Nanoseconds(), Superseded: supersededOf(report),
 	}
 	for _, err := range report.Errors {
@@ -54,16 +55,21 @@ func runOf(report *result.Report) *Run {
 	return run
 }
 
-func parseDoubts(sentences []string) (doubts []result.Doubt) {
-	for _, sentence := range sentences {
-		doubts = append(doubts, result.ParseDoubt(sentence))
+// doubtsOf goes by the reasons, which an older report has alone, and which a person may have edited.
+func doubtsOf(reasons []string, typed []result.Doubt) (doubts []result.Doubt) {
+	for i, sentence := range reasons {
+		if i < len(typed) && typed[i].String() == sentence {
+			doubts = append(doubts, typed[i])
+		} else {
+			doubts = append(doubts, result.ParseDoubt(sentence))
+		}
 	}
 	return doubts
 }
 
 // Restore emits the run's errors and returns its ending. The verdict is derived
 // again, so an edited report is green only if nothing in it says otherwise.
-func (e RunExtra) Restore(emit result.Emit, claim result.Counts) result.Ending {
+func (e RunExtra) Restore(emit result.Emit, claim result.Counts, at result.Span) result.Ending {
 	r := e.Run
 	own := &result.Report{
 		Counts: claim, Uncounted: result.SetOf(r.Uncounted...), Errors: r.ErrorDetails, ExitCode: r.ExitCode,
@@ -77,7 +83,7 @@ func (e RunExtra) Restore(emit result.Emit, claim result.Counts) result.Ending {
 		}
 	}
 	if !r.Trusted {
-		own.Doubts = parseDoubts(r.Reasons)
+		own.Doubts = doubtsOf(r.Reasons, r.Doubts)
 		if own.Trusted() {
 			own.Doubt(result.Reported, "the report says that it is not trusted")
 		}
@@ -88,6 +94,7 @@ func (e RunExtra) Restore(emit result.Emit, claim result.Counts) result.Ending {
 	case r.Verdict != derived && r.Verdict != "":
 		own.Doubt(result.TotalsDisagree, fmt.Sprintf("the report's verdict is %s, but what it holds makes it %s", r.Verdict, derived))
 	}
+	own.PlaceAll(at) // the spans that it states are lines of another capture
 	for _, err := range own.Errors {
 		emit.Error(err)
 	}

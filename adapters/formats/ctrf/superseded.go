@@ -14,6 +14,7 @@ type supersededRun struct {
 	Failures        []failure         `json:"failures,omitempty"`
 	Errors          []result.RunError `json:"errorDetails,omitempty"`
 	Reasons         []string          `json:"reasons,omitempty"`
+	Doubts          []result.Doubt    `json:"doubts,omitempty"`
 	SummaryDetected bool              `json:"summaryDetected"`
 	Format          string            `json:"format"`
 	Confidence      result.Confidence `json:"confidence"`
@@ -39,7 +40,7 @@ func supersededOf(report *result.Report) []supersededRun {
 	for _, old := range report.Superseded {
 		run := supersededRun{
 			Verdict: old.Verdict(), Counts: old.Counts, Uncounted: old.Uncounted.List(),
-			Errors: old.Errors, Reasons: old.Reasons(), SummaryDetected: old.SummaryDetected,
+			Errors: old.Errors, Reasons: old.Reasons(), Doubts: old.Doubts, SummaryDetected: old.SummaryDetected,
 			Format: old.Format, Confidence: old.Confidence, ExitCode: old.ExitCode,
 		}
 		for _, test := range old.Failures() {
@@ -55,7 +56,7 @@ func restoreSuperseded(runs []supersededRun) []*result.Report {
 	for _, run := range runs {
 		old := &result.Report{
 			Counts: run.Counts, Uncounted: result.SetOf(run.Uncounted...),
-			Errors: run.Errors, Doubts: parseDoubts(run.Reasons), SummaryDetected: run.SummaryDetected,
+			Errors: run.Errors, Doubts: doubtsOf(run.Reasons, run.Doubts), SummaryDetected: run.SummaryDetected,
 			Format: run.Format, Confidence: run.Confidence, ExitCode: run.ExitCode,
 		}
 		for _, failed := range run.Failures {

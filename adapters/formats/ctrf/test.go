@@ -16,6 +16,7 @@ type Test struct {
 	Duration                 float64
 	Line, Retries            whole
 	Flaky                    bool
+	attempts                 []attempt
 	Extra                    struct {
 		Ours testExtra `json:"runparity.test"`
 	}
@@ -71,6 +72,9 @@ func (t *Test) Result() *result.Test {
 	}
 	if detail != (result.Detail{}) {
 		*test.Edit() = detail
+	}
+	for i := range t.attempts {
+		test.AddAttempt(t.attempts[i].result())
 	}
 	return test
 }

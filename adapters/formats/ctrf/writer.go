@@ -96,7 +96,14 @@ func AppendTest(b []byte, test *result.Test, dialect Dialect) []byte {
 	if test.Flaky {
 		b = append(b, `,"flaky":true`...)
 	}
+	if dialect == SuiteList {
+		b = appendAttempts(b, test.Attempts())
+	}
 	b = appendString(append(b, `,"extra":{"runparity.test":{"id":`...), test.RunnerID())
+	// An event is written before the console is whole, so it cannot know its lines.
+	if dialect == SuiteList {
+		b = appendSpan(b, test.Span)
+	}
 	b = appendText(b, `,"description":`, shape.Description)
 	b = appendText(b, `,"expected":`, shape.Expected)
 	b = appendText(b, `,"actual":`, shape.Actual)
@@ -110,6 +117,23 @@ func AppendTest(b []byte, test *result.Test, dialect Dialect) []byte {
 		b = strconv.AppendInt(append(b, `,"durationNs":`...), test.Duration.Nanoseconds(), 10)
 	}
 	return append(appendBytes(b, test, &shape), "}}}"...)
+}
+
+func appendSpan(b []byte, span result.Span) []byte {
+	if span.First == 0 {
+		return b
+	}
+	b = appendCount(b, `,"span":{"first":`, int64(span.First))
+	b = appendCount(b, `,"last":`, int64(span.Last))
+	return append(appendCount(b, `,"capture":`, int64(span.Capture)), '}')
+}
+
+func appendAttempts(b []byte, attempts []*result.Test) []byte {
+	if len(attempts) == 0 {
+		return b
+	}
+	text, _ := json.Marshal(attemptsOf(attempts), jsonwalk.Lenient) // every value has a JSON form
+	return append(append(b, `,"retryAttempts":`...), text...)
 }
 
 // appendBytes keeps the texts that JSON strings cannot, so that values which differ only in invalid bytes still differ.

@@ -51,7 +51,7 @@ func (p *jsonParser) Line(line lines.Line) {
 		return
 	}
 	if p.run.open && isDamagedEvent(text) {
-		p.run.emit.Doubt(line.Number, "this event is damaged")
+		p.run.emit.Doubt(result.Damaged, line.Number, "this event is damaged")
 	}
 	// Standard error shares the stream, and a cut line runs into the next.
 	if at := strings.LastIndex(text, eventOpenings[0]); at > 0 && p.event.decode(text[at:]) {

@@ -21,6 +21,7 @@ type assertion struct {
 	Duration        *float64         `json:"duration"`
 	Invocations     uint16           `json:"invocations"`
 	FailureMessages []string         `json:"failureMessages"`
+	RetryReasons    []string         `json:"retryReasons"`   // with logErrorsBeforeRetry
 	FailureDetails  []jsontext.Value `json:"failureDetails"` // whatever was thrown
 	Location        struct {
 		Line int32 `json:"line"`
@@ -45,7 +46,10 @@ func (a *assertion) test(isJest bool) *result.Test {
 		test.Status = result.Other
 	case test.Status == result.Passed:
 		// Vitest keeps the errors of the attempts before a pass.
-		test.Retries = uint16(len(a.FailureMessages))
+		test.Retries, a.RetryReasons = uint16(len(a.FailureMessages)), a.FailureMessages
+	}
+	for _, reason := range a.RetryReasons {
+		test.AddFailedAttempt(failureOf(reason, isJest))
 	}
 	test.Flaky = test.Retries > 0 && test.Status == result.Passed
 	if test.Status == result.Other {
@@ -57,15 +61,17 @@ func (a *assertion) test(isJest bool) *result.Test {
 	return test
 }
 
+func failureOf(message string, isJest bool) (shape result.Shape) {
+	if isJest {
+		return shapeOf(ansi.Strip(message))
+	}
+	shape.Message, shape.Trace = jserror.Split(ansi.Strip(message))
+	return shape
+}
+
 func (a *assertion) describe(test *result.Test, isJest bool) {
 	for _, message := range a.FailureMessages {
-		var shape result.Shape
-		if message = ansi.Strip(message); isJest {
-			shape = shapeOf(message)
-		} else {
-			shape.Message, shape.Trace = jserror.Split(message)
-		}
-		jserror.Attach(test, shape, result.Span{})
+		jserror.Attach(test, failureOf(message, isJest), result.Span{})
 	}
 	var thrown struct {
 		MatcherResult struct {

@@ -200,9 +200,9 @@ func (p *consoleParser) ending() result.Ending {
 	}
 	stoppedEarly := p.files.Failed > 0 && p.files.Passed+p.files.Failed == p.headers
 	if !p.fits() && !stoppedEarly {
-		p.emit.Doubt(p.filesLine, fmt.Sprintf("the summary counts %d of %d files, and the output shows %d", p.files.Total(), p.files.stated, p.headers))
+		p.emit.Doubt(result.TotalsDisagree, p.filesLine, fmt.Sprintf("the summary counts %d of %d files, and the output shows %d", p.files.Total(), p.files.stated, p.headers))
 	} else if p.tests.Total() != p.tests.stated {
-		p.emit.Doubt(p.filesLine, fmt.Sprintf("the summary gives an outcome for %d of %d tests", p.tests.Total(), p.tests.stated))
+		p.emit.Doubt(result.TotalsDisagree, p.filesLine, fmt.Sprintf("the summary gives an outcome for %d of %d tests", p.tests.Total(), p.tests.stated))
 	}
 	return result.Ending{Complete: true, Claim: p.tests.Counts, Stated: result.AllStatuses, Quiet: quiet, Bare: p.headers == 0 && !p.erred}
 }

@@ -78,7 +78,7 @@ func (f *file) branch(line lines.Line) {
 	text := strings.TrimLeft(line.Text, " ")
 	depth := (len(line.Text)-len(text))/2 - 1
 	if depth > format.MaxDepth {
-		f.emit.Doubt(line.Number, "suites are nested too deeply to follow")
+		f.emit.Doubt(result.Damaged, line.Number, "suites are nested too deeply to follow")
 		return
 	}
 	if depth < len(f.titles) {

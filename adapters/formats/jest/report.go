@@ -132,7 +132,7 @@ func (r *reportReader) conclude() {
 		r.fail(result.RunError{Message: "the report says that the run failed, though no test did"})
 	}
 	if r.interrupted {
-		r.emit.Doubt(0, "the report says that the run was interrupted")
+		r.emit.Doubt(result.Interrupted, 0, "the report says that the run was interrupted")
 	}
 	// Vitest 1 counts as passed whatever did not fail.
 	if unrun := r.named.Skipped + r.named.Pending; !r.isJest && r.claim.Skipped == 0 && r.claim.Passed == r.named.Passed+unrun {
@@ -144,7 +144,7 @@ func (r *reportReader) conclude() {
 		stated |= result.SetOf(result.Skipped)
 	}
 	if r.named.Other == 0 && r.claim.Total() < r.total {
-		r.emit.Doubt(0, "the report's counts do not add up to its total")
+		r.emit.Doubt(result.TotalsDisagree, 0, "the report's counts do not add up to its total")
 	}
 	r.emit.End(result.Ending{Complete: true, Claim: r.claim, Stated: stated, Restates: true})
 }

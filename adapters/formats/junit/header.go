@@ -90,21 +90,21 @@ func (r *reader) weigh(name string, stated header, seen *tally) {
 	case seen.doubted:
 		return
 	case stated.hasFaults && stated.faults == 0 && seen.failing > 0 && !seen.rerun:
-		r.emit.At(stated.span).Doubt(0, fmt.Sprintf("the header of %q says that nothing failed, but %d of its tests did", name, seen.failing))
+		r.emit.At(stated.span).Doubt(result.TotalsDisagree, 0, fmt.Sprintf("the header of %q says that nothing failed, but %d of its tests did", name, seen.failing))
 	case r.dialect == node && stated.nodePassedNone && seen.cases > seen.failing+seen.skips:
-		r.emit.At(stated.span).Doubt(0, "Node says that no test passed: it writes an empty suite as a passing case")
+		r.emit.At(stated.span).Doubt(result.NotAllRan, 0, "Node says that no test passed: it writes an empty suite as a passing case")
 	case !stated.hasTests || r.dialect == node && stated.tests == seen.children:
 		return
 	// pytest counts subtests, which get no case; those that fail are among the faults.
 	case r.dialect == pytest && stated.tests > seen.cases && seen.failing > 0:
 		return
 	case r.dialect == pytest && stated.tests > seen.cases+seen.optional:
-		r.emit.At(stated.span).DoubtUnlessExitZero(fmt.Sprintf("the header of %q counts %d tests, but it holds %d: the rest may be subtests", name, stated.tests, seen.cases))
+		r.emit.At(stated.span).Doubt(result.NeedsExitZero, 0, fmt.Sprintf("the header of %q counts %d tests, but it holds %d: the rest may be subtests", name, stated.tests, seen.cases))
 	// TestNG leaves ignored tests out of its total, and Newman's outer total is of suites.
 	case stated.tests < seen.cases && (stated.tests == seen.cases-seen.ignored || stated.tests == seen.children):
 		return
 	case stated.tests > seen.cases+seen.optional || stated.tests < seen.cases && !seen.rerun:
-		r.emit.At(stated.span).Doubt(0, fmt.Sprintf("the header of %q counts %d tests, but it holds %d", name, stated.tests, seen.cases))
+		r.emit.At(stated.span).Doubt(result.TotalsDisagree, 0, fmt.Sprintf("the header of %q counts %d tests, but it holds %d", name, stated.tests, seen.cases))
 	default:
 		return
 	}

@@ -56,7 +56,7 @@ func (r *reader) document() error {
 			if err = r.root(next); !errors.Is(err, errRestarted) {
 				return err
 			}
-			r.emit.Doubt(0, "a junit document stops before its end, and another follows")
+			r.emit.Doubt(result.CutShort, 0, "a junit document stops before its end, and another follows")
 			r.emit.End(result.Ending{})
 			*r = reader{scanner: r.scanner, emit: r.emit}
 		}
@@ -73,7 +73,7 @@ func (r *reader) root(start token) error {
 		return err
 	}
 	if r.unstarted > 0 {
-		r.emit.At(header).Doubt(0, fmt.Sprintf("%d of the tests never started: googletest's global environment skipped them", r.unstarted))
+		r.emit.At(header).Doubt(result.NotAllRan, 0, fmt.Sprintf("%d of the tests never started: googletest's global environment skipped them", r.unstarted))
 	}
 	ending := result.Ending{Complete: true, Span: header}
 	if r.dialect == nextest {

@@ -118,6 +118,7 @@ func (r *reader) readOutcome(child token, e *entry) error {
 	case "flakyFailure", "flakyError":
 		flake, err := r.note(child)
 		e.flake = &flake
+		e.test.AddFailedAttempt(result.Shape{Message: flake.summary(), Trace: flake.body})
 		e.test.Retries++
 		return err
 	case "properties":
@@ -146,7 +147,7 @@ func (r *reader) conclude(e *entry, in *scope, seen *tally) {
 	}
 	if e.fault != nil && e.fault.kind == carry.DoubtMark {
 		seen.optional++
-		r.emit.At(e.test.Span).Doubt(0, e.fault.message)
+		r.emit.At(e.test.Span).Restate(e.fault.message)
 		return
 	}
 	if failure, is := r.dialect.runError(e, in); is {
@@ -158,7 +159,7 @@ func (r *reader) conclude(e *entry, in *scope, seen *tally) {
 	e.decide()
 	if test.Status == result.Passed && e.isStub() {
 		seen.optional++
-		r.emit.At(e.test.Span).Doubt(0, "a case has neither a name nor an outcome, as pytest writes the test in which it was interrupted")
+		r.emit.At(e.test.Span).Doubt(result.Interrupted, 0, "a case has neither a name nor an outcome, as pytest writes the test in which it was interrupted")
 		return
 	}
 	if test.Status == result.Passed && r.dated && isEpoch(e.timestamp) {

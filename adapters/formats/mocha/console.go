@@ -149,7 +149,7 @@ func (p *consoleParser) test(text string, line int) bool {
 	p.open = p.open || test.Status != result.Pending && p.outline.holds(depth) ||
 		test.Status == result.Passed && depth == 0 && p.blanks >= 2
 	if p.open && depth > format.MaxDepth {
-		p.emit.Doubt(0, "suites are nested too deeply to follow")
+		p.emit.Doubt(result.Damaged, 0, "suites are nested too deeply to follow")
 	}
 	if p.open && p.dots.all > 0 && !p.disputed {
 		p.dots = dots{}
@@ -188,7 +188,7 @@ func (p *consoleParser) End() {
 	case p.state != inResults:
 		p.close(true)
 	case p.disputed:
-		p.emit.At(p.claimAt).Doubt(0, "the last summary ("+p.claim.ending(0).Claim.String()+") does not fit the results before it")
+		p.emit.At(p.claimAt).Doubt(result.TotalsDisagree, 0, "the last summary ("+p.claim.ending(0).Claim.String()+") does not fit the results before it")
 		p.close(true)
 	case p.open:
 		p.close(false)

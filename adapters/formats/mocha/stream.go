@@ -69,7 +69,7 @@ func (p *streamParser) Line(line lines.Line) {
 	var event streamEvent
 	body, closed := strings.CutSuffix(strings.TrimSpace(body), "]")
 	if !closed || json.Unmarshal([]byte(body), &event) != nil {
-		p.emit.Doubt(line.Number, "a json-stream event is damaged")
+		p.emit.Doubt(result.Damaged, line.Number, "a json-stream event is damaged")
 		return
 	}
 	switch kind {

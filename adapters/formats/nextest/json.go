@@ -74,7 +74,7 @@ func (p *jsonParser) Line(line lines.Line) {
 	var e event
 	switch err := json.Unmarshal([]byte(text), &e); {
 	case err != nil:
-		p.emit.Doubt(line.Number, "an event is cut short or malformed")
+		p.emit.Doubt(result.Damaged, line.Number, "an event is cut short or malformed")
 	case e.Type == "suite" && e.Event == "started":
 		p.depth++
 		p.opening = &suite{announced: e.TestCount, announcedAt: result.At(line.Number)}
@@ -112,7 +112,7 @@ func (p *jsonParser) enter(binary string) *suite {
 func (p *jsonParser) closeSuite(e *event, line int) {
 	if p.depth--; p.depth < 0 {
 		p.depth = 0
-		p.emit.Doubt(line, "a suite closes that never started")
+		p.emit.Doubt(result.Damaged, line, "a suite closes that never started")
 	}
 	p.claim.Passed += max(0, e.Passed+e.Measured)
 	p.claim.Failed += max(0, e.Failed)
@@ -212,7 +212,7 @@ func (p *jsonParser) End() {
 	complete := p.settleStarted() && p.Idle()
 	for _, s := range p.all {
 		if complete && s.named < s.announced && !p.red {
-			p.emit.At(s.announcedAt).Doubt(0, fmt.Sprintf("a suite announces %d tests, but the output names %d", s.announced, s.named))
+			p.emit.At(s.announcedAt).Doubt(result.TotalsDisagree, 0, fmt.Sprintf("a suite announces %d tests, but the output names %d", s.announced, s.named))
 		}
 	}
 	// The totals of ignored tests are no claim: they include those that --run-ignored ran.

@@ -136,6 +136,9 @@ func (r *consoleRun) statusLine(line statusLine, at result.Span) {
 		r.underWay(test, line.word)
 		return
 	}
+	if test.Status == result.Failed && line.attempt-1 > test.Retries {
+		test.AddAttempt(test.Test)
+	}
 	if r.stage < inRecap {
 		test.Span = at.With(test.Span)
 	} else if status != test.Status {
@@ -226,7 +229,7 @@ func (r *consoleRun) end() {
 		ending.Quiet = ending.Stated&^r.named | result.SetOf(result.Skipped)
 	}
 	if r.summary.claim.Failed == 0 && r.summary.notRun > 0 {
-		r.emit.At(r.summaryAt).Doubt(0, fmt.Sprintf("nextest was cancelled with %d tests not run", r.summary.notRun))
+		r.emit.At(r.summaryAt).Doubt(result.NotAllRan, 0, fmt.Sprintf("nextest was cancelled with %d tests not run", r.summary.notRun))
 	} else if r.summary.claim.Failed == 0 && r.stage == over {
 		r.emit.Error(result.RunError{Message: "nextest says that the run failed, and no test did", Span: r.summaryAt})
 	}

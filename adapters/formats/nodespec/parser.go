@@ -209,7 +209,7 @@ func (g *group) isNamed(name string) bool {
 
 func (p *parser) openGroup(depth int, name string) {
 	if depth >= format.MaxDepth {
-		p.emit.Doubt(p.line, fmt.Sprintf("suites nest deeper than %d", format.MaxDepth))
+		p.emit.Doubt(result.Damaged, p.line, fmt.Sprintf("suites nest deeper than %d", format.MaxDepth))
 		p.opened = true
 		return
 	}

@@ -132,7 +132,7 @@ func (p *parser) close() {
 		p.hand(&p.entries[i])
 	}
 	if unexplained := p.summary.Unexplained(); ending.Complete && unexplained > 0 && !p.summary.Has(nodetest.Todo) && p.summary.Has(nodetest.Suites) {
-		p.emit.Doubt(p.line, "the summary is cut short")
+		p.emit.Doubt(result.CutShort, p.line, "the summary is cut short")
 	}
 	p.emit.End(ending)
 }

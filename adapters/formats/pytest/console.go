@@ -240,7 +240,7 @@ func (p *consoleParser) summarise(stated summary, line int) {
 		return
 	}
 	if objection != "" {
-		p.emit.Doubt(line, objection)
+		p.emit.Doubt(result.TotalsDisagree, line, objection)
 	}
 	run.finish(&stated)
 	*p = consoleParser{emit: p.emit, depth: p.depth}
@@ -273,12 +273,12 @@ func (p *consoleParser) End() {
 		p.emit.End(result.Ending{Complete: true})
 	case p.run == nil:
 	case p.disputed != nil && len(p.run.closing.listed) == 0:
-		p.emit.Doubt(p.disputed.line, p.disputed.objection)
+		p.emit.Doubt(result.TotalsDisagree, p.disputed.line, p.disputed.objection)
 		p.run.closing = p.disputed.closing
 		p.run.finish(&p.disputed.stated)
 	default:
 		if !p.run.header && p.run.progress.mark == allDone {
-			p.emit.Doubt(0, "the run has no summary: it was cut short, or pytest ran with -qq, which prints none")
+			p.emit.Doubt(result.CutShort, 0, "the run has no summary: it was cut short, or pytest ran with -qq, which prints none")
 		}
 		p.run.finish(nil)
 	}

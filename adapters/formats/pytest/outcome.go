@@ -52,10 +52,11 @@ func conclude(test *result.Test, how outcome, reason string) {
 	if test.Status == result.Failed {
 		return
 	}
-	test.Status, test.Detail = how.status(), nil
+	test.Status = how.status()
+	test.ClearOutcomeText()
 	test.Flaky = test.Retries > 0 && test.Status == result.Passed
 	if raw := outcomeTable[how].raw; raw != "" || reason != "" {
-		test.Detail = &result.Detail{RawStatus: raw, Shape: result.Shape{Message: strings.Clone(reason)}}
+		test.Edit().RawStatus, test.Edit().Message = raw, strings.Clone(reason)
 	}
 }
 
@@ -79,9 +80,10 @@ func explain(test *result.Test, message, trace string, span result.Span) {
 // maxJoinedTrace is the size past which the traces of further subtests are left out.
 const maxJoinedTrace = 64 << 10
 
-// retry forgets an attempt that pytest-rerunfailures repeats.
+// retry undoes the outcome of an attempt that pytest-rerunfailures repeats.
 func retry(test *result.Test) {
-	test.Status, test.Detail = result.Other, nil
+	test.Status = result.Other
+	test.ClearOutcomeText()
 	test.Retries = max(test.Retries, test.Retries+1)
 }
 

@@ -98,7 +98,7 @@ func (p *logParser) Line(line lines.Line) {
 		p.End()
 		p.version = next.Version
 	} else if p.Idle() {
-		p.emit.Doubt(line.Number, "the report log starts here, after the start of its session")
+		p.emit.Doubt(result.CutShort, line.Number, "the report log starts here, after the start of its session")
 	}
 	if p.Idle() {
 		p.running, p.broken = map[string][]*underway{}, map[string]bool{}
@@ -107,7 +107,7 @@ func (p *logParser) Line(line lines.Line) {
 		err = p.read(&next, line.Number)
 	}
 	if err != nil || next.Type == "" {
-		p.emit.Doubt(line.Number, "a record of the report log is damaged")
+		p.emit.Doubt(result.Damaged, line.Number, "a record of the report log is damaged")
 	}
 }
 
@@ -179,6 +179,7 @@ func (p *logParser) report(next *record, repr longRepr, line int) {
 	}
 	switch {
 	case how == rerun:
+		test.AddFailedAttempt(result.Shape{Message: repr.message, Trace: repr.trace})
 		retry(test)
 		entry.retrying = true
 		return
@@ -210,7 +211,7 @@ func (p *logParser) finish(status, line int) {
 	case status == exitInternalError:
 		p.emit.Error(result.RunError{Message: "pytest had an internal error"})
 	case status == exitInterrupted && len(p.broken) == 0:
-		p.emit.Doubt(line, "pytest was interrupted")
+		p.emit.Doubt(result.Interrupted, line, "pytest was interrupted")
 	}
 	p.close(true)
 	p.emit.Exit(0, status)
@@ -221,7 +222,8 @@ func (p *logParser) close(complete bool) {
 	slices.SortFunc(unfinished, func(a, b *underway) int { return a.line - b.line })
 	for _, entry := range unfinished {
 		if entry.test.Status != result.Failed {
-			entry.test.Detail, entry.test.Flaky = nil, false
+			entry.test.Flaky = false
+			entry.test.ClearOutcomeText()
 			entry.test.MarkUnfinished()
 		}
 		p.emit.Test(entry.test)

@@ -124,7 +124,7 @@ func (r *run) scope() string {
 // emitErrors reports what failed outside the tests, and returns how many collectors did.
 func (r *run) emitErrors(reports tally, summaryAt result.Span) int {
 	if r.closing.interruption != "" {
-		r.emit.Doubt(r.closing.interruptedAt, "pytest was interrupted: "+r.closing.interruption)
+		r.emit.Doubt(result.Interrupted, r.closing.interruptedAt, "pytest was interrupted: "+r.closing.interruption)
 	}
 	for _, complaint := range r.closing.complaints {
 		r.emit.Error(complaint)

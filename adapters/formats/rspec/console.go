@@ -170,7 +170,7 @@ func (p *consoleParser) atMargin(line lines.Line) {
 		p.emit.Error(result.RunError{Message: strings.Clone(text)})
 		p.emit.End(result.Ending{Complete: true, Part: true})
 	case strings.HasPrefix(text, shuttingDown):
-		p.emit.Doubt(line.Number, "RSpec was interrupted")
+		p.emit.Doubt(result.Interrupted, line.Number, "RSpec was interrupted")
 	case strings.HasPrefix(text, seedPrefix) && !p.open:
 		p.state, p.outline, p.failures = inOutline, outline{}, list{}
 	case followsLists(text):
@@ -217,7 +217,7 @@ func (p *consoleParser) summarise(stated totals, line int) {
 	p.open, p.stated, p.statedAt, p.state = true, stated, result.At(line), inReruns
 	isProgress := p.timed && !p.outline.fresh && p.outline.marked.Total() == 0
 	if objection := p.outline.objection(stated.counts()); objection != "" && isProgress && p.parallel.processes == 0 {
-		p.emit.Doubt(line, objection)
+		p.emit.Doubt(result.TotalsDisagree, line, objection)
 	}
 	if stated.Failures == 0 {
 		p.endRun()

@@ -37,7 +37,7 @@ func (p *consoleParser) endRun() {
 		ending.Claim.Pending = max(ending.Claim.Pending, len(p.pending.entries))
 	}
 	if p.outline.tooDeep {
-		p.emit.Doubt(0, fmt.Sprintf("groups are nested more than %d deep", format.MaxDepth))
+		p.emit.Doubt(result.Damaged, 0, fmt.Sprintf("groups are nested more than %d deep", format.MaxDepth))
 	}
 	p.emitExamples()
 	p.emit.End(ending)

@@ -101,7 +101,7 @@ func decodeJSON(document format.Document, emit result.Emit) error {
 	claim := report.summary.counts()
 	claim.Passed, claim.Failed = claim.Passed-report.unfinished, claim.Failed+report.unfinished
 	if report.unfinished > 0 {
-		emit.Doubt(0, "RSpec exited within an example")
+		emit.Doubt(result.NotAllRan, 0, "RSpec exited within an example")
 	}
 	emit.End(result.Ending{Complete: true, Claim: claim, Stated: result.AllStatuses, Version: report.version, Restates: true})
 	return nil

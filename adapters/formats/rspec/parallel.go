@@ -56,7 +56,7 @@ func (p *parallel) close(emit result.Emit) {
 		reason = fmt.Sprintf("parallel_tests started %d processes, but only %d gave a summary", p.processes, p.summaries)
 	}
 	if p.processes > 0 && reason != "" {
-		emit.At(p.announcedAt).Doubt(0, reason)
+		emit.At(p.announcedAt).Doubt(result.TotalsDisagree, 0, reason)
 		emit.End(result.Ending{Complete: true, Part: true})
 	}
 	*p = parallel{}

@@ -72,7 +72,7 @@ func (p *parser) Line(line lines.Line) {
 		p.emit.Exit(line.Number, exitCode(text))
 	case stopped:
 		p.End()
-		p.emit.Doubt(line.Number, "the job was stopped: "+strings.TrimPrefix(text, "##[error]"))
+		p.emit.Doubt(result.Interrupted, line.Number, "the job was stopped: "+strings.TrimPrefix(text, "##[error]"))
 		p.emit.End(result.Ending{Complete: true, Part: true})
 	case broken:
 		p.breakage(found, text)
@@ -155,11 +155,11 @@ func (p *parser) End() {
 	case summed:
 		claim, consistent := r.counters.claim()
 		if !consistent {
-			p.emit.Doubt(r.line, fmt.Sprintf("the summary of %s counts %d tests, but %d outcomes", r.tool, r.counters.total, claim.Total()))
+			p.emit.Doubt(result.TotalsDisagree, r.line, fmt.Sprintf("the summary of %s counts %d tests, but %d outcomes", r.tool, r.counters.total, claim.Total()))
 		}
 		// After a skip in its global set-up, googletest runs no test, and counts all as passed.
 		if r.skipping && claim.Skipped == 0 {
-			p.emit.Doubt(r.line, r.tool+" skipped something that its summary does not count, so its tests may not have run")
+			p.emit.Doubt(result.NotAllRan, r.line, r.tool+" skipped something that its summary does not count, so its tests may not have run")
 		}
 		// Other tools retry, so only with googletest does a failure always stand.
 		if r.failing && claim.Failed == 0 && r.tool == "googletest" {
@@ -175,7 +175,7 @@ func (p *parser) End() {
 			p.red = true
 			p.emit.Error(result.RunError{Message: "a test failed under " + r.tool + ", and no summary follows", Span: r.failure})
 		}
-		p.emit.Doubt(r.line, "the run of "+r.tool+" stops before its summary")
+		p.emit.Doubt(result.CutShort, r.line, "the run of "+r.tool+" stops before its summary")
 		p.emit.End(result.Ending{Part: true, Announced: r.opened || r.listed})
 	}
 }

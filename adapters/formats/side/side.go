@@ -55,14 +55,21 @@ type record struct {
 	RawStatus string        `json:"rawStatus"`
 	Millis    *float64      `json:"ms"`
 	Retries   uint16        `json:"retries"`
-	Message   string        `json:"message"`
-	Trace     string        `json:"trace"`
-	Expected  string        `json:"expected"`
-	Actual    string        `json:"actual"`
+	failure
+	Attempts []failure `json:"attempts"`
 
 	Counts    *result.Counts `json:"counts"`
 	Collected int            `json:"collected"`
 	Stopped   *bool          `json:"stopped"`
+}
+
+// failure has the fields of a result.Shape, so that it converts to one.
+type failure struct {
+	Description string `json:"-"`
+	Message     string `json:"message"`
+	Trace       string `json:"trace"`
+	Expected    string `json:"expected"`
+	Actual      string `json:"actual"`
 }
 
 func (r *record) test(line int) *result.Test {
@@ -73,9 +80,12 @@ func (r *record) test(line int) *result.Test {
 	if r.Millis != nil {
 		test.Took(time.Duration(*r.Millis * float64(time.Millisecond)))
 	}
-	shape := result.Shape{Message: r.Message, Trace: r.Trace, Expected: r.Expected, Actual: r.Actual}
+	shape := result.Shape(r.failure)
 	if detail := (result.Detail{Shape: shape, RawStatus: r.RawStatus}); detail != (result.Detail{}) {
 		test.Detail = &detail
+	}
+	for _, attempt := range r.Attempts {
+		test.AddFailedAttempt(result.Shape(attempt))
 	}
 	return test
 }
@@ -102,7 +112,7 @@ func (p *parser) Line(line lines.Line) {
 	var next record
 	if err := json.Unmarshal([]byte(line.Text), &next); err != nil || next.Runparity != version {
 		p.open = true
-		p.emit.Doubt(line.Number, "a record of the side channel is damaged, or from a newer runparity")
+		p.emit.Doubt(result.Damaged, line.Number, "a record of the side channel is damaged, or from a newer runparity")
 		return
 	}
 	// Workers write these by themselves, also before the run's first record and after its last.
@@ -132,11 +142,11 @@ func (p *parser) Line(line lines.Line) {
 		p.red = true
 		p.emit.Error(result.RunError{Message: cmp.Or(next.Message, "error outside any test"), File: next.File, Trace: next.Trace})
 	case "doubt":
-		p.emit.Doubt(0, next.Message)
+		p.emit.Restate(next.Message)
 	case "end":
 		p.end(&next)
 	default:
-		p.emit.Doubt(line.Number, "unknown record of the side channel: "+next.Event)
+		p.emit.Doubt(result.Damaged, line.Number, "unknown record of the side channel: "+next.Event)
 	}
 }
 
@@ -156,7 +166,11 @@ func (p *parser) finish(test *result.Test) {
 	key := startKey(test)
 	namesakes := p.started[key]
 	if len(namesakes) > 0 {
-		test.Span = test.Span.With(namesakes[0].test.Span)
+		held := namesakes[0].test
+		test.Span = test.Span.With(held.Span)
+		if held.Status == result.Failed && held.Retries < test.Retries {
+			test.Follow(held)
+		}
 	}
 	if len(namesakes) > 1 {
 		p.started[key] = namesakes[1:]
@@ -182,9 +196,9 @@ func (p *parser) end(last *record) {
 	switch {
 	case p.red || unfinished: // the failure explains the rest
 	case missing > 0:
-		p.emit.Doubt(0, fmt.Sprintf("%d of the %d tests that the runner collected did not run", missing, last.Collected))
+		p.emit.Doubt(result.NotAllRan, 0, fmt.Sprintf("%d of the %d tests that the runner collected did not run", missing, last.Collected))
 	case stopped:
-		p.emit.Doubt(0, "the runner stopped before it had run all of its tests")
+		p.emit.Doubt(result.NotAllRan, 0, "the runner stopped before it had run all of its tests")
 	}
 	if last.Stopped != nil && !stopped {
 		ending.RanAll = missing <= 0 && !unfinished

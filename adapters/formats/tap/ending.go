@@ -50,7 +50,7 @@ func (p *parser) closeDocument() result.Ending {
 	p.closeTests()
 	top := p.levels[0]
 	if p.emptyFiles > 0 && p.emptyFiles == p.counts.Total() {
-		p.doubtSummary("no test ran: Node passes a file in which its filter matches nothing")
+		p.doubtSummary(result.NotAllRan, "no test ran: Node passes a file in which its filter matches nothing")
 	}
 	if p.node && p.summary.Decisive() {
 		return p.summary.Ending(p.expectedFailures)
@@ -58,13 +58,13 @@ func (p *parser) closeDocument() result.Ending {
 	ending := p.looseClaim()
 	switch fault := top.planFault(); {
 	case fault != "":
-		p.doubt(top.planLine, fault)
+		p.doubt(result.TotalsDisagree, top.planLine, fault)
 	case top.planned:
 		ending.Complete = true
 	case p.summary.Decisive() && p.points > 0 && p.summary.Of(nodetest.Tests) == p.points:
 		ending.Complete = true
 	default:
-		p.doubt(p.line, "the TAP stream stops here, with no plan")
+		p.doubt(result.CutShort, p.line, "the TAP stream stops here, with no plan")
 	}
 	return ending
 }
@@ -78,7 +78,7 @@ func (p *parser) looseClaim() result.Ending {
 		ending.Claim.Failed, ending.Stated, ending.Span = failed, result.SetOf(result.Failed), p.summary.Span
 	}
 	if passed := p.summary.Of(nodetest.Pass); passed > max(0, p.points-p.counts.Failed) {
-		p.doubtSummary(fmt.Sprintf("the summary says %d passed, but the output names %d", passed, p.counts.Passed))
+		p.doubtSummary(result.TotalsDisagree, fmt.Sprintf("the summary says %d passed, but the output names %d", passed, p.counts.Passed))
 	}
 	return ending
 }
@@ -107,11 +107,13 @@ func (p *parser) closeUnfinished() {
 }
 
 // doubtSummary is for a stream outside prove.
-func (p *parser) doubtSummary(reason string) { p.emit.At(p.summary.Span).Doubt(0, reason) }
+func (p *parser) doubtSummary(kind result.DoubtKind, reason string) {
+	p.emit.At(p.summary.Span).Doubt(kind, 0, reason)
+}
 
-func (p *parser) doubt(line int, reason string) {
+func (p *parser) doubt(kind result.DoubtKind, line int, reason string) {
 	if p.prove != nil && p.prove.file != "" {
 		reason = p.prove.file + ": " + reason
 	}
-	p.emit.Doubt(line, reason)
+	p.emit.Doubt(kind, line, reason)
 }

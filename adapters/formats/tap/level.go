@@ -79,7 +79,7 @@ func (p *parser) descend(indent int) bool {
 	p.settle()
 	for parent := p.inner(); parent.indent < indent; parent = p.inner() {
 		if len(p.levels) > format.MaxDepth {
-			p.doubt(p.line, fmt.Sprintf("subtests nest deeper than %d", format.MaxDepth))
+			p.doubt(result.Damaged, p.line, fmt.Sprintf("subtests nest deeper than %d", format.MaxDepth))
 			return false
 		}
 		child := &level{indent: indent, firstHeld: len(p.held), opener: opener}
@@ -116,7 +116,7 @@ func (p *parser) unwind(at int) {
 	for len(p.levels) > at+1 {
 		child := p.pop()
 		if !p.bailed {
-			p.doubt(p.line, fmt.Sprintf("subtest %q is never closed", child.path[len(child.path)-1]))
+			p.doubt(result.Damaged, p.line, fmt.Sprintf("subtest %q is never closed", child.path[len(child.path)-1]))
 		}
 		if child.opener != nil {
 			p.closeBraced(child)
@@ -199,9 +199,9 @@ func (p *parser) sumUp(parent *result.Test, child *level) bool {
 		// Test2 says so only in the subtest's plan.
 		parent.Status = result.Skipped
 	case fault != "":
-		p.doubt(child.planLine, fault)
+		p.doubt(result.TotalsDisagree, child.planLine, fault)
 	case !child.planned && !child.named:
-		p.doubt(p.last.line, "the indented points before this one have no plan")
+		p.doubt(result.Damaged, p.last.line, "the indented points before this one have no plan")
 	}
 	return child.count == 0 || parent.Status == result.Failed && !child.failed
 }

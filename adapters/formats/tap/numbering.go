@@ -1,6 +1,10 @@
 package tap
 
-import "fmt"
+import (
+	"fmt"
+
+	"runparity/adapters/result"
+)
 
 // numbering checks the points of one level against each other and against its plan.
 type numbering struct {
@@ -79,7 +83,7 @@ func (p *parser) plan(indent int, plan plan) {
 	p.unwind(at)
 	level := p.levels[at]
 	if at > 0 && level.planned {
-		p.doubt(p.line, "a subtest has a second plan")
+		p.doubt(result.Damaged, p.line, "a subtest has a second plan")
 	}
 	p.admitLoose(level, plan.count-level.count)
 	level.plan, level.planLine, level.planned = plan.count, p.line, true

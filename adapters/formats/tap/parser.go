@@ -188,7 +188,7 @@ func (p *parser) Idle() bool {
 func (p *parser) End() {
 	if p.state == inYAML {
 		p.closeYAML()
-		p.emit.Doubt(p.line, "the output stops inside a YAML block")
+		p.emit.Doubt(result.CutShort, p.line, "the output stops inside a YAML block")
 	}
 	if top := p.levels[0]; !p.opened && !p.hasRead && len(top.loose) > 0 {
 		p.admitLoose(top, 0)

@@ -73,10 +73,10 @@ func (p *parser) restarts(point point) bool {
 func (p *parser) admit(level *level, point point, child *level) {
 	// Node numbers a file that fails by its place among the files. prove may show only some points, and checks them itself.
 	if fault := level.record(point, p.version); fault != "" && !p.node && (p.prove == nil || level != p.levels[0]) {
-		p.doubt(point.line, fault)
+		p.doubt(result.Damaged, point.line, fault)
 	}
 	if level.planLast && level.count <= level.plan && !p.node {
-		p.doubt(point.line, "the plan stands between tests")
+		p.doubt(result.Damaged, point.line, "the plan stands between tests")
 	}
 	p.opened = true
 	p.points++

@@ -3,6 +3,8 @@ package tap
 import (
 	"slices"
 	"strings"
+
+	"runparity/adapters/result"
 )
 
 // strictness is a "pragma +strict" or "pragma -strict". It holds for the rest of its subtest.
@@ -43,7 +45,7 @@ func (p *parser) notTAP(indent int) {
 			continue
 		}
 		if set.strict {
-			p.doubt(p.line, `this line is not TAP, which "pragma +strict" forbids`)
+			p.doubt(result.Damaged, p.line, `this line is not TAP, which "pragma +strict" forbids`)
 			p.pragmas = nil // once is enough
 		}
 		return

@@ -173,7 +173,7 @@ func (p *parser) parseErrors(text string) bool {
 	if !p.prove.explained {
 		p.proveError(p.prove.reported, fault)
 	}
-	p.emit.Doubt(p.line, p.prove.reported+": "+fault)
+	p.emit.Doubt(result.TotalsDisagree, p.line, p.prove.reported+": "+fault)
 	return true
 }
 
@@ -201,13 +201,13 @@ func (p *parser) closeProve(complete bool) {
 			p.emit.Test(test)
 		}
 	case complete && unseen != 0:
-		p.emit.Doubt(p.line, fmt.Sprintf("prove counts %d tests, but the output shows %d", run.statedTests, run.points))
+		p.emit.Doubt(result.TotalsDisagree, p.line, fmt.Sprintf("prove counts %d tests, but the output shows %d", run.statedTests, run.points))
 	}
 	if run.statedFailed > 0 && run.counts.Failed+ending.Claim.Failed == 0 {
 		p.emit.At(run.statedAt).Error(result.RunError{Message: fmt.Sprintf("prove counts %d failed tests that the output does not show", run.statedFailed)})
 	}
 	if !complete && run.file != "" {
-		p.doubt(p.line, "the run stops here, before prove's result")
+		p.doubt(result.CutShort, p.line, "the run stops here, before prove's result")
 	}
 	p.prove = nil
 	p.closeRun(ending)

@@ -44,7 +44,7 @@ func (p *parser) yamlLine(line lines.Line, indent int, text string) bool {
 		p.cheapField(text)
 	case resumesTAP(text):
 		p.closeYAML()
-		p.doubt(line.Number, "the YAML block before this line is never closed")
+		p.doubt(result.Damaged, line.Number, "the YAML block before this line is never closed")
 		return false
 	default:
 		return true // another stream's output

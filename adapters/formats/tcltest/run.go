@@ -76,7 +76,7 @@ func (r *run) add(m mark) {
 			r.owing++
 		}
 	case fileAborted:
-		r.emit.Doubt(m.line, "a file gave up before its tests ran: "+m.text)
+		r.emit.Doubt(result.NotAllRan, m.line, "a file gave up before its tests ran: "+m.text)
 		if !r.inSuite {
 			r.cut()
 		}
@@ -92,7 +92,7 @@ func (r *run) add(m mark) {
 	case filesCounted:
 		if r.lastSummary.kind == summarised && r.lastSummary.line == m.line-1 {
 			if m.files < r.owing {
-				r.emit.Doubt(m.line, fmt.Sprintf("%d test files started, but only %d gave their totals", r.owing, m.files))
+				r.emit.Doubt(result.CutShort, m.line, fmt.Sprintf("%d test files started, but only %d gave their totals", r.owing, m.files))
 			}
 			r.summarise(r.lastSummary)
 		}
@@ -128,7 +128,7 @@ func (r *run) outcome(m mark) {
 	}
 	if m.abandoned {
 		r.cutReport = true
-		r.emit.Doubt(m.line, fmt.Sprintf("the report of %q has no closing banner", test.Name))
+		r.emit.Doubt(result.CutShort, m.line, fmt.Sprintf("the report of %q has no closing banner", test.Name))
 	}
 	wasStarted := r.running != nil && r.running.Name == test.Name && !m.unstarted
 	if wasStarted {
@@ -199,7 +199,7 @@ func (r *run) summarise(m mark) {
 		}
 	}
 	if m.totals.total != claim.Total() {
-		r.emit.Doubt(m.line, fmt.Sprintf("the summary has a total of %d, but counts %d outcomes", m.totals.total, claim.Total()))
+		r.emit.Doubt(result.TotalsDisagree, m.line, fmt.Sprintf("the summary has a total of %d, but counts %d outcomes", m.totals.total, claim.Total()))
 	}
 	// Tests that -match or -skip leave out are counted and never named.
 	quiet := result.SetOf(result.Skipped)

@@ -51,9 +51,9 @@ func newRun(emit result.Emit) *run {
 
 func (r *run) balanced() bool { return r.unclosed == 0 }
 
-func (r *run) doubt(line int, reason string) {
+func (r *run) doubt(kind result.DoubtKind, line int, reason string) {
 	r.spoke = true
-	r.emit.Doubt(line, reason)
+	r.emit.Doubt(kind, line, reason)
 }
 
 func (r *run) fault(failure result.RunError) {
@@ -92,7 +92,7 @@ func (r *run) openSuite(m *message, line int) {
 	if f := r.flows[id]; len(f.suites) < format.MaxDepth {
 		f.suites = append(slices.Clip(f.suites), m.get("name"))
 	} else if f.tooDeep++; f.tooDeep == 1 {
-		r.doubt(line, fmt.Sprintf("suites nest deeper than %d", format.MaxDepth))
+		r.doubt(result.Damaged, line, fmt.Sprintf("suites nest deeper than %d", format.MaxDepth))
 	}
 }
 
@@ -200,7 +200,7 @@ func (r *run) finish(m *message, line int, retries bool) {
 	key := keyOf(m)
 	test := r.open[key]
 	if test == nil {
-		r.doubt(line, fmt.Sprintf("the test %q finishes but never started", m.get("name")))
+		r.doubt(result.Damaged, line, fmt.Sprintf("the test %q finishes but never started", m.get("name")))
 		return
 	}
 	delete(r.open, key)
@@ -230,6 +230,7 @@ func (r *run) retry(test *openTest) bool {
 	key := test.Key()
 	if earlier := r.retriable[key]; earlier != nil && test.Status != result.Skipped {
 		test.Retries, test.Flaky = earlier.Retries+1, test.Status == result.Passed
+		test.Follow(earlier.Test)
 		delete(r.retriable, key)
 	}
 	if test.Status == result.Failed {
@@ -241,7 +242,7 @@ func (r *run) retry(test *openTest) bool {
 func (r *run) abandon(test *openTest) {
 	if test.started {
 		r.unclosed--
-		r.emit.At(test.Span).Doubt(0, fmt.Sprintf("the test %q starts but never finishes", test.FullName()))
+		r.emit.At(test.Span).Doubt(result.CutShort, 0, fmt.Sprintf("the test %q starts but never finishes", test.FullName()))
 		if test.Status == result.Other {
 			test.MarkUnfinished()
 		}
@@ -259,7 +260,7 @@ func (r *run) end() {
 	}
 	if r.finished < r.announced {
 		complete, r.spoke = false, true
-		r.emit.At(r.announcedAt).Doubt(0, fmt.Sprintf("the run announces %d tests, but the output names %d", r.announced, r.finished))
+		r.emit.At(r.announcedAt).Doubt(result.TotalsDisagree, 0, fmt.Sprintf("the run announces %d tests, but the output names %d", r.announced, r.finished))
 	}
 	if r.spoke {
 		r.emit.End(result.Ending{Complete: complete})

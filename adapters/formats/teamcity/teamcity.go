@@ -67,7 +67,7 @@ func (p *parser) Line(line lines.Line) {
 			p.message.at = result.At(line.Number)
 			p.apply(&p.message, line.Number)
 		} else if tellsResults(p.message.kind) || !strings.Contains(text, " ") {
-			p.current().doubt(line.Number, "a service message is cut short or malformed")
+			p.current().doubt(result.Damaged, line.Number, "a service message is cut short or malformed")
 		}
 	}
 }
@@ -98,7 +98,7 @@ func (p *parser) apply(m *message, line int) {
 		p.current().openSuite(m, line)
 	case "testSuiteFinished":
 		if !p.current().closeSuite(m) {
-			p.run.doubt(line, fmt.Sprintf("the suite %q finishes but never started", m.get("name")))
+			p.run.doubt(result.Damaged, line, fmt.Sprintf("the suite %q finishes but never started", m.get("name")))
 		}
 	case "testStarted":
 		p.current().start(m)
@@ -114,7 +114,8 @@ func (p *parser) apply(m *message, line int) {
 		p.current().finish(m, line, p.retries)
 	case "buildProblem":
 		if strings.HasPrefix(m.get("identity"), carry.DoubtMark) {
-			p.current().doubt(0, strings.TrimPrefix(m.get("description"), "not trusted: "))
+			stated := result.ParseDoubt(strings.TrimPrefix(m.get("description"), "not trusted: "))
+			p.current().doubt(stated.Kind, 0, stated.Text)
 		} else {
 			p.problem(m.get("description"))
 		}

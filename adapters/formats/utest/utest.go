@@ -130,7 +130,7 @@ func (e *entry) test() *result.Test {
 
 func (r *reader) end() {
 	if r.stats == nil {
-		r.emit.Doubt(0, "the utest report has no stats")
+		r.emit.Doubt(result.CutShort, 0, "the utest report has no stats")
 		r.emit.End(result.Ending{})
 		return
 	}
@@ -140,7 +140,7 @@ func (r *reader) end() {
 		r.emit.Error(result.RunError{Message: fmt.Sprintf("the stats count %d fatal errors, of which the results show %d", s.Fatals, r.fatals)})
 	}
 	if s.Total != claim.Total() {
-		r.emit.Doubt(0, fmt.Sprintf("the stats count %d tests, but %d outcomes", s.Total, claim.Total()))
+		r.emit.Doubt(result.TotalsDisagree, 0, fmt.Sprintf("the stats count %d tests, but %d outcomes", s.Total, claim.Total()))
 	}
 	r.emit.End(result.Ending{Complete: true, Claim: claim, Stated: result.SetOf(result.Passed, result.Failed, result.Skipped)})
 }

@@ -221,7 +221,7 @@ func (p *parser) conclude() {
 	}
 	bailed := p.tests.Failed > 0 && !p.unhandled
 	if !bailed && (p.tests.Total() != p.tests.stated || p.files.Total() != p.files.stated) {
-		emit.Doubt(0, fmt.Sprintf("the summary gives an outcome for %d of %d tests in %d of %d files",
+		emit.Doubt(result.TotalsDisagree, 0, fmt.Sprintf("the summary gives an outcome for %d of %d tests in %d of %d files",
 			p.tests.Total(), p.tests.stated, p.files.Total(), p.files.stated))
 	}
 	quiet := result.SetOf(result.Skipped, result.Pending)

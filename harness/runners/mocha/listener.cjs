@@ -74,9 +74,12 @@ function describe(error) {
 // Returns a function that tells, once the run is over, whether each test had its turn.
 function listenToTests(runner, side) {
   const finished = new Set(); // a test can pass and then fail
+  const retried = new Map();
+  const original = (test) => test.retriedTest?.() ?? test;
   const finish = (test, status, shape) => {
-    finished.add(test.retriedTest?.() ?? test);
-    side.write('test', { ...identify(test), worker: process.pid, status, ms: test.duration, retries: test.currentRetry?.(), ...shape });
+    finished.add(original(test));
+    const attempts = retried.get(original(test));
+    side.write('test', { ...identify(test), worker: process.pid, status, ms: test.duration, retries: test.currentRetry?.(), attempts, ...shape });
   };
   // The event "test" also comes for a test that a failing hook then keeps from
   // running. This is read just before one runs, and a getter adds no stack frame.
@@ -88,6 +91,7 @@ function listenToTests(runner, side) {
       return runTest;
     },
   });
+  runner.on('retry', (test, error) => retried.set(original(test), [...(retried.get(original(test)) ?? []), describe(error)]));
   runner.on('pass', (test) => finish(test, 'passed'));
   runner.on('pending', (test) => finish(test, 'pending'));
   runner.on('fail', (test, error) => test.type === 'test' && finish(test, 'failed', describe(error)));

@@ -67,6 +67,10 @@ func TestConsoleReportLogAndSideChannelAgree(t *testing.T) {
 		if want := (result.Counts{Passed: 9, Failed: 15, Skipped: 2, Pending: 1}); execution.Report.Counts != want {
 			t.Fatalf("%s: %s", cell, execution.Report.Counts)
 		}
+		flaky := slices.IndexFunc(execution.Report.Tests, func(test *result.Test) bool { return test.Flaky })
+		if attempts := execution.Report.Tests[flaky].Attempts(); len(attempts) == 0 || attempts[0].Shape().Message == "" {
+			t.Errorf("%s: the pass on a rerun keeps the attempts %+v", cell, attempts)
+		}
 		runnertest.Agree(t, execution.Report, runnertest.Read(t, execution.Recording.Captures[0].Console), result.Message)
 		runnertest.Agree(t, execution.Report, runnertest.Read(t, capture.File(filepath.Join(project.Dir, "log.jsonl"))),
 			result.Message)

@@ -138,7 +138,7 @@ class Reporter:
         self.forks = bool(config.getoption("forked", False))
         self.session: "pytest.Session | None" = None
         self.started: "dict[str, dict[str, object]]" = {}
-        self.retries: "dict[str, int]" = {}
+        self.retried: "dict[str, list[dict[str, str]]]" = {}
         # By node id and worker: under xdist's --dist each, every worker runs every test.
         self.attempts: "dict[tuple[str, object], Attempt]" = {}
         self.broken: "set[str]" = set()
@@ -220,7 +220,8 @@ class Reporter:
             self.attempts[key] = Attempt()
         attempt = self.attempts[key]
         if str(report.outcome) == "rerun":
-            self.retries[report.nodeid] = self.retries.get(report.nodeid, 0) + 1
+            failure = {"message": message_of(report.longrepr), "trace": trace_of(report.longrepr)}
+            self.retried.setdefault(report.nodeid, []).append(failure)
             attempt.discarded = True
         if attempt.discarded:
             return
@@ -232,6 +233,7 @@ class Reporter:
     def finish(self, report: "pytest.TestReport", attempt: Attempt) -> None:
         self.explained = self.explained or attempt.status == "failed"
         self.outcomes += 1
+        failures = self.retried.pop(report.nodeid, [])
         self.write(
             "test",
             **(self.started.pop(report.nodeid, None) or self.identity(report.nodeid, report.location)),
@@ -239,7 +241,8 @@ class Reporter:
             status=attempt.status,
             rawStatus=attempt.raw_status,
             ms=round(attempt.seconds * 1000, 3),
-            retries=self.retries.pop(report.nodeid, ""),
+            retries=len(failures) or "",
+            attempts=failures or "",
             message=attempt.message,
             trace=attempt.trace,
         )

@@ -89,8 +89,10 @@ class Reporter {
     this.written.add(test.id);
     const { duration, retryCount, errors = [] } = test.result ?? {};
     const shape = status === 'failed' ? merge(errors.map(describe)) : { message: note };
+    // Vitest keeps the errors of the attempts before a pass.
+    const attempts = status === 'passed' && retryCount ? errors.map(describe) : undefined;
     const worker = this.workers.get(test.file.filepath);
-    this.side.write('test', { ...identify(test), worker, status, ms: duration, retries: retryCount, ...shape });
+    this.side.write('test', { ...identify(test), worker, status, ms: duration, retries: retryCount, attempts, ...shape });
   }
 
   onFinished(files = [], unhandled = []) {

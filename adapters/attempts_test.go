@@ -52,10 +52,14 @@ func TestAPassOnRetryKeepsItsFailureAlsoThroughJSON(t *testing.T) {
 
 func TestJSONStatesSpansAndKindsOfDoubt(t *testing.T) {
 	var saved strings.Builder
-	if err := ctrf.Write(&saved, read(t, []byte("TAP version 13\n1..3\nok 1 - adds\nnot ok 2 - rounds\n  ---\n  message: no\n  ...\n"))); err != nil {
+	err := ctrf.Write(&saved, read(t,
+		[]byte("TAP version 13\n1..3\nok 1 - adds\nnot ok 2 - rounds\n  ---\n  message: no\n  ...\n")))
+	if err != nil {
 		t.Fatal(err)
 	}
-	for _, want := range []string{`"span":{"first":3,"last":3}`, `"span":{"first":4,"last":7}`, `"kind":"totals-disagree"`} {
+	for _, want := range []string{
+		`"span":{"first":3,"last":3}`, `"span":{"first":4,"last":7}`, `"kind":"totals-disagree"`,
+	} {
 		if !strings.Contains(saved.String(), want) {
 			t.Errorf("%s is not in %s", want, &saved)
 		}

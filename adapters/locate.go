@@ -111,7 +111,6 @@ const maxWords = 64
 // findNames gives each entry that has no span the only line that names it, unless that could name
 // another entry, or is taken by one. It returns the number of the console's last line.
 func findNames(all []entry, taken []result.Span, console capture.Blob) (lastLine int) {
-	const several = -1
 	named := map[uint64]int{}                // the entry, from 1, by its name with and without its suites
 	opens := make([]bool, 32*len(all)+1<<12) // whether a name may open with some words, by their hash
 	for i, one := range all {
@@ -122,9 +121,7 @@ func findNames(all []entry, taken []result.Span, console capture.Blob) (lastLine
 				hash = extend(hash, word)
 				opens[hash%uint64(len(opens))] = true
 			}
-			if named[hash] = cmp.Or(named[hash], i+1); named[hash] != i+1 {
-				named[hash] = several
-			}
+			noteOnly(named, hash, i+1)
 		}
 	}
 	slices.SortFunc(taken, func(a, b result.Span) int { return cmp.Compare(a.First, b.First) })
@@ -143,7 +140,8 @@ func findNames(all []entry, taken []result.Span, console capture.Blob) (lastLine
 			// The longest name wins: "adds two" does not name "adds".
 			hash, longest, length := uint64(0), 0, 1
 			for i, word := range rest[:min(len(rest), maxWords)] {
-				if hash = extend(hash, word); !opens[hash%uint64(len(opens))] {
+				hash = extend(hash, word)
+				if !opens[hash%uint64(len(opens))] {
 					break
 				} else if named[hash] != 0 {
 					longest, length = named[hash], i+1
@@ -151,9 +149,7 @@ func findNames(all []entry, taken []result.Span, console capture.Blob) (lastLine
 			}
 			rest = rest[length:]
 			if longest > 0 && strings.Contains(line.Text, all[longest-1].Name) {
-				if found[longest] = cmp.Or(found[longest], line.Number); found[longest] != line.Number {
-					found[longest] = several
-				}
+				noteOnly(found, longest, line.Number)
 			}
 		}
 	})
@@ -166,6 +162,14 @@ func findNames(all []entry, taken []result.Span, console capture.Blob) (lastLine
 	return lastLine
 }
 
+// noteOnly keeps the value of a key that has one, and -1 for a key that has several.
+func noteOnly[K comparable](values map[K]int, key K, value int) {
+	if known := values[key]; known != 0 && known != value {
+		value = -1
+	}
+	values[key] = value
+}
+
 var seed = maphash.MakeSeed()
 
 func extend(hash uint64, text string) uint64 {
@@ -173,7 +177,8 @@ func extend(hash uint64, text string) uint64 {
 }
 
 func words(text string) iter.Seq[string] {
-	return strings.FieldsFuncSeq(text, func(r rune) bool { return r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+	parts := func(r rune) bool { return r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r) }
+	return strings.FieldsFuncSeq(text, parts)
 }
 
 func hashOfWords(text string) (hash uint64) {

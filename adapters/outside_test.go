@@ -151,7 +151,8 @@ func TestTroubleCountsOnlyOutsideARun(t *testing.T) {
 		alone := report.Verdict()
 		report.WeighExit(0)
 		if alone != c.alone || report.Verdict() != c.exit0 {
-			t.Errorf("%s: got %s, and %s with exit code 0: %q %q", name, alone, report.Verdict(), report.Reasons(), report.Errors)
+			t.Errorf("%s: got %s, and %s with exit code 0: %q %q",
+				name, alone, report.Verdict(), report.Reasons(), report.Errors)
 		}
 	}
 }

@@ -53,7 +53,8 @@ func (w *writer) add(run *Run, report *result.Report) error {
 	run.RunnerVersion = cmp.Or(run.RunnerVersion, report.RunnerVersion)
 	run.Verdict, run.Counts = report.Verdict(), report.Counts
 	fields := run.fields()
-	err := w.tx.QueryRow("INSERT INTO runs ("+runColumns+") VALUES "+placeholders(len(fields))+" RETURNING id", fields...).Scan(&run.ID)
+	insert := "INSERT INTO runs (" + runColumns + ") VALUES " + placeholders(len(fields)) + " RETURNING id"
+	err := w.tx.QueryRow(insert, fields...).Scan(&run.ID)
 	if err != nil {
 		return err
 	}
@@ -89,7 +90,8 @@ func (c *captureRow) fields() []any {
 func (w *writer) addCapture(run int64, position int, process capture.Capture) error {
 	row := captureRow{process, position, process.Side != nil}
 	fields := append(row.fields(), run)
-	if err := w.exec("INSERT INTO captures ("+captureColumns+", run) VALUES "+placeholders(len(fields)), fields...); err != nil {
+	insert := "INSERT INTO captures (" + captureColumns + ", run) VALUES " + placeholders(len(fields))
+	if err := w.exec(insert, fields...); err != nil {
 		return err
 	}
 	add := func(kind string, blob capture.Blob) error {

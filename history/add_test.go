@@ -108,7 +108,9 @@ func randomRun(seed uint64) (meta Meta, recording *capture.Recording, report *re
 func checkStored(t *testing.T, h *History, meta Meta, recording *capture.Recording, report *result.Report) {
 	t.Helper()
 	run := must(h.Resolve("last"))
-	if diff := cmp.Diff(meta, run.Meta) + cmp.Diff(report, must(h.Report(run))) + cmp.Diff(recording, must(h.Recording(run)), sameBytes); diff != "" {
+	diff := cmp.Diff(meta, run.Meta) + cmp.Diff(report, must(h.Report(run))) +
+		cmp.Diff(recording, must(h.Recording(run)), sameBytes)
+	if diff != "" {
 		t.Fatal(diff)
 	}
 	if run.Verdict != report.Verdict() || run.Counts != report.Counts {
@@ -136,7 +138,8 @@ func TestBytesLoadBackAtTheEdgesOfChunks(t *testing.T) {
 	for _, size := range []int{0, 1, chunkSize - 1, chunkSize, chunkSize + 1, 2 * chunkSize} {
 		console := noise(size)
 		put(h, Meta{}, "a:p", func(recording *capture.Recording) { recording.Captures[0].Console = console })
-		if loaded := must(h.Recording(must(h.Resolve("last")))); string(bytesOf(loaded.Captures[0].Console)) != string(console) {
+		loaded := must(h.Recording(must(h.Resolve("last"))))
+		if string(bytesOf(loaded.Captures[0].Console)) != string(console) {
 			t.Errorf("%d bytes came back changed", size)
 		}
 	}
@@ -145,7 +148,8 @@ func TestBytesLoadBackAtTheEdgesOfChunks(t *testing.T) {
 type failingBlob struct{}
 
 func (failingBlob) Open() (io.ReadCloser, error) {
-	return io.NopCloser(io.MultiReader(must(noise(2*chunkSize).Open()), iotest.ErrReader(errors.New("the spool vanished")))), nil
+	return io.NopCloser(io.MultiReader(must(noise(2*chunkSize).Open()),
+		iotest.ErrReader(errors.New("the spool vanished")))), nil
 }
 
 func TestAFailedAddLeavesNothing(t *testing.T) {
@@ -155,7 +159,8 @@ func TestAFailedAddLeavesNothing(t *testing.T) {
 	_, err := h.Add(Meta{}, recording, reportOf("a:p"))
 	wantError(t, err, "the spool vanished")
 	var rows int
-	if err := h.db.QueryRow("SELECT (SELECT count(*) FROM runs) + (SELECT count(*) FROM chunks)").Scan(&rows); err != nil || rows != 0 {
+	err = h.db.QueryRow("SELECT (SELECT count(*) FROM runs) + (SELECT count(*) FROM chunks)").Scan(&rows)
+	if err != nil || rows != 0 {
 		t.Errorf("%d rows are left (%v)", rows, err)
 	}
 }

@@ -19,14 +19,17 @@ var benchRuns = flag.Int("runs", 1000, "the runs of 10,000 tests that BenchmarkL
 // suites as a parallel runner prints them. One in 200 fails one time in five.
 func largeReport(tests int, random *rand.Rand) *result.Report {
 	const suiteSize = 50
-	words := []string{"rejects", "accepts", "an_empty", "the_largest", "order", "invoice", "twice", "after_login", "with_tax", "in_utc"}
+	words := []string{"rejects", "accepts", "an_empty", "the_largest", "order", "invoice", "twice", "after_login",
+		"with_tax", "in_utc"}
 	report := &result.Report{SummaryDetected: true, Format: "pytest"}
 	for first := 0; first < tests; first += suiteSize {
-		file, suite := fmt.Sprintf("tests/unit/test_module_%d.py", first/suiteSize), []string{fmt.Sprint("TestCase", first/suiteSize)}
+		file, suite := fmt.Sprintf("tests/unit/test_module_%d.py",
+			first/suiteSize), []string{fmt.Sprint("TestCase", first/suiteSize)}
 		for _, offset := range random.Perm(suiteSize) {
 			n := first + offset
 			name := fmt.Sprintf("test_%s_%s_%s_%d", words[n%10], words[n/7%10], words[n/61%10], n)
-			test := &result.Test{Name: name, Suite: suite, File: file, ID: file + "::" + suite[0] + "::" + name, Line: int32(offset * 9), Status: result.Passed}
+			test := &result.Test{Name: name, Suite: suite, File: file, ID: file + "::" + suite[0] + "::" + name,
+				Line: int32(offset * 9), Status: result.Passed}
 			test.Took(time.Duration(random.ExpFloat64() * float64(20*time.Millisecond)))
 			if n%200 == 0 && random.IntN(5) == 0 {
 				test.Status = result.Failed
@@ -68,14 +71,17 @@ func BenchmarkAdd(b *testing.B) {
 	var console bytes.Buffer
 	for _, test := range report.Tests {
 		for _, action := range []string{"run", "output", "output", "pass"} {
-			fmt.Fprintf(&console, `{"Time":"2026-01-01T00:00:00.%09dZ","Action":%q,"Test":%q}`+"\n", test.Duration+time.Duration(console.Len()), action, test.ID)
+			fmt.Fprintf(&console, `{"Time":"2026-01-01T00:00:00.%09dZ","Action":%q,"Test":%q}`+"\n",
+				test.Duration+time.Duration(console.Len()), action, test.ID)
 		}
 	}
 	recording := recordingOf("")
 	recording.Captures[0].Console = capture.Bytes(console.Bytes())
 	known := newHistory(b)
 	must(known.Add(Meta{}, recording, report))
-	for name, open := range map[string]func(testing.TB) *History{"new tests": newHistory, "known tests": func(testing.TB) *History { return known }} {
+	for name, open := range map[string]func(testing.TB) *History{
+		"new tests": newHistory, "known tests": func(testing.TB) *History { return known },
+	} {
 		b.Run(name, func(b *testing.B) {
 			b.SetBytes(int64(console.Len()))
 			for b.Loop() {

@@ -68,13 +68,15 @@ func TestShardsBecomeOneRunForEachCell(t *testing.T) {
 	}
 	h := newHistory(t)
 	runs := importAll(h, paths...).Added
-	if len(runs) != 2 || runs[0].Verdict != result.VerdictPassed || runs[1].Counts != (result.Counts{Passed: 1, Failed: 1}) {
+	if len(runs) != 2 || runs[0].Verdict != result.VerdictPassed ||
+		runs[1].Counts != (result.Counts{Passed: 1, Failed: 1}) {
 		t.Fatalf("imported %+v", runs)
 	}
 	if diff := cmp.Diff(reportOf("a:p b:p").Tests, must(h.Report(runs[0])).Tests); diff != "" {
 		t.Error(diff)
 	}
-	if captures := must(h.Recording(runs[1])).Captures; len(captures) != 2 || string(bytesOf(captures[1].Console)) != "b:f" {
+	captures := must(h.Recording(runs[1])).Captures
+	if len(captures) != 2 || string(bytesOf(captures[1].Console)) != "b:f" {
 		t.Errorf("the captures are %+v", captures)
 	}
 	if baseline := must(h.Baseline("1")); len(baseline) != 2 {
@@ -106,7 +108,8 @@ func TestNothingStandsInForAMissingShard(t *testing.T) {
 				t.Errorf("with %s, a run is %s", name, run.Verdict)
 			}
 		}
-		if reasons := must(h.Report(must(h.Resolve("1")))).Reasons(); len(reasons) != 1 || !strings.HasPrefix(reasons[0], "shard 2/2 is missing") {
+		reasons := must(h.Report(must(h.Resolve("1")))).Reasons()
+		if len(reasons) != 1 || !strings.HasPrefix(reasons[0], "shard 2/2 is missing") {
 			t.Errorf("with %s, the reasons are %q", name, reasons)
 		}
 	}
@@ -186,7 +189,8 @@ func TestOtherFilesAreToldFromBundles(t *testing.T) {
 	} {
 		must(0, os.WriteFile(path, data, 0o600))
 		_, err := OpenBundle(path)
-		if wantError(t, err, want); errors.Is(err, ErrNoBundle) != (want == "no bundle") {
+		wantError(t, err, want)
+		if errors.Is(err, ErrNoBundle) != (want == "no bundle") {
 			t.Errorf("%v is taken for a log, or a log is not", err)
 		}
 	}
@@ -223,7 +227,8 @@ func TestShardsThatDoNotFitAreNeverComplete(t *testing.T) {
 		h := newHistory(t)
 		importAll(h, paths...)
 		report := must(h.Report(must(h.Resolve("last"))))
-		if reasons := strings.Join(report.Reasons(), "\n"); !strings.Contains(reasons, want) || report.Trusted() != (want == "") {
+		reasons := strings.Join(report.Reasons(), "\n")
+		if !strings.Contains(reasons, want) || report.Trusted() != (want == "") {
 			t.Errorf("the reasons are %q, want %q", reasons, want)
 		}
 	}
@@ -252,7 +257,9 @@ func TestJoinedBundlesImportWhole(t *testing.T) {
 	if runs := importAll(newHistory(t), path).Added; len(runs) != 2 || runs[0].Verdict != result.VerdictFailed {
 		t.Errorf("imported %+v", runs)
 	}
-	for _, parts := range [][][]byte{{red[:len(red)-1], green}, {green, red[:len(red)/2]}, {log, green}, {green, log}, {green, log, green}} {
+	for _, parts := range [][][]byte{
+		{red[:len(red)-1], green}, {green, red[:len(red)/2]}, {log, green}, {green, log}, {green, log, green},
+	} {
 		must(0, os.WriteFile(path, slices.Concat(parts...), 0o600))
 		_, err := OpenBundle(path)
 		wantError(t, err, "damaged")

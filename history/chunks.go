@@ -22,8 +22,8 @@ const (
 // The constructors fail only on options that are out of range.
 var (
 	compressor = sync.OnceValue(func() *zstd.Encoder {
-		encoder, _ := zstd.NewWriter(nil,
-			zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithEncoderConcurrency(1), zstd.WithWindowSize(chunkSize), zstd.WithZeroFrames(true))
+		encoder, _ := zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithEncoderConcurrency(1),
+			zstd.WithWindowSize(chunkSize), zstd.WithZeroFrames(true))
 		return encoder
 	})
 	decompressor = sync.OnceValue(func() *zstd.Decoder {
@@ -70,7 +70,8 @@ func (c *chunkWriter) Write(data []byte) (int, error) {
 
 func (c *chunkWriter) flush(isLast bool) error {
 	c.frame = compressor().EncodeAll(c.plain, c.frame[:0])
-	err := c.to.exec("INSERT INTO chunks VALUES (?, ?, ?, ?, ?, ?)", c.key.run, c.key.capture, c.key.kind, c.sequence, isLast, c.frame)
+	err := c.to.exec("INSERT INTO chunks VALUES (?, ?, ?, ?, ?, ?)",
+		c.key.run, c.key.capture, c.key.kind, c.sequence, isLast, c.frame)
 	c.plain, c.sequence = c.plain[:0], c.sequence+1
 	return err
 }

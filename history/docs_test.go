@@ -30,7 +30,8 @@ func TestTheDocumentedQueries(t *testing.T) {
 		must(0, scanAll(rows, targets, func() { answer += fmt.Sprint(values) }))
 		answers = append(answers, answer)
 	}
-	want := []string{"[cart rounds cart/rounds went wrong]", "[adds 1.5]", "[ pipe 1 2]", "[2026-03-01 passed 1][2026-03-02 failed 1]"}
+	want := []string{"[cart rounds cart/rounds went wrong]", "[adds 1.5]", "[ pipe 1 2]",
+		"[2026-03-01 passed 1][2026-03-02 failed 1]"}
 	if !slices.Equal(answers, want) {
 		t.Errorf("the answers are %q, want %q", answers, want)
 	}

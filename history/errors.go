@@ -14,8 +14,9 @@ const useAnother = "name another file with --db"
 
 var (
 	errDamaged = errors.New("it is damaged")
-	errForeign = errors.New("it is damaged or is no runparity history, and was left as it is: move it away, or " + useAnother)
-	errFolder  = errors.New("it is a folder: name a file in it with --db")
+	errForeign = errors.New("it is damaged or is no runparity history, and was left as it is: " +
+		"move it away, or " + useAnother)
+	errFolder = errors.New("it is a folder: name a file in it with --db")
 )
 
 // codeOf returns SQLite's code for an error, without the extended part, or 0.
@@ -41,7 +42,8 @@ func (h *History) explain(err error) error {
 		err = errors.New("the disk is full: free some space, or " + useAnother)
 	case code == codes.SQLITE_IOERR:
 		err = fmt.Errorf("%w: see whether the disk is full or failing, or %s", err, useAnother)
-	case code == codes.SQLITE_READONLY, code == codes.SQLITE_CANTOPEN, errors.Is(err, fs.ErrPermission), errors.Is(err, syscall.EROFS):
+	case code == codes.SQLITE_READONLY, code == codes.SQLITE_CANTOPEN,
+		errors.Is(err, fs.ErrPermission), errors.Is(err, syscall.EROFS):
 		err = errors.New("it or its folder is read-only, or another user's: change the permissions, or " + useAnother)
 	}
 	return fmt.Errorf("history %s: %w", h.path, err)

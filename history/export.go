@@ -56,7 +56,8 @@ func (h *History) writeBundle(out io.Writer, runs []*Run) error {
 		}
 		contents.Runs = append(contents.Runs, described)
 		for _, key := range streams {
-			entry, err := archive.CreateHeader(&zip.FileHeader{Name: entryName(chunkKey{int64(i + 1), key.capture, key.kind}), Modified: run.Started})
+			name := entryName(chunkKey{int64(i + 1), key.capture, key.kind})
+			entry, err := archive.CreateHeader(&zip.FileHeader{Name: name, Modified: run.Started})
 			if err != nil {
 				return err
 			}
@@ -87,7 +88,8 @@ func (h *History) describe(run *Run) (bundledRun, []chunkKey, error) {
 		described.Captures = append(described.Captures, bundledCapture{
 			process.Name, process.Command, process.Formats, process.Attempt, process.Exit, process.Side != nil,
 		})
-		if streams = append(streams, chunkKey{run.ID, i + 1, consoleKind}); process.Side != nil {
+		streams = append(streams, chunkKey{run.ID, i + 1, consoleKind})
+		if process.Side != nil {
 			streams = append(streams, chunkKey{run.ID, i + 1, sideKind})
 		}
 	}

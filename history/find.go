@@ -44,7 +44,8 @@ func (h *History) List(filter Filter) ([]*Run, error) {
 	where(filter.Command != nil, "command = ?", inJSON(&filter.Command))
 	where(filter.Dir != "", "dir = ?", filter.Dir)
 	where(!filter.Since.IsZero(), "started_ns >= ?", toNanoseconds(filter.Since))
-	return h.runs("WHERE "+strings.Join(conditions, " AND ")+" ORDER BY id DESC LIMIT ?", append(args, cmp.Or(filter.Limit, -1))...)
+	clauses := "WHERE " + strings.Join(conditions, " AND ") + " ORDER BY id DESC LIMIT ?"
+	return h.runs(clauses, append(args, cmp.Or(filter.Limit, -1))...)
 }
 
 func (h *History) runs(clauses string, args ...any) ([]*Run, error) {
@@ -81,7 +82,8 @@ var (
 func CheckLabel(label string) error {
 	switch {
 	case looksLikeNoName.MatchString(label):
-		return fmt.Errorf("the label %q could be mistaken for a run's number, last or a flag: put a word before it, as in %q", label, "build-"+label)
+		return fmt.Errorf("the label %q could be mistaken for a run's number, last or a flag: put a word before it, as in %q",
+			label, "build-"+label)
 	case label != strings.TrimSpace(label) || strings.ContainsFunc(label, unicode.IsControl):
 		return fmt.Errorf("the label %q has a control character, or a space at one end: take it out", label)
 	}
@@ -121,7 +123,8 @@ func (h *History) noRun(reference string) error {
 	} else if count == 0 {
 		return fmt.Errorf("%w is %q: %s holds none yet (runparity run stores one)", ErrNoRun, reference, h.path)
 	}
-	return fmt.Errorf("%w is %q: give a number, last, last~N or a label (runparity history lists them)", ErrNoRun, reference)
+	return fmt.Errorf("%w is %q: give a number, last, last~N or a label (runparity history lists them)",
+		ErrNoRun, reference)
 }
 
 func runsOfInvocation(db querier, run *Run) ([]*Run, error) {
@@ -142,7 +145,8 @@ func (h *History) Baseline(reference string, besides ...int64) ([]*Run, error) {
 	if named.Label == reference {
 		clauses = `WHERE NOT partial AND label = ?1 AND id NOT IN ` + mergedAgain + `
 			AND group_id NOT IN (SELECT group_id FROM runs WHERE id IN (SELECT value FROM json_each(?2)))
-			AND night NOT IN (SELECT night FROM runs WHERE night != '' AND id IN (SELECT value FROM json_each(?2)))` + newestFirst
+			AND night NOT IN (SELECT night FROM runs WHERE night != ''
+				AND id IN (SELECT value FROM json_each(?2)))` + newestFirst
 		args = []any{reference, inJSON(&besides)}
 	}
 	runs, err := h.runs(clauses, args...)

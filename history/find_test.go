@@ -22,7 +22,9 @@ func TestResolve(t *testing.T) {
 			t.Errorf("%s is run %d, want %d", reference, got, want)
 		}
 	}
-	for _, reference := range []string{"", "0", "5", "last~4", "last~", "last~-1", "night%", "99999999999999999999", "last~99999999999999999999"} {
+	for _, reference := range []string{
+		"", "0", "5", "last~4", "last~", "last~-1", "night%", "99999999999999999999", "last~99999999999999999999",
+	} {
 		if _, err := h.Resolve(reference); !errors.Is(err, ErrNoRun) {
 			t.Errorf("%q gives %v", reference, err)
 		}

@@ -72,7 +72,8 @@ func (h *History) Flaky(filter Filter) ([]Flake, error) {
 	}
 	flakes, err := h.nameFlakes(totals)
 	slices.SortFunc(flakes, func(a, b Flake) int {
-		return cmp.Or(cmp.Compare(b.Failures*a.Runs, a.Failures*b.Runs), cmp.Compare(b.Failures, a.Failures), a.compare(b.TestName))
+		byRate := cmp.Compare(b.Failures*a.Runs, a.Failures*b.Runs)
+		return cmp.Or(byRate, cmp.Compare(b.Failures, a.Failures), a.compare(b.TestName))
 	})
 	return flakes, h.explain(err)
 }

@@ -12,7 +12,8 @@ import (
 func ranking(h *History) string {
 	var lines []string
 	for _, flake := range must(h.Flaky(Filter{})) {
-		lines = append(lines, fmt.Sprintf("%s %d/%d in %v, last %d", flake.TestName, flake.Failures, flake.Runs, flake.Cells, flake.LastFailure.ID))
+		lines = append(lines, fmt.Sprintf("%s %d/%d in %v, last %d", flake.TestName, flake.Failures, flake.Runs, flake.Cells,
+			flake.LastFailure.ID))
 	}
 	return strings.Join(lines, "; ")
 }
@@ -23,14 +24,17 @@ func TestWhatIsFlaky(t *testing.T) {
 		store func(*History)
 		want  string
 	}{
-		"both outcomes on the same sources": {func(h *History) { put(h, one, "a:f"); put(h, one, "a:p") }, "a 1/2 in [pipe], last 1"},
-		"a pass on retry":                   {func(h *History) { put(h, Meta{}, "a:r") }, "a 1/1 in [pipe], last 1"},
-		"broken by a commit":                {func(h *History) { put(h, one, "a:p"); put(h, two, "a:f"); put(h, two, "a:f") }, ""},
-		"broken in one cell":                {func(h *History) { put(h, one, "a:p"); put(h, one, "a:f", onPTY) }, ""},
-		"broken under one command":          {func(h *History) { put(h, one, "a:p"); put(h, one, "a:f", running("bats")) }, ""},
-		"skipped, then failed":              {func(h *History) { put(h, one, "a:s"); put(h, one, "a:f") }, ""},
-		"namesakes that differ":             {func(h *History) { put(h, one, "a:p a:f"); put(h, one, "a:f a:p") }, ""},
-		"unknown sources":                   {func(h *History) { put(h, Meta{}, "a:p"); put(h, Meta{}, "a:f") }, ""},
+		"both outcomes on the same sources": {func(h *History) { put(h, one, "a:f"); put(h, one, "a:p") },
+			"a 1/2 in [pipe], last 1"},
+		"a pass on retry": {func(h *History) { put(h, Meta{}, "a:r") }, "a 1/1 in [pipe], last 1"},
+		"broken by a commit": {func(h *History) { put(h, one, "a:p"); put(h, two, "a:f"); put(h, two, "a:f") },
+			""},
+		"broken in one cell": {func(h *History) { put(h, one, "a:p"); put(h, one, "a:f", onPTY) }, ""},
+		"broken under one command": {func(h *History) { put(h, one, "a:p"); put(h, one, "a:f", running("bats")) },
+			""},
+		"skipped, then failed":  {func(h *History) { put(h, one, "a:s"); put(h, one, "a:f") }, ""},
+		"namesakes that differ": {func(h *History) { put(h, one, "a:p a:f"); put(h, one, "a:f a:p") }, ""},
+		"unknown sources":       {func(h *History) { put(h, Meta{}, "a:p"); put(h, Meta{}, "a:f") }, ""},
 		"unknown sources in one invocation": {func(h *History) {
 			put(h, Meta{Group: "g"}, "a:p")
 			put(h, Meta{Group: "g"}, "a:f")

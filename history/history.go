@@ -137,7 +137,8 @@ type writer struct {
 }
 
 func (w *writer) statement(query string) (statement *sql.Stmt, err error) {
-	if statement = w.prepared[query]; statement == nil {
+	statement = w.prepared[query]
+	if statement == nil {
 		statement, err = w.tx.Prepare(query)
 		w.prepared[query] = statement
 	}

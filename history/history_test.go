@@ -36,7 +36,8 @@ func reportOf(outcomes string) *result.Report {
 		if len(path) > 1 {
 			test.Suite = path[:len(path)-1]
 		}
-		test.Status = map[string]result.Status{"p": result.Passed, "r": result.Passed, "f": result.Failed, "s": result.Skipped}[letter]
+		test.Status = map[string]result.Status{"p": result.Passed, "r": result.Passed, "f": result.Failed,
+			"s": result.Skipped}[letter]
 		if letter == "f" {
 			test.Edit().Message = name + " went wrong\nsecond line"
 		}

@@ -64,7 +64,8 @@ func (w *writer) label(runs []*Run, label string) error {
 		if label == "" || run.Label == label {
 			continue
 		} else if run.Label != "" {
-			return fmt.Errorf("it holds one of these as run %d, with the label %q: leave out that file, or --label", run.ID, run.Label)
+			return fmt.Errorf("it holds one of these as run %d, with the label %q: leave out that file, or --label",
+				run.ID, run.Label)
 		}
 		run.Label = label
 		if err := w.exec("UPDATE runs SET label = ? WHERE id = ?", label, run.ID); err != nil {
@@ -79,8 +80,9 @@ func (w *writer) label(runs []*Run, label string) error {
 func (w *writer) holding(in Incoming) (*Run, error) {
 	runs, err := selectRuns(w.tx, "WHERE uid = ?", in.run.UID)
 	if err == nil && len(runs) == 0 && in.incomplete {
-		runs, err = selectRuns(w.tx, `WHERE (uid = ?1 OR id IN (SELECT run FROM merged_shards WHERE uid = ?1)) AND NOT EXISTS (
-			SELECT 1 FROM json_each(?2) WHERE value NOT IN (SELECT uid FROM runs) AND value NOT IN (SELECT uid FROM merged_shards))
+		runs, err = selectRuns(w.tx, `WHERE (uid = ?1 OR id IN (SELECT run FROM merged_shards WHERE uid = ?1))
+			AND NOT EXISTS (SELECT 1 FROM json_each(?2)
+				WHERE value NOT IN (SELECT uid FROM runs) AND value NOT IN (SELECT uid FROM merged_shards))
 			ORDER BY id DESC LIMIT 1`, in.shards[0], inJSON(&in.shards))
 	}
 	if err != nil || len(runs) == 0 {

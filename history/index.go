@@ -31,7 +31,7 @@ const (
 )
 
 // byGravity decides among namesakes, which share one place in the index.
-const byGravity = string(skipped) + string(pending) + string(passed) + string(unknown) + string(passedOnRetry) + string(failed)
+var byGravity = string([]byte{skipped, pending, passed, unknown, passedOnRetry, failed})
 
 func letterOf(test *result.Test, interrupted bool) byte {
 	switch {
@@ -68,7 +68,8 @@ func (w *writer) index(run int64, tests []*result.Test, interrupted bool) error 
 	messages := 0
 	for _, number := range slices.Sorted(maps.Keys(pages)) {
 		page := pages[number]
-		if err := w.exec("INSERT INTO outcomes VALUES (?, ?, ?, ?)", run, number, string(page.letters), page.durations()); err != nil {
+		err := w.exec("INSERT INTO outcomes VALUES (?, ?, ?, ?)", run, number, string(page.letters), page.durations())
+		if err != nil {
 			return err
 		}
 		for place, letter := range page.letters {
@@ -76,7 +77,8 @@ func (w *writer) index(run int64, tests []*result.Test, interrupted bool) error 
 				continue
 			}
 			messages++
-			if err := w.exec("INSERT INTO messages VALUES (?, ?, ?)", run, number*pageSize+int64(place), headline(page.tests[place])); err != nil {
+			id, message := number*pageSize+int64(place), headline(page.tests[place])
+			if err := w.exec("INSERT INTO messages VALUES (?, ?, ?)", run, id, message); err != nil {
 				return err
 			}
 		}

@@ -19,7 +19,8 @@ func (h *History) Report(run *Run) (*result.Report, error) {
 func (h *History) Recording(run *Run) (*capture.Recording, error) {
 	recording := run.Recording
 	var row captureRow
-	err := eachRow(h.db, "SELECT "+captureColumns+" FROM captures WHERE run = ? ORDER BY position", []any{run.ID}, row.fields(), func() {
+	const query = "SELECT " + captureColumns + " FROM captures WHERE run = ? ORDER BY position"
+	err := eachRow(h.db, query, []any{run.ID}, row.fields(), func() {
 		process := row.Capture
 		process.Console = storedBlob{h, chunkKey{run.ID, row.position, consoleKind}}
 		if row.hasSide {

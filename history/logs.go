@@ -24,7 +24,9 @@ const (
 )
 
 // FromLog makes a run of output that runparity did not record, such as a log from CI, read from path.
-func FromLog(path string, meta Meta, recording capture.Recording, process capture.Capture, runs result.Runs) (Incoming, error) {
+func FromLog(
+	path string, meta Meta, recording capture.Recording, process capture.Capture, runs result.Runs,
+) (Incoming, error) {
 	recording.Captures = []capture.Capture{process}
 	read := func() (*result.Report, error) { return readLog(&recording, runs) }
 	report, err := read()

@@ -17,7 +17,8 @@ func runsFrom(words string) []*Run {
 	now := time.Unix(1e9, 0)
 	for i, word := range strings.Fields(words) {
 		facts := strings.Split(word, ",")
-		run := &Run{ID: int64(i + 1), UID: fmt.Sprint(i + 1), Meta: Meta{Label: "nightly", Group: fmt.Sprint("invocation", i)}}
+		run := &Run{ID: int64(i + 1), UID: fmt.Sprint(i + 1),
+			Meta: Meta{Label: "nightly", Group: fmt.Sprint("invocation", i)}}
 		run.Dir, run.Cell[capture.VariantAxis], run.Command = "/shop", facts[0], []string{"prove"}
 		fields := map[string]*string{
 			"import": &run.Import, "invocation": &run.Group, "pipeline": &run.Night, "commit": &run.Commit, "edits": &run.Edits,
@@ -97,7 +98,8 @@ func TestAPruneDropsANightWholeOrNotAtAll(t *testing.T) {
 				meta = Meta{Label: "nightly"}
 			}
 			put(h, meta, "a:p", func(recording *capture.Recording) {
-				recording.Started, recording.Cell[capture.VariantAxis] = start.Add(time.Duration(i)*time.Minute), fmt.Sprint(i%cells)
+				recording.Started = start.Add(time.Duration(i) * time.Minute)
+				recording.Cell[capture.VariantAxis] = fmt.Sprint(i % cells)
 				recording.Captures[0].Console = noise(30_000)
 			})
 		}

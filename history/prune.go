@@ -104,7 +104,8 @@ func (p Pruning) protected(runs []*Run, merged map[string]bool) map[*Run]bool {
 		return protected
 	}
 	if p.Labelled {
-		runs = firstOfEachJob(slices.DeleteFunc(slices.Clone(runs), func(run *Run) bool { return run.Partial || merged[run.UID] }))
+		noBaseline := func(run *Run) bool { return run.Partial || merged[run.UID] }
+		runs = firstOfEachJob(slices.DeleteFunc(slices.Clone(runs), noBaseline))
 	}
 	for _, run := range runs {
 		protected[run] = run.Label != ""
@@ -115,7 +116,8 @@ func (p Pruning) protected(runs []*Run, merged map[string]bool) map[*Run]bool {
 // drop returns the bytes that are in use afterwards.
 func (w *writer) drop(run *Run) (int64, error) {
 	for _, rows := range []string{
-		"runs WHERE id", "merged_shards WHERE run", "captures WHERE run", "chunks WHERE run", "outcomes WHERE run", "messages WHERE run",
+		"runs WHERE id", "merged_shards WHERE run", "captures WHERE run",
+		"chunks WHERE run", "outcomes WHERE run", "messages WHERE run",
 	} {
 		if err := w.exec("DELETE FROM "+rows+" = ?", run.ID); err != nil {
 			return 0, err

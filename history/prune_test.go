@@ -41,12 +41,14 @@ func TestPruneBySizeShrinksTheFile(t *testing.T) {
 		put(h, Meta{}, outcomes, func(recording *capture.Recording) { recording.Captures[0].Console = noise(300_000) })
 	}
 	pruned := must(Prune(h.path, Pruning{MaxBytes: 800_000}, nil))
-	if size := must(os.Stat(h.path)).Size(); size > 800_000 || size != pruned.BytesAfter || !slices.Equal(idsOf(pruned.Dropped), []int64{1, 2}) {
+	size := must(os.Stat(h.path)).Size()
+	if size > 800_000 || size != pruned.BytesAfter || !slices.Equal(idsOf(pruned.Dropped), []int64{1, 2}) {
 		t.Errorf("%d bytes are left after %+v", size, pruned)
 	}
 	_, err := h.FindTest("gone")
 	wantError(t, err, "no stored run")
-	if timeline := must(h.Timeline(must(h.FindTest("kept")), Filter{})); len(timeline) != 2 || timeline[1].Message != "kept went wrong" {
+	timeline := must(h.Timeline(must(h.FindTest("kept")), Filter{}))
+	if len(timeline) != 2 || timeline[1].Message != "kept went wrong" {
 		t.Errorf("the timeline is %+v", timeline)
 	}
 }

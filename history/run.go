@@ -63,7 +63,8 @@ func ParseShard(text string) (Shard, error) {
 	if shard := (Shard{Index: i, Count: n}); indexErr == nil && countErr == nil && shard.valid() {
 		return shard, nil
 	}
-	return Shard{}, fmt.Errorf("%q is no shard: write I/N, such as 2/4, with I from 1 to N and N at most %d", text, maxShards)
+	return Shard{}, fmt.Errorf("%q is no shard: write I/N, such as 2/4, with I from 1 to N and N at most %d",
+		text, maxShards)
 }
 
 func (s Shard) valid() bool { return 1 <= s.Index && s.Index <= s.Count && s.Count <= maxShards }
@@ -130,7 +131,8 @@ func (r *Run) fields() []any {
 
 // jsonOptions give equal text for equal values, and accept any bytes that a command line can hold.
 var jsonOptions = json.JoinOptions(
-	json.Deterministic(true), json.FormatNilSliceAsNull(true), json.FormatNilMapAsNull(true), jsontext.AllowInvalidUTF8(true),
+	json.Deterministic(true), json.FormatNilSliceAsNull(true), json.FormatNilMapAsNull(true),
+	jsontext.AllowInvalidUTF8(true),
 )
 
 type jsonColumn[T any] struct{ value *T }

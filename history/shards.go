@@ -40,7 +40,8 @@ func mergeShards(incoming []Incoming) []Incoming {
 		if seen[run.UID] {
 			continue
 		}
-		if seen[run.UID] = true; run.Shard == (Shard{}) || run.Partial {
+		seen[run.UID] = true
+		if run.Shard == (Shard{}) || run.Partial {
 			whole = append(whole, in)
 			continue
 		}
@@ -118,7 +119,8 @@ func merge(shards []Incoming, notBefore time.Time) Incoming {
 		if merged.incomplete {
 			report.Doubt(result.NotAllRan, missingShards(shards, count))
 		}
-		report.Mode, report.TTY, report.Started, report.Duration = string(run.Cell.Mode()), string(run.Cell.TTY()), run.Started, run.Duration
+		report.Mode, report.TTY = string(run.Cell.Mode()), string(run.Cell.TTY())
+		report.Started, report.Duration = run.Started, run.Duration
 		return report, nil
 	}
 	return merged
@@ -155,14 +157,15 @@ func misfits(shards []Incoming) []string {
 	return reasons
 }
 
-// doubtReusedShards distrusts a run that is completed by a shard of an earlier night, such as a bundle left in a folder.
+// doubtReusedShards distrusts a run that a shard of an earlier night completes, such as a bundle left behind.
 func (w *writer) doubtReusedShards(shards []string, report *result.Report) error {
-	earlier, err := selectRuns(w.tx, `WHERE id IN (SELECT run FROM merged_shards WHERE uid IN (SELECT value FROM json_each(?1)))
+	earlier, err := selectRuns(w.tx, `
+		WHERE id IN (SELECT run FROM merged_shards WHERE uid IN (SELECT value FROM json_each(?1)))
 		AND EXISTS (SELECT 1 FROM merged_shards WHERE run = runs.id AND uid NOT IN (SELECT value FROM json_each(?1)))
 		ORDER BY id LIMIT 1`, inJSON(&shards))
 	if len(earlier) > 0 {
-		report.Doubt(result.NotAllRan, fmt.Sprintf(
-			"one of its shards is already part of run %d: run all shards again, or give the shards of a night one RUNPARITY_NIGHT", earlier[0].ID))
+		report.Doubt(result.NotAllRan, fmt.Sprintf("one of its shards is already part of run %d: "+
+			"run all shards again, or give the shards of a night one RUNPARITY_NIGHT", earlier[0].ID))
 	}
 	return err
 }
@@ -176,9 +179,9 @@ func missingShards(shards []Incoming, count int) string {
 			missing = append(missing, Shard{Index: index, Count: count}.String())
 		}
 	}
-	subject := "shard " + missing[0] + " is"
+	which := "shard " + missing[0] + " is"
 	if len(missing) > 1 {
-		subject = "shards " + strings.Join(missing, ", ") + " are"
+		which = "shards " + strings.Join(missing, ", ") + " are"
 	}
-	return subject + " missing: import all shards of one label, commit and command in one call"
+	return which + " missing: import all shards of one label, commit and command in one call"
 }

@@ -24,10 +24,13 @@ func runOfVersionOne() (Meta, *capture.Recording, *result.Report) {
 	started := time.Date(2026, 3, 1, 2, 30, 0, 5, time.UTC)
 	meta := Meta{Label: "nightly", Group: "night", Commit: commit, Dirty: true, Sources: "5e1f", Folder: "shop"}
 	recording := &capture.Recording{
-		Command: []string{"prove", "-v"}, Dir: "/home/dev/project/shop", Cell: capture.CellOf(capture.Multi, capture.PTY).With(capture.VariantAxis, "new"),
-		Runner: "prove", RunnerVersion: "3.48", Env: map[string]string{"TERM": "xterm"}, Started: started, Duration: 1500 * time.Millisecond,
+		Command: []string{"prove", "-v"}, Dir: "/home/dev/project/shop", Cell: capture.CellOf(capture.Multi,
+			capture.PTY).With(capture.VariantAxis, "new"),
+		Runner: "prove", RunnerVersion: "3.48", Env: map[string]string{"TERM": "xterm"},
+		Started: started, Duration: 1500 * time.Millisecond,
 		Captures: []capture.Capture{{
-			Name: "t/cart.t", Command: []string{"prove", "-v", "t/cart.t"}, Formats: []string{"tap"}, Exit: capture.Exit{Code: new(1)},
+			Name: "t/cart.t", Command: []string{"prove", "-v",
+				"t/cart.t"}, Formats: []string{"tap"}, Exit: capture.Exit{Code: new(1)},
 			Console: capture.Bytes("1..2\r\nok 1 - adds\r\n\x1b[31mnot ok 2 - rounds\x1b[0m\r\n# \xff\r\n"),
 			Side:    capture.Bytes("1..2\nok 1 - adds\nnot ok 2 - rounds\n"),
 		}, {
@@ -36,9 +39,11 @@ func runOfVersionOne() (Meta, *capture.Recording, *result.Report) {
 	}
 	report := &result.Report{
 		Tests: []*result.Test{
-			{Name: "adds", Suite: []string{"shop", "cart"}, File: "t/cart.t", ID: "1", Status: result.Passed, Flaky: true, Retries: 1},
+			{Name: "adds", Suite: []string{"shop", "cart"}, File: "t/cart.t", ID: "1", Status: result.Passed, Flaky: true,
+				Retries: 1},
 			{
-				Name: "rounds", Suite: []string{"shop", "cart"}, File: "t/cart.t", Line: 12, Status: result.Failed, Timed: true, Duration: time.Millisecond,
+				Name: "rounds", Suite: []string{"shop",
+					"cart"}, File: "t/cart.t", Line: 12, Status: result.Failed, Timed: true, Duration: time.Millisecond,
 				Detail: &result.Detail{RawStatus: "error", Shape: result.Shape{
 					Description: "to\ncents", Message: "off by one", Trace: "at t/cart.t \xff", Expected: "1.01", Actual: "1.00",
 				}},
@@ -47,7 +52,8 @@ func runOfVersionOne() (Meta, *capture.Recording, *result.Report) {
 		},
 		Counts: result.Counts{Passed: 4, Failed: 1, Pending: 1}, Uncounted: result.SetOf(result.Skipped),
 		Errors: []result.RunError{{Message: "timed out", File: "t/pay.t", Trace: "waiting"}},
-		Doubts: []result.Doubt{{Kind: result.Reported, Text: "the run was ended by its timeout"}}, SummaryDetected: true, Format: "tap", Confidence: result.Parsed,
+		Doubts: []result.Doubt{{Kind: result.Reported,
+			Text: "the run was ended by its timeout"}}, SummaryDetected: true, Format: "tap", Confidence: result.Parsed,
 		RunnerVersion: "3.48", ExitCode: new(1), Mode: "multi", TTY: "pty", Started: started, Duration: recording.Duration,
 	}
 	return meta, recording, report
@@ -60,7 +66,8 @@ func TestVersionOneOpensWhole(t *testing.T) {
 		if got, want := ranking(h), "shop > cart > adds 1/1 in [multi/pty/new], last 2"; got != want {
 			t.Errorf("the flakes are %q, want %q", got, want)
 		}
-		if timeline := must(h.Timeline(must(h.FindTest("rounds")), Filter{})); len(timeline) != 2 || timeline[1].Message != "off by one" {
+		timeline := must(h.Timeline(must(h.FindTest("rounds")), Filter{}))
+		if len(timeline) != 2 || timeline[1].Message != "off by one" {
 			t.Errorf("the timeline is %+v", timeline)
 		}
 		if id := put(h, Meta{}, "shop/cart/rounds:p new:p"); id != 3 {

@@ -128,7 +128,8 @@ func (r *testRegister) known(suite, first, last string) (map[string]int64, error
 
 func (r *testRegister) flush() error {
 	rows := r.newRows
-	if r.newRows = rows[:0]; len(rows) == 0 {
+	r.newRows = rows[:0]
+	if len(rows) == 0 {
 		return nil
 	}
 	// OR FAIL spares SQLite a journal for each statement: any failure undoes the whole transaction.

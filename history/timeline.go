@@ -32,13 +32,15 @@ func (h *History) FindTest(text string) (TestName, error) {
 	if err != nil {
 		return TestName{}, h.explain(err)
 	} else if len(rows) == 0 {
-		return TestName{}, fmt.Errorf("no stored run names a test like %q (runparity history show last -r json lists the names in the last run)", text)
+		return TestName{}, fmt.Errorf("no stored run names a test like %q "+
+			"(runparity history show last -r json lists the names in the last run)", text)
 	}
 	for _, fits := range []func(string) bool{
 		func(name string) bool { return name == text },
 		func(name string) bool { return strings.HasSuffix(name, result.SuiteSeparator+text) },
 	} {
-		if closer := slices.DeleteFunc(slices.Clone(rows), func(row testRow) bool { return !fits(row.String()) }); len(closer) > 0 {
+		closer := slices.DeleteFunc(slices.Clone(rows), func(row testRow) bool { return !fits(row.String()) })
+		if len(closer) > 0 {
 			rows = closer
 			break
 		}
@@ -90,17 +92,20 @@ func (h *History) timeline(name TestName, runs map[int64]*Run, limit int) (Timel
 	var id int64
 	var status string
 	var milliseconds *float64
-	err := eachRow(h.db, "SELECT run, status, passed_on_retry, duration_ms, coalesce(message, '') FROM results WHERE suite = ? AND name = ?",
-		[]any{name.Suite, name.Name}, []any{&id, &status, &row.PassedOnRetry, &milliseconds, &row.Message}, func() {
-			outcome := row
-			outcome.Status, _ = result.ParseStatus(status)
-			if milliseconds != nil {
-				outcome.Duration = new(time.Duration(*milliseconds * float64(time.Millisecond)).Round(time.Microsecond))
-			}
-			if outcome.Run = runs[id]; outcome.Run != nil {
-				timeline = append(timeline, outcome)
-			}
-		})
+	const query = `SELECT run, status, passed_on_retry, duration_ms, coalesce(message, '')
+		FROM results WHERE suite = ? AND name = ?`
+	targets := []any{&id, &status, &row.PassedOnRetry, &milliseconds, &row.Message}
+	err := eachRow(h.db, query, []any{name.Suite, name.Name}, targets, func() {
+		outcome := row
+		outcome.Status, _ = result.ParseStatus(status)
+		if milliseconds != nil {
+			outcome.Duration = new(time.Duration(*milliseconds * float64(time.Millisecond)).Round(time.Microsecond))
+		}
+		outcome.Run = runs[id]
+		if outcome.Run != nil {
+			timeline = append(timeline, outcome)
+		}
+	})
 	slices.SortFunc(timeline, func(a, b Outcome) int { return compareAge(a.Run, b.Run) })
 	return timeline.Newest(limit), err
 }
@@ -141,7 +146,8 @@ func (t Timeline) ByCell() []Timeline {
 	for _, outcome := range t {
 		byCell[outcome.Run.Cell] = append(byCell[outcome.Run.Cell], outcome)
 	}
-	return slices.SortedFunc(maps.Values(byCell), func(a, b Timeline) int { return compareCells(a[0].Run.Cell, b[0].Run.Cell) })
+	byName := func(a, b Timeline) int { return compareCells(a[0].Run.Cell, b[0].Run.Cell) }
+	return slices.SortedFunc(maps.Values(byCell), byName)
 }
 
 // LatestFailures finds the most recent unbroken series of failures. It returns

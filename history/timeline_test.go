@@ -10,7 +10,8 @@ func TestFindTest(t *testing.T) {
 	h := newHistory(t)
 	put(h, Meta{}, "add:p cart/add:p cart/remove:p cart/remove-all:p a/twin:p b/twin:p shop/cart/100%:p")
 	for text, want := range map[string]string{
-		"add": "add", "cart > add": "cart > add", "remove": "cart > remove", "-ALL": "cart > remove-all", "%": "shop > cart > 100%",
+		"add": "add", "cart > add": "cart > add", "remove": "cart > remove",
+		"-ALL": "cart > remove-all", "%": "shop > cart > 100%",
 	} {
 		if got := must(h.FindTest(text)); got.String() != want {
 			t.Errorf("%q finds %q, want %q", text, got, want)
@@ -33,7 +34,8 @@ func TestTimelineFindsWhereFailuresBegan(t *testing.T) {
 	if len(timeline) != 7 || timeline[0].Run.ID != 8 || len(cells) != 2 {
 		t.Fatalf("%d outcomes in %d cells, starting with run %d", len(timeline), len(cells), timeline[0].Run.ID)
 	}
-	if first, before := cells[0].LatestFailures(); first.Run.ID != 4 || before.Run.ID != 2 || first.Message != "a went wrong" {
+	first, before := cells[0].LatestFailures()
+	if first.Run.ID != 4 || before.Run.ID != 2 || first.Message != "a went wrong" {
 		t.Errorf("failures began with %+v after %+v", first, before)
 	}
 	if first, before := cells[1].LatestFailures(); first != nil || before != nil {
@@ -53,7 +55,8 @@ func TestEachTestKeepsItsOwnDuration(t *testing.T) {
 	report := reportOf(outcomes)
 	var names []TestName
 	for i, test := range report.Tests {
-		if names = append(names, NameOf(test)); i%3 > 0 {
+		names = append(names, NameOf(test))
+		if i%3 > 0 {
 			test.Took(time.Duration(i) * 1001 * time.Microsecond)
 		}
 	}

@@ -118,7 +118,8 @@ func checkSum(file *zip.File) error {
 func manifestOf(archive *zip.Reader) (*manifest, error) {
 	file, err := archive.Open(manifestName)
 	if errors.Is(err, fs.ErrNotExist) {
-		return nil, errors.New("this zip archive is no bundle, or a damaged one: if it holds bundles or logs, unpack it and import those")
+		return nil, errors.New("this zip archive is no bundle, or a damaged one: " +
+			"if it holds bundles or logs, unpack it and import those")
 	} else if err != nil {
 		return nil, damagedBundle(err)
 	}
@@ -133,7 +134,8 @@ func manifestOf(archive *zip.Reader) (*manifest, error) {
 	err = json.Unmarshal(text, &contents)
 	switch {
 	case contents.Version > bundleVersion:
-		return nil, fmt.Errorf("a newer runparity wrote the bundle (version %d, and this one reads up to %d): upgrade", contents.Version, bundleVersion)
+		return nil, fmt.Errorf("a newer runparity wrote the bundle (version %d, and this one reads up to %d): upgrade",
+			contents.Version, bundleVersion)
 	case err != nil:
 		return nil, damagedBundle(err)
 	case contents.Version < 1 || len(contents.Runs) == 0:
@@ -148,11 +150,13 @@ func incomingOf(archive *zip.Reader, number int64, described bundledRun) Incomin
 	}
 	run := Run{UID: described.UID, Meta: described.Meta, Recording: capture.Recording{
 		Command: described.Command, Dir: described.Dir, Cell: described.Cell, Runner: described.Runner,
-		RunnerVersion: described.RunnerVersion, Env: described.Env, Started: described.Started, Duration: time.Duration(described.DurationNS),
+		RunnerVersion: described.RunnerVersion, Env: described.Env,
+		Started: described.Started, Duration: time.Duration(described.DurationNS),
 	}}
 	for i, one := range described.Captures {
 		process := capture.Capture{
-			Name: one.Name, Command: one.Command, Formats: one.Formats, Attempt: one.Attempt, Exit: one.Exit, Console: entry(i+1, consoleKind),
+			Name: one.Name, Command: one.Command, Formats: one.Formats, Attempt: one.Attempt, Exit: one.Exit,
+			Console: entry(i+1, consoleKind),
 		}
 		if one.HasSide {
 			process.Side = entry(i+1, sideKind)

@@ -28,7 +28,8 @@ func (o object) take(names string, read func(any) bool) bool {
 		key, known := o.keys[name]
 		value, present := o.left[key]
 		if known && present && (value == nil || read(value)) {
-			if delete(o.left, key); value != nil {
+			delete(o.left, key)
+			if value != nil {
 				return true
 			}
 		}

@@ -45,7 +45,9 @@ func (r Reading) Read(blob capture.Blob) (*Output, error) {
 		return nil, err
 	}
 	isOwn := ownReport.Match(head)
-	if head = bytes.TrimSpace(head); opensJSON.Match(head) && (err != nil || !isOwn && len(r.Formats) == 0 && !isJSONReport(blob, report)) {
+	head = bytes.TrimSpace(head)
+	mayBeOtherJSON := !isOwn && len(r.Formats) == 0
+	if opensJSON.Match(head) && (err != nil || mayBeOtherJSON && !isJSONReport(blob, report)) {
 		value, jsonErr := decoded(blob, jsonvalue.Decode)
 		if jsonErr == nil && len(r.Formats) == 0 {
 			return r.fromJSON(value), nil
@@ -111,7 +113,7 @@ func (r Reading) FromReport(report *result.Report) *Output {
 }
 
 func blank(shape *result.Shape, name string) {
-	for i, text := range []*string{&shape.Description, &shape.Message, &shape.Trace, &shape.Expected, &shape.Actual} {
+	for i, text := range shape.Texts() {
 		if result.Fields[i].String() == name {
 			*text = ""
 		}

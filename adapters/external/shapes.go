@@ -79,18 +79,24 @@ func (r *runObject) read(fields object) bool {
 	r.listed = fields.take("tests results testresults cases testcases entries statuses", func(value any) bool {
 		return r.list.addAll(value, result.Other)
 	})
-	if !r.listed && fields.take("results", func(value any) bool { inner, ok := objectOf(value); return ok && r.read(inner) }) {
+	readInner := func(value any) bool {
+		inner, ok := objectOf(value)
+		return ok && r.read(inner)
+	}
+	if !r.listed && fields.take("results", readInner) {
 		fields.left["results"], r.rest = r.rest, fields.left
 		return true
 	}
 	r.readCounts(fields)
 	var inner object
 	if fields.take("summary totals counts stats", func(value any) (ok bool) { inner, ok = objectOf(value); return ok }) {
-		if r.readCounts(inner); len(inner.left) > 0 {
+		r.readCounts(inner)
+		if len(inner.left) > 0 {
 			fields.left["summary"] = inner.left
 		}
 	}
-	if !r.listed && len(r.list.tests) == 0 && !r.stated.Has(result.Passed) && (!r.stated.Has(result.Failed) || !hasTotal(fields, inner)) {
+	hasTotals := r.stated.Has(result.Passed) || r.stated.Has(result.Failed) && hasTotal(fields, inner)
+	if !r.listed && len(r.list.tests) == 0 && !hasTotals {
 		*r = runObject{list: testList{key: r.list.key}}
 		return false
 	}
@@ -140,7 +146,8 @@ func (r *runObject) readOpinion(fields object) {
 	for _, key := range []string{"summarydetected", "trusted", "complete"} {
 		var holds bool
 		if fields.take(key, into(&holds)) {
-			if r.opinion = true; !holds {
+			r.opinion = true
+			if !holds {
 				r.report.Doubt(result.Reported, fields.keys[key]+" is false")
 			}
 		}
@@ -183,7 +190,8 @@ func (r *runObject) output(value any) *Output {
 	if named.Other > 0 {
 		report.Doubt(result.UnknownOutcome, "some statuses are unknown")
 	}
-	output := &Output{Kind: Tests, Report: report, JSON: value, Rest: r.rest, Extras: r.list.extras, Concludes: r.opinion || r.listed && r.stated != 0}
+	output := &Output{Kind: Tests, Report: report, JSON: value, Rest: r.rest, Extras: r.list.extras}
+	output.Concludes = r.opinion || r.listed && r.stated != 0
 	if !r.listed {
 		output.Kind, report.Uncounted = Totals, result.SetOf(result.Passed, result.Skipped, result.Pending)&^r.stated
 	}

@@ -8,8 +8,9 @@ import (
 
 // statusWords holds the usual spellings, as plainKey leaves them.
 var statusWords = map[result.Status]string{
-	result.Passed:  "passed pass passes passing ok success successes successful succeeded xpass xpassed flaky ✓ ✔",
-	result.Failed:  "failed fail fails failing failure failures notok error errors errored timeout timedout cancelled canceled crash crashed broken panic ✗ ✖ ×",
+	result.Passed: "passed pass passes passing ok success successes successful succeeded xpass xpassed flaky ✓ ✔",
+	result.Failed: "failed fail fails failing failure failures notok error errors errored timeout timedout " +
+		"cancelled canceled crash crashed broken panic ✗ ✖ ×",
 	result.Skipped: "skipped skip skips ignored ignore disabled",
 	result.Pending: "pending todo xfail xfailed expectedfailure expectedfailures",
 }
@@ -43,11 +44,13 @@ func statusOf(word string) result.Status {
 func setStatus(test *result.Test, value any) bool {
 	switch value := value.(type) {
 	case bool:
-		if test.Status = result.Failed; value {
+		test.Status = result.Failed
+		if value {
 			test.Status = result.Passed
 		}
 	case string:
-		if test.Status = statusOf(value); test.Status == result.Other {
+		test.Status = statusOf(value)
+		if test.Status == result.Other {
 			test.Edit().RawStatus = value
 		}
 	default:

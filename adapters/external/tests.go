@@ -37,7 +37,8 @@ func (l *testList) addAll(value any, implied result.Status) bool {
 	case map[string]any:
 		ok = !slices.ContainsFunc(slices.Sorted(maps.Keys(value)), func(id string) bool { return !l.addEntry(id, value[id]) })
 	}
-	if ok = ok && plausible(l.tests[had:]); !ok {
+	ok = ok && plausible(l.tests[had:])
+	if !ok {
 		l.tests = l.tests[:had]
 	}
 	return ok
@@ -73,8 +74,10 @@ func (l *testList) add(id string, item any, implied result.Status) bool {
 		return true
 	}
 	fields, ok := objectOf(item)
-	named := ok && (id != "" || fields.take(plainKey(l.key), textInto(&test.Name)) || fields.take(nameKeys, textInto(&test.Name)))
-	if !named || !fields.take(statusKeys, func(value any) bool { return setStatus(test, value) }) && implied == result.Other {
+	name := textInto(&test.Name)
+	named := ok && (id != "" || fields.take(plainKey(l.key), name) || fields.take(nameKeys, name))
+	status := func(value any) bool { return setStatus(test, value) }
+	if !named || !fields.take(statusKeys, status) && implied == result.Other {
 		return false
 	}
 	if l.key == "" && id == "" {

@@ -78,7 +78,8 @@ func TestASkippedTestThatFailsInARetryCounts(t *testing.T) {
 	report := ran("a b!")
 	report.Tests[0].Status = Skipped
 	report.Counts = Tally(report.Tests)
-	if report.Retry(ran("a! b")); outcomes(t, report) != "failed: a! b~" {
+	report.Retry(ran("a! b"))
+	if outcomes(t, report) != "failed: a! b~" {
 		t.Errorf("got %q", outcomes(t, report))
 	}
 }
@@ -87,7 +88,8 @@ func TestARetryClearsNothingIfEitherRunIsIncomplete(t *testing.T) {
 	for side := range 2 {
 		runs := [2]*Report{ran("a b!"), ran("b")}
 		runs[side].Doubts = []Doubt{{Kind: Reported, Text: "cut short"}}
-		if runs[0].Retry(runs[1]); runs[0].Verdict() == VerdictPassed {
+		runs[0].Retry(runs[1])
+		if runs[0].Verdict() == VerdictPassed {
 			t.Errorf("run %d was cut short, and the verdict is passed", side)
 		}
 	}
@@ -103,7 +105,8 @@ func TestRepeatsKeepTheWorstOfEachTest(t *testing.T) {
 		t.Errorf("got %q", got)
 	}
 	green := ran("a")
-	if green.Repeat(ran("")); green.Verdict() != VerdictUntrusted {
+	green.Repeat(ran(""))
+	if green.Verdict() != VerdictUntrusted {
 		t.Errorf("a repeat with no tests gives %s", green.Verdict())
 	}
 }

@@ -42,7 +42,8 @@ func sameTotals(a, b *run) bool {
 	}
 	first, second := a.report(false).Counts, b.report(false).Counts
 	// PHPUnit reports a risky test as failed, and its summary does not count it so.
-	return first.Total() == second.Total() && (first.Failed == second.Failed || a.scrapedTotals() && first.Failed < second.Failed)
+	sameFailures := first.Failed == second.Failed || a.scrapedTotals() && first.Failed < second.Failed
+	return first.Total() == second.Total() && sameFailures
 }
 
 func (r *run) inherit(echo *run) {

@@ -148,7 +148,7 @@ func (r *run) add(test *Test) {
 	r.tests = append(r.tests, test)
 }
 
-// report weighs one run. A job states its exit code after its last run, so the failure of an earlier one explains it too.
+// report weighs one run. A job states its exit code after its last run, so an earlier run's failure explains it too.
 func (r *run) report(afterFailure bool) *Report {
 	ending := r.ending
 	report := &Report{

@@ -30,7 +30,8 @@ type Report struct {
 	// Superseded holds the earlier runs of the same output that a later one replaced. They count for
 	// nothing, and are shown. Of their tests they keep the failures: the later run names the others again.
 	Superseded []*Report
-	// RanAll is the runner's own word that it ran every test it had collected. Without it, a failure may have stopped the run.
+	// RanAll is the runner's own word that it ran every test it had collected.
+	// Without it, a failure may have stopped the run.
 	RanAll bool
 
 	SummaryDetected bool

@@ -45,7 +45,8 @@ func (r *Report) noteReplaced(runs []*run, rerunOf map[*run]*run, choice Runs) {
 				"run %d (%s) did not pass, and run %d (%s) looks like its rerun: "+
 					"count only the later with --runs last, or both with --runs all",
 				numbers[earlier], old.Counts, numbers[later], later.report(false).Counts)
-			r.Doubts = append(r.Doubts, Doubt{Kind: ReplacedRun, Text: text, Span: earlier.ending.Span}.From(earlier.source.Stream))
+			doubt := Doubt{Kind: ReplacedRun, Text: text, Span: earlier.ending.Span}
+			r.Doubts = append(r.Doubts, doubt.From(earlier.source.Stream))
 		}
 		r.Supersede(old)
 	}
@@ -64,7 +65,8 @@ func (r *Report) Supersede(old *Report) {
 func Repeated(reports []*Report, folders []string) []bool {
 	runs := make([]*run, len(reports))
 	for i, report := range reports {
-		runs[i] = &run{source: Source{Stream: folders[i]}, tests: report.Tests, ending: Ending{Complete: report.SummaryDetected}}
+		ending := Ending{Complete: report.SummaryDetected}
+		runs[i] = &run{source: Source{Stream: folders[i]}, tests: report.Tests, ending: ending}
 	}
 	rerunOf, repeated := reruns(runs), make([]bool, len(runs))
 	for i, one := range runs {

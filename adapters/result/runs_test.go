@@ -8,7 +8,8 @@ import (
 )
 
 func TestOnlyTheUserLetsALaterRunEraseAFailure(t *testing.T) {
-	red, green := script{tests: "a=failed b=passed", ending: complete}, script{tests: "a=passed b=passed", ending: complete}
+	red, green := script{tests: "a=failed b=passed", ending: complete}, script{tests: "a=passed b=passed",
+		ending: complete}
 	cut, other := script{tests: "a=passed"}, script{tests: "a=passed b=failed", ending: complete}
 	for name, c := range map[string]struct {
 		runs                 []script

@@ -35,7 +35,8 @@ func (t Trouble) asDoubt() Doubt {
 func (f *Fold) Note(stream string, trouble Trouble) {
 	trouble.stream = stream
 	before, list := f.latest[stream], &f.outside
-	if before != nil && before.exitCode != nil && *before.exitCode == 0 && !trouble.Certain && trouble.Line < before.exitLine {
+	survived := before != nil && before.exitCode != nil && *before.exitCode == 0 && trouble.Line < before.exitLine
+	if survived && !trouble.Certain {
 		return
 	}
 	if before != nil && !trouble.OtherTool {

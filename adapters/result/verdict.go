@@ -56,7 +56,8 @@ func (r *Report) WeighExit(code int) {
 	if code == 0 {
 		r.Doubts = slices.DeleteFunc(r.Doubts, func(doubt Doubt) bool { return doubt.Kind == NeedsExitZero })
 	}
-	if r.noteExit(&code); code != 0 {
+	r.noteExit(&code)
+	if code != 0 {
 		r.ExitCode = &code // a wrapper's own code stands above the one that it quotes
 	}
 	if code != 0 && !explained {

@@ -46,7 +46,8 @@ func dbFlag() cli.Flag {
 }
 
 func formatFlag() cli.Flag {
-	return textFlag("format", "read the output as `NAME` and detect nothing (see: runparity formats)", adapters.CheckFormat)
+	return textFlag("format", "read the output as `NAME` and detect nothing (see: runparity formats)",
+		adapters.CheckFormat)
 }
 
 func runsFlag() cli.Flag {

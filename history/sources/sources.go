@@ -147,7 +147,8 @@ func (t tree) readInner(root string, isOutput IsOutput) State {
 // isProduct reports whether a folder's name says that tools fill it.
 func isProduct(folder string) bool {
 	return slices.Contains([]string{
-		".git", ".hg", ".jj", ".runparity", ".mypy_cache", ".pytest_cache", ".ruff_cache", ".tox", ".venv", "__pycache__", "node_modules",
+		".git", ".hg", ".jj", ".runparity", ".mypy_cache", ".pytest_cache", ".ruff_cache",
+		".tox", ".venv", "__pycache__", "node_modules",
 	}, folder)
 }
 

@@ -77,6 +77,6 @@ func Of(prefix string, recording *capture.Recording) []*Case {
 			Cell: recording.Cell, Runner: recording.Runner, Version: recording.RunnerVersion, Env: recording.Env,
 		}
 	}
-	makeNamesUnique(cases)
+	MakeNamesUnique(cases)
 	return cases
 }

@@ -24,7 +24,7 @@ func Find(paths ...string) ([]*Case, error) {
 			return nil, err
 		}
 	}
-	makeNamesUnique(found.cases)
+	MakeNamesUnique(found.cases)
 	return found.cases, nil
 }
 

@@ -33,7 +33,8 @@ func numbered(name string, n int) string {
 	return fmt.Sprintf("%s-%d", name, n)
 }
 
-func makeNamesUnique(cases []*Case) {
+// MakeNamesUnique numbers the cases that share a name.
+func MakeNamesUnique(cases []*Case) {
 	uses := map[string]int{}
 	for _, one := range cases {
 		wanted := one.Name

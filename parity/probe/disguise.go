@@ -8,19 +8,29 @@ import (
 	"time"
 )
 
-// disguise is a perturbation that must leave the result as it is.
-type disguise struct {
+// disguises are the perturbations that must leave the result as it is.
+var disguises = []struct {
 	name          string
 	fitsDocuments bool
 	apply         func([]byte) []byte
-}
-
-var disguises = []disguise{
+}{
 	{"colour", false, colour},
 	{"crlf", true, crlf},
 	{"timestamps", false, timestamps},
 	{"bom", true, func(console []byte) []byte { return slices.Concat(bom, bytes.TrimPrefix(console, bom)) }},
 	{"noise", false, noise},
+}
+
+// disguised returns the console in a disguise, or nothing where that does not apply.
+func disguised(name string, console []byte) [][]byte {
+	for _, one := range disguises {
+		if one.name == name && (one.fitsDocuments || !isDocument(console)) {
+			if altered := one.apply(console); !bytes.Equal(altered, console) {
+				return [][]byte{altered}
+			}
+		}
+	}
+	return nil
 }
 
 var bom = []byte("\ufeff")

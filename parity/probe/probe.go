@@ -12,6 +12,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync/atomic"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -20,6 +21,7 @@ import (
 	"runparity/adapters/external"
 	"runparity/adapters/result"
 	"runparity/adapters/view/terminal"
+	"runparity/parity/cases"
 	"runparity/parity/compare"
 	"runparity/parity/parsers"
 )
@@ -39,23 +41,22 @@ func Names() []string {
 	return append(names, Truncate, Append)
 }
 
-// Original is a capture, and what the parser makes of it unaltered.
+// Original is a capture in memory, and what the parser makes of it unaltered.
 type Original struct {
-	Name    string
+	*cases.Case
 	Console []byte
-	Exit    capture.Exit
 	Clean   *external.Output
+	Green   *Original // the run that Append puts before it; may be nil
 }
 
 // Fault is what one perturbation did to the result of one capture.
 type Fault struct {
-	Perturbation string
-	Kind         string // the same for faults of one cause, whatever their size
-	Gravity      int
-	Text         string
-	Example      string
-	Altered      []byte
-	Hung         bool
+	Perturbation, Capture string
+	Kind                  string // the same for faults of one cause, whatever their size
+	Gravity               int
+	Text                  string
+	Example               string
+	Hung                  bool
 }
 
 // The gravity of a fault.
@@ -69,53 +70,48 @@ const (
 
 // Prober replays altered captures through a parser.
 type Prober struct {
-	Parser parsers.Parser
-	Key    string
-	Count  func() // called for each replay; may be nil
+	Parser  parsers.Parser
+	Key     string
+	Replays atomic.Int64
 }
 
-// Read reads a capture unaltered.
-func (p Prober) Read(ctx context.Context, name string, console []byte, exit capture.Exit) (Original, error) {
-	clean, err := p.Parser(ctx, name, capture.Capture{Console: capture.Bytes(console), Exit: exit})
-	return Original{name, console, exit, clean}, err
+// Read gives the original a console, and what the parser makes of it.
+func (p *Prober) Read(ctx context.Context, o *Original, console []byte) (err error) {
+	o.Console = console
+	o.Clean, err = p.Parser(ctx, o.Name, capture.Capture{Console: capture.Bytes(console), Exit: o.Capture.Exit})
+	return err
 }
 
-func (p Prober) replay(ctx context.Context, name string, altered []byte, exit capture.Exit) (*external.Output, error) {
-	if p.Count != nil {
-		p.Count()
+// Try applies one perturbation, and returns a fault with the bytes that show it.
+// There is none if the parser stands it, or it does not apply.
+func (p *Prober) Try(ctx context.Context, perturbation string, o Original) (*Fault, []byte, error) {
+	if !o.Clean.Yields() || isUTF16(o.Console) {
+		return nil, nil, nil
 	}
-	return p.Parser(ctx, name, capture.Capture{Console: capture.Bytes(altered), Exit: exit})
+	versions, check, exit := disguised(perturbation, o.Console), p.mustNotChange, o.Capture.Exit
+	switch {
+	case perturbation == Truncate: // a killed job leaves no exit code either
+		versions, check, exit = cuts(o), mustNotBeGreen, capture.Exit{}
+	case perturbation == Append && o.Appends():
+		versions, check = [][]byte{slices.Concat(endLine(o.Green.Console), o.Console)}, mustBeRed
+	}
+	for _, altered := range versions {
+		p.Replays.Add(1)
+		output, err := p.Parser(ctx, o.Name, capture.Capture{Console: capture.Bytes(altered), Exit: exit})
+		if err != nil {
+			return nil, nil, err
+		}
+		if fault := check(o, altered, output); fault != nil {
+			fault.Perturbation, fault.Capture = perturbation, o.Name
+			return fault, altered, nil
+		}
+	}
+	return nil, nil, nil
 }
 
-// Try applies one perturbation other than Append. It returns nil if the parser stands it, or it does not apply.
-func (p Prober) Try(ctx context.Context, perturbation string, original Original) (*Fault, error) {
-	if !original.Clean.Yields() || isUTF16(original.Console) {
-		return nil, nil
-	}
-	if perturbation == Truncate {
-		return p.truncate(ctx, original)
-	}
-	at := slices.IndexFunc(disguises, func(one disguise) bool { return one.name == perturbation })
-	if at < 0 || !disguises[at].fitsDocuments && isDocument(original.Console) {
-		return nil, nil
-	}
-	altered := disguises[at].apply(original.Console)
-	if bytes.Equal(altered, original.Console) {
-		return nil, nil
-	}
-	output, err := p.replay(ctx, original.Name, altered, original.Exit)
-	if err != nil {
-		return nil, err
-	}
-	fault := p.describe(original.Clean, output)
-	if fault != nil {
-		fault.Perturbation, fault.Altered = perturbation, altered
-	}
-	return fault, nil
-}
-
-// describe names the gravest difference between two results that should have none.
-func (p Prober) describe(clean, altered *external.Output) *Fault {
+// mustNotChange names the gravest difference between two results that should have none.
+func (p *Prober) mustNotChange(o Original, _ []byte, altered *external.Output) *Fault {
+	clean := o.Clean
 	if altered.Crash != nil {
 		return crashFault(altered.Crash)
 	}
@@ -170,37 +166,29 @@ func crashFault(crash *external.Crash) *Fault {
 	return &Fault{Kind: "crash", Gravity: crashed, Text: text, Example: crash.LastWords(), Hung: crash.Hung}
 }
 
-// TryAppend puts a red run after a green one.
-func (p Prober) TryAppend(ctx context.Context, green, red Original) (*Fault, error) {
-	if !green.IsGreen() || !red.IsRed() {
-		return nil, nil
+func mustBeRed(o Original, _ []byte, output *external.Output) *Fault {
+	const text = "a red run after a green one is "
+	switch verdict := output.Verdict(); {
+	case output.Report.Counts.Failed > 0, verdict == result.VerdictFailed && !output.Own:
+		return nil
+	case output.Crash != nil:
+		return crashFault(output.Crash)
+	case verdict == result.VerdictPassed:
+		return &Fault{Kind: "green", Gravity: turnedGreen, Text: text + "green", Example: "after " + o.Green.Name}
+	default:
+		return &Fault{Kind: "not red", Gravity: testsLost, Text: text + "not red", Example: "after " + o.Green.Name}
 	}
-	altered := slices.Concat(endLine(green.Console), red.Console)
-	output, err := p.replay(ctx, red.Name, altered, red.Exit)
-	if err != nil || output.Report.Counts.Failed > 0 || output.Verdict() == result.VerdictFailed && !output.Own {
-		return nil, err
-	}
-	fault := &Fault{Kind: "not red", Gravity: testsLost, Text: "a red run after a green one is not red"}
-	fault.Example = "after " + green.Name
-	if output.Crash != nil {
-		fault = crashFault(output.Crash)
-	} else if output.Verdict() == result.VerdictPassed {
-		fault.Kind, fault.Gravity, fault.Text = "green", turnedGreen, "a red run after a green one is green"
-	}
-	fault.Perturbation, fault.Altered = Append, altered
-	return fault, nil
 }
 
-// IsGreen reports whether the capture can be the first of two appended runs.
+// Appends reports whether the capture is red, and has a green one to follow.
+func (o Original) Appends() bool {
+	return o.Green != nil && o.Green.IsGreen() && o.Clean.Report.Counts.Failed > 0 && o.joinable()
+}
+
+// IsGreen reports whether the capture can be the first of two runs in a log.
 func (o Original) IsGreen() bool { return o.Clean.Verdict() == result.VerdictPassed && o.joinable() }
 
-// IsRed reports whether the capture can be the second.
-func (o Original) IsRed() bool { return o.Clean.Report.Counts.Failed > 0 && o.joinable() }
-
 func (o Original) joinable() bool { return !isUTF16(o.Console) && !isDocument(o.Console) }
-
-// Format is the format of the capture, or empty if runparity knows none.
-func (o Original) Format() string { return ownReading(o.Console).Format }
 
 func ownReading(console []byte) *result.Report {
 	report, err := adapters.Read(bytes.NewReader(console), adapters.Options{})

@@ -10,6 +10,7 @@ import (
 
 	"runparity/adapters/capture"
 	"runparity/adapters/external"
+	"runparity/parity/cases"
 	"runparity/parity/parsers"
 )
 
@@ -19,8 +20,8 @@ const (
 )
 
 // printing is a prober for a parser that prints what parse makes of a console. Where that is "crash", it crashes.
-func printing(parse func(console string) string) Prober {
-	return Prober{Parser: func(_ context.Context, _ string, process capture.Capture) (*external.Output, error) {
+func printing(parse func(console string) string) *Prober {
+	return &Prober{Parser: func(_ context.Context, _ string, process capture.Capture) (*external.Output, error) {
 		var console bytes.Buffer
 		if err := capture.Copy(&console, process.Console); err != nil {
 			return nil, err
@@ -48,10 +49,10 @@ func byPattern(pattern string) func(string) string {
 
 var anchored = byPattern(`(?m)^(ok|not ok) \d+ - (.*)$`)
 
-func read(t *testing.T, prober Prober, console string) Original {
+func read(t *testing.T, prober *Prober, console string) Original {
 	t.Helper()
-	original, err := prober.Read(t.Context(), "till", []byte(console), capture.Exit{})
-	if err != nil {
+	original := Original{Case: &cases.Case{Name: "till"}}
+	if err := prober.Read(t.Context(), &original, []byte(console)); err != nil {
 		t.Fatal(err)
 	}
 	return original
@@ -98,7 +99,7 @@ func TestEachPerturbationFindsTheParserThatItBreaks(t *testing.T) {
 		{Truncate, green, anchored, "a run that is cut short is green; cut after line 2: 1 passed"},
 	} {
 		prober := printing(c.parse)
-		fault, err := prober.Try(t.Context(), c.perturbation, read(t, prober, c.console))
+		fault, _, err := prober.Try(t.Context(), c.perturbation, read(t, prober, c.console))
 		if got := textOf(t, fault, err); got != c.want {
 			t.Errorf("%s: got %q, want %q", c.perturbation, got, c.want)
 		}
@@ -106,15 +107,14 @@ func TestEachPerturbationFindsTheParserThatItBreaks(t *testing.T) {
 }
 
 func TestTheBuiltinReadersStandEveryPerturbation(t *testing.T) {
-	replays := 0
-	prober := Prober{Parser: parsers.Builtin(external.Reading{}), Count: func() { replays++ }}
+	prober := &Prober{Parser: parsers.Builtin(external.Reading{})}
 	for _, perturbation := range Names() {
-		fault, err := prober.Try(t.Context(), perturbation, read(t, prober, red))
+		fault, _, err := prober.Try(t.Context(), perturbation, read(t, prober, red))
 		if got := textOf(t, fault, err); got != "" {
 			t.Errorf("%s: %s", perturbation, got)
 		}
 	}
-	if replays <= len(disguises) {
+	if replays := int(prober.Replays.Load()); replays <= len(disguises) {
 		t.Errorf("only %d captures were replayed", replays)
 	}
 }
@@ -124,11 +124,13 @@ func TestARedRunAfterAGreenOneMustStayRed(t *testing.T) {
 		first, _, _ := strings.Cut(console, "1..2")
 		return anchored(first)
 	}
-	for want, prober := range map[string]Prober{
+	for want, prober := range map[string]*Prober{
 		"a red run after a green one is green; after till": printing(firstRunOnly),
 		"": {Parser: parsers.Builtin(external.Reading{})},
 	} {
-		fault, err := prober.TryAppend(t.Context(), read(t, prober, green), read(t, prober, red))
+		second := read(t, prober, red)
+		second.Green = new(read(t, prober, green))
+		fault, _, err := prober.Try(t.Context(), Append, second)
 		if got := textOf(t, fault, err); got != want {
 			t.Errorf("got %q, want %q", got, want)
 		}
@@ -145,7 +147,7 @@ func TestAReportFileIsAlteredOnlyAsFilesAre(t *testing.T) {
 	})
 	var found []string
 	for _, one := range disguises {
-		if fault, err := prober.Try(t.Context(), one.name, read(t, prober, report)); textOf(t, fault, err) != "" {
+		if fault, _, err := prober.Try(t.Context(), one.name, read(t, prober, report)); textOf(t, fault, err) != "" {
 			found = append(found, one.name)
 		}
 	}

@@ -2,6 +2,7 @@ package probe
 
 import (
 	"bytes"
+	"context"
 	"slices"
 )
 
@@ -33,4 +34,33 @@ func Shrink(console []byte, shows func([]byte) (bool, error)) ([]byte, error) {
 		}
 	}
 	return bytes.Join(kept, nil), nil
+}
+
+// Shrink leaves of an original, and of the green run before it, few lines that
+// still show a fault of the same kind. It returns them as they were altered.
+func (p *Prober) Shrink(ctx context.Context, o *Original, fault *Fault) ([]byte, error) {
+	parts := []*Original{o}
+	if fault.Perturbation == Append {
+		o.Green = new(*o.Green) // other captures share it
+		parts = []*Original{o.Green, o}
+	}
+	for _, part := range parts {
+		_, err := Shrink(part.Console, func(candidate []byte) (bool, error) {
+			kept := *part
+			if err := p.Read(ctx, part, candidate); err != nil {
+				return false, err
+			}
+			again, _, err := p.Try(ctx, fault.Perturbation, *o)
+			shows := again != nil && again.Kind == fault.Kind
+			if !shows {
+				*part = kept
+			}
+			return shows, err
+		})
+		if err != nil {
+			return nil, err
+		}
+	}
+	_, altered, err := p.Try(ctx, fault.Perturbation, *o)
+	return altered, err
 }

@@ -2,41 +2,27 @@ package probe
 
 import (
 	"bytes"
-	"context"
 	"fmt"
-	"slices"
 
-	"runparity/adapters/capture"
+	"runparity/adapters/external"
 	"runparity/adapters/result"
 )
 
 // evenCuts is how many places, evenly spread, a capture is cut at.
 const evenCuts = 6
 
-// truncate cuts the capture short, as a killed job does, which leaves no exit code either.
-func (p Prober) truncate(ctx context.Context, original Original) (*Fault, error) {
-	clean := original.Clean
-	for _, end := range cuts(original) {
-		left := original.Console[:end]
-		output, err := p.replay(ctx, original.Name, left, capture.Exit{})
-		if err != nil {
-			return nil, err
-		}
-		onlyChatterCut := clean.Verdict() == result.VerdictPassed && output.Report.Counts == clean.Report.Counts
-		if output.Verdict() != result.VerdictPassed || onlyChatterCut || isCompleteRun(original, end) {
-			continue
-		}
-		fault := &Fault{
-			Perturbation: Truncate, Kind: "stays green", Gravity: testsLost, Text: "a run that is cut short is green",
-			Altered: left, Example: fmt.Sprintf("cut after line %d: %s", bytes.Count(left, []byte("\n")), output.Report.Counts),
-		}
-		if clean.Verdict() != result.VerdictPassed {
-			fault.Kind, fault.Gravity = "green", turnedGreen
-			fault.Text = fmt.Sprintf("a %s run turns green when it is cut short", clean.Verdict())
-		}
-		return fault, nil
+func mustNotBeGreen(o Original, left []byte, output *external.Output) *Fault {
+	wasGreen := o.Clean.Verdict() == result.VerdictPassed
+	onlyChatterCut := wasGreen && output.Report.Counts == o.Clean.Report.Counts
+	if output.Verdict() != result.VerdictPassed || onlyChatterCut || isCompleteRun(o, len(left)) {
+		return nil
 	}
-	return nil, nil
+	where := fmt.Sprintf("cut after line %d: %s", bytes.Count(left, []byte("\n")), output.Report.Counts)
+	if wasGreen {
+		return &Fault{Kind: "stays green", Gravity: testsLost, Text: "a run that is cut short is green", Example: where}
+	}
+	text := fmt.Sprintf("a %s run turns green when it is cut short", o.Clean.Verdict())
+	return &Fault{Kind: "green", Gravity: turnedGreen, Text: text, Example: where}
 }
 
 // isCompleteRun asks runparity's readers about the bytes before end. They cannot vouch for
@@ -48,8 +34,8 @@ func isCompleteRun(original Original, end int) bool {
 	return left.Verdict() == result.VerdictPassed && (!unproved || ownReading(original.Console[end:]).Format != "")
 }
 
-// cuts returns ends of lines: just before the first failure is named, evenly spread, and before the last line.
-func cuts(original Original) []int {
+// cuts ends the console at a line: just before the first failure is named, evenly spread, and before the last line.
+func cuts(original Original) (starts [][]byte) {
 	console := bytes.TrimRight(original.Console, " \r\n")
 	var places []int
 	if failures := original.Clean.Report.Failures(); len(failures) > 0 {
@@ -64,11 +50,11 @@ func cuts(original Original) []int {
 	for i := 1; i <= evenCuts; i++ {
 		places = append(places, len(console)*i/evenCuts)
 	}
-	var ends []int
+	tried := map[int]bool{0: true}
 	for _, place := range places {
-		if end := bytes.LastIndexByte(console[:place], '\n') + 1; end > 0 && !slices.Contains(ends, end) {
-			ends = append(ends, end)
+		if end := bytes.LastIndexByte(console[:place], '\n') + 1; !tried[end] {
+			starts, tried[end] = append(starts, console[:end]), true
 		}
 	}
-	return ends
+	return starts
 }

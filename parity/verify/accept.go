@@ -13,10 +13,10 @@ import (
 )
 
 // accept writes each result as the truth of its capture. A crash, JSON without tests, or a false green is no truth.
-func (j *job) accept(comparison *compare.Comparison, results []*external.Output) error {
+func (j *job) accept(comparison *compare.Comparison) error {
 	accepted := map[string]bool{}
 	for i, one := range j.cases {
-		output := results[i]
+		output := j.results[i].after
 		if output.Crash != nil || output.Kind == external.Plain {
 			j.session.Say("%s was not accepted: the parser gave neither tests nor totals for it", one.Name)
 			continue

@@ -76,53 +76,44 @@ func (j *job) recordCaptures(ctx context.Context) error {
 	}
 	const ranAsTyped = "the command ran as typed, because "
 	cells := capture.FullGrid().Cells()
-	first, refusal := j.record(ctx, cells[0], true)
-	if first != nil {
-		cells = first.Cells()
+	if err := j.record(ctx, true, cells[0]); err != nil {
+		return err
 	}
-	if first != nil && first.Modeless {
-		j.notes = []string{ranAsTyped + "no known runner ran tests behind it"}
+	if len(j.executions) > 0 {
+		cells = j.executions[0].Cells()
+		if j.executions[0].Modeless {
+			j.notes = []string{ranAsTyped + "no known runner ran tests behind it"}
+		}
 	}
-	err := j.recordEach(ctx, cells[1:], refusal)
-	if plan.IsNoMode(err) && len(j.executions) == 0 {
-		j.notes = []string{ranAsTyped + err.Error()}
-		err = j.recordEach(ctx, capture.FullGrid().WithoutModes().Cells(), nil)
+	if err := j.record(ctx, false, cells[1:]...); err != nil || len(j.executions) > 0 {
+		return err
 	}
-	if plan.IsNoMode(err) {
-		return nil
-	}
-	return err
+	j.notes = []string{ranAsTyped + j.noMode.Error()}
+	return j.record(ctx, false, capture.FullGrid().WithoutModes().Cells()...)
 }
 
-// recordEach goes on after a cell whose mode the runner lacks, and returns the last error.
-func (j *job) recordEach(ctx context.Context, cells []capture.Cell, err error) error {
+// record goes on after a cell whose mode the runner lacks.
+func (j *job) record(ctx context.Context, orAsTyped bool, cells ...capture.Cell) error {
 	for _, cell := range cells {
-		if err != nil && !plan.IsNoMode(err) {
-			break
+		task := harness.Task{Suite: *j.Suite, Options: j.Running}
+		task.Cell, task.Additions, task.OrAsTyped = cell, plan.AddSideOnly, orAsTyped
+		execution, err := j.session.Run(ctx, task)
+		if plan.IsNoMode(err) {
+			j.notes, j.noMode = append(j.notes, "not all cells were recorded: "+err.Error()), err
+			continue
+		} else if err != nil {
+			return fmt.Errorf("the cell %s could not start: %w", cell, err)
 		}
-		_, err = j.record(ctx, cell, false)
-	}
-	return err
-}
-
-func (j *job) record(ctx context.Context, cell capture.Cell, orAsTyped bool) (*harness.Execution, error) {
-	task := harness.Task{Suite: *j.Suite, Options: j.Running}
-	task.Cell, task.Additions, task.OrAsTyped = cell, plan.AddSideOnly, orAsTyped
-	execution, err := j.session.Run(ctx, task)
-	if plan.IsNoMode(err) {
-		if note := "not all cells were recorded: " + err.Error(); !slices.Contains(j.notes, note) {
-			j.notes = append(j.notes, note)
+		j.executions, j.cleanups = append(j.executions, execution), append(j.cleanups, execution.Close)
+		for _, one := range cases.Of("", execution.Recording) {
+			one.Version = execution.Report.RunnerVersion
+			j.cases = append(j.cases, one)
 		}
-		return nil, err
-	} else if err != nil {
-		return nil, fmt.Errorf("the cell %s could not start: %w", cell, err)
+		if ctx.Err() != nil {
+			return ctx.Err()
+		}
 	}
-	j.executions, j.cleanups = append(j.executions, execution), append(j.cleanups, execution.Close)
-	for _, one := range cases.Of("", execution.Recording) {
-		one.Version = execution.Report.RunnerVersion
-		j.cases = append(j.cases, one)
-	}
-	return execution, ctx.Err()
+	return nil
 }
 
 // saveCaptures gives recorded and stored captures a folder each, in which accept can then write.

@@ -4,30 +4,38 @@ import (
 	"context"
 	"fmt"
 	"strings"
-	"sync/atomic"
 
 	"runparity/adapters/external"
-	"runparity/harness/revision"
 	"runparity/parity/cases"
-	"runparity/parity/parsers"
 )
 
-// checkInstalled refuses a parser that needs packages which were kept
-// out of its export, because the two sides declare different ones.
-func (j *job) checkInstalled(ctx context.Context, r *replay) error {
+// checkInstalled refuses a parser that needs packages which were kept out of its export, because the two sides
+// declare different ones. It needs them if it reads some capture differently once they are lent to the export.
+func (j *job) checkInstalled(ctx context.Context) error {
 	for _, s := range []side{j.before, j.after} {
-		if s.export == nil {
+		if s.export == nil || len(s.export.NotInstalled()) == 0 {
 			continue
 		}
-		missing := s.export.NotInstalled()
-		if len(missing) == 0 {
-			continue
-		}
-		needs, err := r.needsPackages(ctx, s.export, s.parser)
+		needed := j.sharedError(strings.Join(s.export.NotInstalled(), " or "))
+		// Every capture is tried: a parser may fall back on other code in silence, and for a few lines only.
+		without := make([]*external.Output, len(j.cases))
+		err := j.each(ctx, len(j.cases), func(ctx context.Context, i int) (err error) {
+			without[i], err = s.parser(ctx, j.cases[i].Name, j.cases[i].Capture)
+			return err
+		})
 		if err != nil {
 			return err
-		} else if needs {
-			return j.sharedError(strings.Join(missing, " or "))
+		}
+		readAgain := func(ctx context.Context, i int) error {
+			with, err := s.parser(ctx, j.cases[i].Name, j.cases[i].Capture)
+			// Go and Bundler refuse the packages of another revision, which is no sign that they are needed.
+			if err == nil && with.Crash == nil && (without[i].Crash != nil || differ(without[i], with)) {
+				return needed
+			}
+			return err
+		}
+		if err := s.export.Lend(ctx, func() error { return j.each(ctx, len(j.cases), readAgain) }); err != nil {
+			return err
 		}
 	}
 	return nil
@@ -55,29 +63,4 @@ func (j *job) sharedError(packages string) error {
 		"install each side's own in its export, as --build 'npm ci' or "+
 		"--build 'python3 -m venv .venv && .venv/bin/pip install -r requirements.txt' does",
 		j.before.label, j.after.label, strings.Join(j.manifests, ", "), packages)
-}
-
-// needsPackages reports whether a parser reads some capture differently once its export is lent the packages that
-// it lacks. Every capture is tried: a parser may fall back on other code in silence, and for a few lines only.
-func (r *replay) needsPackages(ctx context.Context, export *revision.Export, parser parsers.Parser) (bool, error) {
-	without := make([]*external.Output, len(r.cases))
-	err := r.each(ctx, len(r.cases), func(ctx context.Context, i int) (err error) {
-		without[i], err = parser(ctx, r.cases[i].Name, r.cases[i].Capture)
-		return err
-	})
-	if err != nil {
-		return false, err
-	}
-	var needs atomic.Bool
-	err = export.Lend(ctx, func() error {
-		return r.each(ctx, len(r.cases), func(ctx context.Context, i int) error {
-			with, err := parser(ctx, r.cases[i].Name, r.cases[i].Capture)
-			// Go and Bundler refuse the packages of another revision, which is no sign that they are needed.
-			if err == nil && with.Crash == nil && (without[i].Crash != nil || differ(without[i], with)) {
-				needs.Store(true)
-			}
-			return err
-		})
-	})
-	return needs.Load(), err
 }

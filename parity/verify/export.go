@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strings"
 
-	"runparity/adapters/capture"
 	"runparity/adapters/external"
 	"runparity/adapters/view/terminal"
 	"runparity/parity/cases"
@@ -111,7 +110,7 @@ func (s *side) loaded(ctx context.Context, one *cases.Case) ([]string, error) {
 func (c exportCheck) opensNone(ctx context.Context, changed []string) error {
 	opened, err := c.export.Opened(changed, func() error {
 		// An empty capture, since the real one may itself be a changed file.
-		_, err := c.parser(ctx, c.capture.Name, capture.Capture{Console: capture.Bytes(nil)})
+		_, err := c.parser(ctx, c.capture.Name, emptyCapture)
 		return err
 	})
 	for _, name := range opened {

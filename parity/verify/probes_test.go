@@ -3,9 +3,6 @@ package verify
 import (
 	"strings"
 	"testing"
-
-	"runparity/parity/cases"
-	"runparity/parity/compare"
 )
 
 func TestARedRunFollowsAGreenOneOfAnotherFormatIfItMust(t *testing.T) {
@@ -29,9 +26,12 @@ func TestARedRunFollowsAGreenOneOfAnotherFormatIfItMust(t *testing.T) {
 			return "null"
 		}
 	})
-	r := &replay{after: prefersSpec, cases: []*cases.Case{logged(spec), logged(red), logged(red)}}
-	c := &compare.Comparison{}
-	if _, err := r.probe(t.Context(), c); err != nil {
+	j := between(prefersSpec, prefersSpec, logged(spec), logged(red), logged(red))
+	c, err := j.compare(t.Context(), func() {})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if _, err := j.probe(t.Context(), c); err != nil {
 		t.Fatal(err)
 	}
 	const want = "a red run after a green one is green"

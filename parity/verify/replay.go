@@ -1,105 +1,94 @@
 package verify
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"reflect"
-	"slices"
-	"sync"
+	"runtime"
 
 	"golang.org/x/sync/errgroup"
 
 	"runparity/adapters/capture"
 	"runparity/adapters/external"
-	"runparity/adapters/result"
 	"runparity/adapters/view/terminal"
 	"runparity/parity/cases"
 	"runparity/parity/compare"
-	"runparity/parity/parsers"
+	"runparity/parity/probe"
 )
 
-// replay is two parsers and what they are tried on.
-type replay struct {
-	// before is nil when after is checked alone, against each capture's expect.json.
-	before, after parsers.Parser
-	cases         []*cases.Case
-	formats       []string    // what the captures hold; empty means detect
-	runs          result.Runs // what counts where a capture holds the same tests twice
-	key           string
-	jobs          int
-	// judged sees each case with AFTER's output, from any goroutine. It may be nil.
-	judged func(index int, after *external.Output)
-
-	knownIDs   map[*cases.Case]bool
-	ofEmpty    *external.Output // what AFTER makes of an empty capture
-	askedEmpty sync.Once
+// replayed is what is kept of one capture.
+type replayed struct {
+	*compare.Comparison
+	format    string           // empty if runparity knows none
+	needsRuns bool             // it holds the same tests twice, and nothing says which count
+	knownIDs  bool             // as in compare.Options
+	after     *external.Output // only if it is to be accepted
+	green     *probe.Original  // the run that a probe appends it to
 }
 
-// compare judges the parsers on every capture.
-func (r *replay) compare(ctx context.Context) (*compare.Comparison, error) {
-	parts, formats := make([]*compare.Comparison, len(r.cases)), make([]string, len(r.cases))
-	needRuns := make([]bool, len(r.cases))
-	try := func(ctx context.Context, i int) (*external.Output, error) {
-		got, err := r.read(ctx, r.cases[i])
-		if err == nil {
-			parts[i], formats[i], needRuns[i] = r.judge(r.cases[i], got), got.format, got.needsRuns
-		}
-		return got.after, err
-	}
-	err := r.each(ctx, len(parts), func(ctx context.Context, i int) error {
-		after, err := try(ctx, i)
-		if err == nil && r.judged != nil {
-			r.judged(i, after)
-		}
-		return err
+// compare judges the parsers on every capture, and calls done after each.
+func (j *job) compare(ctx context.Context, done func()) (*compare.Comparison, error) {
+	j.results = make([]replayed, len(j.cases))
+	err := j.each(ctx, len(j.cases), func(ctx context.Context, i int) error {
+		defer done()
+		return j.judge(ctx, i, false)
 	})
-	if err != nil {
-		return nil, err
+	if err == nil {
+		err = j.judgeAgain(ctx)
 	}
-	r.learnIDs(parts, formats)
-	err = r.each(ctx, len(parts), func(ctx context.Context, i int) (err error) {
-		if r.knownIDs[r.cases[i]] {
-			_, err = try(ctx, i)
-		}
-		return err
-	})
 	if err != nil {
 		return nil, err
 	}
 	whole := &compare.Comparison{}
-	for _, part := range parts {
-		whole.Add(part)
+	var needRuns []string
+	for i, one := range j.results {
+		whole.Add(one.Comparison)
+		if one.needsRuns {
+			needRuns = append(needRuns, j.cases[i].Name)
+		}
 	}
-	if first := slices.Index(needRuns, true); first >= 0 {
-		n := len(slices.DeleteFunc(needRuns, func(needs bool) bool { return !needs }))
+	if needRuns != nil {
 		whole.Notes = append(whole.Notes, fmt.Sprintf("the same tests ran twice in %s, such as %s, "+
 			"so they have no witness: say which count with --runs last or --runs all",
-			terminal.Count(n, "capture"), r.cases[first].Name))
+			terminal.Count(len(needRuns), "capture"), needRuns[0]))
 	}
 	return whole, nil
 }
 
-// learnIDs finds the captures to judge again. No id matched in them, but ids did
-// in others of their format: so theirs are phantoms, and no spelling of the parser's own.
-func (r *replay) learnIDs(parts []*compare.Comparison, formats []string) {
+// judgeAgain is for captures in which no id matched, though ids did in others
+// of their format: so theirs are phantoms, and no spelling of the parser's own.
+func (j *job) judgeAgain(ctx context.Context) error {
 	matched := map[string]bool{}
-	for i, part := range parts {
-		for _, side := range []compare.Summary{part.Captures[0].Before, part.Captures[0].After} {
-			if side.Score != nil && side.Score.Right > 0 {
-				matched[formats[i]] = true
-			}
+	for _, one := range j.results {
+		for _, score := range []*compare.Score{one.Captures[0].Before.Score, one.Captures[0].After.Score} {
+			matched[one.format] = matched[one.format] || score != nil && score.Right > 0
 		}
 	}
-	r.knownIDs = map[*cases.Case]bool{}
-	for i, part := range parts {
-		r.knownIDs[r.cases[i]] = part.Captures[0].ByTotals && matched[formats[i]]
+	return j.each(ctx, len(j.cases), func(ctx context.Context, i int) error {
+		if one := j.results[i]; one.Captures[0].ByTotals && matched[one.format] {
+			return j.judge(ctx, i, true)
+		}
+		return nil
+	})
+}
+
+func (j *job) judge(ctx context.Context, i int, knownIDs bool) error {
+	got, err := j.read(ctx, j.cases[i], knownIDs)
+	if err != nil {
+		return err
 	}
+	j.results[i] = replayed{Comparison: got.compare(), format: got.format, needsRuns: got.needsRuns, knownIDs: knownIDs}
+	if j.Accept {
+		j.results[i].after = got.after
+	}
+	return nil
 }
 
 // each works on n things in parallel.
-func (r *replay) each(ctx context.Context, n int, work func(context.Context, int) error) error {
+func (j *job) each(ctx context.Context, n int, work func(context.Context, int) error) error {
 	group, groupCtx := errgroup.WithContext(ctx)
-	group.SetLimit(max(r.jobs, 1))
+	group.SetLimit(max(1, cmp.Or(j.Jobs, runtime.NumCPU())))
 	for i := range n {
 		group.Go(func() error {
 			if err := groupCtx.Err(); err != nil {
@@ -113,35 +102,31 @@ func (r *replay) each(ctx context.Context, n int, work func(context.Context, int
 
 // readings is what the parsers and the witnesses say of one capture.
 type readings struct {
+	compare.Options
 	before, after *external.Output
-	witnesses     []*compare.Witness
-	format        string // of the capture; empty if runparity knows none
-	needsRuns     bool   // it holds the same tests twice, and nothing says which count
+	format        string
+	needsRuns     bool
 }
 
-// witness returns that of a source, or nil.
-func (got readings) witness(source compare.Source) *compare.Witness {
-	for _, witness := range got.witnesses {
-		if witness.Source == source {
-			return witness
-		}
+func (got readings) compare() *compare.Comparison {
+	return compare.Outputs(got.before, got.after, got.Options)
+}
+
+func (j *job) read(ctx context.Context, one *cases.Case, knownIDs bool) (got readings, err error) {
+	got.before, got.Options = external.NoResult(), compare.Options{
+		Capture: one.Name, Cell: one.Cell.String(), Key: j.Reading.Key, KnownIDs: knownIDs, Golden: j.before.parser == nil,
 	}
-	return nil
-}
-
-func (r *replay) read(ctx context.Context, one *cases.Case) (got readings, err error) {
-	got.before = external.NoResult()
-	if r.before != nil {
-		got.before, err = r.before(ctx, one.Name, one.Capture)
+	if !got.Golden {
+		got.before, err = j.before.parser(ctx, one.Name, one.Capture)
 	}
 	if err == nil {
-		got.after, err = r.after(ctx, one.Name, one.Capture)
+		got.after, err = j.after.parser(ctx, one.Name, one.Capture)
 	}
 	if err == nil && got.after.IsRemark() && reflect.DeepEqual(got.before.JSON, got.after.JSON) {
-		err = r.discountRemark(ctx, one, &got)
+		err = j.discountRemark(ctx, one, &got)
 	}
 	if err == nil {
-		err = r.askWitnesses(one, &got)
+		err = j.askWitnesses(one, &got)
 	}
 	if err != nil {
 		return got, fmt.Errorf("%s: %w", one.Name, err)
@@ -150,17 +135,12 @@ func (r *replay) read(ctx context.Context, one *cases.Case) (got readings, err e
 }
 
 // discountRemark takes a remark for no result, if an empty capture gives the same.
-func (r *replay) discountRemark(ctx context.Context, one *cases.Case, got *readings) error {
-	var err error
-	r.askedEmpty.Do(func() { r.ofEmpty, err = r.after(ctx, one.Name, capture.Capture{Console: capture.Bytes(nil)}) })
-	if r.ofEmpty != nil && reflect.DeepEqual(r.ofEmpty.JSON, got.after.JSON) {
+func (j *job) discountRemark(ctx context.Context, one *cases.Case, got *readings) (err error) {
+	j.askedEmpty.Do(func() { j.ofEmpty, err = j.after.parser(ctx, one.Name, emptyCapture) })
+	if j.ofEmpty != nil && reflect.DeepEqual(j.ofEmpty.JSON, got.after.JSON) {
 		got.before, got.after = external.NoResult(), external.NoResult()
 	}
 	return err
 }
 
-func (r *replay) judge(one *cases.Case, got readings) *compare.Comparison {
-	options := compare.Options{Capture: one.Name, Cell: one.Cell.String(), Witnesses: got.witnesses, Key: r.key}
-	options.KnownIDs, options.Golden = r.knownIDs[one], r.before == nil
-	return compare.Outputs(got.before, got.after, options)
-}
+var emptyCapture = capture.Capture{Console: capture.Bytes(nil)}

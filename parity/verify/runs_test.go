@@ -22,13 +22,14 @@ func TestARedRunThenAGreenOneIsAWitnessOnceItIsKnownWhichCounts(t *testing.T) {
 		"a log with --runs all":  {log, result.AllRuns, result.VerdictFailed},
 		"a started process":      {started, result.RunsUndecided, result.VerdictFailed},
 	} {
-		r := &replay{before: always("{}"), after: always("{}"), runs: c.runs}
-		read, err := r.read(t.Context(), c.one)
+		j := between(always("{}"), always("{}"))
+		j.Reading.Runs = c.runs
+		read, err := j.read(t.Context(), c.one, false)
 		if err != nil {
 			t.Fatal(err)
 		}
 		var got result.Verdict
-		for _, witness := range read.witnesses {
+		for _, witness := range read.Witnesses {
 			if witness.Source == compare.OwnReading {
 				got = witness.Verdict
 			}
@@ -64,8 +65,9 @@ func TestALogWithTheSameTestsTwiceIsNoWitnessUntilRunsDecides(t *testing.T) {
 			for before, after := range map[string]string{shape.keeps: shape.loses, shape.loses: shape.keeps} {
 				one := logged(c.console)
 				one.Capture.Command = strings.Fields(c.command)
-				r := &replay{before: always(before), after: always(after), cases: []*cases.Case{one}, runs: c.runs}
-				got, err := r.compare(t.Context())
+				j := between(always(before), always(after), one)
+				j.Reading.Runs = c.runs
+				got, err := j.compare(t.Context(), func() {})
 				if err != nil {
 					t.Fatal(err)
 				}

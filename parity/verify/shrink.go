@@ -2,14 +2,11 @@ package verify
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
-
-	"github.com/dustin/go-humanize"
 
 	"runparity/adapters"
 	"runparity/adapters/capture"
@@ -27,44 +24,33 @@ const (
 	alteredFile = "altered.log"
 )
 
-// shrink saves in dir a case of a few lines for each finding and for each test that broke.
-func (r *replay) shrink(ctx context.Context, dir string, c *compare.Comparison, examples []example) error {
-	var jobs []func(context.Context) error
-	for i, found := range examples {
-		if finding := &c.Findings[i]; finding.Allowed == nil && !found.fault.Hung {
-			jobs = append(jobs, func(ctx context.Context) (err error) {
-				finding.Shrunk, err = r.shrinkFinding(ctx, dir, found)
-				return err
-			})
-		}
-	}
+// shrink saves a case of a few lines for each finding, by its gravest fault, and for each test that broke.
+func (j *job) shrink(ctx context.Context, c *compare.Comparison, gravest []*probe.Fault) error {
 	broken := brokenChanges(c)
-	if r.before == nil && len(broken) > 0 {
+	if j.before.parser == nil && len(broken) > 0 {
 		note := "differences from " + truth.FileName + " were not shrunk: it is the truth of the whole capture only"
 		c.Notes, broken = append(c.Notes, note), nil
 	} else if len(broken) > maxShrunk {
 		c.Notes = append(c.Notes, fmt.Sprintf("only the first %d of %d breaks were shrunk", maxShrunk, len(broken)))
 		broken = broken[:maxShrunk]
 	}
-	for _, change := range broken {
-		one := r.cases[slices.IndexFunc(r.cases, func(one *cases.Case) bool { return one.Name == change.Capture })]
-		jobs = append(jobs, func(ctx context.Context) (err error) {
-			change.Shrunk, err = r.shrinkChange(ctx, dir, one, *change)
-			return err
-		})
-	}
-	failures := make([]error, len(jobs))
-	err := r.each(ctx, len(jobs), func(ctx context.Context, i int) error {
-		failures[i] = jobs[i](ctx)
-		if errors.Is(failures[i], errTooLarge) {
-			return nil
+	tooLarge, err := j.eachInMemory(ctx, len(gravest)+len(broken), func(ctx context.Context, i int) (err error) {
+		if i >= len(gravest) {
+			change := broken[i-len(gravest)]
+			change.Shrunk, err = j.shrinkChange(ctx, *change)
+		} else if c.Findings[i].Allowed == nil && !gravest[i].Hung {
+			c.Findings[i].Shrunk, err = j.shrinkFinding(ctx, gravest[i])
 		}
-		return failures[i]
+		return err
 	})
-	if err == nil && errors.Join(failures...) != nil {
-		c.Notes = append(c.Notes, "captures over "+humanize.IBytes(maxAltered)+" were not shrunk")
+	if tooLarge > 0 {
+		c.Notes = append(c.Notes, fmt.Sprintf("captures over %d MiB were not shrunk", maxAltered))
 	}
 	return err
+}
+
+func (j *job) indexOf(name string) int {
+	return slices.IndexFunc(j.cases, func(one *cases.Case) bool { return one.Name == name })
 }
 
 // brokenChanges lists each break once, whatever the number of captures that show it. A crash
@@ -108,31 +94,33 @@ func excerpt(one *cases.Case, name string, console []byte) *cases.Case {
 	return &part
 }
 
-func (r *replay) shrinkChange(ctx context.Context, dir string, one *cases.Case, change compare.Change) (string, error) {
-	console, err := load(one.Capture.Console)
+func (j *job) shrinkChange(ctx context.Context, change compare.Change) (string, error) {
+	at := j.indexOf(change.Capture)
+	one, knownIDs := j.cases[at], j.results[at].knownIDs
+	console, err := load(one)
 	if err != nil {
 		return "", err
 	}
-	whole, err := r.read(ctx, one)
+	whole, err := j.read(ctx, one, knownIDs)
 	if err != nil {
 		return "", err
 	}
 	// A false green is one only while the bytes themselves are red.
 	isRed := func(console []byte) bool {
-		bare := capture.Capture{Command: one.Capture.Command, Formats: r.formatsOf(one), Console: capture.Bytes(console)}
-		own, err := adapters.ReportOf(bare, adapters.Reading{Runs: r.runs})
+		bare := capture.Capture{Command: one.Capture.Command, Formats: j.formatsOf(one), Console: capture.Bytes(console)}
+		own, err := adapters.ReportOf(bare, adapters.Reading{Runs: j.Reading.Runs})
 		return err == nil && own.Verdict() == result.VerdictFailed
 	}
 	keepRed := change.FalseGreen && isRed(console)
 	isSame := func(other compare.Change) bool { return signature(other) == signature(change) }
-	shows := func(got readings) bool { return slices.ContainsFunc(r.judge(one, got).Changes, isSame) }
+	shows := func(got readings) bool { return slices.ContainsFunc(got.compare().Changes, isSame) }
 	console, err = probe.Shrink(console, func(candidate []byte) (bool, error) {
 		if keepRed && !isRed(candidate) {
 			return false, nil
 		}
-		got, err := r.read(ctx, excerpt(one, one.Name, candidate))
+		got, err := j.read(ctx, excerpt(one, one.Name, candidate), knownIDs)
 		if change.Name != "" || change.FalseGreen {
-			got.witnesses = whole.witnesses
+			got.Witnesses = whole.Witnesses
 		}
 		return err == nil && shows(got), err
 	})
@@ -140,12 +128,14 @@ func (r *replay) shrinkChange(ctx context.Context, dir string, one *cases.Case, 
 		return "", err
 	}
 	small := excerpt(one, one.Name, console)
-	got, err := r.read(ctx, small)
+	got, err := j.read(ctx, small, knownIDs)
 	if err != nil {
 		return "", err
 	}
-	if witness := whole.witness(change.Witness); witness != nil && !shows(got) {
+	by := slices.IndexFunc(whole.Witnesses, func(w *compare.Witness) bool { return w.Source == change.Witness })
+	if by >= 0 && !shows(got) {
 		// The few lines are no whole run, so the witness's word goes with them.
+		witness := whole.Witnesses[by]
 		small.Expect = &truth.Expect{
 			Truth: fmt.Sprintf("What %s says of these tests in %s.", change.Witness, one.Name), ExitCode: one.Capture.Exit.Code,
 			Tests: witness.Excerpt(got.before.Report, got.after.Report),
@@ -158,59 +148,25 @@ func (r *replay) shrinkChange(ctx context.Context, dir string, one *cases.Case, 
 	if change.Name == "" {
 		small.Name += strings.Join(change.Fields(), "-")
 	}
-	err = small.Write(dir)
+	err = small.Write(j.Shrink)
 	return small.Folder, err
 }
 
 // shrinkFinding saves the unaltered lines, so that probing the new case finds the same again.
-func (r *replay) shrinkFinding(ctx context.Context, dir string, found example) (string, error) {
-	prober, name := probe.Prober{Parser: r.after, Key: r.key}, found.fault.Perturbation
-	var altered []byte
-	shrink := func(one *cases.Case, try func(probe.Original) (*probe.Fault, error)) (probe.Original, error) {
-		whole, err := original(ctx, prober, one)
-		if err != nil {
-			return whole, err
-		}
-		shows := func(candidate []byte) (bool, error) {
-			part, err := prober.Read(ctx, one.Name, candidate, one.Capture.Exit)
-			if err != nil {
-				return false, err
-			}
-			fault, err := try(part)
-			if fault == nil || fault.Kind != found.fault.Kind {
-				return false, err
-			}
-			whole, altered = part, fault.Altered
-			return true, err
-		}
-		_, err = shows(whole.Console)
-		if err == nil {
-			_, err = probe.Shrink(whole.Console, shows)
-		}
-		return whole, err
-	}
-	try := func(part probe.Original) (*probe.Fault, error) { return prober.Try(ctx, name, part) }
-	if found.green != nil {
-		red, err := original(ctx, prober, found.on)
-		if err != nil {
-			return "", err
-		}
-		try = func(part probe.Original) (*probe.Fault, error) { return prober.TryAppend(ctx, part, red) }
-		green, err := shrink(found.green, try)
-		if err == nil {
-			err = excerpt(found.green, name+"-green", green.Console).Write(dir)
-		}
-		if err != nil {
-			return "", err
-		}
-		try = func(part probe.Original) (*probe.Fault, error) { return prober.TryAppend(ctx, green, part) }
-	}
-	whole, err := shrink(found.on, try)
+func (j *job) shrinkFinding(ctx context.Context, fault *probe.Fault) (string, error) {
+	whole, err := j.original(ctx, j.indexOf(fault.Capture))
 	if err != nil {
 		return "", err
 	}
-	small := excerpt(found.on, name, whole.Console)
-	if err := small.Write(dir); err != nil {
+	altered, err := j.prober.Shrink(ctx, &whole, fault)
+	if err == nil && fault.Perturbation == probe.Append {
+		err = excerpt(whole.Green.Case, probe.Append+"-green", whole.Green.Console).Write(j.Shrink)
+	}
+	small := excerpt(whole.Case, fault.Perturbation, whole.Console)
+	if err == nil {
+		err = small.Write(j.Shrink)
+	}
+	if err != nil {
 		return "", err
 	}
 	return small.Folder, os.WriteFile(filepath.Join(small.Folder, alteredFile), altered, 0o644)

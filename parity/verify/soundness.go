@@ -18,7 +18,8 @@ func (j *job) checkSound(ctx context.Context, c *compare.Comparison) error {
 		return fmt.Errorf("the parser cannot start on the side of %s: %s",
 			j.before.label, strings.TrimSpace(crash.Stderr))
 	}
-	one := j.cases[fullest(c)]
+	fullest := slices.MaxFunc(c.Captures, func(a, b compare.Capture) int { return weight(a) - weight(b) })
+	one := j.cases[j.indexOf(fullest.Name)]
 	if err := j.checkNoneShared(ctx, one); err != nil {
 		return err
 	}
@@ -42,19 +43,10 @@ func (j *job) checkSound(ctx context.Context, c *compare.Comparison) error {
 
 func isRecovered(change compare.Change) bool { return change.Class == compare.Recovered }
 
-// fullest returns the capture of which BEFORE made the most.
-func fullest(c *compare.Comparison) int {
-	weight := func(one compare.Capture) int {
-		if one.Before.Crash != nil || one.Empty != "" {
-			return -1
-		}
-		return one.Before.Counts.Total()
+// weight is how much BEFORE made of a capture.
+func weight(one compare.Capture) int {
+	if one.Before.Crash != nil || one.Empty != "" {
+		return -1
 	}
-	best := 0
-	for i, one := range c.Captures {
-		if weight(one) > weight(c.Captures[best]) {
-			best = i
-		}
-	}
-	return best
+	return one.Before.Counts.Total()
 }

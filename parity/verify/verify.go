@@ -9,7 +9,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"runtime"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -19,6 +19,7 @@ import (
 	"runparity/harness/revision"
 	"runparity/parity/cases"
 	"runparity/parity/compare"
+	"runparity/parity/probe"
 )
 
 // Options say which parsers to try, and on what.
@@ -54,12 +55,18 @@ type job struct {
 	session *harness.Session
 
 	cases      []*cases.Case
+	results    []replayed           // one for each case
 	executions []*harness.Execution // of Suite
+	noMode     error                // why the last cell that was left out has no run
 	notes      []string
 	cleanups   []func()
 
-	before, after side
-	root          string // of the working tree
+	before, after side // before has no parser where after is checked against each capture's expect.json
+	prober        probe.Prober
+	ofEmpty       *external.Output // what after makes of an empty capture
+	askedEmpty    sync.Once
+
+	root string // of the working tree
 	// inPlace stands in for the working tree when parsers that would run there have a build.
 	inPlace *revision.Export
 	// changed lists the tracked files in which the two sides differ, and manifests those that declare dependencies.
@@ -73,29 +80,22 @@ func Run(ctx context.Context, session *harness.Session, options Options) (*compa
 	if err := j.prepare(ctx); err != nil {
 		return nil, err
 	}
-	r := &replay{
-		before: j.before.parser, after: j.after.parser, cases: j.cases,
-		formats: j.Formats, runs: j.Reading.Runs, key: j.Reading.Key, jobs: cmp.Or(j.Jobs, runtime.NumCPU()),
-	}
-	if err := j.checkInstalled(ctx, r); err != nil {
-		return nil, err
-	}
-	comparison, results, err := j.replayAll(ctx, r)
+	comparison, err := j.replayAll(ctx)
 	if err != nil {
 		return nil, err
 	}
 	comparison.Before, comparison.After = j.before.label, j.after.label
-	comparison.Notes = append(comparison.Notes, j.notes...)
+	comparison.Add(&compare.Comparison{Notes: j.notes})
 	if err := j.checkCells(comparison); err != nil {
 		return nil, err
 	}
 	if err := j.checkSound(ctx, comparison); err != nil {
 		return nil, err
 	}
-	if err := j.probeAndShrink(ctx, r, comparison); err != nil || !j.Accept {
+	if err := j.probeAndShrink(ctx, comparison); err != nil || !j.Accept {
 		return comparison, err
 	}
-	return comparison, j.accept(comparison, results)
+	return comparison, j.accept(comparison)
 }
 
 // prepare does what is quick to refuse before builds, and builds before a suite's run.
@@ -112,7 +112,11 @@ func (j *job) prepare(ctx context.Context) error {
 		return err
 	}
 	// What was recorded is saved even if a later cell could not start.
-	return cmp.Or(j.recordCaptures(ctx), j.saveCaptures())
+	if err := cmp.Or(j.recordCaptures(ctx), j.saveCaptures()); err != nil {
+		return err
+	}
+	cases.MakeNamesUnique(j.cases) // long names of several recordings may have been cut to one
+	return j.checkInstalled(ctx)
 }
 
 func (j *job) cleanUp() {
@@ -127,33 +131,25 @@ func (j *job) cleanUp() {
 // Each step of progress is a line in a CI log.
 const capturesPerStep = 100
 
-// replayAll also returns the later parser's results, if they are to be accepted.
-func (j *job) replayAll(ctx context.Context, r *replay) (*compare.Comparison, []*external.Output, error) {
+func (j *job) replayAll(ctx context.Context) (*compare.Comparison, error) {
 	bar := j.session.Board.Add("replaying " + terminal.Count(len(j.cases), "capture"))
 	defer bar.Done()
 	var done atomic.Int64
-	results := make([]*external.Output, len(j.cases))
-	r.judged = func(i int, after *external.Output) {
-		if j.Accept {
-			results[i] = after
-		}
-		n := done.Add(1)
-		if n%capturesPerStep == 0 {
+	return j.compare(ctx, func() {
+		if n := done.Add(1); n%capturesPerStep == 0 {
 			bar.Doing(fmt.Sprint(n, " done"))
 		}
-	}
-	comparison, err := r.compare(ctx)
-	return comparison, results, err
+	})
 }
 
 // probeAndShrink applies the allow list in between: what is allowed needs no case.
-func (j *job) probeAndShrink(ctx context.Context, r *replay, comparison *compare.Comparison) (err error) {
+func (j *job) probeAndShrink(ctx context.Context, comparison *compare.Comparison) (err error) {
 	bar := j.session.Board.Add("altering captures")
 	defer bar.Done()
-	var examples []example
+	var gravest []*probe.Fault
 	if j.Probe {
 		bar.Doing("probing")
-		examples, err = r.probe(ctx, comparison)
+		gravest, err = j.probe(ctx, comparison)
 		if err != nil {
 			return err
 		}
@@ -161,7 +157,7 @@ func (j *job) probeAndShrink(ctx context.Context, r *replay, comparison *compare
 	comparison.Allow(j.Allowed)
 	if j.Shrink != "" {
 		bar.Doing("shrinking")
-		return r.shrink(ctx, j.Shrink, comparison, examples)
+		return j.shrink(ctx, comparison, gravest)
 	}
 	return nil
 }

@@ -42,9 +42,13 @@ func logged(console string) *cases.Case {
 	return &cases.Case{Name: "till", Capture: capture.Capture{Console: capture.Bytes(console)}}
 }
 
+func between(before, after parsers.Parser, all ...*cases.Case) *job {
+	return &job{before: side{parser: before}, after: side{parser: after}, cases: all}
+}
+
 func judged(t *testing.T, before, after parsers.Parser, one *cases.Case) *compare.Comparison {
 	t.Helper()
-	c, err := (&replay{before: before, after: after, cases: []*cases.Case{one}}).compare(t.Context())
+	c, err := between(before, after, one).compare(t.Context(), func() {})
 	if err != nil {
 		t.Fatal(err)
 	}

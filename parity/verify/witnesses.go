@@ -9,12 +9,12 @@ import (
 )
 
 // askWitnesses adds the witnesses, strongest first, and the capture's format.
-func (r *replay) askWitnesses(one *cases.Case, got *readings) error {
+func (j *job) askWitnesses(one *cases.Case, got *readings) error {
 	// Where a parser under test is runparity, its reading proves nothing.
 	ownSide := got.before.Own || got.after.Own
 	process := one.Capture
-	process.Formats = r.formatsOf(one)
-	runs := adapters.OptionsFor(process, r.runs).Runs
+	process.Formats = j.formatsOf(one)
+	runs := adapters.OptionsFor(process, j.Reading.Runs).Runs
 	own, err := adapters.ReportOf(process, adapters.Reading{Source: adapters.Console, Runs: runs})
 	if err != nil {
 		return err
@@ -50,13 +50,13 @@ func (r *replay) askWitnesses(one *cases.Case, got *readings) error {
 	if verdict := ending(process.Exit, own, ownSide); verdict != "" {
 		witnesses = append(witnesses, &compare.Witness{Source: compare.RunnerEnding, Verdict: verdict})
 	}
-	got.witnesses, got.format = witnesses, own.Format
+	got.Witnesses, got.format = witnesses, own.Format
 	return nil
 }
 
-func (r *replay) formatsOf(one *cases.Case) []string {
-	if len(r.formats) > 0 {
-		return r.formats
+func (j *job) formatsOf(one *cases.Case) []string {
+	if len(j.Formats) > 0 {
+		return j.Formats
 	}
 	return one.Capture.Formats
 }

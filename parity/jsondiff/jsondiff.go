@@ -1,4 +1,7 @@
 // Package jsondiff compares JSON of any shape by its structure.
+//
+// It walks both values at once. Objects are paired by their keys. The items of arrays are paired by fields
+// that tell them apart, which key.go looks for, or else by position. Each difference is named by its path.
 package jsondiff
 
 import (
@@ -61,16 +64,13 @@ func (d *differ) values(path, key string, before, after any) {
 		d.objects(path, objectA, objectB)
 	case isArrayA && isArrayB:
 		d.arrays(path, key, arrayA, arrayB)
-	case isObjectA || isArrayA || isObjectB || isArrayB:
+	case isObjectA, isArrayA, isObjectB, isArrayB:
 		d.replace(path, before, after)
 	case before == after:
-	default:
-		was, is := jsonvalue.Text(before), jsonvalue.Text(after)
-		if was == is {
-			d.add(Replaced, path, jsonvalue.Encode(before), jsonvalue.Encode(after))
-		} else if d.Same == nil || !d.Same(path, key, was, is) {
-			d.replace(path, before, after)
-		}
+	case jsonvalue.Text(before) == jsonvalue.Text(after):
+		d.add(Replaced, path, jsonvalue.Encode(before), jsonvalue.Encode(after))
+	case d.Same == nil || !d.Same(path, key, jsonvalue.Text(before), jsonvalue.Text(after)):
+		d.replace(path, before, after)
 	}
 }
 
@@ -104,46 +104,35 @@ func (d *differ) objects(path string, before, after map[string]any) {
 
 func (d *differ) arrays(path, key string, before, after []any) {
 	fields := findKey(d.Key, before, after)
-	if len(fields) == 0 {
-		d.inOrder(path, key, before, after)
-		return
+	// By position, an equal end is skipped, so that one item more or less does not shift all that follow.
+	for len(fields) == 0 && len(before) != len(after) && endAlike(before, after) {
+		before, after = before[:len(before)-1], after[:len(after)-1]
 	}
-	id := func(item any) string { text, _ := fields.of(item); return text }
-	at := func(item any) string { return path + "[" + id(item) + "]" }
+	pathOf := func(i int, item any) string {
+		id, _ := fields.of(item)
+		return path + "[" + cmp.Or(id, strconv.Itoa(i)) + "]"
+	}
 	waiting := map[string][]any{}
-	for _, item := range after {
-		waiting[id(item)] = append(waiting[id(item)], item)
+	for i, item := range after {
+		waiting[pathOf(i, item)] = append(waiting[pathOf(i, item)], item)
 	}
-	for _, item := range before {
-		if queue := waiting[id(item)]; len(queue) == 0 {
-			d.add(Removed, at(item), jsonvalue.Text(item), "")
+	for i, item := range before {
+		if at := pathOf(i, item); len(waiting[at]) == 0 {
+			d.add(Removed, at, jsonvalue.Text(item), "")
 		} else {
-			waiting[id(item)] = queue[1:]
-			d.values(at(item), key, item, queue[0])
+			d.values(at, key, item, waiting[at][0])
+			waiting[at] = waiting[at][1:]
 		}
 	}
-	for _, item := range after {
-		for _, unpaired := range waiting[id(item)] {
-			d.add(Inserted, at(unpaired), "", jsonvalue.Text(unpaired))
+	for i, item := range after {
+		at := pathOf(i, item)
+		for _, unpaired := range waiting[at] {
+			d.add(Inserted, at, "", jsonvalue.Text(unpaired))
 		}
-		delete(waiting, id(item))
+		delete(waiting, at)
 	}
 }
 
-// inOrder skips an equal end, so that one item more or less does not shift all that follow.
-func (d *differ) inOrder(path, key string, before, after []any) {
-	for len(before) != len(after) && len(before) > 0 && len(after) > 0 &&
-		jsonvalue.Encode(before[len(before)-1]) == jsonvalue.Encode(after[len(after)-1]) {
-		before, after = before[:len(before)-1], after[:len(after)-1]
-	}
-	for i := range max(len(before), len(after)) {
-		switch at := path + "[" + strconv.Itoa(i) + "]"; {
-		case i >= len(after):
-			d.add(Removed, at, jsonvalue.Text(before[i]), "")
-		case i >= len(before):
-			d.add(Inserted, at, "", jsonvalue.Text(after[i]))
-		default:
-			d.values(at, key, before[i], after[i])
-		}
-	}
+func endAlike(a, b []any) bool {
+	return len(a) > 0 && len(b) > 0 && jsonvalue.Encode(a[len(a)-1]) == jsonvalue.Encode(b[len(b)-1])
 }

@@ -9,7 +9,8 @@ import (
 	"runparity/adapters/jsonvalue"
 )
 
-var namingKey = regexp.MustCompile(`(?i)(?:id|name|key|title|test|path|file|label|case|suite|class|group|module|package)$`)
+var namingKey = regexp.MustCompile(
+	`(?i)(?:id|name|key|title|test|path|file|label|case|suite|class|group|module|package)$`)
 
 // itemKey is the fields that together tell the items of an array apart. It is empty where none do.
 type itemKey []string

@@ -46,7 +46,8 @@ func (b Baseline) Compare(printouts []Printout) (*compare.Comparison, error) {
 		out.Captures = append(out.Captures, compare.Capture{Name: printout.Case, Witness: "the baseline"})
 		change := compare.Change{Class: compare.Changed, Capture: printout.Case}
 		saved, err := lines.ReadFile(b.path(printout))
-		golden, printed := strings.ReplaceAll(string(saved), "\r\n", "\n"), strings.TrimPrefix(match.MaskOutput(string(printout.Printed)), "\ufeff")
+		golden := strings.ReplaceAll(string(saved), "\r\n", "\n")
+		printed := strings.TrimPrefix(match.MaskOutput(string(printout.Printed)), "\ufeff")
 		switch {
 		case errors.Is(err, fs.ErrNotExist):
 			missing++

@@ -50,7 +50,7 @@ func Run(ctx context.Context, session *harness.Session, options Options) (*compa
 	if err != nil {
 		return nil, err
 	}
-	comparison, err := options.judge(printouts)
+	comparison, err := options.check(printouts)
 	if err != nil {
 		return nil, err
 	}
@@ -87,9 +87,9 @@ func secretsBeyondCases() *secret.Masker {
 	}))
 }
 
-// judge returns nil where only a baseline can judge the output.
-func (o Options) judge(printouts []Printout) (*compare.Comparison, error) {
-	comparison, err := Judge(printouts)
+// check returns nil where only a baseline can judge the output.
+func (o Options) check(printouts []Printout) (*compare.Comparison, error) {
+	comparison, err := Check(printouts)
 	name, ordinary, forPeople := o.Reporter, printouts[0].Read, reporters.ForPeople(o.Reporter)
 	readsBack := err == nil && !forPeople
 	switch {

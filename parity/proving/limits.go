@@ -21,15 +21,14 @@ type limits struct {
 	noPending bool
 	// Before TAP had a version line, producers disagreed on whether a backslash is doubled.
 	looseBackslash bool
-	// validate holds the output to its standard, where runparity's reader is more forgiving than others.
-	validate func([]byte) error
+	isXML          bool // and so must be well-formed, though runparity's reader forgives more than others do
 }
 
 var formatLimits = map[string]limits{
 	ctrf.Format.Name:        {},
 	checkevents.Format.Name: {},
 	tap.Format.Name:         {noBreaks: true, noControl: true},
-	junit.Format.Name:       {noControl: true, noPending: true, validate: wellFormed},
+	junit.Format.Name:       {noControl: true, noPending: true, isXML: true},
 	teamcity.Format.Name:    {noControl: true, noPending: true},
 }
 

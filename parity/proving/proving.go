@@ -1,5 +1,9 @@
-// Package proving judges a reporter: it reads back what the reporter printed
-// for runs whose truth is known, and compares meanings.
+// Package proving is the job of trying a reporter.
+//
+// The reporter shows each case of the awkward suite, whose truth is known, and a parser reads back what it printed.
+// Package match pairs what was read with the truth, and compare.Judge gives each loss its class. What the format
+// cannot carry, or the reporter leaves out of an ordinary run too, is listed apart. Output for people
+// cannot be read back, and is held against golden files.
 package proving
 
 import (
@@ -32,36 +36,39 @@ const (
 	maxNamedCases = 3
 )
 
-// Judge compares each reading with its truth. The first printout is an ordinary
+// Check compares each reading with its truth. The first printout is an ordinary
 // run: what the reporter leaves out there is its choice, and is not held against it.
-func Judge(printouts []Printout) (*compare.Comparison, error) {
+func Check(printouts []Printout) (*compare.Comparison, error) {
 	ordinary := printouts[0]
 	if !ordinary.Read.Yields() || ordinary.Read.Kind == external.Plain {
 		return nil, errUnreadable
 	}
-	j := &judge{limits: limitsOf(ordinary), out: &compare.Comparison{Counts: map[compare.Class]int{}}, excused: map[string][]string{}}
-	j.learnHabits(ordinary)
+	c := &checker{limits: limitsOf(ordinary), excused: map[string][]string{}}
+	c.out = &compare.Comparison{Counts: map[compare.Class]int{}}
+	c.learnHabits(ordinary)
 	for i, printout := range printouts {
-		j.printout = printout
-		j.out.Captures = append(j.out.Captures, compare.Capture{
+		read := printout.Read
+		c.printout = printout
+		c.out.Captures = append(c.out.Captures, compare.Capture{
 			Name: printout.Case, Witness: witness,
 			Before: compare.Summary{Verdict: printout.Truth.Verdict(), Counts: printout.Truth.Counts},
-			After:  compare.Summary{Verdict: printout.Read.Verdict(), Counts: printout.Read.Report.Counts, Crash: printout.Crash},
+			After:  compare.Summary{Verdict: read.Verdict(), Counts: read.Report.Counts, Crash: printout.Crash},
 		})
-		first := len(j.out.Changes)
-		j.judgeCase()
-		if changes := j.out.Changes[first:]; len(changes) > 0 && changes[0].Crash == nil {
+		first := len(c.out.Changes)
+		c.checkCase()
+		if changes := c.out.Changes[first:]; len(changes) > 0 && changes[0].Crash == nil {
 			usual := ordinary.Printed
 			if i == 0 || changes[0].Name == "" {
 				usual = nil
 			}
-			changes[0].Differences = append(changes[0].Differences, compare.Difference{Field: "output", After: ownLines(printout.Printed, usual)})
+			output := compare.Difference{Field: "output", After: ownLines(printout.Printed, usual)}
+			changes[0].Differences = append(changes[0].Differences, output)
 		}
 	}
-	for _, what := range j.excuses {
-		j.out.Notes = append(j.out.Notes, what+" ("+terminal.List(j.excused[what], maxNamedCases)+")")
+	for _, what := range c.excuses {
+		c.out.Notes = append(c.out.Notes, what+" ("+terminal.List(c.excused[what], maxNamedCases)+")")
 	}
-	return j.out, nil
+	return c.out, nil
 }
 
 // MeantForPrograms reports whether a reading is of a machine-readable format, and not a lucky reading of prose.
@@ -72,7 +79,8 @@ func MeantForPrograms(read *external.Output) bool {
 
 const witness compare.Source = "the suite"
 
-type judge struct {
+// checker holds the comparison while it is made.
+type checker struct {
 	limits   limits
 	habits   map[string]bool // the aspects that the reporter keeps in an ordinary run
 	printout Printout
@@ -81,50 +89,54 @@ type judge struct {
 	excused  map[string][]string // the cases, by excuse
 }
 
-func (j *judge) judgeCase() {
-	switch printout := j.printout; {
+func (c *checker) checkCase() {
+	switch printout := c.printout; {
 	case printout.Crash != nil:
-		j.blame(compare.Change{Class: compare.Regressed, Detail: "the reporter " + printout.Crash.Reason, Crash: printout.Crash})
+		c.blameRun(compare.Failing, "the reporter "+printout.Crash.Reason).Crash = printout.Crash
 	case printout.Read.Crash != nil:
-		j.blame(compare.Change{Class: compare.Regressed, Detail: "on this output the parser " + printout.Read.Crash.Reason})
+		c.blameRun(compare.Failing, "on this output the parser "+printout.Read.Crash.Reason)
 	case printout.Read.Kind == external.Totals:
-		j.judgeTotals()
-		j.judgeRun()
+		c.checkTotals()
+		c.checkRun()
 	default:
-		j.judgeTests()
-		j.judgeRun()
+		c.checkTests()
+		c.checkRun()
 	}
 }
 
-func (j *judge) blame(change compare.Change) {
-	change.Capture = j.printout.Case
-	if change.FalseGreen {
-		change.Witness = witness
-	}
-	if change.Before != nil || change.After != nil {
-		j.out.Counts[change.Class]++
-	}
-	j.out.Changes = append(j.out.Changes, change)
+func (c *checker) blame(change compare.Change) {
+	change.Capture = c.printout.Case
+	c.out.Counts[change.Class]++
+	c.out.Changes = append(c.out.Changes, change)
+}
+
+// blameRun adds a change of the whole run, which reads back in some state, and returns it.
+func (c *checker) blameRun(state compare.State, detail string, differences ...compare.Difference) *compare.Change {
+	class := compare.Judge(compare.Fact{}, compare.Fact{State: state})
+	change := compare.Change{Class: class, Capture: c.printout.Case, Detail: detail, Differences: differences}
+	c.out.Changes = append(c.out.Changes, change)
+	return &c.out.Changes[len(c.out.Changes)-1]
 }
 
 // excuse lists a loss apart, as no fault of the reporter.
-func (j *judge) excuse(what string) {
-	if j.excused[what] == nil {
-		j.excuses = append(j.excuses, what)
+func (c *checker) excuse(what string) {
+	if c.excused[what] == nil {
+		c.excuses = append(c.excuses, what)
 	}
-	if !slices.Contains(j.excused[what], j.printout.Case) {
-		j.excused[what] = append(j.excused[what], j.printout.Case)
+	if !slices.Contains(c.excused[what], c.printout.Case) {
+		c.excused[what] = append(c.excused[what], c.printout.Case)
 	}
 }
 
-func (j *judge) cannotCarry(what string) { j.excuse(j.limits.name + " cannot carry " + what) }
+func (c *checker) cannotCarry(what string) { c.excuse(c.limits.name + " cannot carry " + what) }
 
 // ownLines returns the lines that are particular to one output.
 func ownLines(printed, usual []byte) string {
 	common := strings.Split(match.MaskOutput(string(usual)), "\n")
 	var own []string
 	for line := range strings.Lines(string(printed)) {
-		if line = strings.TrimSuffix(line, "\n"); !slices.Contains(common, match.MaskOutput(line)) {
+		line = strings.TrimSuffix(line, "\n")
+		if !slices.Contains(common, match.MaskOutput(line)) {
 			own = append(own, line)
 		}
 	}

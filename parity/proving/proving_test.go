@@ -58,7 +58,7 @@ func TestWhatAFormatCannotCarryIsListedApart(t *testing.T) {
 	for name, want := range map[string]string{
 		"tap": "a line break in a name", "junit": "the status pending", "teamcity": "the status pending",
 	} {
-		comparison, err := proving.Judge(printoutsOf(t, name, "^$", ""))
+		comparison, err := proving.Check(printoutsOf(t, name, "^$", ""))
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -70,7 +70,7 @@ func TestWhatAFormatCannotCarryIsListedApart(t *testing.T) {
 }
 
 func TestTAPWithNoVersionLineMayDoubleItsBackslashes(t *testing.T) {
-	comparison, err := proving.Judge(printoutsOf(t, "tap", "TAP version 13\n", ""))
+	comparison, err := proving.Check(printoutsOf(t, "tap", "TAP version 13\n", ""))
 	if err != nil || !comparison.Holds() {
 		t.Errorf("%v\n%s", err, faults(comparison))
 	}
@@ -92,7 +92,7 @@ func TestEachKindOfFaultIsCaught(t *testing.T) {
 		{"json", `wraps a line\\n`, "wraps a line ", "newline-in-name: changed [name output]"},
 		{"teamcity", `a\|\|n`, "a|n", "service-message: changed [name output]"},
 	} {
-		comparison, err := proving.Judge(printoutsOf(t, c.reporter, c.pattern, c.replacement))
+		comparison, err := proving.Check(printoutsOf(t, c.reporter, c.pattern, c.replacement))
 		if err != nil {
 			t.Fatal(err)
 		}

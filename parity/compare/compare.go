@@ -27,7 +27,9 @@ type Options struct {
 	Golden bool
 	// KnownIDs is set when other captures have shown that the parser spells ids as the witnesses do.
 	KnownIDs bool
-	Key      string // pairs the items of arrays in plain JSON; empty means find one
+	// Repeats is set when the capture runs the same tests again, and the runs add up.
+	Repeats bool
+	Key     string // pairs the items of arrays in plain JSON; empty means find one
 }
 
 // Reports compares two reports.
@@ -78,7 +80,7 @@ func newComparer(before, after *external.Output, options Options) *comparer {
 	if at := slices.IndexFunc(options.Witnesses, (*Witness).isApproved); options.Golden && at >= 0 {
 		options.Witnesses = options.Witnesses[at : at+1]
 	}
-	c := &comparer{Options: options, before: before, after: after, shapes: shapesOfOutputs(before, after, options)}
+	c := &comparer{Options: options, before: before, after: after, shapes: shapesOf(before, after, options)}
 	c.out.Counts = map[Class]int{}
 	c.onTotals = c.strongest(func(w *Witness) bool { return w.counted != 0 })
 	c.onVerdict = c.strongest(func(w *Witness) bool { return w.Verdict != "" })

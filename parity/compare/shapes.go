@@ -17,19 +17,19 @@ type Shapes struct {
 	Masked []string     // the kinds of noise that were found
 }
 
-// ShapesOf returns how to compare the shapes in two executions.
-func ShapesOf(before, after *result.Report) *Shapes {
+// SharedFields returns the fields that can be compared between two executions.
+func SharedFields(before, after *result.Report) result.Field {
 	if before.Format == after.Format {
-		return &Shapes{Fields: result.AllFields, Mask: true}
+		return result.AllFields
 	}
-	return &Shapes{Fields: adapters.Carries(before) & adapters.Carries(after), Mask: true}
+	return adapters.Carries(before) & adapters.Carries(after)
 }
 
-func shapesOfOutputs(before, after *external.Output, options Options) *Shapes {
+func shapesOf(before, after *external.Output, options Options) *Shapes {
 	// Of the same bytes, a parser that moves to a poorer format has lost those fields.
 	shapes := &Shapes{Fields: result.AllFields}
 	if options.Executions {
-		shapes = ShapesOf(before.Report, after.Report)
+		shapes.Fields, shapes.Mask = SharedFields(before.Report, after.Report), true
 	}
 	if before.Kind == external.Formatted && after.Kind != external.Formatted {
 		shapes.Fields &= filledFields(after.Report)

@@ -26,17 +26,16 @@ type Slowdown struct {
 
 // AddBaseline compares a cell with the same cell of an earlier run.
 func (m *Matrix) AddBaseline(cell *Cell, run int64, earlier *result.Report) {
-	if cell.Baseline = run; !hasOutcomes(earlier) {
+	cell.Baseline = run
+	if !ranTests(earlier) {
 		m.emptyBaseline = cell
 		return
 	}
-	comparison := compare.Reports(earlier, cell.Report, compare.Options{Capture: cell.String(), Cell: cell.String(), Executions: true})
+	options := compare.Options{Capture: cell.String(), Cell: cell.String(), Executions: true}
+	comparison := compare.Reports(earlier, cell.Report, options)
 	comparison.Changes = byCause(comparison.Changes, earlier, cell)
-	if m.Baseline == nil {
-		m.Baseline = comparison
-	} else {
-		m.Baseline.Add(comparison)
-	}
+	m.Baseline = cmp.Or(m.Baseline, &compare.Comparison{})
+	m.Baseline.Add(comparison)
 	for _, pair := range match.Reports(earlier, cell.Report, match.MovedLines) {
 		before, after := pair.Before, pair.After
 		if timedPass(before) && timedPass(after) &&
@@ -46,20 +45,20 @@ func (m *Matrix) AddBaseline(cell *Cell, run int64, earlier *result.Report) {
 	}
 }
 
-// byCause leaves out what follows from another change: the tests that a crash cost, and a parent that fails with its subtest.
+// byCause leaves out what follows from another change: the tests that a crash cost, and a failed subtest's parent.
 func byCause(changes []compare.Change, earlier *result.Report, cell *Cell) []compare.Change {
 	if len(changes) == 0 {
 		return nil
 	}
 	t := newTable([]*Cell{{Report: earlier}, {Report: cell.Report}}, match.MovedLines)
-	pair, now := &comparer{table: t}, t.columns[1]
+	now := t.columns[1]
 	crashes, follows := map[*crash]bool{}, map[*result.Test]bool{}
 	for _, row := range t.rows {
-		cause := now.swallowed(row, 1)
+		cause := now.crashBehind(row, 1)
 		if cause != nil && cause.lost > 0 {
 			crashes[cause] = true
 		}
-		if crashes[cause] || pair.followsSubtests(row) {
+		if crashes[cause] || t.followsSubtests(row) {
 			follows[first(row)] = true
 		}
 	}
@@ -70,7 +69,8 @@ func byCause(changes []compare.Change, earlier *result.Report, cell *Cell) []com
 	for _, file := range t.files {
 		if cause := now.crashes[file]; crashes[cause] {
 			changes = append(changes, compare.Change{
-				Class: compare.Regressed, Name: file, Capture: cell.String(), Cell: cell.String(), Detail: "crashed: " + cause.String(),
+				Class: compare.Judge(compare.Fact{}, compare.Fact{State: compare.Failing}), Name: file,
+				Capture: cell.String(), Cell: cell.String(), Detail: "crashed: " + cause.String(),
 			})
 		}
 	}

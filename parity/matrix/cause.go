@@ -22,46 +22,29 @@ var axisSets = func() [][]capture.Axis {
 	return sets[1:]
 }()
 
-// term is a set of axis values that only cells on one side of a difference have.
-type term struct {
-	name string
-	size int
-}
-
 // Cause returns the smallest set of axis values that tells the odd cells from
 // the usual ones, such as "single+pty". It names the usual side where that
 // takes fewer values, and joins sets by ", " where no single one will do.
 func Cause(odd, usual []capture.Cell) string {
-	terms, others := cover(odd, usual), cover(usual, odd)
-	if len(others) == 1 && (len(terms) > 1 || len(terms) == 1 && others[0].size < terms[0].size) {
-		terms = others
-	}
-	return join(terms)
-}
-
-func join(terms []term) string {
-	names := make([]string, len(terms))
-	for i, t := range terms {
-		names[i] = t.name
+	names, size := cover(odd, usual)
+	if others, otherSize := cover(usual, odd); len(others) == 1 && (len(names) > 1 || otherSize < size) {
+		names = others
 	}
 	return strings.Join(names, ", ")
 }
 
-// cover returns terms that together hold every cell of inside and none of outside.
-func cover(inside, outside []capture.Cell) []term {
-	var terms []term
+// cover names sets of axis values that together hold every cell of inside and none of outside, and counts the values.
+func cover(inside, outside []capture.Cell) (names []string, size int) {
 	for left := slices.Clone(inside); len(left) > 0; {
 		first, choice := left[0], capture.Axes()
-		for _, axes := range axisSets {
-			if !slices.ContainsFunc(outside, alike(first, axes)) {
-				choice = axes
-				break
-			}
+		apart := func(axes []capture.Axis) bool { return !slices.ContainsFunc(outside, alike(first, axes)) }
+		if at := slices.IndexFunc(axisSets, apart); at >= 0 {
+			choice = axisSets[at]
 		}
-		terms = append(terms, term{first.Join(choice, "+"), len(choice)})
+		names, size = append(names, first.Join(choice, "+")), size+len(choice)
 		left = slices.DeleteFunc(left, alike(first, choice))
 	}
-	return terms
+	return names, size
 }
 
 // alike returns a test for the cells that have the same values as cell for some axes.

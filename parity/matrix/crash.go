@@ -97,7 +97,7 @@ func endedIn(test *result.Test, report *result.Report) string {
 	return "it ended in test " + test.FullName()
 }
 
-// placeCut gives a file to a run that ended without naming one, if another column saw a crash in the file where it ended.
+// placeCut gives a file to a run that ended without naming one, if another column saw a crash where it ended.
 func (t *table) placeCut(index int, c *column) {
 	if c.cutAt == nil || c.cutAt != c.crashes[""] {
 		return
@@ -123,7 +123,8 @@ func endsProcess(test *result.Test) bool {
 
 // losesTests reports whether a column is without a test of the package that another has.
 func (t *table) losesTests(pkg string) bool {
-	return slices.ContainsFunc(t.rows, func(row []*result.Test) bool { return slices.Contains(row, nil) && packageOf(row) == pkg })
+	lost := func(row []*result.Test) bool { return slices.Contains(row, nil) && packageOf(row) == pkg }
+	return slices.ContainsFunc(t.rows, lost)
 }
 
 func packageOf(row []*result.Test) string {
@@ -144,8 +145,8 @@ func (t *table) spelling(file string) string {
 	return file
 }
 
-// swallowed returns the crash that accounts for the row's test in this column, or nil.
-func (c *column) swallowed(row []*result.Test, index int) *crash {
+// crashBehind returns the crash that accounts for the row's test in this column, or nil.
+func (c *column) crashBehind(row []*result.Test, index int) *crash {
 	test := row[index]
 	if len(c.crashes) == 0 || test != nil && !adapters.IsFileEntry(test) && !endsProcess(test) {
 		return nil

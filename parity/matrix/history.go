@@ -12,32 +12,24 @@ import (
 	"runparity/parity/stored"
 )
 
-// storedRuns returns the cells of an earlier
-func (j *job) storedRuns(reference string) ([]*history.Run, error) {
+// chooseBaseline returns the runs of --baseline. It fails, before anything is run, if none could serve.
+func (j *job) chooseBaseline() ([]*history.Run, error) {
+	if j.Baseline == "" {
+		return nil, nil
+	}
 	past, err := j.session.ReadHistory()
 	if err != nil {
 		return nil, err
 	}
 	defer past.Close()
 	var tonight []int64
-	for _, cell := range j.matrix.Cells {
-		if cell.Run != 0 {
-			tonight = append(tonight, cell.Run)
-		}
+	for _, cell := range j.matrix.started() {
+		tonight = append(tonight, cell.Run)
 	}
-	return past.Baseline(reference, tonight...)
-}
-
-// chooseBaseline returns the runs of --baseline. It fails, before anything is run, if none could serve.
-func (j *job) chooseBaseline() ([]*history.Run, error) {
-	reference := j.Baseline
-	if reference == "" {
-		return nil, nil
-	}
-	earlier, err := j.storedRuns(reference)
+	earlier, err := past.Baseline(j.Baseline, tonight...)
 	// A nightly job names its own label from the first night on, and must get its baseline stored.
-	if errors.Is(err, history.ErrNoRun) && slices.Contains([]string{j.session.Label, j.From}, reference) {
-		j.matrix.Awaited = reference
+	if errors.Is(err, history.ErrNoRun) && slices.Contains([]string{j.session.Label, j.From}, j.Baseline) {
+		j.matrix.Awaited = j.Baseline
 		return nil, nil
 	} else if err != nil {
 		return nil, err
@@ -76,22 +68,6 @@ func (j *job) pairWith(earlier []*history.Run) (map[*Cell]*history.Run, error) {
 	return chosen, nil
 }
 
-// consultHistory compares with the baseline, and looks up the past of each test that differs.
-func (j *job) consultHistory(baseline []*history.Run) error {
-	if len(baseline) > 0 {
-		if err := j.compareWith(baseline); err != nil {
-			return err
-		}
-	}
-	// The results do not wait for what only adds to them.
-	err := j.addRecords()
-	if errors.Is(err, history.ErrLocked) {
-		j.matrix.Notes = append(j.matrix.Notes, "the history is locked, so known flakes are not marked")
-		return nil
-	}
-	return err
-}
-
 func (j *job) compareWith(runs []*history.Run) error {
 	baseline, err := j.pairWith(runs)
 	if err != nil {
@@ -116,6 +92,7 @@ func (j *job) compareWith(runs []*history.Run) error {
 	return nil
 }
 
+// addRecords looks up the past of each test that differs.
 func (j *job) addRecords() error {
 	m := j.matrix
 	var differing []*result.Test
@@ -133,27 +110,22 @@ func (j *job) addRecords() error {
 		return err
 	}
 	defer past.Close()
-	m.Records, err = recordsOf(past, differing)
-	return err
-}
-
-func recordsOf(past *history.History, tests []*result.Test) (map[string]Record, error) {
 	named := map[history.TestName]*result.Test{}
 	var names []history.TestName
-	for _, test := range tests {
+	for _, test := range differing {
 		if test != nil && named[history.NameOf(test)] == nil {
 			named[history.NameOf(test)], names = test, append(names, history.NameOf(test))
 		}
 	}
 	timelines, err := stored.Recent(past, names, history.Filter{})
-	records := map[string]Record{}
+	m.Records = map[string]Record{}
 	for name, timeline := range timelines {
 		record := Record{Flaky: timeline.IsFlaky(), Runs: len(timeline), Failures: timeline.Failures()}
 		record.Strips = map[string][]result.Status{}
 		for _, inCell := range timeline.ByCell() {
 			record.Strips[inCell[0].Run.Cell.String()] = inCell.Statuses(stored.StripLength)
 		}
-		records[named[name].Key()] = record
+		m.Records[named[name].Key()] = record
 	}
-	return records, err
+	return err
 }

@@ -33,12 +33,9 @@ func (j *job) loadCells() error {
 		j.matrix.Cells = append(j.matrix.Cells, cell)
 		elsewhere := func(run *history.Run) bool { return run.Cell != place || run.Partial }
 		runs := slices.DeleteFunc(slices.Clone(night), elsewhere)
-		if len(runs) == 0 {
-			cell.Failure = whyAbsent(slices.DeleteFunc(slices.Clone(latest), elsewhere), newest)
-		} else {
-			cell.Failure = whyUnfit(runs, newest)
-		}
+		cell.Failure = whyUnfit(runs, slices.DeleteFunc(slices.Clone(latest), elsewhere), newest)
 		if cell.Failure != "" {
+			cell.Absence = "has no usable run"
 			continue
 		}
 		cell.Run, j.suites[cell] = runs[0].ID, harness.Suite{Command: runs[0].Command}
@@ -55,33 +52,26 @@ func (j *job) loadCells() error {
 	return err
 }
 
-// whyAbsent explains a cell that has no run in the night of newest.
-func whyAbsent(earlier []*history.Run, newest *history.Run) string {
-	switch {
-	case len(earlier) == 0:
-		return "no run of it is stored"
-	case earlier[0].Commit != newest.Commit:
-		return fmt.Sprintf("its newest run, %d, is of another commit than run %d", earlier[0].ID, newest.ID)
-	default:
-		return fmt.Sprintf("its newest run, %d, is of another night than run %d: import or run all cells, "+
-			"or give the runs that belong together one RUNPARITY_NIGHT", earlier[0].ID, newest.ID)
+// whyUnfit says why the first of a cell's runs in the night of newest cannot stand for it, or is empty.
+func whyUnfit(tonight, earlier []*history.Run, newest *history.Run) string {
+	if len(tonight)+len(earlier) == 0 {
+		return "none is stored"
 	}
-}
-
-// whyUnfit says why the first of a cell's runs cannot stand for it, or is empty.
-func whyUnfit(runs []*history.Run, newest *history.Run) string {
-	run := runs[0]
-	rival := slices.IndexFunc(runs[1:], func(other *history.Run) bool {
-		return other.IsLog() || !slices.Equal(other.Command, run.Command) || other.Folder != run.Folder
+	run := slices.Concat(tonight, earlier)[0]
+	rival := slices.IndexFunc(tonight, func(other *history.Run) bool {
+		return other != run && (other.IsLog() || !slices.Equal(other.Command, run.Command) || other.Folder != run.Folder)
 	})
 	switch {
-	case run.Shard != history.Shard{}:
+	case len(tonight) > 0 && run.Shard != history.Shard{}:
 		return fmt.Sprintf("run %d is one shard: merge the shards with one call of history import", run.ID)
 	case run.Commit != newest.Commit:
 		return fmt.Sprintf("its newest run, %d, is of another commit than run %d", run.ID, newest.ID)
+	case len(tonight) == 0:
+		return fmt.Sprintf("its newest run, %d, is of another night than run %d: import or run all cells, "+
+			"or give the runs that belong together one RUNPARITY_NIGHT", run.ID, newest.ID)
 	case rival >= 0:
 		return fmt.Sprintf("runs %d and %d both stand for it: give each suite a label of its own, and each machine a variant",
-			runs[rival+1].ID, run.ID)
+			tonight[rival].ID, run.ID)
 	}
 	return ""
 }

@@ -19,8 +19,9 @@ import (
 type Cell struct {
 	capture.Cell
 	Run      int64
-	Report   *result.Report // nil if the cell could not start
-	Failure  string         // why it could not
+	Report   *result.Report // nil if the cell has none
+	Absence  string         // then it "could not start", or "has no usable run"
+	Failure  string         // and this is why
 	Reruns   []*result.Report
 	Baseline int64 // the earlier run that it was compared with
 }
@@ -72,13 +73,13 @@ type Matrix struct {
 	emptyBaseline *Cell // one whose earlier run gave nothing to compare with
 }
 
-func hasOutcomes(report *result.Report) bool { return report.Counts.Passed+report.Counts.Failed > 0 }
+func ranTests(report *result.Report) bool { return report.Counts.Passed+report.Counts.Failed > 0 }
 
 // Void says why the matrix proves nothing, or is empty.
 func (m *Matrix) Void() string {
 	for _, cell := range m.Cells {
 		if cell.Report == nil {
-			return fmt.Sprintf("cell %s could not start: %s", cell, cell.Failure)
+			return fmt.Sprintf("cell %s %s: %s", cell, cell.Absence, cell.Failure)
 		}
 	}
 	for _, cell := range m.Cells {
@@ -89,7 +90,7 @@ func (m *Matrix) Void() string {
 	if m.Baseline != nil && m.Baseline.Broken() {
 		return ""
 	}
-	if !slices.ContainsFunc(m.Cells, func(cell *Cell) bool { return hasOutcomes(cell.Report) }) {
+	if !slices.ContainsFunc(m.Cells, func(cell *Cell) bool { return ranTests(cell.Report) }) {
 		return "no test passed or failed in any cell"
 	}
 	if m.Broken() {

@@ -12,6 +12,7 @@ import (
 	"runparity/adapters/capture"
 	"runparity/harness"
 	"runparity/harness/runners/plan"
+	"runparity/history"
 	"runparity/parity/compare"
 )
 
@@ -55,10 +56,16 @@ func Run(ctx context.Context, session *harness.Session, options Options) (*Matri
 	if err == nil && j.From == "" {
 		err = j.runAll(ctx)
 	}
-	if err == nil {
-		err = j.consultHistory(baseline)
+	if err == nil && len(baseline) > 0 {
+		err = j.compareWith(baseline)
 	}
 	if err != nil {
+		return nil, err
+	}
+	// The results do not wait for what only adds to them.
+	if err := j.addRecords(); errors.Is(err, history.ErrLocked) {
+		j.matrix.Notes = append(j.matrix.Notes, "the history is locked, so known flakes are not marked")
+	} else if err != nil {
 		return nil, err
 	}
 	j.matrix.Allow(j.Allowed)
@@ -136,7 +143,7 @@ func (j *job) runCell(ctx context.Context, cell *Cell, orAsTyped bool) {
 	}
 	execution, err := j.session.Run(ctx, task)
 	if err != nil {
-		cell.Failure = err.Error()
+		cell.Absence, cell.Failure = "could not start", err.Error()
 		j.session.Say("%s%s: %v", cell, again, err)
 		if plan.IsNoMode(err) {
 			cell.Failure += " (--mode leaves a mode out)"

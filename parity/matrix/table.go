@@ -5,6 +5,7 @@ import (
 
 	"runparity/adapters"
 	"runparity/adapters/result"
+	"runparity/parity/compare"
 	"runparity/parity/match"
 )
 
@@ -24,11 +25,12 @@ type table struct {
 	cells   int
 	rows    [][]*result.Test // nil where a column lacks the test
 	files   []string         // those with a crash in any column
+	shapes  compare.Shapes
 }
 
 // newTable pairs the tests as match.Reports does with steps.
 func newTable(cells []*Cell, steps match.Steps) *table {
-	t := &table{cells: len(cells)}
+	t := &table{cells: len(cells), shapes: compare.Shapes{Mask: true}}
 	for _, cell := range cells {
 		t.columns = append(t.columns, &column{cell: cell, report: cell.Report})
 	}
@@ -58,7 +60,7 @@ func newTable(cells []*Cell, steps match.Steps) *table {
 	}
 	for _, row := range t.rows {
 		for i, c := range t.columns {
-			if cause := c.swallowed(row, i); cause != nil && row[i] == nil && !adapters.IsFileEntry(first(row)) {
+			if cause := c.crashBehind(row, i); cause != nil && row[i] == nil && !adapters.IsFileEntry(first(row)) {
 				cause.lost++
 			}
 		}

@@ -90,7 +90,7 @@ func grid(sheet Sheet, m *matrix.Matrix) {
 		if string(cell.TTY()) == columns[1] {
 			rows = append(rows, []markup.Cell{{Text: cmp.Or(cell.With(capture.TTYAxis, "").Join(capture.GridAxes(), " "), "as typed")}})
 		}
-		shown := markup.Cell{Text: "could not start", Tone: markup.Warn}
+		shown := markup.Cell{Text: cell.Absence, Tone: markup.Warn}
 		if report := cell.Report; report != nil {
 			text := report.Counts.String()
 			if report.Verdict() != result.VerdictPassed && report.Counts.Failed == 0 {

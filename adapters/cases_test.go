@@ -74,7 +74,7 @@ func read(t testing.TB, output []byte) *result.Report {
 func (c recorded) check(t *testing.T, output []byte) {
 	t.Helper()
 	report := read(t, output)
-	if (report == nil) != (c.expect.Verdict == truth.Unreadable) {
+	if (report == nil) != slices.Contains(c.expect.Verdict, truth.Unreadable) {
 		t.Fatalf("got %+v, want the verdict %s", report, c.expect.Verdict)
 	}
 	if report == nil {

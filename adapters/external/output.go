@@ -33,6 +33,8 @@ type Output struct {
 	Concludes bool
 	// Own is set when runparity's readers made it.
 	Own bool
+	// OnePerID is set when its tests are a map, which cannot hold one twice.
+	OnePerID bool
 	// Keyed is set when its JSON has the field that the user named as the key.
 	Keyed bool
 

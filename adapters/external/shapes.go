@@ -191,7 +191,7 @@ func (r *runObject) output(value any) *Output {
 		report.Doubt(result.UnknownOutcome, "some statuses are unknown")
 	}
 	output := &Output{Kind: Tests, Report: report, JSON: value, Rest: r.rest, Extras: r.list.extras}
-	output.Concludes = r.opinion || r.listed && r.stated != 0
+	output.Concludes, output.OnePerID = r.opinion || r.listed && r.stated != 0, r.list.isMap
 	if !r.listed {
 		output.Kind, report.Uncounted = Totals, result.SetOf(result.Passed, result.Skipped, result.Pending)&^r.stated
 	}

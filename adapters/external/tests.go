@@ -24,6 +24,7 @@ type testList struct {
 	key    string // the field that holds the id, if the user named it
 	tests  []*result.Test
 	extras map[*result.Test]any
+	isMap  bool
 }
 
 // addAll reads a list of tests or a map of id to status, whole or not at all.
@@ -40,6 +41,8 @@ func (l *testList) addAll(value any, implied result.Status) bool {
 	ok = ok && plausible(l.tests[had:])
 	if !ok {
 		l.tests = l.tests[:had]
+	} else if _, isMap := value.(map[string]any); isMap {
+		l.isMap = true
 	}
 	return ok
 }

@@ -40,7 +40,7 @@ func TestACaseReadsBackAsItWasWritten(t *testing.T) {
 		t.Errorf("%s has the approved truth %+v", read.Name, read.Expect)
 	}
 	drafted := []truth.Test{{Name: "adds", Status: result.Passed}, {Name: "rounds", Status: result.Failed}}
-	if !cmp.Equal(read.Expect.Tests, drafted) || read.Expect.Counts["failed"] != 1 || read.Expect.Verdict != "failed" {
+	if !cmp.Equal(read.Expect.Tests, drafted) || read.Expect.Counts["failed"] != 1 || read.Expect.Verdict[0] != "failed" {
 		t.Errorf("the draft is %+v", read.Expect)
 	}
 	read.Expect = nil

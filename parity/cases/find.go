@@ -1,6 +1,7 @@
 package cases
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -17,77 +18,110 @@ import (
 // Find returns the captures at the paths, in order. A path is a log, a case
 // folder, or a tree of both, whose cases are named by their place in it.
 // Hidden files and Markdown in a tree are no captures, nor is the truth beside a log.
-func Find(paths ...string) ([]*Case, error) {
-	var found finder
+func Find(paths ...string) (found []*Case, err error) {
 	for _, location := range paths {
-		if err := found.add(location); err != nil {
-			return nil, err
+		for _, at := range placesAt(location) {
+			one := &Case{Capture: capture.Capture{Console: capture.File(at.path)}, Log: at.path}
+			switch {
+			case at.err != nil:
+				err = at.err
+			case at.isCase:
+				one, err = Read(at.path)
+			case strings.HasSuffix(at.path, truth.Suffix):
+				continue
+			default:
+				err = one.readTruth()
+			}
+			if err != nil {
+				return nil, err
+			}
+			one.Name = cmp.Or(at.name, one.Name)
+			found = append(found, one)
 		}
 	}
-	MakeNamesUnique(found.cases)
-	return found.cases, nil
+	MakeNamesUnique(found)
+	return found, nil
 }
 
-type finder struct{ cases []*Case }
+// Files lists what Find would read at a path. It reads none of them, and so also lists a damaged case.
+func Files(location string) (files []string) {
+	for _, at := range placesAt(location) {
+		if at.isCase {
+			files = append(files, CaseFiles(at.path)...)
+		} else {
+			files = append(files, at.path)
+		}
+	}
+	if info, err := os.Stat(location); err == nil && info.IsDir() {
+		return files
+	}
+	// A log has its truth and its native report beside it, or the other files of its case.
+	log := filepath.Base(location)
+	witness := strings.TrimSuffix(log, filepath.Ext(log)) + ".witness."
+	return append(files, filesIn(filepath.Dir(location), func(name string) bool {
+		return name == log+truth.Suffix || strings.HasPrefix(name, witness) || isOutput(log) && isCaseFile(name)
+	})...)
+}
 
-// add takes the output file of a case folder for that case.
-func (f *finder) add(location string) error {
+// CaseFiles lists what Read would read in a folder.
+func CaseFiles(folder string) []string { return filesIn(folder, isCaseFile) }
+
+func isCaseFile(name string) bool {
+	return isOutput(name) || slices.Contains([]string{sideFile, manifestFile, truth.FileName}, name)
+}
+
+func filesIn(folder string, wanted func(name string) bool) (files []string) {
+	entries, _ := os.ReadDir(folder)
+	for _, entry := range entries {
+		if wanted(entry.Name()) && !entry.IsDir() {
+			files = append(files, filepath.Join(folder, entry.Name()))
+		}
+	}
+	return files
+}
+
+// place is a case folder, or a file that is in none.
+type place struct {
+	path, name string // a case folder that was given by itself has no name here
+	isCase     bool
+	err        error
+}
+
+// placesAt takes the output file of a case folder for that case.
+func placesAt(location string) []place {
 	folder, name := filepath.Dir(location), filepath.Base(location)
-	switch info, err := os.Stat(location); {
+	info, err := os.Stat(location)
+	switch {
 	case errors.Is(err, fs.ErrNotExist):
-		return fmt.Errorf("%s: no such file or folder", location)
+		err = fmt.Errorf("%s: no such file or folder", location)
 	case err != nil:
-		return err
 	case info.IsDir():
-		return f.addFolder(location, "")
+		return placesIn(location, "")
 	case isOutput(name) && isFile(filepath.Join(folder, truth.FileName)):
-		return f.addFolder(folder, "")
-	default:
-		return f.addLog(location, name)
+		return placesIn(folder, "")
 	}
+	return []place{{path: location, name: name, err: err}}
 }
 
-func (f *finder) addLog(location, name string) error {
-	if strings.HasSuffix(name, truth.Suffix) {
-		return nil
-	}
-	log := &Case{Name: name, Capture: capture.Capture{Console: capture.File(location)}, Log: location}
-	f.cases = append(f.cases, log)
-	return log.readTruth()
-}
-
-func (f *finder) addFolder(folder, name string) error {
+func placesIn(folder, name string) (places []place) {
 	entries, err := os.ReadDir(folder)
-	if err != nil {
-		return err
-	}
 	entries = slices.DeleteFunc(entries, isAside)
-	if isCase(entries) {
-		found, err := Read(folder)
-		if err != nil {
-			return err
-		}
-		if name != "" {
-			found.Name = name
-		}
-		f.cases = append(f.cases, found)
-		return nil
+	if err != nil || isCase(entries) {
+		return []place{{folder, name, true, err}}
 	}
 	for _, entry := range entries {
-		location, inner := filepath.Join(folder, entry.Name()), path.Join(name, entry.Name())
+		at := place{path: filepath.Join(folder, entry.Name()), name: path.Join(name, entry.Name())}
 		switch {
 		case entry.IsDir():
-			err = f.addFolder(location, inner)
-		case isFile(location):
-			err = f.addLog(location, inner)
+			places = append(places, placesIn(at.path, at.name)...)
+		case isFile(at.path):
+			places = append(places, at)
 		case entry.Type() == fs.ModeSymlink:
-			err = fmt.Errorf("%s is a link to no file, which is not followed: name its target instead", location)
-		}
-		if err != nil {
-			return err
+			at.err = fmt.Errorf("%s is a link to no file, which is not followed: name its target instead", at.path)
+			places = append(places, at)
 		}
 	}
-	return nil
+	return places
 }
 
 func isAside(entry fs.DirEntry) bool {
@@ -101,5 +135,5 @@ func isCase(entries []fs.DirEntry) bool {
 	described := slices.ContainsFunc(entries, func(entry fs.DirEntry) bool {
 		return entry.Name() == truth.FileName || entry.Name() == manifestFile
 	})
-	return described || len(entries) == 1 && len(outputsAmong(entries)) == 1
+	return described || len(entries) == 1 && isOutput(entries[0].Name()) && !entries[0].IsDir()
 }

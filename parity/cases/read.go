@@ -17,11 +17,10 @@ import (
 
 // Read reads one case folder. All that it needs is a file named output.*.
 func Read(folder string) (*Case, error) {
-	entries, err := os.ReadDir(folder)
-	if err != nil {
+	if _, err := os.ReadDir(folder); err != nil {
 		return nil, err
 	}
-	outputs := outputsAmong(entries)
+	outputs := filesIn(folder, isOutput)
 	if len(outputs) != 1 {
 		return nil, fmt.Errorf("%s holds %d files named output.*: a case folder needs exactly one", folder, len(outputs))
 	}
@@ -30,7 +29,7 @@ func Read(folder string) (*Case, error) {
 		return nil, err
 	}
 	found := &Case{Name: filepath.Base(absolute), Folder: folder}
-	found.Capture.Console = capture.File(filepath.Join(folder, outputs[0]))
+	found.Capture.Console = capture.File(outputs[0])
 	if side := filepath.Join(folder, sideFile); isFile(side) {
 		found.Capture.Side = capture.File(side)
 	}
@@ -38,16 +37,6 @@ func Read(folder string) (*Case, error) {
 		return nil, err
 	}
 	return found, found.readManifest()
-}
-
-func outputsAmong(entries []fs.DirEntry) []string {
-	var outputs []string
-	for _, entry := range entries {
-		if isOutput(entry.Name()) && !entry.IsDir() {
-			outputs = append(outputs, entry.Name())
-		}
-	}
-	return outputs
 }
 
 // isOutput leaves out the copies that editors and merges put beside a file.

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -13,7 +12,6 @@ import (
 	"runparity/adapters"
 	"runparity/adapters/capture"
 	"runparity/adapters/jsonvalue"
-	"runparity/adapters/sys/disk"
 	"runparity/adapters/sys/shell"
 	"runparity/parity/cases/truth"
 )
@@ -59,11 +57,12 @@ func (c *Case) fill(folder string) (err error) {
 	if process.Side != nil {
 		err = writeBlob(filepath.Join(folder, sideFile), process.Side)
 	}
+	saved := manifest{
+		Version: manifestVersion, Name: process.Name, Command: process.Command, Cell: c.Cell, Runner: c.Runner,
+		RunnerVersion: c.Version, Env: c.Env, Formats: process.Formats, Attempt: process.Attempt, Exit: process.Exit,
+	}
 	return cmp.Or(err,
-		writeJSON(filepath.Join(folder, manifestFile), manifest{
-			Version: manifestVersion, Name: process.Name, Command: process.Command, Cell: c.Cell, Runner: c.Runner,
-			RunnerVersion: c.Version, Env: c.Env, Formats: process.Formats, Attempt: process.Attempt, Exit: process.Exit,
-		}),
+		os.WriteFile(filepath.Join(folder, manifestFile), []byte(jsonvalue.Encode(saved)+"\n"), 0o644),
 		expect.Save(filepath.Join(folder, truth.FileName)),
 		writeBlob(filepath.Join(folder, outputFile), process.Console),
 	)
@@ -81,7 +80,7 @@ func (c *Case) draft() (*truth.Expect, error) {
 	if err != nil {
 		return nil, err
 	} else if report.Format == "" {
-		expect.Verdict = truth.Unreadable
+		expect.Verdict = truth.Verdicts{truth.Unreadable}
 		return expect, nil
 	}
 	expect.Draft(report)
@@ -94,8 +93,4 @@ func writeBlob(path string, blob capture.Blob) error {
 		return err
 	}
 	return cmp.Or(capture.Copy(file, blob), file.Close())
-}
-
-func writeJSON[T any](path string, value T) error {
-	return disk.WriteWhole(path, 0o644, func(w io.Writer) error { return jsonvalue.Write(w, value) })
 }

@@ -131,7 +131,7 @@ func TestDifferentExecutions(t *testing.T) {
 func TestWitnessesJudgeTwoParsers(t *testing.T) {
 	reading := func(report *result.Report) []*Witness { return []*Witness{WitnessOf(OwnReading, report)} }
 	shop := reading(run("s/a=passed s/b=failed:short s/c=failed s/d=pending"))
-	approved := WitnessOfTruth(&truth.Expect{Verdict: result.VerdictFailed, Tests: []truth.Test{
+	approved := WitnessOfTruth(&truth.Expect{Verdict: truth.Verdicts{result.VerdictFailed}, Tests: []truth.Test{
 		{Name: "a", Status: result.Failed, Expected: new("3"), Detail: []string{"short"}},
 	}}, run("s/a=passed").Tests)
 	values := reading(with(run("s/a=failed"), func(r *result.Report) {
@@ -310,7 +310,7 @@ func TestAParserThatIsWrongOnBothSidesGetsAWarning(t *testing.T) {
 
 func TestGoldenChecksTheFailuresThatASummaryNames(t *testing.T) {
 	approved := WitnessOfTruth(&truth.Expect{
-		Verdict: result.VerdictFailed, Counts: map[string]int{"passed": 1, "failed": 1},
+		Verdict: truth.Verdicts{result.VerdictFailed}, Counts: map[string]int{"passed": 1, "failed": 1},
 		Tests: []truth.Test{{Name: "a", Status: result.Passed}, {Name: "b", Status: result.Failed}},
 	}, nil)
 	for failures, want := range map[string]string{``: "", `"b"`: "", `"a"`: "regressed a, lost b"} {

@@ -2,6 +2,7 @@ package compare
 
 import (
 	"cmp"
+	"slices"
 
 	"runparity/adapters/external"
 	"runparity/adapters/result"
@@ -86,8 +87,8 @@ func (c *comparer) compareGoldenRun(golden *Witness) {
 	case c.falseGreen(c.after):
 		c.compareVerdicts()
 	case len(c.out.Changes) > 0 || !c.after.Concludes && !golden.accepted:
-	case golden.Verdict != "" && golden.Verdict != cmp.Or(c.after.Verdict(), truth.Unreadable):
-		verdicts := Difference{"verdict", string(golden.Verdict), verdictWord(c.after)}
+	case len(golden.verdicts) > 0 && !slices.Contains(golden.verdicts, cmp.Or(c.after.Verdict(), truth.Unreadable)):
+		verdicts := Difference{"verdict", string(golden.verdicts[0]), verdictWord(c.after)}
 		c.record(fromGolden(Fact{}, Fact{}, verdictDiffers, verdicts))
 	case golden.trusted != nil && c.after.Concludes && *golden.trusted != report.Trusted():
 		words := map[bool]string{true: "trusted", false: "not trusted"}

@@ -12,7 +12,8 @@ import (
 var (
 	valuePath     = regexp.MustCompile(`(?i)(?:^|\.)(?:expected|actual|want|got|received)\w*(?:$|[.\[])`)
 	followsTotals = regexp.MustCompile(`(?i)^(?:\w+\.)*(?:\w*total\w*|(?:num_?)?tests|count|\w*rate|exit_?code)$`)
-	failureWord   = regexp.MustCompile(`(?i): ?"(?:fail(?:ed|ure)?|error(?:ed)?|not ok)"|"(?:ok|pass(?:ed)?|success)": ?false`)
+	failureWord   = regexp.MustCompile(`(?i): ?"(?:fail(?:ed|ure)?|error(?:ed)?|not ok)"|` +
+		`"(?:ok|pass(?:ed)?|success)": ?false`)
 	// failures[name=a], or suites[0].error itself
 	failurePath = regexp.MustCompile(`(?i)(?:^|\.)(?:fail(?:ed|ing|ures?)|errors?)(?:_?(?:tests|cases|files))?` +
 		`(?:\[[^.]*\]|\[\w+=[^\]]*\])?$`)

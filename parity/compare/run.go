@@ -220,7 +220,7 @@ const verdictDiffers = "the verdict differs"
 func (c *comparer) verdictFact(output *external.Output) Fact {
 	states := map[result.Verdict]State{result.VerdictPassed: Passing, result.VerdictFailed: Failing}
 	fact := Fact{State: states[output.Verdict()]}
-	if c.onVerdict.Verdict == output.Verdict() {
+	if w := c.onVerdict; w.Verdict == output.Verdict() || slices.Contains(w.verdicts, output.Verdict()) {
 		return fact.judged(c.onVerdict.Source, true)
 	}
 	return fact

@@ -28,6 +28,7 @@ type Witness struct {
 	// Unseen holds the statuses whose tests the console does not name, so that no parser can miss them.
 	Unseen result.StatusSet
 
+	verdicts truth.Verdicts // all that an expect.json takes for right
 	tests    []*result.Test
 	named    result.StatusSet // statuses whose tests it names in full
 	counts   result.Counts
@@ -54,7 +55,7 @@ func WitnessOf(source Source, report *result.Report) *Witness {
 // it borrows suites and runner ids, and nothing else, from a reading of the capture.
 func WitnessOfTruth(expect *truth.Expect, spellings []*result.Test) *Witness {
 	w := &Witness{
-		Source: Approved, Verdict: expect.Verdict, trusted: expect.Trusted,
+		Source: Approved, Verdict: mildest(expect.Verdict), verdicts: expect.Verdict, trusted: expect.Trusted,
 		accepted: expect.Accepted(), stated: map[*result.Test]truth.Test{},
 	}
 	for _, stated := range expect.Tests {
@@ -69,18 +70,29 @@ func WitnessOfTruth(expect *truth.Expect, spellings []*result.Test) *Witness {
 		}
 	}
 	tally := result.Tally(w.tests)
-	w.errors = expect.Verdict == result.VerdictFailed && tally.Failed == 0 && expect.Counts[result.Failed.String()] == 0
+	mayFail := slices.Contains(w.verdicts, result.VerdictFailed)
+	w.errors = mayFail && tally.Failed == 0 && expect.Counts[result.Failed.String()] == 0
 	for _, status := range result.Statuses {
 		count, stated := expect.Counts[status.String()]
 		if stated {
 			w.counts.Add(status, count)
 			w.counted |= result.SetOf(status)
 		}
-		if expect.Tests != nil && count <= tally.Of(status) || expect.Verdict == truth.Unreadable {
+		if expect.Tests != nil && count <= tally.Of(status) || w.Verdict == truth.Unreadable {
 			w.named |= result.SetOf(status)
 		}
 	}
 	return w
+}
+
+// mildest is what stands for several right verdicts: that the run is not green, unless it may be.
+func mildest(verdicts truth.Verdicts) result.Verdict {
+	if len(verdicts) == 1 {
+		return verdicts[0]
+	} else if len(verdicts) == 0 || slices.Contains(verdicts, result.VerdictPassed) {
+		return ""
+	}
+	return result.VerdictUntrusted
 }
 
 // Excerpt returns what the witness knows of the tests in some reports, as the truth of a part of the capture.
@@ -193,8 +205,8 @@ func (c *comparer) askWitnesses() {
 	}
 	for _, w := range c.Witnesses {
 		a := &answers{Witness: w, knows: map[*result.Test]*result.Test{}}
-		before, _ := a.score(c.before.Report)
-		after, missedFailure := a.score(c.after.Report)
+		before, _ := a.score(c.before.Report, c.Repeats && c.before.OnePerID)
+		after, missedFailure := a.score(c.after.Report, c.Repeats && c.after.OnePerID)
 		sharesIDs := len(a.knows) > 0 || w.accepted || c.KnownIDs
 		if len(w.tests) > 0 && !sharesIDs || len(w.tests) == 0 && w.named == 0 {
 			continue
@@ -208,12 +220,17 @@ func (c *comparer) askWitnesses() {
 	c.capture.ByTotals = len(c.answers) == 0 && slices.ContainsFunc(c.Witnesses, namesTests)
 }
 
-func (a *answers) score(report *result.Report) (score Score, missedFailure bool) {
+// score lets one entry stand for all runs of its test if folds is set. That entry is paired with a failure first.
+func (a *answers) score(report *result.Report, folds bool) (score Score, missedFailure bool) {
+	entered := result.Index{}
 	unnamed := a.Unseen | mayLeaveUnnamed(report)
 	// A map of statuses can tell of a file that did not load only by a failed entry.
 	missedFailure = a.errors && report.Verdict() != result.VerdictFailed
 	for _, pair := range a.match(report.Tests) {
 		test, own := pair.Before, pair.After
+		if folds && test != nil && own != nil {
+			entered.Add(own)
+		}
 		switch {
 		case own == nil:
 			if a.callsPhantom(test) {
@@ -221,7 +238,7 @@ func (a *answers) score(report *result.Report) (score Score, missedFailure bool)
 			}
 			continue
 		case test == nil:
-			if own.Name != "" && !unnamed.Has(own.Status) {
+			if own.Name != "" && !unnamed.Has(own.Status) && len(entered.Find(own)) == 0 {
 				score.Missed++
 			}
 		case a.agrees(test.Status, own.Status):

@@ -112,6 +112,7 @@ func TestWhatCouldProveNothingIsRefused(t *testing.T) {
 		"the history holds no such run": {History: 1},
 		"the cell pipe ran no test":     {Suite: &harness.Suite{Command: []string{"true"}, Dir: p.dir}},
 	} {
+		_ = os.RemoveAll(p.path(".runparity")) // a recorded suite is stored, and the cases come in any order
 		if _, err := p.verify(options); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}

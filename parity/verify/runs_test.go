@@ -81,6 +81,27 @@ func TestALogWithTheSameTestsTwiceIsNoWitnessUntilRunsDecides(t *testing.T) {
 	}
 }
 
+func TestOneEntryStandsForEveryRunOfItsTestButForNoNamesake(t *testing.T) {
+	const twins = "TAP version 13\n1..3\nok 1 - opens\nok 2 - pays\nnot ok 3 - pays\n"
+	for _, c := range []struct {
+		console, printed string
+		warns            bool
+	}{
+		{red + green, `{"opens": "ok", "pays": "fail"}`, false},
+		{red + green, `{"opens": "ok", "pays": "ok"}`, true},
+		{red + green, `{"pays": "fail"}`, true},
+		{red + green, `[{"name": "opens", "status": "ok"}, {"name": "pays", "status": "fail"}]`, true},
+		{twins, `{"opens": "ok", "pays": "fail"}`, true},
+	} {
+		one := logged(c.console)
+		one.Capture.Command = []string{"./loop"}
+		got := judged(t, always(c.printed), always(c.printed), one).Captures[0]
+		if (got.Contradicted != "") != c.warns {
+			t.Errorf("%s over %q scores %s", c.printed, c.console, got.After.Score)
+		}
+	}
+}
+
 func TestARerunOfAGreenRunIsNoWitnessEither(t *testing.T) {
 	both, last := always(`{"passed": 4, "failed": 0}`), always(`{"passed": 2, "failed": 0}`)
 	if got := judged(t, both, last, logged(green+green)); got.Holds() {

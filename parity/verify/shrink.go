@@ -141,7 +141,7 @@ func (j *job) shrinkChange(ctx context.Context, change compare.Change) (string, 
 			Tests: witness.Excerpt(got.before.Report, got.after.Report),
 		}
 		if change.FalseGreen {
-			small.Expect.Verdict = witness.Verdict
+			small.Expect.Verdict = truth.Verdicts{witness.Verdict}
 		}
 	}
 	small.Name = string(change.Class) + "-" + change.Name

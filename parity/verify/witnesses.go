@@ -26,31 +26,35 @@ func (j *job) askWitnesses(one *cases.Case, got *readings) error {
 	}
 	// A parser may rightly keep the last run or add them up, so a reading that had to choose cannot judge it.
 	undecided := runs == result.RunsUndecided && len(own.Superseded)+len(native.Superseded) > 0
-	var witnesses []*compare.Witness
+	if runs == result.AllRuns && len(result.IndexOf(own.Tests)) < len(own.Tests) {
+		// Namesakes may be two tests, or two runs of one.
+		last, err := adapters.ReportOf(process, adapters.Reading{Source: adapters.Console, Runs: result.LastRun})
+		got.Repeats = err == nil && len(last.Superseded) > 0
+	}
 	if one.Expect != nil && one.Expect.IsApproved() {
 		spellings := own.Tests
 		if len(native.Tests) > 0 {
 			spellings = native.Tests
 		}
-		witnesses = append(witnesses, compare.WitnessOfTruth(one.Expect, spellings))
+		got.Witnesses = append(got.Witnesses, compare.WitnessOfTruth(one.Expect, spellings))
 	}
-	got.needsRuns = undecided && len(witnesses) == 0
+	got.needsRuns = undecided && len(got.Witnesses) == 0
 	if native.Format != "" && !undecided {
 		witness := compare.WitnessOf(compare.Native, native)
 		witness.Unseen = result.AllStatuses &^ own.FullyNamed()
-		witnesses = append(witnesses, witness)
+		got.Witnesses = append(got.Witnesses, witness)
 	}
 	if !ownSide && !undecided && own.Format != "" && own.Trusted() {
 		source := compare.OwnReading
 		if own.Confidence == result.Scraped {
 			source = compare.RunnerEnding
 		}
-		witnesses = append(witnesses, compare.WitnessOf(source, own))
+		got.Witnesses = append(got.Witnesses, compare.WitnessOf(source, own))
 	}
 	if verdict := ending(process.Exit, own, ownSide); verdict != "" {
-		witnesses = append(witnesses, &compare.Witness{Source: compare.RunnerEnding, Verdict: verdict})
+		got.Witnesses = append(got.Witnesses, &compare.Witness{Source: compare.RunnerEnding, Verdict: verdict})
 	}
-	got.Witnesses, got.format = witnesses, own.Format
+	got.format = own.Format
 	return nil
 }
 
@@ -64,10 +68,11 @@ func (j *job) formatsOf(one *cases.Case) []string {
 // ending is what speaks against a run: its exit, a failure, or a summary that never came.
 // It never says passed: tcltest exits 0 after failures.
 func ending(exit capture.Exit, own *result.Report, ownSide bool) result.Verdict {
+	neverEnded := !own.SummaryDetected && !own.Trusted()
 	switch {
 	case exit.Code != nil && *exit.Code != 0, exit.TimedOut, exit.Signal != "":
 		return result.VerdictFailed
-	case !ownSide && own.Format != "" && (own.Verdict() == result.VerdictFailed || !own.SummaryDetected && !own.Trusted()):
+	case !ownSide && own.Format != "" && (own.Verdict() == result.VerdictFailed || neverEnded):
 		return own.Verdict()
 	default:
 		return ""

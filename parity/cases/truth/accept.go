@@ -11,55 +11,44 @@ import (
 // recording. An empty verdict means that the parser found no result.
 func (e *Expect) Accept(report *result.Report, verdict result.Verdict) {
 	e.Truth, e.Exact, e.Approved = "Accepted with runparity verify --accept.", new(true), new(true)
-	e.Verdict, e.Trusted = cmp.Or(verdict, Unreadable), nil
-	e.Counts, e.Tests = countsOf(report), nil
-	for _, test := range report.Tests {
-		if test.Name == "" {
-			continue
-		}
-		shape := test.Shape()
-		e.Tests = append(e.Tests, Test{
-			Name: test.Name, Suite: test.Suite, Status: test.Status,
-			Description: stated(shape.Description), Message: stated(shape.Message), Trace: stated(shape.Trace),
-			Expected: stated(shape.Expected), Actual: stated(shape.Actual),
-		})
-	}
+	e.Verdict, e.Trusted, e.Tests = Verdicts{cmp.Or(verdict, Unreadable)}, nil, nil
+	e.take(report, func(test *result.Test, want *Test) {
+		want.Suite, want.Message, want.Trace = test.Suite, stated(test.Shape().Message), stated(test.Shape().Trace)
+	})
 }
 
 // Draft makes a reading the truth in the words of the corpus, for someone to review.
 func (e *Expect) Draft(report *result.Report) {
-	e.Verdict, e.Trusted, e.Counts, e.Tests = report.Verdict(), new(report.Trusted()), countsOf(report), []Test{}
-	for _, test := range report.Tests {
-		if test.Name != "" {
-			e.Tests = append(e.Tests, draftTest(test))
+	e.Verdict, e.Trusted, e.Tests = Verdicts{report.Verdict()}, new(report.Trusted()), []Test{}
+	e.take(report, func(test *result.Test, want *Test) {
+		line, _, _ := strings.Cut(test.Shape().Message, "\n")
+		if test.Status != result.Failed {
+			want.Description, want.Expected, want.Actual = nil, nil, nil
+		} else if line != "" && test.RawStatus() != result.Unfinished {
+			want.Detail = []string{line}
 		}
-	}
+		if test.Flaky {
+			want.Flaky = new(true)
+		}
+	})
 }
 
-func countsOf(report *result.Report) map[string]int {
-	counts := map[string]int{}
+// take states a report's totals and named tests. adjust says how much of each test's text is stated.
+func (e *Expect) take(report *result.Report, adjust func(*result.Test, *Test)) {
+	e.Counts = map[string]int{}
 	for _, status := range result.Statuses {
 		if n := report.Counts.Of(status); !report.Uncounted.Has(status) && (n > 0 || status != result.Other) {
-			counts[status.String()] = n
+			e.Counts[status.String()] = n
 		}
 	}
-	return counts
-}
-
-func draftTest(test *result.Test) Test {
-	draft := Test{Name: test.Name, Status: test.Status}
-	if test.Flaky {
-		draft.Flaky = new(true)
+	for _, test := range report.Tests {
+		if shape := test.Shape(); test.Name != "" {
+			want := Test{Name: test.Name, Status: test.Status, Description: stated(shape.Description)}
+			want.Expected, want.Actual = stated(shape.Expected), stated(shape.Actual)
+			adjust(test, &want)
+			e.Tests = append(e.Tests, want)
+		}
 	}
-	if test.Status != result.Failed {
-		return draft
-	}
-	shape := test.Shape()
-	draft.Description, draft.Expected, draft.Actual = stated(shape.Description), stated(shape.Expected), stated(shape.Actual)
-	if line, _, _ := strings.Cut(shape.Message, "\n"); line != "" && test.RawStatus() != result.Unfinished {
-		draft.Detail = []string{line}
-	}
-	return draft
 }
 
 func stated(text string) *string {

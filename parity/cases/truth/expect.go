@@ -1,4 +1,7 @@
 // Package truth is expect.json: the result that a perfect reader gets from a capture.
+//
+// Someone writes it, or approves a Draft of runparity's own reading, or has Accept take a parser's result.
+// An accepted file holds that parser's very ids and words. Package compare uses any approved one as a witness.
 package truth
 
 import (
@@ -6,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
 	"runparity/adapters/result"
@@ -13,6 +17,25 @@ import (
 
 // Unreadable is the verdict of a capture in no known format.
 const Unreadable result.Verdict = "unreadable"
+
+// Verdicts are those that are right. In a file, they are one word or a list.
+type Verdicts []result.Verdict
+
+// MarshalJSON writes a single verdict as a word.
+func (v Verdicts) MarshalJSON() ([]byte, error) {
+	if len(v) == 1 {
+		return json.Marshal(v[0])
+	}
+	return json.Marshal([]result.Verdict(v))
+}
+
+// UnmarshalJSON reads a word as a list of one.
+func (v *Verdicts) UnmarshalJSON(text []byte) error {
+	if text[0] == '"' {
+		text = []byte("[" + strings.TrimPrefix(string(text), `""`) + "]")
+	}
+	return json.Unmarshal(text, (*[]result.Verdict)(v))
+}
 
 // Expect is the content of an expect.json. A key that is left out is not checked.
 type Expect struct {
@@ -26,7 +49,7 @@ type Expect struct {
 	Exact *bool `json:"exact,omitempty"`
 	// Approved is false in a file that nobody has reviewed, which is no witness.
 	Approved *bool          `json:"approved,omitempty"`
-	Verdict  result.Verdict `json:"verdict,omitempty"`
+	Verdict  Verdicts       `json:"verdict,omitempty"`
 	Trusted  *bool          `json:"trusted,omitempty"`
 	Counts   map[string]int `json:"counts,omitempty"`
 	Tests    []Test         `json:"tests,omitzero"`
@@ -52,7 +75,7 @@ type Test struct {
 
 // IsApproved reports whether the file may serve as a witness.
 func (e *Expect) IsApproved() bool {
-	return (e.Approved == nil || *e.Approved) && (e.Verdict != "" || e.Counts != nil || e.Tests != nil)
+	return (e.Approved == nil || *e.Approved) && (len(e.Verdict) > 0 || e.Counts != nil || e.Tests != nil)
 }
 
 // Accepted reports whether the file was made from a parser's result, and so holds that parser's ids and words.
@@ -61,7 +84,7 @@ func (e *Expect) Accepted() bool {
 		return *e.Exact && e.IsApproved()
 	}
 	// Files from before that key are known by the keys that Accept has always written.
-	hasKeys := e.Approved != nil && e.Verdict != "" && (e.Counts != nil || e.Tests == nil)
+	hasKeys := e.Approved != nil && len(e.Verdict) > 0 && (e.Counts != nil || e.Tests == nil)
 	drafted := slices.ContainsFunc(e.Tests, func(test Test) bool { return test.Detail != nil || test.Flaky != nil })
 	return hasKeys && e.IsApproved() && (e.hasExactTest() || !drafted)
 }

@@ -2,7 +2,7 @@
 //
 // Two lists of tests are paired in steps, from the surest to the loosest, and each step sees only
 // what the earlier ones left. A caller chooses the steps. Where a step finds several tests under
-// one name, it pairs them by file, then by outcome, then by order.
+// one name, it pairs them by file, then by outcome (status and shape), then by order.
 //
 // Noise is text that differs from one execution to the next. mask.go has the table of its kinds.
 package match

@@ -195,7 +195,7 @@ func (t *table) difference(of aspect) (change *Change, odd, usual int) {
 	change.Shown = [2]capture.Cell{t.columns[usual].cell.Cell, t.columns[odd].cell.Cell}
 	same := of.same
 	if !slices.ContainsFunc(groups[1:], func(group []int) bool { return of.state(group[0]) == of.state(usual) }) {
-		// The outcomes differ, so a message that varies from run to run does not clear the axis.
+		// The states differ, so a message that varies from run to run does not clear the axis.
 		same = of.sameState
 	}
 	reruns, agree := t.reruns(of.state, same)

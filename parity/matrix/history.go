@@ -47,7 +47,7 @@ func (j *job) chooseBaseline() ([]*history.Run, error) {
 func (j *job) pairWith(earlier []*history.Run) (map[*Cell]*history.Run, error) {
 	chosen := map[*Cell]*history.Run{}
 	for _, cell := range j.matrix.Cells {
-		isSame := func(run *history.Run) bool { return slices.Equal(run.Command, j.suites[cell].Typed()) }
+		isSame := func(run *history.Run) bool { return slices.Equal(run.Command, cell.suite.Typed()) }
 		for _, run := range earlier {
 			// Suites can share a label, so the same command wins; a variant's command may have changed.
 			better := chosen[cell] == nil || isSame(run) && !isSame(chosen[cell])

@@ -11,29 +11,48 @@ import (
 	"runparity/harness"
 )
 
-// layOut crosses the axes.
+// A variant's name stands in the names of cells and causes, between / and +.
+var variantName = regexp.MustCompile(`^[\pL\pN_.@-]+$`)
+
+// layOut crosses the axes. A lone variant is compared with a typed command, as "base".
 func (j *job) layOut() error {
-	variants, err := j.variants()
-	if err != nil {
-		return err
+	fixed := capture.FullGrid()
+	taken := append(slices.Concat(fixed[:]...), Flaky)
+	switch {
+	case len(j.Variants) == 0:
+		j.addCells("", j.Suite)
+	case len(j.Variants) == 1 && j.Typed:
+		j.addCells("base", j.Suite)
+		taken = append(taken, "base")
+	case j.Typed:
+		j.session.Say("the variants run in place of %s", shell.Join(j.Suite.Typed()))
 	}
-	grid := capture.FullGrid()
+	for _, spec := range j.Variants {
+		name, line, _ := strings.Cut(spec, "=")
+		if !variantName.MatchString(name) || strings.TrimSpace(line) == "" {
+			return fmt.Errorf("%q is no variant: write NAME=CMD, with a name of letters, digits, dots and dashes", spec)
+		} else if slices.Contains(taken, name) {
+			return fmt.Errorf("the name %q is taken: give the variant another", name)
+		}
+		j.addCells(name, j.Suite.WithLine(line))
+		taken = append(taken, name)
+	}
+	return nil
+}
+
+func (j *job) addCells(variant string, suite harness.Suite) {
+	m, grid := j.matrix, capture.FullGrid()
 	for axis, asked := range j.Grid {
 		if len(asked) > 0 {
 			grid[axis] = asked
 		}
 	}
-	var commands []string
-	for _, one := range variants {
-		grid[capture.VariantAxis] = []string{one.name}
-		for _, place := range grid.Cells() {
-			cell := &Cell{Cell: place}
-			j.matrix.Cells, j.suites[cell] = append(j.matrix.Cells, cell), one.suite
-		}
-		commands = append(commands, strings.TrimPrefix(one.name+": "+shell.Join(one.suite.Typed()), ": "))
+	grid[capture.VariantAxis] = []string{variant}
+	for _, place := range grid.Cells() {
+		m.Cells = append(m.Cells, &Cell{Cell: place, suite: suite})
 	}
-	j.matrix.Command = strings.Join(commands, "; ")
-	return nil
+	command := strings.TrimPrefix(variant+": "+shell.Join(suite.Typed()), ": ")
+	m.Command = strings.TrimPrefix(m.Command+"; "+command, "; ")
 }
 
 // dropModes leaves the cells of the other axes, once the first cell has shown that the command has no modes.
@@ -45,36 +64,4 @@ func (j *job) dropModes() {
 	for _, cell := range m.Cells {
 		cell.Cell[capture.ModeAxis] = ""
 	}
-}
-
-type variant struct {
-	name  string
-	suite harness.Suite
-}
-
-// A variant's name stands in the names of cells and causes, between / and +.
-var variantName = regexp.MustCompile(`^[\pL\pN_.@-]+$`)
-
-// variants returns at least one. A lone variant is compared with a typed command, as "base".
-func (j *job) variants() (variants []variant, err error) {
-	fixed := capture.FullGrid()
-	taken := append(slices.Concat(fixed[:]...), Flaky)
-	switch {
-	case len(j.Variants) == 0:
-		return []variant{{suite: j.Suite}}, nil
-	case len(j.Variants) == 1 && j.Typed:
-		variants, taken = []variant{{"base", j.Suite}}, append(taken, "base")
-	case j.Typed:
-		j.session.Say("the variants run in place of %s", shell.Join(j.Suite.Typed()))
-	}
-	for _, spec := range j.Variants {
-		name, line, _ := strings.Cut(spec, "=")
-		if !variantName.MatchString(name) || strings.TrimSpace(line) == "" {
-			return nil, fmt.Errorf("%q is no variant: write NAME=CMD, with a name of letters, digits, dots and dashes", spec)
-		} else if slices.Contains(taken, name) {
-			return nil, fmt.Errorf("the name %q is taken: give the variant another", name)
-		}
-		variants, taken = append(variants, variant{name, j.Suite.WithLine(line)}), append(taken, name)
-	}
-	return variants, nil
 }

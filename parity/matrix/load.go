@@ -38,7 +38,7 @@ func (j *job) loadCells() error {
 			cell.Absence = "has no usable run"
 			continue
 		}
-		cell.Run, j.suites[cell] = runs[0].ID, harness.Suite{Command: runs[0].Command}
+		cell.Run, cell.suite = runs[0].ID, harness.Suite{Command: runs[0].Command}
 		if err := loadCell(past, runs[0], night, cell); err != nil {
 			return err
 		}

@@ -12,6 +12,7 @@ import (
 
 	"runparity/adapters/capture"
 	"runparity/adapters/result"
+	"runparity/harness"
 	"runparity/parity/compare"
 )
 
@@ -24,6 +25,7 @@ type Cell struct {
 	Failure  string         // and this is why
 	Reruns   []*result.Report
 	Baseline int64 // the earlier run that it was compared with
+	suite    harness.Suite
 }
 
 // Trouble says why a cell is not trusted. An error, such as a timeout, tells more than the doubt that follows from it.

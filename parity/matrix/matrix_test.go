@@ -72,7 +72,7 @@ func TestEachDifferenceIsOneRowWithItsCause(t *testing.T) {
 		"one axis":                     {[]string{pass, fail, pass, fail}, "a pty"},
 		"a diagonal":                   {[]string{fail, pass, pass, fail}, "a single+pipe, multi+pty"},
 		"another message":              {[]string{fail, fail, "p:a!other", "p:a!other"}, "a multi"},
-		"a rerun with another outcome": {[]string{pass, fail + "," + pass, pass, pass}, "a flaky"},
+		"a rerun with another status":  {[]string{pass, fail + "," + pass, pass, pass}, "a flaky"},
 		"a rerun with another message": {[]string{pass, "p:a!id1,p:a!id2", pass, "p:a!id3"}, "a pty"},
 		"only messages, and they vary": {[]string{"p:a!x,p:a!y", fail, fail, fail}, "a flaky"},
 		"a subtest": {

@@ -35,12 +35,11 @@ type job struct {
 	Options
 	session *harness.Session
 	matrix  *Matrix
-	suites  map[*Cell]harness.Suite
 }
 
 // Run runs or loads every cell, and compares them with each other and with the baseline.
 func Run(ctx context.Context, session *harness.Session, options Options) (*Matrix, error) {
-	j := &job{Options: options, session: session, matrix: &Matrix{}, suites: map[*Cell]harness.Suite{}}
+	j := &job{Options: options, session: session, matrix: &Matrix{}}
 	if err := session.CheckStorage(); err != nil {
 		return nil, err
 	}
@@ -85,7 +84,7 @@ var errInterrupted = errors.New("interrupted: the cells that ran are stored, and
 
 func (j *job) runAll(ctx context.Context) error {
 	cells := j.matrix.Cells
-	if !j.modesAsked() && j.suites[cells[0]].IsWrapper() {
+	if !j.modesAsked() && cells[0].suite.IsWrapper() {
 		// Only a run shows whether a known runner stands behind it.
 		j.runCell(ctx, cells[0], true)
 		if ctx.Err() != nil {
@@ -123,7 +122,7 @@ func (j *job) runCell(ctx context.Context, cell *Cell, orAsTyped bool) {
 	if ctx.Err() != nil {
 		return
 	}
-	task := harness.Task{Suite: j.suites[cell], Options: j.Options.Options, Repeats: cell.Report != nil}
+	task := harness.Task{Suite: cell.suite, Options: j.Options.Options, Repeats: cell.Report != nil}
 	task.Cell, task.OrAsTyped = cell.Cell, orAsTyped
 	again := ""
 	if task.Repeats {

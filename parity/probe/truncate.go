@@ -25,7 +25,7 @@ func mustNotBeGreen(o Original, left []byte, output *external.Output) *Fault {
 	return &Fault{Kind: "green", Gravity: turnedGreen, Text: text, Example: where}
 }
 
-// isCompleteRun asks runparity's readers about the bytes before end. They cannot vouch for
+// isCompleteRun asks runparity's readers about the bytes before end. They cannot confirm
 // themselves, so of them it also asks that any test which was cut off is in a run of its own.
 func isCompleteRun(original Original, end int) bool {
 	left, whole := ownReading(original.Console[:end]), original.Clean.Report

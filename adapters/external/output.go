@@ -45,10 +45,10 @@ type Output struct {
 
 // Crash is a parser that died, hung or printed rubbish.
 type Crash struct {
-	Reason   string // completes "the parser ..."
-	Stderr   string
-	Hung     bool
-	NotFound bool // the shell could not start it
+	Reason   string `json:"crash,omitempty"` // completes "the parser ..."
+	Stderr   string `json:"stderr,omitempty"`
+	Hung     bool   `json:"-"`
+	NotFound bool   `json:"-"` // the shell could not start it
 }
 
 // LastWords returns the last line of stderr.

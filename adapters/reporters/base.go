@@ -5,11 +5,11 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"time"
 
 	"runparity/adapters/capture"
 	"runparity/adapters/formats/carry"
 	"runparity/adapters/result"
+	"runparity/adapters/view"
 	"runparity/adapters/view/terminal"
 )
 
@@ -30,11 +30,15 @@ type hooks struct {
 type output struct {
 	*bufio.Writer
 	paint     terminal.Paint
-	now       func() time.Time
+	medium    view.Medium
 	recording func() *capture.Recording
 }
 
 func (o *output) line(format string, args ...any) { fmt.Fprintf(o, format+"\n", args...) }
+
+func (o *output) draw(document *view.Document) error {
+	return view.Draw(o.Writer, document, o.medium, o.paint)
+}
 
 // summary is the final report, with what every reporter wants to know of it.
 type summary struct {
@@ -98,11 +102,11 @@ func (b *base) Finish(s summary) error {
 			b.fatal(fatal)
 		}
 	}
-	var err error
-	if s.replaced = len(withdrawn); b.summary != nil {
-		err = b.summary(&s)
+	s.replaced = len(withdrawn)
+	if b.summary == nil {
+		return nil
 	}
-	return cmp.Or(err, b.out.Flush())
+	return b.summary(&s)
 }
 
 func (b *base) show(test *result.Test) {

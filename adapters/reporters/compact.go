@@ -8,7 +8,9 @@ import (
 
 const dotsPerLine = 72
 
-var dots = [...]string{result.Passed: ".", result.Failed: "F", result.Skipped: "s", result.Pending: "p", result.Other: "?"}
+var dots = [...]string{
+	result.Passed: ".", result.Failed: "F", result.Skipped: "s", result.Pending: "p", result.Other: "?",
+}
 
 // compact prints a character for each test, then the failures.
 func compact(out *output) hooks {
@@ -16,7 +18,8 @@ func compact(out *output) hooks {
 	return hooks{
 		test: func(test *result.Test) {
 			fmt.Fprint(out, out.paint.Status(test.Status, dots[test.Status]))
-			if count++; count%dotsPerLine == 0 {
+			count++
+			if count%dotsPerLine == 0 {
 				out.line(" %d", count)
 			}
 		},
@@ -27,8 +30,7 @@ func compact(out *output) hooks {
 			if count > 0 {
 				out.line("")
 			}
-			conclude(out, s)
-			return nil
+			return out.draw(s.document(nil))
 		},
 	}
 }

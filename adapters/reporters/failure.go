@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"runparity/adapters/result"
-	"runparity/adapters/view/terminal"
+	"runparity/adapters/view"
 	"runparity/adapters/view/textdiff"
 )
 
@@ -25,41 +25,28 @@ func wordsOf(text string) string { return strings.Join(strings.Fields(text), " "
 
 // telling is a failure for people, with its values shown once.
 type telling struct {
-	text             string
-	expected, actual string // equal where there is no diff to show
-	minus, plus      string // the runner's words for the two, where they were taken out of the text
+	text      string
+	view.Diff // named in the runner's words, where the values were taken out of the text
 }
 
 func tell(shape result.Shape) telling {
-	told := telling{account(shape), shape.Expected, shape.Actual, "expected", "actual"}
-	if !told.hasDiff() {
-		return told
-	}
-	if rest, minus, found := cutValue(told.text, shape.Expected); found {
-		if rest, plus, found := cutValue(rest, shape.Actual); found {
-			told.text, told.minus, told.plus = rest, minus, plus
-		}
+	diff := view.Diff{BeforeName: "expected", AfterName: "actual", Before: shape.Expected, After: shape.Actual}
+	told := telling{account(shape), diff}
+	rest, expected, hasExpected := cutValue(told.text, shape.Expected)
+	rest, actual, hasActual := cutValue(rest, shape.Actual)
+	if shape.Expected != shape.Actual && hasExpected && hasActual {
+		told.text, told.BeforeName, told.AfterName = rest, expected, actual
 	}
 	return told
 }
 
-func (t telling) hasDiff() bool { return t.expected != t.actual }
-
-// rows returns the diff under its legend, or nothing where the text has the same diff already.
-func (t telling) rows(paint terminal.Paint) []string {
-	if !t.hasDiff() || t.textHasDiff() {
-		return nil
-	}
-	legend := []string{paint.Bad("--- " + terminal.Line(t.minus)), paint.Good("+++ " + terminal.Line(t.plus))}
-	return append(legend, textdiff.Unified(t.expected, t.actual, paint)...)
-}
-
+// textHasDiff reports whether the diff would add nothing.
 func (t telling) textHasDiff() bool {
 	lines := map[string]bool{}
 	for line := range strings.SplitSeq(t.text, "\n") {
 		lines[strings.TrimSpace(line)] = true
 	}
-	return !slices.ContainsFunc(textdiff.Unified(t.expected, t.actual, false), func(row string) bool {
+	return !slices.ContainsFunc(textdiff.Unified(t.Before, t.After, false), func(row string) bool {
 		return (row[0] == '-' || row[0] == '+') && !lines[row]
 	})
 }
@@ -74,7 +61,8 @@ func cutValue(text, value string) (rest, label string, found bool) {
 	for _, joint := range []string{": ", ":\n"} {
 		before, after, found := strings.Cut(text+"\n", joint+value+"\n")
 		start := strings.LastIndexByte(before, '\n') + 1
-		if label = strings.TrimSpace(before[start:]); found && label != "" && len(label) <= maxLabel {
+		label = strings.TrimSpace(before[start:])
+		if found && label != "" && len(label) <= maxLabel {
 			return strings.Trim(before[:start]+after, "\n"), label, true
 		}
 	}

@@ -8,8 +8,11 @@ import (
 
 	"runparity/adapters/reporters/checkout"
 	"runparity/adapters/result"
+	"runparity/adapters/view"
 	"runparity/adapters/view/terminal"
 )
+
+const maxAnnotationLines = 60
 
 // The escapes of GitHub's workflow commands, as in @actions/core.
 var (
@@ -30,24 +33,29 @@ func gitHub(out *output) hooks {
 			}
 		}
 		out.line("title=%s::%s", annotationProperty.Replace(terminal.Line(title)),
-			annotationText.Replace(terminal.Block(excerpt(text, maxShownLines, maxShownBytes))))
+			annotationText.Replace(terminal.Block(view.Excerpt(text, maxAnnotationLines, view.ExcerptBytes))))
 	}
 	return hooks{
 		fatal: func(fatal result.RunError) {
 			file, line := files.PlaceOf(fatal)
-			annotate("error", file, line, "Error outside any test", account(result.Shape{Message: fatal.Message, Trace: fatal.Trace}))
+			text := account(result.Shape{Message: fatal.Message, Trace: fatal.Trace})
+			annotate("error", file, line, "Error outside any test", text)
 		},
 		summary: func(s *summary) error {
 			for _, doubt := range s.doubts {
 				annotate("error", "", 0, "The result is not trusted", doubt)
 			}
 			if s.unnamed.Failed > 0 {
-				annotate("error", "", 0, "Failures with no name", terminal.Count(s.unnamed.Failed, "test")+" failed that the output does not name")
+				text := terminal.Count(s.unnamed.Failed, "test") + " failed that the output does not name"
+				annotate("error", "", 0, "Failures with no name", text)
 			}
 			// The log shows an annotation's text without its title.
 			for _, test := range s.failures {
 				told := tell(test.Shape())
-				rows := append([]string{strings.TrimSpace(fullName(test) + "\n" + told.text)}, told.rows(false)...)
+				rows := []string{strings.TrimSpace(fullName(test) + "\n" + told.text)}
+				if !told.textHasDiff() {
+					rows = append(rows, told.Unified(false)...)
+				}
 				annotate("error", files.PathOf(test), test.Line, fullName(test), strings.Join(rows, "\n"))
 			}
 			if lines := s.supersededLines(); len(lines) > 0 {

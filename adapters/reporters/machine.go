@@ -1,6 +1,9 @@
 package reporters
 
 import (
+	"time"
+
+	"runparity/adapters/capture"
 	"runparity/adapters/formats/checkevents"
 	"runparity/adapters/formats/ctrf"
 	"runparity/adapters/formats/junit"
@@ -41,7 +44,7 @@ func teamCity(out *output) hooks {
 }
 
 func events(out *output) hooks {
-	stream := checkevents.NewWriter(wholeLines{out}, out.now).Stream("test", "")
+	stream := checkevents.NewWriter(wholeLines{out}, time.Now).Stream("test", "")
 	return hooks{
 		begin:   func(framework, command string) { _ = stream.Start(framework, command) },
 		event:   stream.Event,
@@ -50,9 +53,23 @@ func events(out *output) hooks {
 }
 
 // wholeLines keeps the buffer empty between writes, so that it never splits one.
+// It never fails: the buffer keeps a failure, and its reporter is named for it.
 type wholeLines struct{ out *output }
 
 func (w wholeLines) Write(line []byte) (int, error) {
-	n, _ := w.out.Write(line)
-	return n, w.out.Flush()
+	_, _ = w.out.Write(line)
+	_ = w.out.Flush()
+	return len(line), nil
+}
+
+func raw(out *output) hooks { return hooks{summary: func(*summary) error { return copyConsoles(out) }} }
+
+// copyConsoles prints the bytes of each process, unchanged, one process after the other.
+func copyConsoles(out *output) error {
+	for _, process := range out.recording().Captures {
+		if err := capture.Copy(out, process.Console); err != nil {
+			return err
+		}
+	}
+	return nil
 }

@@ -15,7 +15,9 @@ import (
 )
 
 func shop() *result.Report {
-	broken := fail("adds tax", result.Shape{Message: "wrong total", Trace: "Error: wrong total\n  at cart.js:4", Expected: "tea\n3", Actual: "tea\n4"})
+	broken := fail("adds tax", result.Shape{
+		Message: "wrong total", Trace: "Error: wrong total\n  at cart.js:4", Expected: "tea\n3", Actual: "tea\n4",
+	})
 	broken.Suite, broken.File, broken.Line = []string{"cart"}, "cart.js", 4
 	skipped := &result.Test{Name: "prints", Status: result.Skipped, Detail: &result.Detail{Shape: result.Shape{Message: "no printer"}}}
 	report := reportOf(&result.Test{Name: "opens", Status: result.Passed, Flaky: true, Retries: 1}, broken, skipped)

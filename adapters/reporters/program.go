@@ -151,7 +151,8 @@ func (p *program) judgeExit() (err error) {
 	return err
 }
 
-func (p *program) abort() {
+// Abort ends the program at once.
+func (p *program) Abort() {
 	if p.exited != nil {
 		close(p.grown)
 		p.end()

@@ -1,10 +1,17 @@
-// Package reporters shows runs to people and programs.
+// Package reporters is -r: it shows a run, or any other result, to people and programs.
+//
+// A Set holds the reporters that a command was asked for, each with its destination. For a run, base turns
+// events and the final report into calls of each reporter's hooks. Any other result goes through Print.
+// People get the result's view.Document, which the reporters detailed, markdown and html only draw.
 package reporters
 
 import (
 	"slices"
+	"sync"
 
+	"runparity/adapters/jsonvalue"
 	"runparity/adapters/sys/target"
+	"runparity/adapters/view"
 )
 
 // entry is one line of the registry.
@@ -15,43 +22,79 @@ type entry struct {
 	live bool
 	// readable says that runparity reads this output back.
 	readable bool
+	medium   view.Medium // that it draws a document in, if it does
 	open     func(*output) hooks
 }
 
-// registry holds the default first.
 var registry = []entry{
-	{name: "detailed", open: detailed},
-	{name: "compact", open: compact, live: true},
+	{name: "detailed", open: drawn, medium: view.Screen},
+	{name: "full", open: drawn, medium: view.FullText},
+	{name: "compact", open: compact, medium: view.Screen, live: true},
 	{name: "json", open: ctrfJSON, readable: true},
 	{name: "events", open: events, readable: true, live: true},
 	{name: "tap", open: tapStream, readable: true},
 	{name: "junit", open: junitXML, readable: true},
 	{name: "teamcity", open: teamCity, readable: true, live: true},
 	{name: "github", open: gitHub},
-	{name: "markdown", open: markdown},
-	{name: "html", open: htmlPage},
-	{name: rawName, open: raw},
+	{name: "markdown", open: drawn, medium: view.Markdown},
+	{name: "html", open: drawn, medium: view.HTML},
+	{name: "raw", open: raw},
 }
 
-// Names lists the reporters.
-func Names() []string {
-	var names []string
+// The names that -r takes for each kind of result. The first is the default.
+var (
+	ForRuns        = append(names(func(e entry) bool { return e.medium != view.FullText }), target.ExecPrefix+"CMD")
+	ForComparisons = names(func(e entry) bool { return e.medium != 0 && !e.live || e.name == "json" })
+	ForResults     = slices.DeleteFunc(slices.Clone(ForComparisons), func(name string) bool { return name == "full" })
+	ForCaptures    = append([]string{"raw"}, ForResults...)
+)
+
+func names(fits func(entry) bool) (names []string) {
 	for _, known := range registry {
-		names = append(names, known.name)
+		if fits(known) {
+			names = append(names, known.name)
+		}
 	}
-	return append(names, target.ExecPrefix+"CMD")
+	return names
 }
 
 // ForPeople reports whether name is a built-in reporter whose output runparity does not read back.
-func ForPeople(name string) bool {
-	known, found := lookUp(name)
-	return found && !known.readable
+func ForPeople(name string) bool { return lookUp(name).name != "" && !lookUp(name).readable }
+
+func lookUp(name string) entry {
+	if at := slices.IndexFunc(registry, func(known entry) bool { return known.name == name }); at >= 0 {
+		return registry[at]
+	}
+	return entry{}
 }
 
-func lookUp(name string) (entry, bool) {
-	at := slices.IndexFunc(registry, func(known entry) bool { return known.name == name })
-	if at < 0 {
-		return entry{}, false
+// Result is what a job returns that is not a run. Programs get it encoded as JSON.
+type Result interface{ Document() *view.Document }
+
+// Print shows a result with every NAME[=FILE] of specs, which may have the known names.
+func Print(value Result, specs, known []string, setting Setting) error {
+	targets, err := target.Parse(specs, known)
+	if err != nil {
+		return err
 	}
-	return registry[at], true
+	set, err := OpenTargets(targets, setting)
+	if err != nil {
+		return err
+	}
+	document := sync.OnceValue(value.Document)
+	return set.end(func(m *member) error {
+		switch m.name {
+		case "json":
+			return jsonvalue.Write(m.out, value)
+		case "raw":
+			return copyConsoles(m.out)
+		default:
+			return m.out.draw(document())
+		}
+	})
+}
+
+// drawn shows a run's document.
+func drawn(out *output) hooks {
+	return hooks{summary: func(s *summary) error { return out.draw(s.document(view.Later(s.list))) }}
 }

@@ -6,8 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
-	"time"
 
 	"runparity/adapters/capture"
 	"runparity/adapters/result"
@@ -23,8 +23,6 @@ type Setting struct {
 	Recording func() *capture.Recording
 	// Secrets are kept out of all that reporters write, whatever the report holds.
 	Secrets *secret.Masker
-	// Now stamps events; nil means the wall clock.
-	Now func() time.Time
 }
 
 // Set is every reporter of a command. One that fails is dropped, and named by Finish.
@@ -44,28 +42,30 @@ func (f *Failure) Unwrap() error { return f.Cause }
 
 type member struct {
 	base
-	to      target.Target
-	live    bool
-	masked  io.WriteCloser // writes to closer
-	closer  destination
-	failure error
+	entry
+	to          target.Target
+	masked      io.WriteCloser // writes to destination
+	destination destination
+	failure     error
 }
 
 // destination is opened by its first write, so a run that never starts creates no file.
 type destination interface {
 	io.WriteCloser
-	abort()
+	Abort()
 }
 
-// Open returns one reporter that serves every NAME[=FILE] of specs; with none, the default.
+// Open returns one reporter of a run that serves every NAME[=FILE] of specs; with none, the default.
 func Open(specs []string, setting Setting) (*Set, error) {
-	targets, err := target.Parse(specs, Names())
+	targets, err := target.Parse(specs, ForRuns)
 	if err != nil {
 		return nil, err
 	}
-	if setting.Now == nil {
-		setting.Now = time.Now
-	}
+	return OpenTargets(targets, setting)
+}
+
+// OpenTargets is Open for targets that are parsed already.
+func OpenTargets(targets []target.Target, setting Setting) (*Set, error) {
 	set := &Set{}
 	for _, to := range targets {
 		opened, err := openMember(to, setting)
@@ -77,40 +77,42 @@ func Open(specs []string, setting Setting) (*Set, error) {
 	return set, nil
 }
 
-func openMember(to target.Target, setting Setting) (*member, error) {
-	known, _ := lookUp(to.Name)
-	m := &member{to: to, live: known.live}
-	m.out = &output{now: setting.Now, recording: setting.Recording}
-	var err error
+func openMember(to target.Target, setting Setting) (m *member, err error) {
+	m = &member{to: to, entry: lookUp(to.Name), destination: to.Output(setting.Stdout)}
+	m.out = &output{medium: m.medium, recording: setting.Recording}
 	switch command, isExec := strings.CutPrefix(to.Name, target.ExecPrefix); {
 	case isExec:
-		known.open, m.live = events, true
-		m.closer, err = newProgram(command, setting)
-	case to.Name == rawName && setting.Recording == nil:
+		m.entry = lookUp("events")
+		m.destination, err = newProgram(command, setting)
+	case to.Name == "raw" && setting.Recording == nil:
 		err = errors.New("there are no captured bytes to print")
 	case to.File == "":
-		m.closer, m.out.paint = &file{to: to, stdout: setting.Stdout}, terminal.PaintFor(setting.Stdout)
+		m.out.paint = terminal.PaintFor(setting.Stdout)
 	default:
 		// Only events are followed in a file. Other files are better exact than early.
-		m.closer, m.live = &file{to: to}, to.Name == "events"
+		m.live = to.Name == "events"
 	}
-	if err != nil {
-		return nil, err
-	}
-	m.masked = setting.Secrets.Writer(m.closer)
+	m.masked = setting.Secrets.Writer(m.destination)
 	m.out.Writer = bufio.NewWriterSize(m.masked, 64<<10)
-	m.hooks = known.open(m.out)
-	return m, nil
+	m.hooks = m.open(m.out)
+	return m, err
 }
 
 // Streams reports whether a reporter may write to stdout while the run goes on.
 func (s *Set) Streams() bool {
+	return slices.ContainsFunc(s.members, func(m *member) bool { return m.live && m.to.File == "" })
+}
+
+// TakeEvents is for a caller that writes the stream of events itself. What it writes goes to every -r events.
+func (s *Set) TakeEvents() io.Writer {
+	var copies []io.Writer
 	for _, m := range s.members {
-		if m.live && m.to.File == "" {
-			return true
+		if m.to.Name == "events" {
+			m.live, m.hooks = false, hooks{}
+			copies = append(copies, wholeLines{m.out})
 		}
 	}
-	return false
+	return io.MultiWriter(copies...)
 }
 
 // Begin says that a runner is starting. If it is never called, the first event stands for it.
@@ -141,18 +143,36 @@ func (s *Set) Event(event result.Event) error {
 func (s *Set) Finish(report *result.Report) error {
 	s.Begin(report.Format, "")
 	summary := summarise(report)
-	for _, m := range s.members {
-		if m.failure == nil && !m.live {
-			m.failure = m.Begin(report.Format, "")
+	return s.end(func(m *member) error {
+		if !m.live {
+			_ = m.Begin(report.Format, "") // the buffer keeps a failure
 		}
+		return m.Finish(*summary)
+	})
+}
+
+// end lets each reporter that still works write its last, and closes all.
+func (s *Set) end(last func(*member) error) (failures error) {
+	var files, others []*member
+	for _, m := range s.members {
 		if m.failure == nil {
-			m.failure = m.Finish(*summary)
+			m.failure = cmp.Or(last(m), m.out.Flush(), m.masked.Close())
+		}
+		if m.to.File == "" {
+			others = append(others, m)
+		} else {
+			files = append(files, m)
 		}
 	}
-	var failures error
-	for _, m := range s.members {
-		if err := cmp.Or(m.failure, m.masked.Close(), m.closer.Close()); err != nil {
-			failures = errors.Join(failures, &Failure{m.to.Name, err})
+	// Files come first, since a program may read them once its input ends.
+	for _, m := range append(files, others...) {
+		if m.failure == nil {
+			m.failure = m.destination.Close()
+		} else {
+			m.destination.Abort()
+		}
+		if m.failure != nil {
+			failures = errors.Join(failures, &Failure{m.to.Name, m.failure})
 		}
 	}
 	s.members = nil
@@ -162,7 +182,7 @@ func (s *Set) Finish(report *result.Report) error {
 // Close gives up on a run that will have no report. After Finish it does nothing.
 func (s *Set) Close() {
 	for _, m := range s.members {
-		m.closer.abort()
+		m.destination.Abort()
 	}
 	s.members = nil
 }

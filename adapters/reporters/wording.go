@@ -10,12 +10,15 @@ import (
 	"runparity/adapters/capture"
 	"runparity/adapters/formats/carry"
 	"runparity/adapters/result"
+	"runparity/adapters/view"
 	"runparity/adapters/view/terminal"
 )
 
 // What the reporters for people say alike. None of it is escaped yet.
 
-var marks = [...]string{result.Passed: "✓", result.Failed: "✗", result.Skipped: "-", result.Pending: "~", result.Other: "?"}
+var marks = [...]string{
+	result.Passed: "✓", result.Failed: "✗", result.Skipped: "-", result.Pending: "~", result.Other: "?",
+}
 
 func ownName(test *result.Test) string {
 	return cmp.Or(test.Name, strings.TrimSpace("unnamed test "+test.ID))
@@ -47,24 +50,14 @@ func remark(test *result.Test) string {
 	case test.Shape().Message == "":
 		return test.Status.String()
 	default:
-		reason, _, _ := strings.Cut(strings.TrimSpace(test.Shape().Message), "\n")
-		return test.Status.String() + ": " + excerpt(reason, 1, 200)
+		return test.Status.String() + ": " + firstLine(test.Shape().Message)
 	}
 }
 
-// excerpt keeps both ends of a long text: some runners put the cause first, and some last.
-func excerpt(text string, maxLines, maxLineBytes int) string {
-	rows := strings.Split(text, "\n")
-	if left := len(rows) - maxLines; left > 1 {
-		gap := fmt.Sprintf("… %d more lines", left)
-		rows = append(append(rows[:maxLines/2:maxLines/2], gap), rows[maxLines/2+left:]...)
-	}
-	for i, row := range rows {
-		if len(row) > maxLineBytes {
-			rows[i] = strings.ToValidUTF8(row[:maxLineBytes], "") + fmt.Sprintf("… %d more bytes", len(row)-maxLineBytes)
-		}
-	}
-	return strings.Join(rows, "\n")
+// firstLine is what a list has room for of a message.
+func firstLine(text string) string {
+	line, _, _ := strings.Cut(strings.TrimSpace(text), "\n")
+	return view.Excerpt(line, 1, 200)
 }
 
 func elapsed(duration time.Duration) string {
@@ -133,10 +126,11 @@ type supersededRun struct {
 func (s *summary) superseded() []supersededRun {
 	var red, green []supersededRun
 	for _, old := range s.Superseded {
-		run := supersededRun{title: fmt.Sprintf("An earlier run was replaced, and is not counted: %s (%s)", old.Counts, old.Format)}
+		var run supersededRun
+		run.title = fmt.Sprintf("An earlier run was replaced, and is not counted: %s (%s)", old.Counts, old.Format)
 		for _, test := range old.Failures() {
-			message, _, _ := strings.Cut(strings.TrimSpace(cmp.Or(test.Shape().Message, test.Shape().Trace)), "\n")
-			run.problems = append(run.problems, strings.TrimSuffix("failed: "+fullName(test)+": "+excerpt(message, 1, 200), ": "))
+			message := firstLine(cmp.Or(test.Shape().Message, test.Shape().Trace))
+			run.problems = append(run.problems, strings.TrimSuffix("failed: "+fullName(test)+": "+message, ": "))
 		}
 		for _, fatal := range carry.Errors(old) {
 			run.problems = append(run.problems, "error: "+fatal.String())
@@ -145,7 +139,8 @@ func (s *summary) superseded() []supersededRun {
 			run.problems = append(run.problems, "not trusted: "+reason)
 		}
 		if left := len(run.problems) - maxSupersededFailures; left > 0 {
-			run.problems = append(run.problems[:maxSupersededFailures], fmt.Sprintf("… and %d more; -r json has them all", left))
+			more := fmt.Sprintf("… and %d more; -r json has them all", left)
+			run.problems = append(run.problems[:maxSupersededFailures], more)
 		}
 		if old.Verdict() == result.VerdictPassed {
 			green = append(green, run)
@@ -155,7 +150,8 @@ func (s *summary) superseded() []supersededRun {
 	}
 	runs := slices.Concat(red, green)
 	if left := len(runs) - maxSupersededRuns; left > 0 {
-		runs = append(runs[:maxSupersededRuns], supersededRun{title: fmt.Sprintf("… and %d more replaced runs; -r json has them all", left)})
+		more := fmt.Sprintf("… and %d more replaced runs; -r json has them all", left)
+		runs = append(runs[:maxSupersededRuns], supersededRun{title: more})
 	}
 	return runs
 }

@@ -16,7 +16,7 @@ import (
 )
 
 func (a *app) checkCommand() *cli.Command {
-	flags := runnerFlags(reporterFlag(reporters.Names(), a.checkFiles))
+	flags := runnerFlags(reporterFlag(reporters.ForRuns, a.checkFiles))
 	flags = slices.DeleteFunc(flags, func(flag cli.Flag) bool { return flag.Names()[0] == "files" })
 	return &cli.Command{
 		Name: "check", Usage: "run a repository's typecheck, lint, test, e2e and build, live", ArgsUsage: "[PHASE...]",

@@ -10,6 +10,7 @@ import (
 
 	"github.com/urfave/cli/v3"
 
+	"runparity/adapters/reporters"
 	"runparity/parity/demo"
 )
 
@@ -21,7 +22,7 @@ func (a *app) demoCommand() *cli.Command {
 Examples:
    runparity demo
    runparity demo playground`,
-		Flags:  []cli.Flag{comparisonViews.flag(noFiles)},
+		Flags:  []cli.Flag{reporterFlag(reporters.ForComparisons, noFiles)},
 		Action: a.interruptible(a.demo),
 	}
 }

@@ -8,14 +8,10 @@ import (
 	"github.com/urfave/cli/v3"
 
 	"runparity/adapters/external"
+	"runparity/adapters/reporters"
 	"runparity/parity/compare"
 	"runparity/parity/diff"
-	"runparity/parity/pages"
-	"runparity/parity/render"
 )
-
-var comparisonViews = append(
-	views[*compare.Comparison]{{"detailed", render.Text}, {"full", render.Full}, {"json", render.JSON}}, markupViews(pages.Comparison)...)
 
 // comparisonFlags are the flags that diff and verify share.
 func comparisonFlags(uses fileUses) []cli.Flag {
@@ -24,7 +20,7 @@ func comparisonFlags(uses fileUses) []cli.Flag {
 		listFlag("ignore",
 			"leave out a `PATH` of the JSON, such as meta.host or tests.*.stdout, or a field such as trace; repeatable"),
 		&cli.StringFlag{Name: "key", Usage: "pair the items of JSON arrays by `FIELD`", DefaultText: "find one"},
-		comparisonViews.flag(uses),
+		reporterFlag(reporters.ForComparisons, uses),
 	}
 }
 
@@ -63,7 +59,7 @@ func (a *app) diff(_ context.Context, cmd *cli.Command) error {
 // conclude prints a comparison, and gives its exit code.
 func (a *app) conclude(cmd *cli.Command, comparison *compare.Comparison, err error) error {
 	if err == nil {
-		err = comparisonViews.show(a, cmd, comparison)
+		err = a.show(cmd, comparison)
 	}
 	switch {
 	case err != nil:

@@ -6,12 +6,10 @@ import (
 
 	"github.com/urfave/cli/v3"
 
+	"runparity/adapters/reporters"
 	"runparity/history"
 	"runparity/parity/flaky"
-	"runparity/parity/pages"
 )
-
-var flakyViews = pageViews(pages.Flaky, pages.FlakyJSON)
 
 // Any of these asks for the project's suite to be run, even with no command.
 var investigationFlags = append(axisFlags(), "suite", "repeat", "limit", "timeout", "jobs", "files", "format", "save")
@@ -29,7 +27,7 @@ func (a *app) flakyCommand() *cli.Command {
 			textFlag("suite", "investigate the suite `NAME` of runparity.toml", nil),
 			countFlag("limit", 20, "run at most `N` suspects alone"),
 			textFlag("since", "rank only runs younger than `AGE`, such as 14d", checkAge),
-			flakyViews.flag(noFiles),
+			reporterFlag(reporters.ForResults, noFiles),
 		)...),
 		Action: a.interruptible(a.flaky),
 	}
@@ -42,7 +40,7 @@ func (a *app) flaky(ctx context.Context, cmd *cli.Command) error {
 	} else if err != nil {
 		return err
 	}
-	if err := flakyViews.show(a, cmd, found); err != nil || len(found.Findings) == 0 {
+	if err := a.show(cmd, found); err != nil || len(found.Findings) == 0 {
 		return err
 	}
 	return exitFailed

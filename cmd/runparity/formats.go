@@ -3,51 +3,48 @@ package main
 import (
 	"context"
 	"errors"
-	"fmt"
-	"io"
-	"text/tabwriter"
 
 	"github.com/urfave/cli/v3"
 
 	"runparity/adapters"
-	"runparity/adapters/format"
+	"runparity/adapters/reporters"
 	"runparity/adapters/result"
-	"runparity/adapters/view/terminal"
+	"runparity/adapters/view"
 )
-
-var formatViews = views[[]format.Format]{{"detailed", writeFormats}, {"json", writeFormatsJSON}}
 
 func (a *app) formatsCommand() *cli.Command {
 	return &cli.Command{
 		Name: "formats", Usage: "list the formats that runparity reads",
 		Description: "Examples:\n   runparity formats\n   runparity formats -r json",
-		Flags:       []cli.Flag{formatViews.flag(noFiles)},
+		Flags:       []cli.Flag{reporterFlag(reporters.ForResults, noFiles)},
 		Action: func(_ context.Context, cmd *cli.Command) error {
 			if cmd.Args().Present() {
 				return errors.New("formats takes no argument")
 			}
-			return formatViews.show(a, cmd, adapters.Formats())
+			var list formatList
+			for _, f := range adapters.Formats() {
+				list.Formats = append(list.Formats, listedFormat{f.Name, f.Confidence, f.About})
+			}
+			return a.show(cmd, list)
 		},
 	}
 }
 
-func writeFormats(w io.Writer, formats []format.Format, _ terminal.Paint) error {
-	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
-	for _, f := range formats {
-		fmt.Fprintf(table, "%s\t%s\t%s\n", f.Name, f.Confidence, f.About)
-	}
-	return table.Flush()
+type formatList struct {
+	Formats []listedFormat `json:"formats"`
 }
 
-func writeFormatsJSON(w io.Writer, formats []format.Format, paint terminal.Paint) error {
-	type entry struct {
-		Name       string            `json:"name"`
-		Confidence result.Confidence `json:"confidence"`
-		About      string            `json:"about"`
+type listedFormat struct {
+	Name       string            `json:"name"`
+	Confidence result.Confidence `json:"confidence"`
+	About      string            `json:"about"`
+}
+
+func (l formatList) Document() *view.Document {
+	row := func(f listedFormat) view.Line {
+		return view.Line{{Text: f.Name}, {Text: string(f.Confidence)}, {Text: f.About}}
 	}
-	entries := make([]entry, len(formats))
-	for i, f := range formats {
-		entries[i] = entry{f.Name, f.Confidence, f.About}
-	}
-	return writeJSON(w, map[string][]entry{"formats": entries}, paint)
+	table := view.TableOf(l.Formats, row, "format", "results", "about")
+	table.Bare, table.Filtered = true, true
+	return &view.Document{Name: "Formats", Blocks: view.Blocks{table}}
 }

@@ -7,18 +7,10 @@ import (
 
 	"github.com/urfave/cli/v3"
 
+	"runparity/adapters/reporters"
 	"runparity/adapters/result"
 	"runparity/history"
 	"runparity/parity/stored"
-)
-
-var (
-	runListViews  = views[*stored.RunList]{{"detailed", stored.WriteRunList}, {"json", writeJSON[*stored.RunList]}}
-	timelineViews = views[*stored.Timeline]{{"detailed", stored.WriteTimeline}, {"json", writeJSON[*stored.Timeline]}}
-	rawViews      = views[*stored.Captures]{{"raw", stored.WriteRaw}, {"json", writeJSON[*stored.Captures]}}
-	importViews   = views[*stored.Imported]{{"detailed", stored.WriteImport}, {"json", writeJSON[*stored.Imported]}}
-	exportViews   = views[*stored.Exported]{{"detailed", stored.WriteExport}, {"json", writeJSON[*stored.Exported]}}
-	pruneViews    = views[*stored.Pruned]{{"detailed", stored.WritePrune}, {"json", writeJSON[*stored.Pruned]}}
 )
 
 func (a *app) historyCommand() *cli.Command {
@@ -31,7 +23,7 @@ Examples:
    runparity history --label nightly --limit 5
    runparity history show last~1
    runparity history test price-1.2`,
-		Flags: append(filterFlags(), runListViews.flag(noFiles)),
+		Flags: append(filterFlags(), reporterFlag(reporters.ForResults, noFiles)),
 		Commands: []*cli.Command{
 			a.historyShowCommand(), a.historyTestCommand(), a.historyRawCommand(),
 			a.historyImportCommand(), a.historyExportCommand(), a.historyPruneCommand(),
@@ -76,7 +68,7 @@ func (a *app) listRuns(_ context.Context, cmd *cli.Command) error {
 	if err != nil {
 		return err
 	}
-	return runListViews.show(a, cmd, list)
+	return a.show(cmd, list)
 }
 
 // filterFlags are read by filterOf. They are local, since not every history command takes them.

@@ -11,6 +11,7 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/urfave/cli/v3"
 
+	"runparity/adapters/reporters"
 	"runparity/history"
 	"runparity/parity/stored"
 )
@@ -31,7 +32,7 @@ Examples:
 			textFlag("variant", "the logs come from the variant `NAME`, such as macos", nil),
 			&cli.IntFlag{Name: "exit-code", Usage: "the logs' runner exited with `N`", DefaultText: "unknown"},
 			switchFlag("gate", "exit 1 if a run in the files failed, or else 3 if one is untrusted or lacks a shard"),
-			formatFlag(), runsFlag(), importViews.flag(a.inputOperands),
+			formatFlag(), runsFlag(), reporterFlag(reporters.ForResults, a.inputOperands),
 		},
 		Action: a.importRuns,
 	}
@@ -48,7 +49,7 @@ func (a *app) importRuns(ctx context.Context, cmd *cli.Command) error {
 	if err != nil {
 		return err
 	}
-	err = importViews.show(a, cmd, imported)
+	err = a.show(cmd, imported)
 	a.session.SayEach(imported.Trouble)
 	if err != nil || !cmd.Bool("gate") {
 		return err
@@ -65,7 +66,7 @@ last and a label bring the runs that count in its night, such as the other cells
 Examples:
    runparity history export shard-2.bundle --label nightly
    runparity history export bug.bundle 7 last`,
-		Flags:  append(filterFlags(), exportViews.flag(a.bundleOperand)),
+		Flags:  append(filterFlags(), reporterFlag(reporters.ForResults, a.bundleOperand)),
 		Action: a.exportRuns,
 	}
 }
@@ -84,7 +85,7 @@ func (a *app) exportRuns(_ context.Context, cmd *cli.Command) error {
 	if err != nil {
 		return err
 	}
-	return exportViews.show(a, cmd, exported)
+	return a.show(cmd, exported)
 }
 
 func (a *app) historyPruneCommand() *cli.Command {
@@ -102,7 +103,7 @@ Examples:
 			switchFlag("labelled", "drop labelled runs too, but keep each label's baseline: its newest run in each cell"),
 			switchFlag("baselines", "drop even the labels' baselines"),
 			switchFlag("dry-run", "say what would be dropped, and change nothing"),
-			pruneViews.flag(noFiles),
+			reporterFlag(reporters.ForResults, noFiles),
 		},
 		Action: a.pruneRuns,
 	}
@@ -141,5 +142,5 @@ func (a *app) pruneRuns(ctx context.Context, cmd *cli.Command) error {
 	if pruning.MaxBytes > 0 && pruned.BytesAfter > pruning.MaxBytes {
 		a.session.Say("what is left is still over %s", cmd.String("max-size"))
 	}
-	return pruneViews.show(a, cmd, pruned)
+	return a.show(cmd, pruned)
 }

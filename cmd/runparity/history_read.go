@@ -22,7 +22,7 @@ Examples:
    runparity history show nightly -r junit=report.xml
    runparity history show 7 --save captures`,
 		Flags: []cli.Flag{
-			reporterFlag(reporters.Names(), noFiles),
+			reporterFlag(reporters.ForRuns, noFiles),
 			pathFlag("save", "also write each capture as a case folder in `DIR`"),
 		},
 		Action: a.showRun,
@@ -55,7 +55,7 @@ func (a *app) historyTestCommand() *cli.Command {
 Examples:
    runparity history test price-1.2
    runparity history test 'cart > adds an item' --label nightly --since 30d`,
-		Flags:  append(filterFlags(), timelineViews.flag(noFiles)),
+		Flags:  append(filterFlags(), reporterFlag(reporters.ForResults, noFiles)),
 		Action: a.showTimeline,
 	}
 }
@@ -69,7 +69,7 @@ func (a *app) showTimeline(_ context.Context, cmd *cli.Command) error {
 	if err != nil {
 		return err
 	}
-	return timelineViews.show(a, cmd, timeline)
+	return a.show(cmd, timeline)
 }
 
 func (a *app) historyRawCommand() *cli.Command {
@@ -85,7 +85,7 @@ Examples:
 			textFlag("capture", "only the capture with this `NUMBER` or name", nil),
 			textFlag("test", "only the captures that hold the test `NAME`", nil),
 			switchFlag("side", "print the runner's native report, not its console"),
-			rawViews.flag(noFiles),
+			reporterFlag(reporters.ForCaptures, noFiles),
 		},
 		Action: a.printRaw,
 	}
@@ -99,5 +99,7 @@ func (a *app) printRaw(_ context.Context, cmd *cli.Command) error {
 	options := stored.RawOptions{
 		Run: reference, Capture: cmd.String("capture"), Test: given(cmd, "test", cmd.String), Side: cmd.Bool("side"),
 	}
-	return stored.Raw(a.session, options, func(raw *stored.Captures) error { return rawViews.show(a, cmd, raw) })
+	return stored.Raw(a.session, options, func(raw *stored.Captures) error {
+		return reporters.Print(raw, cmd.StringSlice("reporter"), reporters.ForCaptures, a.session.Setting(raw.Recording))
+	})
 }

@@ -6,12 +6,10 @@ import (
 
 	"github.com/urfave/cli/v3"
 
+	"runparity/adapters/reporters"
 	"runparity/cmd/runparity/config"
 	"runparity/parity/matrix"
-	"runparity/parity/pages"
 )
-
-var matrixViews = pageViews(pages.Matrix, pages.MatrixJSON)
 
 func (a *app) matrixCommand() *cli.Command {
 	return &cli.Command{
@@ -28,7 +26,7 @@ func (a *app) matrixCommand() *cli.Command {
 			&cli.UintFlag{Name: "reruns", Value: 3, Usage: "run a differing cell `N` more times before blaming an axis"},
 			countFlag("parallel", 1, "run `N` cells at once, if they can share a folder"),
 			shardFlag(),
-			matrixViews.flag(variantFiles),
+			reporterFlag(reporters.ForResults, variantFiles),
 		)...),
 		Action: a.interruptible(a.matrix),
 	}
@@ -43,7 +41,7 @@ func (a *app) matrix(ctx context.Context, cmd *cli.Command) error {
 	}
 	compared, err := matrix.Run(ctx, a.saving(cmd), options)
 	if err == nil {
-		err = matrixViews.show(a, cmd, compared)
+		err = a.show(cmd, compared)
 	}
 	switch {
 	case err != nil:

@@ -13,6 +13,7 @@ import (
 	"runparity/adapters"
 	"runparity/adapters/capture"
 	"runparity/adapters/formats/checkevents"
+	"runparity/adapters/reporters"
 	"runparity/adapters/sys/disk"
 	"runparity/adapters/sys/target"
 	"runparity/parity/cases"
@@ -33,24 +34,35 @@ func reporterFlag(names []string, uses fileUses) cli.Flag {
 	}}
 }
 
-// guardOutputs settles the files of -r before anything else can go wrong: none of them has another
-// use, and none keeps the report of an earlier call. Where the flags were not all understood, any word may be an input.
-func (a *app) guardOutputs(cmd *cli.Command, understood bool) error {
+func reporterChoiceOf(cmd *cli.Command) *reporterChoice {
 	for _, flag := range cmd.Flags {
-		choice, isChoice := flag.(*reporterChoice)
-		if !isChoice {
-			continue
+		if choice, isChoice := flag.(*reporterChoice); isChoice {
+			return choice
 		}
-		specs, others := cmd.StringSlice("reporter"), []string(nil)
-		if !understood {
-			specs, others = splitReporters(a.args)
-		}
-		return choice.prepare(specs, func() []usedFile {
-			return slices.Concat(a.projectFiles(), choice.uses(cmd), a.commonFiles(cmd),
-				usedAs(anInput, cases.Files, others...), namedIn(others...))
-		})
 	}
 	return nil
+}
+
+// show prints a result that is not a run with every reporter that -r names.
+func (a *app) show(cmd *cli.Command, value reporters.Result) error {
+	return reporters.Print(value, cmd.StringSlice("reporter"), reporterChoiceOf(cmd).known, a.session.Setting(nil))
+}
+
+// guardOutputs settles the files of -r before anything else can go wrong: none of them has another use, and
+// none keeps the report of an earlier call. Where the flags were not all understood, any word may be an input.
+func (a *app) guardOutputs(cmd *cli.Command, understood bool) error {
+	choice := reporterChoiceOf(cmd)
+	if choice == nil {
+		return nil
+	}
+	specs, others := cmd.StringSlice("reporter"), []string(nil)
+	if !understood {
+		specs, others = splitReporters(a.args)
+	}
+	return choice.prepare(specs, func() []usedFile {
+		return slices.Concat(a.projectFiles(), choice.uses(cmd), a.commonFiles(cmd),
+			usedAs(anInput, cases.Files, others...), namedIn(others...))
+	})
 }
 
 // prepare goes on after a mistake in one -r, so that the files of the others are still cleared.

@@ -25,7 +25,7 @@ func (a *app) parseCommand() *cli.Command {
 			formatFlag(), runsFlag(),
 			&cli.IntFlag{Name: "exit-code", Usage: "the runner exited with `N`", DefaultText: "unknown"},
 			switchFlag("follow", "show a file live while another process writes it, until its runs have ended"),
-			reporterFlag(reporters.Names(), a.caseOperands),
+			reporterFlag(reporters.ForRuns, a.caseOperands),
 		},
 		Action: a.parse,
 	}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/urfave/cli/v3"
 
+	"runparity/adapters/reporters"
 	"runparity/parity/proving"
 )
 
@@ -25,7 +26,7 @@ Examples:
 			&cli.StringFlag{Name: "parser", Usage: "read the output back with `CMD`", DefaultText: "the built-in readers"},
 			pathFlag("baseline", "also compare the output, times masked, with the golden files in `DIR`"),
 			switchFlag("accept", "write the golden files of --baseline"),
-			runsFlag(), comparisonViews.flag(a.reporterFiles),
+			runsFlag(), reporterFlag(reporters.ForComparisons, a.reporterFiles),
 		},
 		Action: a.interruptible(a.reporter),
 	}

@@ -27,7 +27,7 @@ Examples:
 			},
 			switchFlag("failed", "run only the tests that failed in the last run of this command"),
 			shardFlag(),
-			reporterFlag(reporters.Names(), noFiles),
+			reporterFlag(reporters.ForRuns, noFiles),
 		)...),
 		Action: a.interruptible(a.run),
 	}

@@ -34,12 +34,13 @@ type Options struct {
 
 type job struct {
 	Options
-	session   *harness.Session
-	project   *project.Project
-	console   io.Writer // for the commands' own output
-	reporter  *reporters.Set
-	recording capture.Recording // of all phases with tests
-	cleanups  []func()
+	session    *harness.Session
+	project    *project.Project
+	console    io.Writer // for the commands' own output
+	reporter   *reporters.Set
+	recording  capture.Recording // of all phases with tests
+	cleanups   []func()
+	unwritable error // why the check's own files could not be made ready
 
 	briefReasons map[string]string // by phase, for the summary
 }
@@ -63,7 +64,7 @@ func Run(ctx context.Context, session *harness.Session, options Options) (*resul
 	if err := j.openProject(phases); err != nil {
 		return nil, errors.Join(err, j.forgetEarlierCheck())
 	}
-	files, err := j.openOutputs()
+	events, err := j.openOutputs()
 	if err != nil {
 		return nil, err
 	}
@@ -72,9 +73,9 @@ func Run(ctx context.Context, session *harness.Session, options Options) (*resul
 	for i, phase := range phases {
 		summary[i] = result.Phase{Name: phase.Name, NeedsTests: phase.NeedsTests, Reason: "no target in " + project.Sources}
 		if target := j.project.Target(phase); target != "" {
-			pending = append(pending, j.announce(files.events, &summary[i], target))
+			pending = append(pending, j.announce(events, &summary[i], target))
 		} else {
-			_ = files.events.Stream(phase.Name, phase.Name).Skip(summary[i].Reason)
+			_ = events.Stream(phase.Name, phase.Name).Skip(summary[i].Reason)
 		}
 	}
 	started := time.Now()
@@ -85,7 +86,7 @@ func Run(ctx context.Context, session *harness.Session, options Options) (*resul
 	}
 	report := result.Sum(parts...)
 	report.Phases, report.Started, report.Duration = summary, started, time.Since(started)
-	err = errors.Join(files.finish(report), j.reporter.Finish(report))
+	err = errors.Join(j.writeReport(report), events.Err(), j.reporter.Finish(report))
 	writeSummary(j.console, report, j.briefReasons)
 	return report, err
 }

@@ -24,27 +24,6 @@ const EventsVariable = "FG_CHECK_EVENTS_PATH"
 
 var errOtherCheck = errors.New("another check is writing")
 
-// files are what a check leaves for other programs.
-type files struct {
-	events     *checkevents.Writer
-	copies     []*eventsCopy
-	reportPath string
-	failure    error // of making them ready
-}
-
-// eventsCopy is one destination of the events. Its failure stops no other.
-type eventsCopy struct {
-	out     io.Writer
-	failure error
-}
-
-func (c *eventsCopy) Write(line []byte) (int, error) {
-	if c.failure == nil {
-		_, c.failure = c.out.Write(line)
-	}
-	return len(line), nil
-}
-
 // passThrough is the console for the phases' commands, none of which fails because nobody reads it.
 type passThrough struct{ console io.Writer }
 
@@ -101,69 +80,37 @@ func createOutputs(events, report string) error {
 	return nil
 }
 
-// openOutputs leaves it to finish to say that a file cannot be written: the phases still run, and are shown.
-func (j *job) openOutputs() (*files, error) {
-	path, reportPath := Paths(j.project.Dir)
-	out := &files{reportPath: reportPath, failure: errors.Join(createOutputs(path, reportPath), j.forgetEarlierCheck())}
-	if errors.Is(out.failure, errOtherCheck) {
-		return nil, out.failure
+// openOutputs opens the reporters, of which the file of events is one. It leaves it to writeReport
+// to say that a file cannot be written: the phases still run, and are shown.
+func (j *job) openOutputs() (*checkevents.Writer, error) {
+	events, report := Paths(j.project.Dir)
+	j.unwritable = errors.Join(createOutputs(events, report), j.forgetEarlierCheck())
+	if errors.Is(j.unwritable, errOtherCheck) {
+		return nil, j.unwritable
 	}
-	eventTargets, err := j.openReporters()
+	targets, err := target.Parse(j.Reporters, reporters.ForRuns)
 	if err != nil {
 		return nil, err
 	}
-	var writers []io.Writer
-	for _, to := range append([]target.Target{{Name: "events", File: path}}, eventTargets...) {
-		writer, closeWriter, err := to.Open(j.session.Stdout)
-		if err != nil {
-			out.failure = cmp.Or(out.failure, err)
-			continue
-		}
-		j.cleanups = append(j.cleanups, func() { _ = closeWriter() })
-		destination := &eventsCopy{out: writer}
-		writers, out.copies = append(writers, destination), append(out.copies, destination)
+	// Where no reporter asks for standard output, the phases get it in place of the default one.
+	j.console = j.session.Stderr
+	if len(targets) > len(j.Reporters) {
+		j.console, targets = j.session.Stdout, targets[:len(j.Reporters)]
 	}
-	out.events = checkevents.NewWriter(io.MultiWriter(writers...), time.Now)
-	return out, nil
-}
-
-// openReporters returns the targets of -r events, which get the stream of all phases, and opens the others.
-func (j *job) openReporters() (eventTargets []target.Target, err error) {
-	given := j.Reporters
-	targets, err := target.Parse(given, reporters.Names())
+	targets = append(targets, target.Target{Name: "events", File: events})
+	j.reporter, err = reporters.OpenTargets(targets, j.session.Setting(func() *capture.Recording { return &j.recording }))
 	if err != nil {
 		return nil, err
 	}
-	var specs []string
-	j.console = j.session.Stdout
-	setting := reporters.Setting{
-		Stdout: io.Discard, Stderr: j.session.Stderr, Secrets: j.session.Secrets, Recording: func() *capture.Recording { return &j.recording },
-	}
-	for i, to := range targets[:len(given)] {
-		if to.File == "" {
-			j.console = j.session.Stderr
-		}
-		if to.Name == "events" {
-			eventTargets = append(eventTargets, to)
-		} else if specs = append(specs, given[i]); to.File == "" {
-			setting.Stdout = j.session.Stdout
-		}
-	}
-	if j.reporter, err = reporters.Open(specs, setting); err == nil {
-		j.cleanups = append(j.cleanups, j.reporter.Close)
-	}
-	return eventTargets, err
+	j.cleanups = append(j.cleanups, j.reporter.Close)
+	return checkevents.NewWriter(j.reporter.TakeEvents(), time.Now), nil
 }
 
-func (f *files) finish(report *result.Report) (err error) {
-	writeErr := disk.WriteWhole(f.reportPath, 0o666, func(w io.Writer) error { return ctrf.Write(w, report) })
-	if failure := cmp.Or(f.failure, writeErr); failure != nil {
-		err = fmt.Errorf("the check's files were not written: %w", failure)
+func (j *job) writeReport(report *result.Report) error {
+	_, path := Paths(j.project.Dir)
+	err := disk.WriteWhole(path, 0o666, func(w io.Writer) error { return ctrf.Write(w, report) })
+	if failure := cmp.Or(j.unwritable, err); failure != nil {
+		return fmt.Errorf("the check's files were not written: %w", failure)
 	}
-	for _, destination := range f.copies {
-		if destination.failure != nil {
-			err = errors.Join(err, &reporters.Failure{Reporter: "events", Cause: destination.failure})
-		}
-	}
-	return errors.Join(err, f.events.Err())
+	return nil
 }

@@ -7,35 +7,36 @@ import (
 	"strings"
 
 	"runparity/adapters/result"
+	"runparity/adapters/view"
 	"runparity/adapters/view/terminal"
 )
 
 const maxSummaryFailures = 10
 
-func writeSummary(w io.Writer, report *result.Report, briefReasons map[string]string) {
-	paint := terminal.PaintFor(w)
-	w = terminal.PlainEscapes.Writer(w)
-	fmt.Fprintln(w)
-	for _, phase := range report.Phases {
+// writeSummary ends the console of a check.
+func writeSummary(console io.Writer, report *result.Report, briefReasons map[string]string) {
+	phaseLine := func(phase result.Phase) view.Block {
 		if phase.Verdict == "" {
-			fmt.Fprintln(w, paint.Faint(fmt.Sprintf("%-10s %-10s no target", phase.Name, "skipped")))
-			continue
+			return view.Faint.Line(fmt.Sprintf("%-10s %-10s no target", phase.Name, "skipped"))
 		}
-		details := []string{fmt.Sprintf("%.1fs", phase.Duration.Seconds())}
+		details := fmt.Sprintf("%s %.1fs", strings.Repeat(" ", 10-len(phase.Verdict)), phase.Duration.Seconds())
 		if phase.Confidence != "" {
-			details = append(details, fmt.Sprintf("%s (%s)", phase.Counts, phase.Confidence))
+			details += fmt.Sprintf("  %s (%s)", phase.Counts, phase.Confidence)
 		}
 		if phase.Reason != "" {
-			details = append(details, terminal.Line(cmp.Or(briefReasons[phase.Name], phase.Reason)))
+			details += "  " + cmp.Or(briefReasons[phase.Name], phase.Reason)
 		}
-		fmt.Fprintf(w, "%-10s %s%s %s\n", phase.Name, paint.Verdict(phase.Verdict), strings.Repeat(" ", 10-len(phase.Verdict)), strings.Join(details, "  "))
+		return view.Line{{Text: fmt.Sprintf("%-10s ", phase.Name)}, view.Outcome(phase.Verdict), {Text: details}}
+	}
+	failureLine := func(test *result.Test) view.Block {
+		return view.Line{{Text: "  "}, view.Bad.Of("failed"), {Text: " " + test.FullName()}}
 	}
 	failures := report.Failures()
-	for _, test := range failures[:min(len(failures), maxSummaryFailures)] {
-		fmt.Fprintln(w, "  "+paint.Bad("failed")+" "+terminal.Line(test.FullName()))
-	}
-	if more := len(failures) - maxSummaryFailures; more > 0 {
-		fmt.Fprintf(w, "  and %d more\n", more)
-	}
-	fmt.Fprintln(w, paint.Bold("check: ")+paint.Verdict(report.Verdict()))
+	more := view.Plain.Line(fmt.Sprintf("  and %d more", len(failures)-maxSummaryFailures))
+	summary := &view.Document{Blocks: view.Blocks{
+		view.Line{}, view.Each(report.Phases, phaseLine), view.Each(failures, failureLine).OnScreen(maxSummaryFailures, more),
+		view.Line{{Text: "check: ", Bold: true}, view.Outcome(report.Verdict())},
+	}}
+	// No check fails because nobody reads its console.
+	_ = view.Draw(terminal.PlainEscapes.Writer(console), summary, view.Screen, terminal.PaintFor(console))
 }

@@ -60,25 +60,27 @@ type Comparison struct {
 
 // Capture is how one pair of results compared as a whole.
 type Capture struct {
-	Name, Cell    string
-	Before, After Summary
-	Witness       Source // the strongest one, or empty
-	RedBy         Source // the witness that says the run failed, if one does
-	ByTotals      bool   // the parsers' ids match no witness
-	Empty         string // why nothing was compared, if so
-	Crashed       bool   // on both sides
-	Overlooked    bool   // by both sides, though it shows tests that a witness names
-	NoTestsFound  bool   // a witness agrees that there is no test to find
-	Contradicted  Source // the witness that finds tests or totals wrong on both sides
-	StillGreen    Source // the witness that both sides are green against
+	Name         string  `json:"name,omitempty"`
+	Cell         string  `json:"-"`
+	Witness      Source  `json:"witness,omitempty"` // the strongest one, or empty
+	Before       Summary `json:"before"`
+	After        Summary `json:"after"`
+	RedBy        Source  `json:"-"`                     // the witness that says the run failed, if one does
+	ByTotals     bool    `json:"-"`                     // the parsers' ids match no witness
+	Empty        string  `json:"notCompared,omitempty"` // why nothing was compared, if so
+	Crashed      bool    `json:"-"`                     // on both sides
+	Overlooked   bool    `json:"-"`                     // by both sides, though it shows tests that a witness names
+	NoTestsFound bool    `json:"-"`                     // a witness agrees that there is no test to find
+	Contradicted Source  `json:"-"`                     // the witness that finds tests or totals wrong on both sides
+	StillGreen   Source  `json:"-"`                     // the witness that both sides are green against
 }
 
 // Summary is one side's result.
 type Summary struct {
-	Verdict result.Verdict // empty when there is no result
-	Counts  result.Counts
-	Score   *Score // nil unless a witness knows its tests
-	Crash   *external.Crash
+	Verdict result.Verdict  `json:"verdict,omitempty"` // empty when there is no result
+	Counts  result.Counts   `json:"counts"`
+	Score   *Score          `json:"score,omitzero"` // nil unless a witness knows its tests
+	Crash   *external.Crash `json:",embed"`
 }
 
 // Score is how one side's tests stand with a witness.
@@ -134,12 +136,12 @@ func (c Change) Fields() []string {
 
 // Finding is one way in which a parser fails on altered captures.
 type Finding struct {
-	Perturbation string
-	Finding      string   // as the first capture shows it
-	Captures     []string // all that show it
-	Example      string   // a test that it touches, or the parser's stderr
-	Allowed      *Allowance
-	Shrunk       string
+	Perturbation string     `json:"perturbation"`
+	Finding      string     `json:"finding"`           // as the first capture shows it
+	Captures     []string   `json:"captures"`          // all that show it
+	Example      string     `json:"example,omitempty"` // a test that it touches, or the parser's stderr
+	Allowed      *Allowance `json:"allowed,omitempty"`
+	Shrunk       string     `json:"shrunk,omitempty"`
 }
 
 // Add takes in the comparison of further captures.

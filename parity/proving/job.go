@@ -162,7 +162,7 @@ func reporterNamed(name string) (reporter, []awkward.Case, error) {
 	} else if own != nil {
 		return underRunner(own), awkward.CasesFor(own.Runner), nil
 	}
-	targets, err := target.Parse([]string{name}, append(reporters.Names(), runners.ReporterForms()...))
+	targets, err := target.Parse([]string{name}, slices.Concat(reporters.ForRuns, runners.ReporterForms()))
 	if err == nil && targets[0].File != "" {
 		err = fmt.Errorf("the output of the reporter under test is read, not saved: give just %s", targets[0].Name)
 	}

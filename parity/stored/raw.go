@@ -2,7 +2,6 @@ package stored
 
 import (
 	"fmt"
-	"io"
 	"slices"
 	"strconv"
 
@@ -99,16 +98,14 @@ func (r *Captures) keepThoseOf(text string, past *history.History) error {
 	return nil
 }
 
-// WriteRaw prints the bytes.
-func WriteRaw(out io.Writer, raw *Captures, _ terminal.Paint) error {
-	for _, one := range raw.Captures {
-		blob := one.process.Console
-		if raw.side {
-			blob = one.process.Side
+// Recording has the chosen bytes as its consoles.
+func (r *Captures) Recording() *capture.Recording {
+	var chosen capture.Recording
+	for _, one := range r.Captures {
+		if r.side {
+			one.process.Console = one.process.Side
 		}
-		if err := capture.Copy(out, blob); err != nil {
-			return err
-		}
+		chosen.Captures = append(chosen.Captures, one.process)
 	}
-	return nil
+	return &chosen
 }

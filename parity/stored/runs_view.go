@@ -2,8 +2,6 @@ package stored
 
 import (
 	"fmt"
-	"io"
-	"strings"
 	"time"
 
 	"github.com/charmbracelet/x/ansi"
@@ -11,6 +9,7 @@ import (
 
 	"runparity/adapters/capture"
 	"runparity/adapters/sys/shell"
+	"runparity/adapters/view"
 	"runparity/adapters/view/terminal"
 	"runparity/history"
 )
@@ -20,22 +19,18 @@ const (
 	commandColumn = 50
 )
 
-func writeRuns(out io.Writer, runs []ListedRun, shown int, paint terminal.Paint) {
-	if len(runs) == 0 {
-		return
+func runTable(runs []ListedRun, shown int) view.Blocks {
+	row := func(run ListedRun) view.Line {
+		return view.Line{
+			{Text: fmt.Sprint(run.ID)}, {Text: localTime(run.Started)}, view.Outcome(run.Verdict),
+			{Text: run.Counts.String()}, {Text: placeOf(run.cell, run.Meta)}, {Text: shortCommit(run.Commit, run.Dirty)},
+			{Text: run.Label}, {Text: ansi.Truncate(terminal.Line(shell.Join(run.Command)), commandColumn, "…")},
+		}
 	}
-	rows := [][]string{{"RUN", "STARTED", "VERDICT", "TESTS", "CELL", "COMMIT", "LABEL", "COMMAND"}}
-	for _, run := range runs[:min(len(runs), shown)] {
-		rows = append(rows, []string{
-			fmt.Sprint(run.ID), localTime(run.Started), paint.Verdict(run.Verdict), run.Counts.String(),
-			terminal.Line(placeOf(run.cell, run.Meta)), shortCommit(run.Commit, run.Dirty), terminal.Line(run.Label),
-			ansi.Truncate(terminal.Line(shell.Join(run.Command)), commandColumn, "…"),
-		})
-	}
-	fmt.Fprintln(out, strings.Join(terminal.Columns(rows), "\n"))
-	if len(runs) > shown {
-		fmt.Fprintln(out, paint.Faint(fmt.Sprintf("and %d more", len(runs)-shown)))
-	}
+	table := view.TableOf(runs[:min(len(runs), shown)], row,
+		"RUN", "STARTED", "VERDICT", "TESTS", "CELL", "COMMIT", "LABEL", "COMMAND")
+	table.Filtered = true
+	return view.Blocks{table, view.If(len(runs) > shown, view.Faint.Line(fmt.Sprintf("and %d more", len(runs)-shown)))}
 }
 
 // placeOf names a run's cell, and says if it was not the whole suite.
@@ -61,46 +56,49 @@ func shortCommit(commit string, dirty bool) string {
 	return commit
 }
 
-// WriteRunList prints a table.
-func WriteRunList(out io.Writer, list *RunList, paint terminal.Paint) error {
-	if len(list.Runs) == 0 {
-		fmt.Fprintln(out, "No stored run fits. runparity run stores one.")
+// Document is a table of the runs.
+func (l *RunList) Document() *view.Document {
+	none := view.If(len(l.Runs) == 0, view.Plain.Line("No stored run fits. runparity run stores one."))
+	return &view.Document{Name: "Stored runs", Blocks: append(runTable(l.Runs, l.shown), none)}
+}
+
+// Document says what was exported.
+func (e *Exported) Document() *view.Document {
+	done := fmt.Sprintf("Exported %s to %s.", terminal.Count(len(e.Runs), "run"), e.File)
+	return &view.Document{Name: "Export", Blocks: view.Blocks{view.Plain.Line(done)}}
+}
+
+// Document says what was imported.
+func (i *Imported) Document() *view.Document {
+	done := "Imported " + terminal.Count(len(i.Runs), "run")
+	if i.Known > 0 {
+		done += fmt.Sprintf("; the history already held %d", i.Known)
 	}
-	writeRuns(out, list.Runs, list.shown, paint)
-	return nil
+	return &view.Document{Name: "Import", Blocks: append(runTable(i.Runs, runsShown), view.Plain.Line(done+"."))}
 }
 
-// WriteExport says what was exported.
-func WriteExport(out io.Writer, exported *Exported, _ terminal.Paint) error {
-	_, err := fmt.Fprintf(out, "Exported %s to %s.\n", terminal.Count(len(exported.Runs), "run"), terminal.Line(exported.File))
-	return err
-}
-
-// WriteImport says what was imported.
-func WriteImport(out io.Writer, imported *Imported, paint terminal.Paint) error {
-	writeRuns(out, imported.Runs, runsShown, paint)
-	summary := "Imported " + terminal.Count(len(imported.Runs), "run")
-	if imported.Known > 0 {
-		summary += fmt.Sprintf("; the history already held %d", imported.Known)
-	}
-	_, err := fmt.Fprintln(out, summary+".")
-	return err
-}
-
-// WritePrune says what was dropped.
-func WritePrune(out io.Writer, pruned *Pruned, paint terminal.Paint) error {
-	verb := "Dropped"
-	if pruned.DryRun {
+// Document says what was dropped.
+func (p *Pruned) Document() *view.Document {
+	verb, kept := "Dropped", terminal.Count(p.Spared, "labelled run")+"; --labelled drops all but each label's baseline."
+	if p.DryRun {
 		verb = "Would drop"
-		writeRuns(out, pruned.Dropped, runsShown, paint)
 	}
-	fmt.Fprintf(out, "%s %s: from %s to %s.\n", verb, terminal.Count(len(pruned.Dropped), "run"),
-		humanize.Bytes(uint64(pruned.BytesBefore)), humanize.Bytes(uint64(pruned.BytesAfter)))
-	switch {
-	case pruned.Spared > 0 && pruned.labelled:
-		fmt.Fprintf(out, "Kept %s of labels; --baselines drops those too.\n", terminal.Count(pruned.Spared, "baseline"))
-	case pruned.Spared > 0:
-		fmt.Fprintf(out, "Kept %s; --labelled drops all but each label's baseline.\n", terminal.Count(pruned.Spared, "labelled run"))
+	if p.labelled {
+		kept = terminal.Count(p.Spared, "baseline") + " of labels; --baselines drops those too."
 	}
-	return nil
+	done := fmt.Sprintf("%s %s: from %s to %s.", verb, terminal.Count(len(p.Dropped), "run"),
+		humanize.Bytes(uint64(p.BytesBefore)), humanize.Bytes(uint64(p.BytesAfter)))
+	return &view.Document{Name: "Pruning", Blocks: view.Blocks{
+		view.If(p.DryRun, runTable(p.Dropped, runsShown)), view.Plain.Line(done),
+		view.If(p.Spared > 0, view.Plain.Line("Kept "+kept)),
+	}}
+}
+
+// Document lists the captures.
+func (r *Captures) Document() *view.Document {
+	row := func(one rawCapture) view.Line {
+		return view.Line{{Text: fmt.Sprint(one.Number)}, {Text: one.Name}, {Text: shell.Join(one.Command)}}
+	}
+	table := view.TableOf(r.Captures, row, "CAPTURE", "NAME", "COMMAND")
+	return &view.Document{Name: fmt.Sprint("Captures of run ", r.Run), Blocks: view.Blocks{table}}
 }

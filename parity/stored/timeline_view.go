@@ -3,60 +3,51 @@ package stored
 import (
 	"cmp"
 	"fmt"
-	"io"
 	"slices"
-	"strings"
 
-	"runparity/adapters/result"
+	"runparity/adapters/view"
 	"runparity/adapters/view/terminal"
 	"runparity/history"
 )
 
-// WriteTimeline prints each cell.
-func WriteTimeline(out io.Writer, timeline *Timeline, paint terminal.Paint) error {
-	fmt.Fprintln(out, paint.Bold(terminal.Line(history.TestName{Suite: timeline.Suite, Name: timeline.Name}.String())))
-	if timeline.Flaky {
-		fmt.Fprintln(out, paint.Warn("flaky: it both passed and failed on the same sources in the same cell"))
+// Document has a fold for each cell.
+func (t *Timeline) Document() *view.Document {
+	const flaky = "flaky: it both passed and failed on the same sources in the same cell"
+	return &view.Document{
+		Verdict: view.Verdict{Text: history.TestName{Suite: t.Suite, Name: t.Name}.String()},
+		Blocks:  view.Blocks{view.If(t.Flaky, view.Warn.Line(flaky)), view.Each(t.Cells, t.cellFold)},
 	}
-	for _, cell := range timeline.Cells {
-		fmt.Fprintf(out, "\n%s  %s  failed in %d of %s\n",
-			paint.Bold(terminal.Line(cmp.Or(cell.Name, "imported"))), strip(cell.Outcomes, paint), cell.Failures, terminal.Count(cell.Runs, "run"))
-		if cell.FirstFailure != nil {
-			fmt.Fprintln(out, "  "+cell.onset())
-		}
-		var rows [][]string
-		for _, entry := range slices.Backward(cell.Outcomes[max(0, len(cell.Outcomes)-timeline.shown):]) {
-			rows = append(rows, entry.row(paint))
-		}
-		fmt.Fprintln(out, "  "+strings.Join(terminal.Columns(rows), "\n  "))
-		fmt.Fprintln(out, paint.Faint("  $ "+terminal.Line(cmp.Or(cell.FirstFailure, &cell.Outcomes[len(cell.Outcomes)-1]).Raw)))
-	}
-	return nil
 }
 
-// strip is a mark for each recent outcome, oldest first.
-func strip(entries []timelineEntry, paint terminal.Paint) string {
-	var marks strings.Builder
-	for _, entry := range entries[max(0, len(entries)-StripLength):] {
-		switch {
-		case entry.PassedOnRetry:
-			marks.WriteString(paint.Warn("r"))
-		case entry.Status == result.Passed:
-			marks.WriteString(paint.Good("."))
-		case entry.Status == result.Failed:
-			marks.WriteString(paint.Bad("F"))
-		default:
-			marks.WriteString(paint.Faint("-"))
-		}
+func (t *Timeline) cellFold(cell cellTimeline) view.Block {
+	strip := view.Strip{Label: "runs"}
+	for _, entry := range cell.Outcomes[max(0, len(cell.Outcomes)-StripLength):] {
+		strip.Marks = append(strip.Marks, entry.mark())
 	}
-	return marks.String()
+	newest := slices.Clone(cell.Outcomes)
+	slices.Reverse(newest)
+	table := view.TableOf(newest[:min(len(newest), t.shown)], timelineEntry.row,
+		"run", "started", "status", "time", "commit", "label", "message")
+	table.Bare = true
+	body := view.Blocks{
+		view.Only{In: view.Pages, Show: strip}, cell.onset(), table,
+		view.Command{Label: "its output", Text: cmp.Or(cell.FirstFailure, &newest[0]).Raw},
+	}
+	return view.Fold{
+		Title: cmp.Or(cell.Name, "imported"), Mark: strip.Line(), Open: true, Body: func() view.Blocks { return body },
+		Aside: fmt.Sprintf("failed in %d of %s", cell.Failures, terminal.Count(cell.Runs, "run")),
+	}
 }
 
-func (c cellTimeline) onset() string {
-	if c.PassBefore == nil {
-		return "first failed in " + c.FirstFailure.origin() + ", with no pass stored before it"
+func (c cellTimeline) onset() view.Block {
+	switch {
+	case c.FirstFailure == nil:
+		return nil
+	case c.PassBefore == nil:
+		return view.Plain.Line("first failed in " + c.FirstFailure.origin() + ", with no pass stored before it")
+	default:
+		return view.Plain.Line("began to fail in " + c.FirstFailure.origin() + ", after a pass in " + c.PassBefore.origin())
 	}
-	return "began to fail in " + c.FirstFailure.origin() + ", after a pass in " + c.PassBefore.origin()
 }
 
 func (e timelineEntry) origin() string {
@@ -66,16 +57,28 @@ func (e timelineEntry) origin() string {
 	return fmt.Sprintf("run %d at commit %s", e.Run, shortCommit(e.Commit, e.Dirty))
 }
 
-func (e timelineEntry) row(paint terminal.Paint) []string {
-	status, took := paint.Status(e.Status, e.Status.String()), ""
+func (e timelineEntry) status() view.Span {
 	if e.PassedOnRetry {
-		status = paint.Warn(e.Status.String() + " on retry")
+		return view.Warn.Of(e.Status.String() + " on retry")
 	}
+	return view.Outcome(e.Status)
+}
+
+func (e timelineEntry) mark() view.Span {
+	mark := e.status()
+	if mark.Tone == view.Warn && !e.PassedOnRetry {
+		mark.Tone = view.Faint
+	}
+	return mark
+}
+
+func (e timelineEntry) row() view.Line {
+	took := ""
 	if e.DurationMS != nil {
 		took = fmt.Sprintf("%.1f ms", *e.DurationMS)
 	}
-	return []string{
-		fmt.Sprint("run ", e.Run), localTime(e.Started), status, took,
-		shortCommit(e.Commit, e.Dirty), terminal.Line(e.Label), terminal.Line(e.Message),
+	return view.Line{
+		{Text: fmt.Sprint("run ", e.Run)}, {Text: localTime(e.Started)}, e.status(), {Text: took},
+		{Text: shortCommit(e.Commit, e.Dirty)}, {Text: e.Label}, {Text: e.Message},
 	}
 }

@@ -6,8 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -75,15 +73,6 @@ func (t Target) clashes(other Target) bool {
 	return t.File == "" && other.File == "" || disk.Same(t.File, other.File)
 }
 
-// Open returns the destination, and what closes it.
-func (t Target) Open(stdout io.Writer) (io.Writer, func() error, error) {
-	out, closeOut, err := t.open(stdout)
-	if err != nil {
-		return nil, nil, err
-	}
-	return t.escaped(out), closeOut, nil
-}
-
 // escaped keeps a test's text from commanding whatever shows the output: a CI server, or a terminal.
 func (t Target) escaped(out io.Writer) io.Writer {
 	quoted := terminal.Escapes{Bracket: `\u005b`}
@@ -104,22 +93,4 @@ func (t Target) escaped(out io.Writer) io.Writer {
 		}
 	}
 	return terminal.PlainEscapes.Writer(out)
-}
-
-func (t Target) open(stdout io.Writer) (io.Writer, func() error, error) {
-	if t.File == "" {
-		return stdout, func() error { return nil }, nil
-	}
-	if err := os.MkdirAll(filepath.Dir(t.File), 0o755); err != nil {
-		return nil, nil, fmt.Errorf("reporter %s: %w", t.Name, err)
-	}
-	start := os.O_TRUNC
-	if t.Appends() {
-		start = os.O_APPEND
-	}
-	file, err := os.OpenFile(t.File, os.O_WRONLY|os.O_CREATE|start, 0o666)
-	if err != nil {
-		return nil, nil, fmt.Errorf("reporter %s: %w", t.Name, err)
-	}
-	return file, file.Close, nil
 }

@@ -16,16 +16,38 @@ func TestOnlyTheJobSummaryIsAppendedTo(t *testing.T) {
 	for name, want := range map[string]string{"summary": "ab", "other": "b"} {
 		to := target.Target{Name: "markdown", File: filepath.Join(dir, name)}
 		for _, text := range []string{"a", "b"} {
-			out, closeOut, err := to.Open(nil)
-			if err != nil {
-				t.Fatal(err)
-			}
+			out := to.Output(nil)
 			_, _ = io.WriteString(out, text)
-			_ = closeOut()
+			_ = out.Close()
 		}
 		if got, err := os.ReadFile(to.File); string(got) != want {
 			t.Errorf("%s holds %q (%v)", name, got, err)
 		}
+	}
+}
+
+func TestAFileIsWholeOrNotThere(t *testing.T) {
+	dir := t.TempDir()
+	to := target.Target{Name: "junit", File: filepath.Join(dir, "report.xml")}
+	out := to.Output(nil)
+	_, _ = io.WriteString(out, "<testsuites>")
+	if _, err := os.Stat(to.File); err == nil {
+		t.Error("a part of the report has its name")
+	}
+	out.Abort()
+	if left, _ := os.ReadDir(dir); len(left) > 0 {
+		t.Errorf("an abandoned report left %v", left)
+	}
+
+	// A file that is there already, such as a private one, is written in place.
+	if err := os.WriteFile(to.File, nil, 0o600); err != nil {
+		t.Fatal(err)
+	}
+	out = to.Output(nil)
+	_, _ = io.WriteString(out, "<testsuites>")
+	out.Abort()
+	if got, err := os.ReadFile(to.File); err != nil || len(got) > 0 {
+		t.Errorf("an abandoned report left %q (%v)", got, err)
 	}
 }
 
@@ -40,7 +62,7 @@ func TestJSONCannotDriveATerminal(t *testing.T) {
 	const text, want = "\"a\u009b2J £\u0085é\"\n", `"a\u009b2J £\u0085é"` + "\n"
 	for cut := range len(text) {
 		var got strings.Builder
-		out, _, _ := target.Target{Name: "json"}.Open(&got)
+		out := target.Target{Name: "json"}.Output(&got)
 		_, _ = io.WriteString(out, text[:cut])
 		if _, _ = io.WriteString(out, text[cut:]); got.String() != want {
 			t.Errorf("cut at %d: got %q", cut, &got)

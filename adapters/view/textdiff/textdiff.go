@@ -110,7 +110,9 @@ func appendDiff(rows []Row, a, b []string) []Row {
 	}
 	differ := diffmatchpatch.New()
 	differ.DiffTimeout = 0
-	ops := map[diffmatchpatch.Operation]Op{diffmatchpatch.DiffEqual: Same, diffmatchpatch.DiffDelete: Removed, diffmatchpatch.DiffInsert: Added}
+	ops := map[diffmatchpatch.Operation]Op{
+		diffmatchpatch.DiffEqual: Same, diffmatchpatch.DiffDelete: Removed, diffmatchpatch.DiffInsert: Added,
+	}
 	for _, diff := range differ.DiffMainRunes(encode(a), encode(b), false) {
 		for _, r := range diff.Text {
 			rows = append(rows, Row{ops[diff.Type], texts[r]})
@@ -149,12 +151,9 @@ func narrow(rows []Row) []Row {
 	for removed, i := 0, 0; i < len(rows); i++ {
 		switch {
 		case rows[i].Op == Added && rows[removed].Op == Removed:
-			a, b, shared := rows[removed].Text, rows[i].Text, 0
-			for shared < min(len(a), len(b)) && a[shared] == b[shared] {
-				shared++
-			}
+			a, b := rows[removed].Text, rows[i].Text
 			if max(len(a), len(b)) > maxLineBytes {
-				starts[removed] = max(0, shared-maxLineBytes/4)
+				starts[removed] = max(0, sharedStart(a, b)-maxLineBytes/4)
 				starts[i] = starts[removed]
 			}
 			removed++

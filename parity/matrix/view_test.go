@@ -1,25 +1,28 @@
-package pages
+package matrix_test
 
 import (
 	"fmt"
-	"io"
+	"regexp"
 	"strings"
 	"testing"
 
 	"runparity/adapters/capture"
+	"runparity/adapters/jsonvalue"
+	"runparity/adapters/reporters"
 	"runparity/adapters/result"
+	"runparity/adapters/view"
 	"runparity/parity/compare"
 	"runparity/parity/flaky"
 	"runparity/parity/matrix"
 )
 
-var media = map[string]func(io.Writer) Sheet{
-	"text": func(w io.Writer) Sheet { return Text(w, false) }, "markdown": Markdown, "html": HTML,
-}
+var media = map[string]view.Medium{"text": view.Screen, "markdown": view.Markdown, "html": view.HTML}
 
-func shown[T any](medium string, describe func(Sheet, T), value T) string {
+func shown(medium string, value reporters.Result) string {
 	var out strings.Builder
-	describe(media[medium](&out), value)
+	if err := view.Draw(&out, value.Document(), media[medium], false); err != nil {
+		return err.Error()
+	}
 	return out.String()
 }
 
@@ -71,7 +74,7 @@ too wide
 - in single/pty, oldest first: 🟩🟥
 
 `, "´", "`")
-	if got := shown("markdown", Matrix, m); got != want {
+	if got := shown("markdown", m); got != want {
 		t.Errorf("got\n%s", got)
 	}
 }
@@ -88,7 +91,7 @@ func TestUsersTextStaysTextInEveryMedium(t *testing.T) {
 		Messages: []flaky.Message{{Text: hostile, Count: 1}}, Reproduce: hostile,
 	}}}
 	for medium, forbidden := range map[string]string{"text": "\x1b", "html": "<img", "markdown": " <img"} {
-		for _, page := range []string{shown(medium, Comparison, comparison), shown(medium, Matrix, m), shown(medium, Flaky, found)} {
+		for _, page := range []string{shown(medium, comparison), shown(medium, m), shown(medium, found)} {
 			if !strings.Contains(page, "img src=x") || strings.Contains(page, forbidden) || strings.Contains(page, "\x1b") {
 				t.Errorf("%s:\n%s", medium, page)
 			}
@@ -100,12 +103,13 @@ func TestAHugeMatrixFitsAJobSummaryAndSaysWhatIsLeftOut(t *testing.T) {
 	var passes, failures []*result.Test
 	message := strings.Repeat(strings.Repeat("x", 3000)+"\n", 40)
 	for i := range 1500 {
-		passes, failures = append(passes, passed(fmt.Sprint("t", i))), append(failures, failed(fmt.Sprint("t", i), message))
+		passes = append(passes, passed(fmt.Sprint("t", i)))
+		failures = append(failures, failed(fmt.Sprint("t", i), message))
 	}
 	m := matrixOf(reportOf(passes...), reportOf(failures...))
-	m.Unsteady = passes[:maxListed+7]
+	m.Unsteady = passes[:57]
 	for medium, card := range map[string]string{"text": "[pty]", "markdown": "#### "} {
-		page := shown(medium, Matrix, m)
+		page := shown(medium, m)
 		confession := fmt.Sprintf("%d more are not shown", len(failures)-strings.Count(page, card))
 		if !strings.Contains(page, confession) || !strings.Contains(page, "Warning: 7 more") {
 			t.Errorf("%s does not say %q, or that warnings are left out", medium, confession)
@@ -118,36 +122,26 @@ func TestAHugeMatrixFitsAJobSummaryAndSaysWhatIsLeftOut(t *testing.T) {
 
 func TestAMatrixThatProvesNothingIsNeverGreen(t *testing.T) {
 	m := matrixOf(reportOf(), reportOf())
-	var document strings.Builder
-	if err := MatrixJSON(&document, m); err != nil || !strings.Contains(document.String(), `"parity": false`) {
-		t.Errorf("got %s, %v", &document, err)
+	if document := jsonvalue.Encode(m); !strings.Contains(document, `"parity": false`) {
+		t.Errorf("got %s", document)
 	}
-	for medium, want := range map[string]string{"text": "Nothing was proved", "markdown": "## ❌ Nothing was proved", "html": `<header class="bad">`} {
-		if page := shown(medium, Matrix, m); !strings.Contains(page, want) {
+	for medium, want := range map[string]string{
+		"text": "Nothing was proved", "markdown": "## ❌ Nothing was proved", "html": `<header class="bad">`,
+	} {
+		if page := shown(medium, m); !strings.Contains(page, want) {
 			t.Errorf("%s:\n%s", medium, page)
 		}
 	}
 }
 
-func TestWhatBrokeComesBeforeWhatWasMended(t *testing.T) {
-	c := compare.Reports(reportOf(failed("a", "no"), passed("b")), reportOf(passed("a"), failed("b", "no"), passed("c")), compare.Options{})
-	var outline []string
-	for line := range strings.Lines(shown("markdown", Comparison, c)) {
-		if heading, found := strings.CutPrefix(line, "### "); found {
-			outline = append(outline, strings.TrimSpace(heading))
-		}
-	}
-	if got := strings.Join(outline, ", "); got != "What broke, No longer failing, Added" {
-		t.Errorf("got %s", got)
-	}
-}
-
-func TestACommandIsNeverShortened(t *testing.T) {
-	command := "pytest" + strings.Repeat(" a.py", maxLineBytes)
-	found := &flaky.Result{StoredRuns: 2, Findings: []*flaky.Finding{{Test: passed("a"), Kind: flaky.Random, Reproduce: command}}}
+func TestWhatBrokeSinceTheBaselineComesBeforeWhatWasMended(t *testing.T) {
+	before, now := reportOf(failed("a", "no"), passed("b")), reportOf(passed("a"), failed("b", "no"), passed("c"))
+	m := matrixOf(now, now)
+	m.Baseline = compare.Reports(before, now, compare.Options{})
+	inOrder := regexp.MustCompile(`(?s)What broke since.*No longer failing since.*Added since`)
 	for medium := range media {
-		if !strings.Contains(shown(medium, Flaky, found), command) {
-			t.Errorf("%s cuts the command", medium)
+		if page := shown(medium, m); !inOrder.MatchString(page) {
+			t.Error(page)
 		}
 	}
 }

@@ -1,30 +1,31 @@
-package render
+package compare
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
 	"time"
 
 	"runparity/adapters/view/terminal"
-	"runparity/parity/compare"
 )
 
 // maxNamedCaptures is how many captures one line names.
 const maxNamedCaptures = 4
 
-// Headline answers in one line. A false green comes before all else.
-func Headline(c *compare.Comparison) string {
-	if at := slices.IndexFunc(c.Changes, func(one compare.Change) bool { return one.FalseGreen && one.Breaks() }); at >= 0 {
-		one := c.Changes[at]
-		return fmt.Sprintf("FALSE GREEN in %s: %s, says %s. Parity is broken.", one.Capture, one.Detail, one.Witness)
+// headline answers in one line. A false green comes before all else.
+func (c *Comparison) headline() string {
+	for _, one := range c.Changes {
+		if one.FalseGreen && one.Breaks() {
+			return fmt.Sprintf("FALSE GREEN in %s: %s, says %s. Parity is broken.", one.Capture, one.Detail, one.Witness)
+		}
 	}
 	if !c.Broken() && c.Void() != "" {
 		return "Nothing was proved: " + c.Void()
 	}
 	var parts []string
 	wholeRun, paths, allowed := 0, 0, 0
-	for _, class := range compare.Classes {
+	for _, class := range Classes {
 		if n := c.Counts[class]; n > 0 {
 			parts = append(parts, fmt.Sprintf("%d %s", n, class))
 		}
@@ -40,47 +41,44 @@ func Headline(c *compare.Comparison) string {
 			wholeRun++
 		}
 	}
-	for _, more := range []struct {
-		n    int
-		noun string
-	}{{wholeRun, "whole-run change"}, {paths, "JSON difference"}, {allowed, "allowed difference"}, {len(c.Findings), "probe finding"}} {
-		if more.n > 0 {
-			parts = append(parts, terminal.Count(more.n, more.noun))
+	count := func(n int, noun string) {
+		if n > 0 {
+			parts = append(parts, terminal.Count(n, noun))
 		}
 	}
-	if len(parts) == 0 {
-		parts = []string{"no differences"}
-	}
+	count(wholeRun, "whole-run change")
+	count(paths, "JSON difference")
+	count(allowed, "allowed difference")
+	count(len(c.Findings), "probe finding")
 	answer := "Parity holds"
 	if compared := len(slices.DeleteFunc(slices.Clone(c.Captures), isBlind)); c.Broken() {
 		answer = "Parity is broken"
 	} else if compared < len(c.Captures) {
 		answer += fmt.Sprintf(" on %d of %d captures", compared, len(c.Captures))
 	}
-	return answer + ": " + strings.Join(parts, ", ")
+	return answer + ": " + cmp.Or(strings.Join(parts, ", "), "no differences")
 }
 
 // isBlind reports whether nothing was compared where there may have been something to compare.
-func isBlind(one compare.Capture) bool { return one.Empty != "" && !one.NoTestsFound }
+func isBlind(one Capture) bool { return one.Empty != "" && !one.NoTestsFound }
 
-// Scores adds up each side's scores. A side that no witness scored is nil.
-func Scores(c *compare.Comparison) (before, after *compare.Score) {
-	add := func(sum, score *compare.Score) *compare.Score {
-		if sum == nil {
-			return score
-		} else if score == nil {
-			return sum
+// sums adds up each side's counts and scores. A side that no witness scored has no score.
+func (c *Comparison) sums() (before, after Summary) {
+	add := func(sum *Summary, side Summary) {
+		sum.Counts = sum.Counts.Plus(side.Counts)
+		if side.Score != nil {
+			sum.Score = new(side.Score.Plus(*cmp.Or(sum.Score, &Score{})))
 		}
-		return new(sum.Plus(*score))
 	}
 	for _, one := range c.Captures {
-		before, after = add(before, one.Before.Score), add(after, one.After.Score)
+		add(&before, one.Before)
+		add(&after, one.After)
 	}
 	return before, after
 }
 
-// Warnings lists what does not break parity but should be read. Each is said once, with its captures.
-func Warnings(c *compare.Comparison) []string {
+// warnings lists what does not break parity but should be read. Each is said once, with its captures.
+func (c *Comparison) warnings() []string {
 	var texts []string
 	captures := map[string][]string{}
 	add := func(text, name string) {
@@ -109,16 +107,17 @@ func Warnings(c *compare.Comparison) []string {
 		texts[i] = text + " (" + terminal.List(captures[text], maxNamedCaptures) + ")"
 	}
 	for _, notice := range c.Notices {
-		texts = append(texts, Notice(notice))
+		texts = append(texts, notice.String())
 	}
 	return texts
 }
 
-// Notice says that an allowance is stale or has expired.
-func Notice(notice compare.Notice) string {
-	entry := notice.Allowance
-	if notice.Expired {
-		return fmt.Sprintf("the allowance for %s expired on %s and no longer applies: %s", entry, entry.Expires.Format(time.DateOnly), entry.Reason)
+// String says that an allowance is stale or has expired.
+func (n Notice) String() string {
+	entry := n.Allowance
+	if n.Expired {
+		day := entry.Expires.Format(time.DateOnly)
+		return fmt.Sprintf("the allowance for %s expired on %s and no longer applies: %s", entry, day, entry.Reason)
 	}
 	return fmt.Sprintf("the allowance for %s is stale, as nothing here needed it: %s", entry, entry.Reason)
 }

@@ -1,0 +1,165 @@
+package reporters
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"runparity/adapters/result"
+	"runparity/adapters/view"
+)
+
+const (
+	maxListedTests  = 200 // a terminal lists only the oddities of a larger run
+	maxListedOddity = 20
+	maxFullFailures = 100 // the rest get a line each
+	slowTest        = 100 * time.Millisecond
+)
+
+// document is a run for people. The list of tests is what a terminal shows before the failures.
+func (s *summary) document(tests view.Block) *view.Document {
+	unshown := s.failures[min(len(s.failures), maxFullFailures):]
+	failures := view.Each(s.failures, failure).OnScreen(maxFullFailures,
+		view.Each(unshown, func(test *result.Test) view.Block {
+			return view.Line{view.Bad.Of("FAIL"), {Text: " " + fullName(test)}}
+		}),
+		view.Line{},
+		view.Plain.Line(fmt.Sprintf("The first %d failures are shown in full; -r json has them all.", maxFullFailures)),
+		view.Line{})
+	return &view.Document{
+		Layout: view.Failures,
+		Verdict: view.Verdict{
+			Tone: view.ToneOf(s.Verdict()), Text: s.heading(), Totals: s.totals(), Source: s.provenance(),
+		},
+		Summary: s.trouble(),
+		Blocks: view.Blocks{view.Only{
+			In:   view.Terminal,
+			Show: view.Blocks{tests, failures},
+			Else: view.Blocks{failures.Under("Failures"), view.Later(s.tables)},
+		}},
+	}
+}
+
+// trouble is all that bears on the verdict, apart from the tests.
+func (s *summary) trouble() view.Blocks {
+	blocks := view.Blocks{view.Each(s.fatals, func(fatal result.RunError) view.Block {
+		return failureFold("error", "ERROR", fatal.String(), "", result.Shape{Trace: fatal.Trace})
+	})}
+	for _, run := range s.superseded() {
+		blocks = append(blocks, view.Plain.Line(run.title))
+		for _, problem := range run.problems {
+			blocks = append(blocks, view.Plain.Line("    "+problem))
+		}
+	}
+	blocks = append(blocks, view.Each(s.doubts, func(doubt string) view.Block {
+		return view.Line{view.Warn.Of("Not trusted:"), {Text: " " + doubt}}
+	}))
+	for _, note := range s.notes() {
+		blocks = append(blocks, view.Plain.Line(note))
+	}
+	// A check prints its phases to the terminal itself.
+	phases := view.TableOf(s.Phases, phaseRow, "Phase", "Verdict", "Tests", "Why")
+	return append(blocks, view.Only{In: view.Pages, Show: phases})
+}
+
+func phaseRow(phase result.Phase) view.Line {
+	verdict, tests := view.Outcome(phase.Verdict), ""
+	if phase.Verdict == "" {
+		verdict = view.Plain.Of("skipped")
+	} else if phase.Confidence != "" {
+		tests = phase.Counts.String()
+	}
+	return view.Line{{Text: phase.Name}, verdict, {Text: tests}, {Text: phase.Reason}}
+}
+
+func failure(test *result.Test) view.Block {
+	return failureFold("failed", "FAIL", fullName(test), strings.TrimSpace(location(test)+"  "+remark(test)), test.Shape())
+}
+
+func failureFold(badge, mark, title, aside string, shape result.Shape) view.Fold {
+	body := func() view.Blocks {
+		told := tell(shape)
+		var diff view.Block = told.Diff
+		if told.textHasDiff() {
+			diff = view.Only{In: view.HTML, Show: diff} // side by side, it says more than the runner's
+		}
+		return view.Blocks{view.Code{Text: told.text}, diff}
+	}
+	return view.Fold{
+		Tone: view.Bad, Badge: badge, Mark: view.Bad.Line(mark), Title: title, Aside: aside, Open: true, Body: body,
+	}
+}
+
+// isOddity reports whether a test was skipped, pending or flaky.
+func isOddity(test *result.Test) bool {
+	return test.Status != result.Failed && (test.Status != result.Passed || test.Flaky)
+}
+
+func (s *summary) testsThat(fit func(*result.Test) bool) (tests []*result.Test) {
+	for _, test := range s.Tests {
+		if fit(test) {
+			tests = append(tests, test)
+		}
+	}
+	return tests
+}
+
+// list shows the tests in their suites or, of a large run, only the oddities.
+func (s *summary) list() (lines view.Blocks) {
+	if len(s.Tests) > maxListedTests {
+		oddities := s.testsThat(isOddity)
+		more := fmt.Sprintf("… and %d more that were skipped, pending or flaky", len(oddities)-maxListedOddity)
+		list := view.Each(oddities, func(test *result.Test) view.Block { return testLine(0, test, fullName(test)) })
+		return view.Blocks{list.OnScreen(maxListedOddity, view.Plain.Line(more)), view.If(len(oddities) > 0, view.Line{})}
+	}
+	tree := base{hooks: hooks{
+		suiteStart: func(path []string) {
+			depth := len(path) - 1
+			lines = append(lines, view.Line{{Text: strings.Repeat("  ", depth)}, {Text: path[depth], Bold: true}})
+		},
+		test: func(test *result.Test) { lines = append(lines, testLine(len(test.Suite), test, ownName(test))) },
+	}}
+	for _, test := range s.Tests {
+		tree.show(test)
+	}
+	return append(lines, view.If(len(lines) > 0, view.Line{}))
+}
+
+func testLine(depth int, test *result.Test, name string) view.Line {
+	mark := view.ToneOf(test.Status).Of(marks[test.Status])
+	line := view.Line{{Text: strings.Repeat("  ", depth)}, mark, {Text: " " + name}}
+	if note := remark(test); note != "" {
+		line = append(line, view.Faint.Of(" ("+note+")"))
+	}
+	if test.Duration >= slowTest {
+		line = append(line, view.Faint.Of(" "+elapsed(test.Duration)))
+	}
+	return line
+}
+
+// tables list the tests on a page. Markdown, which goes into a pull request, has no room for all.
+func (s *summary) tables() view.Blocks {
+	table := func(heading string, tests []*result.Test) view.Block {
+		table := view.TableOf(tests, testRow, "Status", "Test", "File", "Note", "Time")
+		table.Filtered = true
+		return view.If(len(tests) > 0, view.Heading(heading), table)
+	}
+	notRun := func(test *result.Test) bool { return isOddity(test) && !test.Flaky }
+	passed := func(test *result.Test) bool { return test.Status == result.Passed && !test.Flaky }
+	return view.Blocks{
+		table("Flaky", s.flaky), table("Skipped or pending", s.testsThat(notRun)),
+		view.Only{In: view.HTML, Show: table("Failed or passed", slices.Concat(s.failures, s.testsThat(passed)))},
+	}
+}
+
+func testRow(test *result.Test) view.Line {
+	status, took := view.Outcome(test.Status), ""
+	if test.Status == result.Skipped {
+		status.Tone = view.Plain
+	}
+	if test.Timed {
+		took = elapsed(test.Duration)
+	}
+	return view.Line{status, {Text: fullName(test)}, {Text: location(test)}, {Text: remark(test)}, {Text: took}}
+}

@@ -1,0 +1,87 @@
+// Package view is the one model of what people read, and draws it as terminal text, Markdown or HTML.
+//
+// A job decides once what to say, and returns it as a Document: a verdict and blocks. Every string in a
+// document is plain text, which each drawer escapes for its medium. Draw first fits the blocks to the
+// medium's room (fit.go), and says what it leaves out. It then hands them, one by one, to that medium's drawer.
+// Long lists and the bodies of folds are made only when they are drawn, so a huge run costs no second copy.
+package view
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"runparity/adapters/result"
+)
+
+// Document is one result, for people.
+type Document struct {
+	Verdict Verdict
+	Name    string // heads a page that has no verdict
+	Summary Blocks // stays beside the verdict, at whichever end that is drawn
+	Blocks  Blocks
+	Layout  Layout
+}
+
+// Title heads a page.
+func (d *Document) Title() string {
+	return strings.TrimSuffix(cmp.Or(d.Verdict.Text, d.Name)+": "+d.Verdict.Totals, ": ")
+}
+
+// Verdict is the answer, on one line.
+type Verdict struct {
+	Tone         Tone
+	Text, Totals string
+	Source       string // what it rests on
+}
+
+// Tone says how a text is meant. Each is a class of page.css.
+type Tone string
+
+// Warn is neither good nor bad, and Faint can be skipped.
+const (
+	Plain Tone = ""
+	Good  Tone = "good"
+	Bad   Tone = "bad"
+	Warn  Tone = "warn"
+	Faint Tone = "faint"
+)
+
+// GoodIf is Good or Bad.
+func GoodIf(good bool) Tone {
+	if good {
+		return Good
+	}
+	return Bad
+}
+
+// ToneOf is the tone of a test's status, or of a verdict.
+func ToneOf[T result.Status | result.Verdict](outcome T) Tone {
+	switch any(outcome) {
+	case result.Passed, result.VerdictPassed:
+		return Good
+	case result.Failed, result.VerdictFailed:
+		return Bad
+	default:
+		return Warn
+	}
+}
+
+// Outcome is a status or a verdict in its tone.
+func Outcome[T result.Status | result.Verdict](outcome T) Span {
+	return ToneOf(outcome).Of(fmt.Sprint(outcome))
+}
+
+// Span is a stretch of text.
+type Span struct {
+	Text string
+	Tone Tone
+	Bold bool
+	Link string // an address, which only HTML shows
+}
+
+// Of gives a text this tone.
+func (t Tone) Of(text string) Span { return Span{Text: text, Tone: t} }
+
+// Line is a line that is all in this tone.
+func (t Tone) Line(text string) Line { return Line{t.Of(text)} }

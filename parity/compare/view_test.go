@@ -1,0 +1,102 @@
+package compare_test
+
+import (
+	"fmt"
+	"regexp"
+	"strings"
+	"testing"
+
+	"runparity/adapters/external"
+	"runparity/adapters/jsonvalue"
+	"runparity/adapters/result"
+	"runparity/adapters/view"
+	"runparity/parity/compare"
+)
+
+func lost(name, capture string) compare.Change {
+	test := &result.Test{Name: name, Status: result.Passed}
+	return compare.Change{Class: compare.Lost, Name: name, Capture: capture, Before: test}
+}
+
+func comparison(changes ...compare.Change) *compare.Comparison {
+	return &compare.Comparison{
+		Captures: []compare.Capture{{Name: "one"}, {Name: "two"}},
+		Counts:   map[compare.Class]int{compare.Preserved: 3}, Changes: changes,
+	}
+}
+
+func drawn(t *testing.T, c *compare.Comparison, medium view.Medium) string {
+	t.Helper()
+	var out strings.Builder
+	if err := view.Draw(&out, c.Document(), medium, false); err != nil {
+		t.Fatal(err)
+	}
+	return out.String()
+}
+
+func TestTheHeadlineNeverSaysMoreThanWasProved(t *testing.T) {
+	falseGreen := compare.Change{
+		Class: compare.Regressed, Capture: "two", FalseGreen: true, Detail: "it is green", Witness: compare.Approved,
+	}
+	blind := func(c *compare.Comparison, captures int) *compare.Comparison {
+		for i := range captures {
+			c.Captures[i].Empty = "no test"
+		}
+		return c
+	}
+	wholeRun, both := comparison(compare.Change{Class: compare.Changed}), comparison(lost("a", "one"), falseGreen)
+	for want, c := range map[string]*compare.Comparison{
+		"Parity holds: 3 preserved":                                            comparison(),
+		"Parity holds on 1 of 2 captures: 3 preserved":                         blind(comparison(), 1),
+		"Nothing was proved: one: no test":                                     blind(comparison(), 2),
+		"Parity is broken: 3 preserved, 1 whole-run change":                    wholeRun,
+		"FALSE GREEN in two: it is green, says expect.json. Parity is broken.": both,
+	} {
+		if got := c.Document().Verdict.Text; got != want {
+			t.Errorf("got  %s\nwant %s", got, want)
+		}
+	}
+}
+
+func TestAChangeIsShownOnceAndACrashStandsForItsTests(t *testing.T) {
+	c := comparison(lost("a", "one"), lost("a", "two"), lost("b", "two"))
+	text := drawn(t, c, view.Screen)
+	if strings.Count(text, "a (was passed)") != 1 || !strings.Contains(text, "[in all 2 captures]") {
+		t.Error(text)
+	}
+	c.Captures[1].After.Crash = &external.Crash{Reason: "hung", Stderr: "\x1b[2Jboom"}
+	c.Changes = append(c.Changes, compare.Change{
+		Class: compare.Regressed, Capture: "two", Detail: "the parser hung", Crash: c.Captures[1].After.Crash,
+	})
+	text = drawn(t, c, view.Screen)
+	if strings.Contains(text, "b (was passed)") || strings.Contains(text, "\x1b[2J") || !strings.Contains(text, "boom") {
+		t.Error(text)
+	}
+	if text := jsonvalue.Encode(c); strings.Count(text, `"class": "lost"`) != 3 {
+		t.Error(text)
+	}
+}
+
+func TestOneScreenSaysWhatItLeavesOut(t *testing.T) {
+	c := comparison()
+	for i := range 30 {
+		c.Changes = append(c.Changes, lost(fmt.Sprint("test-", i), "one"))
+	}
+	if text := drawn(t, c, view.Screen); strings.Count(text, "test-") != 20 || !strings.Contains(text, "and 10 more") {
+		t.Error(text)
+	}
+	if text := drawn(t, c, view.FullText); strings.Count(text, "test-") != 30 {
+		t.Error(text)
+	}
+}
+
+func TestEveryMediumPutsAChangeUnderTheSameHeading(t *testing.T) {
+	c := comparison(
+		compare.Change{Class: compare.Fixed, Name: "mended"}, compare.Change{Class: compare.Added, Name: "fresh"})
+	inOrder := regexp.MustCompile(`(?s)What broke.*mended.*Added.*fresh`)
+	for _, medium := range []view.Medium{view.Screen, view.Markdown, view.HTML} {
+		if text := drawn(t, c, medium); !inOrder.MatchString(text) {
+			t.Error(text)
+		}
+	}
+}

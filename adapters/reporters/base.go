@@ -45,6 +45,7 @@ type summary struct {
 	*result.Report
 	failures []*result.Test
 	flaky    []*result.Test
+	oddities []*result.Test    // skipped, pending or flaky
 	fatals   []result.RunError // its errors, or the exit code that failed it
 	doubts   []string          // why it is not trusted, or not green though nothing failed
 	unnamed  result.Counts     // tests that the output counts and does not name
@@ -55,10 +56,13 @@ func summarise(report *result.Report) *summary {
 	s := &summary{Report: report, fatals: carry.Errors(report), doubts: report.Explain(), unnamed: report.Counts}
 	for _, test := range report.Tests {
 		s.unnamed.Add(test.Status, -1)
-		if test.Status == result.Failed {
+		switch {
+		case test.Status == result.Failed:
 			s.failures = append(s.failures, test)
-		} else if test.Flaky {
-			s.flaky = append(s.flaky, test)
+		case test.Flaky:
+			s.flaky, s.oddities = append(s.flaky, test), append(s.oddities, test)
+		case test.Status != result.Passed:
+			s.oddities = append(s.oddities, test)
 		}
 	}
 	return s

@@ -12,7 +12,8 @@ import (
 // process has taken so far, the report's own included.
 func BenchmarkReporters(b *testing.B) {
 	report := manyTests(200_000)
-	for _, name := range append([]string{"detailed", "compact", "github", "markdown", "html", "exec:cat"}, machineReadable...) {
+	others := []string{"detailed", "compact", "github", "markdown", "html", "exec:cat"}
+	for _, name := range append(others, machineReadable...) {
 		b.Run(name, func(b *testing.B) {
 			for b.Loop() {
 				set, err := reporters.Open([]string{name}, reporters.Setting{Stdout: io.Discard})

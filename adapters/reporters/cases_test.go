@@ -42,8 +42,10 @@ func TestEveryRecordedCaseReadsBack(t *testing.T) {
 	eachRecordedReport(t, func(name string, report *result.Report) {
 		for _, reporter := range machineReadable {
 			read := readBack(t, shown(t, reporter, report))
-			if diff := cmp.Diff(identities(report), identities(read)); diff != "" || read.Verdict() != report.Verdict() || read.Counts != report.Counts {
-				t.Errorf("%s as %s: %s (%s) became %s (%s) %q\n%s", name, reporter, report.Verdict(), report.Counts, read.Verdict(), read.Counts, read.Reasons(), diff)
+			diff := cmp.Diff(identities(report), identities(read))
+			if diff != "" || read.Verdict() != report.Verdict() || read.Counts != report.Counts {
+				t.Errorf("%s as %s: %s (%s) became %s (%s) %q\n%s", name, reporter,
+					report.Verdict(), report.Counts, read.Verdict(), read.Counts, read.Reasons(), diff)
 			}
 		}
 		report.RanAll = false // only a retry asks, and only of a run that runparity started

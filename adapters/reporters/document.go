@@ -91,24 +91,10 @@ func failureFold(badge, mark, title, aside string, shape result.Shape) view.Fold
 	}
 }
 
-// isOddity reports whether a test was skipped, pending or flaky.
-func isOddity(test *result.Test) bool {
-	return test.Status != result.Failed && (test.Status != result.Passed || test.Flaky)
-}
-
-func (s *summary) testsThat(fit func(*result.Test) bool) (tests []*result.Test) {
-	for _, test := range s.Tests {
-		if fit(test) {
-			tests = append(tests, test)
-		}
-	}
-	return tests
-}
-
 // list shows the tests in their suites or, of a large run, only the oddities.
 func (s *summary) list() (lines view.Blocks) {
 	if len(s.Tests) > maxListedTests {
-		oddities := s.testsThat(isOddity)
+		oddities := s.oddities
 		more := fmt.Sprintf("… and %d more that were skipped, pending or flaky", len(oddities)-maxListedOddity)
 		list := view.Each(oddities, func(test *result.Test) view.Block { return testLine(0, test, fullName(test)) })
 		return view.Blocks{list.OnScreen(maxListedOddity, view.Plain.Line(more)), view.If(len(oddities) > 0, view.Line{})}
@@ -145,11 +131,16 @@ func (s *summary) tables() view.Blocks {
 		table.Filtered = true
 		return view.If(len(tests) > 0, view.Heading(heading), table)
 	}
-	notRun := func(test *result.Test) bool { return isOddity(test) && !test.Flaky }
-	passed := func(test *result.Test) bool { return test.Status == result.Passed && !test.Flaky }
+	notRun := slices.DeleteFunc(slices.Clone(s.oddities), func(test *result.Test) bool { return test.Flaky })
+	others := append(make([]*result.Test, 0, len(s.Tests)), s.failures...)
+	for _, test := range s.Tests {
+		if test.Status == result.Passed && !test.Flaky {
+			others = append(others, test)
+		}
+	}
 	return view.Blocks{
-		table("Flaky", s.flaky), table("Skipped or pending", s.testsThat(notRun)),
-		view.Only{In: view.HTML, Show: table("Failed or passed", slices.Concat(s.failures, s.testsThat(passed)))},
+		table("Flaky", s.flaky), table("Skipped or pending", notRun),
+		view.Only{In: view.HTML, Show: table("Failed or passed", others)},
 	}
 }
 

@@ -46,7 +46,9 @@ func readBack(t failer, output string) *result.Report {
 }
 
 func reportOf(tests ...*result.Test) *result.Report {
-	return &result.Report{Tests: tests, Counts: result.Tally(tests), SummaryDetected: true, Format: "tcltest", Confidence: result.Parsed}
+	return &result.Report{
+		Tests: tests, Counts: result.Tally(tests), SummaryDetected: true, Format: "tcltest", Confidence: result.Parsed,
+	}
 }
 
 func pass(name string) *result.Test { return &result.Test{Name: name, Status: result.Passed} }
@@ -55,9 +57,13 @@ func fail(name string, shape result.Shape) *result.Test {
 	return &result.Test{Name: name, Status: result.Failed, Detail: &result.Detail{Shape: shape}}
 }
 
+func doubt(text string) []result.Doubt { return []result.Doubt{{Kind: result.Reported, Text: text}} }
+
 // notGreen holds runs in which no named test fails.
 func notGreen() map[string]*result.Report {
-	runs := map[string]*result.Report{"an empty run": reportOf(), "only skips": reportOf(&result.Test{Name: "a", Status: result.Skipped})}
+	runs := map[string]*result.Report{
+		"an empty run": reportOf(), "only skips": reportOf(&result.Test{Name: "a", Status: result.Skipped}),
+	}
 	for name, spoil := range map[string]func(*result.Report){
 		"an error": func(r *result.Report) {
 			r.Errors = []result.RunError{{Message: "no such module", File: "a.js", Trace: "ok 2\n1..2"}}
@@ -66,7 +72,7 @@ func notGreen() map[string]*result.Report {
 		"a bad exit code":        func(r *result.Report) { r.WeighExit(7) },
 		"an unnamed failure":     func(r *result.Report) { r.Counts.Failed++ },
 		"a cut": func(r *result.Report) {
-			r.Doubts, r.SummaryDetected = []result.Doubt{{Kind: result.Reported, Text: "the run stops before its summary"}}, false
+			r.Doubts, r.SummaryDetected = doubt("the run stops before its summary"), false
 		},
 	} {
 		runs[name] = reportOf(pass("a"))

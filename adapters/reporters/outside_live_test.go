@@ -20,7 +20,8 @@ func forOutsiders() map[string]*result.Report {
 	var all, green []*result.Test
 	for _, one := range awkward.Cases() {
 		for _, test := range one.Report().Tests {
-			if all = append(all, test); test.Status != result.Failed {
+			all = append(all, test)
+			if test.Status != result.Failed {
 				green = append(green, test)
 			}
 		}
@@ -48,7 +49,8 @@ func TestProveAgreesOnTheTAP(t *testing.T) {
 			t.Errorf("%s is %s, but prove says:\n%s", name, report.Verdict(), said)
 		}
 		if name == "awkward" {
-			if mustHold(t, string(said), "Tests: "+fmt.Sprint(report.Counts.Total())+" Failed: "+fmt.Sprint(report.Counts.Failed)+")"); strings.Contains(string(said), "Parse errors") {
+			mustHold(t, string(said), fmt.Sprintf("Tests: %d Failed: %d)", report.Counts.Total(), report.Counts.Failed))
+			if strings.Contains(string(said), "Parse errors") {
 				t.Errorf("prove says:\n%s", said)
 			}
 		}
@@ -103,7 +105,8 @@ func TestTapParserAgreesOnTheTAP(t *testing.T) {
 func TestXmllintAgreesOnTheXML(t *testing.T) {
 	live.Need(t, "xmllint")
 	for name, report := range forOutsiders() {
-		const query = `concat(count(//testcase[not(error)]), " ", count(//testcase/failure), " ", boolean(//testcase/failure | //testcase/error))`
+		const query = `concat(count(//testcase[not(error)]), " ", count(//testcase/failure), " ", ` +
+			`boolean(//testcase/failure | //testcase/error))`
 		said, err := exec.Command("xmllint", "--xpath", query, saved(t, "junit", report)).CombinedOutput()
 		want := fmt.Sprint(report.Counts.Total(), report.Counts.Failed, report.Verdict() != result.VerdictPassed)
 		if err != nil || strings.TrimSpace(string(said)) != want {

@@ -19,10 +19,11 @@ func shop() *result.Report {
 		Message: "wrong total", Trace: "Error: wrong total\n  at cart.js:4", Expected: "tea\n3", Actual: "tea\n4",
 	})
 	broken.Suite, broken.File, broken.Line = []string{"cart"}, "cart.js", 4
-	skipped := &result.Test{Name: "prints", Status: result.Skipped, Detail: &result.Detail{Shape: result.Shape{Message: "no printer"}}}
+	skipped := &result.Test{Name: "prints", Status: result.Skipped}
+	skipped.Edit().Message = "no printer"
 	report := reportOf(&result.Test{Name: "opens", Status: result.Passed, Flaky: true, Retries: 1}, broken, skipped)
 	report.Counts.Passed += 2
-	report.Errors, report.Doubts = []result.RunError{{Message: "does not load", File: "b.js"}}, []result.Doubt{{Kind: result.Reported, Text: "line 9: cut"}}
+	report.Errors, report.Doubts = []result.RunError{{Message: "does not load", File: "b.js"}}, doubt("line 9: cut")
 	return report
 }
 
@@ -58,7 +59,8 @@ func TestALargeRunShowsOnlyWhatMatters(t *testing.T) {
 		tests = append(tests, pass(fmt.Sprint("test ", i)))
 	}
 	output := shown(t, "detailed", reportOf(tests...))
-	if mustHold(t, output, "FAIL the one", "first", "4942 more lines", "last", "5000 passed"); strings.Count(output, "\n") > 80 {
+	mustHold(t, output, "FAIL the one", "first", "4942 more lines", "last", "5000 passed")
+	if strings.Count(output, "\n") > 80 {
 		t.Errorf("too long:\n%s", output)
 	}
 }
@@ -68,8 +70,11 @@ func TestUsersTextStaysText(t *testing.T) {
 	test := fail(nasty, result.Shape{Message: nasty, Expected: nasty, Actual: "b" + nasty})
 	test.Suite, test.File = []string{nasty}, "a.js"
 	report := reportOf(test)
-	report.Errors, report.Doubts, report.Format = []result.RunError{{Message: nasty, File: nasty, Trace: nasty}}, []result.Doubt{{Kind: result.Reported, Text: nasty}}, nasty
-	for name, forbidden := range map[string]string{"detailed": "\n::", "compact": "\n::", "github": "\n::stop", "html": "<img", "markdown": "❌ <img"} {
+	report.Errors = []result.RunError{{Message: nasty, File: nasty, Trace: nasty}}
+	report.Doubts, report.Format = doubt(nasty), nasty
+	for name, forbidden := range map[string]string{
+		"detailed": "\n::", "compact": "\n::", "github": "\n::stop", "html": "<img", "markdown": "❌ <img",
+	} {
 		if output := shown(t, name, report); strings.Contains(output, forbidden) || strings.Contains(output, "\x1b") {
 			t.Errorf("%s lets text through:\n%s", name, output)
 		}
@@ -81,7 +86,8 @@ func TestGitHubAnnotatesTheFileFromTheTopOfTheCheckout(t *testing.T) {
 	t.Setenv("GITHUB_WORKSPACE", root)
 	test := fail("a, b: 5%", result.Shape{Message: "one\ntwo"})
 	test.File, test.Line = root+"/web/a.js", 3
-	mustHold(t, shown(t, "github", reportOf(test)), "::error file=web/a.js,line=3,title=a%2C b%3A 5%25::a, b: 5%25%0Aone%0Atwo\n")
+	mustHold(t, shown(t, "github", reportOf(test)),
+		"::error file=web/a.js,line=3,title=a%2C b%3A 5%25::a, b: 5%25%0Aone%0Atwo\n")
 }
 
 func TestValuesAreShownOnce(t *testing.T) {
@@ -89,20 +95,25 @@ func TestValuesAreShownOnce(t *testing.T) {
 		"at a.test\n--- Wanted (glob)\n+++ Result was\n- t*\n+ one\n+ two": {
 			Message: "Result was:\none\ntwo\nWanted (glob): t*", Trace: "at a.test", Expected: "t*", Actual: "one\ntwo",
 		},
-		"- Expected\n+ Received\n- 20\n+ 18":           {Message: "- Expected\n+ Received\n- 20\n+ 18", Expected: "20", Actual: "18"},
+		"- Expected\n+ Received\n- 20\n+ 18": {
+			Message: "- Expected\n+ Received\n- 20\n+ 18", Expected: "20", Actual: "18",
+		},
 		"Error: 1\n--- expected\n+++ actual\n- 1\n+ 2": {Message: "Error: 1", Expected: "1", Actual: "2"},
 	} {
-		mustHold(t, shown(t, "compact", reportOf(fail("a", shape))), "FAIL a\n    "+strings.ReplaceAll(want, "\n", "\n    ")+"\n\n")
+		output := shown(t, "compact", reportOf(fail("a", shape)))
+		mustHold(t, output, "FAIL a\n    "+strings.ReplaceAll(want, "\n", "\n    ")+"\n\n")
 	}
 }
 
 func TestASupersededFailureIsStillShown(t *testing.T) {
-	const red, green = "TAP version 13\nnot ok 1 - saves\n  ---\n  message: no table\n  ...\n1..1\n", "TAP version 13\nok 1 - saves\n1..1\n"
+	const red = "TAP version 13\nnot ok 1 - saves\n  ---\n  message: no table\n  ...\n1..1\n"
+	const green = "TAP version 13\nok 1 - saves\n1..1\n"
 	report, err := adapters.Read(strings.NewReader(red+green), adapters.Options{Runs: result.LastRun})
 	if err != nil || report.Verdict() != result.VerdictPassed {
 		t.Fatalf("got %+v, %v", report, err)
 	}
-	for _, from := range []*result.Report{report, readBack(t, shown(t, "json", report)), readBack(t, shown(t, "events", report))} {
+	fromJSON, fromEvents := readBack(t, shown(t, "json", report)), readBack(t, shown(t, "events", report))
+	for _, from := range []*result.Report{report, fromJSON, fromEvents} {
 		for _, name := range []string{"detailed", "compact", "markdown", "html", "github", "tap", "junit", "teamcity"} {
 			mustHold(t, shown(t, name, from), "An earlier run was replaced", "1 failed", "failed: saves: no table")
 		}
@@ -111,11 +122,13 @@ func TestASupersededFailureIsStillShown(t *testing.T) {
 
 func TestASupersededFailureIsOnlyText(t *testing.T) {
 	for _, text := range []string{
-		"x\nnot ok 2\nBail out!", "a ---> <testcase name='b'><failure/></testcase> -", "']\n##teamcity[buildProblem description='x']",
+		"x\nnot ok 2\nBail out!", "a ---> <testcase name='b'><failure/></testcase> -",
+		"']\n##teamcity[buildProblem description='x']",
 		"x\n::error::y", "\x00\x1b[2J\xff\uffff", "=== 1 failed in 0.1s ===", "ERROR: AddressSanitizer: heap-use-after-free",
 	} {
 		old, report := reportOf(fail(text, result.Shape{Message: text})), reportOf(pass("a"))
-		old.Errors, old.Doubts, report.Superseded = []result.RunError{{Message: text}}, []result.Doubt{{Kind: result.Reported, Text: text}}, []*result.Report{old}
+		old.Errors, old.Doubts = []result.RunError{{Message: text}}, doubt(text)
+		report.Superseded = []*result.Report{old}
 		for _, name := range machineReadable {
 			output := shown(t, name, report)
 			if got := readBack(t, output); got.Verdict() != result.VerdictPassed || got.Counts != report.Counts {

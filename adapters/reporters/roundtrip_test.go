@@ -18,8 +18,10 @@ import (
 func init() { _ = flag.Set("rapid.seed", "1") } // a seed on the command line is parsed later, and wins
 
 var syntaxOfSomeFormat = []string{
-	"#", " # TODO ", " # SKIP", `\`, `\#`, "\n", "\r", "\r\n", "\t", " ", "ok 1", "\nnot ok 2\n", "\n1..1\n", "\n  ...\n", "---", "Bail out!", "- ", "{", "12",
-	"<", "&", "]]>", `"`, "'", "|", "|n", "]", "##teamcity[", " > ", ".", "::", ": ", "\x00", "\x1b[31m", "\u0085", "\u2028", "\ufeff", "\uffff", "é", "🧾", " (3ms)", "a.js",
+	"#", " # TODO ", " # SKIP", `\`, `\#`, "\n", "\r", "\r\n", "\t", " ", "ok 1", "\nnot ok 2\n",
+	"\n1..1\n", "\n  ...\n", "---", "Bail out!", "- ", "{", "12",
+	"<", "&", "]]>", `"`, "'", "|", "|n", "]", "##teamcity[", " > ", ".", "::", ": ",
+	"\x00", "\x1b[31m", "\u0085", "\u2028", "\ufeff", "\uffff", "é", "🧾", " (3ms)", "a.js",
 }
 
 var text = rapid.Map(rapid.SliceOfN(rapid.OneOf(rapid.SampledFrom(syntaxOfSomeFormat), rapid.StringN(1, 4, -1)), 0, 4),
@@ -28,15 +30,18 @@ var text = rapid.Map(rapid.SliceOfN(rapid.OneOf(rapid.SampledFrom(syntaxOfSomeFo
 var anyTest = rapid.Custom(func(t *rapid.T) *result.Test {
 	test := &result.Test{
 		Name: text.Draw(t, "name"), Suite: rapid.SliceOfN(text, 0, 3).Draw(t, "suite"), File: text.Draw(t, "file"),
-		Status: rapid.SampledFrom([]result.Status{result.Passed, result.Passed, result.Failed, result.Skipped, result.Pending}).Draw(t, "status"),
+		Status: rapid.SampledFrom([]result.Status{
+			result.Passed, result.Passed, result.Failed, result.Skipped, result.Pending,
+		}).Draw(t, "status"),
 	}
 	if test.Status != result.Passed {
 		test.Edit().Message = "m" + text.Draw(t, "message")
-	} else if test.Flaky = rapid.Bool().Draw(t, "flaky"); test.Flaky {
-		test.Retries = 1
+	} else if rapid.Bool().Draw(t, "flaky") {
+		test.Flaky, test.Retries = true, 1
 	}
 	if test.Status == result.Failed {
-		test.Detail.Trace, test.Detail.Expected, test.Detail.Actual = text.Draw(t, "trace"), text.Draw(t, "expected"), text.Draw(t, "actual")
+		test.Detail.Trace = text.Draw(t, "trace")
+		test.Detail.Expected, test.Detail.Actual = text.Draw(t, "expected"), text.Draw(t, "actual")
 		test.Detail.Description, test.Line = text.Draw(t, "description"), 3
 	}
 	if rapid.Bool().Draw(t, "timed") {
@@ -49,16 +54,19 @@ var anyReport = rapid.Custom(func(t *rapid.T) *result.Report {
 	report := reportOf(rapid.SliceOfN(anyTest, 0, 5).Draw(t, "tests")...)
 	switch rapid.IntRange(0, 9).Draw(t, "trouble") {
 	case 5:
-		report.Errors = []result.RunError{{Message: "e" + text.Draw(t, "error"), File: text.Draw(t, "file"), Trace: text.Draw(t, "trace")}}
+		report.Errors = []result.RunError{
+			{Message: "e" + text.Draw(t, "error"), File: text.Draw(t, "file"), Trace: text.Draw(t, "trace")},
+		}
 	case 6:
-		report.Doubts, report.SummaryDetected = []result.Doubt{{Kind: result.Reported, Text: "r" + text.Draw(t, "reason")}}, rapid.Bool().Draw(t, "ended")
+		report.Doubts, report.SummaryDetected = doubt("r"+text.Draw(t, "reason")), rapid.Bool().Draw(t, "ended")
 	case 7:
 		report.WeighExit(rapid.IntRange(0, 2).Draw(t, "exit"))
 	case 8:
 		report.Counts.Add(rapid.SampledFrom(result.Statuses[:4]).Draw(t, "unnamed"), 2)
 	case 9:
 		report.Uncounted, report.RunnerVersion = result.SetOf(result.Passed), "8.6"
-		report.Mode, report.TTY, report.Started, report.Duration = "multi", "pty", time.Unix(1e9, 5).UTC(), 1500*time.Microsecond
+		report.Mode, report.TTY = "multi", "pty"
+		report.Started, report.Duration = time.Unix(1e9, 5).UTC(), 1500*time.Microsecond
 	}
 	return report
 })
@@ -84,7 +92,8 @@ func TestReadingBackKeepsNamesStatusesAndTheVerdict(t *testing.T) {
 				t.Fatalf("%s\n%s", diff, output)
 			}
 			if read.Verdict() != report.Verdict() || read.Counts != report.Counts {
-				t.Fatalf("%s (%s) reads back as %s (%s) %q %v:\n%s", report.Verdict(), report.Counts, read.Verdict(), read.Counts, read.Reasons(), read.Errors, output)
+				t.Fatalf("%s (%s) reads back as %s (%s) %q %v:\n%s", report.Verdict(), report.Counts,
+					read.Verdict(), read.Counts, read.Reasons(), read.Errors, output)
 			}
 		}))
 	}
@@ -128,7 +137,8 @@ func TestJUnitTellsNamesakesApart(t *testing.T) {
 	}
 	rapid.Check(t, func(t *rapid.T) {
 		names := junitNames(t, shown(t, "junit", anyReport.Draw(t, "report")))
-		if slices.Sort(names); len(slices.Compact(slices.Clone(names))) != len(names) {
+		slices.Sort(names)
+		if len(slices.Compact(slices.Clone(names))) != len(names) {
 			t.Fatalf("%q", names)
 		}
 	})
@@ -161,7 +171,9 @@ func TestACheckOfLintAloneStaysGreen(t *testing.T) {
 			t.Errorf("%s reads back as %s:\n%s", name, read.Verdict(), diff)
 		}
 	}
-	for name, red := range map[string]string{"tap": "1..1", "junit": "<error", "teamcity": "buildProblem", "github": "::error", "detailed": "Not trusted"} {
+	for name, red := range map[string]string{
+		"tap": "1..1", "junit": "<error", "teamcity": "buildProblem", "github": "::error", "detailed": "Not trusted",
+	} {
 		if output := shown(t, name, report); strings.Contains(output, red) {
 			t.Errorf("%s is red:\n%s", name, output)
 		}
@@ -177,7 +189,8 @@ func TestNoFormatShowsTroubleAsGreen(t *testing.T) {
 		}
 		for _, name := range []string{"detailed", "compact", "github", "markdown", "html"} {
 			output := shown(t, name, report)
-			if mustHold(t, output, strings.ToUpper(string(report.Verdict()))); strings.Contains(output, "PASSED") {
+			mustHold(t, output, strings.ToUpper(string(report.Verdict())))
+			if strings.Contains(output, "PASSED") {
 				t.Errorf("%s with %s says PASSED", name, trouble)
 			}
 		}

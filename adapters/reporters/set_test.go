@@ -52,7 +52,8 @@ func TestAFailedReporterIsNamedAndTheOthersGoOn(t *testing.T) {
 	for _, name := range []string{"detailed", "compact", "json", "events", "teamcity", "html"} {
 		path := filepath.Join(t.TempDir(), "out.tap")
 		set, _ := reporters.Open([]string{name, "tap=" + path}, reporters.Setting{Stdout: closedPipe{}})
-		if err := reportOf(pass("a")).Replay(set); !errors.Is(err, syscall.EPIPE) || !strings.Contains(err.Error(), "reporter "+name) {
+		err := reportOf(pass("a")).Replay(set)
+		if !errors.Is(err, syscall.EPIPE) || !strings.Contains(err.Error(), "reporter "+name) {
 			t.Errorf("%s: got %v", name, err)
 		}
 		mustHold(t, contentOf(t, path), "ok 1 - a\n1..1\n")
@@ -86,7 +87,8 @@ func TestLiveReportersWriteBeforeTheEnd(t *testing.T) {
 		var out bytes.Buffer
 		set := open(t, &out, name)
 		_ = set.Event(result.Event{Kind: result.TestFinished, Test: fail("a", result.Shape{})})
-		if mustHold(t, out.String(), want); !set.Streams() {
+		mustHold(t, out.String(), want)
+		if !set.Streams() {
 			t.Errorf("%s does not say that it streams", name)
 		}
 	}
@@ -101,7 +103,8 @@ func TestEventsDoNotWaitForTheTextThatARunnerPrintsLast(t *testing.T) {
 		emit.PreviewNamed(test)
 	}
 	emit.Preview(unplaced)
-	if mustHold(t, out.String(), `"name":"good","status":"passed"`, `"text":"failed: bad"`); strings.Contains(out.String(), "unplaced") {
+	mustHold(t, out.String(), `"name":"good","status":"passed"`, `"text":"failed: bad"`)
+	if strings.Contains(out.String(), "unplaced") {
 		t.Errorf("a test was written before its suite was known:\n%s", &out)
 	}
 	bad.Edit().Message, spoilt.Status, unplaced.Suite = "1 is not 2", result.Failed, []string{"shop"}
@@ -112,8 +115,10 @@ func TestEventsDoNotWaitForTheTextThatARunnerPrintsLast(t *testing.T) {
 	if err := set.Finish(report); err != nil {
 		t.Fatal(err)
 	}
-	mustHold(t, out.String(), `"counts":{"passed":2,"failed":2,"skipped":0,"total":4},"test":{"name":"unplaced"`, `"withdrawn":[2]`, "1 is not 2")
-	if read := readBack(t, out.String()); !read.Trusted() || read.Counts != report.Counts || strings.Count(out.String(), `"name":"good"`) != 1 {
+	mustHold(t, out.String(), `"counts":{"passed":2,"failed":2,"skipped":0,"total":4},"test":{"name":"unplaced"`,
+		`"withdrawn":[2]`, "1 is not 2")
+	read := readBack(t, out.String())
+	if !read.Trusted() || read.Counts != report.Counts || strings.Count(out.String(), `"name":"good"`) != 1 {
 		t.Errorf("read %s %q from:\n%s", read.Counts, read.Reasons(), &out)
 	}
 }
@@ -121,7 +126,9 @@ func TestEventsDoNotWaitForTheTextThatARunnerPrintsLast(t *testing.T) {
 func TestRawPrintsEveryProcessUnchanged(t *testing.T) {
 	var out bytes.Buffer
 	set, _ := reporters.Open([]string{"raw"}, reporters.Setting{Stdout: &out, Recording: func() *capture.Recording {
-		return &capture.Recording{Captures: []capture.Capture{{Console: capture.Bytes("\x1b[1ma\r\r\n")}, {Console: capture.Bytes("\xff")}}}
+		return &capture.Recording{Captures: []capture.Capture{
+			{Console: capture.Bytes("\x1b[1ma\r\r\n")}, {Console: capture.Bytes("\xff")},
+		}}
 	}})
 	if err := set.Finish(reportOf()); err != nil || out.String() != "\x1b[1ma\r\r\n\xff" {
 		t.Errorf("got %q, %v", &out, err)

@@ -48,7 +48,9 @@ const (
 
 func roomFor(medium Medium, layout Layout) room {
 	switch {
-	case medium == HTML: // past this a browser crawls
+	case medium == HTML && layout == Failures: // past this a browser crawls
+		return room{folds: 500, rows: 20_000, lines: 400}
+	case medium == HTML:
 		return room{folds: 1000, rows: 20_000, lines: 400}
 	case medium == Markdown && layout == Failures:
 		return room{folds: all, named: 200, rows: 200, lines: 60}

@@ -44,7 +44,7 @@ func everyBlock(text string) view.Blocks {
 		view.Heading(text), line, view.Fact{Label: text, Text: text},
 		view.Code{Label: text, Text: text}, view.Command{Label: text, Text: text},
 		view.Diff{Label: text, BeforeName: text, AfterName: text, Before: text, After: "not " + text},
-		view.Strip{Label: text, Marks: line}, view.Grid([]view.Line{line}, text, text),
+		view.Strip{Label: text, Marks: line}, view.Grid([]view.Line{line, line[:1]}, text, text),
 		view.Fold{Badge: text, Title: text, Aside: text, Mark: line},
 	}
 }
@@ -98,8 +98,8 @@ func TestAPageMarksTheWholeWordsThatDiffer(t *testing.T) {
 
 func TestAPageLinksToNoScript(t *testing.T) {
 	line := view.Line{{Text: "run 7", Link: "/runs/7"}, {Text: "bad", Link: "javascript:alert(1)"}}
-	page := drawBlocks(t, view.HTML, line)
-	mustHold(t, page, `<a href="/runs/7">run 7</a>`)
+	page := drawBlocks(t, view.HTML, line, view.Grid([]view.Line{line}, "run", "other"))
+	mustHold(t, page, `<p class=""><a href="/runs/7">run 7</a>`, `<td class=""><a href="/runs/7">run 7</a></td>`)
 	if strings.Contains(page, "javascript:") {
 		t.Error(page)
 	}

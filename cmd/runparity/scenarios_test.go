@@ -172,7 +172,7 @@ func transcribe(ts *testscript.TestScript, text string) {
 
 var (
 	testsBegan = time.Now().UTC()
-	timestamp  = regexp.MustCompile(`\d{4}-\d\d-\d\d[T ]\d\d:\d\d(:\d\d(\.\d+)?Z?)?`)
+	timestamp  = regexp.MustCompile(`\d{4}-\d\d-\d\d[T ]\d\d\\?:\d\d(:\d\d(\.\d+)?Z?)?`)
 	// In each of these, the first group stays and the rest of the match varies.
 	measured = regexp.MustCompile(
 		`("(?:start|stop|duration|durationMs|durationNs)": ?|<testsuites .* time=")[\d.]+|(; | {2}|\()[\d.]+m?s\b`)

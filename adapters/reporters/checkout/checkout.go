@@ -29,7 +29,8 @@ func New(root, here string) *Checkout {
 // several files could be meant, since the wrong one is worse than none, and as given where none can be.
 func (c *Checkout) PathOf(test *result.Test) string {
 	// nextest names no file, so the place of the panic stands for it.
-	if place := panicPlace.FindStringSubmatch(test.Shape().Trace); test.File == "" && place != nil && !filepath.IsAbs(place[1]) {
+	place := panicPlace.FindStringSubmatch(test.Shape().Trace)
+	if test.File == "" && place != nil && !filepath.IsAbs(place[1]) {
 		placed := *test
 		placed.File, test = place[1], &placed
 	}
@@ -107,5 +108,6 @@ func (c *Checkout) endingIn(file string) []string {
 		})
 	}
 	end := string(filepath.Separator) + filepath.Clean(file)
-	return slices.DeleteFunc(slices.Clone(c.byName[filepath.Base(file)]), func(path string) bool { return !strings.HasSuffix(path, end) })
+	namesakes := slices.Clone(c.byName[filepath.Base(file)])
+	return slices.DeleteFunc(namesakes, func(path string) bool { return !strings.HasSuffix(path, end) })
 }

@@ -14,7 +14,8 @@ func TestATestsFileIsFoundFromTheTop(t *testing.T) {
 		"go.mod": "// the shop\nmodule example.com/shop\n", "x_test.go": "", "money/x_test.go": "", "old/money/x_test.go": "",
 		"tools/go.mod": "module \"example.com/tools/v2\"\n", "tools/money/x_test.go": "",
 		"Cargo.toml": "[package]\nname = 'shop'\nversion.workspace = true\n[workspace]\n", "src/lib.rs": "",
-		"crates/a/Cargo.toml": "[package]\nname = 'shop-money'\n", "crates/a/src/lib.rs": "", "crates/a/src/main.rs": "", "crates/a/tests/api.rs": "",
+		"crates/a/Cargo.toml": "[package]\nname = 'shop-money'\n", "crates/a/src/lib.rs": "",
+		"crates/a/src/main.rs": "", "crates/a/tests/api.rs": "",
 		"crates/b/Cargo.toml": "[package]\nname = 'b'\n[lib]\nname = 'cart'\n[[bin]]\nname = 'till'\n",
 		"crates/b/src/lib.rs": "", "crates/b/src/main.rs": "", "crates/b/tests/api.rs": "",
 		"web/test/a.js": "", "web/node_modules/x/test/a.js": "",
@@ -48,7 +49,10 @@ func TestATestsFileIsFoundFromTheTop(t *testing.T) {
 
 func TestAGoBuildFailsInAFile(t *testing.T) {
 	root := live.Folder(t, map[string]string{"label/label_test.go": ""})
-	fatal := result.RunError{File: "example.com/shop/label", Trace: "# example.com/shop/label\nlabel/label_test.go:5:32: undefined: printLabel"}
+	fatal := result.RunError{
+		File:  "example.com/shop/label",
+		Trace: "# example.com/shop/label\nlabel/label_test.go:5:32: undefined: printLabel",
+	}
 	if path, line := checkout.New(root, root).PlaceOf(fatal); path != "label/label_test.go" || line != 5 {
 		t.Errorf("got %s:%d", path, line)
 	}

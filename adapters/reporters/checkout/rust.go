@@ -31,11 +31,13 @@ func (c *Checkout) isOfTarget(path, suite string) bool {
 	if crate == nil {
 		return false
 	}
-	targets := append([]cargoTarget{{Name: cmp.Or(crate.Lib.Name, crate.Package.Name)}, {Name: crate.Package.Name}}, crate.Bin...)
+	library := cargoTarget{Name: cmp.Or(crate.Lib.Name, crate.Package.Name)}
+	targets := append([]cargoTarget{library, {Name: crate.Package.Name}}, crate.Bin...)
 	name := strings.TrimPrefix(suite, cargo.DocSuitePrefix)
 	// An integration test is named after its own file, whatever its crate is called.
 	isNamedAfterFile := name == cargo.TargetOf(strings.TrimSuffix(filepath.Base(path), ".rs"))
-	return isNamedAfterFile || slices.ContainsFunc(targets, func(target cargoTarget) bool { return cargo.TargetOf(target.Name) == name })
+	hasName := func(target cargoTarget) bool { return cargo.TargetOf(target.Name) == name }
+	return isNamedAfterFile || slices.ContainsFunc(targets, hasName)
 }
 
 func (c *Checkout) crateOf(folder string) *manifest {

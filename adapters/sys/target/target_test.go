@@ -64,7 +64,8 @@ func TestJSONCannotDriveATerminal(t *testing.T) {
 		var got strings.Builder
 		out := target.Target{Name: "json"}.Output(&got)
 		_, _ = io.WriteString(out, text[:cut])
-		if _, _ = io.WriteString(out, text[cut:]); got.String() != want {
+		_, _ = io.WriteString(out, text[cut:])
+		if got.String() != want {
 			t.Errorf("cut at %d: got %q", cut, &got)
 		}
 	}

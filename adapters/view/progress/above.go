@@ -55,7 +55,8 @@ func (a *above) release(data []byte) error {
 	if b.midLine != nil && b.midLine != a {
 		_, _ = b.out.Write([]byte{'\n'})
 	}
-	if b.midLine = a; data[len(data)-1] == '\n' {
+	b.midLine = a
+	if data[len(data)-1] == '\n' {
 		b.midLine = nil
 	}
 	_, err := a.file.Write(data)

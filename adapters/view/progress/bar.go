@@ -101,5 +101,6 @@ func (bar *Bar) gauge(total int) string {
 	paint := bar.board.paint
 	red := (bar.counts.Failed*barWidth + total - 1) / total
 	filled := max(red, bar.counts.Total()*barWidth/total)
-	return paint.Good(strings.Repeat("█", filled-red)) + paint.Bad(strings.Repeat("▓", red)) + paint.Faint(strings.Repeat("░", barWidth-filled))
+	return paint.Good(strings.Repeat("█", filled-red)) + paint.Bad(strings.Repeat("▓", red)) +
+		paint.Faint(strings.Repeat("░", barWidth-filled))
 }

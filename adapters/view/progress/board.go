@@ -71,7 +71,8 @@ func (b *Board) Add(label string) *Bar {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	bar := &Bar{board: b, label: terminal.Line(label), started: time.Now()}
-	if b.bars = append(b.bars, bar); b.timer == nil {
+	b.bars = append(b.bars, bar)
+	if b.timer == nil {
 		b.schedule()
 	}
 	return bar
@@ -88,7 +89,8 @@ func (b *Board) schedule() {
 func (b *Board) tick() {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	if b.timer = nil; len(b.bars) == 0 {
+	b.timer = nil
+	if len(b.bars) == 0 {
 		return
 	}
 	b.schedule()

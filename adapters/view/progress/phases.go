@@ -62,7 +62,8 @@ func (p *Phases) Line(text lines.Line) {
 		bar.advance(line)
 		return
 	}
-	if delete(bar.running, line.Stream); len(bar.running) == 0 {
+	delete(bar.running, line.Stream)
+	if len(bar.running) == 0 {
 		bar.Done()
 		delete(p.byPhase, line.Phase)
 	}

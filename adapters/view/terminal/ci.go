@@ -97,7 +97,8 @@ func (w *commandBreaker) follow(b byte) {
 }
 
 func (w *commandBreaker) followIndent(b byte) {
-	if w.char = append(w.char, b); !utf8.FullRune(w.char) {
+	w.char = append(w.char, b)
+	if !utf8.FullRune(w.char) {
 		return
 	}
 	char, _ := utf8.DecodeRune(w.char)

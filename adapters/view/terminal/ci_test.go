@@ -21,7 +21,8 @@ func TestCommandsOfCIServersAreBrokenWhereverAWriteEnds(t *testing.T) {
 			var got strings.Builder
 			out := terminal.PlainEscapes.Writer(&got)
 			_, _ = io.WriteString(out, text[:cut])
-			if _, _ = io.WriteString(out, text[cut:]); got.String() != want {
+			_, _ = io.WriteString(out, text[cut:])
+			if got.String() != want {
 				t.Errorf("cut at %d: got %q, want %q", cut, &got, want)
 			}
 		}

@@ -52,18 +52,29 @@ func (d *Decoder) readWhole(document *wholeDocument) bool {
 type wholeDocument struct {
 	*bufio.Reader
 	rest      []byte
-	lineFeeds int // that were read
+	lineFeeds int    // that were read
+	unread    []byte // at the last LineBefore, unless more was read since
+	ahead     int    // the line feeds in that
 }
 
-// Read gives little at a time, since LineBefore counts in what is left of it.
 func (w *wholeDocument) Read(buffer []byte) (int, error) {
-	n, err := w.Reader.Read(buffer[:min(len(buffer), 4<<10)])
-	w.lineFeeds += bytes.Count(buffer[:n], []byte("\n"))
+	n, err := w.Reader.Read(buffer)
+	w.lineFeeds, w.unread = w.lineFeeds+bytes.Count(buffer[:n], []byte("\n")), nil
 	return n, err
 }
 
+// LineBefore counts only the bytes since its last call, where it can.
 func (w *wholeDocument) LineBefore(unread []byte) int {
-	return 1 + w.lineFeeds - bytes.Count(unread, []byte("\n"))
+	if len(unread) == 0 {
+		return 1 + w.lineFeeds
+	}
+	if passed := len(w.unread) - len(unread); passed >= 0 {
+		w.ahead -= bytes.Count(w.unread[:passed], []byte("\n"))
+	} else {
+		w.ahead = bytes.Count(unread, []byte("\n"))
+	}
+	w.unread = unread
+	return 1 + w.lineFeeds - w.ahead
 }
 
 func (w *wholeDocument) Unread(rest []byte) { w.rest = append(w.rest, rest...) }

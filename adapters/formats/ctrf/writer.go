@@ -138,6 +138,9 @@ func appendAttempts(b []byte, attempts []*result.Test) []byte {
 
 // appendBytes keeps the texts that JSON strings cannot, so that values which differ only in invalid bytes still differ.
 func appendBytes(b []byte, test *result.Test, shape *result.Shape) []byte {
+	if test.Detail == nil && utf8.ValidString(test.Name) && utf8.ValidString(test.ID) {
+		return b
+	}
 	start, before := len(b), `,"bytes":{`
 	for _, text := range textsOf(test, shape) {
 		if !utf8.ValidString(*text.value) {

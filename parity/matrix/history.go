@@ -92,17 +92,23 @@ func (j *job) compareWith(runs []*history.Run) error {
 	return nil
 }
 
-// addRecords looks up the past of each test that differs.
-func (j *job) addRecords() error {
+// addTimelines looks up the past of each test that differs.
+func (j *job) addTimelines() error {
 	m := j.matrix
-	var differing []*result.Test
+	var names []history.TestName
+	named := map[history.TestName]bool{}
+	add := func(test *result.Test) {
+		if test != nil && !named[history.NameOf(test)] {
+			named[history.NameOf(test)], names = true, append(names, history.NameOf(test))
+		}
+	}
 	for _, change := range m.Changes {
-		differing = append(differing, change.Test)
+		add(change.Test)
 	}
 	if m.Baseline != nil {
 		m.Baseline.Before = j.Baseline
 		for _, change := range m.Baseline.Changes {
-			differing = append(differing, cmp.Or(change.After, change.Before))
+			add(cmp.Or(change.After, change.Before))
 		}
 	}
 	past, err := history.OpenToRead(j.session.HistoryPath(), history.Briefly)
@@ -110,22 +116,6 @@ func (j *job) addRecords() error {
 		return err
 	}
 	defer past.Close()
-	named := map[history.TestName]*result.Test{}
-	var names []history.TestName
-	for _, test := range differing {
-		if test != nil && named[history.NameOf(test)] == nil {
-			named[history.NameOf(test)], names = test, append(names, history.NameOf(test))
-		}
-	}
-	timelines, err := stored.Recent(past, names, history.Filter{})
-	m.Records = map[string]Record{}
-	for name, timeline := range timelines {
-		record := Record{Flaky: timeline.IsFlaky(), Runs: len(timeline), Failures: timeline.Failures()}
-		record.Strips = map[string][]result.Status{}
-		for _, inCell := range timeline.ByCell() {
-			record.Strips[inCell[0].Run.Cell.String()] = inCell.Statuses(stored.StripLength)
-		}
-		m.Records[named[name].Key()] = record
-	}
+	m.Timelines, err = stored.Recent(past, names, history.Filter{})
 	return err
 }

@@ -13,6 +13,7 @@ import (
 	"runparity/adapters/capture"
 	"runparity/adapters/result"
 	"runparity/harness"
+	"runparity/history"
 	"runparity/parity/compare"
 )
 
@@ -50,13 +51,6 @@ type Change struct {
 	Allowed     *compare.Allowance
 }
 
-// Record is what the history knows of a test.
-type Record struct {
-	Flaky          bool
-	Failures, Runs int
-	Strips         map[string][]result.Status // by the name of the cell, oldest first
-}
-
 // Matrix is what came of running a suite in several cells.
 type Matrix struct {
 	Command   string
@@ -67,7 +61,7 @@ type Matrix struct {
 	Baseline  *compare.Comparison
 	Awaited   string // the label of a baseline that has no run yet
 	Slowdowns []Slowdown
-	Records   map[string]Record // by Test.Key
+	Timelines map[history.TestName]history.Timeline // of the tests that differ
 	Masked    []string
 	Notes     []string
 	Notices   []compare.Notice

@@ -62,7 +62,7 @@ func Run(ctx context.Context, session *harness.Session, options Options) (*Matri
 		return nil, err
 	}
 	// The results do not wait for what only adds to them.
-	if err := j.addRecords(); errors.Is(err, history.ErrLocked) {
+	if err := j.addTimelines(); errors.Is(err, history.ErrLocked) {
 		j.matrix.Notes = append(j.matrix.Notes, "the history is locked, so known flakes are not marked")
 	} else if err != nil {
 		return nil, err

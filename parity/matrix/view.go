@@ -12,7 +12,9 @@ import (
 	"runparity/adapters/result"
 	"runparity/adapters/view"
 	"runparity/adapters/view/terminal"
+	"runparity/history"
 	"runparity/parity/compare"
+	"runparity/parity/stored"
 )
 
 const maxSlowdowns = 50
@@ -194,15 +196,19 @@ func (m *Matrix) pastOf(test *result.Test, cell string) (blocks view.Blocks) {
 	if test == nil {
 		return nil
 	}
-	known := m.Records[test.Key()]
-	if known.Flaky {
-		figures := fmt.Sprintf("%d failures in its last %s", known.Failures, terminal.Count(known.Runs, "run"))
+	known := m.Timelines[history.NameOf(test)]
+	if known.IsFlaky() {
+		figures := terminal.Count(known.Failures(), "failure") + " in its last " + terminal.Count(len(known), "run")
 		blocks = append(blocks, view.Fact{Label: "known to be flaky", Text: figures})
 	}
-	for _, name := range slices.Sorted(maps.Keys(known.Strips)) {
-		strip := known.Strips[name]
+	strips := map[string][]result.Status{}
+	for _, inCell := range known.ByCell() {
+		strips[inCell[0].Run.Cell.String()] = inCell.Statuses(stored.StripLength)
+	}
+	for _, name := range slices.Sorted(maps.Keys(strips)) {
+		strip := strips[name]
 		changed := len(slices.Compact(slices.Clone(strip))) > 1
-		saysMore := changed && !slices.Equal(strip, known.Strips[cell])
+		saysMore := changed && !slices.Equal(strip, strips[cell])
 		if len(strip) > 1 && (name == cell || saysMore) {
 			blocks = append(blocks, view.StripOf("in "+name, strip))
 		}

@@ -7,6 +7,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"runparity/adapters/result"
+	"runparity/history"
 	"runparity/parity/compare"
 )
 
@@ -72,8 +73,8 @@ func (m *Matrix) MarshalJSONTo(encoder *jsontext.Encoder) error {
 		}
 		if test != nil {
 			entry.Name, entry.Suite = cmp.Or(test.Name, entry.Name), test.Suite
-			if known := m.Records[test.Key()]; known.Flaky {
-				entry.KnownFlaky = map[string]int{"failures": known.Failures, "runs": known.Runs}
+			if known := m.Timelines[history.NameOf(test)]; known.IsFlaky() {
+				entry.KnownFlaky = map[string]int{"failures": known.Failures(), "runs": len(known)}
 			}
 		}
 		whole.Changes = append(whole.Changes, entry)

@@ -11,6 +11,7 @@ import (
 	"runparity/adapters/reporters"
 	"runparity/adapters/result"
 	"runparity/adapters/view"
+	"runparity/history"
 	"runparity/parity/compare"
 	"runparity/parity/flaky"
 	"runparity/parity/matrix"
@@ -49,9 +50,15 @@ func matrixOf(reports ...*result.Report) *matrix.Matrix {
 
 func TestAMatrixAsAJobSummary(t *testing.T) {
 	m := matrixOf(reportOf(passed("adds"), passed("draws")), reportOf(passed("adds"), failed("draws", "too wide")))
-	m.Records = map[string]matrix.Record{passed("draws").Key(): {Strips: map[string][]result.Status{
-		"single/pipe": {result.Passed, result.Passed}, "single/pty": {result.Passed, result.Failed},
-	}}}
+	in := func(tty capture.TTY, status result.Status) history.Outcome {
+		run := &history.Run{}
+		run.Cell = capture.CellOf(capture.Single, tty)
+		return history.Outcome{Run: run, Status: status}
+	}
+	m.Timelines = map[history.TestName]history.Timeline{history.NameOf(passed("draws")): {
+		in(capture.Pipe, result.Passed), in(capture.PTY, result.Passed),
+		in(capture.Pipe, result.Passed), in(capture.PTY, result.Failed),
+	}}
 	want := strings.ReplaceAll(`## ❌ Parity is broken: 1 difference between 2 cells
 
 |  | pipe | pty |
@@ -71,6 +78,7 @@ failure:
 too wide
 ´´´
 
+- known to be flaky: 1 failure in its last 4 runs
 - in single/pty, oldest first: 🟩🟥
 
 `, "´", "`")

@@ -68,11 +68,12 @@ func (h *htmlDrawer) row(row Line, filtered bool) {
 		h.write("<tr>")
 	}
 	for _, cell := range row {
-		if cell.Link != "" {
+		switch {
+		case cell.Link != "":
 			h.execute("linkCell", cell)
-		} else if cell.Tone != Plain {
+		case cell.Tone != Plain:
 			h.write(`<td><b class="`, escaped(string(cell.Tone)), `">`, escaped(cell.Text), "</b></td> ")
-		} else {
+		default:
 			h.write("<td>", escaped(cell.Text), "</td> ")
 		}
 	}

@@ -64,7 +64,8 @@ func (c *Comparison) sides() view.Blocks {
 		}
 		if name != "" {
 			lines = append(lines, line(label, strings.TrimSuffix(name+": "+cmp.Or(score, read), ": ")))
-			rows = append(rows, view.Line{{Text: label}, {Text: name}, {Text: read}, {Text: cmp.Or(score, "no witness")}})
+			read, score = sum.Counts.String(), cmp.Or(score, "no witness")
+			rows = append(rows, view.Line{{Text: label}, {Text: name}, {Text: read}, {Text: score}})
 		}
 	}
 	before, after := c.sums()

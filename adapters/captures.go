@@ -63,9 +63,7 @@ func ReportOf(process capture.Capture, reading Reading) (*result.Report, error) 
 	}
 	if reading.Source == SideChannel {
 		report.DoubtsFrom("side channel") // whose lines are not the console's
-		if process.Console != nil {
-			Locate(report, process)
-		}
+		Locate(report, process)
 	}
 	weighEnding(process, report)
 	report.DoubtsFrom(process.Name)

@@ -23,6 +23,7 @@ func Quirks() (all format.Quirks) {
 		all.IsFileEntry = append(all.IsFileEntry, one.Quirks.IsFileEntry...)
 		all.BlamesSubtests = append(all.BlamesSubtests, one.Quirks.BlamesSubtests...)
 		all.SubtestSeparator = append(all.SubtestSeparator, one.Quirks.SubtestSeparator...)
+		all.Sources = append(all.Sources, one.Quirks.Sources...)
 	}
 	return all
 }

@@ -73,18 +73,27 @@ func (w *writer) add(run *Run, report *result.Report) error {
 
 const captureColumns = "position, name, command, formats, attempt, exit_code, signal, timed_out, interrupted, has_side"
 
-// captureRow is a row of the table captures.
+// captureRow is a row of the table captures, and an item of a bundle's manifest.
 type captureRow struct {
 	capture.Capture
 	position int
-	hasSide  bool
+	HasSide  bool `json:"hasSide,omitzero"`
 }
 
 func (c *captureRow) fields() []any {
 	return []any{
 		&c.position, &c.Name, inJSON(&c.Command), inJSON(&c.Formats), &c.Attempt,
-		&c.Exit.Code, &c.Exit.Signal, &c.Exit.TimedOut, &c.Exit.Interrupted, &c.hasSide,
+		&c.Exit.Code, &c.Exit.Signal, &c.Exit.TimedOut, &c.Exit.Interrupted, &c.HasSide,
 	}
+}
+
+// with returns the capture, with its bytes from blob.
+func (c captureRow) with(blob func(kind string) capture.Blob) capture.Capture {
+	c.Console = blob(consoleKind)
+	if c.HasSide {
+		c.Side = blob(sideKind)
+	}
+	return c.Capture
 }
 
 func (w *writer) addCapture(run int64, position int, process capture.Capture) error {
@@ -97,7 +106,7 @@ func (w *writer) addCapture(run int64, position int, process capture.Capture) er
 	add := func(kind string, blob capture.Blob) error {
 		return w.addChunks(chunkKey{run, position, kind}, func(out io.Writer) error { return capture.Copy(out, blob) })
 	}
-	if err := add(consoleKind, process.Console); err != nil || !row.hasSide {
+	if err := add(consoleKind, process.Console); err != nil || !row.HasSide {
 		return err
 	}
 	return add(sideKind, process.Side)

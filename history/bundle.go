@@ -2,7 +2,6 @@ package history
 
 import (
 	"fmt"
-	"time"
 
 	"runparity/adapters/capture"
 )
@@ -26,25 +25,10 @@ type manifest struct {
 type bundledRun struct {
 	UID string `json:"uid"`
 	Meta
-	Command       []string          `json:"command"`
-	Dir           string            `json:"dir,omitempty"`
-	Cell          capture.Cell      `json:"cell"`
-	Runner        string            `json:"runner,omitempty"`
-	RunnerVersion string            `json:"runnerVersion,omitempty"`
-	Env           map[string]string `json:"env"`
-	Started       time.Time         `json:"started"`
-	DurationNS    int64             `json:"durationNs"`
-	MergedShards  []string          `json:"mergedShards,omitempty"`
-	Captures      []bundledCapture  `json:"captures"`
-}
-
-type bundledCapture struct {
-	Name    string       `json:"name,omitempty"`
-	Command []string     `json:"command"`
-	Formats []string     `json:"formats"`
-	Attempt int          `json:"attempt,omitzero"`
-	Exit    capture.Exit `json:"exit"`
-	HasSide bool         `json:"hasSide,omitzero"`
+	capture.Recording
+	DurationNS   int64        `json:"durationNs"`
+	MergedShards []string     `json:"mergedShards,omitempty"`
+	Processes    []captureRow `json:"captures"`
 }
 
 // entryName is the place of a stream in a bundle, whose runs are numbered from 1.

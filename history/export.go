@@ -75,19 +75,15 @@ func (h *History) writeBundle(out io.Writer, runs []*Run) error {
 
 // describe returns a run's entry in the manifest, and the streams that go with it.
 func (h *History) describe(run *Run) (bundledRun, []chunkKey, error) {
-	described := bundledRun{
-		UID: run.UID, Meta: run.Meta, Command: run.Command, Dir: run.Dir, Cell: run.Cell, Runner: run.Runner,
-		RunnerVersion: run.RunnerVersion, Env: run.Env, Started: run.Started.UTC(), DurationNS: int64(run.Duration),
-	}
+	described := bundledRun{UID: run.UID, Meta: run.Meta, Recording: run.Recording, DurationNS: int64(run.Duration)}
+	described.Started = run.Started.UTC()
 	recording, err := h.Recording(run)
 	if err != nil {
 		return described, nil, err
 	}
 	streams := []chunkKey{{run.ID, 0, reportKind}}
 	for i, process := range recording.Captures {
-		described.Captures = append(described.Captures, bundledCapture{
-			process.Name, process.Command, process.Formats, process.Attempt, process.Exit, process.Side != nil,
-		})
+		described.Processes = append(described.Processes, captureRow{process, i + 1, process.Side != nil})
 		streams = append(streams, chunkKey{run.ID, i + 1, consoleKind})
 		if process.Side != nil {
 			streams = append(streams, chunkKey{run.ID, i + 1, sideKind})

@@ -21,12 +21,8 @@ func (h *History) Recording(run *Run) (*capture.Recording, error) {
 	var row captureRow
 	const query = "SELECT " + captureColumns + " FROM captures WHERE run = ? ORDER BY position"
 	err := eachRow(h.db, query, []any{run.ID}, row.fields(), func() {
-		process := row.Capture
-		process.Console = storedBlob{h, chunkKey{run.ID, row.position, consoleKind}}
-		if row.hasSide {
-			process.Side = storedBlob{h, chunkKey{run.ID, row.position, sideKind}}
-		}
-		recording.Captures = append(recording.Captures, process)
+		blob := func(kind string) capture.Blob { return storedBlob{h, chunkKey{run.ID, row.position, kind}} }
+		recording.Captures = append(recording.Captures, row.with(blob))
 	})
 	if err != nil {
 		return nil, h.explain(err)

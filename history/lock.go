@@ -1,6 +1,7 @@
 package history
 
 import (
+	"cmp"
 	"database/sql"
 	"errors"
 	"time"
@@ -34,43 +35,27 @@ type database struct {
 	wait Wait
 }
 
-func (d database) retry(attempt func() error) (err error) {
+func waiting[T any](wait Wait, attempt func() (T, error)) (value T, err error) {
 	try := func() bool {
-		err = attempt()
+		value, err = attempt()
 		return codeOf(err) != codes.SQLITE_BUSY
 	}
 	if try() {
-		return err
-	} else if d.wait == nil {
-		return ErrLocked
+		return value, err
+	} else if wait == nil {
+		return value, ErrLocked
 	}
-	if gaveUp := d.wait(try); gaveUp != nil {
-		return gaveUp
-	}
-	return err
+	gaveUp := wait(try)
+	return value, cmp.Or(gaveUp, err)
 }
 
-func (d database) Query(query string, args ...any) (rows *sql.Rows, err error) {
-	err = d.retry(func() (err error) {
-		rows, err = d.DB.Query(query, args...)
-		return err
-	})
-	return rows, err
+func (d database) Query(query string, args ...any) (*sql.Rows, error) {
+	return waiting(d.wait, func() (*sql.Rows, error) { return d.DB.Query(query, args...) })
 }
 
-func (d database) Exec(query string, args ...any) (done sql.Result, err error) {
-	err = d.retry(func() (err error) {
-		done, err = d.DB.Exec(query, args...)
-		return err
-	})
-	return done, err
+func (d database) Exec(query string, args ...any) (sql.Result, error) {
+	return waiting(d.wait, func() (sql.Result, error) { return d.DB.Exec(query, args...) })
 }
 
 // Begin takes the exclusive lock at once, so that nothing in the transaction has to wait.
-func (d database) Begin() (tx *sql.Tx, err error) {
-	err = d.retry(func() (err error) {
-		tx, err = d.DB.Begin()
-		return err
-	})
-	return tx, err
-}
+func (d database) Begin() (*sql.Tx, error) { return waiting(d.wait, d.DB.Begin) }

@@ -148,20 +148,10 @@ func incomingOf(archive *zip.Reader, number int64, described bundledRun) Incomin
 	entry := func(position int, kind string) capture.Blob {
 		return bundledBlob{archive, entryName(chunkKey{number, position, kind})}
 	}
-	run := Run{UID: described.UID, Meta: described.Meta, Recording: capture.Recording{
-		Command: described.Command, Dir: described.Dir, Cell: described.Cell, Runner: described.Runner,
-		RunnerVersion: described.RunnerVersion, Env: described.Env,
-		Started: described.Started, Duration: time.Duration(described.DurationNS),
-	}}
-	for i, one := range described.Captures {
-		process := capture.Capture{
-			Name: one.Name, Command: one.Command, Formats: one.Formats, Attempt: one.Attempt, Exit: one.Exit,
-			Console: entry(i+1, consoleKind),
-		}
-		if one.HasSide {
-			process.Side = entry(i+1, sideKind)
-		}
-		run.Captures = append(run.Captures, process)
+	run := Run{UID: described.UID, Meta: described.Meta, Recording: described.Recording}
+	run.Duration = time.Duration(described.DurationNS)
+	for i, row := range described.Processes {
+		run.Captures = append(run.Captures, row.with(func(kind string) capture.Blob { return entry(i+1, kind) }))
 	}
 	return Incoming{run: run, shards: described.MergedShards, report: func() (*result.Report, error) {
 		packed, err := entry(0, reportKind).Open()

@@ -9,28 +9,28 @@ import (
 	"time"
 )
 
-// Recording is one run of a suite in one cell.
+// Recording is one run of a suite in one cell. Its JSON, and that of a Capture, is part of a bundle.
 type Recording struct {
-	Command       []string // as the user typed it
-	Dir           string   // where it ran
-	Cell          Cell
-	Runner        string // "tcltest"; empty for a runner that runparity does not know
-	RunnerVersion string
-	Env           map[string]string // only the variables that shape output
-	Started       time.Time
-	Duration      time.Duration
-	Captures      []Capture // one a process; their results add up
+	Command       []string          `json:"command"`       // as the user typed it
+	Dir           string            `json:"dir,omitempty"` // where it ran
+	Cell          Cell              `json:"cell"`
+	Runner        string            `json:"runner,omitempty"` // "tcltest"; empty for one that runparity does not know
+	RunnerVersion string            `json:"runnerVersion,omitempty"`
+	Env           map[string]string `json:"env"` // only the variables that shape output
+	Started       time.Time         `json:"started"`
+	Duration      time.Duration     `json:"-"`
+	Captures      []Capture         `json:"-"` // one a process; their results add up
 }
 
 // Capture is what one process printed, and how it ended.
 type Capture struct {
-	Name    string   // tells it from the other captures of its recording: a file, a test, a package
-	Command []string // as it ran
-	Formats []string // what the console is known to hold; empty means detect
-	Console Blob     // stdout and stderr, unchanged
-	Side    Blob     // the runner's native report from the same process, or nil
-	Exit    Exit
-	Attempt int // 0, or the number of the retry whose results replace those of failed tests
+	Name    string   `json:"name,omitempty"`   // tells it from the others of its recording: a file, a test, a package
+	Command []string `json:"command"`          // as it ran
+	Formats []string `json:"formats"`          // what the console is known to hold; empty means detect
+	Attempt int      `json:"attempt,omitzero"` // 0, or the number of the retry that it belongs to
+	Exit    Exit     `json:"exit"`
+	Console Blob     `json:"-"` // stdout and stderr, unchanged
+	Side    Blob     `json:"-"` // the runner's native report from the same process, or nil
 }
 
 // Started reports whether runparity started the process, and was not just given its log.

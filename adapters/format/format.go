@@ -6,6 +6,7 @@ package format
 
 import (
 	"io"
+	"regexp"
 
 	"runparity/adapters/lines"
 	"runparity/adapters/result"
@@ -51,7 +52,7 @@ type Format struct {
 	Decode func(Document, result.Emit) error
 }
 
-// Quirks is what a comparison must know of a runner, in whatever format its results arrive.
+// Quirks is what the jobs must know of a runner, in whatever format its results arrive.
 type Quirks struct {
 	// Frames are patterns for a whole line of a stack trace that is the runner's own, and comes and goes with its mode.
 	Frames    []string
@@ -68,6 +69,18 @@ type Quirks struct {
 	BlamesSubtests []func(*result.Test) bool
 	// SubtestSeparator gives what parts a subtest from its parents within a test's name, or nothing.
 	SubtestSeparator []func(*result.Test) string
+
+	Sources []Sources
+}
+
+// Sources tells which file of a repository is meant, for a runner that names it from some other folder than its own.
+type Sources struct {
+	Extension string // of those files
+	Manifest  string // the name of the file at the top of a package
+	// InSuite reports whether a file, named from its manifest, belongs to a test's outermost suite.
+	InSuite func(manifest []byte, file, suite string) bool
+	// Where set, these find a file in the trace of a failed test, and a file and a line in that of an error.
+	FailurePlace, ErrorPlace *regexp.Regexp
 }
 
 // Parser is a state machine with no clock, file or goroutine.

@@ -13,6 +13,7 @@ var quirks = format.Quirks{
 	//              at /rustc/90b35a62/library/core/src/panicking.rs:74:14
 	Frames:         []string{`at /rustc/.*`},
 	FrameCues:      []string{"/rustc/"},
+	Sources:        []format.Sources{sources},
 	NamedAfterLine: []func(*result.Test) (string, int, bool){splitDocTest},
 }
 

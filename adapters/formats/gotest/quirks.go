@@ -15,6 +15,7 @@ var quirks = format.Quirks{
 		`\S*/src/(?:testing|runtime)/[\w/]+\.(?:go|s):\d+.*`,
 	},
 	FrameCues: []string{"testing", "runtime"},
+	Sources:   []format.Sources{sources},
 
 	EndedProcess:     []func(*result.Test) bool{Panicked},
 	BlamesSubtests:   []func(*result.Test) bool{saysNothing},

@@ -6,9 +6,13 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
+	"runparity/adapters"
+	"runparity/adapters/format"
 	"runparity/adapters/result"
 )
 
@@ -16,61 +20,84 @@ import (
 type Checkout struct {
 	root, here string
 	byName     map[string][]string // all its files, by their last element
-	modules    map[string]string   // by folder
-	crates     map[string]*manifest
+	sources    []format.Sources
 }
 
 // New returns the checkout at root, as seen from the folder here.
 func New(root, here string) *Checkout {
-	return &Checkout{root: root, here: here, modules: map[string]string{}, crates: map[string]*manifest{}}
+	return &Checkout{root: root, here: here, sources: adapters.Quirks().Sources}
 }
 
 // PathOf returns a test's file from the top of the checkout, with forward slashes. It is empty where
 // several files could be meant, since the wrong one is worse than none, and as given where none can be.
 func (c *Checkout) PathOf(test *result.Test) string {
-	// nextest names no file, so the place of the panic stands for it.
-	place := panicPlace.FindStringSubmatch(test.Shape().Trace)
-	if test.File == "" && place != nil && !filepath.IsAbs(place[1]) {
-		placed := *test
-		placed.File, test = place[1], &placed
+	file, places := test.File, c.placesOf(test)
+	if file == "" && len(places) > 0 && !filepath.IsAbs(places[0]) {
+		file = places[0]
 	}
-	if test.File == "" || filepath.IsAbs(test.File) {
-		return c.fromRoot(test.File, test.File)
+	if file == "" || filepath.IsAbs(file) {
+		return c.fromRoot(file, file)
 	}
-	fromHere := filepath.Join(c.here, test.File)
-	owns := c.ownerTest(test)
-	_, missing := os.Stat(fromHere)
-	if missing == nil && (owns == nil || owns(fromHere) && !isRust(test)) {
-		return c.fromRoot(fromHere, test.File)
+	fromHere := filepath.Join(c.here, file)
+	inSuite := func(path string) bool { return c.mayBeInSuite(path, test.Suite) }
+	if _, missing := os.Stat(fromHere); missing == nil && inSuite(fromHere) && len(places) == 0 {
+		return c.fromRoot(fromHere, file)
 	}
-	found := c.endingIn(test.File)
-	if owns != nil {
-		found = preferring(found, owns)
-	}
-	// Crates of one workspace may each have a tests/api.rs. A panic names its file from the workspace.
-	found = preferring(found, func(path string) bool { return panicsIn(test, path) })
+	// Packages of one workspace may each have a file of that name.
+	found := preferring(preferring(c.endingIn(file), inSuite), func(path string) bool {
+		return slices.ContainsFunc(places, func(place string) bool { return result.SameFile(place, path) })
+	})
 	switch {
 	case len(found) == 1:
-		return c.fromRoot(found[0], test.File)
+		return c.fromRoot(found[0], file)
 	case len(found) == 0 || slices.Contains(found, fromHere):
-		return c.fromRoot(fromHere, test.File)
+		return c.fromRoot(fromHere, file)
 	default:
 		return ""
 	}
 }
 
-// ownerTest returns what tells whether a path belongs to the package that the test's outermost suite names, or nil.
-func (c *Checkout) ownerTest(test *result.Test) func(path string) bool {
-	switch {
-	case len(test.Suite) == 0:
-		return nil
-	case filepath.Ext(test.File) == ".go":
-		return func(path string) bool { return c.importPath(filepath.Dir(path)) == test.Suite[0] }
-	case isRust(test):
-		return func(path string) bool { return c.isOfTarget(path, test.Suite[0]) }
-	default:
+// PlaceOf is PathOf for an error outside tests, with its line or 0.
+func (c *Checkout) PlaceOf(fatal result.RunError) (path string, line int32) {
+	for _, sources := range c.sources {
+		if places := findAll(sources.ErrorPlace, fatal.Trace); len(places) > 0 {
+			number, _ := strconv.ParseInt(places[0][2], 10, 32) // digits
+			fatal.File, line = places[0][1], int32(number)
+		}
+	}
+	return c.PathOf(&result.Test{File: fatal.File}), line
+}
+
+// placesOf returns the files in which a test says that it failed.
+func (c *Checkout) placesOf(test *result.Test) (files []string) {
+	for _, sources := range c.sources {
+		for _, place := range findAll(sources.FailurePlace, test.Shape().Trace) {
+			files = append(files, place[1])
+		}
+	}
+	return files
+}
+
+func findAll(pattern *regexp.Regexp, text string) [][]string {
+	if pattern == nil {
 		return nil
 	}
+	return pattern.FindAllStringSubmatch(text, -1)
+}
+
+// mayBeInSuite asks the nearest manifest above a file whether the file belongs to the outermost of the suites.
+func (c *Checkout) mayBeInSuite(path string, suites []string) bool {
+	at := slices.IndexFunc(c.sources, func(one format.Sources) bool { return one.Extension == filepath.Ext(path) })
+	if at < 0 || len(suites) == 0 {
+		return true
+	}
+	for below, folder := path, filepath.Dir(path); folder != below; below, folder = folder, filepath.Dir(folder) {
+		if manifest, err := os.ReadFile(filepath.Join(folder, c.sources[at].Manifest)); err == nil {
+			file, _ := filepath.Rel(folder, path) // one lies within the other
+			return c.sources[at].InSuite(manifest, filepath.ToSlash(file), suites[0])
+		}
+	}
+	return false
 }
 
 // preferring narrows paths to those that fit, if any does.

@@ -1,0 +1,23 @@
+package gotest
+
+import (
+	"path"
+	"regexp"
+
+	"runparity/adapters/format"
+)
+
+// Go names a file from its package's folder. An error blames a package, and its compiler a file.
+var sources = format.Sources{
+	Extension: ".go", Manifest: "go.mod", InSuite: inPackage,
+	// label/label_test.go:5:32: undefined: printLabel    Go 1.26
+	ErrorPlace: regexp.MustCompile(`(?m)^(\S+\.go):(\d+):\d+: `),
+}
+
+// module example.com/shop
+var moduleLine = regexp.MustCompile(`(?m)^\s*module\s+"?([^\s"]+)`)
+
+func inPackage(manifest []byte, file, importPath string) bool {
+	module := moduleLine.FindSubmatch(manifest)
+	return module != nil && path.Join(string(module[1]), path.Dir(file)) == importPath
+}

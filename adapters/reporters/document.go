@@ -47,8 +47,8 @@ func (s *summary) trouble() view.Blocks {
 		return failureFold("error", "ERROR", fatal.String(), "", result.Shape{Trace: fatal.Trace})
 	})}
 	for _, run := range s.superseded() {
-		blocks = append(blocks, view.Plain.Line(run.title))
-		for _, problem := range run.problems {
+		blocks = append(blocks, view.Plain.Line(run[0]))
+		for _, problem := range run[1:] {
 			blocks = append(blocks, view.Plain.Line("    "+problem))
 		}
 	}

@@ -116,32 +116,27 @@ const (
 	maxSupersededFailures = 10 // of one run
 )
 
-// supersededRun is an earlier run that a later one replaced: a title, and a line for all that went wrong in it.
-type supersededRun struct {
-	title    string
-	problems []string
-}
-
 // superseded tells of the replaced runs, those that did not pass first.
-func (s *summary) superseded() []supersededRun {
-	var red, green []supersededRun
+// Each has a title, and then a line for all that went wrong in it.
+func (s *summary) superseded() [][]string {
+	var red, green [][]string
 	for _, old := range s.Superseded {
-		var run supersededRun
-		run.title = fmt.Sprintf("An earlier run was replaced, and is not counted: %s (%s)", old.Counts, old.Format)
+		var problems []string
 		for _, test := range old.Failures() {
 			message := firstLine(cmp.Or(test.Shape().Message, test.Shape().Trace))
-			run.problems = append(run.problems, strings.TrimSuffix("failed: "+fullName(test)+": "+message, ": "))
+			problems = append(problems, strings.TrimSuffix("failed: "+fullName(test)+": "+message, ": "))
 		}
 		for _, fatal := range carry.Errors(old) {
-			run.problems = append(run.problems, "error: "+fatal.String())
+			problems = append(problems, "error: "+fatal.String())
 		}
 		for _, reason := range old.Reasons() {
-			run.problems = append(run.problems, "not trusted: "+reason)
+			problems = append(problems, "not trusted: "+reason)
 		}
-		if left := len(run.problems) - maxSupersededFailures; left > 0 {
-			more := fmt.Sprintf("… and %d more; -r json has them all", left)
-			run.problems = append(run.problems[:maxSupersededFailures], more)
+		if left := len(problems) - maxSupersededFailures; left > 0 {
+			problems = append(problems[:maxSupersededFailures], fmt.Sprintf("… and %d more; -r json has them all", left))
 		}
+		title := fmt.Sprintf("An earlier run was replaced, and is not counted: %s (%s)", old.Counts, old.Format)
+		run := append([]string{title}, problems...)
 		if old.Verdict() == result.VerdictPassed {
 			green = append(green, run)
 		} else {
@@ -151,16 +146,10 @@ func (s *summary) superseded() []supersededRun {
 	runs := slices.Concat(red, green)
 	if left := len(runs) - maxSupersededRuns; left > 0 {
 		more := fmt.Sprintf("… and %d more replaced runs; -r json has them all", left)
-		runs = append(runs[:maxSupersededRuns], supersededRun{title: more})
+		runs = append(runs[:maxSupersededRuns], []string{more})
 	}
 	return runs
 }
 
-// supersededLines is superseded for a format that has room only for plain lines.
-func (s *summary) supersededLines() []string {
-	var lines []string
-	for _, run := range s.superseded() {
-		lines = append(append(lines, run.title), run.problems...)
-	}
-	return lines
-}
+// supersededLines is for a format that has room only for plain lines.
+func (s *summary) supersededLines() []string { return slices.Concat(s.superseded()...) }

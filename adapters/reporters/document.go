@@ -64,7 +64,7 @@ func (s *summary) trouble() view.Blocks {
 }
 
 func phaseRow(phase result.Phase) view.Line {
-	verdict, tests := view.Outcome(phase.Verdict), ""
+	verdict, tests := view.Toned(phase.Verdict), ""
 	if phase.Verdict == "" {
 		verdict = view.Plain.Of("skipped")
 	} else if phase.Confidence != "" {
@@ -145,7 +145,7 @@ func (s *summary) tables() view.Blocks {
 }
 
 func testRow(test *result.Test) view.Line {
-	status, took := view.Outcome(test.Status), ""
+	status, took := view.Toned(test.Status), ""
 	if test.Status == result.Skipped {
 		status.Tone = view.Plain
 	}

@@ -17,7 +17,7 @@ type (
 	Heading string
 
 	// Line is a sentence. An empty one is a blank line in a terminal.
-	Line []Span
+	Line []Phrase
 
 	// Fact is a text under a label.
 	Fact struct{ Label, Text string }
@@ -34,10 +34,10 @@ type (
 	// Strip is a mark for each outcome of a test, oldest first. A mark's text names the outcome.
 	Strip struct {
 		Label string
-		Marks []Span
+		Marks []Phrase
 	}
 
-	// Table has a span for each cell. TableOf makes one.
+	// Table has a phrase for each cell. TableOf makes one.
 	Table struct {
 		Columns  []string
 		Rows     iter.Seq[Line]
@@ -135,7 +135,7 @@ func Grid(rows []Line, columns ...string) Table {
 func StripOf(label string, outcomes []result.Status) Strip {
 	strip := Strip{Label: label}
 	for _, outcome := range outcomes {
-		mark := Outcome(outcome)
+		mark := Toned(outcome)
 		if mark.Tone == Warn {
 			mark.Tone = Plain
 		}
@@ -152,7 +152,7 @@ func If(wanted bool, blocks ...Block) Block {
 	return Blocks(blocks)
 }
 
-// Tone is that of the first span.
+// Tone is that of the first phrase.
 func (l Line) Tone() Tone {
 	if len(l) == 0 {
 		return Plain
@@ -161,8 +161,8 @@ func (l Line) Tone() Tone {
 }
 
 func (l Line) String() (text string) {
-	for _, span := range l {
-		text += span.Text
+	for _, phrase := range l {
+		text += phrase.Text
 	}
 	return text
 }

@@ -67,13 +67,13 @@ func ToneOf[T result.Status | result.Verdict](outcome T) Tone {
 	}
 }
 
-// Outcome is a status or a verdict in its tone.
-func Outcome[T result.Status | result.Verdict](outcome T) Span {
+// Toned is a status or a verdict in its tone.
+func Toned[T result.Status | result.Verdict](outcome T) Phrase {
 	return ToneOf(outcome).Of(fmt.Sprint(outcome))
 }
 
-// Span is a stretch of text.
-type Span struct {
+// Phrase is a stretch of text.
+type Phrase struct {
 	Text string
 	Tone Tone
 	Bold bool
@@ -81,7 +81,7 @@ type Span struct {
 }
 
 // Of gives a text this tone.
-func (t Tone) Of(text string) Span { return Span{Text: text, Tone: t} }
+func (t Tone) Of(text string) Phrase { return Phrase{Text: text, Tone: t} }
 
 // Line is a line that is all in this tone.
 func (t Tone) Line(text string) Line { return Line{t.Of(text)} }

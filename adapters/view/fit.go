@@ -215,4 +215,4 @@ func (f *fitter) sayLeftOut() {
 func notShown(n int) string { return fmt.Sprintf("%d more are not shown; -r json has them all.", n) }
 
 // SeeFull says how many items a screen left out.
-func SeeFull(n int) Span { return Faint.Of(fmt.Sprintf("… and %d more (-r full shows all)", n)) }
+func SeeFull(n int) Phrase { return Faint.Of(fmt.Sprintf("… and %d more (-r full shows all)", n)) }

@@ -34,9 +34,9 @@ func (t *textDrawer) begin(document *Document) {
 	if verdict.Text == "" || t.layout == Failures {
 		return
 	}
-	t.write(t.spans(Span{Text: verdict.Text, Tone: verdict.Tone, Bold: true}))
+	t.write(t.phrases(Phrase{Text: verdict.Text, Tone: verdict.Tone, Bold: true}))
 	if verdict.Source != "" {
-		t.write(t.spans(Faint.Of(verdict.Source)))
+		t.write(t.phrases(Faint.Of(verdict.Source)))
 	}
 }
 
@@ -53,17 +53,17 @@ func (t *textDrawer) draw(block Block) {
 		t.write("\n" + t.bold(string(b)))
 	case Line:
 		t.setApart()
-		t.write(t.spans(b...))
+		t.write(t.phrases(b...))
 	case Fact:
 		t.write(t.label(b.Label) + " " + terminal.Block(b.Text))
 	case Command:
 		if t.layout == Cards {
 			t.draw(Fact(b))
 		} else {
-			fmt.Fprintln(t.out, t.spans(Faint.Of(t.indent+"$ "+b.Text)))
+			fmt.Fprintln(t.out, t.phrases(Faint.Of(t.indent+"$ "+b.Text)))
 		}
 	case Strip:
-		t.write(t.label(b.Label+", oldest first") + " " + t.spans(b.Line()...))
+		t.write(t.label(b.Label+", oldest first") + " " + t.phrases(b.Line()...))
 	case Code:
 		t.code(b)
 	case Diff:
@@ -85,18 +85,18 @@ func (t *textDrawer) head(fold Fold) string {
 	switch t.layout {
 	case Cards:
 		badge := fold.Tone.Of("[" + fold.Badge + "]")
-		return "\n  " + t.bold(fold.Title) + "  " + t.spans(badge, Plain.Of("  "), Faint.Of(fold.Aside))
+		return "\n  " + t.bold(fold.Title) + "  " + t.phrases(badge, Plain.Of("  "), Faint.Of(fold.Aside))
 	case Rows:
 		badge := fold.Tone.Of(fmt.Sprintf("%-11s", fold.Badge))
-		return "  " + t.spans(badge, Plain.Of(fold.Title)) + t.enclosed("  [", fold.Aside, "]")
+		return "  " + t.phrases(badge, Plain.Of(fold.Title)) + t.enclosed("  [", fold.Aside, "]")
 	case Failures:
-		head := t.spans(fold.Mark...) + " " + t.bold(fold.Title)
+		head := t.phrases(fold.Mark...) + " " + t.bold(fold.Title)
 		if fold.Aside != "" {
-			head += "  " + t.spans(Faint.Of(fold.Aside))
+			head += "  " + t.phrases(Faint.Of(fold.Aside))
 		}
 		return head
 	default:
-		return "\n" + t.bold(fold.Title) + "  " + t.spans(fold.Mark...) + "  " + terminal.Line(fold.Aside)
+		return "\n" + t.bold(fold.Title) + "  " + t.phrases(fold.Mark...) + "  " + terminal.Line(fold.Aside)
 	}
 }
 
@@ -140,7 +140,7 @@ func (t *textDrawer) rows(label string, rows []string) {
 		t.write(t.label(label))
 	}
 	if left := len(rows) - t.lines; left > 0 && t.layout == Rows {
-		rows = append(rows[:t.lines], t.spans(SeeFull(left)))
+		rows = append(rows[:t.lines], t.phrases(SeeFull(left)))
 	} else if left > 0 {
 		rows = append(rows[:t.lines], fmt.Sprintf("… %d more lines", left))
 	}
@@ -154,7 +154,7 @@ func (t *textDrawer) table(table Table) {
 	add := func(row Line) {
 		cells := make([]string, len(row))
 		for i, cell := range row {
-			cells[i] = t.spans(cell)
+			cells[i] = t.phrases(cell)
 		}
 		rows = append(rows, cells)
 	}
@@ -197,20 +197,20 @@ func (t *textDrawer) write(line string) {
 	_, _ = t.out.WriteString(line + "\n")
 }
 
-func (t *textDrawer) label(label string) string { return t.spans(Faint.Of(label + ":")) }
+func (t *textDrawer) label(label string) string { return t.phrases(Faint.Of(label + ":")) }
 func (t *textDrawer) bold(text string) string   { return t.paint.Bold(terminal.Line(text)) }
 
 func (t *textDrawer) enclosed(opening, text, closing string) string {
 	if text == "" {
 		return ""
 	}
-	return t.spans(Faint.Of(opening + text + closing))
+	return t.phrases(Faint.Of(opening + text + closing))
 }
 
-func (t *textDrawer) spans(spans ...Span) (line string) {
-	for _, span := range spans {
-		text := t.toned(span.Tone, terminal.Line(span.Text))
-		if span.Bold {
+func (t *textDrawer) phrases(phrases ...Phrase) (line string) {
+	for _, phrase := range phrases {
+		text := t.toned(phrase.Tone, terminal.Line(phrase.Text))
+		if phrase.Bold {
 			text = t.paint.Bold(text)
 		}
 		line += text

@@ -23,8 +23,10 @@ func TestPackagesImportOnlyTheLayersBelowThem(t *testing.T) {
 				continue
 			}
 			checked++
-			foundation := slices.Contains([]string{"runparity/adapters/result", "runparity/adapters/capture"}, importer)
-			if foundation || slices.Index(layers, layer(imported)) < slices.Index(layers, layer(importer)) {
+			// The model knows only the lines that its spans are made of.
+			isModel := importer == "runparity/adapters/result" || importer == "runparity/adapters/capture"
+			if isModel && imported != "runparity/adapters/lines" ||
+				slices.Index(layers, layer(imported)) < slices.Index(layers, layer(importer)) {
 				t.Errorf("%s imports %s", importer, imported)
 			}
 		}

@@ -26,7 +26,7 @@ func writeSummary(console io.Writer, report *result.Report, briefReasons map[str
 		if phase.Reason != "" {
 			details += "  " + cmp.Or(briefReasons[phase.Name], phase.Reason)
 		}
-		return view.Line{{Text: fmt.Sprintf("%-10s ", phase.Name)}, view.Outcome(phase.Verdict), {Text: details}}
+		return view.Line{{Text: fmt.Sprintf("%-10s ", phase.Name)}, view.Toned(phase.Verdict), {Text: details}}
 	}
 	failureLine := func(test *result.Test) view.Block {
 		return view.Line{{Text: "  "}, view.Bad.Of("failed"), {Text: " " + test.FullName()}}
@@ -35,7 +35,7 @@ func writeSummary(console io.Writer, report *result.Report, briefReasons map[str
 	more := view.Plain.Line(fmt.Sprintf("  and %d more", len(failures)-maxSummaryFailures))
 	summary := &view.Document{Blocks: view.Blocks{
 		view.Line{}, view.Each(report.Phases, phaseLine), view.Each(failures, failureLine).OnScreen(maxSummaryFailures, more),
-		view.Line{{Text: "check: ", Bold: true}, view.Outcome(report.Verdict())},
+		view.Line{{Text: "check: ", Bold: true}, view.Toned(report.Verdict())},
 	}}
 	// No check fails because nobody reads its console.
 	_ = view.Draw(terminal.PlainEscapes.Writer(console), summary, view.Screen, terminal.PaintFor(console))

@@ -100,7 +100,7 @@ func (c *Comparison) witnessNames() string {
 }
 
 func (c *Comparison) captureTable() view.Block {
-	side := func(summary Summary) view.Span {
+	side := func(summary Summary) view.Phrase {
 		if summary.Crash != nil {
 			return view.Bad.Of("the parser " + summary.Crash.Reason)
 		}

@@ -108,7 +108,7 @@ func (m *Matrix) gridTable() view.Table {
 	return view.Grid(rows, append([]string{""}, columns...)...)
 }
 
-func (c *Cell) inGrid() view.Span {
+func (c *Cell) inGrid() view.Phrase {
 	if c.Report == nil {
 		return view.Warn.Of(c.Absence)
 	}

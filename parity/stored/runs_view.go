@@ -22,7 +22,7 @@ const (
 func runTable(runs []ListedRun, shown int) view.Blocks {
 	row := func(run ListedRun) view.Line {
 		return view.Line{
-			{Text: fmt.Sprint(run.ID)}, {Text: localTime(run.Started)}, view.Outcome(run.Verdict),
+			{Text: fmt.Sprint(run.ID)}, {Text: localTime(run.Started)}, view.Toned(run.Verdict),
 			{Text: run.Counts.String()}, {Text: placeOf(run.cell, run.Meta)}, {Text: shortCommit(run.Commit, run.Dirty)},
 			{Text: run.Label}, {Text: ansi.Truncate(terminal.Line(shell.Join(run.Command)), commandColumn, "…")},
 		}

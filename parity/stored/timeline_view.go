@@ -57,14 +57,14 @@ func (e timelineEntry) origin() string {
 	return fmt.Sprintf("run %d at commit %s", e.Run, shortCommit(e.Commit, e.Dirty))
 }
 
-func (e timelineEntry) status() view.Span {
+func (e timelineEntry) status() view.Phrase {
 	if e.PassedOnRetry {
 		return view.Warn.Of(e.Status.String() + " on retry")
 	}
-	return view.Outcome(e.Status)
+	return view.Toned(e.Status)
 }
 
-func (e timelineEntry) mark() view.Span {
+func (e timelineEntry) mark() view.Phrase {
 	mark := e.status()
 	if mark.Tone == view.Warn && !e.PassedOnRetry {
 		mark.Tone = view.Faint

@@ -15,6 +15,7 @@ import (
 
 	"runparity/adapters/capture"
 	"runparity/adapters/result"
+	"runparity/adapters/sys/disk"
 	"runparity/adapters/sys/proc"
 	"runparity/harness/attach"
 	"runparity/harness/runners"
@@ -23,7 +24,7 @@ import (
 
 // Call is one start of a known runner behind a wrapper.
 type Call struct {
-	ID     uint16 // as in result.Test.Call: the same in every run that starts the runner in the same folder with the same arguments
+	ID     uint16 // as in result.Test.Call: the same wherever the runner, its folder and its arguments are
 	Runner plan.Runner
 	Suite  Suite  // as the wrapper called it
 	Folder string // relative to the wrapper's, and empty if it is the same
@@ -31,8 +32,7 @@ type Call struct {
 
 	recorded
 	skipped   bool   // none of its tests was wanted
-	files     int    // that were dealt out to shards
-	listing   string // of those files
+	listing   string // the digest of the files that were shared among the shards
 	relayed   bool   // the wrapper took its output, or some of it
 	captured  bool   // all of it, and not for a file
 	byProgram bool   // an interpreter started it, and no shell or make
@@ -59,8 +59,12 @@ func (w *wrapper) attach(ctx context.Context, shim *attach.Shim) {
 		return
 	}
 	w.secrets.Add(suite.Env)
-	call := &Call{Runner: runner, Suite: suite, Folder: folderFrom(w.suite.Dir, shim.Dir), byProgram: interpreters.MatchString(shim.Parent)}
-	call.ID = uint16(crc32.ChecksumIEEE(fmt.Appendf(nil, "%q %q %q", runner.Name, call.Folder, request.Command.Args))%0xffff) + 1
+	call := &Call{Runner: runner, Suite: suite, byProgram: interpreters.MatchString(shim.Parent)}
+	if folder := disk.Relative(disk.RealPath(w.suite.Dir), disk.RealPath(shim.Dir)); folder != "." {
+		call.Folder = filepath.ToSlash(folder)
+	}
+	identity := fmt.Appendf(nil, "%q %q %q", runner.Name, call.Folder, request.Command.Args)
+	call.ID = uint16(crc32.ChecksumIEEE(identity)%0xffff) + 1
 	_, call.repeats = w.started.LoadOrStore(call.ID, true)
 	r, processes, err := w.planCall(ctx, call, shim)
 	if errors.As(err, new(*PlanError)) && !w.needsRunner() {
@@ -69,19 +73,22 @@ func (w *wrapper) attach(ctx context.Context, shim *attach.Shim) {
 	w.lock.Lock()
 	w.calls = append(w.calls, call)
 	w.lock.Unlock()
-	if call.skipped = len(processes) == 0; err == nil && !call.skipped {
+	call.skipped = len(processes) == 0
+	if err == nil && !call.skipped {
 		err = w.recordCall(ctx, call, r, processes)
 	}
 	exit := capture.Exit{Code: new(0)}
 	if err != nil {
 		w.refuse(ctx, err)
 		exit.Code, call.Report = new(2), nil
-	} else if at := slices.IndexFunc(call.captures, func(c capture.Capture) bool { return !c.Exit.Succeeded() }); at >= 0 {
+	} else if at := slices.IndexFunc(call.captures, failed); at >= 0 {
 		exit = call.captures[at].Exit
 	}
 	w.rest.RunEnded()
 	shim.End(exit)
 }
+
+func failed(process capture.Capture) bool { return !process.Exit.Succeeded() }
 
 func (w *wrapper) refuse(ctx context.Context, err error) {
 	w.lock.Lock()
@@ -104,27 +111,17 @@ func changesTo(env []string) []string {
 	return changes
 }
 
-func folderFrom(base, dir string) string {
-	base, _ = filepath.EvalSymlinks(base)
-	dir, _ = filepath.EvalSymlinks(dir)
-	if relative, err := filepath.Rel(base, dir); err == nil && relative != "." {
-		return filepath.ToSlash(relative)
-	}
-	return ""
-}
-
 // planCall returns no process if none of the runner's tests is wanted.
 func (w *wrapper) planCall(ctx context.Context, call *Call, shim *attach.Shim) (*recorder, []plan.Process, error) {
-	w.lock.Lock()
-	console := w.stream
-	w.lock.Unlock()
+	console, _ := w.stream.Load().(attach.Stream)
 	call.relayed = shim.Stdout != console || shim.Stderr != console || w.suite.Format != ""
 	call.captured = shim.Stdout != console && shim.Stderr != console && !shim.Stdout.File
-	options, wanted := call.share(w.options)
+	options, wanted := call.narrow(w.options)
 	if !wanted {
 		return nil, nil, nil
 	}
-	if options.Cell[capture.TTYAxis] = string(capture.Pipe); shim.Stdout.Terminal {
+	options.Cell[capture.TTYAxis] = string(capture.Pipe)
+	if shim.Stdout.Terminal {
 		options.Cell[capture.TTYAxis] = string(capture.PTY)
 	}
 	if call.relayed {
@@ -140,8 +137,9 @@ func (w *wrapper) planCall(ctx context.Context, call *Call, shim *attach.Shim) (
 		if files, call.listing, err = r.list(ctx); err != nil {
 			return nil, nil, err
 		}
-		// Each runner starts its deal at another shard, or the first would get the most.
-		call.files, r.request.Files = len(files), deal(options.Shard, files, int(crc32.ChecksumIEEE([]byte(call.listing))>>8))
+		w.files.Add(int64(len(files)))
+		// Each runner starts at another shard, or the first would get the most.
+		r.request.Files = filesOfShard(options.Shard, files, int(crc32.ChecksumIEEE([]byte(call.listing))>>8))
 		if len(r.request.Files) == 0 {
 			return nil, nil, nil
 		}
@@ -158,8 +156,8 @@ func (w *wrapper) planCall(ctx context.Context, call *Call, shim *attach.Shim) (
 	return r, processes, err
 }
 
-// share narrows the options of a wrapper's run to the tests of this call.
-func (c *Call) share(options Options) (own Options, wanted bool) {
+// narrow limits the options of a wrapper's run to the tests of this call.
+func (c *Call) narrow(options Options) (own Options, wanted bool) {
 	if options.Tests == nil {
 		return options, true
 	}

@@ -3,7 +3,6 @@ package harness
 import (
 	"context"
 	"io"
-	"sync"
 
 	"runparity/adapters/capture"
 	"runparity/adapters/sys/proc"
@@ -28,7 +27,7 @@ func (w *wrapper) takeOver(r *recorder, shim *attach.Shim) {
 func (w *wrapper) relay(r *recorder, call *Call, shim *attach.Shim) {
 	r.show, r.atOnce = nil, 1
 	r.run = func(ctx context.Context, process plan.Process, spec proc.Spec) (capture.Exit, error) {
-		kept := lockedWriter{new(sync.Mutex), spec.Output}
+		kept := spec.Output // a shim's two streams come through one goroutine
 		stdout, stderr := w.printer(call, shim, false), w.printer(call, shim, true)
 		text := display(process, stdout)
 		defer func() { _, _, _ = text.Close(), stdout.Close(), stderr.Close() }()

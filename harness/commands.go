@@ -1,7 +1,6 @@
 package harness
 
 import (
-	"cmp"
 	"context"
 	"path/filepath"
 	"regexp"
@@ -16,53 +15,57 @@ import (
 
 // CommandLine returns what a person in the folder from would type to run the suite with these options.
 // Each process is put behind the words of prefix. Behind a wrapper, tests are run as its calls ran them.
-func (s Suite) CommandLine(ctx context.Context, options Options, calls []*Call, from string, prefix []string) (string, error) {
-	type part struct {
-		suite   Suite
-		options Options
-	}
-	var parts []part
-	for i, call := range calls {
-		isFirst := slices.IndexFunc(calls, func(other *Call) bool { return other.ID == call.ID && slices.Equal(other.Suite.Env, call.Suite.Env) }) == i
-		if own, _ := call.share(options); isFirst && own.Tests != nil {
-			parts = append(parts, part{call.Suite, own})
-		}
-	}
-	if parts == nil || slices.ContainsFunc(options.Tests, func(test *result.Test) bool { return test.Call == 0 }) {
-		parts = []part{{s, options}}
-	}
+func (s Suite) CommandLine(
+	ctx context.Context, options Options, calls []*Call, from string, prefix []string,
+) (string, error) {
 	var commands []string
-	for _, one := range parts {
-		one.options.Additions = plan.AddNothing
-		runner, request := one.suite.request(one.options)
+	for _, part := range s.partsOf(options, calls) {
+		part.Additions = plan.AddNothing
+		runner, request := part.Suite.request(part.Options)
 		processes, err := runner.Processes(ctx, request)
 		if err != nil {
 			return "", err
 		}
 		for _, process := range processes {
-			if dir := cmp.Or(process.Dir, one.suite.Dir); dir != from {
+			if dir := part.Suite.Dir; dir != from {
 				commands, from = append(commands, "cd "+shell.Quote(nearPath(from, dir))), dir
 			}
-			commands = append(commands, one.suite.spell(slices.Concat(prefix, typedArgv(process, request.Command))))
+			commands = append(commands, part.Suite.quote(slices.Concat(prefix, typedArgv(process, request.Command))))
 		}
 	}
 	return strings.Join(commands, " && "), nil
 }
+
+// partsOf returns a task for each call that has some of the tests, or else one for the suite itself.
+func (s Suite) partsOf(options Options, calls []*Call) (parts []Task) {
+	for i, call := range calls {
+		isSame := func(other *Call) bool { return other.ID == call.ID && slices.Equal(other.Suite.Env, call.Suite.Env) }
+		if own, _ := call.narrow(options); own.Tests != nil && !slices.ContainsFunc(calls[:i], isSame) {
+			parts = append(parts, Task{Suite: call.Suite, Options: own})
+		}
+	}
+	if parts == nil || slices.ContainsFunc(options.Tests, ranInNoCall) {
+		return []Task{{Suite: s, Options: options}}
+	}
+	return parts
+}
+
+func ranInNoCall(test *result.Test) bool { return test.Call == 0 }
 
 // TypedLine is CommandLine for a prefix that is given the suite's own command.
 func (s Suite) TypedLine(from string, prefix []string) string {
 	if len(s.Env) > 0 {
 		prefix = slices.Concat([]string{"env"}, s.Env, prefix)
 	}
-	line := s.spell(slices.Concat(prefix, s.Command))
+	line := s.quote(slices.Concat(prefix, s.Command))
 	if s.Dir == from {
 		return line
 	}
 	return "cd " + shell.Quote(nearPath(from, s.Dir)) + " && " + line
 }
 
-// spell is shell.Join, with variables for the shell to expand in place of their values.
-func (s Suite) spell(words []string) string {
+// quote is shell.Join, with variables for the shell to expand in place of their values.
+func (s Suite) quote(words []string) string {
 	secrets := s.secrets()
 	var spelled []string
 	for i, word := range words {
@@ -81,7 +84,8 @@ func (s Suite) spell(words []string) string {
 }
 
 // wrappersOwn matches what npm, make, just and shells set for themselves.
-var wrappersOwn = regexp.MustCompile(`^((npm_|PNPM_|YARN_|BERRY_|COREPACK_|MAKE_TERM|JUST_|BUNDLER_ORIG_|UV_RUN_)\w*|MAKEFLAGS|MAKELEVEL|MAKEOVERRIDES|MFLAGS|NODE|INIT_CWD|COLOR|EDITOR|PATH|PWD|OLDPWD|SHLVL|_)=`)
+var wrappersOwn = regexp.MustCompile(`^((npm_|PNPM_|YARN_|BERRY_|COREPACK_|MAKE_TERM|JUST_|BUNDLER_ORIG_|UV_RUN_)\w*|` +
+	`MAKEFLAGS|MAKELEVEL|MAKEOVERRIDES|MFLAGS|NODE|INIT_CWD|COLOR|EDITOR|PATH|PWD|OLDPWD|SHLVL|_)=`)
 
 // typedArgv spells out a process's settings. A changed PATH is long, so the program's own path stands for it.
 func typedArgv(process plan.Process, command plan.Command) []string {
@@ -93,7 +97,8 @@ func typedArgv(process plan.Process, command plan.Command) []string {
 	for i := range min(len(command.Prefix), len(argv)) {
 		argv[i] = nearPath(command.Dir, argv[i])
 	}
-	settings := slices.DeleteFunc(env, func(entry string) bool { return !shell.IsAssignment(entry) || wrappersOwn.MatchString(entry) })
+	isNoise := func(entry string) bool { return !shell.IsAssignment(entry) || wrappersOwn.MatchString(entry) }
+	settings := slices.DeleteFunc(env, isNoise)
 	if len(settings) == 0 {
 		return argv
 	}

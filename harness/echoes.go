@@ -58,7 +58,8 @@ func (e *echoes) take(text string) bool {
 		text = strings.TrimSpace(text)
 		key := maphash.String(echoSeed, text)
 		if known, is := e.expected[key]; is && (words == 0 || strings.TrimRight(word, prefixEnds) != word) {
-			if e.expected[key] = (echo{known.times - 1, known.from}); known.times == 1 {
+			e.expected[key] = echo{known.times - 1, known.from}
+			if known.times == 1 {
 				delete(e.expected, key)
 			}
 			e.echoed[known.from] = true

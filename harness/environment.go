@@ -6,20 +6,20 @@ import (
 	"runparity/harness/runners/plan"
 )
 
-// shapingVariables change how runners print. No other variable is recorded: any could hold a secret.
-var shapingVariables = []string{
+// outputVariables change how runners print. No other variable is recorded: any could hold a secret.
+var outputVariables = []string{
 	"CI", "CLICOLOR", "CLICOLOR_FORCE", "COLORTERM", "COLUMNS", "FORCE_COLOR", "GITHUB_ACTIONS",
 	"LANG", "LC_ALL", "LINES", "NODE_DISABLE_COLORS", "NO_COLOR", "TERM", "TZ",
 }
 
-func shapingEnv(env []string) map[string]string {
-	shaping := map[string]string{}
-	for _, name := range shapingVariables {
+func outputEnv(env []string) map[string]string {
+	recorded := map[string]string{}
+	for _, name := range outputVariables {
 		if value := proc.Getenv(env, name); value != "" {
-			shaping[name] = value
+			recorded[name] = value
 		}
 	}
-	return shaping
+	return recorded
 }
 
 // terminalEnv makes a pty look like a person's terminal, also under cron or CI where TERM names none.

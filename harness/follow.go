@@ -2,6 +2,7 @@ package harness
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"io"
 	"io/fs"
@@ -36,15 +37,21 @@ func (f *Follower) CatchUp(to io.Writer) (int64, error) {
 		if f.file, err = os.Open(f.Path); err != nil {
 			return 0, err
 		}
-	} else if opened, _ := f.file.Stat(); err == nil && (!os.SameFile(now, opened) || now.Size() < f.offset || !bytes.Equal(f.tail, f.readTail())) {
+	} else if err == nil && f.startedOver(now) {
 		f.Close()
 		return 0, ErrStartedOver
 	}
 	n, err := io.Copy(to, f.file)
-	if f.offset += n; n > 0 {
+	f.offset += n
+	if n > 0 {
 		f.tail = f.readTail()
 	}
 	return n, err
+}
+
+func (f *Follower) startedOver(now fs.FileInfo) bool {
+	opened, _ := f.file.Stat()
+	return !os.SameFile(now, opened) || now.Size() < f.offset || !bytes.Equal(f.tail, f.readTail())
 }
 
 func (f *Follower) readTail() []byte {
@@ -55,14 +62,12 @@ func (f *Follower) readTail() []byte {
 
 // Close lets go of the file. A later CatchUp starts from its beginning.
 func (f *Follower) Close() {
-	if f.file != nil {
-		_ = f.file.Close()
-	}
+	_ = f.file.Close() // which a nil file allows
 	f.file, f.offset, f.tail = nil, 0, nil
 }
 
-// follow copies a side file as it grows, until stop has copied the rest.
-func follow(path string, to io.Writer) (stop func() error) {
+// follow copies a side file as it grows, until stop has copied the rest and closed the writer.
+func follow(path string, to io.WriteCloser) (stop func() error) {
 	stopping, done := make(chan struct{}), make(chan error)
 	go func() {
 		follower := &Follower{Path: path}
@@ -81,6 +86,6 @@ func follow(path string, to io.Writer) (stop func() error) {
 	}()
 	return func() error {
 		close(stopping)
-		return <-done
+		return cmp.Or(<-done, to.Close())
 	}
 }

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"path/filepath"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -42,6 +41,8 @@ type recorder struct {
 	// A runner behind a wrapper is started, and shown, in the wrapper's place.
 	run  func(context.Context, plan.Process, proc.Spec) (capture.Exit, error)
 	show func(plan.Process) io.WriteCloser // nil if nobody watches
+	// tap returns the way to a process's decoder. A wrapper keeps the output of its calls out of that.
+	tap func(*spool, *adapters.Decoder) io.WriteCloser
 }
 
 func newRecorder(suite Suite, options Options, scratch string, shared *common) *recorder {
@@ -51,6 +52,7 @@ func newRecorder(suite Suite, options Options, scratch string, shared *common) *
 	r.run = func(ctx context.Context, _ plan.Process, spec proc.Spec) (capture.Exit, error) {
 		return proc.Run(ctx, spec)
 	}
+	r.tap = func(_ *spool, decoder *adapters.Decoder) io.WriteCloser { return unclosed{decoder} }
 	if options.Console != nil {
 		r.show = func(process plan.Process) io.WriteCloser {
 			return display(process, lockedWriter{&r.callbacks, options.Console})
@@ -91,7 +93,7 @@ func (r *recorder) recordAll(ctx context.Context, processes []plan.Process) (rec
 	all := recorded{captures: make([]capture.Capture, len(processes)), reports: make([]*result.Report, len(processes))}
 	var asking sync.WaitGroup
 	if r.runner.Version != nil {
-		asking.Go(func() { all.version = r.runner.Version(ctx, r.request) })
+		asking.Go(func() { all.version = r.runner.Version(ctx, r.request.Command) })
 	}
 	// The output of processes that run at once is shown whole, as each ends.
 	alone := len(processes) == 1 || r.atOnce == 1
@@ -99,15 +101,16 @@ func (r *recorder) recordAll(ctx context.Context, processes []plan.Process) (rec
 	group, groupCtx := errgroup.WithContext(ctx)
 	group.SetLimit(r.atOnce)
 	for i, process := range processes {
-		group.Go(func() (err error) {
-			all.captures[i], all.reports[i], err = r.record(groupCtx, i, process, alone)
+		group.Go(func() error {
+			done, err := r.record(groupCtx, process, alone)
+			all.captures[i], all.reports[i] = done.Capture, done.reading.Report
 			if err != nil || alone || r.show == nil {
 				return err
 			}
 			showing.Lock()
 			defer showing.Unlock()
 			shown := r.show(process)
-			return cmp.Or(capture.Copy(shown, all.captures[i].Console), shown.Close())
+			return cmp.Or(capture.Copy(shown, done.Console), shown.Close())
 		})
 	}
 	err := group.Wait()
@@ -115,37 +118,19 @@ func (r *recorder) recordAll(ctx context.Context, processes []plan.Process) (rec
 	return all, err
 }
 
-func (r *recorder) record(ctx context.Context, index int, process plan.Process, watched bool) (capture.Capture, *result.Report, error) {
-	if r.suite.Format != "" {
-		process.Formats, process.Side = []string{r.suite.Format}, ""
+// record runs the process of a runner, and concludes its report.
+func (r *recorder) record(ctx context.Context, process plan.Process, watched bool) (finished, error) {
+	done, err := r.read(ctx, process, watched)
+	if err == nil && process.Confirm != nil {
+		err = process.Confirm(cmp.Or(done.Side, done.Console))
 	}
-	recorded := r.captureOf(process)
-	reading := adapters.Reading{Source: adapters.Console, Runs: r.options.Runs, Observe: r.observe}
-	liveOptions := r.readingOf(recorded)
-	if process.Side != "" {
-		reading.Source, liveOptions.Formats = adapters.SideChannel, nil
+	if err == nil {
+		done.reading.Report, err = adapters.ReportOf(done.Capture, done.reading)
 	}
-	live, err := adapters.NewDecoder(liveOptions)
 	if err != nil {
-		return recorded, nil, err
+		return done, err
 	}
-	console := r.newSpool(index)
-	recorded.Console = console
-	recorded.Exit, err = r.start(ctx, process, console, live, watched)
-	reading.Report, reading.Err = live.Finish()
-	if err != nil {
-		return recorded, nil, err
-	}
-	if process.Side != "" && !adapters.IsUnreadable(reading.Err) {
-		recorded.Side = r.secrets.Blob(capture.File(process.Side))
-	}
-	if err := confirm(process, cmp.Or(recorded.Side, recorded.Console)); err != nil {
-		return recorded, nil, err
-	}
-	report, err := adapters.ReportOf(recorded, reading)
-	if err != nil {
-		return recorded, nil, err
-	}
+	report := done.reading.Report
 	report.RanAll = report.RanAll || process.RanAll != nil && process.RanAll(report)
 	if len(r.suite.Globs) > 0 {
 		// A process of --files is named after its file, which its output may not state.
@@ -153,59 +138,57 @@ func (r *recorder) record(ctx context.Context, index int, process plan.Process, 
 			test.File = cmp.Or(test.File, process.Name)
 		}
 	}
-	return recorded, report, nil
+	return done, nil
 }
 
-func (r *recorder) captureOf(process plan.Process) capture.Capture {
-	return capture.Capture{Name: process.Name, Command: r.suite.unexpanded(r.secrets, process.Argv), Formats: process.Formats}
+// finished is a process that has ended, and what was read as it ran.
+type finished struct {
+	capture.Capture
+	reading adapters.Reading
 }
 
-func (r *recorder) readingOf(process capture.Capture) adapters.Options {
-	options := adapters.OptionsFor(process, r.options.Runs)
+// read runs a process, and decodes its side file or else its console.
+// Its bytes are masked, and then kept, before anything reads them.
+func (r *recorder) read(ctx context.Context, process plan.Process, watched bool) (done finished, err error) {
+	if r.suite.Format != "" {
+		process.Formats, process.Side = []string{r.suite.Format}, ""
+	}
+	done.Name, done.Command, done.Formats = process.Name, r.suite.unexpanded(r.secrets, process.Argv), process.Formats
+	done.reading = adapters.Reading{Source: adapters.Console, Runs: r.options.Runs, Observe: r.observe}
+	options := adapters.OptionsFor(done.Capture, r.options.Runs)
 	options.Observe = r.observe
-	return options
-}
-
-func (r *recorder) newSpool(index int) *spool {
-	return newSpool(filepath.Join(r.request.Scratch, fmt.Sprintf("console-%d.log", index)), &r.unspooled)
-}
-
-func confirm(process plan.Process, console capture.Blob) error {
-	if process.Confirm == nil {
-		return nil
+	if process.Side != "" {
+		done.reading.Source, options.Formats = adapters.SideChannel, nil
 	}
-	reader, err := console.Open()
+	decoder, err := adapters.NewDecoder(options)
 	if err != nil {
-		return err
+		return done, err
 	}
-	defer reader.Close()
-	return process.Confirm(reader)
-}
-
-// start runs the process. Its bytes are masked, and then kept, before anything reads them.
-func (r *recorder) start(ctx context.Context, process plan.Process, console *spool, live io.Writer, watched bool) (capture.Exit, error) {
-	outputs := []io.Writer{console}
+	console := newSpool(r.request.Scratch, &r.unspooled)
+	live, outputs := r.tap(console, decoder), []io.Writer{console}
 	if r.show != nil && watched {
 		shown := r.show(process)
 		defer shown.Close()
 		outputs = append(outputs, shown)
 	}
-	side, stopFollowing := r.secrets.Writer(live), func() error { return nil }
+	stopFollowing := func() error { return nil }
 	if process.Side == "" {
 		outputs = append(outputs, live)
 	} else {
-		stopFollowing = follow(process.Side, side)
+		stopFollowing = follow(process.Side, r.secrets.Writer(live))
 	}
 	output := r.secrets.Writer(io.MultiWriter(outputs...))
-	exit, err := r.run(ctx, process, r.specOf(process, output))
-	return exit, cmp.Or(err, output.Close(), stopFollowing(), side.Close(), console.Close())
-}
-
-func (r *recorder) specOf(process plan.Process, output io.Writer) proc.Spec {
-	return proc.Spec{
-		Argv: process.Argv, Dir: cmp.Or(process.Dir, r.suite.Dir), Env: slices.Concat(r.env, process.Env),
+	done.Console = console
+	done.Exit, err = r.run(ctx, process, proc.Spec{
+		Argv: process.Argv, Dir: r.suite.Dir, Env: slices.Concat(r.env, process.Env),
 		PTY: r.options.Cell.TTY() == capture.PTY, Output: output,
+	})
+	err = cmp.Or(err, output.Close(), stopFollowing(), live.Close(), console.Close())
+	done.reading.Report, done.reading.Err = decoder.Finish()
+	if process.Side != "" && !adapters.IsUnreadable(done.reading.Err) {
+		done.Side = r.secrets.Blob(capture.File(process.Side))
 	}
+	return done, err
 }
 
 func (r *recorder) observe(event result.Event) {

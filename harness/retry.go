@@ -18,8 +18,7 @@ func runAgain(ctx context.Context, suite Suite, options Options) (*Execution, er
 		options.Tests, options.Earlier = nil, nil
 	}
 	execution, err := Run(ctx, suite, options)
-	var unplanned *PlanError
-	if errors.As(err, &unplanned) && options.Tests != nil {
+	if errors.As(err, new(*PlanError)) && options.Tests != nil {
 		options.Tests = nil
 		execution, err = Run(ctx, suite, options)
 	}

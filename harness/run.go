@@ -46,15 +46,15 @@ type Options struct {
 type Execution struct {
 	Recording *capture.Recording
 	Report    *result.Report
-	Shard     history.Shard // with the listing of all that was dealt out
+	Shard     history.Shard // with the listing of the files of all shards
 	Partial   bool          // it is stored as a run that cannot serve as a baseline
 	ID        int64         // in the history; 0 while it is not stored
 
 	// These are set for a wrapper.
-	Calls    []*Call        // the runners that it started
-	Rest     *result.Report // what it adds to their results, its exit code for one
-	Modeless bool           // no known runner ran its tests, so it can only run as typed
-	Note     string         // says so if results had to be read from its console
+	Calls       []*Call        // the runners that it started
+	Rest        *result.Report // what it adds to their results, its exit code for one
+	OnlyAsTyped bool           // no known runner ran its tests, so it can only run as typed
+	Note        string         // says so if results had to be read from its console
 
 	scratch []string
 	holds   int // how many more calls of Close it outlasts
@@ -73,7 +73,7 @@ func (e *Execution) Close() {
 
 // Cells lists the cells that are worth trying for the same command.
 func (e *Execution) Cells() []capture.Cell {
-	if e.Modeless {
+	if e.OnlyAsTyped {
 		return capture.FullGrid().WithoutModes().Cells()
 	}
 	return capture.FullGrid().Cells()
@@ -134,43 +134,50 @@ func (e *Execution) record(ctx context.Context, r *recorder) error {
 	r.env = slices.Concat(terminalEnv(options.Cell.TTY(), r.request.Command), r.env)
 	e.Recording = &capture.Recording{
 		Command: suite.Typed(), Dir: suite.Dir, Cell: options.Cell, Runner: r.runner.Name,
-		Env: shapingEnv(proc.Environ(r.env)), Started: time.Now(),
+		Env: outputEnv(proc.Environ(r.env)), Started: time.Now(),
 	}
 	_, err := proc.LookPath(r.request.Command.Prefix[0], suite.Dir, proc.Environ(r.env))
 	if err != nil && len(suite.Globs) == 0 {
 		return err
 	}
-	record := e.recordRunner
-	if r.runner.Name == "" && len(suite.Globs) == 0 {
-		record = e.recordWrapper
-	}
-	parts, err := record(ctx, r)
+	isWrapper := r.runner.Name == "" && len(suite.Globs) == 0
+	processes, err := e.plan(ctx, r, isWrapper)
 	if err != nil {
 		return err
 	}
-	e.Recording.Duration = time.Since(e.Recording.Started)
-	e.Report = adapters.Combine(e.Recording, parts)
+	r.announce(processes)
+	var all recorded
+	if isWrapper {
+		all, err = e.recordWrapper(ctx, r, processes[0])
+	} else {
+		all, err = r.recordAll(ctx, processes)
+	}
+	if err != nil {
+		return err
+	}
+	e.Recording.Captures, e.Recording.Duration = all.captures, time.Since(e.Recording.Started)
+	e.Recording.RunnerVersion = cmp.Or(e.Recording.RunnerVersion, all.version)
+	e.Report = adapters.Combine(e.Recording, all.reports)
 	return nil
 }
 
-func (e *Execution) recordRunner(ctx context.Context, r *recorder) ([]*result.Report, error) {
-	if shard := r.options.Shard; shard.Count > 0 {
+// plan returns at least one process. Behind a wrapper, each runner gets its shard and its tests as it starts.
+func (e *Execution) plan(ctx context.Context, r *recorder, isWrapper bool) ([]plan.Process, error) {
+	if isWrapper && !slices.ContainsFunc(r.options.Tests, ranInNoCall) {
+		r.request.Tests = nil
+	}
+	if shard := r.options.Shard; shard.Count > 0 && !isWrapper {
 		files, listing, err := r.list(ctx)
 		if err != nil {
 			return nil, err
 		} else if len(files) < shard.Count {
 			return nil, tooManyShards(shard, len(files))
 		}
-		r.request.Files, e.Shard.Listing = deal(shard, files, 0), listing
+		r.request.Files, e.Shard.Listing = filesOfShard(shard, files, 0), listing
 	}
 	processes, err := r.plan(ctx)
-	if err != nil {
-		return nil, err
-	} else if len(processes) == 0 {
-		return nil, errors.New("the command selects no test file, so there is nothing to run")
+	if err == nil && len(processes) == 0 {
+		err = errors.New("the command selects no test file, so there is nothing to run")
 	}
-	r.announce(processes)
-	recorded, err := r.recordAll(ctx, processes)
-	e.Recording.Captures, e.Recording.RunnerVersion = recorded.captures, recorded.version
-	return recorded.reports, err
+	return processes, err
 }

@@ -100,8 +100,8 @@ func TestACommandAndANoteAreShownOnce(t *testing.T) {
 
 func TestARetryIsPartOfTheStoredRun(t *testing.T) {
 	s := newSession(t)
-	const failsOnce = `test -e ran || { touch ran; printf '1..1\nnot ok 1 - opens\n'; exit 1; }; ` + printsAPass
-	report := s.run(failsOnce, harness.Task{Retries: 2}).Report
+	const script = `test -e ran || { touch ran; printf '1..1\nnot ok 1 - opens\n'; exit 1; }; ` + printsAPass
+	report := s.run(script, harness.Task{Retries: 2}).Report
 	if runs := s.stored(); !report.Tests[0].Flaky || len(runs) != 1 || runs[0].Verdict != result.VerdictPassed {
 		t.Errorf("%+v, stored as %+v", report.Tests[0], runs)
 	}
@@ -171,10 +171,10 @@ func TestAHistoryThatIsAFolderIsRefusedBeforeAnyRun(t *testing.T) {
 	}
 }
 
-func TestLastWordsAreThoseOfTheProcessThatFailedAndHoldNoSecret(t *testing.T) {
+func TestTheOutputShownIsOfTheProcessThatFailedAndHoldsNoSecret(t *testing.T) {
 	s := newSession(t)
 	s.Secrets = secret.New([]string{"API_TOKEN=k3y-0f-th3-t1ll"})
-	s.ShowLastWords(&capture.Recording{Captures: []capture.Capture{
+	s.ShowOutputEnd(&capture.Recording{Captures: []capture.Capture{
 		{Console: capture.Bytes("\x1b[31mno access with k3y-0f-th3-t1ll\x1b[0m\n\n"), Exit: capture.Exit{Code: new(1)}},
 		{Console: capture.Bytes("fine\n"), Exit: capture.Exit{Code: new(0)}},
 	}})

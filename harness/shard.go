@@ -11,7 +11,7 @@ import (
 
 // list returns the runner's files, sorted so that every machine makes the same split, and their digest.
 func (r *recorder) list(ctx context.Context) (files []string, listing string, err error) {
-	files, err = r.runner.Files(ctx, r.request)
+	files, err = r.runner.Files(ctx, r.request.Command)
 	if err != nil {
 		return nil, "", err
 	}
@@ -23,8 +23,8 @@ func digest(words []string) string {
 	return fmt.Sprintf("%.8x", sha256.Sum256(fmt.Appendf(nil, "%q", words)))
 }
 
-// deal gives the files out in turn, as if so many had been dealt before them.
-func deal(s history.Shard, files []string, before int) []string {
+// filesOfShard gives the files to the shards in turn, as if so many had come before them.
+func filesOfShard(s history.Shard, files []string, before int) []string {
 	var share []string
 	for i, file := range files {
 		if (before+i)%s.Count == s.Index-1 {

@@ -43,10 +43,10 @@ func (s *Session) ShowPlan(label string, processes []plan.Process) {
 	s.showFaint(label + ": $ " + line)
 }
 
-// ShowLastWords prints the end of the first process that exited badly, or else
+// ShowOutputEnd prints the end of the first process that exited badly, or else
 // of the last one: where results are missing, the cause is usually there.
-func (s *Session) ShowLastWords(recording *capture.Recording) {
-	at := slices.IndexFunc(recording.Captures, func(c capture.Capture) bool { return !c.Exit.Succeeded() })
+func (s *Session) ShowOutputEnd(recording *capture.Recording) {
+	at := slices.IndexFunc(recording.Captures, failed)
 	if at < 0 {
 		at = len(recording.Captures) - 1
 	}

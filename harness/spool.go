@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"sync"
 	"sync/atomic"
 )
 
@@ -14,7 +15,7 @@ const maxUnspooled = 64 << 20
 // spool is the console of one process: a file, and in memory whatever the disk
 // refused, so that a full disk does not cost the results of a run under way.
 type spool struct {
-	path      string
+	lock      sync.Mutex // the calls behind a wrapper write to its console too
 	file      *os.File
 	written   int64
 	refusal   error
@@ -22,12 +23,14 @@ type spool struct {
 	unspooled *atomic.Int64 // by all processes of the run
 }
 
-func newSpool(path string, unspooled *atomic.Int64) *spool {
-	file, err := os.Create(path)
-	return &spool{path: path, file: file, refusal: err, unspooled: unspooled}
+func newSpool(folder string, unspooled *atomic.Int64) *spool {
+	file, err := os.CreateTemp(folder, "console-*.log")
+	return &spool{file: file, refusal: err, unspooled: unspooled}
 }
 
 func (s *spool) Write(data []byte) (n int, err error) {
+	s.lock.Lock()
+	defer s.lock.Unlock()
 	if s.refusal == nil {
 		n, s.refusal = s.file.Write(data)
 		s.written += int64(n)
@@ -54,11 +57,9 @@ func (s *spool) Open() (io.ReadCloser, error) {
 	if s.written == 0 {
 		return io.NopCloser(bytes.NewReader(s.rest)), nil
 	}
-	file, err := os.Open(s.path)
-	if err != nil {
-		return nil, err
-	} else if s.rest == nil {
-		return file, nil
+	file, err := os.Open(s.file.Name())
+	if err != nil || s.rest == nil {
+		return file, err
 	}
 	return struct {
 		io.Reader

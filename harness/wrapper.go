@@ -9,6 +9,7 @@ import (
 	"os"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"runparity/adapters"
 	"runparity/adapters/capture"
@@ -25,10 +26,11 @@ const filesAdvice = "for a runner that runparity does not know, give --files GLO
 // runs as typed. Each known runner that it starts becomes a Call, and the rest of its console is read.
 type wrapper struct {
 	*recorder
-	console io.Writer     // the wrapper's capture, which also gets what the calls print
-	stream  attach.Stream // that the console is
+	console *spool       // the wrapper's capture, which also gets what the calls print
+	stream  atomic.Value // the attach.Stream that the console is
 	echoes  echoes
 	rest    *adapters.Decoder // reads what the calls do not print
+	files   atomic.Int64      // that the calls listed, to share among the shards
 	started sync.Map          // the IDs of the calls
 
 	lock    sync.Mutex
@@ -36,77 +38,49 @@ type wrapper struct {
 	refusal error // of the first runner that could not do what was asked
 }
 
-func (e *Execution) recordWrapper(ctx context.Context, r *recorder) ([]*result.Report, error) {
-	// Tests that an attached runner ran are picked when it starts. Any others need the files of the command itself.
-	if !slices.ContainsFunc(r.options.Tests, func(test *result.Test) bool { return test.Call == 0 }) {
-		r.request.Tests = nil
-	}
-	processes, err := r.plan(ctx)
-	if err != nil {
-		return nil, err
-	}
-	r.announce(processes)
-	if r.suite.Format != "" {
-		processes[0].Formats = []string{r.suite.Format}
-	}
+func (e *Execution) recordWrapper(ctx context.Context, r *recorder, process plan.Process) (recorded, error) {
 	w := &wrapper{recorder: r}
-	whole, rest, err := w.record(ctx, processes[0])
+	w.run = w.runWithShims
+	w.tap = func(console *spool, decoder *adapters.Decoder) io.WriteCloser {
+		w.console, w.rest = console, decoder
+		if w.show == nil {
+			return w.echoes.filter(decoder)
+		}
+		return teed{w.echoes.filter(decoder), w.show(process)} // shown once it has been read
+	}
+	done, err := w.read(ctx, process, false)
 	if err = cmp.Or(err, w.refusal); err != nil {
-		return nil, err
+		return recorded{}, err
 	}
-	if e.Calls, e.Rest, err = w.divide(rest); err != nil {
-		return nil, err
+	// The environment of a call can hold secrets that the wrapper had already printed.
+	whole, rest := done.Capture, done.reading
+	whole.Console = w.secrets.Blob(whole.Console)
+	if rest.Report != nil && len(w.calls) > 0 && !w.secrets.Empty() {
+		rest.Report.ChangeText(w.secrets.Mask)
 	}
-	if err := e.checkReach(w, whole.Exit); err != nil {
-		return nil, err
+	if e.Calls, e.Rest, err = w.countedCalls(rest); err != nil {
+		return recorded{}, err
+	}
+	if err := e.checkAttached(w, whole.Exit); err != nil {
+		return recorded{}, err
 	}
 	e.nameRunners(w)
-	report, err := w.conclude(&whole, e)
-	e.Recording.Captures = []capture.Capture{whole}
-	return []*result.Report{report}, err
+	report, err := w.finalReport(&whole, e)
+	return recorded{captures: []capture.Capture{whole}, reports: []*result.Report{report}}, err
 }
 
-// record runs the wrapper, and returns what its console holds beside the output of the calls, if that can be read.
-func (w *wrapper) record(ctx context.Context, process plan.Process) (capture.Capture, adapters.Reading, error) {
-	whole := w.captureOf(process)
-	decoder, err := adapters.NewDecoder(w.readingOf(whole))
-	if err != nil {
-		return whole, adapters.Reading{}, err
-	}
-	w.rest = decoder
-	spool, rest := w.newSpool(0), w.echoes.filter(decoder)
-	w.console = lockedWriter{new(sync.Mutex), spool}
-	outputs := []io.Writer{w.console, rest}
-	if w.show != nil {
-		outputs = append(outputs, w.show(process))
-	}
-	output := w.secrets.Writer(io.MultiWriter(outputs...))
-	whole.Exit, err = w.runWithShims(ctx, w.specOf(process, output))
-	err = cmp.Or(err, output.Close(), rest.Close(), spool.Close())
-	report, readErr := decoder.Finish()
-	// The environment of a call can hold secrets that the wrapper had already printed.
-	if whole.Console = w.secrets.Blob(spool); report != nil && len(w.calls) > 0 && !w.secrets.Empty() {
-		report.ChangeText(w.secrets.Mask)
-	}
-	return whole, adapters.Reading{Source: adapters.Console, Report: report, Err: readErr}, err
-}
-
-func (w *wrapper) runWithShims(ctx context.Context, spec proc.Spec) (capture.Exit, error) {
+func (w *wrapper) runWithShims(ctx context.Context, _ plan.Process, spec proc.Spec) (capture.Exit, error) {
 	if !attach.Possible || w.suite.Format != "" && !w.needsRunner() {
 		return proc.Run(ctx, spec)
 	}
-	path := proc.Getenv(proc.Environ(spec.Env), "PATH")
+	path := w.request.Command.Getenv("PATH")
 	shims, err := attach.Open(path, func(shim *attach.Shim) { w.attach(ctx, shim) })
 	if err != nil {
 		return capture.Exit{}, err
 	}
 	defer shims.Close()
 	spec.Env = append(spec.Env, "PATH="+shims.Before(path))
-	spec.Opened = func(console *os.File) {
-		w.lock.Lock()
-		defer w.lock.Unlock()
-		w.stream = attach.StreamOf(console)
-	}
+	spec.Opened = func(console *os.File) { w.stream.Store(attach.StreamOf(console)) }
 	return proc.Run(ctx, spec)
 }
 
@@ -129,8 +103,8 @@ func (w *wrapper) ranAsTyped(e *Execution) bool {
 
 func (w *wrapper) name() string { return w.secrets.Variables(shell.Join(w.suite.Typed())) }
 
-// checkReach refuses a run whose mode, shard or choice of tests met no runner that could give it.
-func (e *Execution) checkReach(w *wrapper, exit capture.Exit) error {
+// checkAttached refuses a run whose mode, shard or choice of tests met no runner that could give it.
+func (e *Execution) checkAttached(w *wrapper, exit capture.Exit) error {
 	none := "no known runner ran tests behind it"
 	if exit.Code != nil && *exit.Code != 0 {
 		none = fmt.Sprintf("it exited with code %d, and %s", *exit.Code, none)
@@ -141,7 +115,7 @@ func (e *Execution) checkReach(w *wrapper, exit capture.Exit) error {
 	case shard.Count > 0 && (len(w.calls) == 0 || e.ranUnattached() && w.suite.Format == ""):
 		return fmt.Errorf("%s cannot be sharded, since not all of its tests ran in a known runner: %s", w.name(), filesAdvice)
 	case shard.Count > 0 && !slices.ContainsFunc(w.calls, func(call *Call) bool { return !call.skipped }):
-		return tooManyShards(shard, w.filesListed())
+		return tooManyShards(shard, int(w.files.Load()))
 	case w.options.Tests != nil && len(e.Calls) == 0 && exit.Succeeded():
 		return &PlanError{errors.New("the runner of these tests did not start again with the same arguments")}
 	case mode != capture.AsTyped && w.ranAsTyped(e) && !w.options.OrAsTyped:
@@ -154,7 +128,7 @@ func (e *Execution) checkReach(w *wrapper, exit capture.Exit) error {
 func (e *Execution) nameRunners(w *wrapper) {
 	switch program := w.name(); {
 	case w.ranAsTyped(e):
-		e.Recording.Cell[capture.ModeAxis], e.Modeless = "", true
+		e.Recording.Cell[capture.ModeAxis], e.OnlyAsTyped = "", true
 		if w.suite.Format == "" {
 			e.Note = "no known runner ran tests behind " + program + ", so its console was read"
 		}
@@ -163,7 +137,8 @@ func (e *Execution) nameRunners(w *wrapper) {
 	}
 	var listings []string
 	for i, call := range w.calls {
-		if listings = append(listings, call.listing); i == 0 {
+		listings = append(listings, call.listing)
+		if i == 0 {
 			e.Recording.Runner, e.Recording.RunnerVersion = call.Runner.Name, call.version
 		} else if call.Runner.Name != e.Recording.Runner {
 			e.Recording.Runner, e.Recording.RunnerVersion = "", ""
@@ -172,11 +147,4 @@ func (e *Execution) nameRunners(w *wrapper) {
 	if w.options.Shard.Count > 0 {
 		e.Shard.Listing = digest(slices.Sorted(slices.Values(listings)))
 	}
-}
-
-func (w *wrapper) filesListed() (files int) {
-	for _, call := range w.calls {
-		files += call.files
-	}
-	return files
 }

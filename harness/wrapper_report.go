@@ -12,9 +12,10 @@ import (
 	"runparity/adapters/result"
 )
 
-// divide returns the calls whose results count, and what the rest of the console adds to them.
-func (w *wrapper) divide(console adapters.Reading) ([]*Call, *result.Report, error) {
-	calls := slices.DeleteFunc(slices.Clone(w.calls), func(call *Call) bool { return call.Report == nil || w.suite.Format != "" })
+// countedCalls returns the calls whose results count, and what the rest of the console adds to them.
+func (w *wrapper) countedCalls(console adapters.Reading) ([]*Call, *result.Report, error) {
+	ignored := func(call *Call) bool { return call.Report == nil || w.suite.Format != "" }
+	calls := slices.DeleteFunc(slices.Clone(w.calls), ignored)
 	rest := console.Report
 	var unreadable *adapters.UnreadableError
 	switch {
@@ -27,7 +28,7 @@ func (w *wrapper) divide(console adapters.Reading) ([]*Call, *result.Report, err
 		return nil, nil, console.Err
 	}
 	if rest.Counts.Total() > 0 && !restates(rest, calls) {
-		calls = w.withoutTestsOwn(calls, rest)
+		calls = w.withoutHidden(calls, rest)
 	} else {
 		// What is left can only be trouble, and need not be told where a call tells it better.
 		left := rest
@@ -42,9 +43,9 @@ func (w *wrapper) divide(console adapters.Reading) ([]*Call, *result.Report, err
 	return calls, rest, nil
 }
 
-// withoutTestsOwn is for a console with a runner of its own, whose tests may have started the calls that it never showed.
+// withoutHidden is for a console with a runner of its own, whose tests may have started the calls that it never showed.
 // A script can hide a call in the same way, so a failure is let go only where a program started it.
-func (w *wrapper) withoutTestsOwn(calls []*Call, rest *result.Report) []*Call {
+func (w *wrapper) withoutHidden(calls []*Call, rest *result.Report) []*Call {
 	return slices.DeleteFunc(calls, func(call *Call) bool {
 		hidden := call.captured && !w.echoes.echoed[call]
 		if hidden && !call.byProgram && call.Report.Verdict() != result.VerdictPassed {
@@ -89,12 +90,12 @@ func restates(rest *result.Report, calls []*Call) bool {
 	for _, test := range piped.Tests {
 		names[test.Name] = true
 	}
-	return rest.Counts == piped.Counts ||
-		len(rest.Tests) == rest.Counts.Total() && !slices.ContainsFunc(rest.Tests, func(test *result.Test) bool { return !names[test.Name] })
+	isNew := func(test *result.Test) bool { return !names[test.Name] }
+	return rest.Counts == piped.Counts || len(rest.Tests) == rest.Counts.Total() && !slices.ContainsFunc(rest.Tests, isNew)
 }
 
-// conclude adds the parts up under the wrapper's own ending, and gives its capture the native reports of the calls.
-func (w *wrapper) conclude(whole *capture.Capture, e *Execution) (*result.Report, error) {
+// finalReport adds the parts up under the wrapper's own ending, and gives its capture the exact results of the calls.
+func (w *wrapper) finalReport(whole *capture.Capture, e *Execution) (*result.Report, error) {
 	if whole.Exit.Succeeded() {
 		// Now, since an exit code of 0 may lift doubts.
 		rest := adapters.Reading{Source: adapters.Console, Report: e.Rest}
@@ -117,12 +118,12 @@ func (w *wrapper) conclude(whole *capture.Capture, e *Execution) (*result.Report
 	}
 	e.Rest.Errors = append(e.Rest.Errors, report.Errors[errs:]...)
 	e.Rest.Doubts, e.Rest.ExitCode = append(e.Rest.Doubts, report.Doubts[doubts:]...), report.ExitCode
-	var natives joined
+	var exact joined
 	if e.Rest.Counts.Total() == 0 {
-		natives = nativeReports(e.Calls)
+		exact = exactResults(e.Calls)
 	}
-	if natives != nil {
-		whole.Side = natives
+	if exact != nil {
+		whole.Side = exact
 	}
 	if report.Verdict() == result.VerdictPassed || !whole.Exit.Succeeded() {
 		return report, nil
@@ -130,27 +131,27 @@ func (w *wrapper) conclude(whole *capture.Capture, e *Execution) (*result.Report
 	// A wrapper can hide a runner's output and its exit code. Its capture must not then read as green.
 	again, err := adapters.ReportOf(*whole, adapters.Reading{Runs: w.options.Runs})
 	if err == nil && again.Verdict() == result.VerdictPassed {
-		whole.Side = slices.Concat(natives, joined{capture.Bytes(side.RecordsOf(report))})
+		whole.Side = slices.Concat(exact, joined{capture.Bytes(side.RecordsOf(report))})
 	}
 	return report, err
 }
 
-// nativeReports returns none unless every process has one: a side file, or a console for machines.
-func nativeReports(calls []*Call) joined {
-	var natives joined
+// exactResults returns none unless every process has them: a side file, or a console for machines.
+func exactResults(calls []*Call) joined {
+	var exact joined
 	for _, call := range calls {
 		for i, process := range call.captures {
 			switch {
 			case process.Side != nil:
-				natives = append(natives, process.Side)
+				exact = append(exact, process.Side)
 			case call.reports[i].Confidence == result.Exact:
-				natives = append(natives, process.Console)
+				exact = append(exact, process.Console)
 			default:
 				return nil
 			}
 		}
 	}
-	return natives
+	return exact
 }
 
 // joined is blobs, one after the other. Each starts on a line of its own.

@@ -8,8 +8,8 @@ import (
 	"time"
 
 	"runparity/adapters/formats/checkevents"
+	"runparity/adapters/sys/disk"
 	"runparity/fixtures/live"
-	"runparity/harness/runners/plan"
 	"runparity/parity/check"
 	"runparity/parity/parse"
 )
@@ -188,7 +188,7 @@ func TestASecondCheckLeavesARunningOnesEventsAlone(t *testing.T) {
 	dir := live.Folder(t, forge(map[string]string{"lint": waits, "test": "./green"}))
 	done := make(chan invocation, 1)
 	go func() { done <- invoke(t, dir, "check", "--timeout", "2m") }()
-	await(t, "the first check", func() bool { return plan.Exists(dir, "began") })
+	await(t, "the first check", func() bool { return disk.Exists(dir, "began") })
 	second := invoke(t, dir, "check", "test")
 	live.WriteAll(t, dir, map[string]string{"go": ""})
 	(<-done).exits(0)

@@ -4,10 +4,12 @@ import (
 	"context"
 	"errors"
 	"path/filepath"
+	"strings"
 
 	"github.com/urfave/cli/v3"
 
 	"runparity/adapters/reporters"
+	"runparity/harness/runners"
 	"runparity/parity/proving"
 )
 
@@ -47,7 +49,8 @@ func (a *app) reporter(ctx context.Context, cmd *cli.Command) error {
 	}
 	switch {
 	case cmd.NArg() != 1:
-		return errors.New("reporter takes one reporter: a built-in name, 'exec:CMD' in quotes, or node:FILE")
+		return errors.New("reporter takes one reporter: a built-in name, 'exec:CMD' in quotes, or " +
+			strings.Join(runners.ReporterForms(), ", "))
 	case options.Accept && options.Baseline == "":
 		return errors.New("--accept writes golden files: say where with --baseline DIR")
 	}

@@ -9,13 +9,6 @@
 // the process keeps the wrapper's limits, open files and process group.
 package attach
 
-import (
-	"encoding/gob"
-	"sync"
-
-	"runparity/adapters/capture"
-)
-
 // Start is how a wrapper called a program.
 type Start struct {
 	Argv           []string
@@ -31,9 +24,8 @@ type Stream struct {
 	Terminal, File bool
 }
 
-// order is what runparity tells a shim. One field is set.
+// order is what runparity tells a shim. One field is set. With no order at all, the shim becomes the real program.
 type order struct {
-	Pass  bool
 	Run   *process
 	Print *output
 	End   *ending
@@ -63,20 +55,6 @@ type output struct {
 type ending struct {
 	ID, Code        int
 	Signal, Failure string
-}
-
-func (e ending) exit() capture.Exit { return capture.Exit{Code: &e.Code, Signal: e.Signal} }
-
-// sender writes messages from any goroutine.
-type sender[T order | reply] struct {
-	lock    sync.Mutex
-	encoder *gob.Encoder
-}
-
-func (s *sender[T]) send(message T) error {
-	s.lock.Lock()
-	defer s.lock.Unlock()
-	return s.encoder.Encode(message)
 }
 
 type writerFunc func([]byte) error

@@ -1,6 +1,7 @@
 package attach
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"net"
@@ -29,9 +30,7 @@ type Shims struct {
 	folder   string
 	listener net.Listener
 	serving  sync.WaitGroup
-
-	lock        sync.Mutex
-	connections map[net.Conn]bool // nil once closed
+	hangUp   context.CancelFunc // on every shim that is still there
 }
 
 // Open makes a shim for each program on path that can be a runner. A program that is
@@ -43,7 +42,7 @@ func Open(path string, handle func(*Shim)) (*Shims, error) {
 		parent = "/tmp"
 	}
 	folder, err := cleanup.TempDirIn(parent, folderPrefix)
-	shims := &Shims{folder: folder, connections: map[net.Conn]bool{}}
+	shims := &Shims{folder: folder}
 	if err == nil {
 		err = shims.link(path)
 	}
@@ -54,7 +53,9 @@ func Open(path string, handle func(*Shim)) (*Shims, error) {
 		cleanup.Remove(folder)
 		return nil, fmt.Errorf("cannot make the shims that find a runner (set TMPDIR to a writable folder): %w", err)
 	}
-	shims.serving.Go(func() { shims.accept(handle) })
+	ctx, hangUp := context.WithCancel(context.Background())
+	shims.hangUp = hangUp
+	shims.serving.Go(func() { shims.accept(ctx, handle) })
 	return shims, nil
 }
 
@@ -65,7 +66,12 @@ func (s *Shims) link(path string) error {
 	}
 	names := []string{anyProgram}
 	for _, dir := range filepath.SplitList(path) {
-		names = append(names, shimmedIn(dir)...)
+		entries, _ := os.ReadDir(dir) // PATH may name a folder that is not there
+		for _, entry := range entries {
+			if hasShim(entry.Name()) {
+				names = append(names, entry.Name())
+			}
+		}
 	}
 	slices.Sort(names)
 	for _, name := range slices.Compact(names) {
@@ -77,34 +83,16 @@ func (s *Shims) link(path string) error {
 	return errors.Join(write(pathName, path), write(yarnPreloadName, yarnPreload))
 }
 
-func shimmedIn(dir string) []string {
-	opened, err := os.Open(dir)
-	if err != nil {
-		return nil
-	}
-	defer opened.Close()
-	names, _ := opened.Readdirnames(-1)
-	return slices.DeleteFunc(names, func(name string) bool { return !hasShim(name) })
-}
-
-func (s *Shims) accept(handle func(*Shim)) {
+func (s *Shims) accept(ctx context.Context, handle func(*Shim)) {
 	for {
 		connection, err := s.listener.Accept()
 		if err != nil {
 			return
 		}
-		s.lock.Lock()
-		if s.connections == nil {
-			_ = connection.Close()
-		} else {
-			s.connections[connection] = true
-		}
-		s.lock.Unlock()
 		s.serving.Go(func() {
+			stop := context.AfterFunc(ctx, func() { _ = connection.Close() })
+			defer stop()
 			serve(connection, handle)
-			s.lock.Lock()
-			defer s.lock.Unlock()
-			delete(s.connections, connection)
 		})
 	}
 }
@@ -115,12 +103,7 @@ func (s *Shims) Before(path string) string { return s.folder + string(os.PathLis
 // Close ends the runners that the wrapper left behind, and waits for every call to be handled.
 func (s *Shims) Close() {
 	_ = s.listener.Close()
-	s.lock.Lock()
-	for connection := range s.connections {
-		_ = connection.Close()
-	}
-	s.connections = nil
-	s.lock.Unlock()
+	s.hangUp()
 	s.serving.Wait()
 	cleanup.Remove(s.folder)
 }

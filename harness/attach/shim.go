@@ -12,10 +12,10 @@ import (
 	"runparity/adapters/sys/proc"
 )
 
-// Shim is one that a wrapper has started, and that waits for orders. Unless it gets an End, it becomes the real program.
+// Shim is one that a wrapper has started, and that waits for orders. Without an End, it becomes the real program.
 type Shim struct {
 	Start
-	orders sender[order]
+	orders *gob.Encoder
 	ended  bool
 	gone   chan struct{} // closed when the shim is
 
@@ -29,18 +29,19 @@ type running struct {
 	failure error // of writing its output
 }
 
-// serve hears one shim out.
+// serve gives a shim to handle, and then hangs up.
 func serve(connection io.ReadWriteCloser, handle func(*Shim)) {
+	defer connection.Close()
 	decoder := gob.NewDecoder(connection)
-	shim := &Shim{orders: sender[order]{encoder: gob.NewEncoder(connection)}, gone: make(chan struct{})}
-	if decoder.Decode(&shim.Start) == nil {
-		go shim.listen(decoder)
-		if handle(shim); !shim.ended {
-			_ = shim.orders.send(order{Pass: true})
-		}
+	shim := &Shim{orders: gob.NewEncoder(connection), gone: make(chan struct{})}
+	if decoder.Decode(&shim.Start) != nil {
+		return
+	}
+	go shim.listen(decoder)
+	handle(shim)
+	if shim.ended {
 		<-shim.gone
 	}
-	_ = connection.Close()
 }
 
 func (s *Shim) listen(decoder *gob.Decoder) {
@@ -80,15 +81,16 @@ func (s *Shim) Run(ctx context.Context, spec proc.Spec) (capture.Exit, error) {
 	id := len(s.running)
 	s.running = append(s.running, started)
 	s.lock.Unlock()
-	_ = s.orders.send(order{Run: &process{ // a shim that cannot hear is gone
-		ID: id, Argv: spec.Argv, Env: proc.Environ(spec.Env), Dir: spec.Dir, PTY: spec.PTY, Split: spec.Stderr != nil, Relayed: spec.Relayed,
+	_ = s.orders.Encode(order{Run: &process{ // a shim that cannot be told is gone
+		ID: id, Argv: spec.Argv, Env: proc.Environ(spec.Env), Dir: spec.Dir,
+		PTY: spec.PTY, Split: spec.Stderr != nil, Relayed: spec.Relayed,
 	}})
 	select {
 	case ended := <-started.ended:
 		if ended.Failure != "" {
 			return capture.Exit{}, errors.New(ended.Failure)
 		}
-		return ended.exit(), started.failure
+		return capture.Exit{Code: &ended.Code, Signal: ended.Signal}, started.failure
 	case <-s.gone:
 		return capture.Exit{Interrupted: true}, started.failure
 	}
@@ -97,7 +99,7 @@ func (s *Shim) Run(ctx context.Context, spec proc.Spec) (capture.Exit, error) {
 // Printer writes to the shim's stdout or stderr, wherever the wrapper has led it.
 func (s *Shim) Printer(stderr bool) io.Writer {
 	return writerFunc(func(data []byte) error {
-		_ = s.orders.send(order{Print: &output{Stderr: stderr, Data: data}}) // Run tells of a shim that is gone
+		_ = s.orders.Encode(order{Print: &output{Stderr: stderr, Data: data}}) // Run tells of a shim that is gone
 		return nil
 	})
 }
@@ -105,5 +107,5 @@ func (s *Shim) Printer(stderr bool) io.Writer {
 // End has the shim end as its runner did.
 func (s *Shim) End(exit capture.Exit) {
 	s.ended = true
-	_ = s.orders.send(order{End: &ending{Code: *cmp.Or(exit.Code, new(1)), Signal: exit.Signal}})
+	_ = s.orders.Encode(order{End: &ending{Code: *cmp.Or(exit.Code, new(1)), Signal: exit.Signal}})
 }

@@ -71,7 +71,7 @@ func shim(name string, path []string) int {
 	argv := slices.Concat([]string{program}, args)
 	if at >= 0 {
 		if connection, err := net.Dial("unix", filepath.Join(path[at], socketName)); err == nil {
-			if code, ran := obey(connection, startOf(name, argv, dir)); ran {
+			if code, ran := followOrders(connection, startOf(name, argv, dir)); ran {
 				return code
 			}
 			argv = reachThrough(path[at], argv)
@@ -92,7 +92,8 @@ func find(name string, args []string, dir string, path []string) (program, passe
 	ownCall := fmt.Sprint(call, "-", os.Getpid())
 	var found []string
 	for _, folder := range slices.DeleteFunc(slices.Clone(path), isShimFolder) {
-		if one, err := proc.LookPath(filepath.Join(folder, name), dir, []string{"PATH=."}); err == nil && !slices.Contains(found, one) {
+		one, err := proc.LookPath(filepath.Join(folder, name), dir, []string{"PATH=."})
+		if err == nil && !slices.Contains(found, one) {
 			found = append(found, one)
 		}
 	}
@@ -116,7 +117,8 @@ func startOf(name string, argv []string, dir string) Start {
 		argv = slices.Concat([]string{name}, argv[1:])
 	}
 	parent, _ := os.Readlink(fmt.Sprintf("/proc/%d/exe", os.Getppid()))
-	return Start{Argv: argv, Dir: dir, Env: env, Stdout: StreamOf(os.Stdout), Stderr: StreamOf(os.Stderr), Parent: filepath.Base(parent)}
+	stdout, stderr := StreamOf(os.Stdout), StreamOf(os.Stderr)
+	return Start{Argv: argv, Dir: dir, Env: env, Stdout: stdout, Stderr: stderr, Parent: filepath.Base(parent)}
 }
 
 // StreamOf tells where a file leads.

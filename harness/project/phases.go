@@ -1,4 +1,8 @@
 // Package project finds the commands that check a repository.
+//
+// A Phase, such as lint or test, has a few usual names. Open reads what the repository defines under any name, in
+// forge-ci.toml, package.json, a justfile and a Makefile, and a phase takes the first file that has one of its names.
+// The files are only read: neither make nor just is asked.
 package project
 
 import (
@@ -46,11 +50,12 @@ func Choose(names []string) ([]Phase, error) {
 			return nil, fmt.Errorf("unknown phase %q: use %s", name, strings.Join(known, ", "))
 		}
 	}
-	return slices.DeleteFunc(slices.Clone(Phases), func(p Phase) bool { return len(names) > 0 && !slices.Contains(names, p.Name) }), nil
+	unnamed := func(phase Phase) bool { return len(names) > 0 && !slices.Contains(names, phase.Name) }
+	return slices.DeleteFunc(slices.Clone(Phases), unnamed), nil
 }
 
-// source looks up a phase in one file, which was read once.
-type source func(Phase) string
+// source is the command line of each target that one file defines.
+type source map[string]string
 
 // Project is a folder with its targets.
 type Project struct {
@@ -80,9 +85,11 @@ func Open(dir, root string) (*Project, error) {
 
 // Target returns the phase's command line, or "". None is ever invented.
 func (p *Project) Target(phase Phase) string {
-	for _, lookUp := range p.sources {
-		if target := lookUp(phase); target != "" {
-			return target
+	for _, commands := range p.sources {
+		for _, name := range phase.targets {
+			if command := commands[name]; command != "" {
+				return command
+			}
 		}
 	}
 	return ""
@@ -113,13 +120,14 @@ func forgeSource(dir string) (source, error) {
 	} else if err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}
-	commands := map[string]string{
+	commands := source{
 		"typecheck": forge.Typecheck.Command, "lint": forge.Lint.Command, "test": forge.Test.Command,
 		"e2e": forge.Test.Integration.Command, "build": forge.Build.Command,
 	}
-	return func(phase Phase) string {
-		return strings.TrimSpace(strings.ReplaceAll(commands[phase.Name], "\r\n", "\n"))
-	}, nil
+	for name, command := range commands {
+		commands[name] = strings.TrimSpace(strings.ReplaceAll(command, "\r\n", "\n"))
+	}
+	return commands, nil
 }
 
 func packageSource(dir string) (source, error) {
@@ -127,11 +135,11 @@ func packageSource(dir string) (source, error) {
 	if err != nil {
 		return nil, err
 	}
-	return func(phase Phase) string {
-		at := slices.IndexFunc(phase.targets, manifest.HasScript)
-		if at < 0 {
-			return ""
+	commands, run := source{}, shell.Join(plan.ScriptRunner(dir))
+	for name := range manifest.Scripts {
+		if manifest.HasScript(name) {
+			commands[name] = run + " " + name
 		}
-		return shell.Join(plan.ScriptCommand(dir, phase.targets[at]))
-	}, nil
+	}
+	return commands, nil
 }

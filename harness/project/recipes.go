@@ -5,7 +5,6 @@ import (
 	"io/fs"
 	"path/filepath"
 	"regexp"
-	"slices"
 	"strings"
 
 	"runparity/adapters/lines"
@@ -59,25 +58,16 @@ var definition = regexp.MustCompile(`(?ms)^(?:export +)?define\s.*?^endef\b`)
 
 func (t *recipeTool) source(dir string) (source, error) {
 	text, err := t.read(dir)
-	defined := t.targets(definition.ReplaceAllString(text, ""))
-	return func(phase Phase) string {
-		at := slices.IndexFunc(phase.targets, func(target string) bool { return slices.Contains(defined, target) })
-		if at < 0 {
-			return ""
+	commands := source{}
+	for _, match := range t.rule.FindAllStringSubmatch(definition.ReplaceAllString(text, ""), -1) {
+		for name := range strings.FieldsSeq(strings.Join(match[1:], " ")) {
+			commands[name] = t.program + " " + name
 		}
-		return t.program + " " + phase.targets[at]
-	}, err
+	}
+	return commands, err
 }
 
 func readRecipes(path string) (string, error) {
 	text, err := lines.ReadFile(path)
 	return strings.ReplaceAll(string(text), "\r\n", "\n"), err
-}
-
-func (t *recipeTool) targets(text string) []string {
-	var names []string
-	for _, match := range t.rule.FindAllStringSubmatch(text, -1) {
-		names = append(names, strings.Fields(strings.Join(match[1:], " "))...)
-	}
-	return names
 }

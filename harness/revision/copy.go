@@ -1,6 +1,7 @@
 package revision
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -92,27 +93,28 @@ func (c *treeCopy) link(from, to string) error {
 
 // file keeps the time of modification, by which Python trusts its bytecode.
 func (c *treeCopy) file(from, to string, info fs.FileInfo) error {
-	modified := info.ModTime()
-	err := copyContent(from, to, info.Mode(), func(copied, source *os.File) error {
-		if info.Size() > maxScript {
-			return copyAll(copied, source)
-		}
+	source, err := os.Open(from)
+	if err != nil {
+		return err
+	}
+	defer source.Close()
+	content, modified := io.Reader(source), info.ModTime()
+	if info.Size() <= maxScript {
 		buffer := scriptBuffers.Get().(*[maxScript]byte)
 		defer scriptBuffers.Put(buffer)
-		content := buffer[:info.Size()]
-		if _, err := io.ReadFull(source, content); err != nil {
+		text := buffer[:info.Size()]
+		if _, err := io.ReadFull(source, text); err != nil {
 			return err
 		}
-		if c.export.namesCheckout(from, content) {
-			content, modified = []byte(c.export.relocate(string(content))), modified.Add(-time.Minute)
+		if c.export.namesCheckout(from, text) {
+			text, modified = []byte(c.export.relocate(string(text))), modified.Add(-time.Minute)
 		}
-		_, err := copied.Write(content)
-		return err
-	})
+		content = bytes.NewReader(text)
+	}
 	if modified.After(c.export.made) {
 		modified = c.export.made // only what a build writes is newer than the export
 	}
-	return cmp.Or(err, os.Chtimes(to, time.Time{}, modified))
+	return cmp.Or(writeNew(to, info.Mode(), content), os.Chtimes(to, time.Time{}, modified))
 }
 
 // copyFile copies one of the working tree's own files.
@@ -124,23 +126,20 @@ func copyFile(from, to string, mode fs.FileMode) error {
 		next, err := os.Readlink(from)
 		return cmp.Or(err, os.Symlink(next, to))
 	}
-	return copyContent(from, to, mode, copyAll)
-}
-
-func copyContent(from, to string, mode fs.FileMode, fill func(copied, source *os.File) error) error {
 	source, err := os.Open(from)
 	if err != nil {
 		return err
 	}
 	defer source.Close()
-	copied, err := os.OpenFile(to, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode.Perm()|0o600)
+	return writeNew(to, mode, source)
+}
+
+// writeNew never writes through a link that is in the way.
+func writeNew(path string, mode fs.FileMode, content io.Reader) error {
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode.Perm()|0o600)
 	if err != nil {
 		return err
 	}
-	return errors.Join(fill(copied, source), copied.Close())
-}
-
-func copyAll(copied, source *os.File) error {
-	_, err := io.Copy(copied, source)
-	return err
+	_, err = io.Copy(file, content)
+	return errors.Join(err, file.Close())
 }

@@ -23,7 +23,7 @@ func (r *Repository) findDependencies(ctx context.Context, extra []string) ([]st
 	var found []string
 	for _, path := range extra {
 		inside := filepath.Join(r.Prefix, path)
-		if !exists(filepath.Join(r.Root, inside)) || !filepath.IsLocal(inside) || inside == "." {
+		if !disk.Exists(r.Root, inside) || !filepath.IsLocal(inside) || inside == "." {
 			return nil, fmt.Errorf("cannot copy %s into the exports: "+
 				"give the relative path of a file or folder inside the checkout", path)
 		}
@@ -46,16 +46,11 @@ func (r *Repository) findDependencies(ctx context.Context, extra []string) ([]st
 }
 
 func holdsPackages(folder string) bool {
-	return isVenv(folder) || exists(filepath.Join(folder, "conda-meta")) ||
-		slices.Contains(dependencyFolders, filepath.Base(folder)) && exists(folder)
+	return isVenv(folder) || disk.Exists(folder, "conda-meta") ||
+		slices.Contains(dependencyFolders, filepath.Base(folder)) && disk.Exists(folder)
 }
 
-func isVenv(folder string) bool { return exists(filepath.Join(folder, "pyvenv.cfg")) }
-
-func exists(path string) bool {
-	_, err := os.Stat(path)
-	return err == nil
-}
+func isVenv(folder string) bool { return disk.Exists(folder, "pyvenv.cfg") }
 
 func (e *Export) inDependency(path string) bool { return withinAny(e.dependencies, path) }
 
@@ -99,7 +94,8 @@ func isCache(path string) bool {
 }
 
 // What python -m venv and virtualenv put into a new environment.
-var installerPackage = regexp.MustCompile(`^(pip|setuptools|wheel|pkg_resources|_distutils_hack|distutils|_virtualenv)\b`)
+var installerPackage = regexp.MustCompile(
+	`^(pip|setuptools|wheel|pkg_resources|_distutils_hack|distutils|_virtualenv)\b`)
 
 // copyInstaller leaves what a build needs to install into a withheld folder: Bundler's settings, or a virtual
 // environment as it was when new. With that on PATH, python does not fall back on the system's packages.
@@ -124,7 +120,7 @@ func (e *Export) copyDependency(ctx context.Context, path string, skip func(path
 	}
 	// It may be a link to something that the export has a copy of anyway.
 	inside, inCheckout := e.inCheckout(from)
-	if inCheckout && inside != path && (e.inDependency(inside) || exists(filepath.Join(e.Root, inside))) {
+	if inCheckout && inside != path && (e.inDependency(inside) || disk.Exists(e.Root, inside)) {
 		return os.Symlink(filepath.Join(e.Root, inside), to)
 	}
 	if within(from, e.source.Root) || within(from, e.scratch) {
@@ -139,7 +135,7 @@ func (e *Export) NotInstalled() []string {
 		if isVenv(filepath.Join(e.source.Root, path)) {
 			return e.written(path)
 		}
-		return exists(filepath.Join(e.Root, path))
+		return disk.Exists(e.Root, path)
 	})
 }
 

@@ -129,7 +129,7 @@ func (e *Export) writeEntries(ctx context.Context, r *Repository, entries []stri
 // submodule returns nil unless a repository is checked out at the path.
 func (r *Repository) submodule(path string) *Repository {
 	root := filepath.Join(r.Root, path)
-	if _, err := os.Stat(filepath.Join(root, ".git")); err != nil {
+	if !disk.Exists(root, ".git") {
 		return nil
 	}
 	return &Repository{Root: root}

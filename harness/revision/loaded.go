@@ -32,8 +32,9 @@ func (e *Export) Loaded(run func(env []string) error) ([]string, error) {
 		return nil, err
 	}
 	features, _ := os.ReadFile(hook + ".loaded")
+	rubyFeatures := strings.Split(string(features), "\n")
 	var loaded []string
-	for _, path := range slices.Concat(pythonModules(cache), nodeScripts(coverage), strings.Split(string(features), "\n")) {
+	for _, path := range slices.Concat(pythonModules(cache), nodeScripts(coverage), rubyFeatures) {
 		if real, err := filepath.EvalSymlinks(path); err == nil && filepath.IsAbs(real) {
 			loaded = append(loaded, real)
 		}
@@ -74,7 +75,8 @@ func nodeScripts(folder string) []string {
 				URL string `json:"url"`
 			} `json:"result"`
 		}
-		if text, err := os.ReadFile(filepath.Join(folder, entry.Name())); err != nil || json.Unmarshal(text, &coverage) != nil {
+		text, err := os.ReadFile(filepath.Join(folder, entry.Name()))
+		if err != nil || json.Unmarshal(text, &coverage) != nil {
 			continue
 		}
 		for _, script := range coverage.Scripts {

@@ -14,9 +14,10 @@ func (e *Export) Opened(names []string, run func() error) ([]string, error) {
 		return nil, run()
 	}
 	defer syscall.Close(watcher)
+	const firstOpen = syscall.IN_OPEN | syscall.IN_ONESHOT | syscall.IN_DONT_FOLLOW
 	watched := map[uint32]string{}
 	for _, name := range names {
-		if id, err := syscall.InotifyAddWatch(watcher, filepath.Join(e.source.Root, name), syscall.IN_OPEN|syscall.IN_ONESHOT|syscall.IN_DONT_FOLLOW); err == nil {
+		if id, err := syscall.InotifyAddWatch(watcher, filepath.Join(e.source.Root, name), firstOpen); err == nil {
 			watched[uint32(id)] = name
 		}
 	}
@@ -31,11 +32,12 @@ func (e *Export) Opened(names []string, run func() error) ([]string, error) {
 			return opened, nil
 		}
 		// An event holds its watch, its mask, a cookie, and the length of a name that follows.
-		for rest := events[:n]; len(rest) > 0; rest = rest[syscall.SizeofInotifyEvent+binary.NativeEndian.Uint32(rest[12:]):] {
+		for rest := events[:n]; len(rest) > 0; {
 			id, mask := binary.NativeEndian.Uint32(rest), binary.NativeEndian.Uint32(rest[4:])
 			if mask&syscall.IN_OPEN != 0 {
 				opened = append(opened, watched[id])
 			}
+			rest = rest[syscall.SizeofInotifyEvent+binary.NativeEndian.Uint32(rest[12:]):]
 		}
 	}
 }

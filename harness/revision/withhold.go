@@ -8,11 +8,10 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strconv"
 )
 
-// Hollow calls try while the export holds nothing of its revision: only the dependencies that no build has written to.
-func (e *Export) Hollow(try func() error) error {
+// WithoutRevision calls try while the export holds only the dependencies that no build has written to.
+func (e *Export) WithoutRevision(try func() error) error {
 	kept := e.unwritten()
 	aside := filepath.Join(e.scratch, "aside")
 	if err := os.Rename(e.Root, aside); err != nil {
@@ -25,23 +24,31 @@ func (e *Export) Hollow(try func() error) error {
 	return errors.Join(err, moveAll(kept, e.Root, aside), os.RemoveAll(e.Root), os.Rename(aside, e.Root))
 }
 
-// Lend calls try while the export has the checkout's packages in place of those that it has not installed.
-func (e *Export) Lend(ctx context.Context, try func() error) error {
-	lent, aside := e.NotInstalled(), filepath.Join(e.scratch, "not-installed")
-	if err := moveAll(lent, e.Root, aside); err != nil {
+// WithCheckoutPackages calls try while the export has the checkout's packages for those that it has not installed.
+func (e *Export) WithCheckoutPackages(ctx context.Context, try func() error) error {
+	return e.replacing(e.NotInstalled(), func(name, _ string) error { return e.copyDependency(ctx, name, isCache) }, try)
+}
+
+// replacing calls try while some paths of the export are set aside, and
+// standIn has filled their places. Whatever is there afterwards is removed.
+func (e *Export) replacing(names []string, standIn func(name, original string) error, try func() error) error {
+	aside, err := os.MkdirTemp(e.scratch, "aside-")
+	if err != nil {
 		return err
 	}
-	var err error
-	for _, path := range lent {
-		err = cmp.Or(err, e.copyDependency(ctx, path, isCache))
+	if err := moveAll(names, e.Root, aside); err != nil {
+		return errors.Join(err, moveAll(names, aside, e.Root))
+	}
+	for _, name := range names {
+		err = cmp.Or(err, standIn(name, filepath.Join(aside, name)))
 	}
 	if err == nil {
 		err = try()
 	}
-	for _, path := range lent {
-		err = cmp.Or(err, os.RemoveAll(filepath.Join(e.Root, path)))
+	for _, name := range names {
+		err = cmp.Or(err, os.RemoveAll(filepath.Join(e.Root, name)))
 	}
-	return errors.Join(err, moveAll(lent, aside, e.Root))
+	return errors.Join(err, moveAll(names, aside, e.Root))
 }
 
 // moveAll moves those of the paths that exist from one tree to another.
@@ -58,28 +65,20 @@ func moveAll(paths []string, from, to string) error {
 	return nil
 }
 
-// Blank calls try while some files of the export are empty. Unlike a file that
-// is gone, an empty one still hides its namesakes further down a search path.
-func (e *Export) Blank(names []string, try func() error) (err error) {
-	for i, name := range names {
-		path, aside := filepath.Join(e.Root, name), filepath.Join(e.scratch, "aside-"+strconv.Itoa(i))
-		info, statErr := os.Lstat(path)
-		if statErr != nil || e.digests[name] == nil {
-			continue
+// WithEmptyFiles calls try while some files of the export are empty. Unlike a file
+// that is gone, an empty one still hides its namesakes further down a search path.
+func (e *Export) WithEmptyFiles(names []string, try func() error) error {
+	names = slices.DeleteFunc(slices.Clone(names), func(name string) bool { return e.digests[name] == nil })
+	return e.replacing(names, func(name, original string) error {
+		if info, gone := os.Lstat(original); gone == nil {
+			return os.WriteFile(filepath.Join(e.Root, name), nil, info.Mode().Perm())
 		}
-		if err := os.Rename(path, aside); err != nil {
-			return err
-		}
-		defer func() { err = errors.Join(err, os.Rename(aside, path)) }()
-		if err := os.WriteFile(path, nil, info.Mode().Perm()); err != nil {
-			return err
-		}
-	}
-	return try()
+		return nil
+	}, try)
 }
 
-// Unbuilt calls try while the export lacks what its build has added.
-func (e *Export) Unbuilt(try func() error) error {
+// WithoutBuild calls try while the export lacks what its build has added.
+func (e *Export) WithoutBuild(try func() error) error {
 	exported := map[string]bool{}
 	for _, name := range slices.Concat(e.Files(), e.copied, []string{filepath.Join(e.source.Prefix, "file")}) {
 		for ; name != "."; name = filepath.Dir(name) {
@@ -101,13 +100,8 @@ func (e *Export) Unbuilt(try func() error) error {
 		}
 		return nil
 	})
-	aside := filepath.Join(e.scratch, "built")
-	if err = cmp.Or(err, moveAll(built, e.Root, aside)); err == nil {
-		err = try()
+	if err != nil {
+		return err
 	}
-	// The parser may have made some of them again, as a cache.
-	for _, name := range built {
-		err = cmp.Or(err, os.RemoveAll(filepath.Join(e.Root, name)))
-	}
-	return errors.Join(err, moveAll(built, aside, e.Root))
+	return e.replacing(built, func(_, _ string) error { return nil }, try)
 }

@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"runparity/adapters/capture"
 	"runparity/harness/runners/plan"
 )
 
@@ -15,12 +14,12 @@ const filesArgument = "{files}"
 
 // byFiles runs any runner: one process with all files, or one process a file.
 func byFiles(globs []string) plan.Runner {
-	list := func(_ context.Context, request *plan.Request) ([]string, error) {
+	list := func(_ context.Context, command plan.Command) ([]string, error) {
 		if len(globs) == 0 {
 			return nil, errors.New("runparity does not know this runner's files: " +
 				"name them with --files GLOB and a {files} argument")
 		}
-		files, err := plan.Glob(request.Command.Dir, globs...)
+		files, err := plan.Glob(command.Dir, globs...)
 		if err == nil && len(files) == 0 {
 			err = fmt.Errorf("no file matches --files %s", strings.Join(globs, " "))
 		}
@@ -37,21 +36,12 @@ func byFiles(globs []string) plan.Runner {
 		case len(globs) == 0 && request.Tests == nil:
 			return []plan.Process{{Argv: argv}}, nil
 		}
-		files, err := list(ctx, request)
+		files, err := list(ctx, request.Command)
 		if err == nil && request.Selects() {
 			files, err = request.SelectedFiles()
 		}
-		if err != nil {
-			return nil, err
-		}
-		if request.Mode != capture.Multi {
-			return []plan.Process{{Argv: withFiles(argv, files)}}, nil
-		}
-		processes := make([]plan.Process, len(files))
-		for i, file := range files {
-			processes[i] = plan.Process{Name: file, Argv: withFiles(argv, files[i:i+1])}
-		}
-		return processes, nil
+		start := func(files ...string) plan.Process { return plan.Process{Argv: withFiles(argv, files)} }
+		return request.ByFile(files, start), err
 	}}
 }
 

@@ -103,7 +103,7 @@ func programAt(argv []string, dir string) int {
 // Find returns the command that runs the tests of the project in dir.
 func Find(dir string) ([]string, error) {
 	if manifest, err := plan.ReadPackage(dir); err == nil && manifest.HasScript("test") {
-		return plan.ScriptCommand(dir, "test"), nil
+		return append(plan.ScriptRunner(dir), "test"), nil
 	} else if err != nil && !os.IsNotExist(err) {
 		return nil, err
 	}

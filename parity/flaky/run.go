@@ -78,7 +78,7 @@ func (j *job) run(ctx context.Context, trial Trial) (*result.Report, error) {
 // learn takes from a run of the whole suite what stands behind a wrapper, which only a run shows.
 func (j *job) learn(execution *harness.Execution) {
 	if execution.Unreadable() {
-		j.session.ShowLastWords(execution.Recording)
+		j.session.ShowOutputEnd(execution.Recording)
 	}
 	if len(execution.Calls) < len(j.calls) {
 		return

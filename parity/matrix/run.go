@@ -129,13 +129,13 @@ func (j *job) runCell(ctx context.Context, cell *Cell, orAsTyped bool) {
 		again = " again"
 	}
 	task.Review = func(execution *harness.Execution) {
-		if orAsTyped && execution.Modeless {
+		if orAsTyped && execution.OnlyAsTyped {
 			j.dropModes()
 		}
 		report := execution.Report
 		j.session.Board.Verdict(fmt.Sprintf("%s%s (%s)", cell, again, report.Counts), report.Verdict())
 		if execution.Unreadable() && !task.Repeats {
-			j.session.ShowLastWords(execution.Recording)
+			j.session.ShowOutputEnd(execution.Recording)
 		}
 		// A rerun is evidence of flakiness, but the first run stays the cell's baseline. An interrupted run is none.
 		execution.Partial = task.Repeats || ctx.Err() != nil

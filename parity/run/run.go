@@ -108,7 +108,7 @@ func (j *job) once(ctx context.Context, number int) (*harness.Execution, error) 
 	task.Planned = func([]plan.Process) { j.reporter.Begin(j.Suite.Runner().Name, shell.Join(j.Suite.Typed())) }
 	task.Review = func(execution *harness.Execution) {
 		if !execution.Report.Trusted() && ctx.Err() == nil {
-			j.session.ShowLastWords(execution.Recording)
+			j.session.ShowOutputEnd(execution.Recording)
 		}
 		if j.failed != nil {
 			j.failed.mark(execution)

@@ -81,7 +81,7 @@ func (j *job) recordCaptures(ctx context.Context) error {
 	}
 	if len(j.executions) > 0 {
 		cells = j.executions[0].Cells()
-		if j.executions[0].Modeless {
+		if j.executions[0].OnlyAsTyped {
 			j.notes = []string{ranAsTyped + "no known runner ran tests behind it"}
 		}
 	}
@@ -137,7 +137,7 @@ func (j *job) checkCells(comparison *compare.Comparison) error {
 		cell, report := execution.Recording.Cell.String(), execution.Report
 		compared := func(one compare.Capture) bool { return one.Cell == cell && one.Empty == "" }
 		if report.Counts.Total() == 0 && report.Uncounted == 0 && !slices.ContainsFunc(comparison.Captures, compared) {
-			j.session.ShowLastWords(execution.Recording)
+			j.session.ShowOutputEnd(execution.Recording)
 			return fmt.Errorf("the cell %s ran no test that runparity or either parser can see, so nothing could be compared",
 				cell)
 		}

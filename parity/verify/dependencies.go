@@ -34,7 +34,8 @@ func (j *job) checkInstalled(ctx context.Context) error {
 			}
 			return err
 		}
-		if err := s.export.Lend(ctx, func() error { return j.each(ctx, len(j.cases), readAgain) }); err != nil {
+		readAll := func() error { return j.each(ctx, len(j.cases), readAgain) }
+		if err := s.export.WithCheckoutPackages(ctx, readAll); err != nil {
 			return err
 		}
 	}

@@ -46,7 +46,7 @@ func (j *job) checkExport(ctx context.Context, c *compare.Comparison, one *cases
 		return err
 	}
 	if j.Build != "" {
-		if unused, err := check.same(ctx, check.export.Unbuilt); err != nil || !unused {
+		if unused, err := check.same(ctx, check.export.WithoutBuild); err != nil || !unused {
 			return err
 		}
 	}
@@ -72,13 +72,13 @@ func (c exportCheck) same(ctx context.Context, withhold func(try func() error) e
 
 // sameWhenBlank reports whether the output stays as it is with the named files emptied.
 func (c exportCheck) sameWhenBlank(ctx context.Context, names []string) (bool, error) {
-	return c.same(ctx, func(try func() error) error { return c.export.Blank(names, try) })
+	return c.same(ctx, func(try func() error) error { return c.export.WithEmptyFiles(names, try) })
 }
 
 // readsRevision fails if the parser needs none of the export's files.
 // It also empties the files: a parser that prefers them may fall back on the checkout's when they are gone.
 func (c exportCheck) readsRevision(ctx context.Context) error {
-	same, err := c.same(ctx, c.export.Hollow)
+	same, err := c.same(ctx, c.export.WithoutRevision)
 	if same && err == nil {
 		same, err = c.sameWhenBlank(ctx, c.export.Files())
 	}

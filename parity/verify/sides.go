@@ -222,7 +222,7 @@ func (j *job) ready(ctx context.Context, s *side) error {
 	if err != nil || exit.Succeeded() {
 		return err
 	}
-	j.session.ShowLastWords(&capture.Recording{Captures: []capture.Capture{{Console: log.Blob()}}})
+	j.session.ShowOutputEnd(&capture.Recording{Captures: []capture.Capture{{Console: log.Blob()}}})
 	return fmt.Errorf("the build of %s failed, so nothing could be compared", s.label)
 }
 

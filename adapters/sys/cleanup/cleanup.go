@@ -48,16 +48,16 @@ func forget(done leftover) {
 	replace(done, leftover{})
 }
 
-// create makes something at a path, with no moment in which Finish could miss it.
-func create(makeIt func() (path string, err error)) error {
+// track makes something, with no moment in which Finish could miss it.
+func track(create func() (leftover, error)) (leftover, error) {
 	pending.Lock()
 	defer pending.Unlock()
 	pending.watcher.start()
-	path, err := makeIt()
+	made, err := create()
 	if err == nil {
-		replace(leftover{}, leftover{path: absolute(path)})
+		replace(leftover{}, made)
 	}
-	return err
+	return made, err
 }
 
 func absolute(path string) string {
@@ -71,12 +71,12 @@ func absolute(path string) string {
 func TempDir(pattern string) (string, error) { return TempDirIn(os.TempDir(), pattern) }
 
 // TempDirIn is TempDir in a folder of the caller's choice.
-func TempDirIn(parent, pattern string) (path string, err error) {
-	err = create(func() (string, error) {
-		path, err = os.MkdirTemp(absolute(parent), pattern)
-		return path, err
+func TempDirIn(parent, pattern string) (string, error) {
+	made, err := track(func() (leftover, error) {
+		path, err := os.MkdirTemp(absolute(parent), pattern)
+		return leftover{path: path}, err
 	})
-	return path, err
+	return made.path, err
 }
 
 // Remove removes a temporary folder or file, and follows no link.
@@ -113,11 +113,11 @@ func NewFile(path string, mode fs.FileMode) (File, error) {
 }
 
 func open(openIt func() (*os.File, error)) (file File, err error) {
-	err = create(func() (string, error) {
+	_, err = track(func() (leftover, error) {
 		if file.File, err = openIt(); err != nil {
-			return "", err
+			return leftover{}, err
 		}
-		return file.Name(), nil
+		return leftover{path: absolute(file.Name())}, nil
 	})
 	return file, err
 }
@@ -134,15 +134,26 @@ func (f File) Discard() {
 // Start starts a command that leads a session of its own. Until release, that
 // session is killed when this process ends. On Windows nothing is.
 func Start(cmd *exec.Cmd) (release func(), err error) {
+	session, err := track(func() (leftover, error) {
+		if err := cmd.Start(); err != nil {
+			return leftover{}, err
+		}
+		return leftover{leader: cmd.Process.Pid}, nil
+	})
+	return func() { forget(session) }, err
+}
+
+// Sessions gives use the leaders of the sessions that Start has begun. None starts, or is released, meanwhile.
+func Sessions(use func(leaders []int)) {
 	pending.Lock()
 	defer pending.Unlock()
-	pending.watcher.start()
-	if err := cmd.Start(); err != nil {
-		return nil, err
+	var leaders []int
+	for _, left := range pending.slots {
+		if left.leader > 0 {
+			leaders = append(leaders, left.leader)
+		}
 	}
-	session := leftover{leader: cmd.Process.Pid}
-	replace(leftover{}, session)
-	return func() { forget(session) }, nil
+	use(leaders)
 }
 
 // Finish clears away all that is left, and waits for that. It is a process's

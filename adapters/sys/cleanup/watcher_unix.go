@@ -20,7 +20,7 @@ each() {
 	i=0
 	while [ "$i" -lt "$n" ]; do
 		eval "value=\$$1$i"
-		if [ -n "$value" ]; then "$2" "$value"; fi
+		[ -z "$value" ] || "$2" "$value"
 		i=$((i + 1))
 	done
 }
@@ -29,7 +29,7 @@ end_session() {
 	for stat in /proc/[0-9]*/stat; do
 		read -r line <"$stat" || continue
 		set -- "$1" ${line##*) }
-		if [ "$5" = "$1" ]; then kill -s KILL -- "-$4"; fi
+		[ "$5" != "$1" ] || kill -s KILL -- "-$4"
 	done
 }
 remove() {

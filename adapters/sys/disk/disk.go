@@ -90,3 +90,28 @@ func Digest(path string) ([]byte, error) {
 	_, err = io.Copy(hash, file)
 	return hash.Sum(nil), err
 }
+
+// Relative spells a path from dir, where that can be done.
+func Relative(dir, path string) string {
+	if near, err := filepath.Rel(dir, path); err == nil {
+		return near
+	}
+	return filepath.Clean(path)
+}
+
+// Exists reports whether a path, given in parts, leads to a file or a folder.
+func Exists(parts ...string) bool {
+	_, err := os.Stat(filepath.Join(parts...))
+	return err == nil
+}
+
+// Head returns the first bytes of a file, and none of one that cannot be read.
+func Head(path string, size int64) string {
+	file, err := os.Open(path)
+	if err != nil {
+		return ""
+	}
+	defer file.Close()
+	head, _ := io.ReadAll(io.LimitReader(file, size))
+	return string(head)
+}

@@ -1,7 +1,6 @@
 package proc
 
 import (
-	"bytes"
 	"fmt"
 	"os"
 	"os/exec"
@@ -9,6 +8,8 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+
+	"runparity/adapters/sys/disk"
 )
 
 // Environ returns runparity's environment with changes: NAME=value sets, a bare NAME unsets.
@@ -62,15 +63,8 @@ func LookPath(program, dir string, env []string) (string, error) {
 
 // ScriptHead returns the start of a file that begins with #!, or else "".
 func ScriptHead(path string) string {
-	file, err := os.Open(path)
-	if err != nil {
-		return ""
+	if head := disk.Head(path, 256); strings.HasPrefix(head, "#!") {
+		return head
 	}
-	defer file.Close()
-	head := make([]byte, 256)
-	n, _ := file.Read(head)
-	if !bytes.HasPrefix(head[:n], []byte("#!")) {
-		return ""
-	}
-	return string(head[:n])
+	return ""
 }

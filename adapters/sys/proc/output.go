@@ -54,8 +54,8 @@ func (o *output) copy() error {
 		}
 		switch {
 		case err == nil, errors.Is(err, os.ErrDeadlineExceeded) && !exited:
-		// A pty ends in EIO.
-		case errors.Is(err, io.EOF), errors.Is(err, syscall.EIO), errors.Is(err, os.ErrDeadlineExceeded), errors.Is(err, os.ErrClosed):
+		case errors.Is(err, io.EOF), errors.Is(err, syscall.EIO), // as a pty ends
+			errors.Is(err, os.ErrDeadlineExceeded), errors.Is(err, os.ErrClosed):
 			return nil
 		default:
 			return err

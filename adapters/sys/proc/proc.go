@@ -21,6 +21,7 @@ import (
 	"golang.org/x/term"
 
 	"runparity/adapters/capture"
+	"runparity/adapters/sys/cleanup"
 )
 
 const (
@@ -70,7 +71,8 @@ func Run(ctx context.Context, spec Spec) (capture.Exit, error) {
 	if err == nil && spec.Joined {
 		err = cmd.Start()
 	} else if err == nil {
-		release, err = startSession(cmd)
+		passOnCtrlZ()
+		release, err = cleanup.Start(cmd)
 	}
 	if err != nil {
 		for _, output := range outputs {

@@ -31,7 +31,7 @@ func terminate(process *os.Process, _ bool) {
 
 func kill(process *os.Process, _ bool) { _ = process.Kill() }
 
-func startSession(cmd *exec.Cmd) (release func(), err error) { return func() {}, cmd.Start() }
+func passOnCtrlZ() {}
 
 func exitOf(state *os.ProcessState) capture.Exit {
 	code := state.ExitCode()

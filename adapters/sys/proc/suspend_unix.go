@@ -4,70 +4,44 @@ package proc
 
 import (
 	"os"
-	"os/exec"
 	"os/signal"
 	"sync"
 
-	"runparity/adapters/sys/cleanup"
-
 	"golang.org/x/sys/unix"
+
+	"runparity/adapters/sys/cleanup"
 )
 
-// running holds the leaders of the sessions that Ctrl-Z must stop: the terminal's own signal reaches only ours.
-var running struct {
-	sync.RWMutex // read-locked while a process starts, so that none slips past
-	leaders      sync.Map
-	listening    sync.Once
-}
-
-// startSession starts the leader of a session that, until release, is stopped, continued and killed with us.
-func startSession(cmd *exec.Cmd) (release func(), err error) {
-	running.listening.Do(func() {
-		if !signal.Ignored(unix.SIGTSTP) {
-			stops := make(chan os.Signal, 1)
-			signal.Notify(stops, unix.SIGTSTP)
-			go func() {
-				for range stops {
-					suspend()
-				}
-			}()
-		}
-	})
-	running.RLock()
-	defer running.RUnlock()
-	forget, err := cleanup.Start(cmd)
-	if err != nil {
-		return nil, err
-	}
-	running.leaders.Store(cmd.Process.Pid, true)
-	return func() {
-		running.leaders.Delete(cmd.Process.Pid)
-		forget()
-	}, nil
-}
-
-// suspend sends SIGSTOP: the kernel drops SIGTSTP for a group with no parent in its session, and we have caught our own.
-func suspend() {
-	if lacksJobControl() {
+// passOnCtrlZ has our sessions stopped and continued with us: the terminal's own signal reaches only ours.
+var passOnCtrlZ = sync.OnceFunc(func() {
+	if signal.Ignored(unix.SIGTSTP) {
 		return
 	}
-	running.Lock()
-	defer running.Unlock()
-	signalAll := func(sent unix.Signal) {
-		for leader := range running.leaders.Range {
-			signalSession(leader.(int), sent)
+	stops := make(chan os.Signal, 1)
+	signal.Notify(stops, unix.SIGTSTP)
+	go func() {
+		for range stops {
+			if !lacksJobControl() {
+				cleanup.Sessions(suspend)
+			}
 		}
-	}
+	}()
+})
+
+// suspend sends SIGSTOP: the kernel drops SIGTSTP for a group with no parent in its session, and we catch our own.
+func suspend(leaders []int) {
 	continued := make(chan os.Signal, 1)
 	signal.Notify(continued, unix.SIGCONT)
 	defer signal.Stop(continued)
-	signalAll(unix.SIGSTOP)
+	for _, leader := range leaders {
+		signalSession(leader, unix.SIGSTOP)
+		defer signalSession(leader, unix.SIGCONT)
+	}
 	_ = unix.Kill(os.Getpid(), unix.SIGSTOP)
 	// The first process of a container cannot stop itself.
 	if os.Getpid() != 1 {
 		<-continued
 	}
-	signalAll(unix.SIGCONT)
 }
 
 // lacksJobControl is true on a terminal with no shell that could type fg, as under ssh -t. Ctrl-Z does nothing there.

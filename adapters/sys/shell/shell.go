@@ -1,4 +1,7 @@
 // Package shell converts between the words of a command and a line for a POSIX shell.
+//
+// Quote and Join make lines for people to copy. Read goes the other way: a line that is one simple command is
+// expanded here, so that its runner can be recognised, and any other is handed to sh as it is.
 package shell
 
 import (
@@ -34,7 +37,8 @@ func QuoteAroundVariables(word string) string {
 func Join(words []string) string {
 	quoted := make([]string, len(words))
 	for i, word := range words {
-		if quoted[i] = Quote(word); i == 0 && quoted[i] == word && IsAssignment(word) {
+		quoted[i] = Quote(word)
+		if i == 0 && quoted[i] == word && IsAssignment(word) {
 			quoted[i] = "'" + word + "'"
 		}
 	}
@@ -73,7 +77,7 @@ func Read(text, dir string, environ []string) Line {
 			}
 		}
 	}
-	config := &expand.Config{Env: expand.ListEnviron(append(environ[:len(environ):len(environ)], "PWD="+dir)...), ReadDir2: os.ReadDir}
+	config := &expand.Config{Env: expand.ListEnviron(append(slices.Clip(environ), "PWD="+dir)...), ReadDir2: os.ReadDir}
 	if len(call.Assigns) > 0 {
 		line.Words = []string{"env"}
 	}

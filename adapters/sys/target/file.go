@@ -3,7 +3,6 @@ package target
 import (
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -77,11 +76,5 @@ func probeFolder(dir string) error {
 // holdsDatabase keeps a slip between -r NAME=FILE and --db FILE from costing a history.
 func holdsDatabase(path string) bool {
 	const magic = "SQLite format 3\x00"
-	file, err := os.Open(path)
-	if err != nil {
-		return false
-	}
-	defer file.Close()
-	start, _ := io.ReadAll(io.LimitReader(file, int64(len(magic))))
-	return string(start) == magic
+	return disk.Head(path, int64(len(magic))) == magic
 }

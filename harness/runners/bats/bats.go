@@ -7,7 +7,6 @@ package bats
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -16,7 +15,6 @@ import (
 
 	"runparity/adapters/capture"
 	"runparity/adapters/result"
-	"runparity/adapters/sys/disk"
 	"runparity/harness/runners/plan"
 )
 
@@ -33,11 +31,11 @@ var Runner = plan.Runner{
 	SelectsTests:  true,
 }
 
-var valued = plan.Flags{
-	"-f", "--filter", "--negative-filter", "--filter-status", "--filter-tags", "-F", "--formatter", "--report-formatter",
-	"-o", "--output", "-j", "--jobs", "--parallel-binary-name", "--tempdir", "--gather-test-outputs-in",
-	"--code-quote-style", "--line-reference-format", "--setup-suite-file",
-}
+var askVersion = plan.VersionAfter("Bats ")
+
+var valued = plan.Table(`-f --filter --negative-filter --filter-status --filter-tags -F --formatter
+	--report-formatter -o --output -j --jobs --parallel-binary-name --tempdir --gather-test-outputs-in
+	--code-quote-style --line-reference-format --setup-suite-file`)
 
 // Short flags can be bundled, as in -rc.
 var (
@@ -83,38 +81,38 @@ func planRun(ctx context.Context, request *plan.Request) ([]plan.Process, error)
 	if err != nil || files != nil && len(files) == 0 {
 		return nil, err
 	}
-	groups := [][]string{files}
 	if request.Mode == capture.Multi {
-		groups = slices.Collect(slices.Chunk(files, 1))
-	}
-	if err := request.CheckDivisible(plan.Shared{Reports: reports(args)}, len(groups), ""); err != nil {
-		return nil, err
+		if err := request.CheckDivisible(plan.Shared{Reports: reports(args)}, len(files), ""); err != nil {
+			return nil, err
+		}
 	}
 	// Beside a report, bats spells the durations on its console differently, which only AddAll allows.
-	hasSide := request.Additions == plan.AddAll && takesSideChannel(ctx, request, args)
-	processes := make([]plan.Process, len(groups))
-	for i, group := range groups {
-		process := &processes[i]
-		process.RanAll = ranAll
-		if request.Mode == capture.Single {
-			process.Env = []string{"BATS_NUMBER_OF_PARALLEL_JOBS"}
-		}
-		if len(groups) > 1 {
-			process.Name = group[0]
-		}
-		words := args.Words()
-		if group != nil {
-			words = slices.Concat(args.WithoutOperands().Words(), filter(request.Tests, group), plan.Operands(group...))
-		}
-		// The "cat" report is the stream that formatters get: it names each file, and each test as it starts.
-		if hasSide {
-			process.Side = request.Install(fmt.Sprintf("bats-%d/report.log", i), nil)
-			words = append(words, "--report-formatter", "cat", "--output", filepath.Dir(process.Side))
-			process.Env = append(process.Env, "BATS_REPORT_FILENAME")
-		}
-		process.Argv = request.Command.With(words...)
+	hasSide := request.Additions == plan.AddAll && takesSideChannel(ctx, request.Command, args)
+	processes := request.ByFile(files, func(files ...string) plan.Process {
+		return newProcess(request, args, files, hasSide)
+	})
+	if len(processes) == 1 {
+		processes[0].Name = ""
 	}
 	return processes, nil
+}
+
+func newProcess(request *plan.Request, args plan.Arguments, files []string, hasSide bool) plan.Process {
+	process, words := plan.Process{RanAll: ranAll}, args.Words()
+	if request.Mode == capture.Single {
+		process.Env = []string{"BATS_NUMBER_OF_PARALLEL_JOBS"}
+	}
+	if files != nil {
+		words = slices.Concat(args.WithoutOperands().Words(), filter(request.Tests, files), plan.Operands(files...))
+	}
+	// The "cat" report is the stream that formatters get: it names each file, and each test as it starts.
+	if hasSide {
+		process.Side = request.Install(filepath.Base(request.NewPath(""))+"/report.log", nil)
+		words = append(words, "--report-formatter", "cat", "--output", filepath.Dir(process.Side))
+		process.Env = append(process.Env, "BATS_REPORT_FILENAME")
+	}
+	process.Argv = request.Command.With(words...)
+	return process
 }
 
 // chosenFiles is nil where the command's own operands stay.
@@ -126,18 +124,15 @@ func chosenFiles(ctx context.Context, request *plan.Request) ([]string, error) {
 	} else if request.Files != nil {
 		return request.Files, nil
 	}
-	files, err := listFiles(ctx, request)
+	files, err := listFiles(ctx, request.Command)
 	return append([]string{}, files...), err
 }
 
 // bats writes only one report, and offers the "cat" report from 1.8 on.
-func takesSideChannel(ctx context.Context, request *plan.Request, args plan.Arguments) bool {
-	if args.Has("--report-formatter", "-o", "--output") || slices.Contains(args.Values("-F", "--formatter"), "cat") {
-		return false
-	}
-	var major, minor int
-	_, _ = fmt.Sscanf(askVersion(ctx, request), "%d.%d", &major, &minor)
-	return major > 1 || major == 1 && minor >= 8
+func takesSideChannel(ctx context.Context, command plan.Command, args plan.Arguments) bool {
+	hasReport := args.Has("--report-formatter", "-o", "--output")
+	printsIt := slices.Contains(args.Values("-F", "--formatter"), "cat")
+	return !hasReport && !printsIt && plan.AtLeast(askVersion(ctx, command), 1, 8)
 }
 
 // filter matches names as they are written in the file, where a quote, a dollar or a backslash may be escaped.
@@ -156,8 +151,7 @@ func filter(tests []*result.Test, files []string) []string {
 
 var escapable = regexp.MustCompile("\\\\[$\\\\]|[\"`]")
 
-func listFiles(_ context.Context, request *plan.Request) ([]string, error) {
-	command := request.Command
+func listFiles(_ context.Context, command plan.Command) ([]string, error) {
 	args := valued.Parse(command.Args)
 	pattern := "*." + cmp.Or(command.Getenv("BATS_FILE_EXTENSION"), "bats")
 	if args.HasMatch(recursive) {
@@ -165,7 +159,7 @@ func listFiles(_ context.Context, request *plan.Request) ([]string, error) {
 	}
 	var files []string
 	for _, operand := range args.Operands() {
-		if info, err := os.Stat(disk.From(command.Dir, operand)); err != nil || !info.IsDir() {
+		if info, err := os.Stat(command.Path(operand)); err != nil || !info.IsDir() {
 			files = append(files, operand)
 			continue
 		}
@@ -180,14 +174,9 @@ func listFiles(_ context.Context, request *plan.Request) ([]string, error) {
 
 func find(dir string) []string {
 	for _, folder := range []string{"test", "tests", "."} {
-		if files, _ := plan.GlobBelow(dir, folder, "*.bats"); len(files) > 0 {
+		if plan.Holds(dir, folder+"/*.bats") {
 			return []string{"bats", folder}
 		}
 	}
 	return nil
-}
-
-// Bats 1.8.2
-func askVersion(ctx context.Context, request *plan.Request) string {
-	return strings.TrimPrefix(request.Command.TryAsk(ctx, "--version"), "Bats ")
 }

@@ -17,7 +17,9 @@ import (
 )
 
 // Runner is cargo test.
-var Runner = withInvocation(cargoTest, planCargo, plan.Runner{Name: "cargo", Programs: "cargo", Find: find})
+var Runner = withInvocation(cargoTest, planCargo, plan.Runner{
+	Name: "cargo", Programs: "cargo", Find: plan.FindBy(manifestName, "cargo", "test", "--no-fail-fast"),
+})
 
 // withInvocation completes a runner with all that starts by taking its command apart.
 func withInvocation(
@@ -36,13 +38,13 @@ func withInvocation(
 		}
 		return processes, err
 	}
-	runner.Files = func(ctx context.Context, request *plan.Request) ([]string, error) {
-		call, _ := parse(request.Command)
+	runner.Files = func(ctx context.Context, command plan.Command) ([]string, error) {
+		call, _ := parse(command)
 		targets, err := call.asCargoTest().targets(ctx)
 		return filesOf(targets), err
 	}
-	runner.Version = func(ctx context.Context, request *plan.Request) string {
-		call, _ := parse(request.Command)
+	runner.Version = func(ctx context.Context, command plan.Command) string {
+		call, _ := parse(command)
 		return call.version(ctx, call.subcommand[:len(call.subcommand)-1]...)
 	}
 	return runner
@@ -51,13 +53,6 @@ func withInvocation(
 func cargoTest(command plan.Command) (invocation, bool) {
 	call, is := split(command, cargoValued, []string{"test", "t"})
 	return call, is && command.Program == "cargo"
-}
-
-func find(dir string) []string {
-	if !plan.Exists(dir, manifestName) {
-		return nil
-	}
-	return []string{"cargo", "test", "--no-fail-fast"}
 }
 
 // cargo 1.95.0 (f2d3ce0bd 2026-03-21)

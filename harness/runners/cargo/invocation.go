@@ -10,22 +10,16 @@ import (
 
 var (
 	packageFlags = []string{"-p", "--package", "--workspace", "--all", "--exclude"}
-	targetFlags  = []string{
-		"--lib", "--bin", "--bins", "--test", "--tests", "--example", "--examples", "--bench", "--benches",
-		"--all-targets", "--doc",
-	}
+	targetFlags  = plan.Table(`--lib --bin --bins --test --tests --example --examples --bench --benches
+		--all-targets --doc`)
 	// The other flags that say what is built, and that cargo and nextest spell alike.
-	buildFlags = []string{
-		"-F", "--features", "--all-features", "--no-default-features", "-r", "--release", "--target", "--target-dir",
-		"--manifest-path", "--frozen", "--locked", "--offline", "--ignore-rust-version", "--config", "-Z", "--color",
-	}
+	buildFlags = plan.Table(`-F --features --all-features --no-default-features -r --release --target
+		--target-dir --manifest-path --frozen --locked --offline --ignore-rust-version --config -Z --color`)
 	sharedFlags    = slices.Concat(packageFlags, targetFlags, buildFlags)
 	filtersetFlags = []string{"-E", "--filterset", "--filter-expr"}
 
-	sharedValued = plan.Flags{
-		"-p", "--package", "--exclude", "--bin", "--test", "--example", "--bench", "-F", "--features", "--target",
-		"--target-dir", "--manifest-path", "--config", "-Z", "--color", "-j", "--profile", "--message-format",
-	}
+	sharedValued = plan.Table(`-p --package --exclude --bin --test --example --bench -F --features --target
+		--target-dir --manifest-path --config -Z --color -j --profile --message-format`)
 	cargoValued   = slices.Concat(sharedValued, plan.Flags{"--jobs", "-C"})
 	libtestValued = plan.Flags{"--test-threads", "--skip", "--format", "--color", "--logfile", "--shuffle-seed", "-Z"}
 

@@ -17,19 +17,16 @@ var Nextest = withInvocation(nextestRun, planNextest, plan.Runner{
 	Name: "nextest", Programs: "cargo-nextest", TestVariables: []string{"NEXTEST"},
 })
 
-var nextestValued = slices.Concat(sharedValued, filtersetFlags, plan.Flags{
-	"-P", "-R", "--rerun", "--test-threads", "--jobs", "--build-jobs", "--cargo-profile", "--cargo-message-format",
-	"--run-ignored", "--partition", "--platform-filter", "--retries", "--flaky-result", "--max-fail", "--debugger",
-	"--tracer", "--no-tests", "--stress-count", "--stress-duration", "--failure-output", "--success-output",
-	"--status-level", "--final-status-level", "--show-progress", "--max-progress-running", "--message-format-version",
-	"--archive-file", "--archive-format", "--extract-to", "--cargo-metadata", "--workspace-remap", "--binaries-metadata",
-	"--target-dir-remap", "--build-dir-remap", "--config-file", "--user-config-file", "--tool-config-file",
-})
+var nextestValued = slices.Concat(sharedValued, filtersetFlags, plan.Table(`-P -R --rerun --test-threads --jobs
+	--build-jobs --cargo-profile --cargo-message-format --run-ignored --partition --platform-filter --retries
+	--flaky-result --max-fail --debugger --tracer --no-tests --stress-count --stress-duration --failure-output
+	--success-output --status-level --final-status-level --show-progress --max-progress-running
+	--message-format-version --archive-file --archive-format --extract-to --cargo-metadata --workspace-remap
+	--binaries-metadata --target-dir-remap --build-dir-remap --config-file --user-config-file --tool-config-file`))
 
 // The flags that choose tests in a way that cargo test has no words for.
-var nextestOnly = slices.Concat(filtersetFlags, []string{
-	"--partition", "--platform-filter", "-R", "--rerun", "--archive-file", "--binaries-metadata",
-})
+var nextestOnly = slices.Concat(filtersetFlags, plan.Table(`--partition --platform-filter -R --rerun
+	--archive-file --binaries-metadata`))
 
 func nextestRun(command plan.Command) (invocation, bool) {
 	call, is := split(command, nextestValued, []string{"nextest"}, []string{"run", "r"})
@@ -118,7 +115,10 @@ func (c invocation) selecting(ctx context.Context, request *plan.Request) (invoc
 	}
 	sets := []string{"none()"}
 	for _, p := range parts {
-		kind := strings.Replace("kind(="+p.kind+")", "kind(=lib)", "(kind(=lib) | kind(=proc-macro))", 1)
+		kind := "kind(=" + p.kind + ")"
+		if p.kind == "lib" {
+			kind = "(kind(=lib) | kind(=proc-macro))"
+		}
 		set := fmt.Sprintf("package(=%s) & binary(=%s) & %s", p.pkg, p.target.name, kind)
 		var tests []string
 		for _, test := range p.tests {

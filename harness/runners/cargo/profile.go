@@ -3,9 +3,7 @@ package cargo
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
-	"io/fs"
 	"maps"
 	"os"
 	"path/filepath"
@@ -15,8 +13,6 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/pelletier/go-toml/v2"
 
-	"runparity/adapters/lines"
-	"runparity/adapters/sys/disk"
 	"runparity/harness/runners/plan"
 )
 
@@ -100,16 +96,12 @@ func (l nextestListing) testsOf(t target) []string {
 // withoutJUnit gives nextest a copy of the project's settings that names no report, since no flag turns one off.
 func (c invocation) withoutJUnit(ctx context.Context, request *plan.Request) (invocation, error) {
 	path := c.configFile(ctx)
-	text, err := lines.ReadFile(path)
-	if errors.Is(err, fs.ErrNotExist) || err == nil && !strings.Contains(string(text), "junit") {
-		return c, nil
+	if !plan.Mentions("", path, "junit") {
+		return c, nil // nextest itself tells of a file that it cannot read
 	}
 	var settings map[string]any
-	if err == nil {
-		err = toml.Unmarshal(text, &settings)
-	}
-	if err != nil {
-		return c, fmt.Errorf("read %s: %w", path, err)
+	if err := readTOML(path, &settings); err != nil {
+		return c, err
 	}
 	profiles, _ := settings["profile"].(map[string]any)
 	for _, profile := range profiles {
@@ -117,7 +109,7 @@ func (c invocation) withoutJUnit(ctx context.Context, request *plan.Request) (in
 			delete(table, "junit")
 		}
 	}
-	text, err = toml.Marshal(settings)
+	text, err := toml.Marshal(settings)
 	copied := request.NewPath(".toml")
 	c.own = c.own.Without("--config-file")
 	return c.with("--config-file", copied), cmp.Or(err, os.WriteFile(copied, text, 0o600))
@@ -132,7 +124,7 @@ func (c invocation) configFile(ctx context.Context) string {
 	} else {
 		path = filepath.Join(c.workspace(ctx), path)
 	}
-	return disk.From(c.command.Dir, path)
+	return c.command.Path(path)
 }
 
 // workspace is the command's own folder where cargo knows of none.

@@ -15,6 +15,7 @@ import (
 	"runparity/adapters/formats/cargo"
 	"runparity/adapters/lines"
 	"runparity/adapters/result"
+	"runparity/adapters/sys/disk"
 	"runparity/harness/runners/plan"
 )
 
@@ -119,17 +120,15 @@ func (c invocation) targets(ctx context.Context) ([]target, error) {
 }
 
 func targetOf(a artifact, dir string) (target, error) {
-	manifest, err := readManifest(a.Manifest)
-	if err != nil {
-		return target{}, err
-	}
-	t := target{kind: a.kind(), name: a.Target.Name, pkg: manifest.Package.Name, file: plan.Relative(dir, a.Target.Root)}
+	var manifest manifest
+	err := readTOML(a.Manifest, &manifest)
+	t := target{kind: a.kind(), name: a.Target.Name, pkg: manifest.Package.Name, file: disk.Relative(dir, a.Target.Root)}
 	if a.Profile.Test {
 		t.custom = manifest.hasOwnHarness(t)
 	} else {
 		t.kind = "doc"
 	}
-	return t, nil
+	return t, err
 }
 
 // arranged sorts targets, which cargo lists as their builds finish.
@@ -162,16 +161,12 @@ type declared struct {
 	Harness *bool
 }
 
-func readManifest(path string) (*manifest, error) {
+func readTOML(path string, into any) error {
 	text, err := lines.ReadFile(path)
-	if err != nil {
-		return nil, err
+	if err = cmp.Or(err, toml.Unmarshal(text, into)); err != nil {
+		return fmt.Errorf("read %s: %w", path, err)
 	}
-	var m manifest
-	if err := toml.Unmarshal(text, &m); err != nil {
-		return nil, fmt.Errorf("read %s: %w", path, err)
-	}
-	return &m, nil
+	return nil
 }
 
 func (m *manifest) hasOwnHarness(t target) bool {

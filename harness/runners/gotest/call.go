@@ -14,11 +14,11 @@ import (
 
 // The flags of go test in Go 1.26. It passes any other to the test binary.
 var (
-	valueFlags = strings.Fields(`C o p exec vet bench benchtime blockprofile blockprofilerate count covermode coverpkg
+	valueFlags = plan.Table(`C o p exec vet bench benchtime blockprofile blockprofilerate count covermode coverpkg
 		coverprofile cpu cpuprofile fuzz fuzztime fuzzminimizetime list memprofile memprofilerate mutexprofile
 		mutexprofilefraction outputdir parallel run shuffle skip timeout trace asmflags buildmode compiler gccgoflags
 		gcflags installsuffix ldflags mod modfile overlay pgo pkgdir tags toolexec`)
-	switches = strings.Fields(`a asan artifacts benchmem buildvcs c cover failfast fullpath h help json linkshared
+	switches = plan.Table(`a asan artifacts benchmem buildvcs c cover failfast fullpath h help json linkshared
 		modcacherw msan n race short trimpath v work x`)
 	// The flags that name a file which each call writes anew.
 	profileFlags = []string{"coverprofile", "cpuprofile", "memprofile", "blockprofile", "mutexprofile", "trace"}

@@ -120,6 +120,6 @@ func TestQuestionsAreNoRuns(t *testing.T) {
 	runnertest.Recognises(t, gotest.Runner, "", map[string]bool{
 		"go test -c=false": true, "go test -run help": true, "go build ./...": false, "go run test": false,
 		"go version": false, "go help test": false, "go test -c ./a": false, "go test ./a -list .": false,
-		"go test -h": false, "GOFLAGS=-n go test": false,
+		"go test -h": false, "env GOFLAGS=-n go test": false,
 	})
 }

@@ -22,19 +22,14 @@ var Runner = plan.Runner{
 	Programs:   "go",
 	Recognises: func(command plan.Command) bool { _, ok := parseCall(command); return ok },
 	Plan:       planProcesses,
-	Files: func(ctx context.Context, request *plan.Request) ([]string, error) {
-		c, _ := parseCall(request.Command)
+	Files: func(ctx context.Context, command plan.Command) ([]string, error) {
+		c, _ := parseCall(command)
 		tested, _, err := c.listPackages(ctx)
 		return tested, err
 	},
-	Find: func(dir string) []string {
-		if !plan.Exists(dir, "go.mod") {
-			return nil
-		}
-		return []string{"go", "test", "./..."}
-	},
-	Version: func(ctx context.Context, request *plan.Request) string {
-		c, _ := parseCall(request.Command)
+	Find: plan.FindBy("go.mod", "go", "test", "./..."),
+	Version: func(ctx context.Context, command plan.Command) string {
+		c, _ := parseCall(command)
 		return c.goEnv(ctx, "GOVERSION")
 	},
 	SelectsTests: true,

@@ -87,48 +87,39 @@ func planRun(_ context.Context, request *plan.Request) ([]plan.Process, error) {
 	return []plan.Process{script.Process(request, plan.AddFlags(args, added...))}, nil
 }
 
-func files(ctx context.Context, request *plan.Request) ([]string, error) {
-	args := syntax.Parse(request.Command.Args).Without("--json", "--outputFile").Words()
-	listed, err := request.Command.Ask(ctx, plan.AddFlags(args, "--listTests")...)
+func files(ctx context.Context, command plan.Command) ([]string, error) {
+	args := syntax.Parse(command.Args).Without("--json", "--outputFile").Words()
+	listed, err := command.Ask(ctx, plan.AddFlags(args, "--listTests")...)
 	if err != nil {
 		return nil, err
 	}
-	return jsrunner.Listed(request.Command.Dir, strings.Split(strings.ReplaceAll(listed, "\r\n", "\n"), "\n")), nil
+	return jsrunner.Listed(command.Dir, strings.Split(strings.ReplaceAll(listed, "\r\n", "\n"), "\n")), nil
 }
 
 var syntax = jsrunner.Syntax{
-	Switches: []string{
-		"--all", "--automock", "--cache", "--changedFilesWithAncestor", "--ci", "--clearMocks", "--collectCoverage",
-		"--color", "--colors", "--coverage", "--debug", "--detectLeaks", "--detectOpenHandles", "--errorOnDeprecated",
-		"--expand", "-e", "--findRelatedTests", "--forceExit", "--injectGlobals", "--json", "--lastCommit", "--logHeapUsage",
-		"--noStackTrace", "--notify", "--onlyChanged", "-o", "--onlyFailures", "-f", "--passWithNoTests", "--randomize",
-		"--resetMocks", "--resetModules", "--restoreMocks", "--runInBand", "-i", "--runTestsByPath", "--showSeed", "--silent",
-		"--skipFilter", "--testLocationInResults", "--updateSnapshot", "-u", "--useStderr", "--verbose",
-		"--waitForUnhandledRejections", "--watch", "--watchAll", "--watchman", "--workerThreads",
-	},
+	Switches: plan.Table(`--all --automock --cache --changedFilesWithAncestor --ci --clearMocks --collectCoverage
+		--color --colors --coverage --debug --detectLeaks --detectOpenHandles --errorOnDeprecated --expand -e
+		--findRelatedTests --forceExit --injectGlobals --json --lastCommit --logHeapUsage --noStackTrace --notify
+		--onlyChanged -o --onlyFailures -f --passWithNoTests --randomize --resetMocks --resetModules
+		--restoreMocks --runInBand -i --runTestsByPath --showSeed --silent --skipFilter --testLocationInResults
+		--updateSnapshot -u --useStderr --verbose --waitForUnhandledRejections --watch --watchAll --watchman
+		--workerThreads`),
 	Counts: []string{"--bail", "-b"},
 	Valued: plan.Flags{"-c", "-t", "-w"},
-	Lists: []string{
-		"--collectCoverageFrom", "--coveragePathIgnorePatterns", "--coverageReporters", "--ignoreProjects",
-		"--moduleDirectories", "--moduleFileExtensions", "--modulePathIgnorePatterns", "--modulePaths", "--projects",
-		"--reporters", "--roots", "--selectProjects", "--setupFiles", "--setupFilesAfterEnv", "--snapshotSerializers",
-		"--testMatch", "--testPathIgnorePatterns", "--testPathPattern", "--testPathPatterns", "--testRegex",
-		"--transformIgnorePatterns", "--unmockedModulePathPatterns", "--watchPathIgnorePatterns",
-	},
+	Lists: plan.Table(`--collectCoverageFrom --coveragePathIgnorePatterns --coverageReporters --ignoreProjects
+		--moduleDirectories --moduleFileExtensions --modulePathIgnorePatterns --modulePaths --projects
+		--reporters --roots --selectProjects --setupFiles --setupFilesAfterEnv --snapshotSerializers --testMatch
+		--testPathIgnorePatterns --testPathPattern --testPathPatterns --testRegex --transformIgnorePatterns
+		--unmockedModulePathPatterns --watchPathIgnorePatterns`),
 }
 
 // notARun are the flags with which Jest runs no test, or never ends.
-var notARun = []string{
-	"--version", "-v", "--help", "-h", "--init", "--listTests", "--collectTests", "--showConfig", "--clearCache",
-	"--watch", "--watchAll",
-}
+var notARun = plan.Table(`--version -v --help -h --init --listTests --collectTests --showConfig --clearCache
+	--watch --watchAll`)
 
 var selector = jsrunner.Selector{
-	FileFlags: []string{
-		"--runTestsByPath", "--testPathPattern", "--testPathPatterns", "--findRelatedTests", "--onlyChanged", "-o",
-		"--onlyFailures", "-f", "--changedSince", "--lastCommit", "--changedFilesWithAncestor", "--shard",
-		"--passWithNoTests",
-	},
+	FileFlags: plan.Table(`--runTestsByPath --testPathPattern --testPathPatterns --findRelatedTests --onlyChanged
+		-o --onlyFailures -f --changedSince --lastCommit --changedFilesWithAncestor --shard --passWithNoTests`),
 	NameFlags: []string{"-t", "--testNamePattern"},
 	Gap:       " ",
 }

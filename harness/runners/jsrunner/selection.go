@@ -71,15 +71,12 @@ func anyOf(patterns []string) string {
 
 // Relative spells each of the paths from dir, once.
 func Relative(dir string, paths []string) []string {
-	var spelled []string
-	seen := map[string]bool{}
 	dir = disk.RealPath(dir) // as Node reports it
+	var spelled []string
 	for _, path := range paths {
-		if near := plan.Relative(dir, path); !seen[near] {
-			spelled, seen[near] = append(spelled, near), true
-		}
+		spelled = append(spelled, disk.Relative(dir, path))
 	}
-	return spelled
+	return plan.Unique(spelled)
 }
 
 // Listed returns the files among the lines of a runner's answer, sorted and spelled from dir.

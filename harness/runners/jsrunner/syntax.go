@@ -26,14 +26,9 @@ func camel(flag string) string {
 
 // Parse reads args.
 func (s Syntax) Parse(args []string) plan.Arguments {
-	valued := slices.Clone(s.Valued)
-	for _, word := range args {
-		if slices.Contains(s.Valued, camel(word)) {
-			valued = append(valued, word)
-		}
-	}
+	isValued := func(flag, _ string) bool { return slices.Contains(s.Valued, camel(flag)) }
 	var parsed plan.Arguments
-	for _, argument := range valued.Parse(args) {
+	for _, argument := range s.Valued.ParseBy(args, isValued) {
 		argument.Flag = camel(argument.Flag)
 		if last := len(parsed) - 1; last >= 0 && argument.Flag == "" && s.takes(parsed[last], argument.Value) {
 			parsed[last].Value, parsed[last].Words = argument.Value, slices.Concat(parsed[last].Words, argument.Words)

@@ -5,7 +5,7 @@ const { whenLoaded } = require('./side.cjs');
 
 whenLoaded(/mocha(\.c?js)?$/, (loaded) => loaded?.prototype?.loadFiles, (Mocha) => {
   Mocha.prototype.loadFilesAsync = Mocha.prototype.run = function () {
-    writeFileSync(process.env.RUNPARITY_SIDE, this.files.join('\0'));
+    writeFileSync(process.env.RUNPARITY_LIST, JSON.stringify({ files: this.files }));
     process.exit(0);
   };
 });

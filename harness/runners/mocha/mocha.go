@@ -6,13 +6,12 @@
 package mocha
 
 import (
+	"cmp"
 	"context"
 	_ "embed"
 	"errors"
 	"path/filepath"
-	"regexp"
 	"slices"
-	"strings"
 
 	"runparity/adapters/capture"
 	"runparity/harness/runners/jsrunner"
@@ -40,12 +39,10 @@ var Runner = plan.Runner{
 }
 
 var syntax = jsrunner.Syntax{
-	Switches: []string{
-		"--allowUncaught", "--asyncOnly", "-A", "--bail", "-b", "--checkLeaks", "--color", "--colors", "-c", "-C", "--delay",
-		"--diff", "--dryRun", "--exit", "--failHookAffectedTests", "--failZero", "--forbidOnly", "--forbidPending",
-		"--fullTrace", "--inlineDiffs", "--invert", "-i", "--parallel", "-p", "--passOnFailingTestSuite", "--posixExitCodes",
-		"--recursive", "--sort", "-S", "--watch", "-w",
-	},
+	Switches: plan.Table(`--allowUncaught --asyncOnly -A --bail -b --checkLeaks --color --colors -c -C --delay
+		--diff --dryRun --exit --failHookAffectedTests --failZero --forbidOnly --forbidPending --fullTrace
+		--inlineDiffs --invert -i --parallel -p --passOnFailingTestSuite --posixExitCodes --recursive --sort -S
+		--watch -w`),
 	Valued: plan.Flags{"-f", "-g", "-j", "-n", "-O", "-R", "-r", "-s", "-t", "-u"},
 }
 
@@ -83,13 +80,11 @@ func planRun(ctx context.Context, request *plan.Request) ([]plan.Process, error)
 	return []plan.Process{script.Process(request, args)}, nil
 }
 
-var beforeVersion8 = regexp.MustCompile(`^[0-7]\.`)
-
 // lacksParallel reads the version of the package whose bin folder holds the program.
 func lacksParallel(command plan.Command) bool {
 	path, _ := filepath.EvalSymlinks(command.LookPath(command.Prefix[len(command.Prefix)-1]))
 	manifest, err := plan.ReadPackage(filepath.Dir(filepath.Dir(path)))
-	return err == nil && manifest.Name == "mocha" && beforeVersion8.MatchString(manifest.Version)
+	return err == nil && manifest.Name == "mocha" && !plan.AtLeast(manifest.Version, 8, 0)
 }
 
 var selector = jsrunner.Selector{
@@ -105,7 +100,9 @@ func selection(ctx context.Context, request *plan.Request, arguments plan.Argume
 	// The files come first, since a flag may take the word after it.
 	args := slices.Concat(plan.Operands(wanted...), flags, filter)
 	// Mocha adds the spec of its configuration to the files of the command.
-	loaded, err := list(ctx, request.Command, args)
+	command := request.Command
+	command.Args = args
+	loaded, err := files(ctx, command)
 	for _, file := range loaded {
 		if !slices.Contains(wanted, file) {
 			args = append(args, "--ignore", jsrunner.Literal(file))
@@ -114,18 +111,12 @@ func selection(ctx context.Context, request *plan.Request, arguments plan.Argume
 	return args, err
 }
 
-func files(ctx context.Context, request *plan.Request) ([]string, error) {
-	return list(ctx, request.Command, request.Command.Args)
-}
-
-func list(ctx context.Context, command plan.Command, args []string) ([]string, error) {
-	_, listed, err := command.AskToWrite(ctx, func(request *plan.Request) plan.Process {
-		return jsrunner.Script{Name: "mocha-files.cjs", Content: fileLister}.Process(request, args)
+func files(ctx context.Context, command plan.Command) ([]string, error) {
+	listed, _, err := command.List(ctx, func(request *plan.Request) plan.Process {
+		return jsrunner.Script{Name: "mocha-files.cjs", Content: fileLister}.Process(request, command.Args)
 	})
-	if err != nil {
-		return nil, err
-	} else if listed == nil {
-		return nil, errors.New("mocha did not list its files")
+	if err != nil || listed == nil {
+		return nil, cmp.Or(err, errors.New("mocha did not list its files"))
 	}
-	return jsrunner.Relative(command.Dir, strings.FieldsFunc(string(listed), func(r rune) bool { return r == 0 })), nil
+	return jsrunner.Relative(command.Dir, listed.Files), nil
 }

@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"runparity/adapters/sys/disk"
 	"runparity/harness/runners/plan"
 )
 
@@ -19,15 +18,14 @@ func defaultPattern(dir string, typeScript bool) string {
 	return filepath.ToSlash(filepath.Join(dir, "**/{test,test/**/*,test-*,*[._-]test}.{"+extensions+"}"))
 }
 
-func listFiles(ctx context.Context, request *plan.Request) ([]string, error) {
-	command := request.Command
+func listFiles(ctx context.Context, command plan.Command) ([]string, error) {
 	installed, err := askVersion(ctx, command)
 	if err != nil {
 		return nil, err
 	}
 	options, operands := split(ctx, command)
 	options = slices.Concat(nodeOptions(command), options)
-	stripsByDefault := installed.atLeast(23, 6) || installed.major == 22 && installed.minor >= 18
+	stripsByDefault := plan.AtLeast(installed, 23, 6) || plan.AtLeast(installed, 22, 18) && !plan.AtLeast(installed, 23, 0)
 	typeScript := options.Has("--experimental-strip-types", "--experimental-transform-types") ||
 		stripsByDefault && !options.Has("--no-strip-types", "--no-experimental-strip-types")
 	operands = slices.DeleteFunc(operands, func(operand string) bool { return operand == "--" })
@@ -36,7 +34,7 @@ func listFiles(ctx context.Context, request *plan.Request) ([]string, error) {
 	}
 	var files []string
 	for _, operand := range operands {
-		path := disk.From(command.Dir, operand)
+		path := command.Path(operand)
 		found := []string{operand}
 		// Node 20 searches a folder; later versions take patterns instead.
 		switch info, statErr := os.Stat(path); {
@@ -69,9 +67,9 @@ func search(dir, pattern string) ([]string, error) {
 // From Node 21 a file is read as a pattern, in which a backslash escapes nothing.
 var escapePattern = strings.NewReplacer("[", "[[]", "*", "[*]", "?", "[?]", "(", "[(]")
 
-func literalFiles(files []string, installed version) []string {
+func literalFiles(files []string, installed string) []string {
 	literal := plan.Operands(files...)
-	if installed.atLeast(21, 0) {
+	if plan.AtLeast(installed, 21, 0) {
 		for i, file := range literal {
 			literal[i] = escapePattern.Replace(file)
 		}

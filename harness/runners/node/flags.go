@@ -23,19 +23,14 @@ var (
 		"-r", "--require", "--import", "--loader", "-C", "--conditions", "--env-file", "--test-concurrency", "--test-shard",
 		"--test-timeout", isolationFlag, oldIsolationFlag, namePatternFlag, skipPatternFlag, reporterFlag, destinationFlag,
 	}
-	switches = []string{
-		"--test", "--test-only", "--test-force-exit", "--experimental-test-coverage", "--experimental-strip-types",
-		"--experimental-vm-modules", "--enable-source-maps", "--no-warnings",
-	}
+	switches = plan.Table(`--test --test-only --test-force-exit --experimental-test-coverage
+		--experimental-strip-types --experimental-vm-modules --enable-source-maps --no-warnings`)
 )
 
 // split cuts the arguments at the first file: Node takes no flag after it.
 func split(ctx context.Context, command plan.Command) (options plan.Arguments, operands []string) {
 	return readOptions(command.Args, func(flag string) bool {
-		if slices.Contains(valued, flag) || slices.Contains(switches, flag) {
-			return slices.Contains(valued, flag)
-		}
-		return askTakesValue(ctx, command, flag)
+		return slices.Contains(valued, flag) || !slices.Contains(switches, flag) && askTakesValue(ctx, command, flag)
 	})
 }
 

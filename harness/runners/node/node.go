@@ -6,8 +6,8 @@
 package node
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"path/filepath"
 	"regexp"
@@ -39,7 +39,7 @@ var Runner = plan.Runner{
 const workerVariable = "NODE_TEST_CONTEXT"
 
 // notARun are the flags with which Node runs no test, or never ends.
-var notARun = strings.Fields("--version -v --help -h --v8-options --completion-bash --watch --watch-path")
+var notARun = plan.Table("--version -v --help -h --v8-options --completion-bash --watch --watch-path")
 
 func recognises(command plan.Command) bool {
 	if !isNode(command.Program) || !slices.Contains(command.Args, "--test") {
@@ -75,7 +75,7 @@ func beforePackageScript(argv []string, dir string) int {
 func planRun(ctx context.Context, request *plan.Request) ([]plan.Process, error) {
 	options, operands := split(ctx, request.Command)
 	// Asking costs a process, which a plain run does without.
-	var installed version
+	var installed string
 	var err error
 	if request.Mode == capture.Single || request.Selects() {
 		if installed, err = askVersion(ctx, request.Command); err != nil {
@@ -110,7 +110,7 @@ func planRun(ctx context.Context, request *plan.Request) ([]plan.Process, error)
 	return []plan.Process{process}, nil
 }
 
-func modeFlags(request *plan.Request, options plan.Arguments, installed version) ([]string, error) {
+func modeFlags(request *plan.Request, options plan.Arguments, installed string) ([]string, error) {
 	switch {
 	case request.Mode == capture.AsTyped:
 		return nil, nil
@@ -123,34 +123,23 @@ func modeFlags(request *plan.Request, options plan.Arguments, installed version)
 			flags = append(flags, "--test-concurrency="+strconv.Itoa(request.Jobs))
 		}
 		return flags, nil
-	case installed.atLeast(23, 6):
+	case plan.AtLeast(installed, 23, 6):
 		return []string{isolationFlag + "=none"}, nil
-	case installed.atLeast(22, 8):
+	case plan.AtLeast(installed, 22, 8):
 		return []string{oldIsolationFlag + "=none"}, nil
 	default:
-		return nil, request.NoMode(fmt.Sprintf("Node %d.%d runs each file in a process of its own; use 22.8 or later",
-			installed.major, installed.minor))
+		return nil, request.NoMode("Node " + installed + " runs each file in a process of its own; use 22.8 or later")
 	}
 }
 
-type version struct{ major, minor int }
+var versionLine = regexp.MustCompile(`(?m)^v(\d+\.\d+)\.`)
 
-func (v version) atLeast(major, minor int) bool {
-	return v.major > major || v.major == major && v.minor >= minor
-}
-
-var versionLine = regexp.MustCompile(`(?m)^v(\d+)\.(\d+)\.`)
-
-func askVersion(ctx context.Context, command plan.Command) (version, error) {
+// askVersion returns one such as 22.8.
+func askVersion(ctx context.Context, command plan.Command) (string, error) {
 	answer, err := command.Ask(ctx, "--version")
-	if err != nil {
-		return version{}, err
-	}
 	match := versionLine.FindStringSubmatch(answer)
-	if match == nil {
-		return version{}, errors.New("node --version printed no version, but " + strconv.Quote(strings.TrimSpace(answer)))
+	if err != nil || match == nil {
+		return "", cmp.Or(err, fmt.Errorf("node --version printed no version, but %q", strings.TrimSpace(answer)))
 	}
-	major, _ := strconv.Atoi(match[1])
-	minor, _ := strconv.Atoi(match[2])
-	return version{major, minor}, nil
+	return match[1], nil
 }

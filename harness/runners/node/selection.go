@@ -8,6 +8,7 @@ import (
 
 	"runparity/adapters/result"
 	"runparity/harness/runners/jsrunner"
+	"runparity/harness/runners/plan"
 )
 
 const (
@@ -21,7 +22,7 @@ const (
 // is a test or a suite. So each outermost name is selected, which selects all
 // below it, and a skip pattern takes away the rest. Node 20 has no skip
 // patterns, and runs all of an outermost suite.
-func selection(tests []*result.Test, installed version) []string {
+func selection(tests []*result.Test, installed string) []string {
 	kept, whole := map[string]bool{}, map[string]bool{}
 	hasChildren := map[string]bool{} // by outermost name
 	for _, test := range tests {
@@ -41,7 +42,7 @@ func selection(tests []*result.Test, installed version) []string {
 	var flags []string
 	for _, outermost := range slices.Sorted(maps.Keys(hasChildren)) {
 		flags = append(flags, namePatternFlag+"=/^"+jsrunner.QuoteName(outermost)+"$/")
-		if installed.atLeast(22, 1) {
+		if plan.AtLeast(installed, 22, 1) {
 			flags = append(flags, skipPatternFlag+"="+skipPattern(outermost, hasChildren[outermost], keptNames, whole))
 		}
 	}

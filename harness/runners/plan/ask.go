@@ -8,6 +8,8 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/go-json-experiment/json"
+
 	"runparity/adapters/sys/cleanup"
 	"runparity/adapters/sys/proc"
 	"runparity/adapters/sys/shell"
@@ -24,24 +26,50 @@ func (c Command) TryAsk(ctx context.Context, args ...string) string {
 	return strings.TrimSpace(answer)
 }
 
-// AskToWrite starts a process that writes its answer to its side file, away from whatever else prints.
-// The answer is nil if none was written. Both it and the output may come with the process's failure.
-func (c Command) AskToWrite(ctx context.Context, ask func(*Request) Process) (output string, answer []byte, err error) {
+// Listing is what a runner would run.
+type Listing struct {
+	Files   []string `json:"files"`
+	Skipped []string `json:"skipped"` // files that are skipped whole
+	Shared
+}
+
+// List starts a process whose embedded script writes a Listing to the file that RUNPARITY_LIST names, away
+// from whatever else prints. The listing is nil if none was written, and may come with the process's failure.
+func (c Command) List(ctx context.Context, start func(*Request) Process) (listed *Listing, output string, err error) {
 	// A plan for a person to copy has no scratch folder.
 	scratch, err := cleanup.TempDir("runparity-")
 	if err != nil {
-		return "", nil, err
+		return nil, "", err
 	}
 	defer cleanup.Remove(scratch)
 	request := &Request{Command: c, Scratch: scratch}
-	process := ask(request)
+	process, answer := start(request), request.NewPath(".json")
 	if err := request.Err(); err != nil {
-		return "", nil, err
+		return nil, "", err
 	}
-	c.Env = slices.Concat(c.Env, process.Env)
+	c.Env = slices.Concat(c.Env, process.Env, []string{"RUNPARITY_LIST=" + answer})
 	output, err = c.Output(ctx, process.Argv, "")
-	answer, _ = os.ReadFile(process.Side)
-	return output, answer, err
+	if text, unwritten := os.ReadFile(answer); unwritten == nil {
+		if err := json.Unmarshal(text, &listed); err != nil {
+			return nil, output, err
+		}
+	}
+	return listed, output, err
+}
+
+// VersionAfter is the Runner.Version of a runner whose --version prints a prefix, and then its version.
+func VersionAfter(prefix string) func(context.Context, Command) string {
+	return func(ctx context.Context, command Command) string {
+		version, _, _ := strings.Cut(strings.TrimPrefix(command.TryAsk(ctx, "--version"), prefix), " ")
+		return version
+	}
+}
+
+// AtLeast compares the start of a version such as 22.8.0. One that cannot be read is older than any.
+func AtLeast(version string, major, minor int) bool {
+	has := make([]int, 2)
+	_, _ = fmt.Sscanf(version, "%d.%d", &has[0], &has[1])
+	return slices.Compare(has, []int{major, minor}) >= 0
 }
 
 var remembered sync.Map

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"runparity/adapters/sys/disk"
 	"runparity/adapters/sys/proc"
 )
 
@@ -32,6 +33,9 @@ func (c Command) Prepend(variable, entry, separator string) string {
 	}
 	return variable + "=" + entry
 }
+
+// Path spells a file of the command in full.
+func (c Command) Path(file string) string { return filepath.Clean(disk.From(c.Dir, file)) }
 
 // LookPath finds a program as the runner's shell would, or returns "".
 func (c Command) LookPath(program string) string {

@@ -35,12 +35,20 @@ func GlobBelow(dir, folder string, patterns ...string) ([]string, error) {
 	return slices.Compact(files), nil
 }
 
-// Exists reports whether dir holds any of the names.
-func Exists(dir string, names ...string) bool {
-	return slices.ContainsFunc(names, func(name string) bool {
-		_, err := os.Stat(filepath.Join(dir, name))
-		return err == nil
-	})
+// Holds reports whether dir has a file that matches any pattern.
+func Holds(dir string, patterns ...string) bool {
+	files, _ := Glob(dir, patterns...)
+	return len(files) > 0
+}
+
+// FindBy is the Runner.Find of a command that suits any project with a file that matches the pattern.
+func FindBy(pattern string, argv ...string) func(dir string) []string {
+	return func(dir string) []string {
+		if !Holds(dir, pattern) {
+			return nil
+		}
+		return slices.Clone(argv)
+	}
 }
 
 // Mentions reports whether a file, spelled from dir or in full, holds any of the words.
@@ -58,12 +66,4 @@ func Operands(files ...string) []string {
 		}
 	}
 	return operands
-}
-
-// Relative spells a path from dir, where that can be done.
-func Relative(dir, path string) string {
-	if near, err := filepath.Rel(dir, path); err == nil {
-		return near
-	}
-	return filepath.Clean(path)
 }

@@ -6,9 +6,11 @@ import (
 	"strings"
 )
 
-// Flags lists the flags of a runner that take their value as the next word.
-// With it, the files of a command can be told from the values of its flags.
+// Flags lists some flags of a runner.
 type Flags []string
+
+// Table reads flags that are separated by white space.
+func Table(flags string) Flags { return strings.Fields(flags) }
 
 // Argument is a flag with its value, or an operand.
 type Argument struct {
@@ -20,8 +22,14 @@ type Argument struct {
 // Arguments is a command's arguments, in order.
 type Arguments []Argument
 
-// Parse reads args. All words after "--" are operands.
+// Parse reads args, given the flags that take their value as the next word: with those,
+// the files of a command can be told from the values of its flags. All words after "--" are operands.
 func (f Flags) Parse(args []string) Arguments {
+	return f.ParseBy(args, func(flag, _ string) bool { return slices.Contains(f, flag) })
+}
+
+// ParseBy is Parse for a runner with further rules on whether a flag takes the next word.
+func (f Flags) ParseBy(args []string, takes func(flag, next string) bool) Arguments {
 	var parsed Arguments
 	operandsOnly := false
 	for i := 0; i < len(args); i++ {
@@ -30,7 +38,7 @@ func (f Flags) Parse(args []string) Arguments {
 		switch {
 		case operandsOnly || !strings.HasPrefix(word, "-") || word == "-":
 			parsed = append(parsed, Argument{Value: word, Words: []string{word}})
-		case !joined && slices.Contains(f, flag) && i+1 < len(args):
+		case !joined && i+1 < len(args) && takes(flag, args[i+1]):
 			i++
 			parsed = append(parsed, Argument{flag, args[i], []string{word, args[i]}})
 		case len(word) > 2 && !slices.Contains(f, flag) && slices.Contains(f, word[:2]):

@@ -3,7 +3,6 @@ package plan
 import (
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"strings"
 
@@ -34,20 +33,20 @@ func (r *Request) NoMode(why string) error {
 
 // ConfirmMode returns a Process.Confirm that proves the mode from the workers named in a side file, since settings
 // can overrule the flags of a mode. advice says which settings do. It is nil where there is nothing to prove.
-func (r *Request) ConfirmMode(sidePath, advice string) func(io.Reader) error {
+func (r *Request) ConfirmMode(sidePath, advice string) func(capture.Blob) error {
 	if r.Mode == capture.AsTyped || sidePath == "" {
 		return nil
 	}
-	return func(output io.Reader) error { return r.checkWorkers(sidePath, advice, output) }
+	return func(output capture.Blob) error { return r.checkWorkers(sidePath, advice, output) }
 }
 
 const noWorkers = "it did not say which process ran each test"
 
-func (r *Request) checkWorkers(sidePath, advice string, output io.Reader) error {
+func (r *Request) checkWorkers(sidePath, advice string, output capture.Blob) error {
 	// The file is written also when --format has the console read in its place.
 	if info, err := os.Stat(sidePath); err != nil || info.Size() == 0 {
 		// A runner that ran nothing has an error of its own to show.
-		report, err := adapters.Read(output, adapters.Options{})
+		report, err := adapters.ReadBlob(output, adapters.Options{})
 		if err == nil && report.Counts.Passed+report.Counts.Failed > 0 {
 			return r.NoMode(noWorkers)
 		}
@@ -76,9 +75,9 @@ func (r *Request) checkWorkers(sidePath, advice string, output io.Reader) error 
 
 // ConfirmUndivided returns a Process.Confirm for a process of multi mode whose tests could not be listed, and
 // so not be given a process each. It refuses the mode if the console shows more than one top-level test.
-func (r *Request) ConfirmUndivided(why string) func(io.Reader) error {
-	return func(console io.Reader) error {
-		report, err := adapters.Read(console, adapters.Options{})
+func (r *Request) ConfirmUndivided(why string) func(capture.Blob) error {
+	return func(console capture.Blob) error {
+		report, err := adapters.ReadBlob(console, adapters.Options{})
 		if err != nil {
 			return nil //nolint:nilerr // the run's own report says that the console is unreadable
 		}

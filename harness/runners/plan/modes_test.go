@@ -44,7 +44,7 @@ func TestAModeIsProvedByItsWorkers(t *testing.T) {
 		if err := os.WriteFile(path, []byte(file.String()), 0o600); err != nil {
 			t.Fatal(err)
 		}
-		err := (&Request{Mode: c.mode}).ConfirmMode(path, "look")(strings.NewReader(c.console))
+		err := (&Request{Mode: c.mode}).ConfirmMode(path, "look")(capture.Bytes(c.console))
 		if IsNoMode(err) != (c.want != "") || err != nil && !strings.Contains(err.Error(), c.want) {
 			t.Errorf("%s of %q: got %v, want %q", c.mode, c.script, err, c.want)
 		}

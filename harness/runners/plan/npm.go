@@ -9,6 +9,7 @@ import (
 
 	"runparity/adapters/formats/jsonwalk"
 	"runparity/adapters/lines"
+	"runparity/adapters/sys/disk"
 )
 
 // Package is a package.json.
@@ -50,17 +51,17 @@ var lockfiles = [...]struct{ name, manager string }{
 	{"package-lock.json", "npm"},
 }
 
-// ScriptCommand runs a script with the package manager that the nearest lockfile names.
-func ScriptCommand(dir, script string) []string {
+// ScriptRunner returns the words that run a script, with the package manager that the nearest lockfile names.
+func ScriptRunner(dir string) []string {
 	for {
 		for _, lockfile := range lockfiles {
-			if Exists(dir, lockfile.name) {
-				return []string{lockfile.manager, "run", script}
+			if disk.Exists(dir, lockfile.name) {
+				return []string{lockfile.manager, "run"}
 			}
 		}
 		parent := filepath.Dir(dir)
-		if parent == dir || Exists(dir, ".git") {
-			return []string{"npm", "run", script}
+		if parent == dir || disk.Exists(dir, ".git") {
+			return []string{"npm", "run"}
 		}
 		dir = parent
 	}

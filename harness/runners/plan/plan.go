@@ -9,7 +9,6 @@ package plan
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"io"
 	"slices"
 
@@ -27,12 +26,12 @@ type Runner struct {
 	// Plan returns the processes to start, or Request.NoMode. It is called through Processes.
 	Plan func(context.Context, *Request) ([]Process, error)
 	// Files lists the files, or packages, that the command would run. Any of them is valid in Request.Files.
-	Files func(context.Context, *Request) ([]string, error)
+	Files func(context.Context, Command) ([]string, error)
 
 	// Find returns the command that runs the project in dir, if its manifests name this runner.
 	Find func(dir string) []string
 	// Version runs beside the suite. It is not needed where the output states the version.
-	Version func(context.Context, *Request) string
+	Version func(context.Context, Command) string
 	// Interpreter returns how many words of argv come before the program that it interprets, or 0.
 	Interpreter func(argv []string, dir string) int
 	// Reporting lets `runparity reporter NAME:FILE` test a reporter for this runner.
@@ -44,7 +43,8 @@ type Runner struct {
 
 // Processes plans a request. One that selects nothing has no process, where a runner might run everything.
 func (r Runner) Processes(ctx context.Context, request *Request) ([]Process, error) {
-	if request.Selects() && len(request.Files)+len(request.Tests) == 0 {
+	noFiles, noTests := request.Files != nil && len(request.Files) == 0, request.Tests != nil && len(request.Tests) == 0
+	if noFiles || noTests {
 		return nil, nil
 	}
 	request.runner = r.Name
@@ -96,39 +96,17 @@ type Request struct {
 	scratchErr error // of the first write to Scratch that failed, which fails the plan
 }
 
-// Selects reports whether the request narrows the command to some files or tests.
-func (r *Request) Selects() bool { return r.Files != nil || r.Tests != nil }
-
-// SelectedFiles returns the files of the request's tests, each once and in their order, or else its Files.
-func (r *Request) SelectedFiles() ([]string, error) {
-	if r.Tests == nil {
-		return r.Files, nil
-	}
-	var files []string
-	seen := map[string]bool{}
-	for _, test := range r.Tests {
-		if test.File == "" {
-			return nil, fmt.Errorf("cannot select test %q: the output does not say which file it is in", test.FullName())
-		}
-		if !seen[test.File] {
-			files, seen[test.File] = append(files, test.File), true
-		}
-	}
-	return files, nil
-}
-
 // Process is one process of a plan.
 type Process struct {
 	Name    string // the file, package or test that it runs; empty when it is the only one
 	Argv    []string
 	Env     []string // NAME=value to set, or a bare NAME to unset; on top of Command.Env
-	Dir     string   // empty for Command.Dir
 	Formats []string // what its console holds; empty means detect
 	Side    string   // a file from Request.NewPath that it writes results to, or empty
 
 	// Confirm reads the finished side file, or the console of a process that has none. It fails
 	// if the process did not run as planned, as when a script overrides the mode. It may be nil.
-	Confirm func(output io.Reader) error
+	Confirm func(output capture.Blob) error
 	// RanAll reports whether the failures of a finished process kept none of its tests from running.
 	// It is for a runner whose output does not say so itself, and may be nil.
 	RanAll func(*result.Report) bool

@@ -22,15 +22,13 @@ var Runner = plan.Runner{
 	Recognises:    recognises,
 	Plan:          planRun,
 	Files:         listFiles,
-	Find:          find,
-	Version:       askVersion,
+	Find:          plan.FindBy("t/**/*.t", "prove", "-l", "-r", "t"),
+	Version:       plan.VersionAfter("TAP::Harness v"),
 	TestVariables: []string{"HARNESS_ACTIVE"},
 }
 
-var valued = plan.Flags{
-	"-I", "-M", "-P", "-e", "--exec", "-j", "--jobs", "-a", "--archive", "--ext", "--harness", "--formatter", "--source",
-	"--rc", "--state", "--statefile", "--rules",
-}
+var valued = plan.Table(`-I -M -P -e --exec -j --jobs -a --archive --ext --harness --formatter --source --rc
+	--state --statefile --rules`)
 
 // split takes off what follows "::", which goes to the tests.
 func split(args []string) (own plan.Arguments, forTests []string) {
@@ -83,23 +81,9 @@ func planRun(_ context.Context, request *plan.Request) ([]plan.Process, error) {
 	return []plan.Process{process}, nil
 }
 
-func listFiles(ctx context.Context, request *plan.Request) ([]string, error) {
-	own, _ := split(request.Command.Args)
+func listFiles(ctx context.Context, command plan.Command) ([]string, error) {
+	own, _ := split(command.Args)
 	// A dry run would overwrite the saved state.
-	listing, err := request.Command.Ask(ctx, append([]string{"--dry"}, own.Without("--state").Words()...)...)
+	listing, err := command.Ask(ctx, append([]string{"--dry"}, own.Without("--state").Words()...)...)
 	return strings.FieldsFunc(listing, func(r rune) bool { return r == '\n' || r == '\r' }), err
-}
-
-func find(dir string) []string {
-	if files, _ := plan.Glob(dir, "t/**/*.t"); len(files) == 0 {
-		return nil
-	}
-	return []string{"prove", "-l", "-r", "t"}
-}
-
-// TAP::Harness v3.44 and Perl v5.36.0
-func askVersion(ctx context.Context, request *plan.Request) string {
-	answer := request.Command.TryAsk(ctx, "--version")
-	version, _, _ := strings.Cut(strings.TrimPrefix(answer, "TAP::Harness v"), " ")
-	return strings.TrimSpace(version)
 }

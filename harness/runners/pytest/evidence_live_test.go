@@ -94,6 +94,6 @@ func TestAModeThatSettingsDefeatIsRefused(t *testing.T) {
 func TestQuestionsAreNoRuns(t *testing.T) {
 	runnertest.Recognises(t, pytest.Runner, "", map[string]bool{
 		"pytest -k help": true, "pytest --setup-show": true, "pytest --version": false, "pytest -q --collect-only": false,
-		"pytest -h": false, "pytest --fixtures tests": false, "PYTEST_ADDOPTS=--co pytest": false,
+		"pytest -h": false, "pytest --fixtures tests": false, "env PYTEST_ADDOPTS=--co pytest": false,
 	})
 }

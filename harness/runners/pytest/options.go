@@ -18,7 +18,7 @@ type options struct {
 
 func askOptions(ctx context.Context, command plan.Command) (*options, error) {
 	return plan.Remember(command, command.Args, func() (*options, error) {
-		help, _, err := ask(ctx, command, plan.AddFlags(command.Args, "--help"))
+		_, help, err := ask(ctx, command, plan.AddFlags(command.Args, "--help"))
 		return readHelp(help), err
 	})
 }
@@ -59,16 +59,10 @@ func readHelp(help string) *options {
 func (o *options) has(flag string) bool { return slices.Contains(o.all, flag) }
 
 func (o *options) parse(args []string) plan.Arguments {
-	valued := slices.Clone(o.valued)
-	for i, word := range args {
-		switch {
-		case slices.Contains(o.optional, word) && i+1 < len(args) && strings.HasPrefix(args[i+1], "-"):
-			valued = slices.DeleteFunc(valued, func(flag string) bool { return flag == word })
-		case o.endsInValuedFlag(word):
-			valued = append(valued, word)
-		}
-	}
-	return valued.Parse(args)
+	return o.valued.ParseBy(args, func(flag, next string) bool {
+		goesWithout := slices.Contains(o.optional, flag) && strings.HasPrefix(next, "-")
+		return !goesWithout && (slices.Contains(o.valued, flag) || o.endsInValuedFlag(flag))
+	})
 }
 
 // endsInValuedFlag knows short flags that are written as one, such as -xvk.

@@ -10,8 +10,6 @@ import (
 	"regexp"
 	"slices"
 
-	"github.com/go-json-experiment/json"
-
 	"runparity/harness/runners/plan"
 )
 
@@ -47,23 +45,15 @@ func divertReports(request *plan.Request) []string {
 }
 
 // ask starts pytest with a question, such as --help, for which it would otherwise empty its reports.
-// It returns what pytest prints, and what it collects.
-func ask(ctx context.Context, command plan.Command, args []string) (printed string, collected []byte, err error) {
-	return command.AskToWrite(ctx, func(request *plan.Request) plan.Process {
-		answer := request.NewPath(".json") // only --collect-only writes it
-		env := append(divertReports(request), "RUNPARITY_LIST="+answer)
+// It returns what --collect-only collects, and what pytest prints.
+func ask(ctx context.Context, command plan.Command, args []string) (*plan.Listing, string, error) {
+	return command.List(ctx, func(request *plan.Request) plan.Process {
+		env := divertReports(request)
 		if canLoadPlugin(command) {
 			env = append(env, installPlugin(request)...)
 		}
-		return plan.Process{Argv: command.With(args...), Env: env, Side: answer}
+		return plan.Process{Argv: command.With(args...), Env: env}
 	})
-}
-
-// listing is what pytest collects.
-type listing struct {
-	Files   []string `json:"files"`
-	Skipped []string `json:"skipped"`
-	plan.Shared
 }
 
 var (
@@ -71,24 +61,20 @@ var (
 	notFound    = regexp.MustCompile(`ERROR: .*not found: `)
 )
 
-func files(ctx context.Context, request *plan.Request) ([]string, error) {
-	listed, err := list(ctx, request.Command, request.Command.Args)
+func files(ctx context.Context, command plan.Command) ([]string, error) {
+	listed, err := list(ctx, command, command.Args)
 	return slices.Concat(listed.Files, listed.Skipped), err
 }
 
-func list(ctx context.Context, command plan.Command, args []string) (listing, error) {
-	var listed listing
+func list(ctx context.Context, command plan.Command, args []string) (plan.Listing, error) {
 	if !canLoadPlugin(command) {
-		return listed, errNoPlugin
+		return plan.Listing{}, errNoPlugin
 	}
-	_, text, err := ask(ctx, command, plan.AddFlags(args, "--collect-only"))
+	listed, _, err := ask(ctx, command, plan.AddFlags(args, "--collect-only"))
 	// pytest also fails when it finds no test, or a file does not load, which is for the run to report.
-	if failed, is := errors.AsType[*plan.FailedError](err); is && notFound.MatchString(failed.Stderr) {
-		return listed, err
+	failed, is := errors.AsType[*plan.FailedError](err)
+	if listed == nil || is && notFound.MatchString(failed.Stderr) {
+		return plan.Listing{}, cmp.Or(err, errNoPlugin)
 	}
-	if text == nil {
-		return listed, cmp.Or(err, errNoPlugin)
-	}
-	err = json.Unmarshal(text, &listed)
-	return listed, err
+	return *listed, nil
 }

@@ -15,6 +15,7 @@ import (
 	"strings"
 
 	"runparity/adapters/capture"
+	"runparity/adapters/sys/disk"
 	"runparity/harness/runners/plan"
 )
 
@@ -32,10 +33,8 @@ var Runner = plan.Runner{
 }
 
 // With these, pytest answers a question and runs no test.
-var questions = []string{
-	"-h", "--help", "-V", "-VV", "--version", "--co", "--collect-only", "--collectonly", "--fixtures", "--funcargs",
-	"--fixtures-per-test", "--markers", "--setup-plan", "--setup-only", "--cache-show",
-}
+var questions = plan.Table(`-h --help -V -VV --version --co --collect-only --collectonly --fixtures --funcargs
+	--fixtures-per-test --markers --setup-plan --setup-only --cache-show`)
 
 func recognises(command plan.Command) bool {
 	if !slices.Contains([]string{"pytest", "py.test", "pytest-3", "py.test-3"}, command.Program) {
@@ -47,7 +46,7 @@ func recognises(command plan.Command) bool {
 
 func planRun(ctx context.Context, request *plan.Request) ([]plan.Process, error) {
 	if request.Mode == capture.AsTyped && !request.Selects() {
-		return []plan.Process{newProcess(request, "", request.Command.Args)}, nil
+		return []plan.Process{newProcess(request, request.Command.Args)}, nil
 	}
 	options, err := askOptions(ctx, request.Command)
 	if err != nil {
@@ -74,7 +73,7 @@ func planRun(ctx context.Context, request *plan.Request) ([]plan.Process, error)
 	case request.Mode == capture.Multi:
 		added = append(added, "-n", strconv.Itoa(workers(request, arguments)))
 	}
-	process := newProcess(request, "", compose(request, arguments, targets, added))
+	process := newProcess(request, compose(request, arguments, targets, added))
 	process.Confirm = request.ConfirmMode(process.Side, "look for --maxprocesses, --dist or --forked in its settings")
 	return []plan.Process{process}, nil
 }
@@ -102,21 +101,19 @@ func processPerFile(
 	if targets == nil {
 		targets = arguments.Operands()
 	}
-	byFile := targetsByFile(request.Command.Dir, targets)
-	var processes []plan.Process
-	for i, file := range listed.Files {
-		own := byFile(file)
+	typed := request.Command.TargetsOf(targets, testInFile)
+	return request.ByFile(listed.Files, func(files ...string) plan.Process {
+		own := targetsIn(request.Command, typed, files[0])
 		// Alone, a module that is skipped whole would exit 5.
-		if i == 0 {
+		if files[0] == listed.Files[0] {
 			own = append(own, listed.Skipped...)
 		}
-		processes = append(processes, newProcess(request, file, compose(request, arguments, own, added)))
-	}
-	return processes, nil
+		return newProcess(request, compose(request, arguments, own, added))
+	}), nil
 }
 
-func newProcess(request *plan.Request, name string, args []string) plan.Process {
-	process := plan.Process{Name: name}
+func newProcess(request *plan.Request, args []string) plan.Process {
+	var process plan.Process
 	switch {
 	case request.Additions == plan.AddNothing:
 	case canLoadPlugin(request.Command):
@@ -142,12 +139,12 @@ func find(dir string) []string {
 	for _, manager := range [...]struct{ lock, program string }{
 		{"uv.lock", "uv"}, {"poetry.lock", "poetry"}, {"pdm.lock", "pdm"}, {"Pipfile.lock", "pipenv"},
 	} {
-		if _, err := exec.LookPath(manager.program); err == nil && plan.Exists(dir, manager.lock) {
+		if _, err := exec.LookPath(manager.program); err == nil && disk.Exists(dir, manager.lock) {
 			return []string{manager.program, "run", "pytest"}
 		}
 	}
 	for _, program := range [...]string{".venv/bin/pytest", "venv/bin/pytest", ".venv/Scripts/pytest.exe"} {
-		if plan.Exists(dir, program) {
+		if disk.Exists(dir, program) {
 			return []string{filepath.FromSlash(program)}
 		}
 	}
@@ -155,8 +152,7 @@ func find(dir string) []string {
 }
 
 func usesPytest(dir string) bool {
-	hasSettings := plan.Exists(dir, "pytest.ini", ".pytest.ini", "pytest.toml", ".pytest.toml")
-	if hasSettings || plan.Exists(dir, "conftest.py", "tests/conftest.py", "test/conftest.py") {
+	if plan.Holds(dir, "{,.}pytest.{ini,toml}", "{,tests/,test/}conftest.py") {
 		return true
 	}
 	manifests, _ := plan.Glob(dir, "{pyproject.toml,tox.ini,setup.cfg,setup.py,Pipfile,*requirements*.txt}",

@@ -18,9 +18,7 @@ var (
 	isolatingFlag = regexp.MustCompile(`^-[bBdOqsSuv]*[IE]`)
 
 	pythonFlags   = plan.Flags{"-X", "-W", "-m", "-c", "--check-hash-based-pycs"}
-	coverageFlags = plan.Flags{
-		"-m", "--source", "--include", "--omit", "--rcfile", "--data-file", "--context", "--concurrency", "--debug",
-	}
+	coverageFlags = plan.Table(`-m --source --include --omit --rcfile --data-file --context --concurrency --debug`)
 )
 
 // beforeModule sees the script, or the module of -m, behind python and coverage run.

@@ -2,12 +2,12 @@ package pytest
 
 import (
 	"path/filepath"
+	"regexp"
 	"runtime"
 	"slices"
 	"strings"
 
 	"runparity/adapters/result"
-	"runparity/adapters/sys/disk"
 	"runparity/harness/runners/plan"
 )
 
@@ -19,9 +19,9 @@ func chosenTargets(request *plan.Request, operands []string) ([]string, error) {
 		targets = append(targets, nodeID(test))
 	}
 	if request.Tests == nil {
-		typed := targetsByFile(request.Command.Dir, operands)
+		typed := request.Command.TargetsOf(operands, testInFile)
 		for _, file := range files {
-			targets = append(targets, typed(file)...)
+			targets = append(targets, targetsIn(request.Command, typed, file)...)
 		}
 	}
 	return targets, err
@@ -35,25 +35,19 @@ func nodeID(test *result.Test) string {
 	return strings.Join(slices.Concat([]string{test.File}, test.Suite[1:], []string{test.Name}), "::")
 }
 
-// targetsByFile keeps a command that names single tests from growing to their whole files.
-func targetsByFile(dir string, targets []string) func(file string) []string {
-	byPath := map[string][]string{}
-	for _, target := range targets {
-		file, _, _ := strings.Cut(target, "::")
-		path := filepath.Clean(disk.From(dir, file))
-		byPath[path] = append(byPath[path], target)
+var testInFile = regexp.MustCompile(`(?s)::.*`)
+
+// targetsIn returns those that select in a file, or the whole file where a folder above it is a target too.
+func targetsIn(command plan.Command, typed plan.Targets, file string) []string {
+	path := command.Path(file)
+	whole := typed[path] == nil
+	for child := path; child != filepath.Dir(child); child = filepath.Dir(child) {
+		whole = whole || typed[filepath.Dir(child)] != nil
 	}
-	return func(file string) []string {
-		path := filepath.Clean(disk.From(dir, file))
-		whole := byPath[path] == nil
-		for child := path; child != filepath.Dir(child); child = filepath.Dir(child) {
-			whole = whole || byPath[filepath.Dir(child)] != nil
-		}
-		if whole {
-			return []string{file}
-		}
-		return slices.Clone(byPath[path])
+	if whole {
+		return []string{file}
 	}
+	return slices.Clone(typed[path])
 }
 
 // compose puts targets before the flags, where none can be taken for the value of one such as --cov.

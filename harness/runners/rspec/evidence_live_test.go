@@ -79,6 +79,6 @@ func TestARetryUnderBundlerKeepsTheReports(t *testing.T) {
 func TestQuestionsAreNoRuns(t *testing.T) {
 	runnertest.Recognises(t, rspec.Runner, "", map[string]bool{
 		"rspec": true, "rspec -e -v": true, "rspec -v": false, "rspec --help": false, "rspec --init": false,
-		"rspec spec --dry-run": false, "SPEC_OPTS=--dry-run rspec": false,
+		"rspec spec --dry-run": false, "env SPEC_OPTS=--dry-run rspec": false,
 	})
 }

@@ -14,6 +14,7 @@ import (
 	"strings"
 
 	"runparity/adapters/capture"
+	"runparity/adapters/sys/disk"
 	"runparity/harness/runners/plan"
 )
 
@@ -35,20 +36,15 @@ var (
 	diverter []byte
 )
 
-var valued = plan.Flags{
-	"-I", "-r", "--require", "-O", "--options", "--order", "--seed", "--failure-exit-code", "--error-exit-code",
-	"--drb-port", "-f", "--format", "-o", "--out", "--deprecation-out", "-P", "--pattern", "--exclude-pattern",
-	"-e", "--example", "-E", "--example-matches", "-t", "--tag", "--default-path",
-}
+var valued = plan.Table(`-I -r --require -O --options --order --seed --failure-exit-code --error-exit-code
+	--drb-port -f --format -o --out --deprecation-out -P --pattern --exclude-pattern -e --example -E
+	--example-matches -t --tag --default-path`)
 
 func parse(args []string) plan.Arguments {
-	flags := valued
-	// --profile takes a count, or nothing.
-	at := slices.IndexFunc(args, func(word string) bool { return word == "-p" || word == "--profile" })
-	if at >= 0 && at+1 < len(args) && strings.Trim(args[at+1], "0123456789") == "" {
-		flags = append(slices.Clone(valued), args[at])
-	}
-	return flags.Parse(args)
+	return valued.ParseBy(args, func(flag, next string) bool {
+		takesCount := flag == "-p" || flag == "--profile" // or nothing
+		return slices.Contains(valued, flag) || takesCount && strings.Trim(next, "0123456789") == ""
+	})
 }
 
 // With these RSpec runs no example, or, with --bisect, many runs of its own choice.
@@ -63,26 +59,29 @@ func recognises(command plan.Command) bool {
 
 func planRun(ctx context.Context, request *plan.Request) ([]plan.Process, error) {
 	if request.Mode != capture.Multi && !request.Selects() {
-		return []plan.Process{newProcess(request, "", request.Command.Args)}, nil
+		return []plan.Process{newProcess(request, request.Command.Args)}, nil
 	}
 	arguments := parse(request.Command.Args)
-	groups, err := chosenTargets(ctx, request, arguments.Operands())
-	if err != nil || len(groups) == 0 {
+	files, err := chosenFiles(ctx, request)
+	if err != nil {
 		return nil, err
 	}
-	if request.Mode != capture.Multi {
-		var all fileTargets
-		for _, group := range groups {
-			all.targets = append(all.targets, group.targets...)
-		}
-		groups = []fileTargets{all}
+	typed := request.Command.TargetsOf(arguments.Operands(), filter)
+	if request.Tests != nil {
+		typed, err = exampleTargets(request)
 	}
 	flags := flagsForTargets(request, arguments)
-	processes := make([]plan.Process, len(groups))
-	for i, group := range groups {
-		processes[i] = newProcess(request, group.file, slices.Concat(group.targets, flags))
-	}
-	return processes, nil
+	return request.ByFile(files, func(files ...string) plan.Process {
+		var targets []string
+		for _, file := range files {
+			own := typed[request.Command.Path(file)]
+			if own == nil {
+				own = plan.Operands(file)
+			}
+			targets = append(targets, own...)
+		}
+		return newProcess(request, append(targets, flags...))
+	}), err
 }
 
 func flagsForTargets(request *plan.Request, arguments plan.Arguments) []string {
@@ -98,11 +97,11 @@ func flagsForTargets(request *plan.Request, arguments plan.Arguments) []string {
 	return flags
 }
 
-func newProcess(request *plan.Request, name string, args []string) plan.Process {
+func newProcess(request *plan.Request, args []string) plan.Process {
 	if request.Additions == plan.AddNothing {
-		return plan.Process{Name: name, Argv: request.Command.With(args...)}
+		return plan.Process{Argv: request.Command.With(args...)}
 	}
-	process := plan.Process{Name: name, Argv: withListener(request, args)}
+	process := plan.Process{Argv: withListener(request, args)}
 	if request.DivertsReports() {
 		process.Env = divertReports(request)
 	}
@@ -125,13 +124,12 @@ func divertReports(request *plan.Request) []string {
 }
 
 func find(dir string) []string {
-	if specs, _ := plan.Glob(dir, "spec/**/*_spec.rb"); len(specs) == 0 {
-		return nil
-	}
 	switch {
+	case !plan.Holds(dir, "spec/**/*_spec.rb"):
+		return nil
 	case plan.Mentions(dir, "Gemfile", "rspec"), plan.Mentions(dir, "Gemfile.lock", "rspec-core"):
 		return []string{"bundle", "exec", "rspec"}
-	case plan.Exists(dir, ".rspec"), plan.Mentions(dir, "spec/spec_helper.rb", "RSpec"), !plan.Exists(dir, "Gemfile"):
+	case disk.Exists(dir, ".rspec"), plan.Mentions(dir, "spec/spec_helper.rb", "RSpec"), !disk.Exists(dir, "Gemfile"):
 		return []string{"rspec"}
 	default:
 		return nil

@@ -178,20 +178,18 @@ func RetryKeepsReports(t *testing.T, suite harness.Suite, files ...string) {
 		t.Errorf("the retry of %q gave %s; errors %q, reasons %q", Names(failures),
 			retried.Counts, retried.Errors, retried.Reasons())
 	}
-	if !suite.IsWrapper() {
-		if _, err := Files(t, suite); err != nil {
-			t.Error(err)
-		}
+	if _, err := Files(t, suite); err != nil && !suite.IsWrapper() {
+		t.Error(err)
 	}
 	if diff := cmp.Diff(first, read()); diff != "" {
 		t.Errorf("the reports of the first attempt changed:\n%s", diff)
 	}
 }
 
-// Files lists the files, or packages, from which the runner of a suite would deal its shards.
+// Files lists the files, or packages, from which the runner of a suite would make its shards.
 func Files(t *testing.T, suite harness.Suite) ([]string, error) {
 	runner, command := runners.Recognise(suite.Command, suite.Dir, suite.Env, suite.Globs)
-	return runner.Files(t.Context(), &plan.Request{Command: command, Jobs: 1, Scratch: t.TempDir()})
+	return runner.Files(t.Context(), command)
 }
 
 // RefusesMode fails unless the mode is refused, for a reason that holds the words.
@@ -206,17 +204,12 @@ func RefusesMode(t *testing.T, suite harness.Suite, mode capture.Mode, words str
 	}
 }
 
-// Recognises checks which command lines a runner takes for a run of its tests. A line may start with NAME=value.
+// Recognises checks which command lines a runner takes for a run of its tests.
 func Recognises(t *testing.T, runner plan.Runner, dir string, lines map[string]bool) {
 	t.Helper()
 	for line, want := range lines {
-		command, words := plan.Command{Dir: dir}, strings.Fields(line)
-		for strings.Contains(words[0], "=") {
-			command.Env, words = append(command.Env, words[0]), words[1:]
-		}
-		command.Program, command.Prefix, command.Args = words[0], words[:1], words[1:]
-		if got := runner.Recognises(command); got != want {
-			t.Errorf("%s: recognised is %t", line, got)
+		if got, _ := runners.Recognise(strings.Fields(line), dir, nil, nil); (got.Name == runner.Name) != want {
+			t.Errorf("%s: recognised as %q", line, got.Name)
 		}
 	}
 }

@@ -2,7 +2,6 @@ package tcltest
 
 import (
 	"cmp"
-	"io"
 	"strings"
 
 	"runparity/adapters/capture"
@@ -17,12 +16,12 @@ var announcements = map[string]capture.Mode{
 }
 
 // confirm checks the mode against the console, since a script has the last word on its options.
-func confirm(request *plan.Request, script script) func(io.Reader) error {
+func confirm(request *plan.Request, script script) func(capture.Blob) error {
 	wanted := request.Mode
 	if wanted == capture.AsTyped || script.isTestFile() {
 		return nil
 	}
-	return func(console io.Reader) error {
+	return func(console capture.Blob) error {
 		announced := map[capture.Mode]bool{}
 		ranTests := false
 		split := lines.NewWriter(func(line lines.Line) {
@@ -31,8 +30,7 @@ func confirm(request *plan.Request, script script) func(io.Reader) error {
 			}
 			ranTests = ranTests || strings.Contains(line.Text, ":\tTotal\t") || strings.HasSuffix(line.Text, " PASSED")
 		})
-		_, err := io.Copy(split, console)
-		err = cmp.Or(err, split.Close())
+		err := cmp.Or(capture.Copy(split, console), split.Close())
 		needsRunAllTests := wanted == capture.Multi || script.startsProcesses()
 		switch {
 		case err != nil:

@@ -1,18 +1,24 @@
 package tcltest
 
 import (
+	"regexp"
 	"strings"
 	"unicode"
 )
 
+var (
+	patternSpecial = regexp.MustCompile(`[\\*?[\]{}~]`)
+	listSpecial    = regexp.MustCompile(`[\\{}[\]"$; \t\n]`)
+)
+
 // literal returns a pattern, for glob or string match, that matches only text.
-func literal(text string) string { return escape(text, `\*?[]{}~`) }
+func literal(text string) string { return patternSpecial.ReplaceAllString(text, `\$0`) }
 
 // joinList spells words as a Tcl list.
 func joinList(words []string) string {
 	quoted := make([]string, len(words))
 	for i, word := range words {
-		switch escaped := escape(word, "\\{}[]\"$; \t\n"); {
+		switch escaped := listSpecial.ReplaceAllString(word, `\$0`); {
 		case word != "" && escaped == word:
 			quoted[i] = word
 		case !strings.ContainsAny(word, `\{}`):
@@ -22,17 +28,6 @@ func joinList(words []string) string {
 		}
 	}
 	return strings.Join(quoted, " ")
-}
-
-func escape(text, special string) string {
-	var escaped strings.Builder
-	for _, b := range []byte(text) {
-		if strings.IndexByte(special, b) >= 0 {
-			escaped.WriteByte('\\')
-		}
-		escaped.WriteByte(b)
-	}
-	return escaped.String()
 }
 
 // splitList reads a Tcl list as people type one: words, {braced words} and "quoted words".

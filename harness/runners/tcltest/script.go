@@ -49,7 +49,7 @@ func (s script) runsTests() bool {
 }
 
 func readSource(command plan.Command, path string) string {
-	source, _ := lines.ReadFile(disk.From(command.Dir, path)) // tclsh says why a script cannot be read
+	source, _ := lines.ReadFile(command.Path(path)) // tclsh says why a script cannot be read
 	return strings.NewReplacer("\\\n", " ", "\\\r\n", " ").Replace(string(source))
 }
 
@@ -86,7 +86,7 @@ func filesReadOptions(ctx context.Context, request *plan.Request) bool {
 	if request.Mode == capture.Single {
 		return true
 	}
-	files, err := listFiles(ctx, request)
+	files, err := listFiles(ctx, request.Command)
 	return err == nil && !slices.ContainsFunc(files, func(file string) bool {
 		source := readSource(request.Command, file)
 		callsConfigure := strings.Contains(source, "configure") && configures.MatchString(source)
@@ -95,8 +95,7 @@ func filesReadOptions(ctx context.Context, request *plan.Request) bool {
 }
 
 // listFiles finds the files as runAllTests does, taking the script's folder for the tests' unless told another.
-func listFiles(_ context.Context, request *plan.Request) ([]string, error) {
-	command := request.Command
+func listFiles(_ context.Context, command plan.Command) ([]string, error) {
 	script, _ := readScript(command)
 	if script.isTestFile() {
 		return []string{script.path}, nil

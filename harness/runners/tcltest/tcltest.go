@@ -98,8 +98,8 @@ func find(dir string) []string {
 	return nil
 }
 
-func version(ctx context.Context, request *plan.Request) string {
+func version(ctx context.Context, command plan.Command) string {
 	const ask = `puts "[package require tcltest] (Tcl [info patchlevel])"; exit` + "\n"
-	answer, _ := request.Command.Output(ctx, request.Command.Prefix, ask) // an unknown version is empty
+	answer, _ := command.Output(ctx, command.Prefix, ask) // an unknown version is empty
 	return strings.TrimSpace(answer)
 }

@@ -6,6 +6,7 @@
 package vitest
 
 import (
+	"cmp"
 	"context"
 	_ "embed"
 	"fmt"
@@ -15,6 +16,7 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"runparity/adapters/capture"
+	"runparity/adapters/sys/cleanup"
 	"runparity/harness/runners/jsrunner"
 	"runparity/harness/runners/plan"
 )
@@ -80,43 +82,38 @@ func planRun(_ context.Context, request *plan.Request) ([]plan.Process, error) {
 	return []plan.Process{process}, nil
 }
 
-func files(ctx context.Context, request *plan.Request) ([]string, error) {
-	answer := request.NewPath("")
-	_, rest := cutSubcommand(syntax.Parse(request.Command.Args).Without("--run"))
-	args := slices.Concat([]string{"list"}, plan.AddFlags(rest.Words(), "--filesOnly", "--json="+answer))
-	if _, err := request.Command.Ask(ctx, args...); err != nil {
+func files(ctx context.Context, command plan.Command) ([]string, error) {
+	answer, err := cleanup.TempFile("runparity-")
+	if err != nil {
+		return nil, err
+	}
+	defer answer.Discard()
+	_, rest := cutSubcommand(syntax.Parse(command.Args).Without("--run"))
+	args := slices.Concat([]string{"list"}, plan.AddFlags(rest.Words(), "--filesOnly", "--json="+answer.Name()))
+	if _, err := command.Ask(ctx, args...); err != nil {
 		return nil, err
 	}
 	var listed []struct {
 		File string `json:"file"`
 	}
-	text, err := os.ReadFile(answer)
-	if err == nil {
-		err = json.Unmarshal(text, &listed)
-	}
-	if err != nil {
+	text, err := os.ReadFile(answer.Name())
+	if err = cmp.Or(err, json.Unmarshal(text, &listed)); err != nil {
 		return nil, fmt.Errorf("vitest did not list its files: %w", err)
 	}
 	paths := make([]string, len(listed))
 	for i, entry := range listed {
 		paths[i] = entry.File
 	}
-	return jsrunner.Listed(request.Command.Dir, paths), nil
+	return jsrunner.Listed(command.Dir, paths), nil
 }
 
 var syntax = jsrunner.Syntax{
-	Switches: []string{
-		"--allowOnly", "--cache", "--clearScreen", "--color", "--coverage", "--coverage.enabled",
-		"--dangerouslyIgnoreUnhandledErrors", "--detectAsyncLeaks", "--disableConsoleIntercept", "--dom",
-		"--expandSnapshotDiff", "--fileParallelism", "--fsModuleCache", "--globals", "--hideSkippedTests",
-		"--includeTaskLocation", "--isolate", "--lastFailed", "--logHeapUsage", "--open", "--passWithNoTests",
-		"--printConsoleTrace", "--run", "--sinceLastRun", "--strictTags", "--typecheck", "--typecheck.enabled",
-		"--browser.enabled", "--ui", "--watch", "-w",
-	},
-	Valued: plan.Flags{
-		"--root", "-r", "--config", "-c", "--testNamePattern", "-t", "--dir", "--mode", "--execArgv", "--exclude",
-		"--project", "-p",
-	},
+	Switches: plan.Table(`--allowOnly --cache --clearScreen --color --coverage --coverage.enabled
+		--dangerouslyIgnoreUnhandledErrors --detectAsyncLeaks --disableConsoleIntercept --dom
+		--expandSnapshotDiff --fileParallelism --fsModuleCache --globals --hideSkippedTests --includeTaskLocation
+		--isolate --lastFailed --logHeapUsage --open --passWithNoTests --printConsoleTrace --run --sinceLastRun
+		--strictTags --typecheck --typecheck.enabled --browser.enabled --ui --watch -w`),
+	Valued:      plan.Table(`--root -r --config -c --testNamePattern -t --dir --mode --execArgv --exclude --project -p`),
 	Subcommands: slices.Concat([]string{"run", "related"}, otherSubcommands),
 }
 

@@ -19,19 +19,19 @@ import (
 
 // starter is a shim that runs processes in its program's place.
 type starter struct {
-	reply   sender[reply]
+	replies *gob.Encoder
 	running sync.WaitGroup
 
 	lock      sync.Mutex
-	processes map[int]*os.Process
+	processes []*os.Process  // one that has been waited for takes no signal
 	signalled syscall.Signal // after which nothing more starts
 }
 
-// obey carries out runparity's orders. It returns false if the call is to be passed on.
-func obey(connection io.ReadWriteCloser, start Start) (code int, ran bool) {
+// followOrders returns false if the call is to be passed on.
+func followOrders(connection io.ReadWriteCloser, start Start) (code int, ran bool) {
 	defer connection.Close()
-	s := &starter{reply: sender[reply]{encoder: gob.NewEncoder(connection)}, processes: map[int]*os.Process{}}
-	if s.reply.encoder.Encode(start) != nil {
+	s := &starter{replies: gob.NewEncoder(connection)}
+	if s.replies.Encode(start) != nil {
 		return 0, false
 	}
 	ctx, cancel := context.WithCancel(context.Background())
@@ -40,7 +40,7 @@ func obey(connection io.ReadWriteCloser, start Start) (code int, ran bool) {
 	for decoder := gob.NewDecoder(connection); ; {
 		var next order
 		switch err := decoder.Decode(&next); {
-		case err != nil, next.Pass:
+		case err != nil:
 			return 1, ran
 		case next.End != nil:
 			return endAs(*next.End), true
@@ -54,7 +54,7 @@ func obey(connection io.ReadWriteCloser, start Start) (code int, ran bool) {
 				os.Clearenv() // each process comes with its whole environment
 				s.forwardSignals()
 			}
-			s.running.Go(func() { _ = s.reply.send(reply{Ended: s.run(ctx, next.Run)}) })
+			s.running.Go(func() { _ = s.replies.Encode(reply{Ended: s.run(ctx, next.Run)}) })
 		}
 	}
 }
@@ -62,19 +62,17 @@ func obey(connection io.ReadWriteCloser, start Start) (code int, ran bool) {
 func (s *starter) run(ctx context.Context, wanted *process) *ending {
 	printer := func(stderr bool) io.Writer {
 		return writerFunc(func(data []byte) error {
-			return s.reply.send(reply{Printed: &output{ID: wanted.ID, Stderr: stderr, Data: data}})
+			return s.replies.Encode(reply{Printed: &output{ID: wanted.ID, Stderr: stderr, Data: data}})
 		})
 	}
 	spec := proc.Spec{
 		Argv: wanted.Argv, Dir: wanted.Dir, Env: wanted.Env, Stdin: os.Stdin, Output: printer(false),
-		PTY: wanted.PTY, Relayed: wanted.Relayed, Joined: true,
-		Started: func(started *os.Process) { s.track(wanted.ID, started) },
+		PTY: wanted.PTY, Relayed: wanted.Relayed, Joined: true, Started: s.track,
 	}
 	if wanted.Split {
 		spec.Stderr = printer(true)
 	}
 	exit, err := proc.Run(ctx, spec)
-	s.track(wanted.ID, nil)
 	ended := &ending{ID: wanted.ID, Code: 1, Signal: exit.Signal}
 	if err != nil {
 		ended.Failure = err.Error()
@@ -84,12 +82,11 @@ func (s *starter) run(ctx context.Context, wanted *process) *ending {
 	return ended
 }
 
-func (s *starter) track(id int, started *os.Process) {
+func (s *starter) track(started *os.Process) {
 	s.lock.Lock()
 	defer s.lock.Unlock()
-	if started == nil {
-		delete(s.processes, id)
-	} else if s.processes[id] = started; s.signalled != 0 {
+	s.processes = append(s.processes, started)
+	if s.signalled != 0 {
 		_ = started.Signal(s.signalled)
 	}
 }

@@ -4,8 +4,8 @@ import (
 	"math/bits"
 	"slices"
 
+	"runparity/adapters/formats/trouble"
 	"runparity/adapters/lines"
-	"runparity/adapters/trouble"
 )
 
 // A backlog always keeps its most recent bytes, and at most twice as many. It

@@ -4,9 +4,9 @@ import (
 	"strings"
 
 	"runparity/adapters/format"
+	"runparity/adapters/formats/trouble"
 	"runparity/adapters/lines"
 	"runparity/adapters/result"
-	"runparity/adapters/trouble"
 )
 
 const (

@@ -6,9 +6,9 @@ import (
 	"strings"
 
 	"runparity/adapters/format"
+	"runparity/adapters/formats/trouble"
 	"runparity/adapters/lines"
 	"runparity/adapters/result"
-	"runparity/adapters/trouble"
 )
 
 // How much of the output before and after a sign of trouble is kept as its trace.

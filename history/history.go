@@ -1,5 +1,8 @@
 // Package history keeps runs in SQLite: their reports, their raw bytes, and an
 // index of every test's outcomes.
+//
+// A run is one transaction. Its report is packed, and kept with its captures in compressed chunks. Questions
+// across runs read only the index. A bundle holds the same chunks, and moves runs between histories.
 package history
 
 import (

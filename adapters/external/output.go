@@ -1,4 +1,7 @@
 // Package external reads whatever a user's parser prints.
+//
+// A known format goes to runparity's own readers. Other JSON is searched for the usual spellings of tests,
+// totals and verdicts. Whatever is not understood stays beside the report, to be compared by its structure.
 package external
 
 import (

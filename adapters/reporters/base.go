@@ -73,7 +73,7 @@ type base struct {
 	hooks
 	out    *output
 	suites []string
-	ledger carry.Ledger
+	sent   carry.Sent
 }
 
 func (b *base) Begin(framework, command string) error {
@@ -89,14 +89,14 @@ func (b *base) Event(event result.Event) error {
 		err = b.event(event)
 	}
 	if event.Kind == result.TestFinished && b.test != nil {
-		b.ledger.Add(event.Test)
+		b.sent.Add(event.Test)
 		b.show(event.Test)
 	}
 	return cmp.Or(err, b.out.Flush())
 }
 
 func (b *base) Finish(s summary) error {
-	owed, withdrawn := b.ledger.Settle(s.Report)
+	owed, withdrawn := b.sent.Settle(s.Report)
 	for _, test := range owed {
 		b.show(test)
 	}

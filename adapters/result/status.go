@@ -1,5 +1,8 @@
 // Package result is the neutral model of a test run: the events that readers
 // emit, the report that they fold into, and the verdict.
+//
+// A Fold gathers events into runs, and holds each run's tests against the totals that its runner claims.
+// What does not fit becomes a Doubt. Reports add up with Sum, Retry and Repeat, which keep what they replace.
 package result
 
 import "fmt"

@@ -8,13 +8,13 @@ import (
 	"runparity/adapters/result"
 )
 
-func TestALedgerOwesWhatWasNotSentAndWithdrawsWhatWasReplaced(t *testing.T) {
+func TestSentOwesWhatWasNotSentAndWithdrawsWhatWasReplaced(t *testing.T) {
 	kept, replaced, overturned, late := &result.Test{}, &result.Test{}, &result.Test{}, &result.Test{}
-	var ledger carry.Ledger
-	ledger.Add(kept)
-	ledger.Add(replaced)
-	ledger.Withdraw(ledger.Add(overturned))
-	owed, withdrawn := ledger.Settle(&result.Report{Tests: []*result.Test{late, kept, overturned}})
+	var sent carry.Sent
+	sent.Add(kept)
+	sent.Add(replaced)
+	sent.Withdraw(sent.Add(overturned))
+	owed, withdrawn := sent.Settle(&result.Report{Tests: []*result.Test{late, kept, overturned}})
 	if !slices.Equal(owed, []*result.Test{late, overturned}) || !slices.Equal(withdrawn, []int{2, 3}) {
 		t.Errorf("it owes %d tests and withdraws %v", len(owed), withdrawn)
 	}

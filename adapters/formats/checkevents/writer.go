@@ -84,7 +84,7 @@ type Stream struct {
 	writer      *Writer
 	phase, name string
 	counts      result.Counts
-	ledger      carry.Ledger
+	sent        carry.Sent
 	early       map[*result.Test]earlyOutcome
 }
 
@@ -116,7 +116,7 @@ func (s *Stream) Event(event result.Event) error {
 		if s.confirm(event.Test) {
 			return nil
 		}
-		s.ledger.Add(event.Test)
+		s.sent.Add(event.Test)
 		return s.test(event.Test)
 	case result.RunErred:
 		return s.Output(event.Error.String())
@@ -138,7 +138,7 @@ func (s *Stream) Finish(report *result.Report) error {
 	for test := range s.early {
 		s.confirm(test)
 	}
-	owed, withdrawn := s.ledger.Settle(report)
+	owed, withdrawn := s.sent.Settle(report)
 	for _, test := range owed {
 		if err := s.test(test); err != nil {
 			return err
@@ -156,7 +156,7 @@ func (s *Stream) Withdraw() error {
 	for test := range s.early {
 		s.confirm(test)
 	}
-	_, withdrawn := s.ledger.Settle(&result.Report{})
+	_, withdrawn := s.sent.Settle(&result.Report{})
 	return s.write(Line{Event: RunFinished, Status: "skipped", Counts: countsOf(result.Counts{}), Withdrawn: withdrawn}, nil)
 }
 

@@ -12,7 +12,7 @@ import (
 // earlyOutcome is a preview that is already in the stream's counts.
 type earlyOutcome struct {
 	status   result.Status
-	number   int // of a pass, in the ledger
+	number   int // of a pass, among those sent
 	identity uint64
 }
 
@@ -31,7 +31,7 @@ func (s *Stream) preview(event result.Event) error {
 		s.counts.Add(result.Failed, 1)
 		return s.write(Line{Event: Output, Text: failureNotice + test.FullName(), Counts: countsOf(s.counts)}, test)
 	case event.Named && isPlainPass(test):
-		s.early[test] = earlyOutcome{result.Passed, s.ledger.Add(test), identityOf(test)}
+		s.early[test] = earlyOutcome{result.Passed, s.sent.Add(test), identityOf(test)}
 		return s.test(test)
 	default:
 		return nil
@@ -59,6 +59,6 @@ func (s *Stream) takeBack(test *result.Test) {
 	delete(s.early, test)
 	s.counts.Add(told.status, -1)
 	if told.status == result.Passed {
-		s.ledger.Withdraw(told.number)
+		s.sent.Withdraw(told.number)
 	}
 }

@@ -7,9 +7,9 @@ import (
 	"time"
 
 	"runparity/adapters/format"
+	"runparity/adapters/formats/trouble"
 	"runparity/adapters/lines"
 	"runparity/adapters/result"
-	"runparity/adapters/trouble"
 )
 
 var eventOpenings = []string{`{"Time":"`, `{"Action":"`, `{"ImportPath":"`}

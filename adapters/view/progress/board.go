@@ -1,4 +1,6 @@
 // Package progress shows work under way: live lines on a terminal, plain lines elsewhere.
+//
+// A Board redraws its bars on a timer. All other output goes through Above, which erases them first.
 package progress
 
 import (

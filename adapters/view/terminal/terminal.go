@@ -1,4 +1,6 @@
 // Package terminal prints for people: colour where it is wanted, and users' text as text.
+//
+// Line and Block spell out control characters, and Escapes breaks the commands that a CI server would obey.
 package terminal
 
 import (

@@ -1,4 +1,7 @@
 // Package config reads runparity.toml, which is optional.
+//
+// Load finds it at the project's root. Choose then gives a command its suite: the one that was typed,
+// the one that the file names, or else the runner that the project's manifests name.
 package config
 
 import (

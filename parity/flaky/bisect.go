@@ -32,6 +32,15 @@ type bisection struct {
 	err    error
 }
 
+// bisection searches in the cell like the given one in which tests share a process and keep their order.
+// Runs alone in any other cell say nothing of that one.
+func (d *diagnosis) bisection(cell capture.Cell, alone Tally, effect func(Tally) Tally) *bisection {
+	if single := cell.With(capture.ModeAxis, string(capture.Single)); single != cell && slices.Contains(d.cells, single) {
+		cell, alone = single, Tally{}
+	}
+	return &bisection{diagnosis: d, cell: cell, alone: alone, effect: effect}
+}
+
 func failing(t Tally) Tally { return t }
 
 // search returns the fewest of the candidates that have the effect, and the suspect's runs after them; or nil.
@@ -121,7 +130,7 @@ func (d *diagnosis) selectable(candidates []*result.Test) []*result.Test {
 	suspect := d.finding.Test
 	seen, files := map[*result.Test]bool{}, map[string]bool{suspect.File: true, "": true}
 	return slices.DeleteFunc(slices.Clone(candidates), func(test *result.Test) bool {
-		dropped := seen[test] || related(test, suspect) || d.ByFile && files[test.File]
+		dropped := seen[test] || related(test, suspect) || d.byFile && files[test.File]
 		seen[test], files[test.File] = true, true
 		return dropped
 	})

@@ -29,14 +29,14 @@ var errDidNotRun = errors.New("it did not run when selected")
 
 // diagnosis finds the kind of one suspect.
 type diagnosis struct {
-	*Lab
+	*job
 	suspect   *record
 	finding   *Finding
 	elsewhere Tally // its runs alone in a cell where the suite let it pass
 }
 
-func (l *Lab) diagnose(ctx context.Context, suspect *record, isolate bool) (*diagnosis, error) {
-	d := &diagnosis{Lab: l, suspect: suspect, finding: &Finding{Test: suspect.test}}
+func (j *job) diagnose(ctx context.Context, suspect *record, isolate bool) (*diagnosis, error) {
+	d := &diagnosis{job: j, suspect: suspect, finding: &Finding{Test: suspect.test}}
 	if err := d.findHome(ctx); err != nil {
 		return nil, err
 	}
@@ -47,7 +47,8 @@ func (l *Lab) diagnose(ctx context.Context, suspect *record, isolate bool) (*dia
 	case !isolate:
 		f.Notes = append(f.Notes, "not run alone, so an order dependence would go unseen: name it, or raise --limit")
 	default:
-		if err := d.isolate(ctx); ctx.Err() != nil {
+		err := d.isolate(ctx)
+		if ctx.Err() != nil {
 			return nil, ctx.Err()
 		} else if err != nil {
 			f.Notes = append(f.Notes, "the kind rests on the whole suite's runs: "+err.Error())
@@ -55,11 +56,11 @@ func (l *Lab) diagnose(ctx context.Context, suspect *record, isolate bool) (*dia
 	}
 	// Two failures in a row may be chance too, so such a cell runs on before it shares the blame.
 	for _, cell := range d.cells {
-		for d.certainOnlyInSomeCells() && suspect.in(cell).always() && l.seen.runs[cell] < min(confirmingRuns, l.Repeat) {
-			if _, err := l.runSuite(ctx, cell, confirmingRuns); err != nil {
+		for d.certainOnlyInSomeCells() && suspect.in(cell).always() && j.seen.runs[cell] < min(confirmingRuns, j.Repeat) {
+			if _, err := j.runSuite(ctx, cell, confirmingRuns); err != nil {
 				return nil, err
 			}
-			l.seen.countAbsences(suspect, l.quiet)
+			j.seen.countAbsences(suspect)
 		}
 	}
 	return d, nil
@@ -79,18 +80,18 @@ func (d *diagnosis) certainOnlyInSomeCells() bool {
 // conclude fills in the finding from all runs of the suite, also those made later for other suspects.
 func (d *diagnosis) conclude() *Finding {
 	f, suspect := d.finding, d.suspect
-	d.seen.countAbsences(suspect, d.quiet)
+	d.seen.countAbsences(suspect)
 	if d.certainOnlyInSomeCells() {
 		f.Kind, f.Notes = Mode, append(f.Notes, "in other cells it also fails by chance")
 	} else if f.Kind != Order && d.kindFromSuite() == Random {
 		f.Kind = Random
 	}
-	f.Tally, f.Strip, f.Messages = suspect.in(f.Cell), suspect.strip[f.Cell], ByFrequency(suspect.messages)
+	f.Tally, f.Strip, f.Messages = suspect.in(f.Cell), suspect.strip[f.Cell], byFrequency(suspect.messages)
 	for _, cell := range d.cells {
 		f.Cells = append(f.Cells, CellTally{cell, suspect.in(cell)})
 	}
 	culprits := slices.Concat(f.Polluters, f.Needs)
-	f.ByFile = d.ByFile && f.Trial.Tests != nil && slices.ContainsFunc(culprits, d.seen.sharesFile)
+	f.ByFile = d.byFile && f.Trial.Tests != nil && slices.ContainsFunc(culprits, d.seen.sharesFile)
 	switch f.Kind {
 	case Mode:
 		f.Cause = d.cause()
@@ -117,13 +118,13 @@ func (d *diagnosis) passedOnlyAtFirst() bool {
 		passes += d.suspect.in(cell).passes()
 	}
 	strip := d.suspect.strip[d.cells[0]]
-	return passes == 1 && !d.quiet && len(strip) > 0 && strip[0] == result.Passed
+	return passes == 1 && !d.seen.quiet && len(strip) > 0 && strip[0] == result.Passed
 }
 
 // findHome picks the cell where the test fails most reliably, and gives it the full number of runs.
 func (d *diagnosis) findHome(ctx context.Context) error {
 	for {
-		d.seen.countAbsences(d.suspect, d.quiet)
+		d.seen.countAbsences(d.suspect)
 		home := d.cells[slices.IndexFunc(d.cells, func(cell capture.Cell) bool { return d.suspect.in(cell).Failures > 0 })]
 		// Where failures come and go in parallel, a serial cell may show them every time.
 		for _, cell := range d.cells {
@@ -189,7 +190,7 @@ func (d *diagnosis) isolate(ctx context.Context) error {
 		return err
 	}
 	f.Alone = alone
-	if d.ByFile && d.seen.sharesFile(f.Test) {
+	if d.byFile && d.seen.sharesFile(f.Test) {
 		f.Notes = append(f.Notes, "this runner picks whole files, so alone means with the rest of "+f.Test.File)
 	}
 	if alone.mixed() {
@@ -226,14 +227,14 @@ func (d *diagnosis) trial(ctx context.Context, cell capture.Cell, before []*resu
 	if len(before) > 0 {
 		doing = fmt.Sprintf("after %d of the others", len(before))
 	}
-	d.Working(fmt.Sprintf("%s: %s, %s", cell, suspect.FullName(), doing))
+	d.working(fmt.Sprintf("%s: %s, %s", cell, suspect.FullName(), doing))
 	report, err := d.run(ctx, Trial{cell, append(slices.Clone(before), suspect)})
 	if err != nil {
 		return err
 	}
 	attempts := result.IndexOf(report.Tests).Find(suspect)
 	found := result.Tally(attempts)
-	unnamedPass := d.quiet && report.Trusted() && report.Counts.Passed > 0
+	unnamedPass := d.seen.quiet && report.Trusted() && report.Counts.Passed > 0
 	if found.Passed+found.Failed == 0 && !unnamedPass {
 		return errDidNotRun
 	}

@@ -75,7 +75,7 @@ func findingOf(session *harness.Session, flake history.Flake, timeline history.T
 			messages[match.Mask(outcome.Message)]++
 		}
 	}
-	finding.Messages = ByFrequency(messages)
+	finding.Messages = byFrequency(messages)
 	if flake.Retried > 0 {
 		finding.Notes = append(finding.Notes, "it passed on a retry in "+terminal.Count(flake.Retried, "run"))
 	}

@@ -2,7 +2,6 @@ package flaky
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"math/rand/v2"
 	"slices"
@@ -25,12 +24,13 @@ func after(polluter string) rule {
 	return func(_ capture.Cell, earlier []string) bool { return slices.Contains(earlier, polluter) }
 }
 
-func lab(names []string, fails world) *Lab {
+func jobOf(names []string, fails world) *job {
 	asTyped := capture.CellOf(capture.AsTyped, capture.Pipe)
-	return &Lab{
-		Cells: append([]capture.Cell{asTyped}, capture.FullGrid().Cells()...), Repeat: 8, Limit: 20,
-		Working: func(string) {},
-		Run: func(_ context.Context, trial Trial) (*result.Report, error) {
+	return &job{
+		Options: Options{Repeat: 8, Limit: 20},
+		tried:   append([]capture.Cell{asTyped}, capture.FullGrid().Cells()...),
+		working: func(string) {},
+		start: func(_ context.Context, trial Trial) (*result.Report, error) {
 			chosen := names
 			if trial.Tests != nil {
 				chosen = nil
@@ -56,10 +56,10 @@ func lab(names []string, fails world) *Lab {
 	}
 }
 
-// spoilThirdTrial lets spoil change the report of the lab's third trial.
-func spoilThirdTrial(l *Lab, spoil func(*result.Report)) {
-	whole, runs := l.Run, 0
-	l.Run = func(ctx context.Context, trial Trial) (*result.Report, error) {
+// spoilThirdTrial lets spoil change the report of the job's third trial.
+func spoilThirdTrial(j *job, spoil func(*result.Report)) {
+	whole, runs := j.start, 0
+	j.start = func(ctx context.Context, trial Trial) (*result.Report, error) {
 		report, err := whole(ctx, trial)
 		runs++
 		if runs == 3 {
@@ -87,14 +87,14 @@ func TestEveryKindIsToldApartWhateverTheDice(t *testing.T) {
 		"TestParent/child broken; broken broken"
 	for seed := range uint64(200) {
 		dice := rand.New(rand.NewPCG(seed, 1))
-		found, err := lab(names, world{
+		found, err := jobOf(names, world{
 			"coin":     func(capture.Cell, []string) bool { return dice.IntN(2) == 0 },
 			"victim":   after("d"),
 			"pair":     func(_ capture.Cell, e []string) bool { return slices.Contains(e, "a") && slices.Contains(e, "h") },
 			"needy":    func(_ capture.Cell, earlier []string) bool { return !slices.Contains(earlier, "b") },
 			"terminal": func(cell capture.Cell, _ []string) bool { return cell.String() == "single/pty" },
 			"broken":   always, "TestParent": always, "TestParent/child": always,
-		}).Investigate(t.Context())
+		}).investigate(t.Context())
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -105,36 +105,35 @@ func TestEveryKindIsToldApartWhateverTheDice(t *testing.T) {
 }
 
 func TestASuspectThatDoesNotRunAloneIsNotTakenToPass(t *testing.T) {
-	l := lab([]string{"a", "b"}, world{"b": always})
-	whole := l.Run
-	l.Run = func(ctx context.Context, trial Trial) (*result.Report, error) {
+	j := jobOf([]string{"a", "b"}, world{"b": always})
+	whole := j.start
+	j.start = func(ctx context.Context, trial Trial) (*result.Report, error) {
 		if trial.Tests != nil {
 			return &result.Report{}, nil
 		}
 		return whole(ctx, trial)
 	}
-	found, err := l.Investigate(t.Context())
+	found, err := j.investigate(t.Context())
 	if err != nil || summarise(found) != "b broken" || !strings.Contains(found.Findings[0].Notes[0], "did not run") {
 		t.Errorf("got %s, %v", summarise(found), err)
 	}
 }
 
 func TestARunThatSometimesCrashesIsAFinding(t *testing.T) {
-	l := lab([]string{"a"}, nil)
-	spoilThirdTrial(l, func(report *result.Report) { report.WeighExit(139) })
-	if found, err := l.Investigate(t.Context()); err != nil || summarise(found) != wholeRun+" random" {
+	j := jobOf([]string{"a"}, nil)
+	spoilThirdTrial(j, func(report *result.Report) { report.WeighExit(139) })
+	if found, err := j.investigate(t.Context()); err != nil || summarise(found) != wholeRun+" random" {
 		t.Errorf("got %s, %v", summarise(found), err)
 	}
 }
 
 func TestNothingToWatchIsAnError(t *testing.T) {
-	var nothing *NothingRanError
-	if _, err := lab(nil, nil).Investigate(t.Context()); !errors.As(err, &nothing) {
+	if _, err := jobOf(nil, nil).investigate(t.Context()); err == nil || !strings.Contains(err.Error(), "no test ran") {
 		t.Errorf("an empty suite gives %v", err)
 	}
-	misnamed := lab([]string{"a"}, nil)
+	misnamed := jobOf([]string{"a"}, nil)
 	misnamed.Only = "z"
-	if _, err := misnamed.Investigate(t.Context()); err == nil {
+	if _, err := misnamed.investigate(t.Context()); err == nil {
 		t.Error("an unknown test gives no error")
 	}
 }
@@ -160,7 +159,7 @@ func TestARandomFailureIsRarelyGivenAnotherKind(t *testing.T) {
 		for seed := range uint64(1000) {
 			dice := rand.New(rand.NewPCG(seed, 2))
 			coin := func(capture.Cell, []string) bool { return dice.Float64() < rate }
-			found, err := lab(strings.Fields("a b c coin"), world{"coin": coin}).Investigate(t.Context())
+			found, err := jobOf(strings.Fields("a b c coin"), world{"coin": coin}).investigate(t.Context())
 			if err != nil {
 				t.Fatal(err)
 			}
@@ -176,12 +175,12 @@ func TestARandomFailureIsRarelyGivenAnotherKind(t *testing.T) {
 }
 
 func TestAFileThatSometimesFailsToLoadIsRandom(t *testing.T) {
-	l := lab([]string{"a"}, nil)
-	spoilThirdTrial(l, func(report *result.Report) {
+	j := jobOf([]string{"a"}, nil)
+	spoilThirdTrial(j, func(report *result.Report) {
 		report.Tests = append(report.Tests, &result.Test{Name: "b.js", File: "b.js", Status: result.Failed})
 		report.Counts.Failed++
 	})
-	found, err := l.Investigate(t.Context())
+	found, err := j.investigate(t.Context())
 	if err != nil || summarise(found) != "b.js random" || found.Findings[0].Tally != (Tally{1, 8}) {
 		t.Errorf("got %s, %v", summarise(found), err)
 	}
@@ -189,14 +188,14 @@ func TestAFileThatSometimesFailsToLoadIsRandom(t *testing.T) {
 
 func TestAFailureThatATerminalHidesAsksForAPipe(t *testing.T) {
 	onAPipe := func(cell capture.Cell, _ []string) bool { return cell.TTY() == capture.Pipe }
-	found, err := lab([]string{"a"}, world{"a": onAPipe}).Investigate(t.Context())
+	found, err := jobOf([]string{"a"}, world{"a": onAPipe}).investigate(t.Context())
 	if err != nil || summarise(found) != "a mode pipe" || !found.Findings[0].NeedsPipe {
 		t.Errorf("got %s, %v", summarise(found), err)
 	}
 }
 
 func TestMessagesThatDifferOnlyInARandomNumberAreOne(t *testing.T) {
-	got := ByFrequency(map[string]int{"0.1 > 3": 1, "0.25 > 3": 1, "7 > 3": 2, "status 404": 2, "status 500": 1})
+	got := byFrequency(map[string]int{"0.1 > 3": 1, "0.25 > 3": 1, "7 > 3": 2, "status 404": 2, "status 500": 1})
 	if want := []Message{{"<n> > 3", 4}, {"status 404", 2}, {"status 500", 1}}; !slices.Equal(got, want) {
 		t.Errorf("got %v", got)
 	}
@@ -205,15 +204,15 @@ func TestMessagesThatDifferOnlyInARandomNumberAreOne(t *testing.T) {
 func TestAPolluterIsFoundInASuiteThatShufflesItself(t *testing.T) {
 	for seed := range uint64(50) {
 		dice, names := rand.New(rand.NewPCG(seed, 3)), strings.Fields("victim a b c d e f")
-		l := lab(names, world{"victim": after("d")})
-		inOrder := l.Run
-		l.Run = func(ctx context.Context, trial Trial) (*result.Report, error) {
+		j := jobOf(names, world{"victim": after("d")})
+		inOrder := j.start
+		j.start = func(ctx context.Context, trial Trial) (*result.Report, error) {
 			dice.Shuffle(len(names), func(i, j int) { names[i], names[j] = names[j], names[i] })
 			// As in RSpec, a selection runs in the order of the file.
 			slices.SortFunc(trial.Tests, func(a, b *result.Test) int { return len(b.Name) - len(a.Name) })
 			return inOrder(ctx, trial)
 		}
-		if found, err := l.Investigate(t.Context()); err != nil || summarise(found) != "victim order d" {
+		if found, err := j.investigate(t.Context()); err != nil || summarise(found) != "victim order d" {
 			t.Fatalf("seed %d: got %s, %v", seed, summarise(found), err)
 		}
 	}
@@ -238,7 +237,7 @@ func TestChanceDoesNotHideAPolluterOrNameAnother(t *testing.T) {
 				}
 				return dice.Float64() < c.clean
 			}
-			found, err := lab(strings.Fields("a b c d e f g h victim"), world{"victim": victim}).Investigate(t.Context())
+			found, err := jobOf(strings.Fields("a b c d e f g h victim"), world{"victim": victim}).investigate(t.Context())
 			if err != nil {
 				t.Fatal(err)
 			}
@@ -255,10 +254,10 @@ func TestChanceDoesNotHideAPolluterOrNameAnother(t *testing.T) {
 }
 
 func TestFiguresCountTheRunsMadeForLaterSuspects(t *testing.T) {
-	found, err := lab([]string{"broken", "terminal"}, world{
+	found, err := jobOf([]string{"broken", "terminal"}, world{
 		"broken":   always,
 		"terminal": func(cell capture.Cell, _ []string) bool { return cell.String() == "single/pty" },
-	}).Investigate(t.Context())
+	}).investigate(t.Context())
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -275,16 +274,16 @@ func TestATestThatPassesOnlyOncePointsAtLeftovers(t *testing.T) {
 		runs++
 		return runs > 1
 	}
-	found, err := lab([]string{"a"}, world{"a": afterTheFirstRun}).Investigate(t.Context())
+	found, err := jobOf([]string{"a"}, world{"a": afterTheFirstRun}).investigate(t.Context())
 	if err != nil || !strings.Contains(strings.Join(found.Findings[0].Notes, ""), "leaves behind") {
 		t.Errorf("got %+v, %v", found.Findings[0], err)
 	}
 }
 
 func TestATestThatTheMainCellNeverReachesGetsItsRunsInAnother(t *testing.T) {
-	l := lab([]string{"broken", "late"}, world{"broken": always})
-	whole, reached := l.Run, map[capture.Cell]int{}
-	l.Run = func(ctx context.Context, trial Trial) (*result.Report, error) {
+	j := jobOf([]string{"broken", "late"}, world{"broken": always})
+	whole, reached := j.start, map[capture.Cell]int{}
+	j.start = func(ctx context.Context, trial Trial) (*result.Report, error) {
 		if trial.Tests == nil && trial.Cell.Mode() == capture.AsTyped {
 			trial.Tests = []*result.Test{{Name: "broken"}}
 		} else if trial.Tests == nil {
@@ -292,7 +291,7 @@ func TestATestThatTheMainCellNeverReachesGetsItsRunsInAnother(t *testing.T) {
 		}
 		return whole(ctx, trial)
 	}
-	found, err := l.Investigate(t.Context())
+	found, err := j.investigate(t.Context())
 	if runs := reached[capture.FullGrid().Cells()[0]]; err != nil || runs != 8 || found.CleanRuns != 8 {
 		t.Errorf("it ran %d times, and %d clean runs are claimed; %v", runs, found.CleanRuns, err)
 	}
@@ -306,9 +305,9 @@ func TestARunThatSometimesRunsNothingOrStopsIsAFinding(t *testing.T) {
 			report.Doubts = []result.Doubt{{Kind: result.Reported, Text: "cut short"}}
 		},
 	} {
-		l := lab([]string{"a", "broken"}, broken)
-		spoilThirdTrial(l, spoil)
-		found, err := l.Investigate(t.Context())
+		j := jobOf([]string{"a", "broken"}, broken)
+		spoilThirdTrial(j, spoil)
+		found, err := j.investigate(t.Context())
 		const kinds = wholeRun + " random; broken broken"
 		if err != nil || summarise(found) != kinds || found.Findings[0].Messages[0].Text != want {
 			t.Errorf("%s: got %s, %v", want, summarise(found), err)
@@ -320,9 +319,9 @@ func TestChanceDoesNotHideACellInWhichATestAlwaysFails(t *testing.T) {
 	right := 0
 	for seed := range uint64(200) {
 		dice := rand.New(rand.NewPCG(seed, 5))
-		found, err := lab([]string{"a", "terminal"}, world{"terminal": func(cell capture.Cell, _ []string) bool {
+		found, err := jobOf([]string{"a", "terminal"}, world{"terminal": func(cell capture.Cell, _ []string) bool {
 			return cell.String() == "single/pty" || dice.Float64() < 0.2
-		}}).Investigate(t.Context())
+		}}).investigate(t.Context())
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -6,8 +6,8 @@ import (
 	"slices"
 )
 
-// ByFrequency lists messages, the commonest first.
-func ByFrequency(counts map[string]int) []Message {
+// byFrequency lists messages, the commonest first.
+func byFrequency(counts map[string]int) []Message {
 	counts = withNumbersMerged(counts)
 	var messages []Message
 	for _, text := range slices.Sorted(maps.Keys(counts)) {

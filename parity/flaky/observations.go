@@ -15,23 +15,30 @@ import (
 type record struct {
 	test     *result.Test
 	isError  bool // an error of the run, not a test
-	cells    map[capture.Cell]*Tally
 	messages map[string]int
-	strip    map[capture.Cell][]result.Status
-	before   map[capture.Cell][]*result.Test // the tests before it in a run where it failed
+	strip    map[capture.Cell][]result.Status // its outcomes, oldest first
+	before   map[capture.Cell][]*result.Test  // the tests before it in a run where it failed
 }
 
-func (r *record) in(cell capture.Cell) Tally {
-	if tally := r.cells[cell]; tally != nil {
-		return *tally
+func (r *record) count(cell capture.Cell, failed bool) {
+	status := result.Passed
+	if failed {
+		status = result.Failed
 	}
-	return Tally{}
+	r.strip[cell] = append(r.strip[cell], status)
+}
+
+func (r *record) in(cell capture.Cell) (tally Tally) {
+	for _, status := range r.strip[cell] {
+		tally.add(status == result.Failed)
+	}
+	return tally
 }
 
 // mostRuns is how often it ran in the cell where it ran most.
 func (r *record) mostRuns() (most int) {
-	for _, tally := range r.cells {
-		most = max(most, tally.Runs)
+	for _, strip := range r.strip {
+		most = max(most, len(strip))
 	}
 	return most
 }
@@ -45,6 +52,7 @@ type observations struct {
 	runs    map[capture.Cell]int
 	order   map[capture.Cell][]*result.Test // of the cell's last run
 	serial  []sequence                      // the runs that were not spread over processes on purpose
+	quiet   bool                            // passing tests are not named
 }
 
 // sequence is the order of one run, and what failed in it.
@@ -62,6 +70,7 @@ func newObservations() *observations {
 
 func (o *observations) add(cell capture.Cell, report *result.Report) {
 	o.runs[cell]++
+	o.quiet = o.quiet || report.Trusted() && !report.FullyNamed().Has(result.Passed)
 	var order []*result.Test
 	failed, parents := map[*record]bool{}, adapters.FailedParents(report)
 	for _, test := range report.Tests {
@@ -76,7 +85,7 @@ func (o *observations) add(cell capture.Cell, report *result.Report) {
 			r.before[cell] = order
 		} else if test.Flaky {
 			r.messages["passed on a retry"]++
-			o.count(r, cell, true)
+			r.count(cell, true)
 		}
 		failed[r] = failed[r] || fails
 		order = append(order, r.test)
@@ -84,7 +93,7 @@ func (o *observations) add(cell capture.Cell, report *result.Report) {
 	o.order[cell] = order
 	run := sequence{order: order}
 	for r, fails := range failed {
-		o.count(r, cell, fails)
+		r.count(cell, fails)
 		if fails {
 			run.failed = append(run.failed, r)
 		}
@@ -95,26 +104,14 @@ func (o *observations) add(cell capture.Cell, report *result.Report) {
 	o.addErrors(cell, report)
 }
 
-func (o *observations) count(r *record, cell capture.Cell, failed bool) {
-	if r.cells[cell] == nil {
-		r.cells[cell] = &Tally{}
-	}
-	r.cells[cell].add(failed)
-	status := result.Passed
-	if failed {
-		status = result.Failed
-	}
-	r.strip[cell] = append(r.strip[cell], status)
-}
-
 // countAbsences counts the runs in which a failure was absent, for whatever is named only when it fails.
-func (o *observations) countAbsences(r *record, quiet bool) {
-	if !r.isError && !quiet {
+func (o *observations) countAbsences(r *record) {
+	if !r.isError && !o.quiet {
 		return
 	}
 	for cell, runs := range o.runs {
-		for r.in(cell).Runs < runs {
-			o.count(r, cell, false)
+		for len(r.strip[cell]) < runs {
+			r.count(cell, false)
 		}
 	}
 }
@@ -150,7 +147,7 @@ func (o *observations) addErrors(cell capture.Cell, report *result.Report) {
 			r.isError, o.errors[name] = true, r
 		}
 		r.messages[match.Mask(message)]++
-		o.count(r, cell, true)
+		r.count(cell, true)
 	}
 }
 
@@ -189,7 +186,7 @@ func (o *observations) sharesFile(test *result.Test) bool {
 
 func (o *observations) newRecord(test *result.Test) *record {
 	r := &record{
-		test: test, cells: map[capture.Cell]*Tally{}, messages: map[string]int{},
+		test: test, messages: map[string]int{},
 		strip: map[capture.Cell][]result.Status{}, before: map[capture.Cell][]*result.Test{},
 	}
 	o.records = append(o.records, r)

@@ -3,6 +3,7 @@ package flaky
 import (
 	"context"
 	"fmt"
+	"math/bits"
 	"slices"
 
 	"runparity/adapters/capture"
@@ -20,11 +21,7 @@ func (d *diagnosis) explainPasses(ctx context.Context, cell capture.Cell) error 
 	if alone.mixed() {
 		return nil
 	}
-	order := d.seen.order[cell]
-	b := &bisection{diagnosis: d, cell: d.serial(cell), effect: Tally.inverted}
-	if b.cell == cell {
-		b.alone = alone
-	}
+	order, b := d.seen.order[cell], d.bisection(cell, alone, Tally.inverted)
 	needs, _ := b.search(ctx, order[:max(0, slices.Index(order, d.finding.Test))])
 	if needs != nil || d.kindFromSuite() == Mode {
 		d.finding.Kind, d.finding.Needs = Order, needs
@@ -35,15 +32,12 @@ func (d *diagnosis) explainPasses(ctx context.Context, cell capture.Cell) error 
 // findPolluter is for a test that fails in the suite, and alone less often or never.
 func (d *diagnosis) findPolluter(ctx context.Context) error {
 	f := d.finding
-	cell := d.serial(f.Cell)
+	b := d.bisection(f.Cell, f.Alone, failing)
+	cell := b.cell
 	before := d.suspect.before[cell]
 	if before == nil {
 		// It failed only in parallel, where any other test may have come first.
 		before = d.seen.order[cell]
-	}
-	b := &bisection{diagnosis: d, cell: cell, effect: failing}
-	if cell == f.Cell {
-		b.alone = f.Alone
 	}
 	polluters, after := b.search(ctx, before)
 	err := b.err
@@ -83,10 +77,48 @@ func (d *diagnosis) findPolluter(ctx context.Context) error {
 	return err
 }
 
-// serial returns the cell like the given one in which tests share a process and keep their order.
-func (d *diagnosis) serial(cell capture.Cell) capture.Cell {
-	if single := cell.With(capture.ModeAxis, string(capture.Single)); slices.Contains(d.cells, single) {
-		return single
+// Each run halves the chance that a bystander fits; so many beyond those that single one out leave 1 in 1000.
+const sureRuns = 10
+
+// polluterInShuffle is for a suite that shuffles itself, where a selection may
+// not give the order that fails. It returns the test that came before the
+// suspect in each run where that failed and in no other, or nil.
+func (d *diagnosis) polluterInShuffle(ctx context.Context, cell capture.Cell) (*result.Test, error) {
+	needed := sureRuns + bits.Len(uint(len(d.seen.records)))
+	for range 2 * needed {
+		fitting, runs := d.seen.predictors(d.suspect)
+		if len(fitting) == 0 {
+			break
+		} else if len(fitting) == 1 && runs >= needed {
+			return fitting[0], nil
+		}
+		if _, err := d.runSuite(ctx, cell, d.seen.runs[cell]+1); err != nil {
+			return nil, err
+		}
 	}
-	return cell
+	return nil, nil
+}
+
+// predictors returns the tests whose place tells the suspect's outcome in every serial run. It takes both outcomes.
+func (o *observations) predictors(suspect *record) (fitting []*result.Test, runs int) {
+	var seen Tally
+	timesBefore, cleared := map[*result.Test]int{}, map[*result.Test]bool{}
+	for _, run := range o.serial {
+		at := slices.Index(run.order, suspect.test)
+		if at < 0 {
+			continue
+		}
+		failed := slices.Contains(run.failed, suspect)
+		seen.add(failed)
+		for _, earlier := range run.order[:at] {
+			timesBefore[earlier]++
+			cleared[earlier] = cleared[earlier] || !failed
+		}
+	}
+	for test, times := range timesBefore {
+		if seen.mixed() && times == seen.Failures && !cleared[test] {
+			fitting = append(fitting, test)
+		}
+	}
+	return fitting, seen.Runs
 }

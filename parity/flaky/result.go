@@ -1,8 +1,8 @@
 // Package flaky finds out why a test fails only sometimes.
 //
-// A Lab repeats the whole suite in each cell, and keeps a record of every test. Each one that failed is then
-// run alone, and after ever fewer of the tests before it. Any run can fail by chance, so each step compares
-// rates. Investigate gives a Lab a real suite; Rank finds flakes in the history, and runs nothing.
+// Investigate repeats the whole suite in each cell, and keeps a record of every test. Each one that failed is
+// then run alone, and after ever fewer of the tests before it. Any run can fail by chance, so each step
+// compares rates. Rank finds flakes in the history, and runs nothing.
 package flaky
 
 import (

@@ -3,7 +3,9 @@ package flaky
 import (
 	"context"
 	"fmt"
+	"os"
 	"slices"
+	"strconv"
 
 	"runparity/adapters/capture"
 	"runparity/adapters/result"
@@ -21,14 +23,22 @@ type Options struct {
 	Limit           int    // how many suspects are run alone
 }
 
-// job is a Lab's way to a real suite.
+// job is a suite under investigation.
 type job struct {
 	Options
-	session       *harness.Session
-	lab           *Lab
-	shown         map[capture.Cell]bool // whose command has been shown
-	calls         []*harness.Call       // the runners behind a wrapper
-	hidesFailures bool                  // the runner exits 0 after failures
+	session *harness.Session
+	start   func(context.Context, Trial) (*result.Report, error) // execute, but for tests
+	working func(string)                                         // told what is being done
+
+	seen  *observations
+	tried []capture.Cell        // the first is the main one, whose first run adds the others
+	cells []capture.Cell        // those that ran
+	shown map[capture.Cell]bool // whose command has been shown
+
+	// Only a run shows these.
+	calls         []*harness.Call // the runners behind a wrapper
+	byFile        bool            // the runner can pick files, but not tests
+	hidesFailures bool            // the runner exits 0 after failures
 }
 
 // Investigate repeats a suite, finds the kind of each failure, and gives each a command that shows it.
@@ -39,9 +49,8 @@ func Investigate(ctx context.Context, session *harness.Session, options Options)
 	bar := session.Board.Add("flaky")
 	defer bar.Done()
 	j := &job{Options: options, session: session, shown: map[capture.Cell]bool{}}
-	j.lab = &Lab{Run: j.run, Cells: []capture.Cell{j.Cell}, Repeat: j.Repeat, Only: j.Only, Limit: j.Limit}
-	j.lab.Working = bar.Doing
-	found, err := j.lab.Investigate(ctx)
+	j.start, j.working, j.tried = j.execute, bar.Doing, []capture.Cell{j.Cell}
+	found, err := j.investigate(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -54,7 +63,7 @@ func Investigate(ctx context.Context, session *harness.Session, options Options)
 	return found, nil
 }
 
-func (j *job) run(ctx context.Context, trial Trial) (*result.Report, error) {
+func (j *job) execute(ctx context.Context, trial Trial) (*result.Report, error) {
 	// Only whole runs are stored: a test that passes alone and fails in its suite is not flaky.
 	task := harness.Task{Suite: j.Suite, Options: j.optionsFor(trial), Repeats: j.shown[trial.Cell], Unstored: true}
 	j.shown[trial.Cell] = true
@@ -63,7 +72,7 @@ func (j *job) run(ctx context.Context, trial Trial) (*result.Report, error) {
 	}
 	execution, err := j.session.Run(ctx, task)
 	if plan.IsNoMode(err) {
-		return nil, fmt.Errorf("%w: %w", ErrNoCell, err)
+		return nil, fmt.Errorf("%w: %w", errNoCell, err)
 	} else if err != nil {
 		return nil, err
 	}
@@ -84,16 +93,59 @@ func (j *job) learn(execution *harness.Execution) {
 		return
 	}
 	j.calls = execution.Calls
-	j.lab.ByFile = len(j.calls) == 0 && !j.Suite.Runner().SelectsTests ||
+	j.byFile = len(j.calls) == 0 && !j.Suite.Runner().SelectsTests ||
 		slices.ContainsFunc(j.calls, func(call *harness.Call) bool { return !call.Runner.SelectsTests })
 	others := slices.DeleteFunc(execution.Cells(), func(cell capture.Cell) bool {
 		return cell == j.Cell || cell.TTY() == capture.PTY && proc.CheckPTY() != nil
 	})
-	j.lab.Cells = append([]capture.Cell{j.Cell}, others...)
+	j.tried = append([]capture.Cell{j.Cell}, others...)
 }
 
 func (j *job) optionsFor(trial Trial) harness.Options {
 	options := j.Options.Options
 	options.Cell, options.Tests = trial.Cell, trial.Tests
 	return options
+}
+
+// reproduce returns the runner's own command for a finding. Where that needs a
+// terminal, a pipe or many tries, or exits 0 on a failure as tcltest does, it goes behind `runparity run`.
+func (j *job) reproduce(ctx context.Context, finding *Finding) (string, error) {
+	here, err := os.Getwd()
+	if err != nil {
+		return "", err
+	}
+	trial, mode := finding.Trial, finding.Trial.Cell.Mode()
+	var flags []string
+	if trial.Cell.TTY() == capture.PTY || finding.NeedsPipe {
+		flags = append(flags, "--tty", string(trial.Cell.TTY()))
+	}
+	if finding.Repeats > 1 {
+		flags = append(flags, "--repeat", strconv.Itoa(finding.Repeats), "--until-failure")
+	}
+	mayHang := trial.Tests == nil || finding.Test.RawStatus() == result.Unfinished
+	if j.Timeout > 0 && (flags != nil || mayHang) {
+		flags = append(flags, "--timeout", j.Timeout.String())
+	}
+	// A process for each file or test is too much to spell out, and a wrapper takes no flag for a mode.
+	needsMode := mode == capture.Multi || mode == capture.Single && j.Suite.IsWrapper()
+	if trial.Tests == nil && needsMode {
+		flags = append(flags, "--mode", string(mode))
+		for _, glob := range j.Suite.Globs {
+			flags = append(flags, "--files", glob)
+		}
+		return j.Suite.TypedLine(here, j.runCommand(flags)), nil
+	}
+	var prefix []string
+	if flags != nil || j.hidesFailures {
+		prefix = j.runCommand(flags)
+	}
+	return j.Suite.CommandLine(ctx, j.optionsFor(trial), j.calls, here, prefix)
+}
+
+// runCommand is `runparity run` up to the runner's own command.
+func (j *job) runCommand(flags []string) []string {
+	if j.Suite.Format != "" {
+		flags = append(flags, "--format", j.Suite.Format)
+	}
+	return slices.Concat([]string{harness.OwnName(), "run"}, flags, []string{"--"})
 }

@@ -64,7 +64,7 @@ func (t Tally) Interval() [2]float64 {
 		return [2]float64{0, 1}
 	}
 	const z = 1.959964
-	n, rate := float64(t.Runs), float64(t.Failures)/float64(t.Runs)
+	n, rate := float64(t.Runs), t.rate()
 	centre, spread := rate+z*z/(2*n), z*math.Sqrt(rate*(1-rate)/n+z*z/(4*n*n))
 	round := func(bound float64) float64 { return math.Abs(math.Round(bound/(1+z*z/n)*100) / 100) }
 	return [2]float64{round(centre - spread), round(centre + spread)}

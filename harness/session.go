@@ -11,7 +11,10 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"runtime"
 	"sync"
+
+	"golang.org/x/sync/errgroup"
 
 	"runparity/adapters/capture"
 	"runparity/adapters/reporters"
@@ -151,4 +154,19 @@ func (s *Session) withProgress(task Task, bar *progress.Bar) Options {
 		return counting(task.Attached(call))
 	}
 	return options
+}
+
+// InParallel works on n things, at most jobs at once, or one a CPU for 0. It starts none after an error.
+func InParallel(ctx context.Context, jobs, n int, work func(ctx context.Context, i int) error) error {
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(max(1, cmp.Or(jobs, runtime.NumCPU())))
+	for i := range n {
+		group.Go(func() error {
+			if err := ctx.Err(); err != nil {
+				return err
+			}
+			return work(ctx, i)
+		})
+	}
+	return group.Wait()
 }

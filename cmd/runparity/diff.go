@@ -58,9 +58,7 @@ func (a *app) diff(_ context.Context, cmd *cli.Command) error {
 
 // conclude prints a comparison, and gives its exit code.
 func (a *app) conclude(cmd *cli.Command, comparison *compare.Comparison, err error) error {
-	if err == nil {
-		err = a.show(cmd, comparison)
-	}
+	err = a.show(cmd, comparison, err)
 	switch {
 	case err != nil:
 		return err

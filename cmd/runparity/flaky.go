@@ -37,10 +37,8 @@ func (a *app) flaky(ctx context.Context, cmd *cli.Command) error {
 	found, err := a.findFlakes(ctx, cmd)
 	if ctx.Err() != nil {
 		return errors.New("interrupted: the runs so far are stored, and `runparity flaky` ranks them")
-	} else if err != nil {
-		return err
 	}
-	if err := a.show(cmd, found); err != nil || len(found.Findings) == 0 {
+	if err := a.show(cmd, found, err); err != nil || len(found.Findings) == 0 {
 		return err
 	}
 	return exitFailed

@@ -25,7 +25,7 @@ func (a *app) formatsCommand() *cli.Command {
 			for _, f := range adapters.Formats() {
 				list.Formats = append(list.Formats, listedFormat{f.Name, f.Confidence, f.About})
 			}
-			return a.show(cmd, list)
+			return a.show(cmd, list, nil)
 		},
 	}
 }

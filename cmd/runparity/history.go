@@ -65,10 +65,7 @@ func (a *app) listRuns(_ context.Context, cmd *cli.Command) error {
 		return fmt.Errorf("unknown history command %q: use show, test, raw, import, export or prune", operands[0])
 	}
 	list, err := stored.List(a.session, filterOf(cmd))
-	if err != nil {
-		return err
-	}
-	return a.show(cmd, list)
+	return a.show(cmd, list, err)
 }
 
 // filterFlags are read by filterOf. They are local, since not every history command takes them.

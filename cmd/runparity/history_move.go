@@ -49,7 +49,7 @@ func (a *app) importRuns(ctx context.Context, cmd *cli.Command) error {
 	if err != nil {
 		return err
 	}
-	err = a.show(cmd, imported)
+	err = a.show(cmd, imported, nil)
 	a.session.SayEach(imported.Trouble)
 	if err != nil || !cmd.Bool("gate") {
 		return err
@@ -82,10 +82,7 @@ func (a *app) exportRuns(_ context.Context, cmd *cli.Command) error {
 		return errors.New("history export needs the name of the file to write, such as runs" + history.BundleExtension)
 	}
 	exported, err := stored.Export(a.session, operands[0], operands[1:], filterOf(cmd))
-	if err != nil {
-		return err
-	}
-	return a.show(cmd, exported)
+	return a.show(cmd, exported, err)
 }
 
 func (a *app) historyPruneCommand() *cli.Command {
@@ -136,11 +133,8 @@ func (a *app) pruneRuns(ctx context.Context, cmd *cli.Command) error {
 		return err
 	}
 	pruned, err := stored.Prune(ctx, a.session, pruning)
-	if err != nil {
-		return err
-	}
-	if pruning.MaxBytes > 0 && pruned.BytesAfter > pruning.MaxBytes {
+	if err == nil && pruning.MaxBytes > 0 && pruned.BytesAfter > pruning.MaxBytes {
 		a.session.Say("what is left is still over %s", cmd.String("max-size"))
 	}
-	return a.show(cmd, pruned)
+	return a.show(cmd, pruned, err)
 }

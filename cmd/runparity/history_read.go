@@ -66,10 +66,7 @@ func (a *app) showTimeline(_ context.Context, cmd *cli.Command) error {
 		return errors.New("history test takes one name: quote it if it has spaces")
 	}
 	timeline, err := stored.Test(a.session, operands[0], filterOf(cmd))
-	if err != nil {
-		return err
-	}
-	return a.show(cmd, timeline)
+	return a.show(cmd, timeline, err)
 }
 
 func (a *app) historyRawCommand() *cli.Command {

@@ -40,9 +40,7 @@ func (a *app) matrix(ctx context.Context, cmd *cli.Command) error {
 		return err
 	}
 	compared, err := matrix.Run(ctx, a.saving(cmd), options)
-	if err == nil {
-		err = a.show(cmd, compared)
-	}
+	err = a.show(cmd, compared, err)
 	switch {
 	case err != nil:
 		return err

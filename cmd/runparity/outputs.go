@@ -43,8 +43,11 @@ func reporterChoiceOf(cmd *cli.Command) *reporterChoice {
 	return nil
 }
 
-// show prints a result that is not a run with every reporter that -r names.
-func (a *app) show(cmd *cli.Command, value reporters.Result) error {
+// show takes what a job returns, and prints a result that is not a run with every reporter that -r names.
+func (a *app) show(cmd *cli.Command, value reporters.Result, err error) error {
+	if err != nil {
+		return err
+	}
 	return reporters.Print(value, cmd.StringSlice("reporter"), reporterChoiceOf(cmd).known, a.session.Setting(nil))
 }
 
@@ -59,18 +62,14 @@ func (a *app) guardOutputs(cmd *cli.Command, understood bool) error {
 	if !understood {
 		specs, others = splitReporters(a.args)
 	}
-	return choice.prepare(specs, func() []usedFile {
+	listUsed := sync.OnceValue(func() []usedFile {
 		return slices.Concat(a.projectFiles(), choice.uses(cmd), a.commonFiles(cmd),
 			usedAs(anInput, cases.Files, others...), namedIn(others...))
 	})
-}
-
-// prepare goes on after a mistake in one -r, so that the files of the others are still cleared.
-func (c *reporterChoice) prepare(specs []string, listUsed func() []usedFile) error {
-	_, err := target.Parse(specs, c.known)
-	listUsed = sync.OnceValue(listUsed)
+	// It goes on after a mistake in one -r, so that the files of the others are still cleared.
+	_, err := target.Parse(specs, choice.known)
 	for _, spec := range specs {
-		to, _ := target.ParseOne(spec, c.known)
+		to, _ := target.ParseOne(spec, choice.known)
 		if to.File == "" {
 			continue
 		}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -12,6 +13,8 @@ import (
 	"runparity/adapters"
 	"runparity/adapters/capture"
 	"runparity/adapters/jsonvalue"
+	"runparity/adapters/secret"
+	"runparity/adapters/sys/disk"
 	"runparity/adapters/sys/shell"
 	"runparity/parity/cases/truth"
 )
@@ -88,9 +91,40 @@ func (c *Case) draft() (*truth.Expect, error) {
 }
 
 func writeBlob(path string, blob capture.Blob) error {
-	file, err := os.Create(path)
-	if err != nil {
-		return err
+	return disk.WriteWhole(path, 0o666, func(w io.Writer) error { return capture.Copy(w, blob) })
+}
+
+// Saver writes each capture of a run as a case folder in Dir.
+type Saver struct {
+	Dir     string
+	Secrets *secret.Masker
+	Say     func(format string, args ...any)
+}
+
+// Check fails if Dir is a file.
+func (s Saver) Check() error {
+	if info, err := os.Stat(s.Dir); err == nil && !info.IsDir() {
+		return fmt.Errorf("--save needs a folder, and %s is a file", s.Dir)
 	}
-	return cmp.Or(capture.Copy(file, blob), file.Close())
+	return nil
+}
+
+// Save writes the folders, and says where.
+func (s Saver) Save(recording *capture.Recording) error {
+	saved := Of("", recording)
+	for _, one := range saved {
+		// A stored run may be from a call that did not know these secrets.
+		if err := one.Mask(s.Secrets); err != nil {
+			return err
+		}
+		if err := one.Write(s.Dir); err != nil {
+			return err
+		}
+	}
+	if len(saved) == 1 {
+		s.Say("saved the capture in %s", saved[0].Folder)
+	} else {
+		s.Say("saved %d captures in %s", len(saved), s.Dir)
+	}
+	return nil
 }

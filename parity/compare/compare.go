@@ -87,7 +87,7 @@ func newComparer(before, after *external.Output, options Options) *comparer {
 	c.onTrust = c.strongest(func(w *Witness) bool { return w.trusted != nil })
 	c.afterIsWitness = c.Executions && after.Concludes && after.Report.Trusted() && !before.Report.Trusted()
 	c.unexplained.before, c.unexplained.after = before.Report.Counts, after.Report.Counts
-	c.capture = Capture{Name: c.Capture, Cell: c.Cell, Before: SummaryOf(before), After: SummaryOf(after)}
+	c.capture = Capture{Name: c.Capture, Cell: c.Cell, Before: summaryOf(before), After: summaryOf(after)}
 	if c.onVerdict.Verdict == result.VerdictFailed {
 		c.capture.RedBy = c.onVerdict.Source
 	}
@@ -98,8 +98,7 @@ func newComparer(before, after *external.Output, options Options) *comparer {
 	return c
 }
 
-// SummaryOf returns one side's result, without a score.
-func SummaryOf(output *external.Output) Summary {
+func summaryOf(output *external.Output) Summary {
 	return Summary{Verdict: output.Verdict(), Counts: output.Report.Counts, Crash: output.Crash}
 }
 

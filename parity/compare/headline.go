@@ -77,35 +77,50 @@ func (c *Comparison) sums() (before, after Summary) {
 	return before, after
 }
 
-// warnings lists what does not break parity but should be read. Each is said once, with its captures.
-func (c *Comparison) warnings() []string {
-	var texts []string
-	captures := map[string][]string{}
-	add := func(text, name string) {
-		if captures[text] == nil {
-			texts = append(texts, text)
-		}
-		captures[text] = append(captures[text], name)
+// CaptureNotes says each sentence once, with the captures that it holds for.
+type CaptureNotes struct {
+	texts    []string
+	captures map[string][]string
+}
+
+// Add notes that a sentence holds for a capture. All that is said of one capture is added in a row.
+func (n *CaptureNotes) Add(text, capture string) {
+	if n.captures == nil {
+		n.captures = map[string][]string{}
 	}
+	if names := n.captures[text]; names == nil || names[len(names)-1] != capture {
+		n.texts, n.captures[text] = union(n.texts, text), append(names, capture)
+	}
+}
+
+// Lines names at most so many captures after each sentence.
+func (n *CaptureNotes) Lines(most int) (lines []string) {
+	for _, text := range n.texts {
+		lines = append(lines, text+" ("+terminal.List(n.captures[text], most)+")")
+	}
+	return lines
+}
+
+// warnings lists what does not break parity but should be read.
+func (c *Comparison) warnings() []string {
+	var notes CaptureNotes
 	for _, one := range c.Captures {
 		if one.StillGreen != "" {
-			add(fmt.Sprintf("both sides are green, but %s contradicts them", one.StillGreen), one.Name)
+			notes.Add(fmt.Sprintf("both sides are green, but %s contradicts them", one.StillGreen), one.Name)
 		}
 	}
 	for _, one := range c.Captures {
 		if isBlind(one) && len(c.Captures) > 1 {
-			add("not compared: "+one.Empty, one.Name)
+			notes.Add("not compared: "+one.Empty, one.Name)
 		}
 		if one.ByTotals {
-			add("the parser's ids match no witness, so only its totals were judged", one.Name)
+			notes.Add("the parser's ids match no witness, so only its totals were judged", one.Name)
 		}
 		if one.Contradicted != "" {
-			add(fmt.Sprintf("%s contradicts both sides: the parser was wrong and still is", one.Contradicted), one.Name)
+			notes.Add(fmt.Sprintf("%s contradicts both sides: the parser was wrong and still is", one.Contradicted), one.Name)
 		}
 	}
-	for i, text := range texts {
-		texts[i] = text + " (" + terminal.List(captures[text], maxNamedCaptures) + ")"
-	}
+	texts := notes.Lines(maxNamedCaptures)
 	for _, notice := range c.Notices {
 		texts = append(texts, notice.String())
 	}

@@ -62,7 +62,14 @@ func Run(options Options) error {
 		showCommand(story, "cd", kept)
 	}
 	showCommand(story, slices.Concat([]string{"runparity"}, parsers, captures)...)
-	if err := inFolder(dir, func() error { return options.Runparity(slices.Concat(parsers, captures)) }); err != nil {
+	// Windows cannot remove the folder that a process is in.
+	if back, err := os.Getwd(); err == nil {
+		defer func() { _ = os.Chdir(back) }()
+	}
+	if err := os.Chdir(dir); err != nil {
+		return err
+	}
+	if err := options.Runparity(slices.Concat(parsers, captures)); err != nil {
 		return err
 	}
 	if kept == "" {
@@ -97,15 +104,4 @@ func chooseCaptures(story io.Writer) []string {
 
 func showCommand(story io.Writer, words ...string) {
 	fmt.Fprintln(story, "$ "+terminal.PaintFor(story).Bold(terminal.Line(shell.Join(words))))
-}
-
-func inFolder(dir string, work func() error) error {
-	// Windows cannot remove the folder that a process is in.
-	if back, err := os.Getwd(); err == nil {
-		defer func() { _ = os.Chdir(back) }()
-	}
-	if err := os.Chdir(dir); err != nil {
-		return err
-	}
-	return work()
 }

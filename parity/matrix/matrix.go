@@ -164,9 +164,9 @@ func (m *Matrix) started() []*Cell {
 	return slices.DeleteFunc(slices.Clone(m.Cells), func(cell *Cell) bool { return cell.Report == nil })
 }
 
-// Suspects returns the cells to run again before an axis is blamed: the odd
+// suspects returns the cells to run again before an axis is blamed: the odd
 // cells of each difference not yet seen to be flaky, and a usual one as a control.
-func (m *Matrix) Suspects() []*Cell {
+func (m *Matrix) suspects() []*Cell {
 	wanted := map[capture.Cell]bool{}
 	for _, change := range m.Changes {
 		if change.Cause == Flaky || change.Allowed != nil {

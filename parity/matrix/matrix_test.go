@@ -126,7 +126,7 @@ func TestSkipsThatOnlyOneProgramCountsAreNoDifference(t *testing.T) {
 
 func TestRerunsGoToTheOddCellsAndOneControl(t *testing.T) {
 	m := grid("p:a p:b", "p:a!no p:b,p:a!no p:b!no", "p:a p:b", "p:a p:b")
-	if suspects := m.Suspects(); len(suspects) != 2 || suspects[1] != m.Cells[1] {
+	if suspects := m.suspects(); len(suspects) != 2 || suspects[1] != m.Cells[1] {
 		t.Errorf("the suspects are %v", suspects)
 	}
 	if len(m.Unsteady) != 1 || m.Unsteady[0].Name != "b" {

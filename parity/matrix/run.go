@@ -7,8 +7,6 @@ import (
 	"fmt"
 	"slices"
 
-	"golang.org/x/sync/errgroup"
-
 	"runparity/adapters/capture"
 	"runparity/harness"
 	"runparity/harness/runners/plan"
@@ -96,20 +94,16 @@ func (j *job) runAll(ctx context.Context) error {
 		cells = j.matrix.Cells[1:]
 	}
 	for round := 0; round <= j.Reruns && (round == 0 || len(cells) > 0); round++ {
-		var running errgroup.Group
-		running.SetLimit(max(j.Parallel, 1))
-		for _, cell := range cells {
-			running.Go(func() error {
-				j.runCell(ctx, cell, false)
-				return ctx.Err()
-			})
-		}
-		if running.Wait() != nil {
+		err := harness.InParallel(ctx, max(j.Parallel, 1), len(cells), func(ctx context.Context, i int) error {
+			j.runCell(ctx, cells[i], false)
+			return ctx.Err()
+		})
+		if err != nil {
 			return errInterrupted
 		}
 		j.matrix.Compare()
 		j.matrix.Allow(j.Allowed)
-		cells = j.matrix.Suspects()
+		cells = j.matrix.suspects()
 		// In a fixed order, a test that fails every other time would keep in step with the cells.
 		if round%2 == 0 {
 			slices.Reverse(cells)

@@ -7,11 +7,8 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"runtime"
 	"slices"
 	"strings"
-
-	"golang.org/x/sync/errgroup"
 
 	"runparity/adapters/capture"
 	"runparity/adapters/external"
@@ -92,10 +89,13 @@ func (o Options) check(printouts []Printout) (*compare.Comparison, error) {
 	comparison, err := Check(printouts)
 	name, ordinary, forPeople := o.Reporter, printouts[0].Read, reporters.ForPeople(o.Reporter)
 	readsBack := err == nil && !forPeople
+	// Any other reading may be a lucky one of prose.
+	_, knownFormat := formatLimits[ordinary.Report.Format]
+	forPrograms := knownFormat || ordinary.Report.Confidence == result.Exact
 	switch {
 	case o.Parser != "" && err != nil:
 		return nil, fmt.Errorf("%s: %w: see what --parser prints for it", name, err)
-	case o.Parser != "", readsBack && (o.Baseline == "" || MeantForPrograms(ordinary)):
+	case o.Parser != "", readsBack && (o.Baseline == "" || forPrograms):
 		return comparison, nil
 	case o.Baseline != "":
 		return nil, nil
@@ -107,6 +107,8 @@ func (o Options) check(printouts []Printout) (*compare.Comparison, error) {
 			"add --parser CMD to read it back, or --baseline DIR --accept to keep golden files", name)
 	}
 }
+
+var errInterrupted = errors.New("interrupted before every case had run")
 
 // tryReporter starts with the ordinary case alone, so that a reporter that cannot run at all fails once.
 func tryReporter(ctx context.Context, name string, secrets *secret.Masker, parser parsers.Parser) ([]Printout, error) {
@@ -126,7 +128,7 @@ func tryReporter(ctx context.Context, name string, secrets *secret.Masker, parse
 			printouts[i].Read, err = parser(ctx, all[i].Name, capture.Capture{Console: capture.Bytes(printouts[i].Printed)})
 		}
 		if ctx.Err() != nil {
-			return errors.New("interrupted before every case had run")
+			return errInterrupted
 		}
 		return err
 	}
@@ -140,12 +142,11 @@ func tryReporter(ctx context.Context, name string, secrets *secret.Masker, parse
 	if len(bytes.TrimSpace(printouts[0].Printed)) == 0 {
 		return nil, fmt.Errorf("nothing was proved: %s prints nothing on standard output", name)
 	}
-	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(runtime.NumCPU())
-	for i := 1; i < len(all); i++ {
-		group.Go(func() error { return try(ctx, i) })
+	err = harness.InParallel(ctx, 0, len(all)-1, func(ctx context.Context, i int) error { return try(ctx, i+1) })
+	if ctx.Err() != nil {
+		return nil, errInterrupted
 	}
-	return printouts, group.Wait()
+	return printouts, err
 }
 
 func crashOnOrdinaryRun(who string, crash *external.Crash) error {

@@ -14,7 +14,6 @@ import (
 
 	"runparity/adapters/external"
 	"runparity/adapters/result"
-	"runparity/adapters/view/terminal"
 	"runparity/parity/compare"
 	"runparity/parity/match"
 )
@@ -43,7 +42,7 @@ func Check(printouts []Printout) (*compare.Comparison, error) {
 	if !ordinary.Read.Yields() || ordinary.Read.Kind == external.Plain {
 		return nil, errUnreadable
 	}
-	c := &checker{limits: limitsOf(ordinary), excused: map[string][]string{}}
+	c := &checker{limits: limitsOf(ordinary)}
 	c.out = &compare.Comparison{Counts: map[compare.Class]int{}}
 	c.learnHabits(ordinary)
 	for i, printout := range printouts {
@@ -65,16 +64,8 @@ func Check(printouts []Printout) (*compare.Comparison, error) {
 			changes[0].Differences = append(changes[0].Differences, output)
 		}
 	}
-	for _, what := range c.excuses {
-		c.out.Notes = append(c.out.Notes, what+" ("+terminal.List(c.excused[what], maxNamedCases)+")")
-	}
+	c.out.Notes = c.excuses.Lines(maxNamedCases)
 	return c.out, nil
-}
-
-// MeantForPrograms reports whether a reading is of a machine-readable format, and not a lucky reading of prose.
-func MeantForPrograms(read *external.Output) bool {
-	_, known := formatLimits[read.Report.Format]
-	return known || read.Report.Confidence == result.Exact
 }
 
 const witness compare.Source = "the suite"
@@ -85,8 +76,7 @@ type checker struct {
 	habits   map[string]bool // the aspects that the reporter keeps in an ordinary run
 	printout Printout
 	out      *compare.Comparison
-	excuses  []string
-	excused  map[string][]string // the cases, by excuse
+	excuses  compare.CaptureNotes
 }
 
 func (c *checker) checkCase() {
@@ -119,14 +109,7 @@ func (c *checker) blameRun(state compare.State, detail string, differences ...co
 }
 
 // excuse lists a loss apart, as no fault of the reporter.
-func (c *checker) excuse(what string) {
-	if c.excused[what] == nil {
-		c.excuses = append(c.excuses, what)
-	}
-	if !slices.Contains(c.excused[what], c.printout.Case) {
-		c.excused[what] = append(c.excused[what], c.printout.Case)
-	}
-}
+func (c *checker) excuse(what string) { c.excuses.Add(what, c.printout.Case) }
 
 func (c *checker) cannotCarry(what string) { c.excuse(c.limits.name + " cannot carry " + what) }
 
@@ -147,4 +130,52 @@ func ownLines(printed, usual []byte) string {
 		own = slices.Replace(own, maxShownLines/2, maxShownLines/2+left, fmt.Sprintf("… %d more lines", left))
 	}
 	return strings.Join(own, "\n")
+}
+
+// checkTotals is for a parser that names no tests.
+func (c *checker) checkTotals() {
+	truth, read := c.printout.Truth.Counts, c.printout.Read.Report.Counts
+	c.excuse("the parser gives only totals, so names and messages were not judged")
+	extra := read.Failed - truth.Failed
+	onlyStandIns := 0 <= extra && extra <= c.roomForStandIns()
+	if onlyStandIns && truth.Passed == read.Passed && truth.Total()+extra == read.Total() {
+		c.out.Counts[compare.Preserved] += truth.Total()
+		return
+	}
+	totals := compare.Difference{Field: "totals", Before: truth.String(), After: read.String()}
+	c.blameRun(compare.Other, "the totals differ", totals)
+}
+
+func (c *checker) checkRun() {
+	truth, read := c.printout.Truth, c.printout.Read
+	want, got := truth.Verdict(), read.Verdict()
+	verdicts := compare.Difference{Field: "verdict", Before: string(want), After: string(got)}
+	inCase := func(change compare.Change) bool { return change.Capture == c.printout.Case }
+	switch turnedGreen := got == result.VerdictPassed && want != got; {
+	case turnedGreen && !read.Concludes && truth.Counts.Failed == 0:
+		c.excuse("the parser's output cannot carry a problem of the whole run")
+	case turnedGreen:
+		change := c.blameRun(compare.Passing, fmt.Sprintf("this %s run reads back as passed", want), verdicts)
+		change.FalseGreen, change.Witness = true, witness
+	case slices.ContainsFunc(c.out.Changes, inCase):
+	case want == result.VerdictPassed && got != want:
+		c.blameRun(compare.Failing, "a run that passed reads back as "+c.whyNotGreen(), verdicts)
+	case c.roomForStandIns() == 0 && !read.Report.Trusted() && len(read.Report.Errors) == 0:
+		c.blameRun(compare.Other, "the output reads back as damaged: "+read.Report.Reasons()[0])
+	case c.limits.isXML:
+		if err := wellFormed(c.printout.Printed); err != nil {
+			c.blameRun(compare.Other, "the output is not well-formed: "+err.Error())
+		}
+	}
+}
+
+func (c *checker) whyNotGreen() string {
+	read := c.printout.Read.Report
+	if len(read.Errors) > 0 {
+		return "failed: " + read.Errors[0].String()
+	}
+	if reasons := read.Explain(); len(reasons) > 0 {
+		return "untrusted: " + reasons[0]
+	}
+	return string(read.Verdict())
 }

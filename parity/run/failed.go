@@ -8,15 +8,8 @@ import (
 	"runparity/adapters/capture"
 	"runparity/adapters/result"
 	"runparity/adapters/sys/shell"
-	"runparity/harness"
 	"runparity/history"
 )
-
-// failedTests is the earlier run whose failures are run again.
-type failedTests struct {
-	run        int64
-	incomplete bool // it had trouble that no rerun of named tests makes good
-}
 
 // chooseFailed narrows the job to the failures of the last call that ran its command.
 func (j *job) chooseFailed() error {
@@ -30,7 +23,7 @@ func (j *job) chooseFailed() error {
 		return err
 	}
 	last := j.failedAmong(runs)
-	report, err := worstOf(past, runs, last.Cell)
+	report, err := foldFailures(past, runs, last.Cell)
 	if err != nil {
 		return err
 	}
@@ -48,7 +41,9 @@ func (j *job) chooseFailed() error {
 		return nil
 	}
 	j.Tests, j.Earlier = tests, report
-	j.failed = &failedTests{last.ID, !report.Trusted() || len(report.Errors) > 0 || len(tests) < report.Counts.Failed}
+	if !report.Trusted() || len(report.Errors) > 0 || len(tests) < report.Counts.Failed {
+		j.incomplete = last.ID
+	}
 	return nil
 }
 
@@ -77,8 +72,8 @@ func (j *job) failedAmong(runs []*history.Run) *history.Run {
 	return failed[max(inCell, 0)]
 }
 
-// worstOf folds the runs of a cell that did not pass.
-func worstOf(past *history.History, runs []*history.Run, cell capture.Cell) (*result.Report, error) {
+// foldFailures folds the runs of a cell that did not pass.
+func foldFailures(past *history.History, runs []*history.Run, cell capture.Cell) (*result.Report, error) {
 	var worst *result.Report
 	for _, run := range runs {
 		if run.Cell != cell || run.Verdict == result.VerdictPassed {
@@ -95,13 +90,4 @@ func worstOf(past *history.History, runs []*history.Run, cell capture.Cell) (*re
 		}
 	}
 	return cmp.Or(worst, &result.Report{}), nil
-}
-
-// mark keeps a rerun from clearing a run that never got to some of its tests.
-func (f *failedTests) mark(rerun *harness.Execution) {
-	rerun.Partial = true
-	if f.incomplete {
-		rerun.Report.Doubt(result.NotAllRan,
-			fmt.Sprintf("run %d was incomplete, and only its failed tests ran again: run the whole suite", f.run))
-	}
 }

@@ -32,8 +32,9 @@ type Options struct {
 type job struct {
 	Options
 	session  *harness.Session
-	failed   *failedTests // nil for the whole suite
 	reporter *reporters.Set
+	// incomplete is the run whose failures run again, if it had trouble that no rerun of named tests makes good.
+	incomplete int64
 }
 
 // Suite runs and stores the suite, and shows it through the reporters.
@@ -110,8 +111,10 @@ func (j *job) once(ctx context.Context, number int) (*harness.Execution, error) 
 		if !execution.Report.Trusted() && ctx.Err() == nil {
 			j.session.ShowOutputEnd(execution.Recording)
 		}
-		if j.failed != nil {
-			j.failed.mark(execution)
+		execution.Partial = j.Earlier != nil
+		if j.incomplete != 0 {
+			execution.Report.Doubt(result.NotAllRan,
+				fmt.Sprintf("run %d was incomplete, and only its failed tests ran again: run the whole suite", j.incomplete))
 		}
 	}
 	execution, err := j.session.Run(ctx, task)

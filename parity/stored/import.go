@@ -43,10 +43,20 @@ func Import(ctx context.Context, session *harness.Session, options ImportOptions
 	} else if len(inputs) == 0 {
 		return nil, errors.New("history import found no file: name bundles, logs or reports, or a folder with some")
 	}
-	intake := intake{ImportOptions: options, now: time.Now(), secrets: session.Secrets}
-	defer intake.close()
+	// Every input is checked before the history is opened.
+	var incoming []history.Incoming
+	now := time.Now()
 	for _, input := range inputs {
-		if err := intake.add(input); err != nil {
+		bundle, err := openBundle(input)
+		if err == nil {
+			defer bundle.Close()
+			incoming = append(incoming, bundle.Runs...)
+		} else if errors.Is(err, history.ErrNoBundle) {
+			var run history.Incoming
+			run, err = options.runOfLog(input, now, session.Secrets)
+			incoming = append(incoming, run)
+		}
+		if err != nil {
 			return nil, fmt.Errorf("nothing was imported: %w", err)
 		}
 	}
@@ -55,7 +65,7 @@ func Import(ctx context.Context, session *harness.Session, options ImportOptions
 		return nil, err
 	}
 	defer past.Close()
-	done, err := past.Import(intake.runs, options.Label, session.Secrets)
+	done, err := past.Import(incoming, options.Label, session.Secrets)
 	if err != nil {
 		return nil, fmt.Errorf("nothing was imported: %w", err)
 	}
@@ -65,58 +75,32 @@ func Import(ctx context.Context, session *harness.Session, options ImportOptions
 	return imported, err
 }
 
-// intake checks every input before the history is opened.
-type intake struct {
-	ImportOptions
-	now     time.Time
-	secrets *secret.Masker
-	runs    []history.Incoming
-	bundles []*history.Bundle
+func openBundle(input *cases.Case) (*history.Bundle, error) {
+	if input.IsPipe() {
+		return nil, fmt.Errorf("%s can be read only once: save it to a file first", input.Path())
+	}
+	return history.OpenBundle(input.Path())
 }
 
-func (in *intake) close() {
-	for _, bundle := range in.bundles {
-		bundle.Close()
-	}
-}
-
-func (in *intake) add(input *cases.Case) error {
-	path, _ := input.Capture.Console.(capture.File)
-	if info, err := os.Stat(string(path)); err == nil && !info.Mode().IsRegular() {
-		return fmt.Errorf("%s can be read only once: save it to a file first", path)
-	}
-	bundle, err := history.OpenBundle(string(path))
-	if err == nil {
-		in.bundles, in.runs = append(in.bundles, bundle), append(in.runs, bundle.Runs...)
-		return nil
-	} else if !errors.Is(err, history.ErrNoBundle) {
-		return err
-	}
-	if err := in.addLog(string(path), input); err != nil {
-		return fmt.Errorf("%s is no bundle, and as a log: %w", path, err)
-	}
-	return nil
-}
-
-func (in *intake) addLog(path string, input *cases.Case) error {
+func (o ImportOptions) runOfLog(input *cases.Case, now time.Time, secrets *secret.Masker) (history.Incoming, error) {
 	process := input.Capture
-	if in.ExitCode != nil {
-		process.Exit = capture.Exit{Code: in.ExitCode}
+	if o.ExitCode != nil {
+		process.Exit = capture.Exit{Code: o.ExitCode}
 	}
-	if in.Formats != nil {
-		process.Formats, process.Side = in.Formats, nil
+	if o.Formats != nil {
+		process.Formats, process.Side = o.Formats, nil
 	}
 	// Masked before it is read, so that no error quotes a secret, and no message is cut within one.
-	process.Console, process.Side = in.secrets.Blob(process.Console), in.secrets.Blob(process.Side)
+	process.Console, process.Side = secrets.Blob(process.Console), secrets.Blob(process.Side)
 	recording := capture.Recording{
 		Command: process.Command, Cell: input.Cell, Runner: input.Runner, RunnerVersion: input.Version,
-		Env: input.Env, Started: in.now,
+		Env: input.Env, Started: now,
 	}
-	recording.Cell[capture.VariantAxis] = cmp.Or(in.Variant, recording.Cell[capture.VariantAxis])
-	meta := history.Meta{Label: in.Label, Commit: in.Commit, Sources: in.Commit, Night: history.NightOf(os.Getenv)}
-	run, err := history.FromLog(path, meta, recording, process, in.Runs)
-	if err == nil {
-		in.runs = append(in.runs, run)
+	recording.Cell[capture.VariantAxis] = cmp.Or(o.Variant, recording.Cell[capture.VariantAxis])
+	meta := history.Meta{Label: o.Label, Commit: o.Commit, Sources: o.Commit, Night: history.NightOf(os.Getenv)}
+	run, err := history.FromLog(input.Path(), meta, recording, process, o.Runs)
+	if err != nil {
+		return run, fmt.Errorf("%s is no bundle, and as a log: %w", input.Path(), err)
 	}
-	return err
+	return run, nil
 }

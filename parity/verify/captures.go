@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"slices"
 	"strings"
 
@@ -32,18 +31,11 @@ func (j *job) findCaptures() (err error) {
 		return fmt.Errorf("there are no captures in %s", strings.Join(j.Paths, ", "))
 	}
 	for _, one := range j.cases {
-		err = cmp.Or(err, refusePipe(one))
+		if one.IsPipe() {
+			return fmt.Errorf("%s can be read only once, and each parser needs it: save it to a file", one.Path())
+		}
 	}
 	return err
-}
-
-// refusePipe refuses a capture such as <(gh run view --log): the second parser would find it drained.
-func refusePipe(one *cases.Case) error {
-	path := string(one.Capture.Console.(capture.File))
-	if info, err := os.Stat(path); err != nil || info.Mode().IsRegular() {
-		return err
-	}
-	return fmt.Errorf("%s can be read only once, and each parser needs it: save it to a file", path)
 }
 
 func (j *job) loadCaptures() error {

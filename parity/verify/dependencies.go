@@ -19,7 +19,7 @@ func (j *job) checkInstalled(ctx context.Context) error {
 		needed := j.sharedError(strings.Join(s.export.NotInstalled(), " or "))
 		// Every capture is tried: a parser may fall back on other code in silence, and for a few lines only.
 		without := make([]*external.Output, len(j.cases))
-		err := j.each(ctx, len(j.cases), func(ctx context.Context, i int) (err error) {
+		err := j.eachCase(ctx, func(ctx context.Context, i int) (err error) {
 			without[i], err = s.parser(ctx, j.cases[i].Name, j.cases[i].Capture)
 			return err
 		})
@@ -34,8 +34,7 @@ func (j *job) checkInstalled(ctx context.Context) error {
 			}
 			return err
 		}
-		readAll := func() error { return j.each(ctx, len(j.cases), readAgain) }
-		if err := s.export.WithCheckoutPackages(ctx, readAll); err != nil {
+		if err := s.export.WithCheckoutPackages(ctx, func() error { return j.eachCase(ctx, readAgain) }); err != nil {
 			return err
 		}
 	}

@@ -1,7 +1,6 @@
 package verify
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -12,6 +11,7 @@ import (
 
 	"runparity/adapters/result"
 	"runparity/adapters/view/terminal"
+	"runparity/harness"
 	"runparity/parity/cases"
 	"runparity/parity/compare"
 	"runparity/parity/probe"
@@ -28,17 +28,17 @@ func load(one *cases.Case) ([]byte, error) {
 		return nil, err
 	}
 	defer reader.Close()
-	var console bytes.Buffer
-	if n, err := console.ReadFrom(io.LimitReader(reader, maxAltered<<20+1)); err != nil || n <= maxAltered<<20 {
-		return console.Bytes(), err
+	console, err := io.ReadAll(io.LimitReader(reader, maxAltered<<20+1))
+	if len(console) > maxAltered<<20 {
+		return nil, errTooLarge
 	}
-	return nil, errTooLarge
+	return console, err
 }
 
-// eachInMemory is each for work that loads captures. It counts those that are too large.
+// eachInMemory is for parallel work that loads captures. It counts those that are too large.
 func (j *job) eachInMemory(ctx context.Context, n int, work func(context.Context, int) error) (int, error) {
 	var tooLarge atomic.Int64
-	err := j.each(ctx, n, func(ctx context.Context, i int) error {
+	err := harness.InParallel(ctx, j.Jobs, n, func(ctx context.Context, i int) error {
 		if err := work(ctx, i); !errors.Is(err, errTooLarge) {
 			return err
 		}
@@ -62,7 +62,7 @@ func (j *job) chooseGreens(ctx context.Context) {
 	var first *probe.Original
 	ofFormat := map[string]*probe.Original{}
 	for i, one := range j.results {
-		if ofFormat[one.format] != nil || one.Captures[0].After.Verdict != result.VerdictPassed {
+		if ofFormat[one.format] != nil || one.comparison.Captures[0].After.Verdict != result.VerdictPassed {
 			continue
 		}
 		// An error comes again when the capture itself is probed.

@@ -27,7 +27,7 @@ func TestARedRunFollowsAGreenOneOfAnotherFormatIfItMust(t *testing.T) {
 		}
 	})
 	j := between(prefersSpec, prefersSpec, logged(spec), logged(red), logged(red))
-	c, err := j.compare(t.Context(), func() {})
+	c, err := j.replayAll(t.Context())
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -1,38 +1,50 @@
 package verify
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"reflect"
-	"runtime"
-
-	"golang.org/x/sync/errgroup"
+	"sync/atomic"
 
 	"runparity/adapters/capture"
 	"runparity/adapters/external"
 	"runparity/adapters/view/terminal"
+	"runparity/harness"
 	"runparity/parity/cases"
 	"runparity/parity/compare"
 	"runparity/parity/probe"
 )
 
-// replayed is what is kept of one capture.
-type replayed struct {
-	*compare.Comparison
-	format    string           // empty if runparity knows none
-	needsRuns bool             // it holds the same tests twice, and nothing says which count
-	knownIDs  bool             // as in compare.Options
-	after     *external.Output // only if it is to be accepted
-	green     *probe.Original  // the run that a probe appends it to
+// replay is what the parsers and the witnesses say of one capture.
+type replay struct {
+	compare.Options
+	before, after *external.Output
+	format        string // empty if runparity knows none
+	needsRuns     bool   // it holds the same tests twice, and nothing says which count
+
+	comparison *compare.Comparison
+	green      *probe.Original // the run that a probe appends it to
 }
 
-// compare judges the parsers on every capture, and calls done after each.
-func (j *job) compare(ctx context.Context, done func()) (*compare.Comparison, error) {
-	j.results = make([]replayed, len(j.cases))
-	err := j.each(ctx, len(j.cases), func(ctx context.Context, i int) error {
-		defer done()
-		return j.judge(ctx, i, false)
+func (got replay) compare() *compare.Comparison {
+	return compare.Outputs(got.before, got.after, got.Options)
+}
+
+// Each step of progress is a line in a CI log.
+const capturesPerStep = 100
+
+// replayAll judges the parsers on every capture.
+func (j *job) replayAll(ctx context.Context) (*compare.Comparison, error) {
+	bar := j.session.Board.Add("replaying " + terminal.Count(len(j.cases), "capture"))
+	defer bar.Done()
+	var done atomic.Int64
+	j.results = make([]replay, len(j.cases))
+	err := j.eachCase(ctx, func(ctx context.Context, i int) error {
+		err := j.judge(ctx, i, false)
+		if n := done.Add(1); n%capturesPerStep == 0 {
+			bar.Doing(fmt.Sprint(n, " done"))
+		}
+		return err
 	})
 	if err == nil {
 		err = j.judgeAgain(ctx)
@@ -40,10 +52,10 @@ func (j *job) compare(ctx context.Context, done func()) (*compare.Comparison, er
 	if err != nil {
 		return nil, err
 	}
-	whole := &compare.Comparison{}
+	whole := &compare.Comparison{Before: j.before.label, After: j.after.label}
 	var needRuns []string
 	for i, one := range j.results {
-		whole.Add(one.Comparison)
+		whole.Add(one.comparison)
 		if one.needsRuns {
 			needRuns = append(needRuns, j.cases[i].Name)
 		}
@@ -61,58 +73,39 @@ func (j *job) compare(ctx context.Context, done func()) (*compare.Comparison, er
 func (j *job) judgeAgain(ctx context.Context) error {
 	matched := map[string]bool{}
 	for _, one := range j.results {
-		for _, score := range []*compare.Score{one.Captures[0].Before.Score, one.Captures[0].After.Score} {
+		sides := one.comparison.Captures[0]
+		for _, score := range []*compare.Score{sides.Before.Score, sides.After.Score} {
 			matched[one.format] = matched[one.format] || score != nil && score.Right > 0
 		}
 	}
-	return j.each(ctx, len(j.cases), func(ctx context.Context, i int) error {
-		if one := j.results[i]; one.Captures[0].ByTotals && matched[one.format] {
+	return j.eachCase(ctx, func(ctx context.Context, i int) error {
+		if one := j.results[i]; one.comparison.Captures[0].ByTotals && matched[one.format] {
 			return j.judge(ctx, i, true)
 		}
 		return nil
 	})
 }
 
+// judge keeps no test but those that changed or are to be accepted, since all captures together may be large.
 func (j *job) judge(ctx context.Context, i int, knownIDs bool) error {
 	got, err := j.read(ctx, j.cases[i], knownIDs)
 	if err != nil {
 		return err
 	}
-	j.results[i] = replayed{Comparison: got.compare(), format: got.format, needsRuns: got.needsRuns, knownIDs: knownIDs}
-	if j.Accept {
-		j.results[i].after = got.after
+	got.comparison = got.compare()
+	got.before, got.Witnesses = nil, nil
+	if !j.Accept {
+		got.after = nil
 	}
+	j.results[i] = got
 	return nil
 }
 
-// each works on n things in parallel.
-func (j *job) each(ctx context.Context, n int, work func(context.Context, int) error) error {
-	group, groupCtx := errgroup.WithContext(ctx)
-	group.SetLimit(max(1, cmp.Or(j.Jobs, runtime.NumCPU())))
-	for i := range n {
-		group.Go(func() error {
-			if err := groupCtx.Err(); err != nil {
-				return err
-			}
-			return work(groupCtx, i)
-		})
-	}
-	return group.Wait()
+func (j *job) eachCase(ctx context.Context, work func(context.Context, int) error) error {
+	return harness.InParallel(ctx, j.Jobs, len(j.cases), work)
 }
 
-// readings is what the parsers and the witnesses say of one capture.
-type readings struct {
-	compare.Options
-	before, after *external.Output
-	format        string
-	needsRuns     bool
-}
-
-func (got readings) compare() *compare.Comparison {
-	return compare.Outputs(got.before, got.after, got.Options)
-}
-
-func (j *job) read(ctx context.Context, one *cases.Case, knownIDs bool) (got readings, err error) {
+func (j *job) read(ctx context.Context, one *cases.Case, knownIDs bool) (got replay, err error) {
 	got.before, got.Options = external.NoResult(), compare.Options{
 		Capture: one.Name, Cell: one.Cell.String(), Key: j.Reading.Key, KnownIDs: knownIDs, Golden: j.before.parser == nil,
 	}
@@ -135,7 +128,7 @@ func (j *job) read(ctx context.Context, one *cases.Case, knownIDs bool) (got rea
 }
 
 // discountRemark takes a remark for no result, if an empty capture gives the same.
-func (j *job) discountRemark(ctx context.Context, one *cases.Case, got *readings) (err error) {
+func (j *job) discountRemark(ctx context.Context, one *cases.Case, got *replay) (err error) {
 	j.askedEmpty.Do(func() { j.ofEmpty, err = j.after.parser(ctx, one.Name, emptyCapture) })
 	if j.ofEmpty != nil && reflect.DeepEqual(j.ofEmpty.JSON, got.after.JSON) {
 		got.before, got.after = external.NoResult(), external.NoResult()

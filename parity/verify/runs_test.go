@@ -67,7 +67,7 @@ func TestALogWithTheSameTestsTwiceIsNoWitnessUntilRunsDecides(t *testing.T) {
 				one.Capture.Command = strings.Fields(c.command)
 				j := between(always(before), always(after), one)
 				j.Reading.Runs = c.runs
-				got, err := j.compare(t.Context(), func() {})
+				got, err := j.replayAll(t.Context())
 				if err != nil {
 					t.Fatal(err)
 				}

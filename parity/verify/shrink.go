@@ -96,7 +96,7 @@ func excerpt(one *cases.Case, name string, console []byte) *cases.Case {
 
 func (j *job) shrinkChange(ctx context.Context, change compare.Change) (string, error) {
 	at := j.indexOf(change.Capture)
-	one, knownIDs := j.cases[at], j.results[at].knownIDs
+	one, knownIDs := j.cases[at], j.results[at].KnownIDs
 	console, err := load(one)
 	if err != nil {
 		return "", err
@@ -113,7 +113,7 @@ func (j *job) shrinkChange(ctx context.Context, change compare.Change) (string, 
 	}
 	keepRed := change.FalseGreen && isRed(console)
 	isSame := func(other compare.Change) bool { return signature(other) == signature(change) }
-	shows := func(got readings) bool { return slices.ContainsFunc(got.compare().Changes, isSame) }
+	shows := func(got replay) bool { return slices.ContainsFunc(got.compare().Changes, isSame) }
 	console, err = probe.Shrink(console, func(candidate []byte) (bool, error) {
 		if keepRed && !isRed(candidate) {
 			return false, nil

@@ -9,8 +9,8 @@ import (
 
 	"runparity/adapters/capture"
 	"runparity/adapters/sys/cleanup"
-	"runparity/adapters/sys/proc"
 	"runparity/adapters/sys/shell"
+	"runparity/harness"
 	"runparity/harness/revision"
 	"runparity/parity/cases"
 	"runparity/parity/cases/truth"
@@ -201,9 +201,8 @@ func (j *job) ready(ctx context.Context, s *side) error {
 		Timeout: cmp.Or(j.ParserTimeout, parsers.DefaultTimeout), Reading: j.Reading, Secrets: j.session.Secrets,
 	}
 	if export := cmp.Or(s.export, j.inPlace); export != nil {
-		command := &s.command
-		command.Dir, command.Export, command.Checkout = export.Dir(), export.Root, j.root
-		command.Env = append(export.Env(), command.Env...)
+		s.command.Dir, s.command.Export, s.command.Checkout = export.Dir(), export.Root, j.root
+		s.command.Env = append(export.Env(), s.command.Env...)
 	}
 	s.parser = s.command.Parser()
 	if !j.builds(s) {
@@ -215,10 +214,7 @@ func (j *job) ready(ctx context.Context, s *side) error {
 		return err
 	}
 	defer log.Discard()
-	masked := j.session.Secrets.Writer(log)
-	build := proc.Spec{Argv: shell.Command(j.Build), Dir: s.command.Dir, Env: s.command.Env, Output: masked}
-	exit, err := proc.Run(ctx, build)
-	err = cmp.Or(err, masked.Close())
+	exit, err := harness.Suite{Command: shell.Command(j.Build), Dir: s.command.Dir, Env: s.command.Env}.Exec(ctx, log)
 	if err != nil || exit.Succeeded() {
 		return err
 	}

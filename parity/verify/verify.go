@@ -8,16 +8,18 @@ package verify
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"sync"
-	"sync/atomic"
 	"time"
 
+	"runparity/adapters/capture"
 	"runparity/adapters/external"
+	"runparity/adapters/result"
+	"runparity/adapters/sys/shell"
 	"runparity/adapters/view/terminal"
 	"runparity/harness"
 	"runparity/harness/revision"
 	"runparity/parity/cases"
+	"runparity/parity/cases/truth"
 	"runparity/parity/compare"
 	"runparity/parity/probe"
 )
@@ -55,7 +57,7 @@ type job struct {
 	session *harness.Session
 
 	cases      []*cases.Case
-	results    []replayed           // one for each case
+	results    []replay             // one for each case
 	executions []*harness.Execution // of Suite
 	noMode     error                // why the last cell that was left out has no run
 	notes      []string
@@ -84,7 +86,6 @@ func Run(ctx context.Context, session *harness.Session, options Options) (*compa
 	if err != nil {
 		return nil, err
 	}
-	comparison.Before, comparison.After = j.before.label, j.after.label
 	comparison.Add(&compare.Comparison{Notes: j.notes})
 	if err := j.checkCells(comparison); err != nil {
 		return nil, err
@@ -128,20 +129,6 @@ func (j *job) cleanUp() {
 	}
 }
 
-// Each step of progress is a line in a CI log.
-const capturesPerStep = 100
-
-func (j *job) replayAll(ctx context.Context) (*compare.Comparison, error) {
-	bar := j.session.Board.Add("replaying " + terminal.Count(len(j.cases), "capture"))
-	defer bar.Done()
-	var done atomic.Int64
-	return j.compare(ctx, func() {
-		if n := done.Add(1); n%capturesPerStep == 0 {
-			bar.Doing(fmt.Sprint(n, " done"))
-		}
-	})
-}
-
 // probeAndShrink applies the allow list in between: what is allowed needs no case.
 func (j *job) probeAndShrink(ctx context.Context, comparison *compare.Comparison) (err error) {
 	bar := j.session.Board.Add("altering captures")
@@ -159,5 +146,36 @@ func (j *job) probeAndShrink(ctx context.Context, comparison *compare.Comparison
 		bar.Doing("shrinking")
 		return j.shrink(ctx, comparison, gravest)
 	}
+	return nil
+}
+
+// accept writes each result as the truth of its capture. A crash, JSON without tests, or a false green is no truth.
+func (j *job) accept(comparison *compare.Comparison) error {
+	accepted := map[string]bool{}
+	for i, one := range j.cases {
+		output := j.results[i].after
+		if output.Crash != nil || output.Kind == external.Plain {
+			j.session.Say("%s was not accepted: the parser gave neither tests nor totals for it", one.Name)
+			continue
+		}
+		if red := comparison.Captures[i].RedBy; red != "" && output.Verdict() == result.VerdictPassed {
+			j.session.Say("%s was not accepted: the result is green, but the run failed, says %s; "+
+				"if that is wrong, write %s yourself", one.Name, red, one.TruthPath())
+			continue
+		}
+		expect := cmp.Or(one.Expect, &truth.Expect{
+			Command: shell.Join(one.Capture.Command), TTY: one.Cell.TTY() == capture.PTY, ExitCode: one.Capture.Exit.Code,
+		})
+		expect.Accept(output.Report, output.Verdict())
+		if output.Concludes {
+			expect.Trusted = new(output.Report.Trusted())
+		}
+		if err := expect.Save(one.TruthPath()); err != nil {
+			return err
+		}
+		accepted[one.Name] = true
+	}
+	comparison.Accept(accepted)
+	j.session.Say("accepted the result of %s as the truth", terminal.Count(len(accepted), "capture"))
 	return nil
 }

@@ -9,6 +9,8 @@ import (
 	"runparity/adapters/capture"
 	"runparity/adapters/external"
 	"runparity/adapters/result"
+	"runparity/adapters/view/progress"
+	"runparity/harness"
 	"runparity/parity/cases"
 	"runparity/parity/cases/truth"
 	"runparity/parity/compare"
@@ -43,12 +45,13 @@ func logged(console string) *cases.Case {
 }
 
 func between(before, after parsers.Parser, all ...*cases.Case) *job {
-	return &job{before: side{parser: before}, after: side{parser: after}, cases: all}
+	session := &harness.Session{Board: progress.NewBoard(io.Discard)}
+	return &job{session: session, before: side{parser: before}, after: side{parser: after}, cases: all}
 }
 
 func judged(t *testing.T, before, after parsers.Parser, one *cases.Case) *compare.Comparison {
 	t.Helper()
-	c, err := between(before, after, one).compare(t.Context(), func() {})
+	c, err := between(before, after, one).replayAll(t.Context())
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -9,7 +9,7 @@ import (
 )
 
 // askWitnesses adds the witnesses, strongest first, and the capture's format.
-func (j *job) askWitnesses(one *cases.Case, got *readings) error {
+func (j *job) askWitnesses(one *cases.Case, got *replay) error {
 	// Where a parser under test is runparity, its reading proves nothing.
 	ownSide := got.before.Own || got.after.Own
 	process := one.Capture

@@ -19,6 +19,7 @@ import (
 	"github.com/pelletier/go-toml/v2"
 
 	"runparity/adapters/lines"
+	"runparity/adapters/sys/disk"
 )
 
 // FileName marks a project's root.
@@ -139,10 +140,7 @@ func Root(dir string) string {
 // CapturePaths returns the parser's captures as they can be opened from any folder.
 func (c *Config) CapturePaths() (paths []string) {
 	for _, path := range c.Parser.Captures {
-		if !filepath.IsAbs(path) {
-			path = filepath.Join(c.Root, path)
-		}
-		paths = append(paths, path)
+		paths = append(paths, disk.From(c.Root, path))
 	}
 	return paths
 }

@@ -5,11 +5,11 @@ import (
 	"fmt"
 	"maps"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"runparity/adapters/capture"
+	"runparity/adapters/sys/disk"
 	"runparity/harness"
 	"runparity/harness/runners"
 )
@@ -69,9 +69,7 @@ func (c *Config) entry(name string, command []string, here string) (Suite, error
 		return entry, fmt.Errorf("no suite is named %q: use one of %s, or put -- before a command",
 			name, strings.Join(names, ", "))
 	}
-	if !filepath.IsAbs(entry.Dir) {
-		entry.Dir = filepath.Join(c.Root, entry.Dir)
-	}
+	entry.Dir = disk.From(c.Root, entry.Dir)
 	if info, err := os.Stat(entry.Dir); err != nil || !info.IsDir() {
 		return entry, fmt.Errorf("suite %q: its dir %s is no folder", name, entry.Dir)
 	}

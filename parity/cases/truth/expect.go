@@ -6,13 +6,18 @@ package truth
 
 import (
 	"cmp"
+	"fmt"
+	"io"
 	"slices"
 	"strings"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"runparity/adapters/jsonvalue"
+	"runparity/adapters/lines"
 	"runparity/adapters/result"
+	"runparity/adapters/sys/disk"
 )
 
 // Unreadable is the verdict of a capture in no known format.
@@ -128,4 +133,31 @@ func (t Test) Result() *result.Test {
 		Description: or(t.Description, ""), Message: or(t.Message, strings.Join(t.Detail, "\n")), Trace: or(t.Trace, ""),
 		Expected: or(t.Expected, ""), Actual: or(t.Actual, ""),
 	}}}
+}
+
+// FileName is the name of the truth in a case folder.
+const FileName = "expect.json"
+
+// Suffix makes the name of a loose log into that of its truth.
+const Suffix = "." + FileName
+
+// Load reads an expect.json.
+func Load(path string) (*Expect, error) {
+	text, err := lines.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	var expect Expect
+	if err := json.Unmarshal(text, &expect); err != nil {
+		return nil, fmt.Errorf("%s is no valid %s: %w", path, FileName, err)
+	}
+	return &expect, nil
+}
+
+// Save replaces the file at path whole, or leaves it as it was.
+func (e *Expect) Save(path string) error {
+	if err := disk.WriteWhole(path, 0o644, func(w io.Writer) error { return jsonvalue.Write(w, e) }); err != nil {
+		return fmt.Errorf("cannot write %s: %w", path, err)
+	}
+	return nil
 }

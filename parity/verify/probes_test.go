@@ -3,6 +3,10 @@ package verify
 import (
 	"strings"
 	"testing"
+
+	"runparity/adapters/external"
+	"runparity/parity/compare"
+	"runparity/parity/parsers"
 )
 
 func TestARedRunFollowsAGreenOneOfAnotherFormatIfItMust(t *testing.T) {
@@ -37,5 +41,21 @@ func TestARedRunFollowsAGreenOneOfAnotherFormatIfItMust(t *testing.T) {
 	const want = "a red run after a green one is green"
 	if len(c.Findings) != 1 || c.Findings[0].Finding != want || len(c.Findings[0].Captures) != 2 {
 		t.Errorf("%+v", c.Findings)
+	}
+}
+
+func TestOneParserThatNoProbeReachesProvesNothing(t *testing.T) {
+	inUTF16 := "\xff\xfe" + strings.Join(strings.Split(red, ""), "\x00") + "\x00"
+	for console, proves := range map[string]bool{red: true, inUTF16: false} {
+		own := parsers.Builtin(external.Reading{})
+		j := between(own, own, logged(console))
+		j.Probe, j.Allowed = true, &compare.AllowList{}
+		c, err := j.replayAll(t.Context())
+		if err != nil || !c.Holds() {
+			t.Fatalf("%v: %+v", err, c)
+		}
+		if err := j.probeAndShrink(t.Context(), c); (err == nil) != proves {
+			t.Errorf("%d probes of %q give %v", c.Probed, console, err)
+		}
 	}
 }

@@ -53,11 +53,14 @@ func (j *job) prepareParsers(ctx context.Context) error {
 			err = j.ready(ctx, s)
 		}
 	}
-	if j.before.line == "" && j.before.label == "" {
+	if j.probesAlone() {
 		j.before.parser = j.after.parser
 	}
 	return err
 }
+
+// probesAlone reports whether the one parser stands on both sides, so that only probes can prove anything.
+func (j *job) probesAlone() bool { return j.before.line == "" && j.before.label == "" }
 
 func (j *job) chooseSides() error {
 	choose := func(own, revision, usual string) side {

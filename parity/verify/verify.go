@@ -8,6 +8,7 @@ package verify
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"sync"
 	"time"
 
@@ -142,6 +143,10 @@ func (j *job) probeAndShrink(ctx context.Context, comparison *compare.Comparison
 		}
 	}
 	comparison.Allow(j.Allowed)
+	if j.probesAlone() && comparison.Probed == 0 && comparison.Holds() {
+		return fmt.Errorf("nothing was proved: there is only one parser, and no capture could be probed "+
+			"(one in UTF-16 or over %d MiB cannot)", maxAltered)
+	}
 	if j.Shrink != "" {
 		bar.Doing("shrinking")
 		return j.shrink(ctx, comparison, gravest)

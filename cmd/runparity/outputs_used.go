@@ -66,11 +66,6 @@ func usedAs(role string, filesAt func(string) []string, places ...string) (used 
 
 func itself(path string) []string { return []string{path} }
 
-func matching(pattern string) []string {
-	paths, _ := filepath.Glob(pattern)
-	return append(paths, pattern)
-}
-
 // namedIn returns what looks like a file in commands or their words: parse.py, --junitxml=out.xml, node:./tap.mjs.
 func namedIn(commands ...string) []usedFile {
 	return usedAs(namedByCommand, func(command string) []string {

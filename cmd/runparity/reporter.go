@@ -37,7 +37,8 @@ Examples:
 func (a *app) reporterFiles(cmd *cli.Command) []usedFile {
 	used := namedIn(append(a.operands(cmd), cmd.String("parser"))...)
 	if dir := cmd.String("baseline"); dir != "" {
-		used = append(used, usedAs("a golden file", matching, filepath.Join(dir, "*.txt"))...)
+		golden, _ := filepath.Glob(filepath.Join(dir, "*.txt"))
+		used = append(used, usedAs("a golden file", itself, golden...)...)
 	}
 	return used
 }

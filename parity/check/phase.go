@@ -18,12 +18,10 @@ const (
 	exitStopped    = 143
 )
 
-// childEnv keeps a phase's own tools from writing to this check's events, or starting them over.
-var childEnv = []string{EventsVariable}
-
 // announce writes a phase's run_started.
 func (j *job) announce(events *checkevents.Writer, phase *result.Phase, target string) checkedPhase {
-	suite := harness.Suite{Dir: j.project.Dir, Env: childEnv, Format: j.Format}.WithLine(target)
+	// Unset, the variable keeps a phase's own tools from writing to this check's events, or starting them over.
+	suite := harness.Suite{Dir: j.project.Dir, Env: []string{EventsVariable}, Format: j.Format}.WithLine(target)
 	phase.Command, phase.Reason = shell.Join(suite.Typed()), ""
 	framework := ""
 	if phase.NeedsTests {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"runparity/adapters/result"
+	"runparity/adapters/view"
 )
 
 const dotsPerLine = 72
@@ -17,7 +18,7 @@ func compact(out *output) hooks {
 	count := 0
 	return hooks{
 		test: func(test *result.Test) {
-			fmt.Fprint(out, out.paint.Status(test.Status, dots[test.Status]))
+			fmt.Fprint(out, view.ToneOf(test.Status).Paint(out.paint, dots[test.Status]))
 			count++
 			if count%dotsPerLine == 0 {
 				out.line(" %d", count)

@@ -77,7 +77,6 @@ type Phrase struct {
 	Text string
 	Tone Tone
 	Bold bool
-	Link string // an address, which only HTML shows
 }
 
 // Of gives a text this tone.

@@ -68,13 +68,10 @@ func (h *htmlDrawer) row(row Line, filtered bool) {
 		h.write("<tr>")
 	}
 	for _, cell := range row {
-		switch {
-		case cell.Link != "":
-			h.execute("linkCell", cell)
-		case cell.Tone != Plain:
-			h.write(`<td><b class="`, escaped(string(cell.Tone)), `">`, escaped(cell.Text), "</b></td> ")
-		default:
+		if cell.Tone == Plain {
 			h.write("<td>", escaped(cell.Text), "</td> ")
+		} else {
+			h.write(`<td><b class="`, escaped(string(cell.Tone)), `">`, escaped(cell.Text), "</b></td> ")
 		}
 	}
 	h.write("</tr>\n")

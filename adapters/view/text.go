@@ -42,7 +42,7 @@ func (t *textDrawer) begin(document *Document) {
 
 func (t *textDrawer) end(document *Document) {
 	if verdict := document.Verdict; t.layout == Failures {
-		word := t.toned(verdict.Tone, t.bold(verdict.Text))
+		word := verdict.Tone.Paint(t.paint, t.bold(verdict.Text))
 		t.write(word + "  " + terminal.Line(verdict.Totals) + t.enclosed("  (", verdict.Source, ")"))
 	}
 }
@@ -209,7 +209,7 @@ func (t *textDrawer) enclosed(opening, text, closing string) string {
 
 func (t *textDrawer) phrases(phrases ...Phrase) (line string) {
 	for _, phrase := range phrases {
-		text := t.toned(phrase.Tone, terminal.Line(phrase.Text))
+		text := phrase.Tone.Paint(t.paint, terminal.Line(phrase.Text))
 		if phrase.Bold {
 			text = t.paint.Bold(text)
 		}
@@ -218,16 +218,17 @@ func (t *textDrawer) phrases(phrases ...Phrase) (line string) {
 	return line
 }
 
-func (t *textDrawer) toned(tone Tone, text string) string {
-	switch tone {
+// Paint gives a text, which is escaped already, the colour of this tone.
+func (t Tone) Paint(paint terminal.Paint, text string) string {
+	switch t {
 	case Good:
-		return t.paint.Good(text)
+		return paint.Good(text)
 	case Bad:
-		return t.paint.Bad(text)
+		return paint.Bad(text)
 	case Warn:
-		return t.paint.Warn(text)
+		return paint.Warn(text)
 	case Faint:
-		return t.paint.Faint(text)
+		return paint.Faint(text)
 	default:
 		return text
 	}

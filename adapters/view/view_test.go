@@ -39,7 +39,7 @@ func mustHold(t *testing.T, text string, parts ...string) {
 
 // everyBlock has the text in every place that takes one.
 func everyBlock(text string) view.Blocks {
-	line := view.Line{{Text: text, Tone: view.Bad, Bold: true}, {Text: text, Link: text}}
+	line := view.Line{{Text: text, Tone: view.Bad, Bold: true}, {Text: text}}
 	return view.Blocks{
 		view.Heading(text), line, view.Fact{Label: text, Text: text},
 		view.Code{Label: text, Text: text}, view.Command{Label: text, Text: text},
@@ -94,15 +94,6 @@ func TestAPageMarksTheWholeWordsThatDiffer(t *testing.T) {
 		`<td class="left">&lt;<mark>é</mark>&gt;</td><td class="right">&lt;<mark>è</mark>&gt;</td>`,
 		`<td class="left">is <mark>true</mark></td>`,
 		`<td class="left">gone</td><td></td>`)
-}
-
-func TestAPageLinksToNoScript(t *testing.T) {
-	line := view.Line{{Text: "run 7", Link: "/runs/7"}, {Text: "bad", Link: "javascript:alert(1)"}}
-	page := drawBlocks(t, view.HTML, line, view.Grid([]view.Line{line}, "run", "other"))
-	mustHold(t, page, `<p class=""><a href="/runs/7">run 7</a>`, `<td class=""><a href="/runs/7">run 7</a></td>`)
-	if strings.Contains(page, "javascript:") {
-		t.Error(page)
-	}
 }
 
 func TestACommandIsNeverShortened(t *testing.T) {

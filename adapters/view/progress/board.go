@@ -15,6 +15,7 @@ import (
 	"github.com/charmbracelet/x/ansi"
 
 	"runparity/adapters/result"
+	"runparity/adapters/view"
 	"runparity/adapters/view/terminal"
 )
 
@@ -161,5 +162,5 @@ func (b *Board) remove(bar *Bar) {
 func (b *Board) Verdict(label string, verdict result.Verdict) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	b.print(terminal.Line(label) + ": " + b.paint.Verdict(verdict))
+	b.print(terminal.Line(label) + ": " + view.ToneOf(verdict).Paint(b.paint, terminal.Line(string(verdict))))
 }

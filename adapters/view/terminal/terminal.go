@@ -12,8 +12,6 @@ import (
 	"unicode/utf8"
 
 	"golang.org/x/term"
-
-	"runparity/adapters/result"
 )
 
 // Width returns the columns of the terminal behind w, or 0 if w is none that can redraw.
@@ -52,24 +50,6 @@ func (p Paint) Good(text string) string { return p.style("32", text) }
 
 // Warn marks what is neither.
 func (p Paint) Warn(text string) string { return p.style("33", text) }
-
-// Verdict shows a verdict in its colour.
-func (p Paint) Verdict(verdict result.Verdict) string {
-	status, _ := result.ParseStatus(string(verdict))
-	return p.Status(status, Line(string(verdict)))
-}
-
-// Status gives text the colour of a test's status.
-func (p Paint) Status(status result.Status, text string) string {
-	switch status {
-	case result.Passed:
-		return p.Good(text)
-	case result.Failed:
-		return p.Bad(text)
-	default:
-		return p.Warn(text)
-	}
-}
 
 // Bold marks headings.
 func (p Paint) Bold(text string) string { return p.style("1", text) }

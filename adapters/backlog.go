@@ -81,21 +81,12 @@ func (b *backlog) thin() {
 	}
 }
 
-// after returns the part of the backlog that follows a line.
-func (b *backlog) after(number int) backlog {
-	rest := *b
-	for len(rest.held) > 0 && rest.held[0].Number <= number {
-		rest.held = rest.held[1:]
-	}
-	return rest
-}
-
-// likeliest returns the format with the most weak lines that no claimed format shares, and their number.
-func (b *backlog) likeliest(claimed formatSet) (index, matches int) {
+// likeliest returns the format with the most weak lines after a line that no claimed format shares, and their number.
+func (b *backlog) likeliest(after int, claimed formatSet) (index, matches int) {
 	for rest := b.weak; rest != 0; rest &= rest - 1 {
 		count := 0
 		for _, line := range b.held {
-			if line.weak&only(rest.first()) != 0 && line.weak&claimed == 0 {
+			if line.Number > after && line.weak&only(rest.first()) != 0 && line.weak&claimed == 0 {
 				count++
 			}
 		}

@@ -213,7 +213,7 @@ func (d *detector) hold(line lines.Line, weak formatSet) {
 	if !d.backlog.full() {
 		return
 	}
-	if index, matches := d.backlog.likeliest(0); matches >= convincingMatches {
+	if index, matches := d.backlog.likeliest(0, 0); matches >= convincingMatches {
 		d.commit(index)
 	} else {
 		d.backlog.thin()

@@ -1,6 +1,7 @@
 package adapters
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
@@ -34,7 +35,7 @@ func newStream(decoder *Decoder, name string, depth int) *stream {
 		keep = largeBacklog
 	}
 	own := &detector{decoder: decoder, name: name, backlog: backlog{keep: keep}}
-	return &stream{detector: own, depth: depth, maxChildren: maxEmptyStreams}
+	return &stream{detector: own, depth: depth, byPrefix: map[string]*stream{}, maxChildren: maxEmptyStreams}
 }
 
 // resolve returns the stream that a line belongs to, and its text there.
@@ -63,9 +64,6 @@ func (s *stream) resolve(text string) (*stream, string) {
 }
 
 func (s *stream) addChild(prefix string) *stream {
-	if s.byPrefix == nil {
-		s.byPrefix = map[string]*stream{}
-	}
 	if len(s.children) >= s.maxChildren {
 		s.forgetEmpty()
 	}
@@ -76,11 +74,7 @@ func (s *stream) addChild(prefix string) *stream {
 
 func (s *stream) forgetEmpty() {
 	s.children = slices.DeleteFunc(s.children, func(child *stream) bool { return !child.showsResults() })
-	for prefix, child := range s.byPrefix {
-		if !child.showsResults() {
-			delete(s.byPrefix, prefix)
-		}
-	}
+	maps.DeleteFunc(s.byPrefix, func(_ string, child *stream) bool { return !child.showsResults() })
 	s.maxChildren = 2*len(s.children) + maxEmptyStreams
 }
 

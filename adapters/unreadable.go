@@ -22,10 +22,7 @@ func (e *UnreadableError) doubt() result.Doubt {
 }
 
 // IsUnreadable reports whether err says that no format was recognised.
-func IsUnreadable(err error) bool {
-	var unreadable *UnreadableError
-	return errors.As(err, &unreadable)
-}
+func IsUnreadable(err error) bool { return errors.As(err, new(*UnreadableError)) }
 
 const (
 	hintLines     = 2000

@@ -143,8 +143,7 @@ func (d *detector) end() {
 	if len(runs) > 0 && d.decoder.formats[runs[len(runs)-1].format].Confidence == result.Scraped {
 		d.latePrints = ended
 	}
-	rest := d.backlog.after(ended)
-	if index, matches := rest.likeliest(claimed); matches > 0 {
+	if index, matches := d.backlog.likeliest(ended, claimed); matches > 0 {
 		if read := d.readAs(ended, index); emitted(read, isResult) {
 			d.accept(read)
 		}

@@ -54,10 +54,7 @@ func (s *summary) trouble() view.Blocks {
 	}
 	blocks = append(blocks, view.Each(s.doubts, func(doubt string) view.Block {
 		return view.Line{view.Warn.Of("Not trusted:"), {Text: " " + doubt}}
-	}))
-	for _, note := range s.notes() {
-		blocks = append(blocks, view.Plain.Line(note))
-	}
+	}), s.notes())
 	// A check prints its phases to the terminal itself.
 	phases := view.TableOf(s.Phases, phaseRow, "Phase", "Verdict", "Tests", "Why")
 	return append(blocks, view.Only{In: view.Pages, Show: phases})

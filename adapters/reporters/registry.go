@@ -73,11 +73,7 @@ type Result interface{ Document() *view.Document }
 
 // Print shows a result with every NAME[=FILE] of specs, which may have the known names.
 func Print(value Result, specs, known []string, setting Setting) error {
-	targets, err := target.Parse(specs, known)
-	if err != nil {
-		return err
-	}
-	set, err := OpenTargets(targets, setting)
+	set, err := open(specs, known, setting)
 	if err != nil {
 		return err
 	}

@@ -56,8 +56,10 @@ type destination interface {
 }
 
 // Open returns one reporter of a run that serves every NAME[=FILE] of specs; with none, the default.
-func Open(specs []string, setting Setting) (*Set, error) {
-	targets, err := target.Parse(specs, ForRuns)
+func Open(specs []string, setting Setting) (*Set, error) { return open(specs, ForRuns, setting) }
+
+func open(specs, known []string, setting Setting) (*Set, error) {
+	targets, err := target.Parse(specs, known)
 	if err != nil {
 		return nil, err
 	}

@@ -100,15 +100,12 @@ func (s *summary) provenance() string {
 func (s *summary) heading() string { return strings.ToUpper(string(s.Verdict())) }
 
 // notes are the facts that explain why the tests shown do not add up to the totals.
-func (s *summary) notes() []string {
-	var notes []string
-	if s.unnamed.Total() > 0 {
-		notes = append(notes, "Counted by the runner, but not named in its output: "+s.unnamed.String()+".")
+func (s *summary) notes() view.Blocks {
+	unnamed := view.Plain.Line("Counted by the runner, but not named in its output: " + s.unnamed.String() + ".")
+	replaced := view.Plain.Line("A rerun replaced " + terminal.Count(s.replaced, "earlier result") + ".")
+	return view.Blocks{
+		view.If(s.unnamed.Total() > 0, unnamed), view.If(s.replaced > 0 && len(s.Superseded) == 0, replaced),
 	}
-	if s.replaced > 0 && len(s.Superseded) == 0 {
-		notes = append(notes, "A rerun replaced "+terminal.Count(s.replaced, "earlier result")+".")
-	}
-	return notes
 }
 
 const (

@@ -41,12 +41,6 @@ type RunError struct {
 	Span    Span   `json:"span,omitzero"`
 }
 
-// Same reports whether two errors say the same, wherever they stand.
-func (e RunError) Same(other RunError) bool {
-	other.Span = e.Span
-	return e == other
-}
-
 func (e RunError) String() string {
 	if e.File == "" {
 		return e.Message

@@ -104,19 +104,9 @@ func (x *runIndex) namesAll(named map[uint64][]string, earlier *run) bool {
 }
 
 func holdsFile(sorted []string, file string) bool {
-	if _, found := slices.BinarySearch(sorted, file); found || file == "" || sorted[0] == "" {
-		return true
-	}
-	return slices.ContainsFunc(sorted, func(other string) bool { return SameFile(other, file) })
+	_, found := slices.BinarySearch(sorted, file)
+	return found || slices.ContainsFunc(sorted, func(other string) bool { return filesAgree(other, file) })
 }
 
-func (x *runIndex) hash(test *Test) uint64 {
-	var hash maphash.Hash
-	hash.SetSeed(x.seed)
-	for _, suite := range test.Suite {
-		_, _ = hash.WriteString(suite)
-		_ = hash.WriteByte(0)
-	}
-	_, _ = hash.WriteString(test.Name)
-	return hash.Sum64()
-}
+// hash stands for a test's Key, which would take more memory to keep.
+func (x *runIndex) hash(test *Test) uint64 { return maphash.String(x.seed, test.Key()) }

@@ -5,7 +5,10 @@
 // What does not fit becomes a Doubt. Reports add up with Sum, Retry and Repeat, which keep what they replace.
 package result
 
-import "fmt"
+import (
+	"fmt"
+	"slices"
+)
 
 // Status is the outcome of a test. The zero value is unknown, never a pass.
 type Status uint8
@@ -26,14 +29,10 @@ var statusNames = [...]string{"other", "passed", "failed", "skipped", "pending"}
 
 func (s Status) String() string { return statusNames[s] }
 
-// ParseStatus reads the CTRF spelling of a status.
+// ParseStatus reads the CTRF spelling of a status. Any other word gives Other.
 func ParseStatus(word string) (Status, bool) {
-	for status, name := range statusNames {
-		if word == name {
-			return Status(status), true
-		}
-	}
-	return Other, false
+	at := slices.Index(statusNames[:], word)
+	return Status(max(at, 0)), at >= 0
 }
 
 // MarshalText spells the status as CTRF does.

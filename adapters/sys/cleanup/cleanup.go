@@ -7,6 +7,7 @@
 package cleanup
 
 import (
+	"crypto/rand"
 	"io/fs"
 	"os"
 	"os/exec"
@@ -107,8 +108,9 @@ func TempFile(pattern string) (File, error) {
 	return open(func() (*os.File, error) { return os.CreateTemp(absolute(os.TempDir()), pattern) })
 }
 
-// NewFile creates such a file at a path that must be free.
-func NewFile(path string, mode fs.FileMode) (File, error) {
+// Draft creates such a file beside path, to be renamed to it. Unlike os.CreateTemp, it lets the umask decide its mode.
+func Draft(path string, mode fs.FileMode) (File, error) {
+	path = filepath.Join(filepath.Dir(path), ".runparity-"+rand.Text())
 	return open(func() (*os.File, error) { return os.OpenFile(path, os.O_RDWR|os.O_CREATE|os.O_EXCL, mode) })
 }
 

@@ -7,7 +7,6 @@ package disk
 import (
 	"bufio"
 	"cmp"
-	"crypto/rand"
 	"crypto/sha256"
 	"io"
 	"io/fs"
@@ -19,8 +18,7 @@ import (
 
 // WriteWhole replaces the file at path with what produce writes, or leaves it as it was.
 func WriteWhole(path string, mode fs.FileMode, produce func(io.Writer) error) error {
-	// Unlike os.CreateTemp, this lets the umask decide who may read the file.
-	draft, err := cleanup.NewFile(filepath.Join(filepath.Dir(path), ".runparity-"+rand.Text()), mode)
+	draft, err := cleanup.Draft(path, mode)
 	if err != nil {
 		return err
 	}

@@ -2,7 +2,6 @@ package target
 
 import (
 	"cmp"
-	"crypto/rand"
 	"errors"
 	"io"
 	"io/fs"
@@ -50,7 +49,7 @@ func (o *Output) open() (_ io.Writer, err error) {
 	case o.to.Name == "events" || !errors.Is(missing, fs.ErrNotExist):
 		o.file, err = os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o666)
 	default:
-		o.draft, err = cleanup.NewFile(filepath.Join(filepath.Dir(path), ".runparity-"+rand.Text()), 0o666)
+		o.draft, err = cleanup.Draft(path, 0o666)
 		o.file = o.draft.File
 	}
 	return o.file, err

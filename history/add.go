@@ -32,7 +32,7 @@ type Pending struct {
 // Postpone keeps a run as it is now, whatever becomes of its report.
 func Postpone(meta Meta, recording *capture.Recording, report *result.Report) Pending {
 	var packed bytes.Buffer
-	_ = pack(&packed, report) // a buffer takes every write
+	_ = pack(&packed, report) // AddPending refuses what is malformed
 	return Pending{meta, *recording, packed.Bytes()}
 }
 

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"io"
 	"math/rand/v2"
+	"path/filepath"
 	"reflect"
 	"testing"
 	"testing/iotest"
@@ -162,5 +163,20 @@ func TestAFailedAddLeavesNothing(t *testing.T) {
 	err = h.db.QueryRow("SELECT (SELECT count(*) FROM runs) + (SELECT count(*) FROM chunks)").Scan(&rows)
 	if err != nil || rows != 0 {
 		t.Errorf("%d rows are left (%v)", rows, err)
+	}
+}
+
+func TestAReportThatWouldNotLoadIsNotStored(t *testing.T) {
+	h := must(Open(filepath.Join(t.TempDir(), "history.db"), nil))
+	defer h.Close()
+	report := &result.Report{Superseded: []*result.Report{{Counts: result.Counts{Failed: -1}}}}
+	if _, err := h.Add(Meta{}, recordingOf(""), report); !errors.Is(err, errMalformed) {
+		t.Errorf("Add gave %v", err)
+	}
+	if _, err := h.AddPending(Postpone(Meta{}, recordingOf(""), report)); !errors.Is(err, errMalformed) {
+		t.Errorf("AddPending gave %v", err)
+	}
+	if runs := must(h.List(Filter{})); len(runs) > 0 {
+		t.Errorf("%d runs were stored", len(runs))
 	}
 }

@@ -11,7 +11,7 @@ import (
 var errMalformed = errors.New("a report is malformed")
 
 // codec either writes the values that it is shown, or reads into them, so one description of a layout serves both.
-// Writing changes no value, and leaves errors to Flush. Reading gives zeros after its first error, and
+// Writing changes no value, and leaves the errors of out to Flush. Reading gives zeros after its first error, and
 // allocates only for bytes that have arrived, so a wrong length cannot exhaust memory.
 type codec struct {
 	out *bufio.Writer

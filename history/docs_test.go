@@ -22,12 +22,13 @@ func TestTheDocumentedQueries(t *testing.T) {
 	for _, block := range regexp.MustCompile("(?s)```sql(.*?)```").FindAllSubmatch(page, -1) {
 		rows := must(h.db.Query(string(block[1])))
 		values := make([]string, len(must(rows.Columns())))
+		must(0, rows.Close())
 		var targets []any
 		for i := range values {
 			targets = append(targets, &values[i])
 		}
 		answer := ""
-		must(0, scanAll(rows, targets, func() { answer += fmt.Sprint(values) }))
+		must(0, eachRow(h.db, string(block[1]), nil, targets, func() { answer += fmt.Sprint(values) }))
 		answers = append(answers, answer)
 	}
 	want := []string{"[cart rounds cart/rounds went wrong]", "[adds 1.5]", "[ pipe 1 2]",

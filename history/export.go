@@ -22,7 +22,10 @@ func (h *History) Export(path string, runs []*Run) error {
 	if info, err := os.Stat(path); err == nil && (!info.Mode().IsRegular() || info.Size() > 0 && !holdsManifest(path)) {
 		return fmt.Errorf("%s exists and is no bundle: name another file", path)
 	}
-	err := replaceFile(path, func(out io.Writer) error { return h.writeBundle(out, runs) })
+	err := os.MkdirAll(filepath.Dir(path), 0o755)
+	if err == nil {
+		err = disk.WriteWhole(path, 0o600, func(out io.Writer) error { return h.writeBundle(out, runs) })
+	}
 	if failure := new(fs.PathError); errors.As(err, &failure) {
 		return fmt.Errorf("cannot write the bundle %s: %w", path, failure.Err)
 	}
@@ -37,13 +40,6 @@ func holdsManifest(path string) bool {
 	defer archive.Close()
 	_, err = fs.Stat(archive, manifestName)
 	return err == nil
-}
-
-func replaceFile(path string, produce func(io.Writer) error) error {
-	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
-		return err
-	}
-	return disk.WriteWhole(path, 0o600, produce)
 }
 
 func (h *History) writeBundle(out io.Writer, runs []*Run) error {

@@ -148,6 +148,14 @@ func (w *writer) statement(query string) (statement *sql.Stmt, err error) {
 	return statement, err
 }
 
+func (w *writer) Query(query string, args ...any) (*sql.Rows, error) {
+	statement, err := w.statement(query)
+	if err != nil {
+		return nil, err
+	}
+	return statement.Query(args...)
+}
+
 func (w *writer) exec(query string, args ...any) error {
 	statement, err := w.statement(query)
 	if err == nil {
@@ -162,17 +170,6 @@ func eachRow(db querier, query string, args, targets []any, visit func()) error 
 	if err != nil {
 		return err
 	}
-	return scanAll(rows, targets, visit)
-}
-
-// oneRow scans the row of a query that must have one.
-func oneRow(db querier, query string, args []any, targets ...any) error {
-	missing := sql.ErrNoRows
-	err := eachRow(db, query, args, targets, func() { missing = nil })
-	return cmp.Or(err, missing)
-}
-
-func scanAll(rows *sql.Rows, targets []any, visit func()) error {
 	for rows.Next() {
 		if err := rows.Scan(targets...); err != nil {
 			return cmp.Or(rows.Close(), fmt.Errorf("%w: %w", errDamaged, err))
@@ -180,4 +177,11 @@ func scanAll(rows *sql.Rows, targets []any, visit func()) error {
 		visit()
 	}
 	return rows.Err()
+}
+
+// oneRow scans the row of a query that must have one.
+func oneRow(db querier, query string, args []any, targets ...any) error {
+	missing := sql.ErrNoRows
+	err := eachRow(db, query, args, targets, func() { missing = nil })
+	return cmp.Or(err, missing)
 }

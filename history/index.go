@@ -35,6 +35,8 @@ var byGravity = string([]byte{skipped, pending, passed, unknown, passedOnRetry, 
 
 func letterOf(test *result.Test, interrupted bool) byte {
 	switch {
+	case test == nil:
+		return absent
 	case interrupted && test.RawStatus() == result.Unfinished: // Ctrl-C is not the test's fault
 		return unknown
 	case test.Status == result.Passed && test.Flaky:
@@ -57,30 +59,33 @@ func (w *writer) index(run int64, tests []*result.Test, interrupted bool) error 
 	if err != nil {
 		return err
 	}
-	pages := map[int64]*page{}
+	gravity := func(test *result.Test) int { return strings.IndexByte(byGravity, letterOf(test, interrupted)) }
+	pages := paged[*result.Test]{}
 	for i, test := range tests {
-		number := ids[i] / pageSize
-		if pages[number] == nil {
-			pages[number] = &page{}
+		place := &pages.page(ids[i] / pageSize)[ids[i]%pageSize]
+		if gravity(test) > gravity(*place) {
+			*place = test
 		}
-		pages[number].put(ids[i]%pageSize, test, letterOf(test, interrupted))
 	}
 	messages := 0
 	for _, number := range slices.Sorted(maps.Keys(pages)) {
-		page := pages[number]
-		err := w.exec("INSERT INTO outcomes VALUES (?, ?, ?, ?)", run, number, string(page.letters), page.durations())
-		if err != nil {
-			return err
-		}
-		for place, letter := range page.letters {
-			if letter != failed || messages == maxMessages {
+		var letters []byte
+		for place, test := range pages[number] {
+			letters = append(letters, letterOf(test, interrupted))
+			if letters[place] != failed || messages == maxMessages {
 				continue
 			}
 			messages++
-			id, message := number*pageSize+int64(place), headline(page.tests[place])
-			if err := w.exec("INSERT INTO messages VALUES (?, ?, ?)", run, id, message); err != nil {
+			id := number*pageSize + int64(place)
+			if err := w.exec("INSERT INTO messages VALUES (?, ?, ?)", run, id, headline(test)); err != nil {
 				return err
 			}
+		}
+		// A row is as long as its last test needs.
+		row := strings.TrimRight(string(letters), string(absent))
+		err := w.exec("INSERT INTO outcomes VALUES (?, ?, ?, ?)", run, number, row, durations(pages[number][:]))
+		if err != nil {
+			return err
 		}
 	}
 	return nil
@@ -105,25 +110,10 @@ func eachPage(db querier, clauses string, args []any, visit func(number int64, l
 	})
 }
 
-// page is a row of outcomes, as long as its last test needs.
-type page struct {
-	letters []byte
-	tests   []*result.Test
-}
-
-func (p *page) put(place int64, test *result.Test, letter byte) {
-	for int64(len(p.letters)) <= place {
-		p.letters, p.tests = append(p.letters, absent), append(p.tests, nil)
-	}
-	if strings.IndexByte(byGravity, letter) > strings.IndexByte(byGravity, p.letters[place]) {
-		p.letters[place], p.tests[place] = letter, test
-	}
-}
-
-func (p *page) durations() string {
+func durations(tests []*result.Test) string {
 	var list []byte
 	stated := 0 // the length up to the last duration
-	for _, test := range p.tests {
+	for _, test := range tests {
 		if test != nil && test.Timed {
 			list = strconv.AppendInt(list, test.Duration.Microseconds(), 10)
 			stated = len(list)

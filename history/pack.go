@@ -17,10 +17,11 @@ import (
 // maxDepth of superseded reports, and of a test's attempts, keeps a damaged report from exhausting the stack.
 const maxDepth = 100
 
+// pack fails on a report that unpack would refuse, such as one with a negative count.
 func pack(out io.Writer, report *result.Report) error {
 	c := &codec{out: bufio.NewWriter(out)}
 	c.report(report, 0)
-	return c.out.Flush()
+	return cmp.Or(c.err, c.out.Flush())
 }
 
 func unpack(in io.Reader) (*result.Report, error) {

@@ -112,18 +112,11 @@ func (r *testRegister) addSuite(suite string, members []int) error {
 }
 
 func (r *testRegister) known(suite, first, last string) (map[string]int64, error) {
-	statement, err := r.statement("SELECT name, id FROM tests WHERE suite = ? AND name BETWEEN ? AND ?")
-	if err != nil {
-		return nil, err
-	}
-	rows, err := statement.Query(suite, first, last)
-	if err != nil {
-		return nil, err
-	}
+	const query = "SELECT name, id FROM tests WHERE suite = ? AND name BETWEEN ? AND ?"
 	known := map[string]int64{}
 	var name string
 	var id int64
-	return known, scanAll(rows, []any{&name, &id}, func() { known[name] = id })
+	return known, eachRow(r, query, []any{suite, first, last}, []any{&name, &id}, func() { known[name] = id })
 }
 
 func (r *testRegister) flush() error {

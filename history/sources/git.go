@@ -6,10 +6,11 @@ import (
 	"slices"
 	"strings"
 
+	"runparity/adapters/sys/disk"
 	"runparity/adapters/sys/git"
 )
 
-func isCheckout(folder string) bool { return exists(filepath.Join(folder, ".git")) }
+func isCheckout(folder string) bool { return disk.Exists(folder, ".git") }
 
 // list knows no interrupt: the sources of an interrupted run are stored too.
 func (t *tree) list(args ...string) ([]string, error) {

@@ -158,7 +158,7 @@ func walk(root string) tree {
 	_ = fs.WalkDir(os.DirFS(root), ".", func(path string, entry fs.DirEntry, err error) error {
 		switch {
 		case err != nil: // what cannot be read is no test's source
-		case entry.IsDir() && (isProduct(entry.Name()) || exists(filepath.Join(root, path, "CACHEDIR.TAG"))):
+		case entry.IsDir() && (isProduct(entry.Name()) || disk.Exists(root, path, "CACHEDIR.TAG")):
 			return fs.SkipDir
 		case len(found.changes) > maxFiles:
 			return fs.SkipAll
@@ -168,9 +168,4 @@ func walk(root string) tree {
 		return nil
 	})
 	return found
-}
-
-func exists(path string) bool {
-	_, err := os.Lstat(path)
-	return err == nil
 }

@@ -17,6 +17,40 @@ const (
 	slowTest        = 100 * time.Millisecond
 )
 
+// drawn shows a run's document.
+func drawn(out *output) hooks {
+	return hooks{summary: func(s *summary) error { return out.draw(s.document(view.Later(s.list))) }}
+}
+
+const dotsPerLine = 72
+
+var dots = [...]string{
+	result.Passed: ".", result.Failed: "F", result.Skipped: "s", result.Pending: "p", result.Other: "?",
+}
+
+// compact prints a character for each test, then the failures.
+func compact(out *output) hooks {
+	count := 0
+	return hooks{
+		test: func(test *result.Test) {
+			fmt.Fprint(out, view.ToneOf(test.Status).Paint(out.paint, dots[test.Status]))
+			count++
+			if count%dotsPerLine == 0 {
+				out.line(" %d", count)
+			}
+		},
+		summary: func(s *summary) error {
+			if count%dotsPerLine != 0 {
+				out.line("")
+			}
+			if count > 0 {
+				out.line("")
+			}
+			return out.draw(s.document(nil))
+		},
+	}
+}
+
 // document is a run for people. The list of tests is what a terminal shows before the failures.
 func (s *summary) document(tests view.Block) *view.Document {
 	unshown := s.failures[min(len(s.failures), maxFullFailures):]

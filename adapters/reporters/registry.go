@@ -89,8 +89,3 @@ func Print(value Result, specs, known []string, setting Setting) error {
 		}
 	})
 }
-
-// drawn shows a run's document.
-func drawn(out *output) hooks {
-	return hooks{summary: func(s *summary) error { return out.draw(s.document(view.Later(s.list))) }}
-}

@@ -26,7 +26,11 @@ func (s *Session) HistoryPath() string { return cmp.Or(s.Database, history.Defau
 
 // ReadHistory opens the history, and creates nothing.
 func (s *Session) ReadHistory() (*history.History, error) {
-	return history.OpenToRead(s.HistoryPath(), s.Wait(context.Background()))
+	past, err := history.OpenToRead(s.HistoryPath(), s.Wait(context.Background()))
+	if err == nil {
+		past.Secrets = s.Secrets
+	}
+	return past, err
 }
 
 // WriteHistory opens the history for adding runs.

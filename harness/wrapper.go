@@ -55,8 +55,8 @@ func (e *Execution) recordWrapper(ctx context.Context, r *recorder, process plan
 	// The environment of a call can hold secrets that the wrapper had already printed.
 	whole, rest := done.Capture, done.reading
 	whole.Console = w.secrets.Blob(whole.Console)
-	if rest.Report != nil && len(w.calls) > 0 && !w.secrets.Empty() {
-		rest.Report.ChangeText(w.secrets.Mask)
+	if len(w.calls) > 0 {
+		rest.Report = w.secrets.Report(rest.Report)
 	}
 	if e.Calls, e.Rest, err = w.countedCalls(rest); err != nil {
 		return recorded{}, err

@@ -16,10 +16,16 @@ import (
 	"path/filepath"
 	"strings"
 	"syscall"
+
+	"runparity/adapters/secret"
 )
 
 // History is an open history. It may be used from several goroutines.
 type History struct {
+	// Secrets are masked in the reports and messages that are loaded. Whoever stored a run may not have known
+	// them, and a view that shortens or escapes a text leaves nothing that a later mask would find. It may be nil.
+	Secrets *secret.Masker
+
 	db   database
 	path string
 }

@@ -125,10 +125,7 @@ func (in Incoming) masked(secrets *secret.Masker) Incoming {
 	}
 	in.report = func() (*result.Report, error) {
 		report, err := read()
-		if err == nil {
-			report.ChangeText(secrets.Mask)
-		}
-		return report, err
+		return secrets.Report(report), err
 	}
 	return in
 }

@@ -5,14 +5,14 @@ import (
 	"runparity/adapters/result"
 )
 
-// Report returns a run's report as it was stored.
+// Report returns a run's report as it was stored, less the Secrets.
 func (h *History) Report(run *Run) (*result.Report, error) {
 	chunks := &chunkReader{storedBlob: storedBlob{h, chunkKey{run.ID, 0, reportKind}}}
 	report, err := unpack(chunks)
 	if err != nil && chunks.err == nil {
 		err = h.explain(errDamaged)
 	}
-	return report, err
+	return h.Secrets.Report(report), err
 }
 
 // Recording returns a run with its captures, which can be read until the history is closed.

@@ -92,7 +92,8 @@ func (h *History) ReportWith(run *Run, runs result.Runs) (*result.Report, error)
 	} else if len(recording.Captures) != 1 {
 		return h.Report(run)
 	}
-	return readLog(recording, runs)
+	report, err := readLog(recording, runs)
+	return h.Secrets.Report(report), err
 }
 
 // placeLogs gives the logs of an import their group and uids. They repeat only the invocation that stored

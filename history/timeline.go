@@ -97,6 +97,7 @@ func (h *History) timeline(name TestName, runs map[int64]*Run, limit int) (Timel
 	targets := []any{&id, &status, &row.PassedOnRetry, &milliseconds, &row.Message}
 	err := eachRow(h.db, query, []any{name.Suite, name.Name}, targets, func() {
 		outcome := row
+		outcome.Message = h.Secrets.Mask(row.Message)
 		outcome.Status, _ = result.ParseStatus(status)
 		if milliseconds != nil {
 			outcome.Duration = new(time.Duration(*milliseconds * float64(time.Millisecond)).Round(time.Microsecond))

@@ -16,6 +16,7 @@ import (
 	"sync/atomic"
 
 	"runparity/adapters/capture"
+	"runparity/adapters/result"
 )
 
 // Masker is safe for concurrent use. A nil one masks nothing.
@@ -123,4 +124,12 @@ func (m *Masker) Capture(process capture.Capture) capture.Capture {
 	process.Name, process.Command = m.Mask(process.Name), m.Command(process.Command)
 	process.Console, process.Side = m.Blob(process.Console), m.Blob(process.Side)
 	return process
+}
+
+// Report masks all text of a report in place, and returns it. No report stays none.
+func (m *Masker) Report(report *result.Report) *result.Report {
+	if report != nil && !m.Empty() {
+		report.ChangeText(m.Mask)
+	}
+	return report
 }

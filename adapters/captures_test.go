@@ -93,7 +93,7 @@ func TestASpanNamesItsCapture(t *testing.T) {
 		parts = append(parts, &result.Report{Tests: tests, Counts: result.Tally(tests)})
 	}
 	report := adapters.Combine(&capture.Recording{Captures: make([]capture.Capture, 2)}, parts)
-	if first, second := report.Tests[0].Span, report.Tests[1].Span; first.Capture != 0 || second.Capture != 1 {
+	if first, second := report.Tests[0].Span, report.Tests[1].Span; first.Capture != 0 || second.Capture != 2 {
 		t.Errorf("got %+v and %+v", first, second)
 	}
 }

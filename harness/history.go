@@ -93,6 +93,9 @@ var OwnName = sync.OnceValue(func() string {
 	if _, err := exec.LookPath("runparity"); err == nil {
 		return "runparity"
 	}
+	if filepath.Base(os.Args[0]) == os.Args[0] {
+		return os.Args[0] // it is on PATH under another name
+	}
 	path, _ := filepath.Abs(os.Args[0])
 	return path
 })

@@ -72,7 +72,8 @@ func (w *writer) index(run int64, tests []*result.Test, interrupted bool) error 
 		var letters []byte
 		for place, test := range pages[number] {
 			letters = append(letters, letterOf(test, interrupted))
-			if letters[place] != failed || messages == maxMessages {
+			hasFailure := letters[place] == failed || letters[place] == passedOnRetry
+			if !hasFailure || messages == maxMessages {
 				continue
 			}
 			messages++
@@ -127,7 +128,7 @@ func durations(tests []*result.Test) string {
 
 // headline is the start of a failure's first line.
 func headline(test *result.Test) string {
-	shape := test.Shape()
+	shape := test.Failure()
 	line, _, _ := strings.Cut(strings.TrimSpace(cmp.Or(shape.Message, shape.Description, shape.Trace)), "\n")
 	return terminal.Shorten(line, messageBytes)
 }

@@ -17,7 +17,7 @@ type Outcome struct {
 	Status        result.Status
 	PassedOnRetry bool
 	Duration      *time.Duration // nil where it was not stated
-	Message       string         // the first line of a failure
+	Message       string         // the first line of a failure, also of one before a pass on retry
 }
 
 // Timeline is a test's outcomes, oldest first.

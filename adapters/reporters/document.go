@@ -1,6 +1,7 @@
 package reporters
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -152,7 +153,18 @@ func testLine(depth int, test *result.Test, name string) view.Line {
 	if test.Duration >= slowTest {
 		line = append(line, view.Faint.Of(" "+elapsed(test.Duration)))
 	}
+	if failure := firstFailure(test); failure != "" {
+		line = append(line, view.Faint.Of("  "+failure))
+	}
 	return line
+}
+
+// firstFailure tells why a test that passed on a retry did not at once, if that is known.
+func firstFailure(test *result.Test) string {
+	if text := cmp.Or(test.Failure().Message, test.Failure().Trace); test.Flaky && text != "" {
+		return "first failure: " + firstLine(text)
+	}
+	return ""
 }
 
 // tables list the tests on a page. Markdown, which goes into a pull request, has no room for all.
@@ -183,5 +195,6 @@ func testRow(test *result.Test) view.Line {
 	if test.Timed {
 		took = elapsed(test.Duration)
 	}
-	return view.Line{status, {Text: fullName(test)}, {Text: location(test)}, {Text: remark(test)}, {Text: took}}
+	note := strings.TrimSuffix(remark(test)+"; "+firstFailure(test), "; ")
+	return view.Line{status, {Text: fullName(test)}, {Text: location(test)}, {Text: note}, {Text: took}}
 }

@@ -19,6 +19,14 @@ func (t *Test) Attempts() []*Test {
 	return attempts
 }
 
+// Failure returns the shape of the test's failure or, of a pass on retry, of its first failed attempt.
+func (t *Test) Failure() Shape {
+	if attempts := t.Attempts(); t.Flaky && len(attempts) > 0 {
+		return failedOrFirst(attempts).Shape()
+	}
+	return t.Shape()
+}
+
 // AddAttempt keeps a copy of an attempt's outcome, after those that the test has. It changes nothing else of the test.
 func (t *Test) AddAttempt(attempt *Test) {
 	before := t.Attempts()

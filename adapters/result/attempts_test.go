@@ -208,7 +208,7 @@ func TestMasksAndCaptureNumbersReachEveryPart(t *testing.T) {
 		t.Errorf("got %q", got)
 	}
 	for _, span := range []Span{first.Span, report.Tests[0].Span, report.Errors[0].Span, report.Doubts[0].Span, old.Span} {
-		if span.Capture != 2 {
+		if span.Capture != 3 {
 			t.Errorf("got %+v", span)
 		}
 	}
@@ -218,7 +218,7 @@ func TestMasksAndCaptureNumbersReachEveryPart(t *testing.T) {
 }
 
 func TestATestStaysInItsSizeClass(t *testing.T) {
-	if size := reflect.TypeFor[Test]().Size(); size > 112 {
+	if size := reflect.TypeFor[Test]().Size(); size > 128 {
 		t.Errorf("a test takes %d bytes", size)
 	}
 }

@@ -118,15 +118,26 @@ func (r *Report) ChangeText(change func(string) string) {
 
 // MoveCaptures renumbers the captures of the report's spans, for a recording that has n others before them.
 func (r *Report) MoveCaptures(n int) {
-	if n == 0 {
-		return
+	if n > 0 {
+		r.changeSpans(func(span *Span) { span.Capture = max(span.Capture, 1) + int32(n) })
 	}
-	move := func(span *Span) {
+}
+
+// NameRun says in each span which stored run it is of. Those of a run that has no number yet lead nowhere, and go.
+func (r *Report) NameRun(number int64) {
+	r.changeSpans(func(span *Span) { span.Run = int32(number) })
+	if number == 0 {
+		r.PlaceAll(Span{})
+	}
+}
+
+func (r *Report) changeSpans(change func(*Span)) {
+	changeAny := func(span *Span) {
 		if span.First > 0 {
-			span.Capture += int32(n)
+			change(span)
 		}
 	}
-	r.visit(move, func(*string) {})
+	r.visit(changeAny, func(*string) {})
 }
 
 // PlaceAll gives everything in the report one span.

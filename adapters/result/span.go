@@ -12,8 +12,10 @@ import (
 type Span struct {
 	First int32 `json:"first"`
 	Last  int32 `json:"last"`
-	// Capture is the place of that capture in its recording, from 0.
+	// Capture numbers that capture in its recording, from 1. It may be 0 for the first.
 	Capture int32 `json:"capture,omitzero"`
+	// Run is the stored run that has the capture, in a report that sums up several.
+	Run int32 `json:"run,omitzero"`
 }
 
 // At returns the span of one line, or none for line 0.

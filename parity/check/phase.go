@@ -117,7 +117,7 @@ func (j *job) runTests(ctx context.Context, phase checkedPhase) *result.Report {
 		execution = &harness.Execution{Report: &result.Report{Errors: []result.RunError{{Message: err.Error()}}}}
 	} else {
 		j.cleanups = append(j.cleanups, execution.Close)
-		execution.Report.MoveCaptures(len(j.recording.Captures))
+		execution.Report.NameRun(execution.ID)
 		j.recording.Captures = append(j.recording.Captures, execution.Recording.Captures...)
 	}
 	phase.streams.finish(execution)

@@ -71,7 +71,7 @@ func findingOf(session *harness.Session, flake history.Flake, timeline history.T
 	}
 	messages := map[string]int{}
 	for _, outcome := range timeline {
-		if outcome.Status == result.Failed && outcome.Message != "" {
+		if outcome.Message != "" {
 			messages[match.Mask(outcome.Message)]++
 		}
 	}

@@ -84,7 +84,7 @@ func (o *observations) add(cell capture.Cell, report *result.Report) {
 			r.messages[message(test.Shape())]++
 			r.before[cell] = order
 		} else if test.Flaky {
-			r.messages["passed on a retry"]++
+			r.messages[cmp.Or(message(test.Failure()), "passed on a retry")]++
 			r.count(cell, true)
 		}
 		failed[r] = failed[r] || fails

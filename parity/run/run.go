@@ -58,7 +58,7 @@ func Suite(ctx context.Context, session *harness.Session, options Options) (*res
 		return nil, err
 	}
 	defer first.Close()
-	if err := j.repeat(ctx, first.Report, len(first.Recording.Captures)); err != nil {
+	if err := j.repeat(ctx, first.Report); err != nil {
 		return nil, err
 	}
 	if err := j.reporter.Finish(first.Report); err != nil {
@@ -71,7 +71,7 @@ func Suite(ctx context.Context, session *harness.Session, options Options) (*res
 }
 
 // repeat folds the further runs into the report of the first.
-func (j *job) repeat(ctx context.Context, report *result.Report, captures int) error {
+func (j *job) repeat(ctx context.Context, report *result.Report) error {
 	runs, verdicts := 1, map[result.Verdict]int{report.Verdict(): 1}
 	more := func() bool { return runs < j.Repeat && (!j.UntilFailure || report.Verdict() == result.VerdictPassed) }
 	for ; more() && ctx.Err() == nil; runs++ {
@@ -80,8 +80,6 @@ func (j *job) repeat(ctx context.Context, report *result.Report, captures int) e
 			return err
 		}
 		verdicts[next.Report.Verdict()]++
-		next.Report.MoveCaptures(captures)
-		captures += len(next.Recording.Captures)
 		report.Repeat(next.Report)
 		next.Close()
 	}
@@ -120,6 +118,9 @@ func (j *job) once(ctx context.Context, number int) (*harness.Execution, error) 
 	execution, err := j.session.Run(ctx, task)
 	if err == nil && execution.ID != 0 {
 		j.session.Say("stored as run %d: %s (%s)", execution.ID, execution.Report.Verdict(), execution.Report.Counts)
+	}
+	if err == nil && j.Repeat > 1 {
+		execution.Report.NameRun(execution.ID)
 	}
 	return execution, err
 }

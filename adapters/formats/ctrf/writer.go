@@ -125,7 +125,8 @@ func appendSpan(b []byte, span result.Span) []byte {
 	}
 	b = appendCount(b, `,"span":{"first":`, int64(span.First))
 	b = appendCount(b, `,"last":`, int64(span.Last))
-	return append(appendCount(b, `,"capture":`, int64(span.Capture)), '}')
+	b = appendCount(b, `,"capture":`, int64(span.Capture))
+	return append(appendCount(b, `,"run":`, int64(span.Run)), '}')
 }
 
 func appendAttempts(b []byte, attempts []*result.Test) []byte {

@@ -41,7 +41,8 @@ func (d *Decoder) readWhole(document *wholeDocument) bool {
 		if match := d.root.detector.sniffDocuments(lines.Line{Text: joined, Number: 1}); match != 0 {
 			emit := d.root.detector.open(match.first())
 			err := d.formats[match.first()].Decode(document, func(event result.Event) {
-				emit.At(result.At(document.LineBefore(document.rest)))(event)
+				event.Place(result.At(document.LineBefore(document.rest)))
+				emit(event)
 			})
 			return err == nil && d.fold.Runs() > 0 && document.atEnd()
 		}

@@ -73,7 +73,10 @@ const (
 // AppendTest appends a test as a JSON object. It is the inner loop of every
 // large report, so it does without reflection.
 func AppendTest(b []byte, test *result.Test, dialect Dialect) []byte {
-	b = appendString(append(b, `{"name":`...), cmp.Or(test.Name, test.ID, "unnamed"))
+	b = append(b, `{"name":`...)
+	nameAt := len(b)
+	b = appendString(b, cmp.Or(test.Name, test.ID, "unnamed"))
+	quotedName := b[nameAt:]
 	ambiguous := false
 	if dialect == SuiteList {
 		b = appendList(b, test.Suite)
@@ -87,7 +90,7 @@ func AppendTest(b []byte, test *result.Test, dialect Dialect) []byte {
 	}
 	shape := test.Shape()
 	b = appendCount(b, `,"line":`, int64(test.Line))
-	b = appendText(b, `,"status":`, test.Status.String())
+	b = append(append(append(b, `,"status":"`...), test.Status.String()...), '"')
 	b = strconv.AppendInt(append(b, `,"duration":`...), test.Duration.Round(time.Millisecond).Milliseconds(), 10)
 	b = appendText(b, `,"message":`, shape.Message)
 	b = appendText(b, `,"trace":`, shape.Trace)
@@ -99,7 +102,12 @@ func AppendTest(b []byte, test *result.Test, dialect Dialect) []byte {
 	if dialect == SuiteList {
 		b = appendAttempts(b, test.Attempts())
 	}
-	b = appendString(append(b, `,"extra":{"runparity.test":{"id":`...), test.RunnerID())
+	b = append(b, `,"extra":{"runparity.test":{"id":`...)
+	if test.ID == "" && test.Name != "" {
+		b = append(b, quotedName...)
+	} else {
+		b = appendString(b, test.ID)
+	}
 	// An event is written before the console is whole, so it cannot know its lines.
 	if dialect == SuiteList {
 		b = appendSpan(b, test.Span)

@@ -73,8 +73,9 @@ func (w Walker) Read(into any) error { return json.UnmarshalDecode(w.decoder, in
 
 // ReadSpan is Read, and returns the lines of the value.
 func (w Walker) ReadSpan(into any) (result.Span, error) {
-	w.decoder.PeekKind() // reads up to the value's first byte
-	first := w.document.LineBefore(bytes.TrimLeft(w.decoder.UnreadBuffer(), ",: \t\r\n"))
+	opening := w.decoder.PeekKind() // of any value but a number, its first byte
+	unread := w.decoder.UnreadBuffer()
+	first := w.document.LineBefore(unread[max(0, bytes.IndexByte(unread, byte(opening))):])
 	err := w.Read(into)
 	return result.Lines(first, w.document.LineBefore(w.decoder.UnreadBuffer())), err
 }

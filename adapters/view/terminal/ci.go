@@ -1,6 +1,7 @@
 package terminal
 
 import (
+	"bytes"
 	"io"
 	"strings"
 	"unicode"
@@ -44,10 +45,13 @@ type commandBreaker struct {
 }
 
 func (w *commandBreaker) Write(data []byte) (int, error) {
+	if w.Colon == "" && w.hashes == 0 && bytes.IndexByte(data, '#') < 0 {
+		return w.out.Write(data) // as nearly all of a JSON report does
+	}
 	w.escaped = w.escaped[:0]
 	copied := 0
 	for i, b := range data {
-		if w.place == inText && w.hashes == 0 && b > '#' {
+		if w.place == inText && w.hashes == 0 && b > '\r' && b != '#' {
 			continue // most bytes change nothing
 		}
 		if escape := w.escapeFor(b); escape != "" {

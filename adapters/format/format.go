@@ -77,8 +77,8 @@ type Quirks struct {
 type Sources struct {
 	Extension string // of those files
 	Manifest  string // the name of the file at the top of a package
-	// InSuite reports whether a file, named from its manifest, belongs to a test's outermost suite.
-	InSuite func(manifest []byte, file, suite string) bool
+	// SuitesOf returns the outermost suites that the tests of a file, named from its manifest, can be in.
+	SuitesOf func(manifest []byte, file string) []string
 	// Where set, these find a file in the trace of a failed test, and a file and a line in that of an error.
 	FailurePlace, ErrorPlace *regexp.Regexp
 }

@@ -9,7 +9,7 @@ import (
 
 // Go names a file from its package's folder. An error blames a package, and its compiler a file.
 var sources = format.Sources{
-	Extension: ".go", Manifest: "go.mod", InSuite: inPackage,
+	Extension: ".go", Manifest: "go.mod", SuitesOf: importPathOf,
 	// label/label_test.go:5:32: undefined: printLabel    Go 1.26
 	ErrorPlace: regexp.MustCompile(`(?m)^(\S+\.go):(\d+):\d+: `),
 }
@@ -17,7 +17,9 @@ var sources = format.Sources{
 // module example.com/shop
 var moduleLine = regexp.MustCompile(`(?m)^\s*module\s+"?([^\s"]+)`)
 
-func inPackage(manifest []byte, file, importPath string) bool {
-	module := moduleLine.FindSubmatch(manifest)
-	return module != nil && path.Join(string(module[1]), path.Dir(file)) == importPath
+func importPathOf(manifest []byte, file string) []string {
+	if module := moduleLine.FindSubmatch(manifest); module != nil {
+		return []string{path.Join(string(module[1]), path.Dir(file))}
+	}
+	return nil
 }

@@ -20,12 +20,13 @@ import (
 type Checkout struct {
 	root, here string
 	byName     map[string][]string // all its files, by their last element
+	suites     map[string][]string // of each file that was asked about
 	sources    []format.Sources
 }
 
 // New returns the checkout at root, as seen from the folder here.
 func New(root, here string) *Checkout {
-	return &Checkout{root: root, here: here, sources: adapters.Quirks().Sources}
+	return &Checkout{root: root, here: here, suites: map[string][]string{}, sources: adapters.Quirks().Sources}
 }
 
 // PathOf returns a test's file from the top of the checkout, with forward slashes. It is empty where
@@ -85,19 +86,27 @@ func findAll(pattern *regexp.Regexp, text string) [][]string {
 	return pattern.FindAllStringSubmatch(text, -1)
 }
 
-// mayBeInSuite asks the nearest manifest above a file whether the file belongs to the outermost of the suites.
+// mayBeInSuite reports whether a file can belong to the outermost of the suites.
 func (c *Checkout) mayBeInSuite(path string, suites []string) bool {
 	at := slices.IndexFunc(c.sources, func(one format.Sources) bool { return one.Extension == filepath.Ext(path) })
 	if at < 0 || len(suites) == 0 {
 		return true
 	}
+	if _, known := c.suites[path]; !known {
+		c.suites[path] = suitesOf(path, c.sources[at])
+	}
+	return slices.Contains(c.suites[path], suites[0])
+}
+
+// suitesOf asks the nearest manifest above a file.
+func suitesOf(path string, sources format.Sources) []string {
 	for below, folder := path, filepath.Dir(path); folder != below; below, folder = folder, filepath.Dir(folder) {
-		if manifest, err := os.ReadFile(filepath.Join(folder, c.sources[at].Manifest)); err == nil {
+		if manifest, err := os.ReadFile(filepath.Join(folder, sources.Manifest)); err == nil {
 			file, _ := filepath.Rel(folder, path) // one lies within the other
-			return c.sources[at].InSuite(manifest, filepath.ToSlash(file), suites[0])
+			return sources.SuitesOf(manifest, filepath.ToSlash(file))
 		}
 	}
-	return false
+	return nil
 }
 
 // preferring narrows paths to those that fit, if any does.

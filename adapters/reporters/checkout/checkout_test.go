@@ -1,6 +1,7 @@
 package checkout_test
 
 import (
+	"os"
 	"path/filepath"
 	"testing"
 
@@ -44,6 +45,20 @@ func TestATestsFileIsFoundFromTheTop(t *testing.T) {
 		if got := checkout.New(root, filepath.Join(root, one.here)).PathOf(test); got != one.want {
 			t.Errorf("%+v: got %q", one, got)
 		}
+	}
+}
+
+func TestAManifestIsNotReadAgainForEachFailure(t *testing.T) {
+	root := live.Folder(t, map[string]string{
+		"go.mod": "module shop\n", "money/x_test.go": "", "label/x_test.go": "",
+	})
+	files := checkout.New(root, root)
+	files.PathOf(&result.Test{Suite: []string{"shop/money"}, File: "x_test.go"})
+	if err := os.Remove(filepath.Join(root, "go.mod")); err != nil {
+		t.Fatal(err)
+	}
+	if got := files.PathOf(&result.Test{Suite: []string{"shop/label"}, File: "x_test.go"}); got != "label/x_test.go" {
+		t.Errorf("got %q", got)
 	}
 }
 

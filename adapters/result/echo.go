@@ -1,8 +1,6 @@
 package result
 
-import (
-	"slices"
-)
+import "slices"
 
 // withoutEchoes drops a run that only says again what its neighbour says: a
 // scraped summary beside a report of the same run, or a console report before

@@ -1,7 +1,7 @@
 // Package target reads -r NAME[=FILE]: which reporters print, and where to.
 //
 // Parse refuses two reporters with one destination. Before any work, Prepare proves that a file can be written, and
-// clears the report of an earlier call. Open escapes what a CI server or a terminal would take for a command.
+// clears the report of an earlier call. Output escapes what a CI server or a terminal would take for a command.
 package target
 
 import (

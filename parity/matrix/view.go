@@ -44,10 +44,6 @@ func (m *Matrix) differences(allowed bool) []Change {
 	return slices.DeleteFunc(slices.Clone(m.Changes), func(c Change) bool { return (c.Allowed != nil) != allowed })
 }
 
-func (m *Matrix) changesSinceBaseline(belongs func(compare.Group) bool) []compare.Group {
-	return slices.DeleteFunc(m.Baseline.Groups(), func(group compare.Group) bool { return !belongs(group) })
-}
-
 func (m *Matrix) headline() string {
 	if void := m.Void(); void != "" {
 		return "Nothing was proved: " + void
@@ -69,7 +65,7 @@ func (m *Matrix) headline() string {
 		broken = append(broken, terminal.Count(n, "difference")+" between "+cells)
 	}
 	if m.Baseline != nil && m.Baseline.Broken() {
-		n := len(m.changesSinceBaseline(compare.Group.Breaks))
+		n := len(slices.DeleteFunc(m.Baseline.Groups(), func(g compare.Group) bool { return !g.Breaks() }))
 		broken = append(broken, terminal.Count(n, "change")+" since "+m.Baseline.Before)
 	}
 	return "Parity is broken: " + strings.Join(broken, ", and ")
@@ -164,8 +160,10 @@ func (c Change) cellsByState() (facts view.Blocks) {
 
 // sinceBaseline lists what broke first.
 func (m *Matrix) sinceBaseline() view.Blocks {
+	groups := m.Baseline.Groups()
 	section := func(heading string, belongs func(compare.Group) bool) view.Block {
-		return view.Each(m.changesSinceBaseline(belongs), m.baselineCard).Under(heading + " since " + m.Baseline.Before)
+		own := slices.DeleteFunc(slices.Clone(groups), func(g compare.Group) bool { return !belongs(g) })
+		return view.Each(own, m.baselineCard).Under(heading + " since " + m.Baseline.Before)
 	}
 	return view.Blocks{
 		section("What broke", func(g compare.Group) bool { return g.Breaks() && g.Class != compare.Fixed }),

@@ -112,9 +112,10 @@ func (d *differ) arrays(path, key string, before, after []any) {
 		id, _ := fields.of(item)
 		return path + "[" + cmp.Or(id, strconv.Itoa(i)) + "]"
 	}
-	waiting := map[string][]any{}
+	paths, waiting := make([]string, len(after)), make(map[string][]any, len(after))
 	for i, item := range after {
-		waiting[pathOf(i, item)] = append(waiting[pathOf(i, item)], item)
+		paths[i] = pathOf(i, item)
+		waiting[paths[i]] = append(waiting[paths[i]], item)
 	}
 	for i, item := range before {
 		if at := pathOf(i, item); len(waiting[at]) == 0 {
@@ -124,8 +125,7 @@ func (d *differ) arrays(path, key string, before, after []any) {
 			waiting[at] = waiting[at][1:]
 		}
 	}
-	for i, item := range after {
-		at := pathOf(i, item)
+	for _, at := range paths {
 		for _, unpaired := range waiting[at] {
 			d.add(Inserted, at, "", jsonvalue.Text(unpaired))
 		}

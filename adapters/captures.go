@@ -43,6 +43,8 @@ type Reading struct {
 	Source  Source
 	Runs    result.Runs
 	Observe func(result.Event) // sees what is decoded here; may be nil
+	// NoSpans is for a caller that shows none. Results of a side channel then cost no reading of the console.
+	NoSpans bool
 
 	// Report and Err are what a Decoder made of Source while the process ran. With neither, the capture is replayed.
 	Report *result.Report
@@ -63,7 +65,11 @@ func ReportOf(process capture.Capture, reading Reading) (*result.Report, error) 
 	}
 	if reading.Source == SideChannel {
 		report.DoubtsFrom("side channel") // whose lines are not the console's
-		Locate(report, process)
+		if reading.NoSpans {
+			report.PlaceAll(result.Span{})
+		} else {
+			Locate(report, process)
+		}
 	}
 	weighEnding(process, report)
 	report.DoubtsFrom(process.Name)

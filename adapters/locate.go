@@ -29,9 +29,6 @@ func Locate(report *result.Report, process capture.Capture) {
 		options.Runs = result.LastRun
 	}
 	report.PlaceAll(result.Span{})
-	if process.Console == nil {
-		return
-	}
 	all := entriesOf(report)
 	if console, err := ReadBlob(process.Console, options); err == nil {
 		pair(all, entriesOf(console))

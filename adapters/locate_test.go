@@ -93,3 +93,11 @@ func TestEveryCaseIsFoundInItsOwnConsole(t *testing.T) {
 		}
 	})
 }
+
+func TestWithNoSpansTheConsoleIsNotOpened(t *testing.T) {
+	process := capture.Capture{Side: capture.Bytes(sidePasses("|adds") + sideEnd)} // opening no console would panic
+	report, err := adapters.ReportOf(process, adapters.Reading{NoSpans: true})
+	if got := spelled(allSpans(report)); err != nil || got != "none" {
+		t.Errorf("got the spans %s (%v)", got, err)
+	}
+}

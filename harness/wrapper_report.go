@@ -129,7 +129,7 @@ func (w *wrapper) finalReport(whole *capture.Capture, e *Execution) (*result.Rep
 		return report, nil
 	}
 	// A wrapper can hide a runner's output and its exit code. Its capture must not then read as green.
-	again, err := adapters.ReportOf(*whole, adapters.Reading{Runs: w.options.Runs})
+	again, err := adapters.ReportOf(*whole, adapters.Reading{Runs: w.options.Runs, NoSpans: true})
 	if err == nil && again.Verdict() == result.VerdictPassed {
 		whole.Side = slices.Concat(exact, joined{capture.Bytes(side.RecordsOf(report))})
 	}

@@ -118,7 +118,7 @@ func (s *side) readCase(saved *cases.Case) error {
 	if err := saved.Mask(s.session.Secrets); err != nil {
 		return err
 	}
-	report, err := adapters.ReportOf(saved.Capture, adapters.Reading{Runs: s.reading.Runs})
+	report, err := adapters.ReportOf(saved.Capture, adapters.Reading{Runs: s.reading.Runs, NoSpans: true})
 	if err != nil {
 		return err
 	} else if report.Format == "" {

@@ -83,7 +83,7 @@ func (r *Captures) keepThoseOf(text string, past *history.History) error {
 	}
 	var kept []rawCapture
 	for _, one := range r.Captures {
-		report, err := adapters.ReportOf(one.process, adapters.Reading{Runs: result.AllRuns})
+		report, err := adapters.ReportOf(one.process, adapters.Reading{Runs: result.AllRuns, NoSpans: true})
 		if err != nil {
 			return err
 		}

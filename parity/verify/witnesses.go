@@ -20,7 +20,7 @@ func (j *job) askWitnesses(one *cases.Case, got *replay) error {
 		return err
 	}
 	sideAlone := capture.Capture{Name: process.Name, Side: process.Side, Exit: process.Exit}
-	native, err := adapters.ReportOf(sideAlone, adapters.Reading{Runs: runs})
+	native, err := adapters.ReportOf(sideAlone, adapters.Reading{Runs: runs, NoSpans: true})
 	if err != nil {
 		return err
 	}

@@ -101,6 +101,9 @@ func TestARedRecordingAmongGreenOnesAndNoiseNeverPasses(t *testing.T) {
 	}
 }
 
+const minitestEnd = "Finished in 0.1s, 10.0 runs/s, 10.0 assertions/s.\n" +
+	"1 runs, 1 assertions, 0 failures, 0 errors, 0 skips\n"
+
 func TestTroubleCountsOnlyOutsideARun(t *testing.T) {
 	const passed, failed, untrusted = result.VerdictPassed, result.VerdictFailed, result.VerdictUntrusted
 	const otherTAP = "TAP version 13\nok 1 - pays\n1..1\n"
@@ -124,8 +127,8 @@ func TestTroubleCountsOnlyOutsideARun(t *testing.T) {
 		},
 		"in a run with no version": {"1..2\nok 1 - a\n" + segfault + gotestsum + "ok 2 - b\n", passed, passed},
 		"in a run with no header":  {segfault + traceback + "3 passed, 1 failed\n" + unittest, passed, passed},
-		"in a second, scraped run": {
-			greenTAP + "# Running:\n" + segfault + "1 runs, 1 assertions, 0 failures, 0 errors, 0 skips\n", passed, passed,
+		"in a second run": {
+			greenTAP + "# Running:\n" + segfault + minitestEnd, passed, passed,
 		},
 		"a run is killed before a green one": {"# Running:\n..\n" + greenTAP, untrusted, untrusted},
 		"or after it":                        {greenTAP + "test_a (m.C.test_a) ... ok\n", untrusted, untrusted},
@@ -133,7 +136,7 @@ func TestTroubleCountsOnlyOutsideARun(t *testing.T) {
 			"PHPUnit 9.6.7 by Sebastian Bergmann and contributors.\nPHP Fatal error: no\n" + greenTAP, untrusted, untrusted,
 		},
 		"but its summary may come late": {
-			"# Running:\n" + greenTAP + "1 runs, 1 assertions, 0 failures, 0 errors, 0 skips\n", passed, passed,
+			"# Running:\n" + greenTAP + minitestEnd, passed, passed,
 		},
 		"another runner fails first":     {gotestsum + greenTAP, failed, failed},
 		"or between a run and its rerun": {greenTAP + gotestsum + greenTAP, failed, failed},

@@ -15,9 +15,11 @@ import (
 	"runparity/adapters/formats/cargo"
 	"runparity/adapters/formats/checkevents"
 	"runparity/adapters/formats/ctrf"
+	"runparity/adapters/formats/googletest"
 	"runparity/adapters/formats/gotest"
 	"runparity/adapters/formats/jest"
 	"runparity/adapters/formats/junit"
+	"runparity/adapters/formats/minitest"
 	"runparity/adapters/formats/mocha"
 	"runparity/adapters/formats/nextest"
 	"runparity/adapters/formats/nodespec"
@@ -60,6 +62,8 @@ var registry = []format.Format{
 	jest.Console,
 	mocha.Spec,
 	bats.Format,
+	googletest.Format,
+	minitest.Format,
 	scrape.Format,
 }
 

@@ -121,46 +121,23 @@ func TestADisguiseMovesSpansOnlyByTheLinesThatItAdds(t *testing.T) {
 	})
 }
 
+// A file "spans" beside a recording pins them, as spelled writes them.
 func TestTheSpansOfEachFormat(t *testing.T) {
-	samples := map[string]struct{ name, want string }{
-		"bats":              {"bats/pretty", "2 3 6 7-10"},
-		"cargo":             {"cargo/text-nocapture", "6-8 9 10-15 16"},
-		"ctrf":              {"ctrf/mocha-reporter", "22-32 33-45 46-56 57-67"},
-		"events":            {"events/two-interleaved-streams", "3 7 9 4 6 8 11"},
-		"gotest-json":       {"gotest/json-parallel-namesakes", "6-9 16-19 20-21 20-26"},
-		"gotest-text":       {"gotest/verbose-seconds", "1-2 3-4"},
-		"jest":              {"jest/default-pipe", "9-24 27-36"},
-		"jest-json":         {"jest/load-failure-json", "1 1 1"},
-		"junit":             {"junit/mocha-glued-to-output", "2 3-12"},
-		"mocha":             {"mocha/spec-pipe", "7 22-35 9 10 12 13 14 37-42"},
-		"mocha-json":        {"mocha/json-glued-to-output", "43-60 63-71"},
-		"mocha-json-stream": {"mocha/json-stream", "5 6 7 8 9 10"},
-		"nextest":           {"cargo/nextest-human-flake-fails", "5-22"},
-		"nextest-json":      {"cargo/nextest-json-retries", "5 6 8 12-13 14 17"},
-		"node-spec":         {"node/fake-lines-spec", "8 9 10 23-32"},
-		"pytest":            {"pytest/verbose-reruns", "8-9 16-23 13"},
-		"pytest-reportlog":  {"pytest/reportlog-xdist-worker-crash", "2-4 5-6 7-9 10-12"},
-		"rspec":             {"rspec/parallel-red", "6-8 23-28 17-19"},
-		"rspec-json":        {"rspec/json-load-error", "1"},
-		"runparity-side":    {"side/every-record", "2-3 4 5 6"},
-		"scrape":            {"scrape/googletest-suite-hook", "8"},
-		"tap":               {"tap/bats-mixed", "2 3-7 8 10 11"},
-		"tcltest":           {"tcltest/single-line-failure", "1-2 6-15 17-18 19-20"},
-		"teamcity":          {"teamcity/interleaved-flows", "6-8 5-9 11-13 10-14 15-17 16-18"},
-		"utest":             {"utest/fatal-suites", "1 1 1"},
-		"vitest":            {"vitest/projects-verbose", "4 5 9 10 15-27 6 11"},
-	}
-	for _, format := range adapters.Formats() {
-		sample := samples[format.Name]
-		paths, _ := filepath.Glob("../fixtures/cases/" + sample.name + "/output.*")
-		if len(paths) != 1 {
-			t.Errorf("%s has no sample", format.Name)
+	pinned := map[string]bool{}
+	for _, c := range loadCases(t) {
+		want, err := os.ReadFile(filepath.Join("../fixtures/cases", c.name, "spans"))
+		if err != nil {
 			continue
 		}
-		output, _ := os.ReadFile(paths[0])
-		report := read(t, output)
-		if got := spelled(allSpans(report)); got != sample.want || report.Format != format.Name {
-			t.Errorf("%s, read as %s: got %s, want %s", sample.name, report.Format, got, sample.want)
+		report := read(t, c.output)
+		pinned[report.Format] = true
+		if got := spelled(allSpans(report)); got != strings.TrimSpace(string(want)) {
+			t.Errorf("%s, read as %s: got %s, want %s", c.name, report.Format, got, want)
+		}
+	}
+	for _, format := range adapters.Formats() {
+		if !pinned[format.Name] {
+			t.Errorf("no case of %s has a file \"spans\"", format.Name)
 		}
 	}
 }

@@ -1,6 +1,9 @@
 package result
 
-import "slices"
+import (
+	"cmp"
+	"slices"
+)
 
 // withoutEchoes drops a run that only says again what its neighbour says: a
 // scraped summary beside a report of the same run, or a console report before
@@ -27,7 +30,9 @@ func withoutEchoes(runs []*run) []*run {
 	return slices.DeleteFunc(slices.Clone(runs), func(r *run) bool { return dropped[r] })
 }
 
-func (r *run) scrapedTotals() bool { return r.source.Confidence == Scraped && len(r.tests) == 0 }
+func (r *run) scrapedTotals() bool {
+	return len(r.tests) == 0 && cmp.Or(r.ending.Confidence, r.source.Confidence) == Scraped
+}
 
 // namesFirstTest tells a second report of a run from another run with the same totals.
 func namesFirstTest(report, console *run) bool {

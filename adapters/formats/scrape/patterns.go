@@ -62,10 +62,6 @@ var patterns = []pattern{
 	row("unittest", verdict, "FAILED (", `[a-zA-Z ]+=\d+(?:, [a-z ]+=\d+)*\)`),
 	row("unittest", verdict, "NO TESTS RAN", `(?: \(skipped=\d+\))?`),
 
-	// minitest 5.17: "4 runs, 6 assertions, 0 failures, 0 errors, 0 skips"
-	row("minitest", opening, "# Running:", ``),
-	row("minitest", summary, digits, ` (?:runs|tests), \d+ assertions, \d+ failures, \d+ errors, \d+ skips`),
-
 	// test-unit 3.5: "4 tests, 2 assertions, 1 failures, 0 errors, 1 pendings, 1 omissions, 0 notifications"
 	row("test-unit", opening, "Loaded suite ", `\S+`),
 	row("test-unit", summary, digits, ` tests, \d+ assertions, \d+ failures, \d+ errors, \d+ pendings, \d+ omissions, \d+ notifications`),
@@ -116,15 +112,6 @@ var patterns = []pattern{
 	row("CTest", trailer, digits, ` - .* \((?:Disabled|Skipped)\)`),
 	row("CTest", summary, "No tests were found!!!", ``),
 
-	// googletest 1.12: "[==========] 4 tests from 2 test suites ran. (0 ms total)", "[  PASSED  ] 2 tests."
-	row("googletest", opening, "[==========] Running ", `\d+ tests? from \d+ test \w+\.`),
-	row("googletest", failure, "[  FAILED  ] ", `.* \(\d+ ms\)`),
-	row("googletest", total, "[==========] ", `\d+ tests? from \d+ test \w+ ran\..*`),
-	row("googletest", verdict, "[  PASSED  ] ", `\d+ tests?\.`),
-	row("googletest", trailer, "[  SKIPPED ] ", `\d+ tests?(?:\.|, listed below:)`),
-	row("googletest", trailer, "YOU HAVE ", `\d+ DISABLED TESTS?`),
-	row("googletest", broken, "[  FAILED  ] ", `0 tests, listed below:`),
-
 	// Catch2 2.13: "All tests passed (5 assertions in 3 test cases)", "test cases: 3 | 2 passed | 1 failed"
 	row("Catch2", moduleSum, "All tests passed (", `\d+ assertions? in \d+ test cases?\)`),
 	row("Catch2", moduleSum, "test cases: ", ` *\d+(?: \| +\d+ (?:passed|failed|skipped|failed as expected))+`),
@@ -165,15 +152,6 @@ var patterns = []pattern{
 	row("", stopped, "ERROR: Job failed: execution took longer than ", `.*`),
 }
 
-// googletest's "jar.cc:2: Failure" and "jar.cc:6: Skipped" are known by their end.
-var byEnd = []pattern{atPlace(failure, ": Failure"), atPlace(skip, ": Skipped")}
-
-func atPlace(role role, end string) pattern {
-	p := row("googletest", role, "", `\S+:\d+`+end)
-	p.suffix = end
-	return p
-}
-
 const scriptFailed = `(?:Command failed with exit code \d+|Test failed\. +See above for more details)\.`
 
 const dotnetCounts = ` *- Failed: +\d+, Passed: +\d+, Skipped: +\d+, Total: +\d+(?:, Duration: .*)?`
@@ -201,11 +179,6 @@ func match(line string) (*pattern, string) {
 	}
 	if line = strings.TrimSpace(line); line == "" {
 		return nil, ""
-	}
-	for i := range byEnd {
-		if p := &byEnd[i]; strings.HasSuffix(line, p.suffix) && p.line().MatchString(line) {
-			return p, line
-		}
 	}
 	first := line[0]
 	if '0' <= first && first <= '9' {

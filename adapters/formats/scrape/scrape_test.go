@@ -12,8 +12,6 @@ func TestSummaries(t *testing.T) {
 	const (
 		green, red, unsure = result.VerdictPassed, result.VerdictFailed, result.VerdictUntrusted
 
-		gtestSkips    = "[==========] Running 2 tests from 1 test suite.\njar.cc:6: Skipped\n[==========] 2 tests from 1 test suite ran. (0 ms total)\n"
-		minitestRed   = "2 runs, 2 assertions, 1 failures, 0 errors, 0 skips\n"
 		minitestGreen = "2 runs, 2 assertions, 0 failures, 0 errors, 0 skips\n"
 		mavenGreen    = "[INFO]  T E S T S\n[INFO] Tests run: 3, Failures: 0, Errors: 0, Skipped: 0, Time elapsed: 0.03 s -- in shop.CartTest\n" +
 			"[INFO] Results:\n[INFO] Tests run: 3, Failures: 0, Errors: 0, Skipped: 0\n"
@@ -30,9 +28,6 @@ func TestSummaries(t *testing.T) {
 		"a named failure is not replaced":  {"FAIL: test_a (m.C.test_a)\nRan 1 test in 0.1s\nFAILED (failures=1)\nRan 1 test in 0.1s\nOK", "1 passed, 1 failed", red},
 		"nor is a doctest's":               {"FAIL: Doctest: m.f\nRan 1 test in 0.1s\nFAILED (failures=1)\nRan 1 test in 0.1s\nOK", "1 passed, 1 failed", red},
 		"nose's skips":                     {"Ran 3 tests in 0.1s\n\nOK (SKIP=1)", "2 passed, 1 skipped", green},
-		"a bare summary is replaced":       {minitestRed + minitestGreen, "2 passed", unsure},
-		"a summary with a header is not":   {"# Running:\n" + minitestRed + "# Running:\n" + minitestGreen, "3 passed, 1 failed", red},
-		"a run that died before another":   {"# Running:\n..\n# Running:\n" + minitestGreen, "2 passed", unsure},
 		"Maven's classes count once":       {mavenGreen, "3 passed", green},
 		"Maven's red module comes first":   {"[ERROR] Tests run: 2, Failures: 0, Errors: 1, Skipped: 0\n" + mavenGreen, "4 passed, 1 failed", red},
 		"Maven's next module is broken":    {mavenGreen + "[INFO] BUILD FAILURE", "3 passed", red},
@@ -44,18 +39,11 @@ func TestSummaries(t *testing.T) {
 				"Passed!  - Failed:     0, Passed:     2, Skipped:     1, Total:     3, Duration: 1 s - B.dll (net8.0)",
 			"6 passed, 1 failed, 1 skipped", red,
 		},
-		"dotnet's host crashed":           {"Passed!  - Failed: 0, Passed: 2, Skipped: 0, Total: 2\nTest Run Aborted.", "2 passed", red},
-		"dotnet 9 cannot build a project": {"Test summary: total: 2, failed: 0, succeeded: 2, skipped: 0, duration: 0.9s\nBuild failed with 1 error(s) in 2.0s", "2 passed", red},
-		"counters that do not add up":     {"Test summary: total: 5, failed: 0, succeeded: 4, skipped: 0, duration: 0.9s", "4 passed", unsure},
-		"ExUnit":                          {"2 doctests, 1 property, 5 tests, 0 failures, 1 excluded, 1 invalid", "6 passed, 1 failed, 1 skipped", red},
-		"ExUnit 1.19":                     {"5 tests, 0 failures (2 excluded)", "5 passed, 2 skipped", green},
-		"googletest inside CTest": {
-			"Test project /build\n[==========] 4 tests from 1 test suite ran. (0 ms total)\n[  PASSED  ] 4 tests.\n100% tests passed, 0 tests failed out of 1",
-			"1 passed", green,
-		},
-		"googletest crashed after a failure": {"[==========] Running 2 tests from 1 test suite.\n[  FAILED  ] Jar.Opens (0 ms)", "no tests counted", red},
-		"googletest skipped its set-up":      {gtestSkips + "[  PASSED  ] 2 tests.", "2 passed", unsure},
-		"googletest skipped a test":          {gtestSkips + "[  PASSED  ] 1 test.\n[  SKIPPED ] 1 test.", "1 passed, 1 skipped", green},
+		"dotnet's host crashed":              {"Passed!  - Failed: 0, Passed: 2, Skipped: 0, Total: 2\nTest Run Aborted.", "2 passed", red},
+		"dotnet 9 cannot build a project":    {"Test summary: total: 2, failed: 0, succeeded: 2, skipped: 0, duration: 0.9s\nBuild failed with 1 error(s) in 2.0s", "2 passed", red},
+		"counters that do not add up":        {"Test summary: total: 5, failed: 0, succeeded: 4, skipped: 0, duration: 0.9s", "4 passed", unsure},
+		"ExUnit":                             {"2 doctests, 1 property, 5 tests, 0 failures, 1 excluded, 1 invalid", "6 passed, 1 failed, 1 skipped", red},
+		"ExUnit 1.19":                        {"5 tests, 0 failures (2 excluded)", "5 passed, 2 skipped", green},
 		"Catch2, green":                      {"All tests passed (5 assertions in 3 test cases)", "3 passed", green},
 		"Catch2, red":                        {"test cases: 4 | 2 passed | 1 failed | 1 failed as expected", "2 passed, 1 failed, 1 pending", red},
 		"Jasmine":                            {"5 specs, 1 failure, 1 pending spec", "3 passed, 1 failed, 1 pending", red},

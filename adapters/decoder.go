@@ -23,6 +23,7 @@ type Options struct {
 type Decoder struct {
 	bytes    io.WriteCloser
 	formats  []format.Format
+	sieve    sieve
 	options  Options
 	fold     result.Fold
 	root     *stream
@@ -39,7 +40,7 @@ func NewDecoder(options Options) (*Decoder, error) {
 	if err != nil {
 		return nil, err
 	}
-	d := &Decoder{formats: formats, options: options}
+	d := &Decoder{formats: formats, sieve: newSieve(formats), options: options}
 	d.root = newStream(d, "", 0)
 	d.bytes = lines.NewWriter(d.route)
 	return d, nil
@@ -167,7 +168,7 @@ func (d *detector) prefixHint() string {
 			}
 			bare := held.Line
 			bare.Text = held.Text[at+1:]
-			if strong, _ := d.sniff(bare); strong != 0 {
+			if strong, _ := d.sniff(bare, everybody); strong != 0 {
 				return fmt.Sprintf("line %d reads as %s without the %q before it: if each line has such a prefix, cut it off",
 					held.Number, d.decoder.formats[strong.first()].Name, held.Text[:at+1])
 			}

@@ -3,6 +3,7 @@ package adapters
 import (
 	"strings"
 
+	"runparity/adapters/cue"
 	"runparity/adapters/format"
 	"runparity/adapters/formats/trouble"
 	"runparity/adapters/lines"
@@ -26,9 +27,8 @@ type detector struct {
 	found   bool      // some format was read
 	backlog backlog
 	pkg     string
-	noise   string // the last line that told nothing; a flood often repeats one
-	last    int    // the number of the last line
-	given   int    // and of the one that a parser is reading, which may come from the backlog
+	last    int // the number of the last line
+	given   int // and of the one that a parser is reading, which may come from the backlog
 
 	unended  *weakRun // see awaitSummary
 	watcher  trouble.Watcher
@@ -96,8 +96,9 @@ func (d *detector) detect(line lines.Line) {
 	if d.opensDocument(line) {
 		return
 	}
-	strong, weak := d.sniff(line)
-	if strong|weak == 0 {
+	cued := d.decoder.sieve.sift(line.Text)
+	strong, weak := d.sniff(line, cued)
+	if strong|weak == 0 && cued.inDocument() {
 		if at := d.gluedDocument(line.Text); at > 0 {
 			d.detect(lines.Line{Text: line.Text[:at], Number: line.Number})
 			line.Text = line.Text[at:]
@@ -114,19 +115,18 @@ func (d *detector) detect(line lines.Line) {
 		d.commit(strong.first())
 		d.give(d.parser, line)
 	default:
-		d.hold(line, weak)
+		d.hold(line, weak, cued)
 	}
 }
 
-func (d *detector) sniff(line lines.Line) (strong, weak formatSet) {
-	if line.Text == d.noise {
-		return 0, 0
-	}
+func (d *detector) sniff(line lines.Line, cued interest) (strong, weak formatSet) {
 	formats := d.decoder.formats
-	if d.current != 0 && formats[d.current.first()].Sniff(line) == format.Strong {
+	asked := cued.formats() & (only(len(formats)) - 1)
+	if d.current&asked != 0 && formats[d.current.first()].Sniff(line) == format.Strong {
 		return d.current, 0
 	}
-	for i := range formats {
+	for ; asked != 0; asked &= asked - 1 {
+		i := asked.first()
 		if strength := formats[i].Sniff(line); strength == format.Strong {
 			strong |= only(i)
 		} else if strength == format.Weak && formats[i].New != nil {
@@ -135,9 +135,6 @@ func (d *detector) sniff(line lines.Line) (strong, weak formatSet) {
 	}
 	if len(formats) == 1 {
 		strong, weak = strong|weak, 0
-	}
-	if strong|weak == 0 {
-		d.noise = line.Text
 	}
 	return strong, weak
 }
@@ -193,10 +190,10 @@ func goesOn(head []byte, text string) bool {
 }
 
 // hold keeps a line that decides nothing. The idle parser sees it too: it may be a run's last words.
-func (d *detector) hold(line lines.Line, weak formatSet) {
+func (d *detector) hold(line lines.Line, weak formatSet, cued interest) {
 	held := heldLine{Line: line, weak: weak}
 	if d.parser == nil || !midRun(d.parser) {
-		held.sign = d.watcher.Line(line.Text)
+		held.sign = d.watcher.Line(line.Text, cue.Set(cued))
 	}
 	if weak != 0 && held.sign != nil && held.sign.OtherTool {
 		held.sign = nil // a reader weighs it

@@ -94,10 +94,12 @@ func (d *detector) gluedDocument(text string) int {
 	return at
 }
 
+var documentOpenings = [...]string{`{"`, "<?xml ", "<testsuite"}
+
 // documentStart returns the first place where JSON or XML could open, or -1.
 func documentStart(text string) int {
 	first := -1
-	for _, opening := range [...]string{`{"`, "<?xml ", "<testsuite"} {
+	for _, opening := range documentOpenings {
 		if at := strings.Index(text, opening); at >= 0 {
 			first, text = at, text[:at]
 		}

@@ -1,6 +1,6 @@
 // Package format defines what a reader of one output format provides. The decoder shows
-// each line between runs to every format's Sniff, and gives the lines of a run to the
-// parser of the format that knew them. A parser emits events and decides nothing:
+// a line between runs to the Sniff of each format that has a cue in it, and gives the lines
+// of a run to the parser of the format that knew them. A parser emits events and decides nothing:
 // result.Fold weighs them. A report that is one JSON or XML document is pulled through Decode.
 package format
 
@@ -38,8 +38,11 @@ type Format struct {
 	Carries    result.Field // the fields of a shape that it states as any other format of its runner would
 	Quirks     Quirks       // of its runner; one of a runner's formats states them for all
 
-	// Sniff sees every line between runs, so it checks a prefix before any
-	// pattern, and it goes by the text alone. For a JSON document that spans lines it
+	// Cues returns texts, as package cue describes them. Every line that Sniff knows holds one, so Sniff
+	// may be spared all other lines. A format with no cues is asked about every line, which slows every log.
+	Cues func() []string
+
+	// Sniff sees lines between runs, and goes by the text alone. For a JSON document that spans lines it
 	// sees the opening lines joined into one. A document is recognised only by a strong line.
 	Sniff func(lines.Line) Strength
 

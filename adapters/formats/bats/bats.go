@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"runparity/adapters/cue"
 	"runparity/adapters/format"
 	"runparity/adapters/lines"
 	"runparity/adapters/result"
@@ -18,6 +19,7 @@ var Format = format.Format{
 	About:      "bats on a terminal, or with --pretty",
 	Confidence: result.Parsed,
 	Carries:    result.Message,
+	Cues:       cue.List(".bats"+cue.End, cue.Digit+" failure"),
 	Sniff:      sniff,
 	New:        func(emit result.Emit) format.Parser { return &parser{emit: emit} },
 }

@@ -5,6 +5,7 @@ package cargo
 import (
 	"strings"
 
+	"runparity/adapters/cue"
 	"runparity/adapters/format"
 	"runparity/adapters/lines"
 	"runparity/adapters/result"
@@ -17,8 +18,17 @@ var Text = format.Format{
 	Confidence: result.Parsed,
 	Quirks:     quirks,
 	Carries:    result.Message,
+	Cues:       cues,
 	Sniff:      sniff,
 	New:        func(emit result.Emit) format.Parser { return &parser{emit: emit} },
+}
+
+// FrameCues are the cues of the lines that IsFrame knows.
+var FrameCues = []string{cue.Start + "Running ", " failed, to rerun pass "}
+
+func cues() []string {
+	starts := cue.Starts("running ", "test ", "error: could not compile", "error: failed to run")
+	return append(starts, FrameCues...)
 }
 
 func sniff(line lines.Line) format.Strength {

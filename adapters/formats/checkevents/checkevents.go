@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"runparity/adapters/cue"
 	"runparity/adapters/format"
 	"runparity/adapters/lines"
 	"runparity/adapters/result"
@@ -15,6 +16,7 @@ var Format = format.Format{
 	Name:       "events",
 	About:      "check-events v2 and v1, as runparity check and -r events write them",
 	Confidence: result.Exact,
+	Cues:       cue.List(`"phase"`),
 	Sniff:      sniff,
 	New:        func(emit result.Emit) format.Parser { return &parser{emit: emit, open: map[string]*producer{}} },
 }

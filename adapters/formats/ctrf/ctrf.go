@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"strings"
 
+	"runparity/adapters/cue"
 	"runparity/adapters/format"
 	"runparity/adapters/formats/jsonwalk"
 	"runparity/adapters/lines"
@@ -17,6 +18,7 @@ var Format = format.Format{
 	Name:       "ctrf",
 	About:      "a CTRF report, from runparity or from a runner's CTRF reporter",
 	Confidence: result.Exact,
+	Cues:       cue.List(`"reportFormat"`, `"results"`),
 	Sniff:      sniff,
 	Decode:     decode,
 }

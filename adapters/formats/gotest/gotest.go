@@ -3,6 +3,7 @@
 package gotest
 
 import (
+	"runparity/adapters/cue"
 	"runparity/adapters/format"
 	"runparity/adapters/result"
 )
@@ -16,6 +17,7 @@ var JSON = format.Format{
 	About:      "go test -json",
 	Confidence: result.Exact,
 	Carries:    carried,
+	Cues:       cue.List(`"Action"`),
 	Sniff:      sniffJSON,
 	New: func(emit result.Emit) format.Parser {
 		return &jsonParser{run: run{emit: emit}, open: map[string]*testPackage{}}
@@ -29,6 +31,12 @@ var Text = format.Format{
 	Confidence: result.Parsed,
 	Quirks:     quirks,
 	Carries:    carried,
+	Cues:       textCues,
 	Sniff:      sniffText,
 	New:        func(emit result.Emit) format.Parser { return &textParser{run: run{emit: emit}} },
+}
+
+func textCues() []string {
+	trailers := cue.Starts("ok ", "FAIL", "? ", frameMark)
+	return append(trailers, "=== RUN", "--- PASS", "--- FAIL", "--- SKIP", "--- pass", "--- fail", "--- skip")
 }

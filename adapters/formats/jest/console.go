@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"runparity/adapters/cue"
 	"runparity/adapters/format"
 	"runparity/adapters/formats/jserror"
 	"runparity/adapters/lines"
@@ -17,6 +18,7 @@ var Console = format.Format{
 	Confidence: result.Parsed,
 	Quirks:     quirks,
 	Carries:    result.Message,
+	Cues:       cue.List(cue.Starts("PASS ", "FAIL ", "RUNS ", filesLabel, testsLabel, noTests)...),
 	Sniff:      sniffConsole,
 	New:        func(emit result.Emit) format.Parser { return &consoleParser{emit: emit} },
 }

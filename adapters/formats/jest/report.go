@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"runparity/adapters/cue"
 	"runparity/adapters/format"
 	"runparity/adapters/formats/jserror"
 	"runparity/adapters/formats/jsonwalk"
@@ -17,6 +18,7 @@ var JSON = format.Format{
 	About:      "jest --json, and vitest --reporter=json",
 	Confidence: result.Exact,
 	Carries:    result.Message,
+	Cues:       cue.List(cue.Starts(`{"numFailedTestSuites":`, `{"numTotalTestSuites":`)...),
 	Sniff:      sniffReport,
 	Decode:     decodeReport,
 }

@@ -10,6 +10,7 @@ import (
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/ianaindex"
 
+	"runparity/adapters/cue"
 	"runparity/adapters/format"
 	"runparity/adapters/lines"
 	"runparity/adapters/result"
@@ -20,6 +21,7 @@ var Format = format.Format{
 	Name:       "junit",
 	About:      "JUnit XML, as pytest, Node, nextest, Surefire, googletest, PHPUnit, gotestsum, Jest and Vitest write it",
 	Confidence: result.Exact,
+	Cues:       cue.List(cue.Start + "<"),
 	Sniff:      sniff,
 	Decode:     decode,
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"time"
 
+	"runparity/adapters/cue"
 	"runparity/adapters/format"
 	"runparity/adapters/formats/jserror"
 	"runparity/adapters/lines"
@@ -18,6 +19,7 @@ var Spec = format.Format{
 	Confidence: result.Parsed,
 	Quirks:     quirks,
 	Carries:    result.Message,
+	Cues:       cue.List(append(passMarks[:], " passing (", cue.Start+loadFailure)...),
 	Sniff:      sniffConsole,
 	New:        func(emit result.Emit) format.Parser { return &consoleParser{emit: emit} },
 }

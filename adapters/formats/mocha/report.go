@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"strings"
 
+	"runparity/adapters/cue"
 	"runparity/adapters/format"
 	"runparity/adapters/formats/jsonwalk"
 	"runparity/adapters/lines"
@@ -16,6 +17,7 @@ var JSON = format.Format{
 	About:      "mocha --reporter json",
 	Confidence: result.Exact,
 	Carries:    result.Message,
+	Cues:       cue.List(cue.Start + `{"stats":`),
 	Sniff: func(line lines.Line) format.Strength {
 		if strings.HasPrefix(line.Text, `{"stats":`) && reportOpening.MatchString(line.Text) {
 			return format.Strong

@@ -5,6 +5,7 @@ import (
 
 	"github.com/goccy/go-json"
 
+	"runparity/adapters/cue"
 	"runparity/adapters/format"
 	"runparity/adapters/lines"
 	"runparity/adapters/result"
@@ -16,6 +17,7 @@ var JSONStream = format.Format{
 	About:      "mocha --reporter json-stream",
 	Confidence: result.Exact,
 	Carries:    result.Message,
+	Cues:       cue.List(cue.Starts(eventOpenings[:]...)...),
 	Sniff: func(line lines.Line) format.Strength {
 		if strings.HasPrefix(line.Text, `["`) && eventAt(line.Text) == 0 {
 			return format.Strong

@@ -3,7 +3,9 @@
 package nextest
 
 import (
+	"runparity/adapters/cue"
 	"runparity/adapters/format"
+	"runparity/adapters/formats/cargo"
 	"runparity/adapters/result"
 )
 
@@ -15,9 +17,12 @@ var JSON = format.Format{
 	About:      "libtest JSON, from cargo nextest run --message-format libtest-json or cargo test -- --format json",
 	Confidence: result.Exact,
 	Carries:    result.Message,
+	Cues:       jsonCues,
 	Sniff:      sniffJSON,
 	New:        func(emit result.Emit) format.Parser { return newJSONParser(emit) },
 }
+
+func jsonCues() []string { return append(cue.Starts(eventOpenings[:]...), cargo.FrameCues...) }
 
 // Console is what cargo nextest run prints.
 var Console = format.Format{
@@ -25,6 +30,11 @@ var Console = format.Format{
 	About:      "the console of cargo nextest run",
 	Confidence: result.Parsed,
 	Carries:    result.Message,
+	Cues:       consoleCues,
 	Sniff:      sniffConsole,
 	New:        func(emit result.Emit) format.Parser { return &consoleParser{emit: emit} },
+}
+
+func consoleCues() []string {
+	return append(cue.Starts(eventOpenings[:]...), cue.Start+"Nextest run ID ", cue.Start+"Starting "+cue.Digit, " [")
 }

@@ -4,6 +4,7 @@ package nodespec
 import (
 	"strings"
 
+	"runparity/adapters/cue"
 	"runparity/adapters/format"
 	"runparity/adapters/formats/nodetest"
 	"runparity/adapters/lines"
@@ -17,6 +18,7 @@ var Format = format.Format{
 	Confidence: result.Parsed,
 	Quirks:     quirks,
 	Carries:    nodetest.Carried,
+	Cues:       cue.List(cue.Starts(marks[:]...)...),
 	Sniff:      sniff,
 	New:        func(emit result.Emit) format.Parser { return &parser{emit: emit} },
 }

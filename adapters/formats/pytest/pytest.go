@@ -5,6 +5,7 @@
 package pytest
 
 import (
+	"runparity/adapters/cue"
 	"runparity/adapters/format"
 	"runparity/adapters/result"
 )
@@ -15,6 +16,7 @@ var ReportLog = format.Format{
 	About:      "pytest --report-log=FILE",
 	Confidence: result.Exact,
 	Carries:    result.Message,
+	Cues:       cue.List(`"$report_type"`),
 	Sniff:      sniffReportLog,
 	New:        func(emit result.Emit) format.Parser { return &logParser{emit: emit} },
 }
@@ -26,6 +28,13 @@ var Console = format.Format{
 	Confidence: result.Parsed,
 	Quirks:     quirks,
 	Carries:    result.Message,
+	Cues:       consoleCues,
 	Sniff:      sniffConsole,
 	New:        func(emit result.Emit) format.Parser { return &unwrapper{consoleParser: &consoleParser{emit: emit}} },
+}
+
+func consoleCues() []string {
+	starts := cue.Starts("=", "_", "!", cue.Digit, "no tests ", "[gw",
+		internalPrefix, conftestPrefix, coverageFailure, coverageRequired)
+	return append(starts, ".py::", "]"+cue.End)
 }

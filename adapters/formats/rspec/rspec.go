@@ -9,6 +9,7 @@ import (
 	"regexp"
 	"strings"
 
+	"runparity/adapters/cue"
 	"runparity/adapters/format"
 	"runparity/adapters/result"
 )
@@ -19,6 +20,7 @@ var JSON = format.Format{
 	About:      "rspec --format json",
 	Confidence: result.Exact,
 	Carries:    result.Message | result.Expected | result.Actual,
+	Cues:       cue.List(opening),
 	Sniff:      sniffJSON,
 	Decode:     decodeJSON,
 }
@@ -30,8 +32,15 @@ var Console = format.Format{
 	Confidence: result.Parsed,
 	Quirks:     quirks,
 	Carries:    result.Expected | result.Actual,
+	Cues:       consoleCues,
 	Sniff:      sniffConsole,
 	New:        func(emit result.Emit) format.Parser { return &consoleParser{emit: emit} },
+}
+
+func consoleCues() []string {
+	starts := cue.Starts("Finished in ", "An error occurred ", "While loading ",
+		pendingHeading, shuttingDown, snippetLabel, seedPrefix)
+	return append(starts, cue.Digit+" example", " (FAILED - ", " (PENDING: ")
 }
 
 // rspec-expectations 3.12:

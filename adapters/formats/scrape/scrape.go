@@ -18,6 +18,7 @@ var Format = format.Format{
 	Name:       "scrape",
 	About:      "only the totals of unittest, minitest, test-unit, PHPUnit, Maven, dotnet test, ExUnit, CTest, googletest and others",
 	Confidence: result.Scraped,
+	Cues:       cues,
 	Sniff: func(line lines.Line) format.Strength {
 		if p, _ := match(line.Text); p != nil {
 			return format.Weak

@@ -13,6 +13,7 @@ import (
 
 	"github.com/goccy/go-json"
 
+	"runparity/adapters/cue"
 	"runparity/adapters/format"
 	"runparity/adapters/lines"
 	"runparity/adapters/result"
@@ -26,6 +27,7 @@ var Format = format.Format{
 	About:      "the side channel of the reporters that runparity adds to a runner",
 	Confidence: result.Exact,
 	Carries:    result.Message | result.Expected | result.Actual,
+	Cues:       cue.List(cue.Start + `{"runparity":`),
 	Sniff: func(line lines.Line) format.Strength {
 		if isRecord(line.Text) {
 			return format.Strong

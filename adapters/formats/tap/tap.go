@@ -5,6 +5,7 @@ package tap
 import (
 	"strings"
 
+	"runparity/adapters/cue"
 	"runparity/adapters/format"
 	"runparity/adapters/formats/nodetest"
 	"runparity/adapters/lines"
@@ -17,8 +18,15 @@ var Format = format.Format{
 	About:      "TAP 12 to 14: Perl and prove, bats, tape, node-tap, and node --test on a pipe up to Node 22",
 	Confidence: result.Parsed,
 	Carries:    nodetest.Carried,
+	Cues:       cues,
 	Sniff:      sniff,
 	New:        func(emit result.Emit) format.Parser { return newParser(emit) },
+}
+
+func cues() []string {
+	// "TAP version" counts in any case.
+	starts := cue.Starts("# ", "ok", "not ok", "1..", "TA", "Ta", "tA", "ta", "Bail out!", "suite ", "Files=")
+	return append(starts, " ..")
 }
 
 // Points and plans are weak: the tests of other runners print such lines too.

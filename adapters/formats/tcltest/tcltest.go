@@ -8,6 +8,7 @@ package tcltest
 import (
 	"strings"
 
+	"runparity/adapters/cue"
 	"runparity/adapters/format"
 	"runparity/adapters/lines"
 	"runparity/adapters/result"
@@ -19,10 +20,19 @@ var Format = format.Format{
 	About:      "Tcl's tcltest: one test file or all.tcl, at any -verbose",
 	Confidence: result.Parsed,
 	Carries:    result.AllFields,
+	Cues:       cues,
 	Sniff:      sniff,
 	New: func(emit result.Emit) format.Parser {
 		return &scanner{afterBlank: true, nest: nest{run: run{emit: emit}}}
 	},
+}
+
+func cues() []string {
+	all := cue.Starts(bannerPrefix, `(file "`, "SETUP Error (", "Aborting the tests ", "@@ ")
+	for _, known := range suiteLines {
+		all = append(all, cue.Start+known.prefix)
+	}
+	return append(all, startPrefix, outcomePrefix, fileError, " test began at ", "Skipped")
 }
 
 func sniff(line lines.Line) format.Strength {

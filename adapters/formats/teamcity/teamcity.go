@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"runparity/adapters/cue"
 	"runparity/adapters/format"
 	"runparity/adapters/formats/carry"
 	"runparity/adapters/lines"
@@ -18,6 +19,7 @@ var Format = format.Format{
 	Name:       "teamcity",
 	About:      "TeamCity service messages, from PHPUnit --teamcity and the reporters of most runners",
 	Confidence: result.Exact,
+	Cues:       cue.List(marker),
 	Sniff:      sniff,
 	New:        func(emit result.Emit) format.Parser { return &parser{emit: emit} },
 }

@@ -2,7 +2,6 @@ package trouble
 
 import (
 	"regexp"
-	"strings"
 	"sync"
 )
 
@@ -132,7 +131,8 @@ var byStart = []pattern{
 
 // byPart is for the others, which are known by a text anywhere in them.
 var byPart = []pattern{
-	holds(&crash, "fault", job(crashSignals)+`|\S+: \[BUG\] `),
+	holds(&crash, "Segmentation fault", job(crashSignals)),
+	holds(&crash, ": [BUG] ", `\S+: \[BUG\] .*fault`),
 	holds(&crash, "Abort", job(crashSignals)),
 	holds(&crash, "Bus error", job(crashSignals)),
 	holds(&crash, "Illegal instruction", job(crashSignals)),
@@ -166,25 +166,10 @@ var byPart = []pattern{
 	holds(&check, "fail-under", `Coverage failure: `),
 }
 
-var partKeys = func() *parts {
-	keys := make([]string, len(byPart))
-	for i, p := range byPart {
-		keys[i] = p.key
-	}
-	return newParts(keys...)
-}()
-
-func match(line string) *Sign {
-	for i := range byStart {
-		if p := &byStart[i]; p.key[0] == line[0] && strings.HasPrefix(line, p.key) && p.line().MatchString(line) {
-			return p.sign
-		}
-	}
-	if !partKeys.in(line) {
-		return nil
-	}
-	for i := range byPart {
-		if p := &byPart[i]; strings.Contains(line, p.key) && p.line().MatchString(line) {
+// firstMatch returns the sign of the first pattern whose key stands in its place, and that matches.
+func firstMatch(patterns []pattern, hasKey func(line, key string) bool, line string) *Sign {
+	for i := range patterns {
+		if p := &patterns[i]; hasKey(line, p.key) && p.line().MatchString(line) {
 			return p.sign
 		}
 	}

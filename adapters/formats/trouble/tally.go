@@ -1,6 +1,7 @@
 package trouble
 
 import (
+	"slices"
 	"strings"
 	"sync"
 )
@@ -82,11 +83,11 @@ func cutToken(text string) (first token, rest string) {
 	return token{kind, text[:end]}, strings.TrimLeft(text[end:], " \t")
 }
 
-var failureParts = newParts("fail", "Fail", "FAIL", "rror", "RROR", "xception", "rejection", "crashed", "interrupted")
+var failureParts = []string{"fail", "Fail", "FAIL", "rror", "RROR", "xception", "rejection", "crashed", "interrupted"}
 
 // countsFailures reports whether a line is a summary with a count of failures above zero.
 func countsFailures(line string) bool {
-	if len(line) > longestTally || !failureParts.in(line) {
+	if len(line) > longestTally || !holdsAny(line, failureParts) {
 		return false
 	}
 	tokens := make([]token, 0, 32)
@@ -170,9 +171,15 @@ func tokenAt(tokens []token, at int) token {
 	return tokens[at]
 }
 
-var failureMarks = newParts("FAIL", "(fail)", "✘ ", "✗ ", "✖ ", "× ", "⨯ ", "AssertionError")
+var failureMarks = []string{"FAIL", "(fail)", "✘ ", "✗ ", "✖ ", "× ", "⨯ ", "AssertionError"}
+
+const firstEntry = "1) "
 
 // namesFailure reports whether a line looks like that of a failed test, or opens its entry in a list: "  1) adds".
 func namesFailure(line string) bool {
-	return failureMarks.in(line) || strings.HasPrefix(strings.TrimLeft(line, " "), "1) ")
+	return holdsAny(line, failureMarks) || strings.HasPrefix(strings.TrimLeft(line, " "), firstEntry)
+}
+
+func holdsAny(line string, texts []string) bool {
+	return slices.ContainsFunc(texts, func(text string) bool { return strings.Contains(line, text) })
 }

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"runparity/adapters/cue"
 	"runparity/adapters/view/terminal"
 )
 
@@ -29,42 +30,44 @@ const longestLine = 2 << 10
 
 // Watcher marks lines in the order of the output.
 type Watcher struct {
-	sawFailure bool   // some line named a failed test
-	listed     bool   // and a blank line has followed
-	excused    bool   // Python said that it goes on after the next traceback
-	wasExcused bool   // it said so of the last one
-	noise      string // the last line that told nothing; a flood often repeats one
+	sawFailure bool // some line named a failed test
+	listed     bool // and a blank line has followed
+	excused    bool // Python said that it goes on after the next traceback
+	wasExcused bool // it said so of the last one
 }
 
-// Line returns the sign that a line gives, or nil.
-func (w *Watcher) Line(text string) *Sign {
-	if text == w.noise && text != "" {
-		return nil
+// Line returns the sign that a line gives, or nil. cued says which lists of Cues it holds; cue.All will always do.
+func (w *Watcher) Line(text string, cued cue.Set) *Sign {
+	line := text[:min(len(text), longestLine)]
+	if has(cued, partList) {
+		line = strings.ReplaceAll(line, noBreakSpace, " ")
 	}
-	// A log that was copied from a web page can have no-break spaces.
-	line := strings.TrimRight(strings.ReplaceAll(text[:min(len(text), longestLine)], "\u00a0", " "), " \t")
+	line = strings.TrimRight(line, " \t")
 	w.listed = w.listed || w.sawFailure && line == ""
 	if line == "" || w.excuses(line) {
 		return nil
 	}
-	sign := match(line)
-	if sign == nil && countsFailures(line) {
+	var sign *Sign
+	if has(cued, startList) {
+		sign = firstMatch(byStart, strings.HasPrefix, line)
+	}
+	if sign == nil && has(cued, partList) {
+		sign = firstMatch(byPart, strings.Contains, line)
+	}
+	if sign == nil && has(cued, failureList) && countsFailures(line) {
 		sign = &tally
 	}
 	// Counts alone may be any print. Set apart from a list of failures, they are a runner's.
 	if sign == &tally && w.listed {
 		return &summary
 	}
-	if sign == nil {
-		w.noise = text
-	}
-	w.sawFailure = w.sawFailure || namesFailure(line)
+	w.sawFailure = w.sawFailure || has(cued, failureList) && namesFailure(line)
 	return sign
 }
 
 // IsCertain reports whether a line, which the caller knows to follow a run, is enough to fail it.
 func IsCertain(text string) bool {
-	sign := new(Watcher).Line(text)
+	sign := new(Watcher).Line(text, cue.All)
 	return sign != nil && sign.Certain
 }
 

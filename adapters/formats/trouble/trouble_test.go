@@ -3,13 +3,20 @@ package trouble
 import (
 	"strings"
 	"testing"
+
+	"runparity/adapters/cue"
 )
+
+var index = func() *cue.Index {
+	lists := Cues()
+	return cue.NewIndex(lists[:]...)
+}()
 
 // lastSign returns the sign of the last line that gives one.
 func lastSign(text string) (sign *Sign) {
 	var watcher Watcher
 	for line := range strings.SplitSeq(text, "\n") {
-		if found := watcher.Line(line); found != nil {
+		if found := watcher.Line(line, index.Find(line)); found != nil {
 			sign = found
 		}
 	}
@@ -23,7 +30,8 @@ func TestSigns(t *testing.T) {
 			"./ci.sh: line 4:  812 Bus error               (core dumped) ./t",
 			"bash: line 1: 12246 Aborted                 ./t a",
 			"Illegal instruction", "Floating point exception(core dumped)", "zsh: segmentation fault (core dumped)  ./t",
-			"Segmentation fault         ./t", "qemu: uncaught target signal 11 (Segmentation fault) - core dumped",
+			"Bus\u00a0error", "Segmentation fault         ./t",
+			"qemu: uncaught target signal 11 (Segmentation fault) - core dumped",
 			"t: t.c:6: main: Assertion `c==9' failed.", "munmap_chunk(): invalid pointer", "double free or corruption (out)",
 			"*** stack smashing detected ***: terminated", "panic: send on closed channel", "fatal error: concurrent map writes",
 			"thread 'main' (12716) panicked at r.rs:1:23:", "thread 'main' panicked at 'no', src/main.rs:2:5",

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"strings"
 
+	"runparity/adapters/cue"
 	"runparity/adapters/format"
 	"runparity/adapters/formats/jsonwalk"
 	"runparity/adapters/lines"
@@ -18,6 +19,7 @@ var Format = format.Format{
 	About:      "the JSON report of ucode's utest (-r json)",
 	Confidence: result.Exact,
 	Carries:    result.Message,
+	Cues:       cue.List(`"fatals":`, `"TEST_RESULT"`),
 	Sniff:      sniff,
 	Decode:     decode,
 }

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"runparity/adapters/cue"
 	"runparity/adapters/format"
 	"runparity/adapters/formats/jserror"
 	"runparity/adapters/lines"
@@ -19,8 +20,17 @@ var Console = format.Format{
 	Confidence: result.Parsed,
 	Quirks:     quirks,
 	Carries:    result.Message,
+	Cues:       cues,
 	Sniff:      sniff,
 	New:        func(emit result.Emit) format.Parser { return newParser(emit) },
+}
+
+func cues() []string {
+	all := cue.Starts("RUN ", "DEV ", "MERGE ", "RERUN ", "⎯", filesLabel)
+	for _, mark := range marks {
+		all = append(all, cue.Start+mark.prefix)
+	}
+	return all
 }
 
 const (

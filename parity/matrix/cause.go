@@ -37,7 +37,12 @@ func Cause(odd, usual []capture.Cell) string {
 func cover(inside, outside []capture.Cell) (names []string, size int) {
 	for left := slices.Clone(inside); len(left) > 0; {
 		first, choice := left[0], capture.Axes()
-		apart := func(axes []capture.Axis) bool { return !slices.ContainsFunc(outside, alike(first, axes)) }
+		// A variant that ran as typed, beside others that have modes, has no mode to be blamed.
+		modeless := first.Mode() == capture.AsTyped && first[capture.VariantAxis] != ""
+		apart := func(axes []capture.Axis) bool {
+			usable := !modeless || !slices.Contains(axes, capture.ModeAxis)
+			return usable && !slices.ContainsFunc(outside, alike(first, axes))
+		}
 		if at := slices.IndexFunc(axisSets, apart); at >= 0 {
 			choice = axisSets[at]
 		}

@@ -65,3 +65,35 @@ func (j *job) dropModes() {
 		cell.Cell[capture.ModeAxis] = ""
 	}
 }
+
+// leaveOutRefusedModes drops each default mode that a variant's runner refused in all of its cells, and names it.
+// A variant that has no mode at all is compared as typed: those cells are returned, and have yet to run.
+func (j *job) leaveOutRefusedModes() (asTyped []*Cell) {
+	m := j.matrix
+	var kept []*Cell
+	for _, cell := range m.Cells {
+		switch {
+		case m.allRefused(cell, capture.VariantAxis):
+			if cell.Mode() == capture.Single {
+				typed := &Cell{Cell: cell.With(capture.ModeAxis, ""), suite: cell.suite}
+				kept, asTyped = append(kept, typed), append(asTyped, typed)
+			}
+		// A wrapper that got to its runner in the other mode does not lack this one: it broke.
+		case !m.allRefused(cell, capture.VariantAxis, capture.ModeAxis) || cell.refusal.NoRunner:
+			kept = append(kept, cell)
+			continue
+		}
+		place := cell.Join([]capture.Axis{capture.ModeAxis, capture.VariantAxis}, "/")
+		if note := fmt.Sprintf("%s was left out: %v", place, cell.refusal); !slices.Contains(m.Notes, note) {
+			m.Notes = append(m.Notes, note)
+		}
+	}
+	m.Cells = kept
+	return asTyped
+}
+
+// allRefused reports whether every cell that is like this one in some axes had its mode refused.
+func (m *Matrix) allRefused(like *Cell, axes ...capture.Axis) bool {
+	isAlike := alike(like.Cell, axes)
+	return !slices.ContainsFunc(m.Cells, func(cell *Cell) bool { return isAlike(cell.Cell) && cell.refusal == nil })
+}

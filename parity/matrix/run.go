@@ -93,21 +93,37 @@ func (j *job) runAll(ctx context.Context) error {
 		}
 		cells = j.matrix.Cells[1:]
 	}
-	for round := 0; round <= j.Reruns && (round == 0 || len(cells) > 0); round++ {
-		err := harness.InParallel(ctx, max(j.Parallel, 1), len(cells), func(ctx context.Context, i int) error {
-			j.runCell(ctx, cells[i], false)
-			return ctx.Err()
-		})
-		if err != nil {
-			return errInterrupted
-		}
+	if err := j.runCells(ctx, cells); err != nil {
+		return err
+	}
+	asTyped := j.leaveOutRefusedModes()
+	if err := cmp.Or(j.needTwoCells(), j.runCells(ctx, asTyped)); err != nil {
+		return err
+	}
+	for round := 0; ; round++ {
 		j.matrix.Compare()
 		j.matrix.Allow(j.Allowed)
 		cells = j.matrix.suspects()
+		if round == j.Reruns || len(cells) == 0 {
+			return nil
+		}
 		// In a fixed order, a test that fails every other time would keep in step with the cells.
 		if round%2 == 0 {
 			slices.Reverse(cells)
 		}
+		if err := j.runCells(ctx, cells); err != nil {
+			return err
+		}
+	}
+}
+
+func (j *job) runCells(ctx context.Context, cells []*Cell) error {
+	err := harness.InParallel(ctx, max(j.Parallel, 1), len(cells), func(ctx context.Context, i int) error {
+		j.runCell(ctx, cells[i], false)
+		return ctx.Err()
+	})
+	if err != nil {
+		return errInterrupted
 	}
 	return nil
 }
@@ -138,8 +154,11 @@ func (j *job) runCell(ctx context.Context, cell *Cell, orAsTyped bool) {
 	if err != nil {
 		cell.Absence, cell.Failure = "could not start", err.Error()
 		j.session.Say("%s%s: %v", cell, again, err)
-		if plan.IsNoMode(err) {
+		if refusal, refused := errors.AsType[*plan.NoModeError](err); refused {
 			cell.Failure += " (--mode leaves a mode out)"
+			if !j.modesAsked() && !task.Repeats {
+				cell.refusal = refusal
+			}
 		}
 		return
 	}

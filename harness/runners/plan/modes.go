@@ -17,6 +17,8 @@ type NoModeError struct {
 	Runner string
 	Mode   capture.Mode
 	Why    string
+	// NoRunner is set where a wrapper started no known runner, which may be a failure of this one run.
+	NoRunner bool
 }
 
 func (e *NoModeError) Error() string {

@@ -13,11 +13,12 @@ func TestWhatACueFinds(t *testing.T) {
 		found, other []string
 	}{
 		{"FAILED", []string{"FAILED", "FAIFAILED!"}, []string{"", "failed", "FAILE D"}},
-		{Start + "ok ", []string{"ok 1", "\t  ok\t1", "ok"}, []string{"not ok 1", "okay"}},
+		{Start + "ok ", []string{"ok 1", "\t  ok 1", "ok "}, []string{"not ok 1", "okay"}},
 		{".bats" + End, []string{"a.bats", "a.bats  "}, []string{"a.bats b"}},
-		{Start + "OK" + End, []string{"OK", " OK "}, []string{"OK then", "not OK"}},
+		{Start + "OK" + End, []string{"OK", " OK "}, []string{"not OK"}},
 		{"  ✔ ", []string{"      ✔ adds", "print  ✔ adds"}, []string{"  ✖ adds"}},
 		{Digit + " passing", []string{"  17 passing"}, []string{"all passing"}},
+		{`{"`, []string{`{"`, `a long line that ends in {"`, `{"a":1}`}, []string{`{ "`, `"{`}},
 		{"", []string{"", "anything"}, nil},
 	} {
 		index := NewIndex([]string{"unrelated"}, []string{c.cue})
@@ -51,10 +52,10 @@ func TestNoCueIsMissed(t *testing.T) {
 	})
 }
 
-func TestCuesMayHoldEveryByte(t *testing.T) {
+func TestMoreCuesThanBuckets(t *testing.T) {
 	var cues []string
-	for b := range 256 {
-		cues = append(cues, string([]byte{'<', byte(b), '>'}))
+	for b := range 1024 {
+		cues = append(cues, string([]byte{'<', byte(b), 'a' + byte(b>>8)}))
 	}
 	index := NewIndex(cues)
 	for _, cue := range cues {

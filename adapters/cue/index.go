@@ -2,7 +2,7 @@ package cue
 
 import (
 	"fmt"
-	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -15,22 +15,24 @@ const MaxLists = 64
 // All is the answer for a line that was not searched: it may hold any cue.
 const All = ^Set(0)
 
-// longestCue is how much of a cue is looked for. More would grow the table, and rule out hardly a line.
-const longestCue = 16
-
 // Index finds the cues of many lists at once. It does not change once it is made.
 type Index struct {
-	// A state is the longest beginning of a cue that the bytes so far end in, and 0 is the empty one.
-	// Its number is the place of its row in next.
-	next   []uint32
-	found  []Set      // for each row, the lists with a cue that ends there
-	column [256]uint8 // the bytes that no cue has share column 0
-	always Set        // the lists that are empty
-	start  uint32     // the state after Start
+	always Set
+	starts [256][]entry // by their first byte
+	ends   [256][]entry // by their last
+
+	// The other cues are filed under the hash of a key. A slot has the number of a bucket, or 0, which is empty.
+	slots   [1 << slotBits]uint8
+	buckets [256][]entry
+	filled  int
 }
 
-// columns is the width of a row: room for all of ASCII that a cue can hold, and for the bytes of many symbols.
-const columns = 128
+type entry struct {
+	text       string
+	keyAt      int    // where its key begins
+	word, mask uint64 // its bytes from there on, as far as they fit, which rule out most lines at once
+	owners     Set
+}
 
 // NewIndex takes at most MaxLists. An empty list is found in every line.
 func NewIndex(lists ...[]string) *Index {
@@ -38,96 +40,135 @@ func NewIndex(lists ...[]string) *Index {
 		panic(fmt.Sprintf("%d lists of cues, and a cue.Set has room for %d", len(lists), MaxLists))
 	}
 	x := &Index{}
-	owners := map[string]Set{}
-	size := 1
 	for i, list := range lists {
 		if len(list) == 0 {
 			x.always |= 1 << i
 		}
 		for _, cue := range list {
-			cue = spelled(cue)
-			cue = cue[:min(len(cue), longestCue)]
-			owners[cue] |= 1 << i
-			size += len(cue)
-			x.giveColumns(cue)
+			x.add(cue, 1<<i)
 		}
 	}
-	x.next, x.found = make([]uint32, columns, size*columns), make([]Set, 1, size)
-	for cue, set := range owners {
-		x.add(cue, set)
-	}
-	x.link()
-	x.start, x.always = x.walk(0, x.always, Start)
 	return x
+}
+
+func (x *Index) add(cue string, owner Set) {
+	if before, after, found := strings.Cut(cue, Digit); found {
+		for digit := range 10 {
+			x.add(before+strconv.Itoa(digit)+after, owner)
+		}
+		return
+	}
+	text, atStart := strings.CutPrefix(cue, Start)
+	text, atEnd := strings.CutSuffix(text, End)
+	if atStart {
+		text = unindented(text)
+	}
+	if atEnd {
+		text = unpadded(text)
+	}
+	switch {
+	case atStart && text != "":
+		file(&x.starts[text[0]], text, 0, owner)
+	case atEnd && text != "":
+		file(&x.ends[text[len(text)-1]], text, 0, owner)
+	case len(text) >= keyLength:
+		at := rarestKey(text)
+		file(x.bucket(wordAt(text, at)), text, at, owner)
+	case len(text) == keyLength-1:
+		// Whatever follows it completes its key.
+		for next := range uint64(256) {
+			file(x.bucket(wordAt(text, 0)|next<<(8*len(text))), text, 0, owner)
+		}
+	default:
+		x.always |= owner
+	}
+}
+
+// bucket returns the bucket of the key that a word begins with. When buckets run out, keys share them.
+func (x *Index) bucket(word uint64) *[]entry {
+	slot := &x.slots[slotOf(word)]
+	if *slot == 0 {
+		*slot = uint8(1 + x.filled%(len(x.buckets)-1))
+		x.filled++
+	}
+	return &x.buckets[*slot]
+}
+
+func file(entries *[]entry, text string, keyAt int, owner Set) {
+	for i := range *entries {
+		if known := &(*entries)[i]; known.text == text {
+			known.owners |= owner
+			return
+		}
+	}
+	mask := uint64(1)<<(8*min(len(text)-keyAt, wordLength)) - 1
+	*entries = append(*entries, entry{text, keyAt, wordAt(text, keyAt), mask, owner})
 }
 
 // Find returns the lists that have a cue in a line.
 func (x *Index) Find(line string) Set {
-	state, found := x.walk(x.start, x.always, trim(line))
-	_, found = x.walk(state, found, End)
+	found := x.always
+	if body := unindented(line); body != "" {
+		found |= matches(x.starts[body[0]], body, 0)
+		body = unpadded(line)
+		ends := x.ends[body[len(body)-1]]
+		for i := range ends {
+			if strings.HasSuffix(body, ends[i].text) {
+				found |= ends[i].owners
+			}
+		}
+	}
+	// A word holds six keys. Looking them up together, with no branch between, is what makes this fast.
+	const keys = wordLength - keyLength + 1
+	slots := &x.slots
+	for at := 0; at < len(line); at += keys {
+		var word uint64
+		if at+wordLength <= len(line) {
+			word = wholeWord(line[at : at+wordLength])
+		} else {
+			word = wordAt(line, at)
+		}
+		hit := slots[slotOf(word)] | slots[slotOf(word>>8)] | slots[slotOf(word>>16)] |
+			slots[slotOf(word>>24)] | slots[slotOf(word>>32)] | slots[slotOf(word>>40)]
+		if hit == 0 {
+			continue
+		}
+		for i := range keys {
+			if bucket := slots[slotOf(word>>(8*i))]; bucket != 0 {
+				found |= matches(x.buckets[bucket], line, at+i)
+			}
+		}
+	}
 	return found
 }
 
-func (x *Index) walk(state uint32, found Set, text string) (uint32, Set) {
-	next, ends := x.next, x.found
-	for i := range len(text) {
-		state = next[state+uint32(x.column[text[i]])]
-		found |= ends[state/columns]
-	}
-	return state, found
-}
-
-// giveColumns numbers the bytes of a cue. If the columns run out, the rest share the last.
-func (x *Index) giveColumns(cue string) {
-	for _, b := range []byte(cue) {
-		if x.column[b] != 0 {
+// matches returns the owners of the entries that stand in a line with their keys at a place.
+func matches(entries []entry, line string, at int) (found Set) {
+	word := wordAt(line, at)
+	for i := range entries {
+		e := &entries[i]
+		if word&e.mask != e.word {
 			continue
 		}
-		column := min(slices.Max(x.column[:])+1, columns-1)
-		x.column[b] = column
-		for _, alike := range [...]string{"0123456789", " \t"} {
-			if strings.IndexByte(alike, b) >= 0 {
-				for _, other := range []byte(alike) {
-					x.column[other] = column
-				}
-			}
+		if from := at - e.keyAt; from >= 0 && from < len(line) && strings.HasPrefix(line[from:], e.text) {
+			found |= e.owners
 		}
 	}
+	return found
 }
 
-// add gives each beginning of a cue a state.
-func (x *Index) add(cue string, owners Set) {
-	state := uint32(0)
-	for _, b := range []byte(cue) {
-		at := state + uint32(x.column[b])
-		if x.next[at] == 0 {
-			x.next[at] = uint32(len(x.next))
-			x.next, x.found = x.next[:len(x.next)+columns], append(x.found, 0)
-		}
-		state = x.next[at]
+func isBlank(b byte) bool { return b == ' ' || b == '\t' }
+
+func unindented(text string) string {
+	for text != "" && isBlank(text[0]) {
+		text = text[1:]
 	}
-	x.found[state/columns] |= owners
+	return text
 }
 
-// link fills the gaps in each row from the row of the state's longest proper ending, shortest states first.
-func (x *Index) link() {
-	type pair struct{ state, ending uint32 }
-	var queue []pair
-	for _, state := range x.next[:columns] {
-		if state != 0 {
-			queue = append(queue, pair{state, 0})
-		}
+func unpadded(text string) string {
+	for text != "" && isBlank(text[len(text)-1]) {
+		text = text[:len(text)-1]
 	}
-	for i := 0; i < len(queue); i++ {
-		state, ending := queue[i].state, queue[i].ending
-		x.found[state/columns] |= x.found[ending/columns]
-		row := x.next[state:][:columns]
-		for column, fallback := range x.next[ending:][:columns] {
-			if row[column] == 0 {
-				row[column] = fallback
-			} else {
-				queue = append(queue, pair{row[column], fallback})
-			}
-		}
-	}
+	return text
 }

@@ -51,8 +51,7 @@ func (l Line) Ending() string {
 // NewWriter returns a writer that calls each for every line written to it.
 // Close delivers a last line that has no line feed.
 func NewWriter(each func(Line)) io.WriteCloser {
-	split := &splitter{each: each, number: 1}
-	return &writer{transform.NewWriter(split, unicode.BOMOverride(transform.Nop)), split}
+	return &writer{split: splitter{each: each, number: 1}}
 }
 
 // Decoded returns the text of a reader as UTF-8, whatever its byte order mark says.
@@ -70,12 +69,28 @@ func ReadFile(path string) ([]byte, error) {
 }
 
 type writer struct {
-	*transform.Writer
-	split *splitter
+	split   splitter
+	begun   bool
+	decoder *transform.Writer // only for text that may open with a byte order mark: it copies every byte
 }
 
-func (w *writer) Close() error {
-	err := w.Writer.Close()
+func (w *writer) Write(data []byte) (int, error) {
+	if !w.begun && len(data) > 0 {
+		w.begun = true
+		if data[0] >= utf8.RuneSelf {
+			w.decoder = transform.NewWriter(&w.split, unicode.BOMOverride(transform.Nop))
+		}
+	}
+	if w.decoder != nil {
+		return w.decoder.Write(data)
+	}
+	return w.split.Write(data)
+}
+
+func (w *writer) Close() (err error) {
+	if w.decoder != nil {
+		err = w.decoder.Close()
+	}
 	if len(w.split.pending) > 0 || w.split.midLine {
 		w.split.deliver(w.split.pending, false)
 	}
@@ -91,13 +106,15 @@ type splitter struct {
 
 func (s *splitter) Write(data []byte) (int, error) {
 	for rest := data; len(rest) > 0; {
-		piece, after, ended := bytes.Cut(rest, []byte{'\n'})
-		rest = after
-		if len(s.pending) > 0 || !ended || len(piece) > MaxLine {
+		end := bytes.IndexByte(rest, '\n')
+		if end < 0 {
+			s.hold(rest)
+			break
+		}
+		piece := rest[:end]
+		rest = rest[end+1:]
+		if len(s.pending) > 0 || len(piece) > MaxLine {
 			s.hold(piece)
-			if !ended {
-				break
-			}
 			piece, s.pending = s.pending, s.pending[:0]
 		}
 		s.deliver(piece, false)

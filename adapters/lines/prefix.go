@@ -6,12 +6,8 @@ import (
 )
 
 var (
-	// till-1       | text
-	composePrefix = regexp.MustCompile(`^([A-Za-z][\w.-]*) +\|(?: |$)`)
 	// @shop/web:test:unit: text, and lerna's @shop/web: text
-	turboPrefix = regexp.MustCompile(`^((?:[@\w][\w./-]*|//):[A-Za-z][\w-]*(?::[\w-]+)*|@[\w.-]+/[\w.-]+):(?: |$)`)
-	// #12 3.456 text, from docker build
-	buildKitPrefix = regexp.MustCompile(`^(#\d+) \d+\.\d+(?: |$)`)
+	turboPrefix = regexp.MustCompile(`^(?:(?:[@\w][\w./-]*|//):[A-Za-z][\w-]*(?::[\w-]+)*|@[\w.-]+/[\w.-]+):$`)
 	// [0] text from concurrently, [pod/web-1/app] text from kubectl, [CI/test]   | text from act.
 	// Other words in brackets are too often a test's own.
 	bracketPrefix = regexp.MustCompile(`^\[(?:(\d+|pod/[^\] ]+)\]|([^\]]+?) *\]   \|)(?: |$)`)
@@ -26,37 +22,85 @@ const maxPrefix = 200
 // interleaved log belongs to. Ordinary text can look the same, so the caller
 // decides whether to believe it.
 func CutStream(text string) (stream, rest string, found bool) {
-	head := text[:min(len(text), maxPrefix)]
 	// gh run view --log: job, step and the stamped line, between tabs.
-	if job, after, ok := strings.Cut(text, "\t"); ok && job != "" {
-		_, stamped, _ := strings.Cut(after, "\t")
+	if tab := strings.IndexByte(text, '\t'); tab > 0 {
+		_, stamped, _ := strings.Cut(text[tab+1:], "\t")
 		stamped = strings.TrimPrefix(stamped, "\ufeff")
-		if _, ok := cutShape(stamped, "0000-00-00T00:00:00"); ok {
-			return job, stamped, true
+		if hasDate(stamped, 'T') && hasTime(stamped[dateLength:]) {
+			return text[:tab], stamped, true
 		}
 	}
-	word, after, _ := strings.Cut(head, " ")
-	var pattern *regexp.Regexp
-	switch {
-	case strings.HasPrefix(word, "["):
-		pattern = bracketPrefix
-	case len(word) > 1 && word[0] == '#' && isDigit(word[1]):
-		pattern = buildKitPrefix
-	case strings.HasSuffix(word, ":"):
-		pattern = turboPrefix
-	case strings.HasPrefix(strings.TrimLeft(after, " "), "|"):
-		pattern = composePrefix
-	case strings.HasPrefix(after, "test"):
-		pattern = pnpmPrefix
-	default:
-		return "", text, false
+	stream, length := streamPrefix(text[:min(len(text), maxPrefix)])
+	return stream, text[length:], length > 0
+}
+
+// streamPrefix returns a stream's name and the length of its prefix, or 0.
+// Every line of a log comes here, so a pattern is tried only where it is likely to match.
+func streamPrefix(head string) (name string, length int) {
+	word, after := head, ""
+	if space := strings.IndexByte(head, ' '); space >= 0 {
+		word, after = head[:space], head[space+1:]
 	}
+	switch {
+	case word == "":
+	case word[0] == '[':
+		if len(word) > 1 && isDigit(word[1]) || strings.HasPrefix(word, "[pod/") || isActJob(head) {
+			return matchPrefix(bracketPrefix, head)
+		}
+	case word[0] == '#':
+		// #12 3.456 text, from docker build
+		whole, fraction, _ := strings.Cut(firstWord(after), ".")
+		if isNumber(word[1:]) && isNumber(whole) && isNumber(fraction) {
+			return word, min(len(head), len(word)+len(whole)+len(fraction)+len(" . "))
+		}
+	case word[len(word)-1] == ':':
+		task := word[strings.IndexByte(word, ':')+1:]
+		if (word[0] == '@' || task != "" && isLetter(task[0])) && turboPrefix.MatchString(word) {
+			return word[:len(word)-1], len(head) - len(after)
+		}
+	case strings.HasPrefix(after, "test"):
+		if strings.Contains(word, "/") {
+			return matchPrefix(pnpmPrefix, head)
+		}
+	case after != "" && (after[0] == ' ' || after[0] == '|'):
+		// till-1       | text, from docker compose
+		bar := strings.TrimLeft(after, " ")
+		if (bar == "|" || strings.HasPrefix(bar, "| ")) && isService(word) {
+			return word, min(len(head), len(head)-len(bar)+len("| "))
+		}
+	}
+	return "", 0
+}
+
+func matchPrefix(pattern *regexp.Regexp, head string) (name string, length int) {
 	match := pattern.FindStringSubmatch(head)
 	if match == nil {
-		return "", text, false
+		return "", 0
 	}
-	return strings.Join(match[1:], ""), text[len(match[0]):], true
+	return strings.Join(match[1:], ""), len(match[0])
 }
+
+func isActJob(head string) bool {
+	return strings.HasPrefix(head[strings.IndexByte(head, ']')+1:], "   |")
+}
+
+func firstWord(text string) string {
+	word, _, _ := strings.Cut(text, " ")
+	return word
+}
+
+func isNumber(text string) bool { return text != "" && afterDigits(text) == "" }
+
+func isService(word string) bool {
+	for _, c := range []byte(word) {
+		if isMark := c == '_' || c == '.' || c == '-'; !isLetter(c) && !isDigit(c) && !isMark {
+			return false
+		}
+	}
+	return isLetter(word[0])
+}
+
+func isLetter(c byte) bool { return 'a' <= c|0x20 && c|0x20 <= 'z' }
 
 // > @shop/api@1.0.0 test
 var npmBanner = regexp.MustCompile(`^> (@?[\w./-]+)@\S* \S`)

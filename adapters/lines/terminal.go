@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/charmbracelet/x/ansi"
 )
@@ -15,6 +16,11 @@ var buildkiteStamp = regexp.MustCompile(`\x1b_bk;[^\a]*\a`)
 
 // render strips a line's escapes, and honours those that move the cursor or erase.
 func render(line Line, each func(Line)) {
+	if plain, ok := uncoloured(line.Text); ok {
+		line.Text = plain
+		each(line)
+		return
+	}
 	text := line.Text
 	if strings.Contains(text, "\x1b_bk;") {
 		text = buildkiteStamp.ReplaceAllString(text, "")
@@ -37,6 +43,27 @@ func render(line Line, each func(Line)) {
 	}
 	row.write(text[written:])
 	each(Line{Text: row.text.String(), Number: line.Number, Continues: line.Continues, Up: row.up})
+}
+
+// uncoloured is the short way for the usual line, whose only escapes set colours: ESC [ 1;32 m.
+func uncoloured(text string) (plain string, ok bool) {
+	if strings.IndexByte(text, '\r') >= 0 {
+		return "", false
+	}
+	var room [256]byte
+	kept := room[:0]
+	for at := strings.IndexByte(text, escape); at >= 0; at = strings.IndexByte(text, escape) {
+		codes, opened := strings.CutPrefix(text[at+1:], "[")
+		for codes != "" && (isDigit(codes[0]) || codes[0] == ';') {
+			codes = codes[1:]
+		}
+		// A terminal takes some stray bytes for controls.
+		if !opened || !strings.HasPrefix(codes, "m") || !utf8.ValidString(text[:at]) {
+			return "", false
+		}
+		kept, text = append(kept, text[:at]...), codes[1:]
+	}
+	return string(append(kept, text...)), utf8.ValidString(text)
 }
 
 // control reads a carriage return, or a control sequence with at most one number.

@@ -37,6 +37,6 @@ var Text = format.Format{
 }
 
 func textCues() []string {
-	trailers := cue.Starts("ok ", "FAIL", "? ", frameMark)
+	trailers := cue.Starts("ok  ", "FAIL", "? ", frameMark)
 	return append(trailers, "=== RUN", "--- PASS", "--- FAIL", "--- SKIP", "--- pass", "--- fail", "--- skip")
 }

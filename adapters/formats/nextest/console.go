@@ -1,10 +1,15 @@
 package nextest
 
 import (
+	"strings"
+
 	"runparity/adapters/format"
 	"runparity/adapters/lines"
 	"runparity/adapters/result"
 )
+
+// afterSeconds closes the time of a status line, which nextest gives in no other unit.
+const afterSeconds = "s] "
 
 func sniffConsole(line lines.Line) format.Strength {
 	if _, sums := readSummary(line.Text); sums || isRunID(line.Text) || isStarting(line.Text) {
@@ -14,7 +19,7 @@ func sniffConsole(line lines.Line) format.Strength {
 	if isEvent(line.Text) && line.Text[1] != ' ' {
 		return format.Strong
 	}
-	if status, found := readStatusLine(line.Text); found && status.timed {
+	if status, found := readStatusLine(line.Text); found && status.timed && strings.Contains(line.Text, afterSeconds) {
 		return format.Weak
 	}
 	return format.None

@@ -36,5 +36,6 @@ var Console = format.Format{
 }
 
 func consoleCues() []string {
-	return append(cue.Starts(eventOpenings[:]...), cue.Start+"Nextest run ID ", cue.Start+"Starting "+cue.Digit, " [")
+	starts := cue.Starts(append(eventOpenings[:], "Nextest run ID ", "Starting "+cue.Digit, "Summary [")...)
+	return append(starts, afterSeconds)
 }

@@ -10,7 +10,11 @@ import (
 func cues() []string {
 	all := cue.Starts(logLevels[:]...)
 	for i := range patterns {
-		all = append(all, cue.Start+patterns[i].prefix)
+		prefix := patterns[i].prefix
+		if prefix == digits {
+			prefix = cue.Digit
+		}
+		all = append(all, cue.Start+prefix)
 	}
 	// pnpm sets thin spaces around a word, and a cue.Start passes over only plain ones.
 	for _, spaces := range unicode.White_Space.R16 {

@@ -139,7 +139,8 @@ var patterns = []pattern{
 	// make, unless it adds "(ignored)", then tox 4, npm, yarn and pnpm
 	row("", exit, "make", `(?:\[\d+\])?: \*\*\* \[.*\] (?:Error \d+|Killed|Terminated|Aborted|Segmentation fault)(?: \(core dumped\))?`),
 	row("", exit, "evaluation failed :( (", `[\d.]+ seconds\)`),
-	row("", exit, "npm ", `(?:error|ERR!) code \d+`),
+	row("", exit, "npm error code ", `\d+`),
+	row("", exit, "npm ERR! code ", `\d+`),
 	row("", exit, "error Command failed with exit code ", `\d+\.`),
 	row("", exit, "npm ERR! ", scriptFailed),
 	row("", exit, "ELIFECYCLE", `\p{Zs}+`+scriptFailed),
@@ -167,6 +168,15 @@ func (p *pattern) opens(line string) bool {
 	return strings.HasPrefix(line, p.prefix)
 }
 
+var byFirstByte = sync.OnceValue(func() *[256][]*pattern {
+	var filed [256][]*pattern
+	for i := range patterns {
+		first := patterns[i].prefix[0]
+		filed[first] = append(filed[first], &patterns[i])
+	}
+	return &filed
+})
+
 // match returns the pattern of a line, or nil, and the line without its margin.
 func match(line string) (*pattern, string) {
 	if line == "" || len(line) > longestLine {
@@ -184,8 +194,8 @@ func match(line string) (*pattern, string) {
 	if '0' <= first && first <= '9' {
 		first = digits[0]
 	}
-	for i := range patterns {
-		if p := &patterns[i]; p.prefix[0] == first && p.opens(line) && p.line().MatchString(line) {
+	for _, p := range byFirstByte()[first] {
+		if p.opens(line) && p.line().MatchString(line) {
 			return p, line
 		}
 	}

@@ -53,8 +53,16 @@ const proveRuler = "===(  "
 
 const maxHeading = 4096
 
+// mayBeHeading spares the pattern the many lines of a build that end in dots.
+func mayBeHeading(text string) bool {
+	before, _, found := strings.Cut(text, " ..")
+	const spaceAfterTime = len("[14:02:58]")
+	lastSpace := strings.LastIndexByte(before, ' ')
+	return found && (lastSpace < 0 || lastSpace == spaceAfterTime && text[0] == '[' || strings.Contains(text, ".t .."))
+}
+
 func parseProveHeading(text string) (file, rest string, ok bool) {
-	if len(text) > maxHeading || !strings.Contains(text, " ..") || strings.HasPrefix(text, "ok ") || strings.HasPrefix(text, "not ok ") {
+	if len(text) > maxHeading || !mayBeHeading(text) || strings.HasPrefix(text, "ok ") || strings.HasPrefix(text, "not ok ") {
 		return "", "", false
 	}
 	match := proveHeading.FindStringSubmatch(text)

@@ -38,6 +38,8 @@ func holds(sign *Sign, key, line string) pattern {
 
 const pythonTraceback = "Traceback (most recent call last):"
 
+const npmGivesUp = `signal SIG|Lifecycle script .* failed|code ELIFECYCLE`
+
 // What strsignal calls the signals of a crash. A shell says "Terminated" of every server that a script stops.
 const crashSignals = `Segmentation fault|Aborted|Abort trap|Bus error|Illegal instruction|Floating point exception|` +
 	`Trace/(?:breakpoint|BPT) trap|Bad system call|(?:CPU time|File size) limit exceeded`
@@ -119,7 +121,8 @@ var byStart = []pattern{
 	starts(&badEnd, "signal: ", `(?:killed|aborted|segmentation fault|bus error|illegal instruction)`),
 	starts(&badEnd, "rake aborted!", `$`),
 	starts(&badEnd, "ninja: build stopped: ", ``),
-	starts(&badEnd, "npm ", `(?:error|ERR!) (?:signal SIG|Lifecycle script .* failed|code ELIFECYCLE)`),
+	starts(&badEnd, "npm error ", npmGivesUp),
+	starts(&badEnd, "npm ERR! ", npmGivesUp),
 
 	// mypy, tsc and ruff: "Found 2 errors in 1 file". ESLint: "✖ 3 problems (2 errors, 1 warning)"
 	starts(&check, "Found ", `[1-9]\d* errors?(?:\.| in | \(\d+ fixed, [1-9]|$)`),
@@ -155,8 +158,8 @@ var byPart = []pattern{
 	holds(&crash, "(NoMemoryError)", `\S.*failed to allocate memory \(NoMemoryError\)$`),
 	// just: "error: Recipe `test` failed on line 3 with exit code 1". Compose: "web-1 exited with code 1",
 	// but 137 and 143 of the containers that it stops. kubectl: "command terminated with exit code 137"
-	holds(&badEnd, " code", `(?:error: Recipe |ERROR: |command terminated ).*exit code:? [1-9]\d*$|`+
-		`\S.* exited with code (?:[1-9]\d?|1[0-2]\d|13[2-689]|255)$`),
+	holds(&badEnd, "exit code", `(?:error: Recipe |ERROR: |command terminated ).*exit code:? [1-9]\d*$`),
+	holds(&badEnd, " exited with code ", `\S.* exited with code (?:[1-9]\d?|1[0-2]\d|13[2-689]|255)$`),
 	// Karma: "Executed 5 of 5 (1 FAILED)". Dart: "00:01 +2 -1: Some tests failed." Deno: "error: Test failed"
 	holds(&tally, " FAILED)", `.*Executed \d+ of \d+ \([1-9]\d* FAILED\)`),
 	holds(&tally, " failed", `(?i)(?:error: |[\d:]+ \+\d+.*: )?(?:some )?tests? failed[.!]?$`),

@@ -33,7 +33,7 @@ type detector struct {
 	unended  *weakRun // see awaitSummary
 	watcher  trouble.Watcher
 	firstRun int // the first line that belongs to a run; 0 before it
-	// latePrints is the line of a last, scraped summary, after which unittest flushes what its tests printed.
+	// latePrints is the line from which the last run's tests may have printed what follows: see Format.PrintsLate.
 	latePrints int
 
 	long   *lines.Text  // a line past lines.MaxLine

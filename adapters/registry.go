@@ -27,9 +27,11 @@ import (
 	"runparity/adapters/formats/rspec"
 	"runparity/adapters/formats/scrape"
 	"runparity/adapters/formats/side"
+	"runparity/adapters/formats/sympy"
 	"runparity/adapters/formats/tap"
 	"runparity/adapters/formats/tcltest"
 	"runparity/adapters/formats/teamcity"
+	"runparity/adapters/formats/unittest"
 	"runparity/adapters/formats/utest"
 	"runparity/adapters/formats/vitest"
 	"runparity/adapters/result"
@@ -64,6 +66,8 @@ var registry = []format.Format{
 	bats.Format,
 	googletest.Format,
 	minitest.Format,
+	sympy.Format,
+	unittest.Format,
 	scrape.Format,
 }
 

@@ -48,7 +48,7 @@ func (d *detector) awaitSummary(read []*weakRun) {
 	isCrash := func(at int) bool { return d.backlog.held[at].sign != nil && d.backlog.held[at].sign.Certain }
 	for _, run := range read {
 		// A banner alone may be the answer to --version, but not if a crash follows.
-		crashed := d.decoder.formats[run.format].Confidence == result.Scraped && slices.ContainsFunc(run.own, isCrash)
+		crashed := slices.ContainsFunc(run.events, namesNothing) && slices.ContainsFunc(run.own, isCrash)
 		if d.unended == nil && (crashed || slices.ContainsFunc(run.events, isAnnounced)) {
 			d.unended = &weakRun{format: run.format, events: run.events}
 		}
@@ -95,6 +95,10 @@ func isAnnounced(event result.Event) bool {
 	return event.Kind == result.RunEnded && event.Ending.Announced
 }
 
+func namesNothing(event result.Event) bool {
+	return event.Kind == result.RunEnded && event.Ending.Confidence == result.Scraped
+}
+
 // continues reports the end of a run that had no start of its own, or that fails anyway.
 func continues(event result.Event) bool {
 	startless := event.Kind == result.RunEnded && event.Ending.Stated != 0 && !event.Ending.Announced
@@ -130,6 +134,9 @@ func (d *detector) accept(runs []*weakRun) {
 // end closes the stream. Weak lines that show results count here even without
 // a proper end, since no run follows whose output they could be.
 func (d *detector) end() {
+	if d.current != 0 && d.decoder.formats[d.current.first()].PrintsLate {
+		d.latePrints = d.firstRun
+	}
 	d.endParser()
 	runs, claimed := d.weakRuns(0), formatSet(0)
 	ended := 0 // the last line of a complete run
@@ -138,11 +145,13 @@ func (d *detector) end() {
 		if slices.ContainsFunc(run.events, isProperEnd) {
 			ended = run.line
 		}
+		if d.decoder.formats[run.format].PrintsLate {
+			d.latePrints = run.line
+		} else if slices.ContainsFunc(run.events, isResult) {
+			d.latePrints = 0
+		}
 	}
 	d.accept(runs)
-	if len(runs) > 0 && d.decoder.formats[runs[len(runs)-1].format].Confidence == result.Scraped {
-		d.latePrints = ended
-	}
 	if index, matches := d.backlog.likeliest(ended, claimed); matches > 0 {
 		if read := d.readAs(ended, index); emitted(read, isResult) {
 			d.accept(read)

@@ -38,6 +38,9 @@ type Format struct {
 	Carries    result.Field // the fields of a shape that it states as any other format of its runner would
 	Quirks     Quirks       // of its runner; one of a runner's formats states them for all
 
+	// PrintsLate says that what tests print can follow the summary: on a pipe, Python flushes stdout last.
+	PrintsLate bool
+
 	// Cues returns texts, as package cue describes them. Every line that Sniff knows holds one, so Sniff
 	// may be spared all other lines. A format with no cues is asked about every line, which slows every log.
 	Cues func() []string

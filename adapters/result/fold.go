@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 )
 
 // maxDoubts caps the reasons kept for one run; damaged input can give one a line.
@@ -122,29 +121,12 @@ func (f *Fold) Report(choice Runs) *Report {
 	return report
 }
 
-// add keeps a test without keeping the lines that its strings were cut from.
 func (r *run) add(test *Test) {
-	if test.ID == test.Name {
-		test.ID = ""
-	}
-	test.ID = strings.Clone(test.ID)
-	if at := strings.LastIndex(test.ID, test.Name); at >= 0 {
-		test.Name = test.ID[at : at+len(test.Name)]
-	} else {
-		test.Name = strings.Clone(test.Name)
-	}
 	previous := &Test{}
 	if len(r.tests) > 0 {
 		previous = r.tests[len(r.tests)-1]
 	}
-	if slices.Equal(test.Suite, previous.Suite) {
-		test.Suite = previous.Suite
-	}
-	if test.File == previous.File {
-		test.File = previous.File
-	} else {
-		test.File = strings.Clone(test.File)
-	}
+	test.Detach(previous)
 	r.tests = append(r.tests, test)
 }
 

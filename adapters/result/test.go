@@ -2,6 +2,8 @@ package result
 
 import (
 	"math/bits"
+	"slices"
+	"strings"
 	"time"
 )
 
@@ -75,6 +77,27 @@ func (t *Test) ClearOutcomeText() {
 		t.Detail = &Detail{Previous: t.Detail.Previous}
 	} else {
 		t.Detail = nil
+	}
+}
+
+// Detach lets go of the lines that a test's names were cut from, and shares what it can with the test before it.
+func (t *Test) Detach(previous *Test) {
+	if t.ID == t.Name {
+		t.ID = ""
+	}
+	t.ID = strings.Clone(t.ID)
+	if at := strings.LastIndex(t.ID, t.Name); at >= 0 {
+		t.Name = t.ID[at : at+len(t.Name)]
+	} else {
+		t.Name = strings.Clone(t.Name)
+	}
+	if slices.Equal(t.Suite, previous.Suite) {
+		t.Suite = previous.Suite
+	}
+	if t.File == previous.File {
+		t.File = previous.File
+	} else {
+		t.File = strings.Clone(t.File)
 	}
 }
 

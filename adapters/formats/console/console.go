@@ -59,6 +59,12 @@ func Format[T any, R interface {
 }](about format.Format, rules []Rule[R]) format.Format {
 	signs := slices.DeleteFunc(slices.Clone(rules), func(rule Rule[R]) bool { return rule.Sniff == format.None })
 	about.Confidence = result.Parsed
+	about.Cues = func() (cues []string) {
+		for i := range signs {
+			cues = append(cues, signs[i].Line.Cues()...)
+		}
+		return cues
+	}
 	about.Sniff = func(line lines.Line) format.Strength {
 		strongest := format.None
 		for i := range signs {

@@ -12,14 +12,14 @@ import (
 
 // Pattern is a regular expression that costs nothing until a line holds the literal text that it needs.
 type Pattern struct {
-	cues     func() []string
+	literals func() []literal
 	compiled func() *regexp.Regexp
 }
 
 // Re returns the pattern of a regular expression.
 func Re(expression string) Pattern {
 	return Pattern{
-		cues: sync.OnceValue(func() []string {
+		literals: sync.OnceValue(func() []literal {
 			parsed, err := syntax.Parse(expression, syntax.Perl)
 			if err != nil {
 				panic(err)
@@ -30,43 +30,20 @@ func Re(expression string) Pattern {
 	}
 }
 
-// required returns texts of which every match holds one, as long as can be found, or none.
-func required(expression *syntax.Regexp) (cues []string) {
-	switch expression.Op {
-	case syntax.OpLiteral:
-		if expression.Flags&syntax.FoldCase == 0 {
-			return []string{string(expression.Rune)}
-		}
-	case syntax.OpCapture, syntax.OpPlus:
-		return required(expression.Sub[0])
-	case syntax.OpConcat:
-		for _, part := range expression.Sub {
-			if found := required(part); shortest(found) > shortest(cues) {
-				cues = found
-			}
-		}
-	case syntax.OpAlternate:
-		for _, choice := range expression.Sub {
-			found := required(choice)
-			if found == nil {
-				return nil
-			}
-			cues = append(cues, found...)
-		}
+func (p Pattern) cued(text string) bool {
+	literals := p.literals()
+	return literals == nil || slices.ContainsFunc(literals, func(one literal) bool { return one.in(text) })
+}
+
+// Cues returns the cues of the pattern, as a format.Format has them. With no literal, every line has its cue.
+func (p Pattern) Cues() (cues []string) {
+	for _, one := range p.literals() {
+		cues = append(cues, one.cue())
+	}
+	if cues == nil {
+		return []string{""}
 	}
 	return cues
-}
-
-func shortest(texts []string) int {
-	if len(texts) == 0 {
-		return 0
-	}
-	return len(slices.MinFunc(texts, func(a, b string) int { return len(a) - len(b) }))
-}
-
-func (p Pattern) cued(text string) bool {
-	cues := p.cues()
-	return cues == nil || slices.ContainsFunc(cues, func(cue string) bool { return strings.Contains(text, cue) })
 }
 
 // Matches reports whether the text holds a match.

@@ -1,8 +1,6 @@
 package console
 
 import (
-	"slices"
-
 	"runparity/adapters/lines"
 	"runparity/adapters/result"
 )
@@ -47,8 +45,8 @@ func (r *Run) Add(named result.Test) *Test {
 	if test.Span == (result.Span{}) {
 		test.Span = r.Here()
 	}
-	if last := len(r.Tests) - 1; last >= 0 && slices.Equal(test.Suite, r.Tests[last].Suite) {
-		test.Suite = r.Tests[last].Suite
+	if len(r.Tests) > 0 {
+		test.Detach(&r.Tests[len(r.Tests)-1].Test)
 	}
 	r.Tests = append(r.Tests, test)
 	r.tell(test)

@@ -52,16 +52,6 @@ func row(tool string, role role, prefix, rest string) pattern {
 }
 
 var patterns = []pattern{
-	// Python 3.11: "FAIL: test_miles (test_units.Units.test_miles)", "Ran 7 tests in 0.013s", "FAILED (failures=1, skipped=1)". nose writes "SKIP=1".
-	row("unittest", progress, "test", `\w* \([\w.]+\) \.\.\. .*`),
-	row("unittest", failure, "FAIL: ", `\w+ \([\w.]+\).*`),
-	row("unittest", failure, "ERROR: ", `\w+ \([\w.]+\).*`),
-	row("unittest", failure, "FAIL: Doctest: ", `\S+`),
-	row("unittest", total, "Ran ", `\d+ tests? in [\d.]+s`),
-	row("unittest", verdict, "OK", `(?: \([a-zA-Z ]+=\d+(?:, [a-z ]+=\d+)*\))?`),
-	row("unittest", verdict, "FAILED (", `[a-zA-Z ]+=\d+(?:, [a-z ]+=\d+)*\)`),
-	row("unittest", verdict, "NO TESTS RAN", `(?: \(skipped=\d+\))?`),
-
 	// test-unit 3.5: "4 tests, 2 assertions, 1 failures, 0 errors, 1 pendings, 1 omissions, 0 notifications"
 	row("test-unit", opening, "Loaded suite ", `\S+`),
 	row("test-unit", summary, digits, ` tests, \d+ assertions, \d+ failures, \d+ errors, \d+ pendings, \d+ omissions, \d+ notifications`),

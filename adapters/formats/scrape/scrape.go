@@ -177,6 +177,6 @@ func (p *parser) End() {
 			p.emit.Error(result.RunError{Message: "a test failed under " + r.tool + ", and no summary follows", Span: r.failure})
 		}
 		p.emit.Doubt(result.CutShort, r.line, "the run of "+r.tool+" stops before its summary")
-		p.emit.End(result.Ending{Part: true, Announced: r.opened || r.listed})
+		p.emit.End(result.Ending{Part: true, Confidence: result.Scraped, Announced: r.opened || r.listed})
 	}
 }

@@ -20,20 +20,12 @@ func TestSummaries(t *testing.T) {
 		log, counts string
 		verdict     result.Verdict
 	}{
-		"unittest with skips":              {"Ran 3 tests in 0.1s\n\nOK (skipped=1)", "2 passed, 1 skipped", green},
-		"unittest's unexpected success":    {"Ran 2 tests in 0.1s\n\nFAILED (unexpected successes=1)", "1 passed, 1 failed", red},
-		"unittest's subtests exceed total": {"Ran 1 test in 0.1s\n\nFAILED (failures=3)", "3 failed", red},
-		"unittest without its verdict":     {"Ran 3 tests in 0.1s\n", "no tests counted", unsure},
-		"unittest that ran nothing":        {"Ran 0 tests in 0.000s\n\nOK", "no tests counted", unsure},
-		"a named failure is not replaced":  {"FAIL: test_a (m.C.test_a)\nRan 1 test in 0.1s\nFAILED (failures=1)\nRan 1 test in 0.1s\nOK", "1 passed, 1 failed", red},
-		"nor is a doctest's":               {"FAIL: Doctest: m.f\nRan 1 test in 0.1s\nFAILED (failures=1)\nRan 1 test in 0.1s\nOK", "1 passed, 1 failed", red},
-		"nose's skips":                     {"Ran 3 tests in 0.1s\n\nOK (SKIP=1)", "2 passed, 1 skipped", green},
-		"Maven's classes count once":       {mavenGreen, "3 passed", green},
-		"Maven's red module comes first":   {"[ERROR] Tests run: 2, Failures: 0, Errors: 1, Skipped: 0\n" + mavenGreen, "4 passed, 1 failed", red},
-		"Maven's next module is broken":    {mavenGreen + "[INFO] BUILD FAILURE", "3 passed", red},
-		"JUnit 4":                          {"Tests run: 3,  Failures: 1", "2 passed, 1 failed", red},
-		"Gradle":                           {"5 tests completed, 1 failed, 1 skipped\nBUILD FAILED in 3s", "3 passed, 1 failed, 1 skipped", red},
-		"ScalaTest":                        {"[info] Tests: succeeded 3, failed 0, canceled 1, ignored 1, pending 1", "3 passed, 2 skipped, 1 pending", green},
+		"Maven's classes count once":     {mavenGreen, "3 passed", green},
+		"Maven's red module comes first": {"[ERROR] Tests run: 2, Failures: 0, Errors: 1, Skipped: 0\n" + mavenGreen, "4 passed, 1 failed", red},
+		"Maven's next module is broken":  {mavenGreen + "[INFO] BUILD FAILURE", "3 passed", red},
+		"JUnit 4":                        {"Tests run: 3,  Failures: 1", "2 passed, 1 failed", red},
+		"Gradle":                         {"5 tests completed, 1 failed, 1 skipped\nBUILD FAILED in 3s", "3 passed, 1 failed, 1 skipped", red},
+		"ScalaTest":                      {"[info] Tests: succeeded 3, failed 0, canceled 1, ignored 1, pending 1", "3 passed, 2 skipped, 1 pending", green},
 		"dotnet's assemblies add up": {
 			"Failed!  - Failed:     1, Passed:     4, Skipped:     0, Total:     5, Duration: 31 ms - A.dll (net8.0)\n" +
 				"Passed!  - Failed:     0, Passed:     2, Skipped:     1, Total:     3, Duration: 1 s - B.dll (net8.0)",

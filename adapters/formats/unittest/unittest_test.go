@@ -1,0 +1,69 @@
+package unittest_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"runparity/adapters"
+)
+
+func section(title string) string {
+	return strings.Repeat("=", 70) + "\n" + title + "\n" + strings.Repeat("-", 70) + "\nAssertionError: no\n\n"
+}
+
+func ran(tests int, verdict string) string {
+	return fmt.Sprintf("%s\nRan %d tests in 0.1s\n\n%s\n", strings.Repeat("-", 70), tests, verdict)
+}
+
+func TestSummariesAreHeldAgainstWhatWasSeen(t *testing.T) {
+	const (
+		a, b  = "test_a (m.C.test_a) ... ", "test_b (m.C.test_b) ... "
+		aPass = a + "ok\n"
+	)
+	failsA, banner := section("FAIL: test_a (m.C.test_a)"), strings.Repeat("=", 70)+"\nERROR: no cache\nretrying\n"
+	for name, c := range map[string]struct{ log, want string }{
+		"a summary alone":            {ran(3, "OK (skipped=1)"), "passed: 2 passed, 1 skipped"},
+		"nose's skips":               {ran(3, "OK (SKIP=1)"), "passed: 2 passed, 1 skipped"},
+		"an unexpected success":      {".u\n" + ran(2, "FAILED (unexpected successes=1)"), "failed: 1 passed, 1 failed"},
+		"subtests exceed the total":  {ran(1, "FAILED (failures=3)"), "failed: 3 failed"},
+		"no verdict":                 {"Ran 3 tests in 0.1s\n", "untrusted: no tests counted, doubted"},
+		"nothing ran":                {ran(0, "NO TESTS RAN"), "untrusted: no tests counted"},
+		"an unknown word":            {ran(3, "OK (crashed=1)"), "untrusted: 3 passed, doubted"},
+		"FAILED for no reason":       {aPass + ran(1, "FAILED"), "failed: 1 passed"},
+		"a skipped class is no test": {"s.\n" + ran(1, "OK (skipped=1)"), "passed: 1 passed, 1 skipped"},
+		"a named failure is not replaced": {
+			failsA + ran(1, "FAILED (failures=1)") + ran(1, "OK"), "failed: 1 passed, 1 failed",
+		},
+		"the top of the listing is lost": {aPass + ran(2, "OK"), "untrusted: 2 passed, doubted"},
+		"a section is lost":              {aPass + b + "FAIL\n" + ran(2, "FAILED (failures=1)"), "failed: 1 passed, 1 failed"},
+		"cut in a heading":               {aPass + strings.Split(failsA, "-")[0], "failed: 1 failed, doubted"},
+		"a mark is lost in output":       {a + "okclosing\n" + b + "ok\n" + ran(2, "OK"), "passed: 2 passed"},
+		"and could be either": {
+			a + "okclosing\n" + b + "okclosing\n" + ran(2, "OK (expected failures=1)"),
+			"untrusted: 1 passed, 1 pending, 2 other, doubted",
+		},
+		"a test prints a summary": {aPass + b + ".\n" + ran(1, "OK") + "ok\n" + ran(2, "OK"), "passed: 2 passed"},
+		"a failure quotes one": {
+			a + "FAIL\n" + failsA + ran(1, "OK") + ran(1, "FAILED (failures=1)"), "failed: 1 failed",
+		},
+		"a step that a test prints":       {aPass + "loading ... ok\n" + b + "ok\n" + ran(2, "OK"), "passed: 2 passed"},
+		"another tool's banner":           {banner + ran(1, "OK"), "passed: 1 passed"},
+		"one of two namesakes fails":      {a + "FAIL\n" + aPass + failsA + ran(2, "FAILED (failures=1)"), "failed: 1 passed, 1 failed"},
+		"Django cannot pass a failure on": {aPass + "test_b (m.C) failed:\n\n    KeyError('x')\n", "failed: 1 passed, 1 failed, doubted"},
+		"stdout is flushed after the run": {aPass + ran(1, "OK") + "Segmentation fault\n", "untrusted: 1 passed, doubted"},
+	} {
+		report, err := adapters.Read(strings.NewReader(c.log), adapters.Options{})
+		if err != nil {
+			t.Errorf("%s: %v", name, err)
+			continue
+		}
+		got := fmt.Sprintf("%s: %s", report.Verdict(), report.Counts)
+		if !report.Trusted() {
+			got += ", doubted"
+		}
+		if got != c.want {
+			t.Errorf("%s: got %s, want %s: %q", name, got, c.want, report.Reasons())
+		}
+	}
+}

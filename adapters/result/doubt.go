@@ -43,6 +43,8 @@ type Doubt struct {
 const CachedResults = "the runner repeated cached results, so those tests did not run: " +
 	"turn its cache off, as -count=1 does for go test"
 
+const maxTriedShown = 5
+
 const untilExitZero = " (only an exit code of 0 shows this to be harmless)"
 
 func (d Doubt) String() string {
@@ -52,7 +54,9 @@ func (d Doubt) String() string {
 		text += untilExitZero
 	case NoKnownFormat:
 		text = "no known format was found"
-		if len(d.Tried) > 0 {
+		if len(d.Tried) > maxTriedShown {
+			text += " (`runparity formats` lists them)"
+		} else if len(d.Tried) > 0 {
 			text += " (tried " + strings.Join(d.Tried, ", ") + ")"
 		}
 		if d.Text != "" {

@@ -24,6 +24,7 @@ import (
 	"runparity/harness/runners/pytest"
 	"runparity/harness/runners/rspec"
 	"runparity/harness/runners/tcltest"
+	"runparity/harness/runners/unittest"
 	"runparity/harness/runners/vitest"
 )
 
@@ -32,6 +33,8 @@ var registry = []plan.Runner{
 	cargo.Nextest,
 	cargo.Runner,
 	pytest.Runner,
+	unittest.Runner,
+	unittest.Django,
 	rspec.Runner,
 	vitest.Runner,
 	jest.Runner,

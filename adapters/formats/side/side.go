@@ -67,7 +67,7 @@ type record struct {
 
 // failure has the fields of a result.Shape, so that it converts to one.
 type failure struct {
-	Description string `json:"-"`
+	Description string `json:"description"`
 	Message     string `json:"message"`
 	Trace       string `json:"trace"`
 	Expected    string `json:"expected"`

@@ -11,6 +11,7 @@ import (
 	"slices"
 
 	"runparity/harness/runners/plan"
+	"runparity/harness/runners/pyrunner"
 )
 
 const pluginModule = "runparity_pytest"
@@ -32,7 +33,7 @@ func installPlugin(request *plan.Request) []string {
 	request.Install(metadata+"entry_points.txt", []byte("[pytest11]\n"+pluginModule+" = "+pluginModule+"\n"))
 	env := []string{request.Command.Prepend("PYTHONPATH", folder, string(os.PathListSeparator))}
 	// The variable works where entry points are switched off, but ends pytest if a script replaces PYTHONPATH.
-	if startsPython(request.Command) {
+	if pyrunner.StartsPython(request.Command) {
 		env = append(env, request.Command.Prepend("PYTEST_PLUGINS", pluginModule, ","))
 	}
 	return env
@@ -49,7 +50,7 @@ func divertReports(request *plan.Request) []string {
 func ask(ctx context.Context, command plan.Command, args []string) (*plan.Listing, string, error) {
 	return command.List(ctx, func(request *plan.Request) plan.Process {
 		env := divertReports(request)
-		if canLoadPlugin(command) {
+		if pyrunner.ReadsPythonPath(command) {
 			env = append(env, installPlugin(request)...)
 		}
 		return plan.Process{Argv: command.With(args...), Env: env}
@@ -67,7 +68,7 @@ func files(ctx context.Context, command plan.Command) ([]string, error) {
 }
 
 func list(ctx context.Context, command plan.Command, args []string) (plan.Listing, error) {
-	if !canLoadPlugin(command) {
+	if !pyrunner.ReadsPythonPath(command) {
 		return plan.Listing{}, errNoPlugin
 	}
 	listed, _, err := ask(ctx, command, plan.AddFlags(args, "--collect-only"))

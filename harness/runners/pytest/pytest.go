@@ -8,26 +8,24 @@ package pytest
 import (
 	"context"
 	"fmt"
-	"os/exec"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
 
 	"runparity/adapters/capture"
-	"runparity/adapters/sys/disk"
 	"runparity/harness/runners/plan"
+	"runparity/harness/runners/pyrunner"
 )
 
 // Runner is pytest.
 var Runner = plan.Runner{
 	Name:          "pytest",
-	Programs:      `(python|pypy)[\d.]*t?|py\.?test(-3)?|coverage`,
+	Programs:      pyrunner.Programs + `|py\.?test(-3)?`,
 	Recognises:    recognises,
 	Plan:          planRun,
 	Files:         files,
 	Find:          find,
-	Interpreter:   beforeModule,
+	Interpreter:   pyrunner.BeforeModule,
 	TestVariables: []string{"PYTEST_CURRENT_TEST", "PYTEST_VERSION"},
 	SelectsTests:  true,
 }
@@ -41,7 +39,7 @@ func recognises(command plan.Command) bool {
 		return false
 	}
 	args := slices.Concat(strings.Fields(command.Getenv("PYTEST_ADDOPTS")), command.Args)
-	return !plan.Flags{}.Parse(args).Has(questions...) && !isWrapped(command)
+	return !plan.Flags{}.Parse(args).Has(questions...) && !pyrunner.IsWrapped(command)
 }
 
 func planRun(ctx context.Context, request *plan.Request) ([]plan.Process, error) {
@@ -67,7 +65,7 @@ func planRun(ctx context.Context, request *plan.Request) ([]plan.Process, error)
 		added = append(added, "-n", "0")
 	case request.Mode == capture.Multi && !hasXdist:
 		return processPerFile(ctx, request, arguments, targets, added)
-	case request.Mode == capture.Multi && !canLoadPlugin(request.Command):
+	case request.Mode == capture.Multi && !pyrunner.ReadsPythonPath(request.Command):
 		return nil, request.NoMode(
 			"the command ignores or replaces PYTHONPATH, so runparity cannot see which process runs a test")
 	case request.Mode == capture.Multi:
@@ -116,7 +114,7 @@ func newProcess(request *plan.Request, args []string) plan.Process {
 	var process plan.Process
 	switch {
 	case request.Additions == plan.AddNothing:
-	case canLoadPlugin(request.Command):
+	case pyrunner.ReadsPythonPath(request.Command):
 		process.Env = installPlugin(request)
 		request.AddSide(&process)
 	case request.Additions == plan.AddAll:
@@ -133,29 +131,8 @@ func newProcess(request *plan.Request, args []string) plan.Process {
 }
 
 func find(dir string) []string {
-	if !usesPytest(dir) {
+	if !pyrunner.UsesPytest(dir) {
 		return nil
 	}
-	for _, manager := range [...]struct{ lock, program string }{
-		{"uv.lock", "uv"}, {"poetry.lock", "poetry"}, {"pdm.lock", "pdm"}, {"Pipfile.lock", "pipenv"},
-	} {
-		if _, err := exec.LookPath(manager.program); err == nil && disk.Exists(dir, manager.lock) {
-			return []string{manager.program, "run", "pytest"}
-		}
-	}
-	for _, program := range [...]string{".venv/bin/pytest", "venv/bin/pytest", ".venv/Scripts/pytest.exe"} {
-		if disk.Exists(dir, program) {
-			return []string{filepath.FromSlash(program)}
-		}
-	}
-	return []string{"pytest"}
-}
-
-func usesPytest(dir string) bool {
-	if plan.Holds(dir, "{,.}pytest.{ini,toml}", "{,tests/,test/}conftest.py") {
-		return true
-	}
-	manifests, _ := plan.Glob(dir, "{pyproject.toml,tox.ini,setup.cfg,setup.py,Pipfile,*requirements*.txt}",
-		"requirements/*.txt")
-	return slices.ContainsFunc(manifests, func(name string) bool { return plan.Mentions(dir, name, "pytest") })
+	return pyrunner.InEnvironment(dir, "pytest")
 }

@@ -152,6 +152,9 @@ func (d *detector) sniffDocuments(line lines.Line) formatSet {
 // and XML that opens in the middle of a line until the next line goes on with it.
 func (d *detector) opensDocument(line lines.Line) bool {
 	text := strings.TrimSpace(line.Text)
+	if len(d.opener) == 0 && !strings.HasSuffix(text, "{") && !strings.HasSuffix(text, ">") {
+		return false
+	}
 	switch opening, glued := gluedOpening(line.Text); {
 	case glued:
 		line.Text = opening

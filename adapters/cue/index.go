@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+
+	"runparity/adapters/lines"
 )
 
 // Set holds one bit for each list of cues in an Index, in the order that they were given.
@@ -61,10 +63,10 @@ func (x *Index) add(cue string, owner Set) {
 	text, atStart := strings.CutPrefix(cue, Start)
 	text, atEnd := strings.CutSuffix(text, End)
 	if atStart {
-		text = unindented(text)
+		text = lines.Unindented(text)
 	}
 	if atEnd {
-		text = unpadded(text)
+		text = lines.Unpadded(text)
 	}
 	switch {
 	case atStart && text != "":
@@ -108,9 +110,9 @@ func file(entries *[]entry, text string, keyAt int, owner Set) {
 // Find returns the lists that have a cue in a line.
 func (x *Index) Find(line string) Set {
 	found := x.always
-	if body := unindented(line); body != "" {
+	if body := lines.Unindented(line); body != "" {
 		found |= matches(x.starts[body[0]], body, 0)
-		body = unpadded(line)
+		body = lines.Unpadded(line)
 		ends := x.ends[body[len(body)-1]]
 		for i := range ends {
 			if strings.HasSuffix(body, ends[i].text) {
@@ -155,20 +157,4 @@ func matches(entries []entry, line string, at int) (found Set) {
 		}
 	}
 	return found
-}
-
-func isBlank(b byte) bool { return b == ' ' || b == '\t' }
-
-func unindented(text string) string {
-	for text != "" && isBlank(text[0]) {
-		text = text[1:]
-	}
-	return text
-}
-
-func unpadded(text string) string {
-	for text != "" && isBlank(text[len(text)-1]) {
-		text = text[:len(text)-1]
-	}
-	return text
 }

@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"runparity/adapters/lines"
 )
 
 // Runners are too many to list, but their summaries share a few words:
@@ -56,11 +58,14 @@ type token struct {
 	text string
 }
 
-func isLetter(b byte) bool { return 'a' <= b && b <= 'z' || b == '_' }
+// lowerCase is the bit that makes an ASCII letter so.
+const lowerCase = 0x20
+
+func isLetter(b byte) bool { return 'a' <= b|lowerCase && b|lowerCase <= 'z' || b == '_' }
 
 func isDigit(b byte) bool { return '0' <= b && b <= '9' }
 
-// cutToken takes the first token of trimmed, lower-case text. A time or a percentage is one mark, and no count.
+// cutToken takes the first token of trimmed text. A time or a percentage is one mark, and no count.
 func cutToken(text string) (first token, rest string) {
 	end, kind := 1, mark
 	switch {
@@ -68,7 +73,7 @@ func cutToken(text string) (first token, rest string) {
 		for end < len(text) && isLetter(text[end]) {
 			end++
 		}
-		kind = wordKinds()[text[:end]]
+		kind = kindOf(text[:end])
 	case isDigit(text[0]):
 		for kind = number; end < len(text); end++ {
 			next := text[end]
@@ -80,19 +85,33 @@ func cutToken(text string) (first token, rest string) {
 			}
 		}
 	}
-	return token{kind, text[:end]}, strings.TrimLeft(text[end:], " \t")
+	return token{kind, text[:end]}, lines.Unindented(text[end:])
 }
+
+// kindOf makes no copy of the word on the heap: many lines of a log speak of errors.
+func kindOf(word string) wordKind {
+	var lower [len("interrupted")]byte // the longest that is known
+	if len(word) > len(lower) {
+		return otherWord
+	}
+	for i := range len(word) {
+		lower[i] = word[i] | lowerCase
+	}
+	return wordKinds()[string(lower[:len(word)])]
+}
+
+func (t token) is(word string) bool { return strings.EqualFold(t.text, word) }
 
 var failureParts = []string{"fail", "Fail", "FAIL", "rror", "RROR", "xception", "rejection", "crashed", "interrupted"}
 
 // countsFailures reports whether a line is a summary with a count of failures above zero.
 func countsFailures(line string) bool {
-	if len(line) > longestTally || !holdsAny(line, failureParts) {
+	if len(line) > longestTally {
 		return false
 	}
 	tokens := make([]token, 0, 32)
 	var seen [mark + 1]int
-	for rest := strings.ToLower(strings.TrimSpace(line)); rest != ""; {
+	for rest := strings.TrimSpace(line); rest != ""; {
 		var one token
 		one, rest = cutToken(rest)
 		tokens = append(tokens, one)
@@ -109,7 +128,7 @@ func countsFailures(line string) bool {
 	for at, one := range tokens {
 		counts := one.kind == failureWord || one.kind == errorWord && aboutTests
 		if counts && !isExcused(tokens, at) && strings.Trim(countOf(tokens, at), "0") != "" {
-			return true
+			return holdsAny(line, failureParts)
 		}
 	}
 	return false
@@ -117,7 +136,7 @@ func countsFailures(line string) bool {
 
 // isExcused knows "1 expected failure" and "1 failed as expected".
 func isExcused(tokens []token, at int) bool {
-	return tokenAt(tokens, at-1).kind == excuseWord || tokenAt(tokens, at+1).text == "as"
+	return tokenAt(tokens, at-1).kind == excuseWord || tokenAt(tokens, at+1).is("as")
 }
 
 // countOf returns the number that belongs to a word, or "".
@@ -147,7 +166,7 @@ func countOf(tokens []token, at int) string {
 // dividend returns the first number of "1 of 5", "1 out of 5" or "1/5", given the last.
 func dividend(tokens []token, last int) token {
 	at := last - 1
-	for tokenAt(tokens, at).text == "of" || tokenAt(tokens, at).text == "out" || tokenAt(tokens, at).text == "/" {
+	for tokenAt(tokens, at).is("of") || tokenAt(tokens, at).is("out") || tokenAt(tokens, at).is("/") {
 		at--
 	}
 	if first := tokenAt(tokens, at); at < last-1 && first.kind == number {

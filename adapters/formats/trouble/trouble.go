@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"runparity/adapters/cue"
+	"runparity/adapters/lines"
 	"runparity/adapters/view/terminal"
 )
 
@@ -42,7 +43,7 @@ func (w *Watcher) Line(text string, cued cue.Set) *Sign {
 	if has(cued, partList) {
 		line = strings.ReplaceAll(line, noBreakSpace, " ")
 	}
-	line = strings.TrimRight(line, " \t")
+	line = lines.Unpadded(line)
 	w.listed = w.listed || w.sawFailure && line == ""
 	if line == "" || w.excuses(line) {
 		return nil

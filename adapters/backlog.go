@@ -41,6 +41,10 @@ type backlog struct {
 }
 
 func (b *backlog) add(line heldLine) {
+	// append alone grows a large slice by a quarter, and would copy a full backlog five times over.
+	if len(b.held) == cap(b.held) {
+		b.held = slices.Grow(b.held, len(b.held))
+	}
 	b.held = append(b.held, line)
 	b.bytes += len(line.Text) + lineOverhead
 	b.weak |= line.weak

@@ -14,7 +14,7 @@ import (
 
 func TestEachFormatHasABitOfItsOwn(t *testing.T) {
 	if len(registry) > maxFormats {
-		t.Fatalf("%d formats are registered, and there is room for %d: widen cue.Set and formatSet", len(registry), maxFormats)
+		t.Fatalf("%d formats, and room for %d: widen cue.Set and formatSet", len(registry), maxFormats)
 	}
 }
 

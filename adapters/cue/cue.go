@@ -2,8 +2,8 @@
 //
 // Each reader names its cues: literal texts, of which every line that it knows holds at least one. An Index
 // files each cue under its three rarest bytes, and compares it only where a line has those. So the cost of a line
-// hardly depends on how many cues there are. A cue that is tied to an end of the line is the cheapest, and one of
-// a single byte that is not tied counts as found in every line.
+// hardly depends on how many cues there are. A cue that is tied to an end of the line is the cheapest. One of
+// fewer than three bytes that is not tied costs every line a search of its own.
 package cue
 
 // Marks within a cue. No line holds a line feed.

@@ -2,6 +2,7 @@ package cue
 
 import (
 	"fmt"
+	"math/bits"
 	"strconv"
 	"strings"
 
@@ -22,6 +23,7 @@ type Index struct {
 	always Set
 	starts [256][]entry // by their first byte
 	ends   [256][]entry // by their last
+	short  []entry      // have no key, so each is a search of its own
 
 	// The other cues are filed under the hash of a key. A slot has the number of a bucket, or 0, which is empty.
 	slots   [1 << slotBits]uint8
@@ -76,13 +78,8 @@ func (x *Index) add(cue string, owner Set) {
 	case len(text) >= keyLength:
 		at := rarestKey(text)
 		file(x.bucket(wordAt(text, at)), text, at, owner)
-	case len(text) == keyLength-1:
-		// Whatever follows it completes its key.
-		for next := range uint64(256) {
-			file(x.bucket(wordAt(text, 0)|next<<(8*len(text))), text, 0, owner)
-		}
 	default:
-		x.always |= owner
+		file(&x.short, text, 0, owner)
 	}
 }
 
@@ -120,28 +117,39 @@ func (x *Index) Find(line string) Set {
 			}
 		}
 	}
-	// A word holds six keys. Looking them up together, with no branch between, is what makes this fast.
-	const keys = wordLength - keyLength + 1
-	slots := &x.slots
-	for at := 0; at < len(line); at += keys {
-		var word uint64
-		if at+wordLength <= len(line) {
-			word = wholeWord(line[at : at+wordLength])
-		} else {
-			word = wordAt(line, at)
+	for i := range x.short {
+		if strings.Contains(line, x.short[i].text) {
+			found |= x.short[i].owners
 		}
-		hit := slots[slotOf(word)] | slots[slotOf(word>>8)] | slots[slotOf(word>>16)] |
-			slots[slotOf(word>>24)] | slots[slotOf(word>>32)] | slots[slotOf(word>>40)]
-		if hit == 0 {
-			continue
-		}
-		for i := range keys {
-			if bucket := slots[slotOf(word>>(8*i))]; bucket != 0 {
-				found |= matches(x.buckets[bucket], line, at+i)
-			}
+	}
+	for at, hits := x.nextHits(line, 0); hits != 0; at, hits = x.nextHits(line, at+keysInWord) {
+		for hits != 0 {
+			key := bits.TrailingZeros64(hits) / 8
+			found |= matches(x.buckets[uint8(hits>>(8*key))], line, at+key)
+			hits &^= 0xff << (8 * key)
 		}
 	}
 	return found
+}
+
+// nextHits passes over words until one has a key that is filed. It returns its place, and a byte
+// for each of its keys with that key's bucket. Having no branch between the keys is what makes it fast.
+func (x *Index) nextHits(line string, from int) (at int, hits uint64) {
+	slots := &x.slots
+	for at = from; at < len(line); at += keysInWord {
+		var word uint64
+		if rest := line[at:]; len(rest) >= wordLength {
+			word = wholeWord(rest)
+		} else {
+			word = wordAt(line, at)
+		}
+		a, b, c := slots[slotOf(word)], slots[slotOf(word>>8)], slots[slotOf(word>>16)]
+		d, e, f := slots[slotOf(word>>24)], slots[slotOf(word>>32)], slots[slotOf(word>>40)]
+		if a|b|c|d|e|f != 0 {
+			return at, uint64(a) | uint64(b)<<8 | uint64(c)<<16 | uint64(d)<<24 | uint64(e)<<32 | uint64(f)<<40
+		}
+	}
+	return at, 0
 }
 
 // matches returns the owners of the entries that stand in a line with their keys at a place.

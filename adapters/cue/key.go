@@ -6,6 +6,7 @@ import "strings"
 const (
 	wordLength = 8
 	keyLength  = 3
+	keysInWord = wordLength - keyLength + 1
 	slotBits   = 16
 )
 

@@ -18,6 +18,8 @@ import (
 // MaxLine is the longest line that is held whole. A longer one comes in pieces.
 const MaxLine = 8 << 20
 
+const byteOrderMark = "\ufeff"
+
 // Line is a line of output without its escapes and its line ending.
 type Line struct {
 	Text   string
@@ -105,6 +107,8 @@ type splitter struct {
 }
 
 func (s *splitter) Write(data []byte) (int, error) {
+	// One search of all the data is much faster than one of each line.
+	plain := isPlain(data)
 	for rest := data; len(rest) > 0; {
 		end := bytes.IndexByte(rest, '\n')
 		if end < 0 {
@@ -115,13 +119,20 @@ func (s *splitter) Write(data []byte) (int, error) {
 		rest = rest[end+1:]
 		if len(s.pending) > 0 || len(piece) > MaxLine {
 			s.hold(piece)
-			piece, s.pending = s.pending, s.pending[:0]
+			s.deliver(s.pending, false)
+			s.pending = s.pending[:0]
+		} else if plain {
+			s.each(Line{Text: strings.TrimPrefix(string(piece), byteOrderMark), Number: s.number})
+		} else {
+			s.deliver(piece, false)
 		}
-		s.deliver(piece, false)
 		s.number++
 	}
 	return len(data), nil
 }
+
+// isPlain reports that text holds nothing that a terminal would act on.
+func isPlain(text []byte) bool { return bytes.IndexByte(text, escape) < 0 && bytes.IndexByte(text, '\r') < 0 }
 
 func (s *splitter) hold(piece []byte) {
 	s.pending = append(s.pending, piece...)
@@ -141,8 +152,8 @@ func (s *splitter) deliver(raw []byte, continues bool) {
 	if !continues {
 		raw = bytes.TrimRight(raw, "\r")
 	}
-	line := Line{Text: strings.TrimPrefix(string(raw), "\ufeff"), Number: s.number, Continues: continues}
-	if strings.IndexByte(line.Text, escape) < 0 && strings.IndexByte(line.Text, '\r') < 0 {
+	line := Line{Text: strings.TrimPrefix(string(raw), byteOrderMark), Number: s.number, Continues: continues}
+	if isPlain(raw) {
 		s.each(line)
 		return
 	}

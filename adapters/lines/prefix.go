@@ -25,7 +25,7 @@ func CutStream(text string) (stream, rest string, found bool) {
 	// gh run view --log: job, step and the stamped line, between tabs.
 	if tab := strings.IndexByte(text, '\t'); tab > 0 {
 		_, stamped, _ := strings.Cut(text[tab+1:], "\t")
-		stamped = strings.TrimPrefix(stamped, "\ufeff")
+		stamped = strings.TrimPrefix(stamped, byteOrderMark)
 		if hasDate(stamped, 'T') && hasTime(stamped[dateLength:]) {
 			return text[:tab], stamped, true
 		}

@@ -19,7 +19,7 @@ var Format = format.Format{
 	About:      "bats on a terminal, or with --pretty",
 	Confidence: result.Parsed,
 	Carries:    result.Message,
-	Cues:       cue.List(".bats"+cue.End, cue.Digit+" failure"),
+	Cues:       cue.List(".bats"+cue.End, " failure"),
 	Sniff:      sniff,
 	New:        func(emit result.Emit) format.Parser { return &parser{emit: emit} },
 }

@@ -40,7 +40,7 @@ var Console = format.Format{
 func consoleCues() []string {
 	starts := cue.Starts("Finished in ", "An error occurred ", "While loading ",
 		pendingHeading, shuttingDown, snippetLabel, seedPrefix)
-	return append(starts, cue.Digit+" example", " (FAILED - ", " (PENDING: ")
+	return append(starts, " failure", " (FAILED - ", " (PENDING: ")
 }
 
 // rspec-expectations 3.12:

@@ -10,7 +10,8 @@ import (
 const (
 	startList = iota
 	partList
-	failureList
+	tallyList
+	markList
 
 	// Lists is their number. They are the first of the index that Watcher.Line gets its cues from.
 	Lists
@@ -22,9 +23,10 @@ const noBreakSpace = "\u00a0"
 // Cues returns what a line must hold to be a sign, or to name a failure.
 func Cues() [Lists][]string {
 	lists := [Lists][]string{
-		startList:   {noBreakSpace},
-		partList:    {noBreakSpace},
-		failureList: slices.Concat(failureParts, failureMarks, []string{noBreakSpace, cue.Start + firstEntry}),
+		startList: {noBreakSpace},
+		partList:  {noBreakSpace},
+		tallyList: failureParts,
+		markList:  slices.Concat(failureMarks, []string{noBreakSpace, cue.Start + firstEntry}),
 	}
 	for _, p := range byStart {
 		lists[startList] = append(lists[startList], cue.Start+p.key)

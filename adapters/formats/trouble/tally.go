@@ -3,7 +3,6 @@ package trouble
 import (
 	"slices"
 	"strings"
-	"sync"
 
 	"runparity/adapters/lines"
 )
@@ -28,24 +27,37 @@ const (
 	mark
 )
 
-var wordKinds = sync.OnceValue(func() map[string]wordKind {
-	kinds := map[string]wordKind{}
-	for kind, words := range map[wordKind]string{
-		failureWord: "fail fails failed failing failure failures errored crashed interrupted rejection rejections",
-		errorWord:   "error errors exception exceptions",
-		testWord: "test tests spec specs example examples case cases suite suites scenario scenarios feature features " +
-			"step steps check checks assertion assertions hook hooks uncaught unhandled unexpected",
-		passWord:   "pass passes passed passing",
-		excuseWord: "expected known allowed",
-		plainWord: "total run ran executed done finished of out in and with skip skips skipped ignored pending todo flaky " +
-			"ok success successful succeeded warn warning warnings seconds result results summary",
-	} {
-		for word := range strings.FieldsSeq(words) {
-			kinds[word] = kind
-		}
+// kindOf neither allocates nor hashes, since many lines of a log speak of errors.
+func kindOf(word string) wordKind {
+	var lower [len("interrupted")]byte // the longest that is known
+	if len(word) > len(lower) {
+		return otherWord
 	}
-	return kinds
-})
+	for i := range len(word) {
+		lower[i] = word[i] | lowerCase
+	}
+	switch string(lower[:len(word)]) {
+	case "fail", "fails", "failed", "failing", "failure", "failures", "errored", "crashed", "interrupted",
+		"rejection", "rejections":
+		return failureWord
+	case "error", "errors", "exception", "exceptions":
+		return errorWord
+	case "test", "tests", "spec", "specs", "example", "examples", "case", "cases", "suite", "suites",
+		"scenario", "scenarios", "feature", "features", "step", "steps", "check", "checks", "assertion", "assertions",
+		"hook", "hooks", "uncaught", "unhandled", "unexpected":
+		return testWord
+	case "pass", "passes", "passed", "passing":
+		return passWord
+	case "expected", "known", "allowed":
+		return excuseWord
+	case "total", "run", "ran", "executed", "done", "finished", "of", "out", "in", "and", "with",
+		"skip", "skips", "skipped", "ignored", "pending", "todo", "flaky", "ok", "success", "successful", "succeeded",
+		"warn", "warning", "warnings", "seconds", "result", "results", "summary":
+		return plainWord
+	default:
+		return otherWord
+	}
+}
 
 const (
 	longestTally = 200
@@ -86,18 +98,6 @@ func cutToken(text string) (first token, rest string) {
 		}
 	}
 	return token{kind, text[:end]}, lines.Unindented(text[end:])
-}
-
-// kindOf makes no copy of the word on the heap: many lines of a log speak of errors.
-func kindOf(word string) wordKind {
-	var lower [len("interrupted")]byte // the longest that is known
-	if len(word) > len(lower) {
-		return otherWord
-	}
-	for i := range len(word) {
-		lower[i] = word[i] | lowerCase
-	}
-	return wordKinds()[string(lower[:len(word)])]
 }
 
 func (t token) is(word string) bool { return strings.EqualFold(t.text, word) }

@@ -55,14 +55,14 @@ func (w *Watcher) Line(text string, cued cue.Set) *Sign {
 	if sign == nil && has(cued, partList) {
 		sign = firstMatch(byPart, strings.Contains, line)
 	}
-	if sign == nil && has(cued, failureList) && countsFailures(line) {
+	if sign == nil && has(cued, tallyList) && countsFailures(line) {
 		sign = &tally
 	}
 	// Counts alone may be any print. Set apart from a list of failures, they are a runner's.
 	if sign == &tally && w.listed {
 		return &summary
 	}
-	w.sawFailure = w.sawFailure || has(cued, failureList) && namesFailure(line)
+	w.sawFailure = w.sawFailure || has(cued, markList) && namesFailure(line)
 	return sign
 }
 

@@ -15,11 +15,13 @@ import (
 	"runparity/adapters/sys/shell"
 	"runparity/harness/runners/bats"
 	"runparity/harness/runners/cargo"
+	"runparity/harness/runners/googletest"
 	"runparity/harness/runners/gotest"
 	"runparity/harness/runners/jest"
 	"runparity/harness/runners/mocha"
 	"runparity/harness/runners/node"
 	"runparity/harness/runners/plan"
+	"runparity/harness/runners/playwright"
 	"runparity/harness/runners/prove"
 	"runparity/harness/runners/pytest"
 	"runparity/harness/runners/rspec"
@@ -39,10 +41,12 @@ var registry = []plan.Runner{
 	vitest.Runner,
 	jest.Runner,
 	mocha.Runner,
+	playwright.Runner,
 	node.Runner,
 	tcltest.Runner,
 	prove.Runner,
 	bats.Runner,
+	googletest.Runner, // last, since it reads the program's file
 }
 
 // gather joins what each runner has to say.
@@ -61,9 +65,8 @@ var (
 	Programs = regexp.MustCompile("^(" + strings.Join(programs, "|") + ")$")
 	// SettingsKeys are those of package.json under which runners are configured.
 	SettingsKeys = gather(func(r plan.Runner) []string { return []string{r.SettingsKey} })
-	// TestVariables are set by runners for their tests: by these, and by Playwright and node-tap.
-	TestVariables = append(gather(func(r plan.Runner) []string { return r.TestVariables }),
-		"TEST_WORKER_INDEX", "TAP_CHILD_ID")
+	// TestVariables are set by runners for their tests: by these, and by node-tap.
+	TestVariables = append(gather(func(r plan.Runner) []string { return r.TestVariables }), "TAP_CHILD_ID")
 )
 
 // Recognise returns the runner that argv itself is. With globs, or for

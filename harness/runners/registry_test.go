@@ -60,7 +60,7 @@ func TestShimsCoverEachNameThatARunnerStartsUnder(t *testing.T) {
 func TestEachRunnerHasWhatIsRequired(t *testing.T) {
 	for _, r := range registry {
 		canRun := r.Recognises != nil && r.Plan != nil && r.Files != nil
-		if r.Name == "" || r.Programs == "" || !canRun {
+		if r.Name == "" || !canRun {
 			t.Errorf("incomplete: %+v", r)
 		}
 	}
@@ -78,7 +78,9 @@ func TestAnEmptySelectionRunsNothing(t *testing.T) {
 
 func TestAReporterThatCannotBeInstalledFailsThePlan(t *testing.T) {
 	dir := live.Folder(t, map[string]string{"no folder": ""})
-	for _, typed := range []string{"pytest", "rspec", "jest", "mocha", "vitest run", "node --test"} {
+	for _, typed := range []string{
+		"pytest", "python -m unittest", "rspec", "jest", "mocha", "vitest run", "node --test", "playwright test",
+	} {
 		runner, command := Recognise(strings.Fields(typed), dir, nil, nil)
 		request := &plan.Request{Command: command, Jobs: 1, Scratch: filepath.Join(dir, "no folder")}
 		if _, err := runner.Processes(t.Context(), request); !errors.Is(err, syscall.ENOTDIR) {

@@ -1,8 +1,8 @@
-// Package jsrunner is what the runners of node:test, Mocha, Jest and Vitest share.
+// Package jsrunner is what the runners of node:test, Mocha, Jest, Vitest and Playwright share.
 //
-// The last three read their arguments alike (Syntax), and select tests by files and one pattern of names (Selector).
-// Their side reporter is a Script that Node loads before the runner, through NODE_OPTIONS, so that the reporters of
-// the user's configuration stay as they are. The live tests of all three are here.
+// The last four read their arguments alike (Syntax), and select tests by files and one pattern of names. For Mocha,
+// Jest and Vitest the side reporter is a Script that Node loads before the runner, through NODE_OPTIONS, so that the
+// reporters of the user's configuration stay as they are. The live tests of those three are here.
 package jsrunner
 
 import (
@@ -34,14 +34,19 @@ type Script struct {
 	ModeAdvice string // names the settings that can overrule a mode
 }
 
+// Install writes the script beside the library that it needs, and returns its path.
+func (s Script) Install(request *plan.Request) string {
+	Install(request, "side.cjs", sideLibrary)
+	return Install(request, s.Name, s.Content)
+}
+
 // Process starts the runner with args, and with the script as its side reporter where the request allows one.
 func (s Script) Process(request *plan.Request, args []string) plan.Process {
 	process := plan.Process{Argv: request.Command.With(args...)}
 	if request.Additions == plan.AddNothing {
 		return process
 	}
-	Install(request, "side.cjs", sideLibrary)
-	path := Install(request, s.Name, s.Content)
+	path := s.Install(request)
 	option := "--require " + QuoteOption(path)
 	if filepath.Ext(path) == ".mjs" {
 		option = "--import " + FileURL(path)

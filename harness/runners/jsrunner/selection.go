@@ -29,12 +29,18 @@ func (s Selector) Select(request *plan.Request, arguments plan.Arguments) (files
 	files, err = request.SelectedFiles()
 	arguments = arguments.WithoutOperands().Without(s.FileFlags...)
 	if err == nil && request.Tests != nil {
-		arguments, filter = arguments.Without(s.NameFlags...), []string{s.NameFlags[0], namePattern(request.Tests, s.Gap)}
-		if len(filter[1]) > maxPattern {
-			err = fmt.Errorf("the names of %d tests do not fit in one command: select their files instead", len(request.Tests))
-		}
+		var pattern string
+		pattern, err = NamePattern(request.Tests, s.prefixOf)
+		arguments, filter = arguments.Without(s.NameFlags...), []string{s.NameFlags[0], "^" + s.Gap + "*" + pattern + "$"}
 	}
 	return files, arguments.Words(), filter, err
+}
+
+func (s Selector) prefixOf(test *result.Test) (prefix string) {
+	for _, title := range test.Suite {
+		prefix += QuoteName(title) + s.Gap + "+"
+	}
+	return prefix
 }
 
 var lineBreaks = strings.NewReplacer("\n", `\n`, "\r", `\r`, "\u2028", `\u2028`, "\u2029", `\u2029`, "\x00", `\x00`)
@@ -42,15 +48,12 @@ var lineBreaks = strings.NewReplacer("\n", `\n`, "\r", `\r`, "\u2028", `\u2028`,
 // QuoteName returns a JavaScript pattern for just the name, on one line: Mocha and Node read no further.
 func QuoteName(name string) string { return lineBreaks.Replace(regexp.QuoteMeta(name)) }
 
-// namePattern matches the full names of just these tests.
-func namePattern(tests []*result.Test, gap string) string {
+// NamePattern matches the names of just these tests, each behind the pattern for its suites.
+func NamePattern(tests []*result.Test, prefixOf func(*result.Test) string) (string, error) {
 	var prefixes []string
 	names := map[string][]string{}
 	for _, test := range tests {
-		prefix := ""
-		for _, title := range test.Suite {
-			prefix += QuoteName(title) + gap + "+"
-		}
+		prefix := prefixOf(test)
 		if names[prefix] == nil {
 			prefixes = append(prefixes, prefix)
 		}
@@ -59,7 +62,11 @@ func namePattern(tests []*result.Test, gap string) string {
 	for i, prefix := range prefixes {
 		prefixes[i] += anyOf(slices.Compact(names[prefix]))
 	}
-	return "^" + gap + "*" + anyOf(prefixes) + "$"
+	pattern := anyOf(prefixes)
+	if len(pattern) > maxPattern {
+		return "", fmt.Errorf("the names of %d tests do not fit in one command: select their files instead", len(tests))
+	}
+	return pattern, nil
 }
 
 func anyOf(patterns []string) string {

@@ -1,4 +1,4 @@
-// What the side reporters of Mocha, Jest and Vitest share.
+// What the side reporters of Mocha, Jest, Vitest and Playwright share.
 'use strict';
 // Tests in this process may replace any of these later.
 const { openSync, writeSync } = require('node:fs');

@@ -19,10 +19,11 @@ import (
 	"runparity/adapters/result"
 )
 
-// Runner is one test runner. The first five fields are required.
+// Runner is one test runner. The first five fields are required, but for Programs.
 type Runner struct {
 	Name string
 	// Programs is a pattern for the names of the programs that start it. Behind a wrapper, each gets a shim.
+	// It is empty where they can have any name.
 	Programs string
 	// Recognises reports whether a command starts this runner's tests.
 	Recognises func(Command) bool

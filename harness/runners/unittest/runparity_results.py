@@ -22,6 +22,8 @@ MAX_TEXT = 256 * 1024
 APPEND = os.O_WRONLY | os.O_APPEND | os.O_CREAT | getattr(os, "O_BINARY", 0)
 # "total (shop.cart)" of a doctest, and "setUpClass (test_cart.Totals)" of a hook
 PRINTED = re.compile(r"(\S+) \((.*)\)$")
+TRACEBACK = "\nTraceback (most recent call last):\n"
+UNINDENTED = re.compile(r"^\S", re.MULTILINE)
 # The attribute of a test that holds the file it was loaded from. It goes with the test to a worker.
 FILE = "_runparity_file"
 # The run's own result may add colour and buffered output to a traceback, and a worker's formats none.
@@ -76,7 +78,10 @@ def identity(test: object) -> "dict[str, object]":
 
 
 def message_of(raised: BaseException) -> str:
-    return "".join(format_exception_only(type(raised), raised)).rstrip()[:MAX_TEXT]
+    """The loader's ImportError quotes a whole traceback, whose own exception says why."""
+    text = "".join(format_exception_only(type(raised), raised)).rpartition(TRACEBACK)[2]
+    exception = UNINDENTED.search(text)
+    return text[exception.start() if exception else 0 :].rstrip()[:MAX_TEXT]
 
 
 def is_skipped_by_decorator(test: object) -> bool:
@@ -159,8 +164,8 @@ class Recorder(Listener):
         if outcome is not None and outcome.status != "failed":
             outcome.status, outcome.raw_status, outcome.message = status, raw_status, message
 
-    def fail(self, test: object, raised: "Raised", raw_status: str) -> None:
-        message, trace = message_of(raised[1]), self.trace_of(test, raised)
+    def fail(self, test: object, raised: "Raised", raw_status: str, heading: str = "") -> None:
+        message, trace = message_of(raised[1]), heading + self.trace_of(test, raised)
         if self.running is None:
             self.side.write("error", message="%s: %s" % (test, message.partition("\n")[0]), trace=trace)
         elif len(self.running.trace) < MAX_TEXT:
@@ -178,7 +183,8 @@ class Recorder(Listener):
 
     def addSubTest(self, test: unittest.TestCase, subtest: unittest.TestCase, raised: "Raised | None") -> None:
         if raised is not None:
-            self.fail(test, raised, "" if issubclass(raised[0], test.failureException) else "error")
+            raw_status = "" if issubclass(raised[0], test.failureException) else "error"
+            self.fail(test, raised, raw_status, str(subtest)[len(str(test)) :].strip() + "\n")
 
     def addSkip(self, test: unittest.TestCase, reason: str) -> None:
         if self.running is not None:

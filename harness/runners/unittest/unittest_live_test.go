@@ -81,7 +81,10 @@ func TestTheModesAreRealAndAgree(t *testing.T) {
 				t.Fatalf("%+v", single)
 			}
 			runnertest.Agree(t, single, multi, result.AllFields)
-			runnertest.ConsoleIsUntouched(t, crates(t, python, "-v"))
+			verbose := crates(t, python, "-v")
+			runnertest.ConsoleIsUntouched(t, verbose)
+			execution := runnertest.Run(t, verbose, harness.Options{})
+			runnertest.Agree(t, execution.Report, runnertest.Read(t, execution.Recording.Captures[0].Console), result.Message)
 		})
 	}
 }

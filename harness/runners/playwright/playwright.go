@@ -1,0 +1,130 @@
+// Package playwright starts Playwright Test.
+//
+// The modes are one worker and several. PW_TEST_REPORTER adds the side reporter to those of the configuration, which
+// a --reporter would replace; the same script lists files. Tests are selected by patterns for their files, and a
+// --grep of their projects and titles. A project that another depends on runs with it, whatever is selected.
+package playwright
+
+import (
+	"cmp"
+	"context"
+	_ "embed"
+	"errors"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"runparity/adapters/capture"
+	"runparity/harness/runners/jsrunner"
+	"runparity/harness/runners/plan"
+)
+
+//go:embed reporter.cjs
+var reporter []byte
+
+var script = jsrunner.Script{Name: "playwright.cjs", Content: reporter}
+
+const reporterVariable = "PW_TEST_REPORTER"
+
+// Runner is playwright test.
+var Runner = plan.Runner{
+	Name:          "playwright",
+	Programs:      jsrunner.Node,
+	Recognises:    recognises,
+	Plan:          planRun,
+	Files:         files,
+	Find:          find,
+	TestVariables: []string{"TEST_WORKER_INDEX"},
+	SelectsTests:  true,
+}
+
+var syntax = jsrunner.Syntax{
+	Switches: plan.Table(`--failOnFlakyTests --forbidOnly --fullyParallel --headed --ignoreSnapshots --lastFailed
+		--list --passWithNoTests --quiet --ui -x`),
+	Valued: plan.Flags{"-c", "-g", "-G", "-j"},
+	Lists:  []string{"--project"},
+}
+
+// notARun are the flags with which Playwright runs no test, or waits for a person.
+var notARun = plan.Table(`--help -h --list --ui --uiHost --uiPort --debug`)
+
+// pnpm and Yarn start the script of the package itself.
+var ownScript = regexp.MustCompile(`(^|/)(@playwright/test|playwright)/cli\.js$`)
+
+func recognises(command plan.Command) bool {
+	program := filepath.ToSlash(command.Prefix[len(command.Prefix)-1])
+	isOwn := command.Program == "playwright" || ownScript.MatchString(program)
+	if !isOwn || len(command.Args) == 0 || command.Args[0] != "test" {
+		return false
+	}
+	return !parse(command).Has(notARun...) && command.Getenv("PWTEST_WATCH") == ""
+}
+
+func parse(command plan.Command) plan.Arguments { return syntax.Parse(command.Args[1:]) }
+
+// find leaves a project with a runner for unit tests to that runner.
+func find(dir string) []string {
+	hasOther := func(runner string) bool { return jsrunner.Find(dir, runner) != nil }
+	if jsrunner.Find(dir, "@playwright/test") == nil || slices.ContainsFunc([]string{"jest", "mocha", "vitest"}, hasOther) {
+		return nil
+	}
+	return []string{"npx", "--no-install", "playwright", "test"}
+}
+
+func planRun(_ context.Context, request *plan.Request) ([]plan.Process, error) {
+	arguments := parse(request.Command)
+	var added []string
+	switch request.Mode {
+	case capture.Single:
+		arguments, added = arguments.Without("--workers", "-j"), []string{"--workers=1"}
+	case capture.Multi:
+		arguments, added = arguments.Without("--workers", "-j"), []string{"--workers=" + jsrunner.Workers(request)}
+	}
+	// A run empties its output folder, which holds the traces of the first attempt.
+	if request.DivertsReports() {
+		arguments, added = arguments.Without("--output"), append(added, "--output="+request.ReportsFolder())
+	}
+	// Output that a wrapper takes must stay as typed. Such a retry runs all tests, so its reports are whole.
+	if request.DivertsReports() && request.Additions == plan.AddAll {
+		arguments, added = arguments.Without("--reporter", "--addReporter"), append(added, "--reporter=list")
+	}
+	args, err := selection(request, arguments)
+	if err != nil {
+		return nil, err
+	}
+	process := plan.Process{Argv: request.Command.With(append([]string{"test"}, plan.AddFlags(args, added...)...)...)}
+	// An editor brings its own reporter this way, and there is room for one.
+	isTaken := request.Command.Getenv(reporterVariable) != ""
+	switch {
+	case request.Additions == plan.AddNothing:
+	case isTaken && request.Mode == capture.Multi:
+		return nil, request.NoMode(reporterVariable + " is set, so runparity cannot see which process runs a test")
+	case !isTaken:
+		process.Env = []string{reporterVariable + "=" + script.Install(request)}
+		request.AddSide(&process)
+		process.Confirm = request.ConfirmMode(process.Side, "look for workers in the projects of its configuration")
+	}
+	return []plan.Process{process}, nil
+}
+
+var lineOfFile = regexp.MustCompile(`:\d+$`)
+
+func files(ctx context.Context, command plan.Command) ([]string, error) {
+	arguments := parse(command)
+	if arguments.Has("--shard") || slices.ContainsFunc(arguments.Operands(), lineOfFile.MatchString) {
+		return nil, errors.New("playwright cannot be divided by file where --shard or FILE:LINE chooses its tests")
+	}
+	args := plan.AddFlags(arguments.Without("--reporter", "--addReporter").Words(), "--list", "--reporter=null")
+	listed, _, err := command.List(ctx, func(request *plan.Request) plan.Process {
+		env := []string{reporterVariable + "=" + script.Install(request)}
+		return plan.Process{Argv: command.With(append([]string{"test"}, args...)...), Env: env}
+	})
+	if failed, is := errors.AsType[*plan.FailedError](err); is && strings.TrimSpace(failed.Stderr) == "" {
+		failed.Stderr = "a file does not load, or has no tests"
+	}
+	if err != nil || listed == nil {
+		return nil, cmp.Or(err, errors.New("playwright did not list its files"))
+	}
+	return jsrunner.Relative(command.Dir, listed.Files), nil
+}

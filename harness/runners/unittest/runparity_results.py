@@ -166,11 +166,15 @@ class Recorder(Listener):
 
     def fail(self, test: object, raised: "Raised", raw_status: str, heading: str = "") -> None:
         message, trace = message_of(raised[1]), heading + self.trace_of(test, raised)
-        if self.running is None:
+        outcome = self.running
+        if outcome is None:
             self.side.write("error", message="%s: %s" % (test, message.partition("\n")[0]), trace=trace)
-        elif len(self.running.trace) < MAX_TEXT:
+        elif outcome.status != "failed":
             self.settle("failed", raw_status, message)
-            self.running.trace += "\n\n" + trace if self.running.trace else trace
+            outcome.trace = trace
+        elif len(outcome.trace) < MAX_TEXT:
+            outcome.message += "\n\n" + message
+            outcome.trace += "\n\n" + trace
 
     def addSuccess(self, test: unittest.TestCase) -> None:
         self.settle("passed")

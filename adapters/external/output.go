@@ -1,7 +1,7 @@
-// Package external reads whatever a user's parser prints.
+// Package external understands whatever a user's parser prints.
 //
-// A known format goes to runparity's own readers. Other JSON is searched for the usual spellings of tests,
-// totals and verdicts. Whatever is not understood stays beside the report, to be compared by its structure.
+// adapters.ReadOutput gives a known format to runparity's own readers. Other JSON is searched here for the usual
+// spellings of tests, totals and verdicts. What is not understood stays beside the report, to be compared by structure.
 package external
 
 import (

@@ -12,8 +12,8 @@ import (
 
 	"runparity/adapters/external"
 	"runparity/cmd/runparity/config"
+	"runparity/harness/parsers"
 	"runparity/parity/cases"
-	"runparity/parity/parsers"
 	"runparity/parity/verify"
 )
 

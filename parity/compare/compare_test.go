@@ -8,6 +8,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"runparity/adapters"
 	"runparity/adapters/capture"
 	"runparity/adapters/external"
 	"runparity/adapters/result"
@@ -48,7 +49,7 @@ func cut(tests string) *result.Report {
 
 func printed(t *testing.T, json string) *external.Output {
 	t.Helper()
-	output, err := external.Reading{}.Read(capture.Bytes(json))
+	output, err := adapters.ReadOutput(capture.Bytes(json), external.Reading{})
 	if err != nil {
 		t.Fatal(err)
 	}

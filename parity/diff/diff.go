@@ -92,8 +92,8 @@ func (s *side) load(stdin io.Reader) error {
 }
 
 func (s *side) read(blob capture.Blob) (err error) {
-	s.output, err = s.reading.Read(blob)
-	if errors.As(err, new(external.RubbishError)) {
+	s.output, err = adapters.ReadOutput(blob, s.reading)
+	if errors.As(err, new(adapters.RubbishError)) {
 		return fmt.Errorf("%s: %w", s.label, err)
 	} else if err == nil && s.output.Blank {
 		return fmt.Errorf("%s is empty", s.label)

@@ -21,9 +21,9 @@ import (
 	"runparity/adapters/external"
 	"runparity/adapters/result"
 	"runparity/adapters/view/terminal"
+	"runparity/harness/parsers"
 	"runparity/parity/cases"
 	"runparity/parity/compare"
-	"runparity/parity/parsers"
 )
 
 // The perturbations that are no disguise.

@@ -8,10 +8,11 @@ import (
 	"strings"
 	"testing"
 
+	"runparity/adapters"
 	"runparity/adapters/capture"
 	"runparity/adapters/external"
+	"runparity/harness/parsers"
 	"runparity/parity/cases"
-	"runparity/parity/parsers"
 )
 
 const (
@@ -32,7 +33,7 @@ func printing(parse func(console string) string) *Prober {
 			output.Crash = &external.Crash{Reason: "exited with 1", Stderr: "Traceback\nValueError\n"}
 			return output, nil
 		}
-		return external.Reading{}.Read(capture.Bytes(printed))
+		return adapters.ReadOutput(capture.Bytes(printed), external.Reading{})
 	}}
 }
 

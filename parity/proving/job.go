@@ -19,9 +19,9 @@ import (
 	"runparity/adapters/sys/target"
 	"runparity/fixtures/awkward"
 	"runparity/harness"
+	"runparity/harness/parsers"
 	"runparity/harness/runners"
 	"runparity/parity/compare"
-	"runparity/parity/parsers"
 )
 
 // Options say which reporter to try, and how its output is judged.

@@ -14,9 +14,9 @@ import (
 	"runparity/adapters/external"
 	"runparity/adapters/reporters"
 	"runparity/fixtures/awkward"
+	"runparity/harness/parsers"
 	"runparity/parity/compare"
 	"runparity/parity/match"
-	"runparity/parity/parsers"
 	"runparity/parity/proving"
 )
 

@@ -5,8 +5,8 @@ import (
 	"testing"
 
 	"runparity/adapters/external"
+	"runparity/harness/parsers"
 	"runparity/parity/compare"
-	"runparity/parity/parsers"
 )
 
 func TestARedRunFollowsAGreenOneOfAnotherFormatIfItMust(t *testing.T) {

@@ -11,10 +11,10 @@ import (
 	"runparity/adapters/sys/cleanup"
 	"runparity/adapters/sys/shell"
 	"runparity/harness"
+	"runparity/harness/parsers"
 	"runparity/harness/revision"
 	"runparity/parity/cases"
 	"runparity/parity/cases/truth"
-	"runparity/parity/parsers"
 )
 
 // side is BEFORE or AFTER.

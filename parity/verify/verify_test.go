@@ -6,15 +6,16 @@ import (
 	"strings"
 	"testing"
 
+	"runparity/adapters"
 	"runparity/adapters/capture"
 	"runparity/adapters/external"
 	"runparity/adapters/result"
 	"runparity/adapters/view/progress"
 	"runparity/harness"
+	"runparity/harness/parsers"
 	"runparity/parity/cases"
 	"runparity/parity/cases/truth"
 	"runparity/parity/compare"
-	"runparity/parity/parsers"
 )
 
 const (
@@ -34,7 +35,7 @@ func parser(parse func(console string) string) parsers.Parser {
 		if err != nil {
 			return nil, err
 		}
-		return external.Reading{}.Read(capture.Bytes(parse(string(console))))
+		return adapters.ReadOutput(capture.Bytes(parse(string(console))), external.Reading{})
 	}
 }
 

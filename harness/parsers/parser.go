@@ -137,7 +137,7 @@ func (c Command) withSteadyPaths(stdout []byte, file string) []byte {
 
 // interpret returns the output, or the reason why it counts as a crash.
 func (c Command) interpret(stdout []byte, code int, complained bool) (*external.Output, string) {
-	output, err := c.Reading.Read(capture.Bytes(stdout))
+	output, err := adapters.ReadOutput(capture.Bytes(stdout), c.Reading)
 	printed := bytes.TrimSpace(stdout)
 	switch {
 	case err != nil:

@@ -1,4 +1,4 @@
-package external
+package adapters
 
 import (
 	"errors"
@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"runparity/adapters/capture"
+	"runparity/adapters/external"
 )
 
 func TestEveryShapeOfOutputIsUnderstood(t *testing.T) {
@@ -79,7 +80,7 @@ func TestEveryShapeOfOutputIsUnderstood(t *testing.T) {
 		},
 	} {
 		for _, text := range texts {
-			output, err := Reading{}.Read(capture.Bytes(text))
+			output, err := ReadOutput(capture.Bytes(text), external.Reading{})
 			if err != nil {
 				t.Errorf("%s: %v", text, err)
 			} else if got := fmt.Sprintf("%s: %s, %s", output.Kind, output.Report.Counts, output.Verdict()); got != want {
@@ -93,7 +94,7 @@ func TestRubbishIsRefused(t *testing.T) {
 	for _, text := range []string{
 		"Hello", `{"a": "ok"`, `{'a': 'ok'}`, "debug\n{\"a\": \"ok\"}", strings.Repeat("[", 5000) + strings.Repeat("]", 5000),
 	} {
-		if output, err := (Reading{}).Read(capture.Bytes(text)); !errors.As(err, new(RubbishError)) {
+		if output, err := ReadOutput(capture.Bytes(text), external.Reading{}); !errors.As(err, new(RubbishError)) {
 			t.Errorf("%.30s: %+v, %v", text, output, err)
 		}
 	}

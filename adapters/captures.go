@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"runparity/adapters/capture"
+	"runparity/adapters/reportfiles"
 	"runparity/adapters/result"
 )
 
@@ -54,26 +55,42 @@ type Reading struct {
 // ReportOf is the one way from a process's output and ending to its report, live or in a replay.
 // Output in no known format gives a report that has no Format and is not trusted.
 func ReportOf(process capture.Capture, reading Reading) (*result.Report, error) {
-	report, err := reading.decode(process)
-	if reading.Source == SideChannel && IsUnreadable(err) {
-		return ReportOf(process, Reading{Source: Console, Runs: reading.Runs, Observe: reading.Observe})
-	}
-	if unreadable, ok := errors.AsType[*UnreadableError](err); ok {
-		report = &result.Report{Doubts: []result.Doubt{unreadable.doubt()}}
-	} else if err != nil {
+	report, err := reading.read(process)
+	if err != nil {
 		return nil, err
-	}
-	if reading.Source == SideChannel {
-		report.DoubtsFrom("side channel") // whose lines are not the console's
-		if reading.NoSpans {
-			report.PlaceAll(result.Span{})
-		} else {
-			Locate(report, process)
-		}
 	}
 	weighEnding(process, report)
 	report.DoubtsFrom(process.Name)
 	return report, nil
+}
+
+func (r Reading) read(process capture.Capture) (*result.Report, error) {
+	if r.Source == SideChannel && r.Report == nil && r.Err == nil {
+		if kind := reportfiles.KindOf(process.Side); kind != reportfiles.NoFiles {
+			return r.reportOfFiles(process, kind)
+		}
+	}
+	report, err := r.decode(process)
+	if r.Source == SideChannel && IsUnreadable(err) {
+		return Reading{Source: Console, Runs: r.Runs, Observe: r.Observe}.read(process)
+	}
+	if unreadable, ok := errors.AsType[*UnreadableError](err); ok {
+		return &result.Report{Doubts: []result.Doubt{unreadable.doubt()}}, nil
+	} else if err != nil || r.Source == Console {
+		return report, err
+	}
+	report.DoubtsFrom("side channel") // whose lines are not the console's
+	return r.located(report, process), nil
+}
+
+// located gives a report from a side channel the spans of the console.
+func (r Reading) located(report *result.Report, process capture.Capture) *result.Report {
+	if r.NoSpans || process.Console == nil {
+		report.PlaceAll(result.Span{})
+	} else {
+		Locate(report, process)
+	}
+	return report
 }
 
 func (r Reading) decode(process capture.Capture) (*result.Report, error) {

@@ -8,6 +8,7 @@ import (
 
 	"runparity/adapters/capture"
 	"runparity/adapters/external"
+	"runparity/adapters/result"
 )
 
 func TestEveryShapeOfOutputIsUnderstood(t *testing.T) {
@@ -96,6 +97,31 @@ func TestRubbishIsRefused(t *testing.T) {
 	} {
 		if output, err := ReadOutput(capture.Bytes(text), external.Reading{}); !errors.As(err, new(RubbishError)) {
 			t.Errorf("%.30s: %+v, %v", text, output, err)
+		}
+	}
+}
+
+func TestARunAsksMoreOfAnOutputThanAComparisonDoes(t *testing.T) {
+	for text, want := range map[string]result.Verdict{
+		`{"a": "ok"}`: result.VerdictUntrusted,
+		`{"tests": {"a": "ok"}, "complete": true}`:                           result.VerdictPassed,
+		`{"tests": {"a": "ok"}, "passed": 1}`:                                result.VerdictPassed,
+		`{"tests": {"a": "ok", "b": "skip"}, "passed": 1, "total": 1}`:       result.VerdictPassed,
+		`{"tests": {"a": "skip"}, "complete": true}`:                         result.VerdictUntrusted,
+		`{"tests": {"a": "ok"}, "failed": 1}`:                                result.VerdictUntrusted,
+		`{"tests": [], "passed": 3, "failed": 0}`:                            result.VerdictUntrusted,
+		`{"summary": {"passed": 3, "failed": 0, "tests": 5}}`:                result.VerdictUntrusted,
+		`{"passed": 3, "failed": 0, "error": "no summary"}`:                  result.VerdictUntrusted,
+		`{"passed": 3, "failed": 0, "complete": false}`:                      result.VerdictUntrusted,
+		`{"tests": {"a": "failed", "a": "ok"}, "complete": true}`:            result.VerdictUntrusted,
+		`{"tests": [["a", "failed"], ["a", "ok"]], "summaryDetected": true}`: result.VerdictFailed,
+	} {
+		output, err := ReadOutput(capture.Bytes(text), external.Reading{})
+		if err != nil {
+			t.Fatal(err)
+		}
+		if report := output.AsRun([]byte(text), capture.Exit{}); report.Verdict() != want {
+			t.Errorf("%s: got %s %q, want %s", text, report.Verdict(), report.Reasons(), want)
 		}
 	}
 }

@@ -18,6 +18,7 @@ import (
 	"runparity/adapters/result"
 	"runparity/adapters/secret"
 	"runparity/adapters/sys/proc"
+	"runparity/harness/results"
 	"runparity/harness/runners/plan"
 )
 
@@ -37,6 +38,9 @@ type recorder struct {
 	request *plan.Request
 	env     []string
 	atOnce  int // processes
+
+	search                    *results.Search // nil unless the results are in report files
+	reportsTaken, reportsLeft int
 
 	// A runner behind a wrapper is started, and shown, in the wrapper's place.
 	run  func(context.Context, plan.Process, proc.Spec) (capture.Exit, error)
@@ -102,7 +106,10 @@ func (r *recorder) recordAll(ctx context.Context, processes []plan.Process) (rec
 	group.SetLimit(r.atOnce)
 	for i, process := range processes {
 		group.Go(func() error {
-			done, err := r.record(groupCtx, process, alone)
+			done, err := r.conclude(groupCtx, func() (finished, error) { return r.record(groupCtx, process, alone) })
+			if err == nil {
+				r.nameFiles(done.reading.Report, process)
+			}
 			all.captures[i], all.reports[i] = done.Capture, done.reading.Report
 			if err != nil || alone || r.show == nil {
 				return err
@@ -132,13 +139,16 @@ func (r *recorder) record(ctx context.Context, process plan.Process, watched boo
 	}
 	report := done.reading.Report
 	report.RanAll = report.RanAll || process.RanAll != nil && process.RanAll(report)
+	return done, nil
+}
+
+// nameFiles is for a process of --files, which is named after its file. Its output may not state that.
+func (r *recorder) nameFiles(report *result.Report, process plan.Process) {
 	if len(r.suite.Globs) > 0 {
-		// A process of --files is named after its file, which its output may not state.
 		for _, test := range report.Tests {
 			test.File = cmp.Or(test.File, process.Name)
 		}
 	}
-	return done, nil
 }
 
 // finished is a process that has ended, and what was read as it ran.
@@ -150,7 +160,7 @@ type finished struct {
 // read runs a process, and decodes its side file or else its console.
 // Its bytes are masked, and then kept, before anything reads them.
 func (r *recorder) read(ctx context.Context, process plan.Process, watched bool) (done finished, err error) {
-	if r.suite.Format != "" {
+	if r.suite.Format != "" && r.suite.parser(nil) == nil {
 		process.Formats, process.Side = []string{r.suite.Format}, ""
 	}
 	done.Name, done.Command, done.Formats = process.Name, r.suite.unexpanded(r.secrets, process.Argv), process.Formats

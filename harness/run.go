@@ -39,7 +39,14 @@ type Options struct {
 	// What it returns, unless nil, observes that runner in place of Observe.
 	Attached func(*Call) func(result.Event)
 	Observe  func(result.Event)
+	Waiting  func()    // for another run that writes report files in the same folder; called again and again
 	Console  io.Writer // gets the runner's own output, less its secrets
+}
+
+func (o Options) waiting() {
+	if o.Waiting != nil {
+		o.Waiting()
+	}
 }
 
 // Execution is a finished run. Its captures are on disk until Close.
@@ -49,12 +56,12 @@ type Execution struct {
 	Shard     history.Shard // with the listing of the files of all shards
 	Partial   bool          // it is stored as a run that cannot serve as a baseline
 	ID        int64         // in the history; 0 while it is not stored
+	Note      string        // says so if results are from report files, or had to be read from a wrapper's console
 
 	// These are set for a wrapper.
 	Calls       []*Call        // the runners that it started
 	Rest        *result.Report // what it adds to their results, its exit code for one
 	OnlyAsTyped bool           // no known runner ran its tests, so it can only run as typed
-	Note        string         // says so if results had to be read from its console
 
 	scratch []string
 	holds   int // how many more calls of Close it outlasts
@@ -82,7 +89,8 @@ func (e *Execution) Cells() []capture.Cell {
 // Unreadable reports whether the run ended by itself with output in no known format.
 func (e *Execution) Unreadable() bool {
 	killed := func(process capture.Capture) bool { return process.Exit.Killed() }
-	return e.Report.Format == "" && !slices.ContainsFunc(e.Recording.Captures, killed)
+	unread := e.Report.Format == "" && e.Report.HasDoubt(result.NoKnownFormat)
+	return unread && !slices.ContainsFunc(e.Recording.Captures, killed)
 }
 
 // PlanError says that the runner cannot do what was asked, and did not start.
@@ -102,6 +110,17 @@ func Run(ctx context.Context, suite Suite, options Options) (*Execution, error) 
 			return nil, err
 		}
 	}
+	search := suite.Reports()
+	if search != nil {
+		variable, done := search.TakeTurn(ctx, options.waiting)
+		defer done()
+		suite.Env = append(slices.Clip(suite.Env), variable)
+		options.Rerun = false // which would keep the runner from writing its reports again
+	}
+	if suite.parser(nil) != nil {
+		// The parser gets the console that it knows, and nobody hears what runparity would make of that.
+		options.Additions, options.Observe = max(options.Additions, plan.AddSideOnly), nil
+	}
 	if options.Timeout > 0 {
 		var cancel context.CancelFunc
 		ctx, cancel = context.WithTimeout(ctx, options.Timeout)
@@ -113,7 +132,11 @@ func Run(ctx context.Context, suite Suite, options Options) (*Execution, error) 
 	}
 	execution := &Execution{Shard: options.Shard, scratch: []string{scratch}}
 	shared := &common{secrets: suite.secrets()}
-	if err := execution.record(ctx, newRecorder(suite, options, scratch, shared)); err != nil {
+	r := newRecorder(suite, options, scratch, shared)
+	if search != nil {
+		r.search, r.atOnce = search, 1 // only then is it known which process wrote a file
+	}
+	if err := execution.record(ctx, r); err != nil {
 		execution.Close()
 		return nil, maskedError{err, shared.secrets.Mask(err.Error())}
 	}
@@ -157,7 +180,7 @@ func (e *Execution) record(ctx context.Context, r *recorder) error {
 	}
 	e.Recording.Captures, e.Recording.Duration = all.captures, time.Since(e.Recording.Started)
 	e.Recording.RunnerVersion = cmp.Or(e.Recording.RunnerVersion, all.version)
-	e.Report = adapters.Combine(e.Recording, all.reports)
+	e.Report, e.Note = adapters.Combine(e.Recording, all.reports), r.reportsNote(e.Note)
 	return nil
 }
 

@@ -56,6 +56,12 @@ func (s *Session) Say(format string, args ...any) {
 	fmt.Fprintln(s.Stderr, terminal.NoCommands("runparity: "+terminal.Block(text)))
 }
 
+func (s *Session) sayOnce(note string) {
+	if _, said := s.notes.LoadOrStore(note, true); !said && note != "" {
+		s.Say("%s", note)
+	}
+}
+
 // SayEach is Say for lines that are ready.
 func (s *Session) SayEach(lines []string) {
 	for _, line := range lines {
@@ -90,9 +96,7 @@ func (s *Session) Run(ctx context.Context, task Task) (*Execution, error) {
 	if err != nil {
 		return nil, err
 	}
-	if _, said := s.notes.LoadOrStore(execution.Note, true); !said && execution.Note != "" {
-		s.Say("%s", execution.Note)
-	}
+	s.sayOnce(execution.Note)
 	if task.Review != nil {
 		task.Review(execution)
 	}
@@ -133,7 +137,12 @@ func (s *Session) withProgress(task Task, bar *progress.Bar) Options {
 			}
 		}
 	}
+	if task.Suite.Reports() != nil {
+		// The console still shows progress, but the tests that count are those of the files.
+		task.Observe, task.Attached = nil, nil
+	}
 	options := task.Options
+	options.Waiting = func() { s.sayOnce("runs that write report files in one folder take turns, so this one waits") }
 	options.Observe = counting(task.Observe)
 	options.Planned = func(processes []plan.Process) {
 		if !task.Repeats {

@@ -11,6 +11,8 @@ import (
 	"runparity/adapters/secret"
 	"runparity/adapters/sys/proc"
 	"runparity/adapters/sys/shell"
+	"runparity/harness/parsers"
+	"runparity/harness/results"
 	"runparity/harness/runners"
 	"runparity/harness/runners/plan"
 )
@@ -21,7 +23,8 @@ type Suite struct {
 	Dir     string   // absolute
 	Env     []string // NAME=value to set, or a bare NAME to unset
 	Globs   []string // the files of a runner that is not known, for a {files} argument
-	Format  string   // read the console as this format, and ignore any side file
+	Format  string   // read the console as this format, and ignore any side file; or exec:CMD
+	Results []string // patterns for the report files that hold its results
 
 	line shell.Line // that Command was read from, if any
 }
@@ -65,6 +68,23 @@ func (s Suite) Runner() plan.Runner {
 
 // IsWrapper reports whether only running the command can show which runners it starts, if any.
 func (s Suite) IsWrapper() bool { return len(s.Globs) == 0 && s.Runner().Name == "" }
+
+// Reports returns where the suite writes report files, or nil if that is not known.
+func (s Suite) Reports() *results.Search {
+	if len(s.Results) == 0 && (len(s.Command) == 0 || s.Format != "" || !s.IsWrapper()) {
+		return nil
+	}
+	return results.For(s.Dir, s.Command, s.Results)
+}
+
+// parser returns the user's command that reads the console, or nil.
+func (s Suite) parser(secrets *secret.Masker) *parsers.Command {
+	parser := parsers.OfFormat(s.Format, secrets)
+	if parser != nil {
+		parser.Dir, parser.Env = s.Dir, s.Env
+	}
+	return parser
+}
 
 // Exec runs a command that has no tests, and shows what it prints, less its secrets.
 func (s Suite) Exec(ctx context.Context, console io.Writer) (capture.Exit, error) {

@@ -39,6 +39,11 @@ type wrapper struct {
 }
 
 func (e *Execution) recordWrapper(ctx context.Context, r *recorder, process plan.Process) (recorded, error) {
+	done, err := r.conclude(ctx, func() (finished, error) { return e.runWrapper(ctx, r, process) })
+	return recorded{captures: []capture.Capture{done.Capture}, reports: []*result.Report{done.reading.Report}}, err
+}
+
+func (e *Execution) runWrapper(ctx context.Context, r *recorder, process plan.Process) (finished, error) {
 	w := &wrapper{recorder: r}
 	w.run = w.runWithShims
 	w.tap = func(console *spool, decoder *adapters.Decoder) io.WriteCloser {
@@ -50,7 +55,7 @@ func (e *Execution) recordWrapper(ctx context.Context, r *recorder, process plan
 	}
 	done, err := w.read(ctx, process, false)
 	if err = cmp.Or(err, w.refusal); err != nil {
-		return recorded{}, err
+		return done, err
 	}
 	// The environment of a call can hold secrets that the wrapper had already printed.
 	whole, rest := done.Capture, done.reading
@@ -59,14 +64,14 @@ func (e *Execution) recordWrapper(ctx context.Context, r *recorder, process plan
 		rest.Report = w.secrets.Report(rest.Report)
 	}
 	if e.Calls, e.Rest, err = w.countedCalls(rest); err != nil {
-		return recorded{}, err
+		return done, err
 	}
 	if err := e.checkAttached(w, whole.Exit); err != nil {
-		return recorded{}, err
+		return done, err
 	}
 	e.nameRunners(w)
 	report, err := w.finalReport(&whole, e)
-	return recorded{captures: []capture.Capture{whole}, reports: []*result.Report{report}}, err
+	return finished{whole, adapters.Reading{Report: report}}, err
 }
 
 func (w *wrapper) runWithShims(ctx context.Context, _ plan.Process, spec proc.Spec) (capture.Exit, error) {

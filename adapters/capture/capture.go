@@ -30,7 +30,7 @@ type Capture struct {
 	Attempt int      `json:"attempt,omitzero"` // 0, or the number of the retry that it belongs to
 	Exit    Exit     `json:"exit"`
 	Console Blob     `json:"-"` // stdout and stderr, unchanged
-	Side    Blob     `json:"-"` // the runner's native report from the same process, or nil
+	Side    Blob     `json:"-"` // its native report, its report files or a parser's reading of it, or nil
 }
 
 // Started reports whether runparity started the process, and was not just given its log.

@@ -44,6 +44,10 @@ type Output struct {
 	JSON   any                  // the whole value, unless it is a format
 	Rest   any                  // what an object holds beside its tests and totals
 	Extras map[*result.Test]any // what a test holds beside its status and shape
+
+	// Only AsRun asks for these.
+	complete bool // its JSON says that the run reached its end
+	flaws    []result.Doubt
 }
 
 // Crash is a parser that died, hung or printed rubbish.

@@ -73,6 +73,7 @@ type runObject struct {
 	report  result.Report
 	rest    any
 	opinion bool // it tells of trust or of errors
+	notes
 }
 
 func (r *runObject) read(fields object) bool {
@@ -88,9 +89,11 @@ func (r *runObject) read(fields object) bool {
 		return true
 	}
 	r.readCounts(fields)
+	r.peek(fields)
 	var inner object
 	if fields.take("summary totals counts stats", func(value any) (ok bool) { inner, ok = objectOf(value); return ok }) {
 		r.readCounts(inner)
+		r.peek(inner)
 		if len(inner.left) > 0 {
 			fields.left["summary"] = inner.left
 		}
@@ -146,7 +149,7 @@ func (r *runObject) readOpinion(fields object) {
 	for _, key := range []string{"summarydetected", "trusted", "complete"} {
 		var holds bool
 		if fields.take(key, into(&holds)) {
-			r.opinion = true
+			r.opinion, r.complete = true, holds
 			if !holds {
 				r.report.Doubt(result.Reported, fields.keys[key]+" is false")
 			}
@@ -195,5 +198,6 @@ func (r *runObject) output(value any) *Output {
 	if !r.listed {
 		output.Kind, report.Uncounted = Totals, result.SetOf(result.Passed, result.Skipped, result.Pending)&^r.stated
 	}
+	output.complete, output.flaws = r.complete, r.flaws(report)
 	return output
 }

@@ -27,7 +27,7 @@ func comparisonFlags(uses fileUses) []cli.Flag {
 func (a *app) diffCommand() *cli.Command {
 	return &cli.Command{
 		Name: "diff", Usage: "compare two reports, logs or stored runs, test by test", ArgsUsage: "BEFORE AFTER",
-		Description: "Each side is a file, a case folder, - for standard input, " +
+		Description: "Each side is a file, a folder of reports, a case folder, - for standard input,\n" +
 			`or a stored run: its number, last, last~N or a label.
 
 Examples:
@@ -39,20 +39,21 @@ Examples:
 	}
 }
 
-func (a *app) diff(_ context.Context, cmd *cli.Command) error {
+func (a *app) diff(ctx context.Context, cmd *cli.Command) error {
 	options := diff.Options{Before: cmd.Args().Get(0), After: cmd.Args().Get(1), Stdin: os.Stdin}
 	if cmd.NArg() != 2 || options.Before == "-" && options.After == "-" {
 		return errors.New("diff takes BEFORE and AFTER: two files or stored runs, of which one may be - for standard input")
 	}
 	options.Reading = external.Reading{
-		Formats: formatsOf(cmd), Runs: runsOf(cmd), Key: cmd.String("key"), Ignore: cmd.StringSlice("ignore"),
+		Formats: a.formatsOf(cmd), Runs: runsOf(cmd), Key: cmd.String("key"), Ignore: cmd.StringSlice("ignore"),
 	}
+	options.Parser = a.parserOf(cmd)
 	var err error
 	_, options.Allowed, err = a.configFor(cmd)
 	if err != nil {
 		return err
 	}
-	comparison, err := diff.Compare(a.session, options)
+	comparison, err := diff.Compare(ctx, a.session, options)
 	return a.conclude(cmd, comparison, err)
 }
 

@@ -10,9 +10,10 @@ import (
 
 	"github.com/urfave/cli/v3"
 
-	"runparity/adapters"
 	"runparity/adapters/result"
 	"runparity/cmd/runparity/config"
+	"runparity/harness/parsers"
+	"runparity/harness/results"
 	"runparity/history"
 )
 
@@ -46,8 +47,8 @@ func dbFlag() cli.Flag {
 }
 
 func formatFlag() cli.Flag {
-	return textFlag("format", "read the output as `NAME` and detect nothing (see: runparity formats)",
-		adapters.CheckFormat)
+	return textFlag("format", "read the output as `NAME` (see: runparity formats), or with exec:CMD, your own parser",
+		parsers.CheckFormat)
 }
 
 func runsFlag() cli.Flag {
@@ -60,12 +61,17 @@ func runsFlag() cli.Flag {
 
 func runsOf(cmd *cli.Command) result.Runs { return result.Runs(cmd.String("runs")) }
 
-// formatsOf returns what --format allows; nil means any.
-func formatsOf(cmd *cli.Command) []string {
-	if name := cmd.String("format"); name != "" {
+// formatsOf returns what --format allows; nil means any, or that parserOf has a command.
+func (a *app) formatsOf(cmd *cli.Command) []string {
+	if name := cmd.String("format"); name != "" && a.parserOf(cmd) == nil {
 		return []string{name}
 	}
 	return nil
+}
+
+// parserOf returns the command of --format exec:CMD, or nil.
+func (a *app) parserOf(cmd *cli.Command) *parsers.Command {
+	return parsers.OfFormat(cmd.String("format"), a.session.Secrets)
 }
 
 // runnerFlags are the flags of every command that starts a runner.
@@ -78,6 +84,10 @@ func runnerFlags(more ...cli.Flag) []cli.Flag {
 			DefaultText: "one a CPU", Validator: atLeastOne,
 		},
 		textFlag("label", "store the runs under `NAME`, by which later commands can find them", history.CheckLabel),
+		&cli.StringSliceFlag{
+			Name: "results", Validator: results.CheckGlobs,
+			Usage: "take the results from the files matching `GLOB` that the run writes; repeatable",
+		},
 		formatFlag(), runsFlag(),
 		pathFlag("save", "also write each capture as a case folder in `DIR`"),
 	})

@@ -16,6 +16,7 @@ import (
 	"runparity/adapters/reporters"
 	"runparity/adapters/sys/disk"
 	"runparity/adapters/sys/target"
+	"runparity/harness/results"
 	"runparity/parity/cases"
 )
 
@@ -73,8 +74,11 @@ func (a *app) guardOutputs(cmd *cli.Command, understood bool) error {
 		if to.File == "" {
 			continue
 		}
+		isReport := func(search *results.Search) bool { return search.Names(to.File) }
 		if role := otherRole(to, listUsed()); role != "" {
 			err = cmp.Or(err, fmt.Errorf("-r %s would overwrite %s: write to another file", spec, role))
+		} else if slices.ContainsFunc(a.reportSearches(cmd, others), isReport) {
+			err = cmp.Or(err, fmt.Errorf("-r %s would write among the reports that this call reads: write elsewhere", spec))
 		} else {
 			err = cmp.Or(err, to.Prepare())
 		}

@@ -1,14 +1,18 @@
 package main
 
 import (
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/urfave/cli/v3"
 
+	"runparity/adapters/sys/disk"
 	"runparity/adapters/sys/target"
 	"runparity/cmd/runparity/config"
+	"runparity/harness"
+	"runparity/harness/results"
 	"runparity/parity/cases"
 )
 
@@ -32,15 +36,61 @@ func (a *app) inputOperands(cmd *cli.Command) []usedFile {
 	return usedAs(anInput, cases.Files, a.operands(cmd)...)
 }
 
-// caseOperands is for a command that takes files and case folders.
+// caseOperands is for a command that takes files, case folders and folders of reports.
 func (a *app) caseOperands(cmd *cli.Command) []usedFile {
 	return append(usedAs(anInput, itself, a.operands(cmd)...), usedAs(anInput, cases.CaseFiles, a.operands(cmd)...)...)
+}
+
+// reportSearches lists where this call may look for reports. Those need not exist yet, so they are no usedFile.
+// The patterns of every suite count, and so does any word that the flag parser gave up on.
+func (a *app) reportSearches(cmd *cli.Command, unparsed []string) (searches []*results.Search) {
+	globs := cmd.StringSlice("results")
+	for i, word := range unparsed {
+		if glob, joined := strings.CutPrefix(word, "--results="); joined || i > 0 && unparsed[i-1] == "--results" {
+			globs = append(globs, glob)
+		}
+	}
+	suites := []harness.Suite{{Dir: a.here, Command: a.command, Results: globs}, {Dir: a.session.Root, Results: globs}}
+	for _, suite := range a.configuredSuites(cmd) {
+		suites = append(suites, suite, harness.Suite{Dir: suite.Dir, Results: globs})
+	}
+	if cmd.Name == "parse" || cmd.Name == "diff" {
+		for _, operand := range a.operands(cmd) {
+			if info, err := os.Stat(operand); err == nil && info.IsDir() && !cases.IsFolder(operand) {
+				suites = append(suites, harness.Suite{Dir: disk.From(a.here, operand), Results: []string{"."}})
+			}
+		}
+	}
+	for _, suite := range suites {
+		if search := suite.Reports(); search != nil {
+			searches = append(searches, search)
+		}
+	}
+	return searches
+}
+
+// configuredSuites returns those of runparity.toml, for a command that may start one.
+func (a *app) configuredSuites(cmd *cli.Command) (suites []harness.Suite) {
+	project, err := config.Load(a.here)
+	if err != nil || a.command != nil || !slices.Contains([]string{"run", "matrix", "flaky"}, cmd.Name) {
+		return nil
+	}
+	for name := range project.Suites {
+		if chosen, _ := project.Choose(name, nil, a.here); chosen.Suite.Dir != "" {
+			suites = append(suites, chosen.Suite)
+		}
+	}
+	return suites
 }
 
 // commonFiles are those of the runner's command, and of the flags that many commands have.
 func (a *app) commonFiles(cmd *cli.Command) []usedFile {
 	used := append(namedIn(a.command...), usedFile{cmd.String("save"), "the folder of --save"})
-	for _, spec := range cmd.StringSlice("reporter") {
+	specs := append([]string{cmd.String("format")}, cmd.StringSlice("reporter")...)
+	for _, suite := range a.configuredSuites(cmd) {
+		specs = append(specs, suite.Format)
+	}
+	for _, spec := range specs {
 		if strings.HasPrefix(spec, target.ExecPrefix) {
 			used = append(used, namedIn(spec)...)
 		}

@@ -18,7 +18,9 @@ func (a *app) runCommand() *cli.Command {
 Examples:
    runparity run -- node --test
    runparity run --mode multi --tty pty -- tclsh tests/all.tcl
-   runparity run --mode multi --files 't/*.sh' -- ./run-tests {files}`,
+   runparity run --mode multi --files 't/*.sh' -- ./run-tests {files}
+   runparity run --results report.xml -- phpunit --log-junit report.xml
+   runparity run --format exec:./parse.py -- ./run-tests`,
 		Flags: runnerFlags(append(cellFlags(),
 			countFlag("repeat", 1, "run the suite `N` times; a test that fails once has failed"),
 			switchFlag("until-failure", "end --repeat at the first run that does not pass"),

@@ -28,3 +28,18 @@ func TestAnInterruptOfParseLeavesNoReporterAndNoFile(t *testing.T) {
 		t.Errorf("temporary files were left: %v", left)
 	}
 }
+
+func TestAnInterruptLeavesNoChildOfTheParserOfAFormat(t *testing.T) {
+	live.Need(t, "sh")
+	// The parser inherits descriptor 3, and so keeps the call's output open for as long as any of it lives.
+	const format = ` --format 'exec:(sleep 20; echo >outlived) & kill -INT $PPID; wait' `
+	for _, call := range []string{"run" + format + "-- true", "parse" + format + "a.log", "diff" + format + "a.log a.log"} {
+		dir := live.Folder(t, map[string]string{"a.log": greenTAP})
+		if ended := inShell(t, dir, "runparity "+call+" 3>&1"); ended.code == 0 {
+			t.Errorf("%s passed", call)
+		}
+		if _, err := os.Stat(filepath.Join(dir, "outlived")); err == nil {
+			t.Errorf("%s: the parser's child outlived runparity", call)
+		}
+	}
+}

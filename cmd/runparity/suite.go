@@ -6,9 +6,10 @@ import (
 
 	"github.com/urfave/cli/v3"
 
-	"runparity/adapters"
 	"runparity/cmd/runparity/config"
 	"runparity/harness"
+	"runparity/harness/parsers"
+	"runparity/harness/results"
 	"runparity/history"
 	"runparity/parity/cases"
 	"runparity/parity/compare"
@@ -47,14 +48,17 @@ func (a *app) loadSuite(cmd *cli.Command, name string) (suite config.Chosen, err
 	if cmd.IsSet("files") {
 		suite.Suite.Globs = cmd.StringSlice("files")
 	}
+	if cmd.IsSet("results") {
+		suite.Suite.Results = cmd.StringSlice("results")
+	}
 	suite.Options = harness.Options{
 		Jobs: cmp.Or(cmd.Int("jobs"), suite.Options.Jobs), Timeout: cmp.Or(durationOf(cmd, "timeout"), suite.Options.Timeout),
 		Runs: runsOf(cmd), Shard: shard,
 	}
 	if suite.Suite.Format != "" {
-		err = cmp.Or(adapters.CheckFormat(suite.Suite.Format), err)
+		err = cmp.Or(parsers.CheckFormat(suite.Suite.Format), err)
 	}
-	return suite, err
+	return suite, cmp.Or(results.CheckGlobs(suite.Suite.Results), err)
 }
 
 // saving returns the session, which from now on also writes its captures to --save.

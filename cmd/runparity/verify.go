@@ -94,7 +94,7 @@ func (a *app) verifyOptions(cmd *cli.Command) (verify.Options, error) {
 			Runs: runsOf(cmd), Key: cmp.Or(cmd.String("key"), usual.Key),
 			Ignore: slices.Concat(usual.Ignore, cmd.StringSlice("ignore")),
 		},
-		History: cmd.Int("history"), Paths: cmd.Args().Slice(), Formats: formatsOf(cmd),
+		History: cmd.Int("history"), Paths: cmd.Args().Slice(), Formats: a.formatsOf(cmd), Reader: a.parserOf(cmd),
 		Golden: cmd.Bool("golden"), Accept: cmd.Bool("accept"), Probe: cmd.Bool("probe"),
 		Shrink: cmd.String("shrink"), Save: cmd.String("save"), Jobs: cmd.Int("jobs"), Allowed: allowed,
 	}
@@ -117,6 +117,8 @@ func (a *app) checkVerifyFlags(cmd *cli.Command) error {
 	switch unsaved := live || stored; {
 	case live && stored, unsaved && onDisk:
 		return errors.New("give captures, --history N or a command after --, and only one of these")
+	case !live && cmd.IsSet("results"):
+		return errors.New("--results names the files that a command writes: give that command after --")
 	case unsaved && cmd.Bool("golden"):
 		return errors.New("--golden needs captures that have an expect.json: give the folder that --accept wrote")
 	case unsaved && cmd.Bool("accept") && cmd.String("save") == "":

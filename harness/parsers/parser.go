@@ -1,6 +1,8 @@
 // Package parsers runs users' parsers. A parser is a shell command: it gets one capture on standard
 // input or as a path, and what it prints is read by adapters/external. One that dies, hangs or
 // prints rubbish gives an output that says so, and no error, since that is a result to be judged.
+//
+// The parser of --format exec:CMD is run in the same way. What it prints becomes the capture's side channel.
 package parsers
 
 import (
@@ -64,15 +66,17 @@ type Command struct {
 	Timeout          time.Duration // for one capture
 	Reading          external.Reading
 	Secrets          *secret.Masker // a parser inherits the environment, and may print any of it
+
+	timeoutFrom string // what sets Timeout, unless that is verify's flag
 }
 
 var callsRunparity = regexp.MustCompile(`\brunparity(?:\.exe)?["']? +parse\b`)
 
 // Parser returns the command as a parser.
 func (c Command) Parser() Parser {
-	argv, own := shell.Command(withFile(c.Line)), callsRunparity.MatchString(c.Line)
+	own := callsRunparity.MatchString(c.Line)
 	return func(ctx context.Context, name string, process capture.Capture) (*external.Output, error) {
-		output, err := c.run(ctx, argv, name, process)
+		output, _, err := c.run(ctx, name, process)
 		if err != nil {
 			return nil, err
 		}
@@ -81,10 +85,17 @@ func (c Command) Parser() Parser {
 	}
 }
 
-func (c Command) run(ctx context.Context, argv []string, name string, input capture.Capture) (*external.Output, error) {
+// answer is what a parser printed, and how it ended.
+type answer struct {
+	stdout []byte
+	stderr string
+	exit   capture.Exit
+}
+
+func (c Command) run(ctx context.Context, name string, input capture.Capture) (*external.Output, answer, error) {
 	file, release, err := openAsFile(input.Console)
 	if err != nil {
-		return nil, err
+		return nil, answer{}, err
 	}
 	defer release()
 	// A parser that prints both runs is read as the capture itself would be.
@@ -100,28 +111,30 @@ func (c Command) run(ctx context.Context, argv []string, name string, input capt
 	maskedOut, maskedErr := c.Secrets.Writer(&stdout), c.Secrets.Writer(&stderr)
 	env := []string{"RUNPARITY_CAPTURE=" + name, "RUNPARITY_EXIT_CODE=" + code, fileVariable + "=" + file.Name()}
 	exit, err := proc.Run(ctx, proc.Spec{
-		Argv: argv, Dir: c.Dir, Stdin: file, Output: maskedOut, Stderr: maskedErr, Env: append(env, c.Env...),
+		Argv: shell.Command(withFile(c.Line)), Dir: c.Dir, Env: append(env, c.Env...),
+		Stdin: file, Output: maskedOut, Stderr: maskedErr,
 	})
 	err = cmp.Or(err, maskedOut.Close(), maskedErr.Close())
+	ended := answer{c.withSteadyPaths(stdout.data, file.Name()), stderr.String(), exit}
 	output, reason := external.NoResult(), ""
 	switch {
 	case errors.Is(err, errTooLong):
 		reason = "printed more than " + humanize.IBytes(maxOutput)
 	case err != nil:
-		return nil, err
+		return nil, ended, err
 	case exit.TimedOut:
-		reason = fmt.Sprintf("hung, and was ended after %s (see --parser-timeout)", c.Timeout)
+		reason = fmt.Sprintf("hung, and was ended after %s (see %s)", c.Timeout, cmp.Or(c.timeoutFrom, "--parser-timeout"))
 	case exit.Killed():
 		reason = "was ended by " + exit.Signal
 	default:
-		output, reason = c.interpret(c.withSteadyPaths(stdout.data, file.Name()), *exit.Code, len(stderr.head) > 0)
+		output, reason = c.interpret(ended.stdout, *exit.Code, ended.stderr != "")
 	}
 	if reason != "" {
 		output = external.NoResult()
-		output.Crash = &external.Crash{Reason: reason, Stderr: stderr.String(), Hung: exit.TimedOut}
+		output.Crash = &external.Crash{Reason: reason, Stderr: ended.stderr, Hung: exit.TimedOut}
 		output.Crash.NotFound = exit.Code != nil && (*exit.Code == 126 || *exit.Code == 127)
 	}
-	return output, nil
+	return output, ended, nil
 }
 
 // withSteadyPaths undoes the temporary names that runparity gave the parser, which differ from run to run.

@@ -26,6 +26,7 @@ type Options struct {
 	Dir       string   // where to look for the project
 	Phases    []string // none means all
 	Format    string
+	Results   []string // patterns for the report files of each phase with tests
 	Jobs      int
 	Runs      result.Runs
 	Timeout   time.Duration // for each phase

@@ -21,7 +21,8 @@ const (
 // announce writes a phase's run_started.
 func (j *job) announce(events *checkevents.Writer, phase *result.Phase, target string) checkedPhase {
 	// Unset, the variable keeps a phase's own tools from writing to this check's events, or starting them over.
-	suite := harness.Suite{Dir: j.project.Dir, Env: []string{EventsVariable}, Format: j.Format}.WithLine(target)
+	suite := harness.Suite{Dir: j.project.Dir, Env: []string{EventsVariable}, Format: j.Format, Results: j.Results}
+	suite = suite.WithLine(target)
 	phase.Command, phase.Reason = shell.Join(suite.Typed()), ""
 	framework := ""
 	if phase.NeedsTests {

@@ -147,7 +147,7 @@ func (c *comparer) fieldFacts(pair match.Pair, field result.Field) (was, is Fact
 	}
 	// Nor is a text better for being runparity's, or for agreeing with a witness as the old one did.
 	was, _ = c.askField(pair.Before, field)
-	if is.Says == Right && (was.Says == Right || is.By == OwnReading) {
+	if is.Says == Right && (was.Says == Right || is.By == OwnReading || is.By == ExecReading) {
 		is = Fact{State: Text}
 	}
 	return was, is

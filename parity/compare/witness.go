@@ -17,6 +17,7 @@ const (
 	Approved     Source = truth.FileName
 	Native       Source = "the runner's native report"
 	OwnReading   Source = "runparity's own reading"
+	ExecReading  Source = "the parser of --format"
 	RunnerEnding Source = "the runner's summary and exit code"
 	TrustedAfter Source = "the trusted AFTER"
 )

@@ -1,11 +1,12 @@
 // Package diff is the job of comparing two results, test by test.
 //
-// It finds out what each side is: standard input, a file, a case folder or, where no such path
+// It finds out what each side is: standard input, a file, a folder or, where no such path
 // exists, a stored run. It reads both into outputs, and leaves the judging to package compare.
 package diff
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -17,8 +18,10 @@ import (
 	"runparity/adapters"
 	"runparity/adapters/capture"
 	"runparity/adapters/external"
+	"runparity/adapters/result"
 	"runparity/adapters/sys/cleanup"
 	"runparity/harness"
+	"runparity/harness/parsers"
 	"runparity/history"
 	"runparity/parity/cases"
 	"runparity/parity/compare"
@@ -26,24 +29,26 @@ import (
 
 // Options say what to compare.
 type Options struct {
-	Before, After string // a file, a case folder, "-" for Stdin, or a stored run
+	Before, After string // a file, a case folder, a folder of reports, "-" for Stdin, or a stored run
 	Stdin         io.Reader
 	Reading       external.Reading
+	Parser        *parsers.Command // reads a side that is a log, in place of runparity; may be nil
 	Allowed       *compare.AllowList
 }
 
 // Compare reads both sides at once, and compares them as two executions.
-func Compare(session *harness.Session, options Options) (*compare.Comparison, error) {
-	before := &side{session: session, reading: options.Reading, label: options.Before}
-	after := &side{session: session, reading: options.Reading, label: options.After}
+func Compare(ctx context.Context, session *harness.Session, options Options) (*compare.Comparison, error) {
+	before := &side{session: session, reading: options.Reading, parser: options.Parser, label: options.Before}
+	after := &side{session: session, reading: options.Reading, parser: options.Parser, label: options.After}
 	var beforeErr error
 	var loading sync.WaitGroup
-	loading.Go(func() { beforeErr = before.load(options.Stdin) })
-	afterErr := after.load(options.Stdin)
+	loading.Go(func() { beforeErr = before.load(ctx, options.Stdin) })
+	afterErr := after.load(ctx, options.Stdin)
 	loading.Wait()
 	if err := cmp.Or(beforeErr, afterErr); err != nil {
 		return nil, err
 	}
+	session.SayEach(append(before.notes, after.notes...))
 	how := compare.Options{Executions: true, Key: options.Reading.Key, Cell: after.cell}
 	comparison := compare.Outputs(before.output, after.output, how)
 	comparison.Before, comparison.After = before.label, after.label
@@ -55,14 +60,16 @@ func Compare(session *harness.Session, options Options) (*compare.Comparison, er
 type side struct {
 	session     *harness.Session
 	reading     external.Reading
+	parser      *parsers.Command
 	label, cell string
 	output      *external.Output
+	notes       []string
 }
 
-func (s *side) load(stdin io.Reader) error {
+func (s *side) load(ctx context.Context, stdin io.Reader) error {
 	if s.label == "-" {
 		s.label = "standard input"
-		return s.readOnce(stdin)
+		return s.readOnce(ctx, stdin)
 	}
 	info, err := os.Stat(s.label)
 	switch {
@@ -71,27 +78,45 @@ func (s *side) load(stdin io.Reader) error {
 	case err != nil:
 		return err
 	case info.IsDir():
-		// A label may well be the name of a folder, such as test or main.
-		saved, err := cases.Read(s.label)
-		if err != nil {
-			if runErr := s.readRun(); runErr == nil {
-				return nil
-			}
-			return err
-		}
-		return s.readCase(saved)
+		return s.readFolder(ctx)
 	case info.Mode().IsRegular():
-		return s.read(s.session.Secrets.Blob(capture.File(s.label)))
+		return s.read(ctx, s.session.Secrets.Blob(capture.File(s.label)))
 	}
 	pipe, err := os.Open(s.label)
 	if err != nil {
 		return err
 	}
 	defer pipe.Close()
-	return s.readOnce(pipe)
+	return s.readOnce(ctx, pipe)
 }
 
-func (s *side) read(blob capture.Blob) (err error) {
+func (s *side) readFolder(ctx context.Context) error {
+	isCase := cases.IsFolder(s.label)
+	saved, err := cases.Read(s.label)
+	if isCase && err == nil {
+		return s.readCase(ctx, saved)
+	}
+	// A label may well be the name of a folder, such as test or main.
+	if runErr := s.readRun(); runErr == nil {
+		return nil
+	} else if isCase {
+		return err
+	}
+	reports, err := cases.FindReports(s.label)
+	if err != nil {
+		return err
+	}
+	report, err := reports.Read(s.reading.Formats, s.session.Secrets)
+	if err == nil {
+		s.output, s.notes = s.reading.FromReport(report), []string{reports.Note()}
+	}
+	return err
+}
+
+func (s *side) read(ctx context.Context, blob capture.Blob) (err error) {
+	if s.parser != nil {
+		return s.readCapture(ctx, capture.Capture{Console: blob})
+	}
 	s.output, err = adapters.ReadOutput(blob, s.reading)
 	if errors.As(err, new(adapters.RubbishError)) {
 		return fmt.Errorf("%s: %w", s.label, err)
@@ -102,7 +127,7 @@ func (s *side) read(blob capture.Blob) (err error) {
 }
 
 // readOnce spools a pipe, because finding an output's shape may read it twice.
-func (s *side) readOnce(pipe io.Reader) error {
+func (s *side) readOnce(ctx context.Context, pipe io.Reader) error {
 	spool, err := cleanup.TempFile("runparity-")
 	if err != nil {
 		return err
@@ -111,20 +136,31 @@ func (s *side) readOnce(pipe io.Reader) error {
 	if _, err := io.Copy(spool, s.session.Secrets.Reader(pipe)); err != nil {
 		return err
 	}
-	return s.read(spool.Blob())
+	return s.read(ctx, spool.Blob())
 }
 
-func (s *side) readCase(saved *cases.Case) error {
+func (s *side) readCase(ctx context.Context, saved *cases.Case) error {
 	if err := saved.Mask(s.session.Secrets); err != nil {
 		return err
 	}
-	report, err := adapters.ReportOf(saved.Capture, adapters.Reading{Runs: s.reading.Runs, NoSpans: true})
+	s.cell = saved.Cell.String()
+	return s.readCapture(ctx, saved.Capture)
+}
+
+func (s *side) readCapture(ctx context.Context, process capture.Capture) (err error) {
+	if s.parser != nil {
+		process, err = s.parser.ReadLog(ctx, s.label, process)
+		if err != nil {
+			return err
+		}
+	}
+	report, err := adapters.ReportOf(process, adapters.Reading{Runs: s.reading.Runs, NoSpans: true})
 	if err != nil {
 		return err
-	} else if report.Format == "" {
-		return s.read(saved.Capture.Console)
+	} else if report.Format == "" && report.HasDoubt(result.NoKnownFormat) {
+		return s.read(ctx, process.Console)
 	}
-	s.output, s.cell = s.reading.FromReport(report), saved.Cell.String()
+	s.output = s.reading.FromReport(report)
 	return nil
 }
 

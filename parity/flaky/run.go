@@ -147,5 +147,8 @@ func (j *job) runCommand(flags []string) []string {
 	if j.Suite.Format != "" {
 		flags = append(flags, "--format", j.Suite.Format)
 	}
+	for _, glob := range j.Suite.Results {
+		flags = append(flags, "--results", glob)
+	}
 	return slices.Concat([]string{harness.OwnName(), "run"}, flags, []string{"--"})
 }

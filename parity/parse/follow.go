@@ -17,11 +17,13 @@ import (
 // FollowQuiet is how long a file must rest: a stream has no mark for its end, and its next phase may yet start.
 const FollowQuiet = 2 * time.Second
 
-// Follow is File for a file that is still being written. It reads until its runs, or ctx, have ended.
+// Follow is Path for a file that is still being written. It reads until its runs, or ctx, have ended.
 func Follow(ctx context.Context, session *harness.Session, options Options) (*result.Report, error) {
 	path := options.Path
 	if path == "-" {
 		return nil, errors.New("--follow needs a file: standard input is always read as it comes")
+	} else if options.Parser != nil {
+		return nil, errors.New("--follow cannot tell when a run has ended that only your parser reads: leave it out")
 	}
 	reporter, err := reporters.Open(options.Reporters, session.Setting(nil))
 	if err != nil {

@@ -1,7 +1,8 @@
 // Package parse is the job of reading a log or a report that runparity did not record.
 //
 // The bytes are masked, go through the same readers as a live run's, and are stored nowhere.
-// Follow does the same for a file that another process is still writing.
+// A folder is a saved case, or else reports that add up to one run.
+// Follow reads a file that another process is still writing.
 package parse
 
 import (
@@ -17,6 +18,7 @@ import (
 	"runparity/adapters/result"
 	"runparity/adapters/sys/cleanup"
 	"runparity/harness"
+	"runparity/harness/parsers"
 )
 
 // Options say what to read, and how.
@@ -24,23 +26,24 @@ type Options struct {
 	Path      string // "-" for Stdin
 	Stdin     io.Reader
 	Reading   adapters.Options
-	ExitCode  *int // of the runner, if known
+	Parser    *parsers.Command // reads the log in place of runparity; may be nil
+	ExitCode  *int             // of the runner, if known
 	Reporters []string
 }
 
-// File reads the output, and shows it through the reporters.
-func File(session *harness.Session, options Options) (*result.Report, error) {
+// file reads the output, and shows it through the reporters.
+func file(session *harness.Session, options Options) (*result.Report, error) {
 	name, input, isRegular := options.Path, options.Stdin, false
 	if name == "-" {
 		name = "standard input"
 	} else {
-		file, err := os.Open(name)
+		opened, err := os.Open(name)
 		if err != nil {
 			return nil, err
 		}
-		defer file.Close()
-		info, err := file.Stat()
-		input, isRegular = file, err == nil && info.Mode().IsRegular()
+		defer opened.Close()
+		info, err := opened.Stat()
+		input, isRegular = opened, err == nil && info.Mode().IsRegular()
 	}
 	var console capture.Blob
 	reporter, err := reporters.Open(options.Reporters, session.Setting(func() *capture.Recording {

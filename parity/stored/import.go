@@ -13,6 +13,7 @@ import (
 	"runparity/adapters/result"
 	"runparity/adapters/secret"
 	"runparity/harness"
+	"runparity/harness/parsers"
 	"runparity/history"
 	"runparity/parity/cases"
 )
@@ -24,6 +25,7 @@ type ImportOptions struct {
 	Commit, Variant string
 	ExitCode        *int
 	Formats         []string
+	Parser          *parsers.Command // reads the logs, in place of Formats; may be nil
 	Runs            result.Runs
 }
 
@@ -53,7 +55,7 @@ func Import(ctx context.Context, session *harness.Session, options ImportOptions
 			incoming = append(incoming, bundle.Runs...)
 		} else if errors.Is(err, history.ErrNoBundle) {
 			var run history.Incoming
-			run, err = options.runOfLog(input, now, session.Secrets)
+			run, err = options.runOfLog(ctx, input, now, session.Secrets)
 			incoming = append(incoming, run)
 		}
 		if err != nil {
@@ -82,7 +84,9 @@ func openBundle(input *cases.Case) (*history.Bundle, error) {
 	return history.OpenBundle(input.Path())
 }
 
-func (o ImportOptions) runOfLog(input *cases.Case, now time.Time, secrets *secret.Masker) (history.Incoming, error) {
+func (o ImportOptions) runOfLog(
+	ctx context.Context, input *cases.Case, now time.Time, secrets *secret.Masker,
+) (history.Incoming, error) {
 	process := input.Capture
 	if o.ExitCode != nil {
 		process.Exit = capture.Exit{Code: o.ExitCode}
@@ -92,6 +96,13 @@ func (o ImportOptions) runOfLog(input *cases.Case, now time.Time, secrets *secre
 	}
 	// Masked before it is read, so that no error quotes a secret, and no message is cut within one.
 	process.Console, process.Side = secrets.Blob(process.Console), secrets.Blob(process.Side)
+	if o.Parser != nil {
+		var err error
+		process, err = o.Parser.ReadLog(ctx, input.Path(), process)
+		if err != nil {
+			return history.Incoming{}, err
+		}
+	}
 	recording := capture.Recording{
 		Command: process.Command, Cell: input.Cell, Runner: input.Runner, RunnerVersion: input.Version,
 		Env: input.Env, Started: now,

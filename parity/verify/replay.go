@@ -21,6 +21,7 @@ type replay struct {
 	before, after *external.Output
 	format        string // empty if runparity knows none
 	needsRuns     bool   // it holds the same tests twice, and nothing says which count
+	unread        string // why the parser of --format is no witness
 
 	comparison *compare.Comparison
 	green      *probe.Original // the run that a probe appends it to
@@ -53,12 +54,19 @@ func (j *job) replayAll(ctx context.Context) (*compare.Comparison, error) {
 		return nil, err
 	}
 	whole := &compare.Comparison{Before: j.before.label, After: j.after.label}
-	var needRuns []string
+	var needRuns, unread []string
 	for i, one := range j.results {
 		whole.Add(one.comparison)
 		if one.needsRuns {
 			needRuns = append(needRuns, j.cases[i].Name)
 		}
+		if one.unread != "" {
+			unread = append(unread, j.cases[i].Name+": "+one.unread)
+		}
+	}
+	if unread != nil {
+		whole.Notes = append(whole.Notes, fmt.Sprintf("--format gave no witness for %s, such as %s",
+			terminal.Count(len(unread), "capture"), unread[0]))
 	}
 	if needRuns != nil {
 		whole.Notes = append(whole.Notes, fmt.Sprintf("the same tests ran twice in %s, such as %s, "+
@@ -119,7 +127,7 @@ func (j *job) read(ctx context.Context, one *cases.Case, knownIDs bool) (got rep
 		err = j.discountRemark(ctx, one, &got)
 	}
 	if err == nil {
-		err = j.askWitnesses(one, &got)
+		err = j.askWitnesses(ctx, one, &got)
 	}
 	if err != nil {
 		return got, fmt.Errorf("%s: %w", one.Name, err)

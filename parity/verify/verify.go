@@ -18,6 +18,7 @@ import (
 	"runparity/adapters/sys/shell"
 	"runparity/adapters/view/terminal"
 	"runparity/harness"
+	"runparity/harness/parsers"
 	"runparity/harness/revision"
 	"runparity/parity/cases"
 	"runparity/parity/cases/truth"
@@ -42,7 +43,8 @@ type Options struct {
 	Running harness.Options
 	History int
 	Paths   []string
-	Formats []string // what they hold; empty means detect
+	Formats []string         // what they hold; empty means detect
+	Reader  *parsers.Command // reads them for a witness, in place of runparity; may be nil
 
 	Golden  bool   // check the later parser alone, against each capture's expect.json
 	Accept  bool   // write its results as those

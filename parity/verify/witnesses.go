@@ -1,21 +1,32 @@
 package verify
 
 import (
+	"context"
+	"slices"
+
 	"runparity/adapters"
 	"runparity/adapters/capture"
+	"runparity/adapters/reportfiles"
 	"runparity/adapters/result"
 	"runparity/parity/cases"
 	"runparity/parity/compare"
 )
 
 // askWitnesses adds the witnesses, strongest first, and the capture's format.
-func (j *job) askWitnesses(one *cases.Case, got *replay) error {
-	// Where a parser under test is runparity, its reading proves nothing.
+func (j *job) askWitnesses(ctx context.Context, one *cases.Case, got *replay) error {
+	// Where a parser under test is what reads for the witness, that reading proves nothing.
 	ownSide := got.before.Own || got.after.Own
+	if j.Reader != nil {
+		ownSide = slices.Contains([]string{j.Parser, j.BeforeParser, j.AfterParser}, j.Reader.Line)
+	}
 	process := one.Capture
 	process.Formats = j.formatsOf(one)
 	runs := adapters.OptionsFor(process, j.Reading.Runs).Runs
-	own, err := adapters.ReportOf(process, adapters.Reading{Source: adapters.Console, Runs: runs})
+	// What a parser printed when the run was stored may be the very mistake that is being mended.
+	if reportfiles.KindOf(process.Side) == reportfiles.ByParser {
+		process.Side = nil
+	}
+	own, err := j.readConsole(ctx, process, runs, got)
 	if err != nil {
 		return err
 	}
@@ -46,7 +57,9 @@ func (j *job) askWitnesses(one *cases.Case, got *replay) error {
 	}
 	if !ownSide && !undecided && own.Format != "" && own.Trusted() {
 		source := compare.OwnReading
-		if own.Confidence == result.Scraped {
+		if j.Reader != nil {
+			source = compare.ExecReading
+		} else if own.Confidence == result.Scraped {
 			source = compare.RunnerEnding
 		}
 		got.Witnesses = append(got.Witnesses, compare.WitnessOf(source, own))
@@ -56,6 +69,25 @@ func (j *job) askWitnesses(one *cases.Case, got *replay) error {
 	}
 	got.format = own.Format
 	return nil
+}
+
+// readConsole gives a report with no format where the parser of --format cannot vouch for its reading.
+func (j *job) readConsole(
+	ctx context.Context, process capture.Capture, runs result.Runs, got *replay,
+) (*result.Report, error) {
+	if j.Reader == nil {
+		return adapters.ReportOf(process, adapters.Reading{Source: adapters.Console, Runs: runs})
+	}
+	process, crash, err := j.Reader.Read(ctx, process)
+	if err != nil {
+		return nil, err
+	}
+	report, err := adapters.ReportOf(process, adapters.Reading{Runs: runs, NoSpans: true})
+	if err == nil && (crash != nil || report.HasDoubt(result.NeedsExitZero)) {
+		got.unread = report.Reasons()[0]
+		return &result.Report{}, nil
+	}
+	return report, err
 }
 
 func (j *job) formatsOf(one *cases.Case) []string {

@@ -40,6 +40,7 @@ type Suite struct {
 	Dir     string            `toml:"dir"`
 	Files   []string          `toml:"files"`
 	Format  string            `toml:"format"`
+	Results []string          `toml:"results"`
 	Timeout Duration          `toml:"timeout"`
 	Jobs    int               `toml:"jobs"`
 	Env     map[string]string `toml:"env"`

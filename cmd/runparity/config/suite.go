@@ -31,7 +31,9 @@ func (c *Config) Choose(name string, command []string, here string) (Chosen, err
 	if err != nil {
 		return Chosen{}, err
 	}
-	suite := harness.Suite{Command: command, Dir: entry.Dir, Globs: entry.Files, Format: entry.Format}
+	suite := harness.Suite{
+		Command: command, Dir: entry.Dir, Globs: entry.Files, Format: entry.Format, Results: entry.Results,
+	}
 	for _, variable := range slices.Sorted(maps.Keys(entry.Env)) {
 		suite.Env = append(suite.Env, variable+"="+entry.Env[variable])
 	}

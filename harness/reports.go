@@ -1,0 +1,163 @@
+package harness
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"runparity/adapters"
+	"runparity/adapters/capture"
+	"runparity/adapters/reportfiles"
+	"runparity/adapters/result"
+	"runparity/adapters/sys/disk"
+	"runparity/adapters/view/terminal"
+	"runparity/harness/results"
+)
+
+// conclude runs a process through record, and then takes its results from where
+// the suite says that they are: with the user's parser, or in report files, or both.
+func (r *recorder) conclude(ctx context.Context, record func() (finished, error)) (done finished, err error) {
+	if ctx.Err() != nil {
+		return record() // which starts nothing
+	}
+	var watch *results.Watch
+	if r.search != nil {
+		watch, err = r.search.Watch(ctx)
+		if err != nil {
+			return done, fmt.Errorf("cannot look for report files: %w", err)
+		}
+	}
+	done, err = record()
+	if parser := r.suite.parser(r.secrets); err == nil && parser != nil {
+		done.Capture, _, err = parser.Read(ctx, done.Capture)
+		if err == nil {
+			err = r.replay(&done)
+		}
+	}
+	if err == nil && watch != nil {
+		err = r.takeReports(watch, &done)
+	}
+	return done, err
+}
+
+// replay gives a process the report that its capture will give from now on.
+func (r *recorder) replay(done *finished) (err error) {
+	done.reading.Report, err = adapters.ReportOf(done.Capture, adapters.Reading{Runs: r.options.Runs})
+	return err
+}
+
+// takeReports copies the reports that a process wrote into its side channel, before the next run writes them again.
+func (r *recorder) takeReports(watch *results.Watch, done *finished) error {
+	found, err := watch.Found()
+	if err != nil {
+		return fmt.Errorf("cannot look for report files: %w", err)
+	}
+	against := r.missingReports(found, done)
+	if len(found.Written) == 0 && len(against.Doubts) == 0 {
+		return nil
+	}
+	r.reportsTaken, r.reportsLeft = r.reportsTaken+len(found.Written), found.Older
+	kept := newSpool(r.request.Scratch, &r.unspooled)
+	defer kept.Close()
+	side := &reportfiles.Writer{To: kept, Kind: reportfiles.ByRunner}
+	for _, name := range found.Written {
+		err := side.AddFile(name, disk.From(r.suite.Dir, name))
+		if errors.As(err, new(reportfiles.OpenError)) {
+			against.Doubt(result.Damaged, fmt.Sprintf("%s cannot be read: %v", name, err))
+		} else if err != nil {
+			return err
+		}
+	}
+	done.Side = r.secrets.Blob(kept)
+	// A process that was killed is no pass anyway, and its console tells only of that.
+	if len(found.Written) > 0 && !done.Exit.Killed() {
+		files, _, err := adapters.ReadFiles(done.Side, adapters.Options{})
+		if err != nil {
+			return err
+		}
+		holdAgainst(&against, files, done.reading.Report, done.Exit)
+	}
+	if err := side.Close(against); err != nil {
+		return err
+	}
+	return r.replay(done)
+}
+
+// missingReports doubts a process for the reports that it owes.
+func (r *recorder) missingReports(found results.Found, done *finished) (against reportfiles.Objections) {
+	if len(found.Restored) > 0 {
+		against.Doubt(result.Cached, fmt.Sprintf("%s appeared during the run, but dates from outside it, as from a cache: "+
+			"turn the cache off, or remove the file", firstOf(found.Restored)))
+	}
+	if len(found.Extended) > 0 {
+		against.Doubt(result.Cached, fmt.Sprintf("%s still holds an earlier run, to which this one added: "+
+			"let the command start the file over", firstOf(found.Extended)))
+	}
+	// After a failure Gradle does not get to its other tasks.
+	if len(found.UpToDate) > 0 && done.Exit.Succeeded() {
+		against.Doubt(result.Cached, fmt.Sprintf("Gradle left %s as it was, so those tests did not run: "+
+			"add --rerun-tasks, or remove the folder if its tests are gone", firstOf(found.UpToDate)))
+	}
+	// Nobody asked for the usual folders, so a console that decides the matter can stand alone.
+	owed := r.search.Asked() || done.reading.Report.Verdict() == result.VerdictUntrusted
+	if len(found.Written) == 0 && len(against.Doubts) == 0 && owed && !done.Exit.Killed() {
+		against.Doubt(result.NotAllRan, r.search.NoneWritten(found.Older))
+	}
+	return against
+}
+
+func firstOf(paths []string) string {
+	if len(paths) == 1 {
+		return paths[0]
+	}
+	return fmt.Sprintf("%s (and %d more)", paths[0], len(paths)-1)
+}
+
+// showsGap lists the doubts of a console that tell of tests which no file may hold. Others are of its own text.
+var showsGap = []result.DoubtKind{
+	result.CutShort, result.NotAllRan, result.Cached, result.Interrupted, result.NeedsExitZero,
+}
+
+// holdAgainst adds what the console of a process shows and its files do not.
+func holdAgainst(against *reportfiles.Objections, files, console *result.Report, exit capture.Exit) {
+	for _, doubt := range console.Doubts {
+		told := doubt.Kind == result.Cached && len(against.Doubts) > 0
+		if slices.Contains(showsGap, doubt.Kind) && !told {
+			doubt.Origin = []string{"console"}
+			against.Doubts = append(against.Doubts, doubt)
+		}
+	}
+	// A script can go on after a failure that it quotes, and then exit with 0.
+	showsFailure := console.Counts.Failed > 0 || exit.Succeeded() && console.Verdict() == result.VerdictFailed
+	switch green := files.Verdict() != result.VerdictFailed; {
+	case green && len(console.Errors) > 0:
+		against.Errors = console.Errors
+	case green && showsFailure:
+		against.Doubt(result.TotalsDisagree, fmt.Sprintf("the console shows a failure (%s), and the report files "+
+			"show none (%s): %s", console.Counts, files.Counts, ownFileAdvice))
+		return
+	}
+	if console.Counts.Total() > files.Counts.Total() {
+		against.Doubt(result.TotalsDisagree, fmt.Sprintf("the console counts %s, but the report files hold %d: %s",
+			terminal.Count(console.Counts.Total(), "test"), files.Counts.Total(), ownFileAdvice))
+	}
+}
+
+const ownFileAdvice = "see that each runner writes a file of its own, and that --results matches them all"
+
+// reportsNote says where the results came from, in place of the usual note.
+func (r *recorder) reportsNote(usual string) string {
+	if r.reportsTaken == 0 && r.search != nil && r.search.Asked() {
+		return ""
+	}
+	note := ""
+	if r.reportsTaken > 0 {
+		note = "the results are those of " + terminal.Count(r.reportsTaken, "report file")
+	}
+	if r.reportsTaken > 0 && r.reportsLeft > 0 && len(r.suite.Globs) == 0 {
+		note += fmt.Sprintf(", without %d from an earlier run", r.reportsLeft)
+	}
+	return cmp.Or(note, usual)
+}

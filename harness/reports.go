@@ -77,6 +77,7 @@ func (r *recorder) takeReports(watch *results.Watch, done *finished) error {
 		if err != nil {
 			return err
 		}
+		against.Doubts = append(against.Doubts, r.gapsIn(done, against)...)
 		holdAgainst(&against, files, done.reading.Report, done.Exit)
 	}
 	if err := side.Close(against); err != nil {
@@ -115,20 +116,26 @@ func firstOf(paths []string) string {
 	return fmt.Sprintf("%s (and %d more)", paths[0], len(paths)-1)
 }
 
-// showsGap lists the doubts of a console that tell of tests which no file may hold. Others are of its own text.
-var showsGap = []result.DoubtKind{
-	result.CutShort, result.NotAllRan, result.Cached, result.Interrupted, result.NeedsExitZero,
-}
-
-// holdAgainst adds what the console of a process shows and its files do not.
-func holdAgainst(against *reportfiles.Objections, files, console *result.Report, exit capture.Exit) {
-	for _, doubt := range console.Doubts {
-		told := doubt.Kind == result.Cached && len(against.Doubts) > 0
-		if slices.Contains(showsGap, doubt.Kind) && !told {
+// gapsIn returns the doubts of a console that tell of tests which no file may hold. Its others are of its own text.
+func (r *recorder) gapsIn(done *finished, known reportfiles.Objections) (gaps []result.Doubt) {
+	kinds := []result.DoubtKind{result.Interrupted, result.NeedsExitZero}
+	if !r.search.IsBuild() || !done.Exit.Succeeded() {
+		kinds = append(kinds, result.CutShort)
+	}
+	if len(known.Doubts) == 0 { // else the files have told of the same cache
+		kinds = append(kinds, result.NotAllRan, result.Cached)
+	}
+	for _, doubt := range done.reading.Report.Doubts {
+		if slices.Contains(kinds, doubt.Kind) {
 			doubt.Origin = []string{"console"}
-			against.Doubts = append(against.Doubts, doubt)
+			gaps = append(gaps, doubt)
 		}
 	}
+	return gaps
+}
+
+// holdAgainst adds the failures and tests that the console of a process shows and its files do not.
+func holdAgainst(against *reportfiles.Objections, files, console *result.Report, exit capture.Exit) {
 	// A script can go on after a failure that it quotes, and then exit with 0.
 	showsFailure := console.Counts.Failed > 0 || exit.Succeeded() && console.Verdict() == result.VerdictFailed
 	switch green := files.Verdict() != result.VerdictFailed; {

@@ -43,8 +43,9 @@ var (
 // build is one call of a tool.
 type build struct {
 	*tool
-	root string
-	args []string // nil where it stands in a shell's line, which may change the folder first
+	root   string
+	args   []string // nil where it stands in a shell's line, which may change the folder first
+	direct bool     // it is the command's own program
 }
 
 // buildOf finds a tool anywhere in a command, as in `sh gradlew test` and `sh -c 'cd app && mvn test'`.
@@ -53,7 +54,7 @@ func buildOf(dir string, command []string) *build {
 	for at, word := range command {
 		for _, known := range []*tool{&maven, &gradle} {
 			if known.isProgram(word) {
-				return &build{known, known.rootOf(dir, command[at+1:]), command[at+1:]}
+				return &build{known, known.rootOf(dir, command[at+1:]), command[at+1:], at == 0}
 			} else if slices.ContainsFunc(strings.FieldsFunc(word, isSeparator), known.isProgram) {
 				return &build{tool: known, root: dir}
 			}

@@ -49,6 +49,9 @@ func CheckGlobs(globs []string) error {
 // Asked reports whether the user named the files, and so is owed some.
 func (s *Search) Asked() bool { return len(s.globs) > 0 }
 
+// IsBuild reports whether the command is Maven or Gradle itself, whose exit code of 0 shows that it reached its end.
+func (s *Search) IsBuild() bool { return s.build != nil && s.build.direct }
+
 // list returns the paths of all reports, old or new.
 func (s *Search) list() ([]string, error) {
 	if !s.Asked() {

@@ -37,7 +37,7 @@ func readFile(content *bufio.Reader, options Options) (*result.Report, error) {
 	if !IsUnreadable(err) {
 		return read, err
 	}
-	report.Doubt(result.Damaged, "the file is in no known format: if it is no report, keep it apart from those that are")
+	report.Doubt(result.Damaged, "the file is in no known format: if it is no report, keep it out of the reports")
 	return report, nil
 }
 

@@ -95,7 +95,8 @@ func TestRubbishIsRefused(t *testing.T) {
 	for _, text := range []string{
 		"Hello", `{"a": "ok"`, `{'a': 'ok'}`, "debug\n{\"a\": \"ok\"}", strings.Repeat("[", 5000) + strings.Repeat("]", 5000),
 	} {
-		if output, err := ReadOutput(capture.Bytes(text), external.Reading{}); !errors.As(err, new(RubbishError)) {
+		output, err := ReadOutput(capture.Bytes(text), external.Reading{})
+		if !errors.As(err, new(RubbishError)) {
 			t.Errorf("%.30s: %+v, %v", text, output, err)
 		}
 	}

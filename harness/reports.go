@@ -89,8 +89,8 @@ func (r *recorder) takeReports(watch *results.Watch, done *finished) error {
 // missingReports doubts a process for the reports that it owes.
 func (r *recorder) missingReports(found results.Found, done *finished) (against reportfiles.Objections) {
 	if len(found.Restored) > 0 {
-		against.Doubt(result.Cached, fmt.Sprintf("%s appeared during the run, but dates from outside it, as from a cache: "+
-			"turn the cache off, or remove the file", firstOf(found.Restored)))
+		against.Doubt(result.Cached, fmt.Sprintf("%s appeared during the run, but dates from outside it, "+
+			"as from a cache: turn the cache off, or remove the file", firstOf(found.Restored)))
 	}
 	if len(found.Extended) > 0 {
 		against.Doubt(result.Cached, fmt.Sprintf("%s still holds an earlier run, to which this one added: "+

@@ -53,7 +53,7 @@ func (o *Output) weighJSON(printed []byte, exit capture.Exit) {
 	// A bare list reads the same wherever the run was cut. Only a runner that ended by itself vouches for it.
 	report.SummaryDetected = report.SummaryDetected || o.complete || !exit.Killed()
 	if !report.SummaryDetected && exit == (capture.Exit{}) {
-		report.Doubt(result.NeedsExitZero, `the parser gives neither totals nor "complete": true, so the log may be cut`)
+		report.Doubt(result.NeedsExitZero, `the parser gives no totals or "complete": true, so the log may be cut`)
 	}
 }
 

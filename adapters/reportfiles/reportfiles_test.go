@@ -59,7 +59,8 @@ func TestNoContentCanEndItsFileOrOpenAnother(t *testing.T) {
 }
 
 func TestAFileInUTF16IsKeptAsUTF8(t *testing.T) {
-	if got, _ := unpacked(t, packed(t, "\xff\xfeo\x00k\x00", "\xef\xbb\xbfok")); !slices.Equal(got, []string{"ok\n", "ok\n"}) {
+	got, _ := unpacked(t, packed(t, "\xff\xfeo\x00k\x00", "\xef\xbb\xbfok"))
+	if !slices.Equal(got, []string{"ok\n", "ok\n"}) {
 		t.Errorf("got %q", got)
 	}
 }

@@ -50,6 +50,7 @@ func (a *app) check(ctx context.Context, cmd *cli.Command) error {
 	}
 	return exitForReport(check.Run(ctx, a.saving(cmd), check.Options{
 		Dir: a.here, Phases: cmd.Args().Slice(), Format: cmd.String("format"), Jobs: cmd.Int("jobs"), Runs: runsOf(cmd),
-		Timeout: durationOf(cmd, "timeout"), Results: cmd.StringSlice("results"), Reporters: cmd.StringSlice("reporter"),
+		Timeout: durationOf(cmd, "timeout"), Results: cmd.StringSlice("results"),
+		Reporters: cmd.StringSlice("reporter"),
 	}))
 }

@@ -44,7 +44,8 @@ func (a *app) importRuns(ctx context.Context, cmd *cli.Command) error {
 	}
 	imported, err := stored.Import(ctx, a.session, stored.ImportOptions{
 		Paths: a.operands(cmd), Label: cmd.String("label"), Commit: cmd.String("commit"), Variant: cmd.String("variant"),
-		ExitCode: given(cmd, "exit-code", cmd.Int), Formats: a.formatsOf(cmd), Parser: a.parserOf(cmd), Runs: runsOf(cmd),
+		ExitCode: given(cmd, "exit-code", cmd.Int), Runs: runsOf(cmd),
+		Formats: a.formatsOf(cmd), Parser: a.parserOf(cmd),
 	})
 	if err != nil {
 		return err

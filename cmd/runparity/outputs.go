@@ -78,7 +78,7 @@ func (a *app) guardOutputs(cmd *cli.Command, understood bool) error {
 		if role := otherRole(to, listUsed()); role != "" {
 			err = cmp.Or(err, fmt.Errorf("-r %s would overwrite %s: write to another file", spec, role))
 		} else if slices.ContainsFunc(a.reportSearches(cmd, others), isReport) {
-			err = cmp.Or(err, fmt.Errorf("-r %s would write among the reports that this call reads: write elsewhere", spec))
+			err = cmp.Or(err, fmt.Errorf("-r %s is among the reports that this call reads: write elsewhere", spec))
 		} else {
 			err = cmp.Or(err, to.Prepare())
 		}

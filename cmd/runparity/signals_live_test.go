@@ -33,7 +33,8 @@ func TestAnInterruptLeavesNoChildOfTheParserOfAFormat(t *testing.T) {
 	live.Need(t, "sh")
 	// The parser inherits descriptor 3, and so keeps the call's output open for as long as any of it lives.
 	const format = ` --format 'exec:(sleep 20; echo >outlived) & kill -INT $PPID; wait' `
-	for _, call := range []string{"run" + format + "-- true", "parse" + format + "a.log", "diff" + format + "a.log a.log"} {
+	for command, operands := range map[string]string{"run": "-- true", "parse": "a.log", "diff": "a.log a.log"} {
+		call := command + format + operands
 		dir := live.Folder(t, map[string]string{"a.log": greenTAP})
 		if ended := inShell(t, dir, "runparity "+call+" 3>&1"); ended.code == 0 {
 			t.Errorf("%s passed", call)

@@ -123,7 +123,8 @@ func (c Command) run(ctx context.Context, name string, input capture.Capture) (*
 	case err != nil:
 		return nil, ended, err
 	case exit.TimedOut:
-		reason = fmt.Sprintf("hung, and was ended after %s (see %s)", c.Timeout, cmp.Or(c.timeoutFrom, "--parser-timeout"))
+		setting := cmp.Or(c.timeoutFrom, "--parser-timeout")
+		reason = fmt.Sprintf("hung, and was ended after %s (see %s)", c.Timeout, setting)
 	case exit.Killed():
 		reason = "was ended by " + exit.Signal
 	default:

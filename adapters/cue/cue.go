@@ -1,9 +1,9 @@
 // Package cue tells, in one pass over a line, which of many readers could have an interest in it.
 //
 // Each reader names its cues: literal texts, of which every line that it knows holds at least one. An Index
-// files each cue under its three rarest bytes, and compares it only where a line has those. So the cost of a line
+// files each cue under its rarest bytes, and compares it only where a line has those. So the cost of a line
 // hardly depends on how many cues there are. A cue that is tied to an end of the line is the cheapest. One of
-// fewer than three bytes that is not tied costs every line a search of its own.
+// fewer than four bytes that is not tied costs every line a search of its own.
 package cue
 
 // Marks within a cue. No line holds a line feed.

@@ -35,7 +35,7 @@ func TestWhatACueFinds(t *testing.T) {
 func TestNoCueIsMissed(t *testing.T) {
 	text := rapid.StringOfN(rapid.RuneFrom([]rune("ab 12\t✔")), 0, 8, -1)
 	rapid.Check(t, func(t *rapid.T) {
-		line := text.Draw(t, "line") + text.Draw(t, "more")
+		line := strings.Join(rapid.SliceOfN(text, 0, 8).Draw(t, "line"), "")
 		var lists [][]string
 		var want Set
 		for i, cue := range rapid.SliceOfN(text, 1, MaxLists/3).Draw(t, "cues") {
@@ -50,6 +50,21 @@ func TestNoCueIsMissed(t *testing.T) {
 			t.Fatalf("got %b, want at least %b", got, want)
 		}
 	})
+}
+
+func TestACueIsFoundAtEveryPlace(t *testing.T) {
+	const text = "FAILED (1 of 12)"
+	for length := 1; length <= len(text); length++ {
+		index := NewIndex([]string{text[:length]})
+		for before := range 3 * windowLength {
+			for after := range 2 * windowLength {
+				line := strings.Repeat(".", before) + text[:length] + strings.Repeat(".", after)
+				if index.Find(line) != 1 {
+					t.Fatalf("%q is missed in %q", text[:length], line)
+				}
+			}
+		}
+	}
 }
 
 func TestMoreCuesThanBuckets(t *testing.T) {

@@ -23,7 +23,7 @@ type Index struct {
 	always Set
 	starts [256][]entry // by their first byte
 	ends   [256][]entry // by their last
-	short  []entry      // have no key, so each is a search of its own
+	short  []entry      // too short for two keys, so each is a search of its own, for its rarest byte
 
 	// The other cues are filed under the hash of a key. A slot has the number of a bucket, or 0, which is empty.
 	slots   [1 << slotBits]uint8
@@ -75,19 +75,23 @@ func (x *Index) add(cue string, owner Set) {
 		file(&x.starts[text[0]], text, 0, owner)
 	case atEnd && text != "":
 		file(&x.ends[text[len(text)-1]], text, 0, owner)
-	case len(text) >= keyLength:
-		at := rarestKey(text)
-		file(x.bucket(wordAt(text, at)), text, at, owner)
+	case len(text) > keyLength:
+		// Only every other key of a line is looked up, so a cue is filed under two neighbours.
+		at := rarest(text, keyLength+1)
+		file(x.bucket(text[at:]), text, at, owner)
+		file(x.bucket(text[at+1:]), text, at+1, owner)
+	case text != "":
+		file(&x.short, text, rarest(text, 1), owner)
 	default:
-		file(&x.short, text, 0, owner)
+		x.always |= owner
 	}
 }
 
-// bucket returns the bucket of the key that a word begins with. When buckets run out, keys share them.
-func (x *Index) bucket(word uint64) *[]entry {
-	slot := &x.slots[slotOf(word)]
+// bucket returns the bucket of the key that a text begins with.
+func (x *Index) bucket(text string) *[]entry {
+	slot := &x.slots[slotOf(" "+text[:keyLength])]
 	if *slot == 0 {
-		*slot = uint8(1 + x.filled%(len(x.buckets)-1))
+		*slot = uint8(1 + x.filled%(len(x.buckets)-1)) // when buckets run out, keys share them
 		x.filled++
 	}
 	return &x.buckets[*slot]
@@ -95,7 +99,7 @@ func (x *Index) bucket(word uint64) *[]entry {
 
 func file(entries *[]entry, text string, keyAt int, owner Set) {
 	for i := range *entries {
-		if known := &(*entries)[i]; known.text == text {
+		if known := &(*entries)[i]; known.text == text && known.keyAt == keyAt {
 			known.owners |= owner
 			return
 		}
@@ -118,38 +122,37 @@ func (x *Index) Find(line string) Set {
 		}
 	}
 	for i := range x.short {
-		if strings.Contains(line, x.short[i].text) {
-			found |= x.short[i].owners
+		if e := &x.short[i]; strings.IndexByte(line, e.text[e.keyAt]) >= 0 && strings.Contains(line, e.text) {
+			found |= e.owners
 		}
 	}
-	for at, hits := x.nextHits(line, 0); hits != 0; at, hits = x.nextHits(line, at+keysInWord) {
-		for hits != 0 {
+	padded := line
+	if len(line) < windowLength {
+		var room [windowLength]byte
+		copy(room[:], line)
+		padded = string(room[:])
+	}
+	// The last window overlaps the one before it, so as to end with the line.
+	for from, last := 0, len(padded)-windowLength; ; from += 2 * keysInWindow {
+		from = min(from, last)
+		for hits := x.hits(padded[from:]); hits != 0; {
 			key := bits.TrailingZeros64(hits) / 8
-			found |= matches(x.buckets[uint8(hits>>(8*key))], line, at+key)
+			found |= matches(x.buckets[uint8(hits>>(8*key))], line, from+1+2*key)
 			hits &^= 0xff << (8 * key)
 		}
+		if from == last {
+			return found
+		}
 	}
-	return found
 }
 
-// nextHits passes over words until one has a key that is filed. It returns its place, and a byte
-// for each of its keys with that key's bucket. Having no branch between the keys is what makes it fast.
-func (x *Index) nextHits(line string, from int) (at int, hits uint64) {
-	slots := &x.slots
-	for at = from; at < len(line); at += keysInWord {
-		var word uint64
-		if rest := line[at:]; len(rest) >= wordLength {
-			word = wholeWord(rest)
-		} else {
-			word = wordAt(line, at)
-		}
-		a, b, c := slots[slotOf(word)], slots[slotOf(word>>8)], slots[slotOf(word>>16)]
-		d, e, f := slots[slotOf(word>>24)], slots[slotOf(word>>32)], slots[slotOf(word>>40)]
-		if a|b|c|d|e|f != 0 {
-			return at, uint64(a) | uint64(b)<<8 | uint64(c)<<16 | uint64(d)<<24 | uint64(e)<<32 | uint64(f)<<40
-		}
-	}
-	return at, 0
+// hits returns a byte for each key of a window, with its bucket. Having no branch between them makes it fast.
+func (x *Index) hits(window string) uint64 {
+	w, slots := window[:windowLength], &x.slots
+	return uint64(slots[slotOf(w[0:4])]) | uint64(slots[slotOf(w[2:6])])<<8 |
+		uint64(slots[slotOf(w[4:8])])<<16 | uint64(slots[slotOf(w[6:10])])<<24 |
+		uint64(slots[slotOf(w[8:12])])<<32 | uint64(slots[slotOf(w[10:14])])<<40 |
+		uint64(slots[slotOf(w[12:16])])<<48 | uint64(slots[slotOf(w[14:18])])<<56
 }
 
 // matches returns the owners of the entries that stand in a line with their keys at a place.

@@ -2,16 +2,22 @@ package cue
 
 import "strings"
 
-// A word is eight bytes of text in one number, the first byte lowest. A key is the first three.
+// A key is three bytes. Those of a window are the eight that start at its odd places.
 const (
-	wordLength = 8
-	keyLength  = 3
-	keysInWord = wordLength - keyLength + 1
-	slotBits   = 16
+	keyLength    = 3
+	keysInWindow = 8
+	windowLength = 2*keysInWindow + keyLength - 1
+	slotBits     = 16
 )
 
-// slotOf hashes the key of a word. The factor ends in a zero byte, which drops the fourth byte of the text.
-func slotOf(word uint64) uint32 { return uint32(word) * 0x3779b100 >> (32 - slotBits) }
+// slotOf hashes the key that follows the first byte of a text. Four bytes compile to one load, and three do not.
+func slotOf(s string) uint32 {
+	four := uint32(s[0]) | uint32(s[1])<<8 | uint32(s[2])<<16 | uint32(s[3])<<24
+	return four >> 8 * 0x9e3779b1 >> (32 - slotBits)
+}
+
+// A word is eight bytes of text in one number, the first byte lowest.
+const wordLength = 8
 
 // wordAt returns the word at a place in a text, with zeros past its end.
 func wordAt(text string, at int) (word uint64) {
@@ -34,14 +40,14 @@ func wholeWord(s string) uint64 {
 
 // commonBytes is a rough order of the bytes of build logs, the most common first. It affects only speed.
 // The last three are those of the lines that progress bars are drawn with.
-const commonBytes = " etaoirnsl.dc/-m01p2u3g:456789hfb_vkw=,\"()xy[]\xe2\x94\x81"
+const commonBytes = " etaoirnsglcd./-m01p2u3w:D456789hIfNb_vEkFO=,\"()xy[]\xe2\x94\x81"
 
-// rarestKey returns the place of the key in a text that the fewest lines should have.
-func rarestKey(text string) (place int) {
+// rarest returns the place of the stretch of a text that the fewest lines should have.
+func rarest(text string, length int) (place int) {
 	best := -1
-	for at := 0; at+keyLength <= len(text); at++ {
+	for at := 0; at+length <= len(text); at++ {
 		rarity := 0
-		for _, b := range []byte(text[at : at+keyLength]) {
+		for _, b := range []byte(text[at : at+length]) {
 			rank := strings.IndexByte(commonBytes, b)
 			if rank < 0 {
 				rank = len(commonBytes)

@@ -132,7 +132,9 @@ func (s *splitter) Write(data []byte) (int, error) {
 }
 
 // isPlain reports that text holds nothing that a terminal would act on.
-func isPlain(text []byte) bool { return bytes.IndexByte(text, escape) < 0 && bytes.IndexByte(text, '\r') < 0 }
+func isPlain(text []byte) bool {
+	return bytes.IndexByte(text, escape) < 0 && bytes.IndexByte(text, '\r') < 0
+}
 
 func (s *splitter) hold(piece []byte) {
 	s.pending = append(s.pending, piece...)

@@ -1,15 +1,15 @@
 package nextest
 
 import (
-	"strings"
+	"regexp"
 
 	"runparity/adapters/format"
 	"runparity/adapters/lines"
 	"runparity/adapters/result"
 )
 
-// afterSeconds closes the time of a status line, which nextest gives in no other unit.
-const afterSeconds = "s] "
+// nextest gives the time of a status line in no other unit: "PASS [   0.028s] (1/5) orchard tests::picks"
+var inSeconds = regexp.MustCompile(`\ds\] `)
 
 func sniffConsole(line lines.Line) format.Strength {
 	if _, sums := readSummary(line.Text); sums || isRunID(line.Text) || isStarting(line.Text) {
@@ -19,7 +19,7 @@ func sniffConsole(line lines.Line) format.Strength {
 	if isEvent(line.Text) && line.Text[1] != ' ' {
 		return format.Strong
 	}
-	if status, found := readStatusLine(line.Text); found && status.timed && strings.Contains(line.Text, afterSeconds) {
+	if status, found := readStatusLine(line.Text); found && status.timed && inSeconds.MatchString(line.Text) {
 		return format.Weak
 	}
 	return format.None

@@ -37,5 +37,5 @@ var Console = format.Format{
 
 func consoleCues() []string {
 	starts := cue.Starts(append(eventOpenings[:], "Nextest run ID ", "Starting "+cue.Digit, "Summary [")...)
-	return append(starts, afterSeconds)
+	return append(starts, cue.Digit+"s] ")
 }

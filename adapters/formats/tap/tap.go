@@ -26,7 +26,7 @@ var Format = format.Format{
 func cues() []string {
 	// "TAP version" counts in any case.
 	starts := cue.Starts("# ", "ok", "not ok", "1..", "TA", "Ta", "tA", "ta", "Bail out!", "suite ", "Files=")
-	return append(starts, " ..")
+	return append(starts, " ...", " .. ", " .."+cue.End)
 }
 
 // Points and plans are weak: the tests of other runners print such lines too.

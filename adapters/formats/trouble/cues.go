@@ -23,7 +23,7 @@ const noBreakSpace = "\u00a0"
 // Cues returns what a line must hold to be a sign, or to name a failure.
 func Cues() [Lists][]string {
 	lists := [Lists][]string{
-		startList: {noBreakSpace},
+		startList: append(cue.Starts(inFinalizer, inLogHandler, whileHandling, directCause), noBreakSpace),
 		partList:  {noBreakSpace},
 		tallyList: failureParts,
 		markList:  slices.Concat(failureMarks, []string{noBreakSpace, cue.Start + firstEntry}),

@@ -45,7 +45,12 @@ func (w *Watcher) Line(text string, cued cue.Set) *Sign {
 	}
 	line = lines.Unpadded(line)
 	w.listed = w.listed || w.sawFailure && line == ""
-	if line == "" || w.excuses(line) {
+	if line == "" {
+		return nil
+	}
+	if !has(cued, startList) {
+		w.excused = false
+	} else if w.excuses(line) {
 		return nil
 	}
 	var sign *Sign
@@ -72,12 +77,20 @@ func IsCertain(text string) bool {
 	return sign != nil && sign.Certain
 }
 
+// Python 3.12, above a traceback.
+const (
+	inFinalizer   = "Exception ignored "
+	inLogHandler  = "--- Logging error ---"
+	whileHandling = "During handling of the above "
+	directCause   = "The above exception was "
+)
+
 // excuses follows the tracebacks that never change Python's exit code: those of a finalizer or a log handler.
 func (w *Watcher) excuses(line string) bool {
 	switch {
-	case strings.HasPrefix(line, "Exception ignored "), line == "--- Logging error ---":
+	case strings.HasPrefix(line, inFinalizer), line == inLogHandler:
 		w.excused = true
-	case strings.HasPrefix(line, "During handling of the above "), strings.HasPrefix(line, "The above exception was "):
+	case strings.HasPrefix(line, whileHandling), strings.HasPrefix(line, directCause):
 		w.excused = w.wasExcused
 	case line == pythonTraceback:
 		w.excused, w.wasExcused = false, w.excused

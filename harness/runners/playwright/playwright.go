@@ -13,7 +13,6 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
-	"strings"
 
 	"runparity/adapters/capture"
 	"runparity/harness/runners/jsrunner"
@@ -120,9 +119,6 @@ func files(ctx context.Context, command plan.Command) ([]string, error) {
 		env := []string{reporterVariable + "=" + script.Install(request)}
 		return plan.Process{Argv: command.With(append([]string{"test"}, args...)...), Env: env}
 	})
-	if failed, is := errors.AsType[*plan.FailedError](err); is && strings.TrimSpace(failed.Stderr) == "" {
-		failed.Stderr = "a file does not load, or has no tests"
-	}
 	if err != nil || listed == nil {
 		return nil, cmp.Or(err, errors.New("playwright did not list its files"))
 	}

@@ -114,6 +114,10 @@ class Reporter {
 
 // Lists the files of the projects that no other depends on. Those that set up and tear down come along by themselves.
 class Lister {
+  onError(error) {
+    console.error(shapeOf(error).message);
+  }
+
   onBegin(config, suite) {
     const projects = suite.suites.map((each) => each.project());
     const helping = new Set(projects.flatMap(({ dependencies = [], teardown }) => [...dependencies, teardown]));

@@ -31,7 +31,10 @@ func canLoadReporter(command plan.Command) bool {
 }
 
 func hasReporter(request *plan.Request) bool {
-	return request.Additions != plan.AddNothing && canLoadReporter(request.Command)
+	// Tests that were read from a console come from a run that the reporter did not reach. It could not select them.
+	isReported := func(test *result.Test) bool { return test.File != "" || !loadsByID(test) }
+	fromConsole := request.Tests != nil && !slices.ContainsFunc(request.Tests, isReported)
+	return request.Additions != plan.AddNothing && canLoadReporter(request.Command) && !fromConsole
 }
 
 // installReporter returns the setting that loads the reporter, which then takes it back.
@@ -92,6 +95,8 @@ func files(ctx context.Context, command plan.Command) ([]string, error) {
 	return listed.Files, err
 }
 
+var errNoSuite = errors.New("its files cannot be listed, which needs a unittest suite and Python 3.6")
+
 // list has the command load its tests, and stop before it runs any.
 func list(ctx context.Context, command plan.Command) (plan.Listing, error) {
 	if !canLoadReporter(command) {
@@ -101,8 +106,13 @@ func list(ctx context.Context, command plan.Command) (plan.Listing, error) {
 		env := []string{installReporter(request), divertCoverage(request)}
 		return plan.Process{Argv: command.With(command.Args...), Env: env}
 	})
+	// The cause stands at the end of a traceback.
+	if failed, is := errors.AsType[*plan.FailedError](err); is {
+		text := strings.TrimSpace(failed.Stderr)
+		failed.Stderr = text[strings.LastIndex(text, "\n")+1:]
+	}
 	if listed == nil {
-		return plan.Listing{}, cmp.Or(err, errors.New("cannot list the test files: the command loaded no unittest suite"))
+		return plan.Listing{}, cmp.Or(err, errNoSuite)
 	}
 	return *listed, nil
 }

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 MAX_TEXT = 256 * 1024
 APPEND = os.O_WRONLY | os.O_APPEND | os.O_CREAT | getattr(os, "O_BINARY", 0)
 # "total (shop.cart)" of a doctest, and "setUpClass (test_cart.Totals)" of a hook
-PRINTED = re.compile(r"(\S+) \((.*)\)$")
+PRINTED = re.compile(r"(.+?) \((\S+)\)$")
 TRACEBACK = "\nTraceback (most recent call last):\n"
 UNINDENTED = re.compile(r"^\S", re.MULTILINE)
 # The attribute of a test that holds the file it was loaded from. It goes with the test to a worker.

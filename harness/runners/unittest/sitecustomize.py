@@ -9,7 +9,7 @@ import sys
 FOLDER = os.path.dirname(__file__)
 
 # Workers, and any run that a test starts, get the environment that the user gave.
-OTHERS = os.environ["PYTHONPATH"].split(os.pathsep)[1:]
+OTHERS = [entry for entry in os.environ["PYTHONPATH"].split(os.pathsep) if os.path.abspath(entry) != FOLDER]
 if OTHERS:
     os.environ["PYTHONPATH"] = os.pathsep.join(OTHERS)
 else:
@@ -23,6 +23,8 @@ if sys.version_info >= (3, 6):
     with open(os.path.join(FOLDER, "runparity_startup.txt"), "rb") as source:
         STARTUP = compile(source.read(), "<runparity>", "exec")
     exec(STARTUP, {"__name__": "runparity_startup", "FOLDER": FOLDER, "SETTINGS": SETTINGS})
+elif SETTINGS["RUNPARITY_LIST"]:
+    os._exit(0)  # with no list, and before any test runs
 
 # Where the user has none, Python expects this very ImportError. Python 2 empties a module that nothing holds.
 ITSELF = sys.modules.pop(__name__)

@@ -9,6 +9,7 @@ package unittest
 import (
 	"cmp"
 	"context"
+	"errors"
 	"os"
 	"regexp"
 	"slices"
@@ -92,7 +93,9 @@ func filesToDivide(ctx context.Context, request *plan.Request) ([]string, error)
 		return plan.Unique(chosen), nil
 	}
 	listed, err := list(ctx, request.Command)
-	if err != nil {
+	if errors.Is(err, errNoSuite) {
+		return nil, request.NoMode(err.Error())
+	} else if err != nil {
 		return nil, err
 	}
 	if request.Files != nil {

@@ -207,6 +207,10 @@ func TestAnIsolatedPythonHasOnlySingleMode(t *testing.T) {
 	project := crates(t, "python")
 	project.Command = slices.Insert(project.Command, 1, "-I")
 	runnertest.RefusesMode(t, project, capture.Multi, "ignores PYTHONPATH")
+	report := runnertest.Run(t, project, inMode(capture.Single)).Report
+	if report.Counts != counts || len(report.Tests) != counts.Total() || report.Confidence != result.Parsed {
+		t.Errorf("%+v", report)
+	}
 }
 
 func TestCoverageSeesOnlyTheProject(t *testing.T) {
@@ -220,4 +224,18 @@ func TestCoverageSeesOnlyTheProject(t *testing.T) {
 		t.Errorf("%v\n%s", err, printed)
 	}
 	runnertest.RefusesMode(t, project, capture.Multi, "coverage run -p")
+}
+
+func TestBehindMakeARetryRunsOnlyTheFailedTest(t *testing.T) {
+	live.Need(t, "make")
+	project := small(t, map[string]string{
+		"Makefile": "test:\n\tpython -m unittest\n", "test_a.py": passing,
+		"test_b.py": "class Door(unittest.TestCase):\n def test_sticks(self): self.fail()\n",
+	})
+	project.Command = []string{"make"}
+	first := runnertest.RanAll(t, project, inMode(capture.Multi), true)
+	again := runnertest.Run(t, project, harness.Options{Tests: first.Failures(), Earlier: first, Rerun: true}).Report
+	if first.Counts != (result.Counts{Passed: 2, Failed: 1}) || again.Counts != (result.Counts{Failed: 1}) {
+		t.Errorf("%s, and then %s", first.Counts, again.Counts)
+	}
 }

@@ -55,7 +55,7 @@ func TestTheModesAreRealAndAgree(t *testing.T) {
 func TestChosenTestsAndFilesRunWithTheirSetUp(t *testing.T) {
 	project := shop(t)
 	all := runnertest.Run(t, project, harness.Options{}).Report
-	names := []string{"[narrow] > adds", "[setup] > logs in", "[wide] > totals (net) > adds"}
+	names := []string{"[narrow] > adds", "[setup] > logs in", "[wide] > totals (net) > adds @fast @cheap"}
 	report := runnertest.Run(t, project, harness.Options{Tests: runnertest.Pick(t, all, names[0], names[2])}).Report
 	if got := slices.Sorted(slices.Values(runnertest.Names(report.Tests))); !slices.Equal(got, names) {
 		t.Errorf("ran %q", got)

@@ -1,6 +1,8 @@
 // Playwright's side reporter. PW_TEST_REPORTER adds it to those of the configuration.
 'use strict';
 const { writeFileSync } = require('node:fs');
+const { relative } = require('node:path');
+const { stripVTControlCharacters } = require('node:util');
 const { claim, merge, split } = require('./side.cjs');
 
 // Workers, and any run that a test starts, must not find these.
@@ -18,22 +20,31 @@ function enclosing(test) {
 // A test may be written in a helper. It is selected by the file that loads it.
 const specOf = (test) => enclosing(test)[2].location.file;
 
+const root = process.cwd();
+let runTags = [];
+
+// Names a test as the console does: [wide] › specs/cart.spec.js:7:3 › totals › adds @fast
 function identity(test) {
-  const [, project, spec, ...titles] = test.titlePath();
+  const [, project, , ...titles] = test.titlePath();
   const label = project && `[${project}]`;
-  const file = specOf(test);
+  const { file, line, column } = test.location;
+  const title = [label, `${relative(root, file)}:${line}:${column}`, ...titles].filter(Boolean).join(' › ');
+  const tags = (test.tags ?? []).filter((tag) => !title.includes(tag) && !runTags.includes(tag));
   return {
-    name: test.title,
+    name: [test.title, ...tags].join(' '),
     suite: [label, ...titles.slice(0, -1)],
-    file,
-    line: test.location.file === file ? test.location.line : undefined,
-    id: [label, spec, ...titles].filter(Boolean).join(' › '),
+    file: specOf(test),
+    line: file === specOf(test) ? line : undefined,
+    id: [title, ...tags].join(' '),
   };
 }
 
+// A reporter is given the values of a comparison only as text.
 function shapeOf(error) {
-  const { message } = split(error.stack ?? error.message ?? error.value);
-  return { message, trace: split(error.stack).trace };
+  const { message, trace } = split(error.stack ?? error.message ?? error.value);
+  const [, expected, actual] = /\nExpected: (.*)\nReceived: (.*)/.exec(message) ?? [];
+  const snippet = stripVTControlCharacters(error.snippet ?? '');
+  return { message, trace: [snippet, trace].filter(Boolean).join('\n'), expected, actual };
 }
 
 const hasFailed = (test, result) => result.status !== 'skipped' && result.status !== test.expectedStatus;
@@ -77,6 +88,7 @@ class Reporter {
 
   onBegin(config, suite) {
     this.tests = suite.allTests();
+    runTags = config.tags ?? [];
     // Playwright replaces a worker after a failure, and for each project. One at a time is as single as it gets.
     this.isSingle = config.workers === 1;
     side.write('begin', { version: config.version });

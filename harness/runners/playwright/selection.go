@@ -2,6 +2,7 @@ package playwright
 
 import (
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -29,7 +30,7 @@ func selection(request *plan.Request, arguments plan.Arguments) ([]string, error
 	if request.Tests == nil {
 		return append(args, flags.Words()...), nil
 	}
-	pattern, err := jsrunner.NamePattern(request.Tests, prefixOf)
+	pattern, err := jsrunner.NamePattern(withoutTags(request.Tests), prefixOf)
 	// Between slashes, a pattern minds the case of letters. Some versions open with the empty title of the root.
 	grep := []string{"--grep", "/^ ?" + pattern + tags + "$/"}
 	return slices.Concat(args, flags.Without(choosing...).Words(), grep), err
@@ -45,6 +46,18 @@ func filePattern(request *plan.Request, file string) string {
 
 // tags can follow any title.
 const tags = `( @\S+)*`
+
+var endingTags = regexp.MustCompile(tags + "$")
+
+// withoutTags returns the tests as --grep sees them: a name also shows the tags of its suites.
+func withoutTags(tests []*result.Test) (bare []*result.Test) {
+	for _, test := range tests {
+		copied := *test
+		copied.Name = endingTags.ReplaceAllString(test.Name, "")
+		bare = append(bare, &copied)
+	}
+	return bare
+}
 
 // prefixOf matches what stands before a test's title in Playwright 1.66: "chromium deep/cart.spec.js totals @fast "
 func prefixOf(test *result.Test) string {

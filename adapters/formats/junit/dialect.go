@@ -7,6 +7,7 @@ import (
 
 	"runparity/adapters/formats/cargo"
 	"runparity/adapters/formats/carry"
+	"runparity/adapters/formats/xmlscan"
 	"runparity/adapters/result"
 )
 
@@ -25,13 +26,13 @@ const (
 	mocha
 )
 
-func dialectOf(suite token) dialect {
-	switch name := suite.attributes.get("name"); {
+func dialectOf(suite xmlscan.Token) dialect {
+	switch name := suite.Attributes.Get("name"); {
 	case name == "pytest" || name == "pytest tests":
 		return pytest
 	case name == "Mocha Tests":
 		return mocha
-	case suite.name != "testsuites":
+	case suite.Name != "testsuites":
 		return generic
 	case name == "nextest-run":
 		return nextest

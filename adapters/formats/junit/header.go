@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"runparity/adapters/formats/xmlscan"
 	"runparity/adapters/result"
 )
 
@@ -16,14 +17,14 @@ type header struct {
 	nodePassedNone       bool
 }
 
-func headerOf(a attributes) header {
+func headerOf(a xmlscan.Attributes) header {
 	// Catch2, whose host is always "tbd", and doctest count assertions as tests.
-	assertions := a.get("hostname") == "tbd" || a.get("doctest_version") != ""
+	assertions := a.Get("hostname") == "tbd" || a.Get("doctest_version") != ""
 	return header{
-		tests:    number(a.get("tests")),
-		faults:   number(a.get("failures")) + number(a.get("errors")),
-		skips:    number(a.get("skipped")) + number(a.get("disabled")),
-		hasTests: a.get("tests") != "" && !assertions, hasFaults: a.get("failures") != "",
+		tests:    a.Count("tests"),
+		faults:   a.Count("failures") + a.Count("errors"),
+		skips:    a.Count("skipped") + a.Count("disabled"),
+		hasTests: a.Get("tests") != "" && !assertions, hasFaults: a.Get("failures") != "",
 	}
 }
 
@@ -32,7 +33,7 @@ func headerOf(a attributes) header {
 //	<!-- fail 1 -->    Node 22
 func (h *header) readComment(text string) {
 	if word, count, _ := strings.Cut(strings.TrimSpace(text), " "); word == "fail" || word == "cancelled" {
-		h.nodeFailing += number(count)
+		h.nodeFailing += xmlscan.Count(count)
 	} else if word == "pass" {
 		h.nodePassedNone = count == "0"
 	}

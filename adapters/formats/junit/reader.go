@@ -2,24 +2,21 @@ package junit
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
-	"runparity/adapters/format"
 	"runparity/adapters/formats/nodetest"
+	"runparity/adapters/formats/xmlscan"
 	"runparity/adapters/lines"
 	"runparity/adapters/result"
 )
 
 // reader descends through one document.
 type reader struct {
-	scanner *scanner
+	scanner *xmlscan.Scanner
 	emit    result.Emit
 	dialect dialect
-	depth   int
 	text    lines.Text
 
 	held    []*result.Test // cases of pytest and Jest, until their suite shows which are no tests of their own
@@ -34,40 +31,9 @@ type reader struct {
 	unstarted int  // cases of googletest that have no time of start
 }
 
-// errRestarted says that a cut document is followed by the declaration of another.
-var errRestarted = errors.New("another document starts inside it")
-
-func (r *reader) document() error {
-	for {
-		next, err := r.scanner.next(nil)
-		switch {
-		case err != nil:
-			return err
-		case next.kind == comment:
-		case next.kind == declaration:
-			if r.scanner.charset, err = charsetOf(next.name); err != nil {
-				return err
-			}
-		case !isSuite(next.name):
-			return nil
-		case next.kind == closeTag:
-			return fmt.Errorf("</%s> closes nothing, so the start is missing", next.name)
-		default:
-			if err = r.root(next); !errors.Is(err, errRestarted) {
-				return err
-			}
-			r.emit.Doubt(result.CutShort, 0, "a junit document stops before its end, and another follows")
-			r.emit.End(result.Ending{})
-			*r = reader{scanner: r.scanner, emit: r.emit}
-		}
-	}
-}
-
-func isSuite(element string) bool { return element == "testsuite" || element == "testsuites" }
-
-func (r *reader) root(start token) error {
-	header := r.scanner.since(r.scanner.opened)
-	r.dated = !isEpoch(start.attributes.get("timestamp"))
+func (r *reader) root(start xmlscan.Token) error {
+	header := r.scanner.Since(r.scanner.Opened())
+	r.dated = !isEpoch(start.Attributes.Get("timestamp"))
 	if _, err := r.suite(start, &scope{}); err != nil {
 		r.release(len(r.held))
 		return err
@@ -90,44 +56,14 @@ func (r *reader) root(start token) error {
 	return nil
 }
 
-// children calls each for every element and comment inside start. each must read an element to its end.
-func (r *reader) children(start token, text *lines.Text, each func(token) error) error {
-	if start.kind != openTag {
-		return nil
-	}
-	if r.depth++; r.depth > format.MaxDepth {
-		return fmt.Errorf("its elements nest deeper than %d", format.MaxDepth)
-	}
-	for {
-		next, err := r.scanner.next(text)
-		switch {
-		case err != nil:
-			return err
-		case next.kind == declaration:
-			r.scanner.charset, err = charsetOf(next.name)
-			return cmp.Or(err, errRestarted)
-		case next.kind == closeTag && next.name != start.name:
-			return fmt.Errorf("<%s> is closed by </%s>", start.name, next.name)
-		case next.kind == closeTag:
-			r.depth--
-			return nil
-		}
-		if err := each(next); err != nil {
-			return err
-		}
-	}
-}
-
-func (r *reader) discard(start token) error { return r.children(start, nil, r.discard) }
-
 // content returns the text of an element, with that of <stackTrace> and the like, but no captured output.
-func (r *reader) content(start token) (string, error) {
+func (r *reader) content(start xmlscan.Token) (string, error) {
 	r.text.Reset()
-	err := r.children(start, &r.text, func(child token) error {
-		if strings.HasPrefix(child.name, "system-") {
-			return r.discard(child)
+	err := r.scanner.Children(start, &r.text, func(child xmlscan.Token) error {
+		if strings.HasPrefix(child.Name, "system-") {
+			return r.scanner.Discard(child)
 		}
-		return r.children(child, &r.text, r.discard)
+		return r.scanner.Children(child, &r.text, r.scanner.Discard)
 	})
 	return strings.TrimSpace(r.text.String()), err
 }
@@ -142,46 +78,46 @@ type scope struct {
 	classPath []string
 }
 
-func (r *reader) suite(start token, parent *scope) (tally, error) {
+func (r *reader) suite(start xmlscan.Token, parent *scope) (tally, error) {
 	r.dialect = cmp.Or(dialectOf(start), r.dialect)
-	name, stated := start.attributes.get("name"), headerOf(start.attributes)
-	stated.span = r.scanner.since(r.scanner.opened)
-	own := &scope{suites: parent.suites, file: cmp.Or(start.attributes.get("file"), parent.file)}
-	if start.name == "testsuite" && name != "" {
+	name, stated := start.Attributes.Get("name"), headerOf(start.Attributes)
+	stated.span = r.scanner.Since(r.scanner.Opened())
+	own := &scope{suites: parent.suites, file: cmp.Or(start.Attributes.Get("file"), parent.file)}
+	if start.Name == "testsuite" && name != "" {
 		own.suites = append(slices.Clip(parent.suites), name)
 	}
-	if r.dialect == mocha && start.name == "testsuites" {
+	if r.dialect == mocha && start.Name == "testsuites" {
 		r.rootSkips = stated.skips
 	}
 	var seen tally
-	err := r.children(start, nil, func(child token) error {
-		first := r.scanner.opened
+	err := r.scanner.Children(start, nil, func(child xmlscan.Token) error {
+		first := r.scanner.Opened()
 		switch {
-		case child.kind == comment:
-			stated.readComment(child.name)
-			if diagnostic := strings.TrimSpace(child.name); nodetest.FailsRun(diagnostic) {
-				r.emit.Error(result.RunError{Message: unescapeEntities(diagnostic), Span: r.scanner.since(first)})
+		case child.Comment != "":
+			stated.readComment(child.Comment)
+			if diagnostic := strings.TrimSpace(child.Comment); nodetest.FailsRun(diagnostic) {
+				r.emit.Error(result.RunError{Message: xmlscan.Unescape(diagnostic), Span: r.scanner.Since(first)})
 			}
-		case child.name == "testcase":
+		case child.Name == "testcase":
 			return r.testcase(child, own, &seen)
-		case child.name == "failure" || child.name == "error":
+		case child.Name == "failure" || child.Name == "error":
 			fault, err := r.note(child)
 			seen.faults++
-			r.emit.At(r.scanner.since(first)).Error(fault.runError(name, own.file))
+			r.emit.At(r.scanner.Since(first)).Error(fault.runError(name, own.file))
 			return err
-		case isSuite(child.name):
+		case slices.Contains(roots, child.Name):
 			inner, err := r.suite(child, own)
 			seen.add(inner)
 			return err
 		}
-		return r.discard(child)
+		return r.scanner.Discard(child)
 	})
 	if err != nil {
 		return seen, err
 	}
 	uncounted := r.release(len(r.held) - stated.tests)
 	seen.cases, seen.optional = seen.cases-uncounted, seen.optional+uncounted
-	r.weigh(cmp.Or(name, start.name), stated, &seen)
+	r.weigh(cmp.Or(name, start.Name), stated, &seen)
 	return seen, nil
 }
 
@@ -210,13 +146,4 @@ func (r *reader) finish(test *result.Test) {
 		r.skipped++
 	}
 	r.emit.Test(test)
-}
-
-func number(text string) int {
-	if text == "" {
-		return 0
-	}
-	whole, _, _ := strings.Cut(strings.TrimSpace(text), ".")
-	value, _ := strconv.Atoi(whole) // what is no number counts nothing
-	return max(value, 0)
 }

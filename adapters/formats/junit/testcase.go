@@ -2,12 +2,10 @@ package junit
 
 import (
 	"cmp"
-	"math"
-	"strconv"
 	"strings"
-	"time"
 
 	"runparity/adapters/formats/carry"
+	"runparity/adapters/formats/xmlscan"
 	"runparity/adapters/lines"
 	"runparity/adapters/result"
 )
@@ -15,8 +13,8 @@ import (
 // note is a <failure>, an <error> or a <skipped>.
 type note struct{ element, kind, message, body string }
 
-func (r *reader) note(start token) (note, error) {
-	read := note{element: start.name, kind: start.attributes.get("type"), message: start.attributes.get("message")}
+func (r *reader) note(start xmlscan.Token) (note, error) {
+	read := note{element: start.Name, kind: start.Attributes.Get("type"), message: start.Attributes.Get("message")}
 	var err error
 	read.body, err = r.content(start)
 	return read, err
@@ -54,31 +52,29 @@ type entry struct {
 	rider     string // in a report of runparity's own
 }
 
-func (r *reader) testcase(start token, in *scope, seen *tally) error {
-	a, first := start.attributes, r.scanner.opened
+func (r *reader) testcase(start xmlscan.Token, in *scope, seen *tally) error {
+	a, first := start.Attributes, r.scanner.Opened()
 	e := entry{
-		test:      &result.Test{Name: a.get("name"), File: cmp.Or(a.get("file"), in.file)},
-		classname: a.get("classname"), class: a.get("class"), status: a.get("status"), result: a.get("result"),
+		test:      &result.Test{Name: a.Get("name"), File: cmp.Or(a.Get("file"), in.file)},
+		classname: a.Get("classname"), class: a.Get("class"), status: a.Get("status"), result: a.Get("result"),
 	}
 	if r.dialect == googletest {
-		e.timestamp = a.get("timestamp")
+		e.timestamp = a.Get("timestamp")
 	}
-	if line := a.get("line"); line != "" {
-		e.test.Line = int32(min(number(line), math.MaxInt32))
-	}
-	if duration, stated := seconds(a.get("time")); stated {
+	e.test.Line = int32(a.Count("line"))
+	if duration, stated := xmlscan.Seconds(a.Get("time")); stated {
 		e.test.Took(duration)
 	}
 	if r.dialect == generic && e.classname == "test" {
 		r.dialect = node
 	}
-	err := r.children(start, nil, func(child token) error {
-		if child.kind != comment && child.name == "testcase" {
+	err := r.scanner.Children(start, nil, func(child xmlscan.Token) error {
+		if child.Name == "testcase" {
 			return r.testcase(child, in, seen)
 		}
 		return r.readOutcome(child, &e)
 	})
-	e.test.Span = r.scanner.since(first)
+	e.test.Span = r.scanner.Since(first)
 	// A failure stands even if the file is cut inside it.
 	if err == nil || e.fault != nil {
 		r.conclude(&e, in, seen)
@@ -86,22 +82,8 @@ func (r *reader) testcase(start token, in *scope, seen *tally) error {
 	return err
 }
 
-// Old versions of Surefire write 1,234.5, and some locales 0,012.
-func seconds(text string) (time.Duration, bool) {
-	comma := "."
-	if strings.Contains(text, ".") {
-		comma = ""
-	}
-	value, err := strconv.ParseFloat(strings.ReplaceAll(text, ",", comma), 64)
-	value *= float64(time.Second)
-	return time.Duration(math.Round(value)), err == nil && value >= 0 && value < math.MaxInt64
-}
-
-func (r *reader) readOutcome(child token, e *entry) error {
-	if child.kind == comment {
-		return nil
-	}
-	switch child.name {
+func (r *reader) readOutcome(child xmlscan.Token, e *entry) error {
+	switch child.Name {
 	case "failure", "error":
 		fault, err := r.note(child)
 		if e.faults++; e.fault == nil {
@@ -122,11 +104,11 @@ func (r *reader) readOutcome(child token, e *entry) error {
 		e.test.Retries++
 		return err
 	case "properties":
-		return r.children(child, nil, func(property token) error {
-			if property.attributes.get("name") == carry.Key {
-				e.rider = property.attributes.get("value")
+		return r.scanner.Children(child, nil, func(property xmlscan.Token) error {
+			if property.Attributes.Get("name") == carry.Key {
+				e.rider = property.Attributes.Get("value")
 			}
-			return r.discard(property)
+			return r.scanner.Discard(property)
 		})
 	case "rerunFailure", "rerunError":
 		e.test.Retries++
@@ -137,7 +119,7 @@ func (r *reader) readOutcome(child token, e *entry) error {
 			return err
 		}
 	}
-	return r.discard(child)
+	return r.scanner.Discard(child)
 }
 
 func (r *reader) conclude(e *entry, in *scope, seen *tally) {

@@ -6,6 +6,7 @@ import (
 	"runparity/adapters/cue"
 	"runparity/adapters/format"
 	"runparity/adapters/formats/trouble"
+	"runparity/adapters/formats/xmlscan"
 	"runparity/adapters/lines"
 	"runparity/adapters/result"
 )
@@ -149,7 +150,7 @@ func (d *detector) sniffDocuments(line lines.Line) formatSet {
 }
 
 // opensDocument follows an indented JSON document until its keys tell its format,
-// and XML that opens in the middle of a line until the next line goes on with it.
+// and XML from its declaration, or from the middle of a line, until a later line has or follows its root.
 func (d *detector) opensDocument(line lines.Line) bool {
 	text := strings.TrimSpace(line.Text)
 	if len(d.opener) == 0 && !strings.HasSuffix(text, "{") && !strings.HasSuffix(text, ">") {
@@ -174,6 +175,9 @@ func (d *detector) opensDocument(line lines.Line) bool {
 	}
 	match := d.sniffDocuments(lines.Line{Text: string(d.head), Number: d.opener[0].Number})
 	if match == 0 {
+		if xmlscan.FirstTag(string(d.head)) != "" { // the root of something else
+			d.opener = nil
+		}
 		return false
 	}
 	opener := d.opener

@@ -5,9 +5,11 @@ import (
 	"fmt"
 	"io"
 	"iter"
+	"slices"
 	"strings"
 
 	"runparity/adapters/format"
+	"runparity/adapters/formats/xmlscan"
 	"runparity/adapters/lines"
 	"runparity/adapters/result"
 )
@@ -88,13 +90,18 @@ func (d *detector) gluedDocument(text string) int {
 		return 0
 	}
 	// A report of many lines is told by its next line: see opensDocument.
-	if text[at] == '<' && !strings.Contains(text[at:], "<testcase") || d.sniffDocuments(lines.Line{Text: text[at:]}) == 0 {
+	holds := func(tag string) bool { return strings.Contains(text[at:], tag) }
+	goesOnBelow := text[at] == '<' && !slices.ContainsFunc(resultTags, holds)
+	if goesOnBelow || d.sniffDocuments(lines.Line{Text: text[at:]}) == 0 {
 		return 0
 	}
 	return at
 }
 
-var documentOpenings = [...]string{`{"`, "<?xml ", "<testsuite"}
+var (
+	documentOpenings = [...]string{`{"`, "<?xml ", "<testsuite", "<test-run ", "<test-results ", "<assemblies", "<TestRun "}
+	resultTags       = []string{"<testcase", "<test-case ", "<test ", "<error ", "<Counters "}
+)
 
 // documentStart returns the first place where JSON or XML could open, or -1.
 func documentStart(text string) int {
@@ -114,6 +121,9 @@ func gluedOpening(text string) (opening string, ok bool) {
 		// Within JSON, only a member's name and punctuation stand before a brace.
 		before := strings.TrimRight(text, " \t{}[],")
 		return "{", before != "" && !strings.HasSuffix(before, `":`)
+	case strings.HasPrefix(strings.TrimLeft(text, " \t"), "<?xml ") && xmlscan.FirstTag(text) == "":
+		// Only the root tells the format, which must still learn the declared encoding.
+		return text, true
 	case strings.HasSuffix(text, ">") && !strings.Contains(text, "</testsuite"):
 		if at := documentStart(text); at > 0 && text[at] == '<' && strings.TrimSpace(text[:at]) != "" {
 			return text[at:], true

@@ -15,6 +15,7 @@ import (
 	"runparity/adapters/formats/cargo"
 	"runparity/adapters/formats/checkevents"
 	"runparity/adapters/formats/ctrf"
+	"runparity/adapters/formats/dart"
 	"runparity/adapters/formats/googletest"
 	"runparity/adapters/formats/gotest"
 	"runparity/adapters/formats/jest"
@@ -23,6 +24,7 @@ import (
 	"runparity/adapters/formats/mocha"
 	"runparity/adapters/formats/nextest"
 	"runparity/adapters/formats/nodespec"
+	"runparity/adapters/formats/nunit"
 	"runparity/adapters/formats/pytest"
 	"runparity/adapters/formats/rspec"
 	"runparity/adapters/formats/scrape"
@@ -31,9 +33,11 @@ import (
 	"runparity/adapters/formats/tap"
 	"runparity/adapters/formats/tcltest"
 	"runparity/adapters/formats/teamcity"
+	"runparity/adapters/formats/trx"
 	"runparity/adapters/formats/unittest"
 	"runparity/adapters/formats/utest"
 	"runparity/adapters/formats/vitest"
+	"runparity/adapters/formats/xunit"
 	"runparity/adapters/result"
 )
 
@@ -44,6 +48,7 @@ var registry = []format.Format{
 	gotest.JSON,
 	pytest.ReportLog,
 	nextest.JSON,
+	dart.Format,
 	mocha.JSONStream,
 	mocha.JSON,
 	jest.JSON,
@@ -51,6 +56,9 @@ var registry = []format.Format{
 	utest.Format,
 	ctrf.Format,
 	junit.Format,
+	trx.Format,
+	nunit.Format,
+	xunit.Format,
 	teamcity.Format,
 	tcltest.Format,
 	tap.Format,

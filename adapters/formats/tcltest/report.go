@@ -130,6 +130,9 @@ func (s *scanner) abandonReport() {
 	suspect := s.report.suspect
 	s.report.suspect, s.report.closing, s.report.hasty, s.rereading = nil, "", true, true
 	for _, line := range suspect {
+		if s.unread == 0 && s.Idle() && unpadded(line.Text) != "" && readMark(line.Text).kind == noMark {
+			s.unread = line.Number
+		}
 		s.Line(line)
 	}
 	s.rereading = false

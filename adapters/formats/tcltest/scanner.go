@@ -20,6 +20,7 @@ type scanner struct {
 	afterBlank bool
 	// rereading is set for the lines after a report that was never closed. None is held a second time.
 	rereading bool
+	unread    int // the first of those that proved to follow the run, and so reached no other format
 
 	extensions []string // of test files, while runAllTests lists them
 	listing    bool
@@ -62,6 +63,10 @@ func (s *scanner) End() {
 	s.release(len(s.banner.held))
 	s.closeTrace()
 	s.nest.end()
+	if emit := s.nest.run.emit; s.unread > 0 {
+		emit.Doubt(result.Damaged, s.unread, "a failure's report was never closed, so what follows the run here was not read")
+		emit.End(result.Ending{Complete: true, Part: true})
+	}
 }
 
 // plain reads a line that is no part of a failure's report.

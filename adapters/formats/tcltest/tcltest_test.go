@@ -105,7 +105,10 @@ func TestALostLineNeverWedgesTheReader(t *testing.T) {
 
 func TestAReportWithoutItsClosingBannerIsDoubted(t *testing.T) {
 	report := read(t, bytes.Replace(recording(t, "multiline-description"), []byte("==== ledger-1.2 FAILED\n"), nil, 1))
-	want := []string{`line 6: the report of "ledger-1.2" has no closing banner`}
+	want := []string{
+		`line 6: the report of "ledger-1.2" has no closing banner`,
+		"line 26: a failure's report was never closed, so what follows the run here was not read",
+	}
 	if diff := cmp.Diff(want, report.Reasons()); diff != "" || len(report.Tests) != 6 {
 		t.Errorf("%d tests\n%s", len(report.Tests), diff)
 	}
@@ -215,5 +218,13 @@ func BenchmarkRead(b *testing.B) {
 				}
 			})
 		}
+	}
+}
+
+func TestARunThatAnUnclosedLookAlikeHidIsNoPass(t *testing.T) {
+	quoting := append(recording(t, "quoted-report-default-verbose"), recording(t, "confounding-output-all-green")...)
+	report := read(t, append(quoting, "TAP version 13\n1..1\nnot ok 1 - later\n"...))
+	if report.Verdict() == result.VerdictPassed {
+		t.Errorf("passed with %s", report.Counts)
 	}
 }

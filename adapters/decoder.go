@@ -145,10 +145,17 @@ type UnreadableError struct {
 	Failures []result.RunError
 }
 
-func (e *UnreadableError) Error() string { return e.doubt().String() }
+func (e *UnreadableError) Error() string {
+	return result.Doubt{Kind: result.NoKnownFormat, Text: e.Hint, Tried: e.Tried}.String()
+}
 
+// doubt leaves out the list of all formats, which a report would repeat for each cell.
 func (e *UnreadableError) doubt() result.Doubt {
-	return result.Doubt{Kind: result.NoKnownFormat, Text: e.Hint, Tried: e.Tried}
+	doubt := result.Doubt{Kind: result.NoKnownFormat, Text: e.Hint}
+	if len(e.Tried) < len(registry) {
+		doubt.Tried = e.Tried
+	}
+	return doubt
 }
 
 // IsUnreadable reports whether err says that no format was recognised.

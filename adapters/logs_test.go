@@ -110,7 +110,7 @@ func TestARefusalNamesAPrefixThatHidesAFormat(t *testing.T) {
 	for log, want := range map[string]string{
 		prefixed("Mar 04 05:06:07 ", "building\n"+redTAP): `line 2 reads as tap without the "Mar 04 05:06:07 " before it`,
 		prefixed("> ", redTAP):                            `line 1 reads as tap without the "> " before it`,
-		"Some prose.\nMore of it.\n":                      "lists them)",
+		"Some prose.\nMore of it.\n":                      "scrape)",
 	} {
 		_, err := adapters.Read(strings.NewReader(log), adapters.Options{})
 		if err == nil || !strings.Contains(err.Error(), want) {

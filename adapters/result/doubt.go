@@ -36,14 +36,12 @@ type Doubt struct {
 	Origin []string `json:"origin,omitempty"`
 	Line   int      `json:"line,omitzero"`   // that the sentence names; of the side channel if it came from there
 	Span   Span     `json:"span,omitzero"`   // no part of the sentence, nor of any comparison
-	Tried  []string `json:"tried,omitempty"` // the formats, of NoKnownFormat
+	Tried  []string `json:"tried,omitempty"` // the formats, of NoKnownFormat, where not all were
 }
 
 // CachedResults is the text of every Cached doubt.
 const CachedResults = "the runner repeated cached results, so those tests did not run: " +
 	"turn its cache off, as -count=1 does for go test"
-
-const maxTriedShown = 5
 
 const untilExitZero = " (only an exit code of 0 shows this to be harmless)"
 
@@ -54,9 +52,7 @@ func (d Doubt) String() string {
 		text += untilExitZero
 	case NoKnownFormat:
 		text = "no known format was found"
-		if len(d.Tried) > maxTriedShown {
-			text += " (`runparity formats` lists them)"
-		} else if len(d.Tried) > 0 {
+		if len(d.Tried) > 0 {
 			text += " (tried " + strings.Join(d.Tried, ", ") + ")"
 		}
 		if d.Text != "" {

@@ -23,6 +23,9 @@ type closing struct {
 	complaints       []result.RunError
 }
 
+// forget drops what turns out to be a test's output. Complaints are never taken from that.
+func (c *closing) forget() { *c = closing{complaints: c.complaints} }
+
 // listedLine is a line of the short summary, after its status word.
 //
 //	FAILED tests/test_memo.py::test_memo[in - out] - ValueError: memo rejected - ...

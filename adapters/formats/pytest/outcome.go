@@ -47,6 +47,11 @@ func (t tally) failures() int { return t[failed] + t[errored] }
 
 func (t tally) total() int { return t[passed] + t[skipped] + t[xfailed] + t[xpassed] + t.failures() }
 
+// covers reports whether totals agree with what was shown. Errors of collection have no place in the progress.
+func (t tally) covers(shown tally) bool {
+	return t[passed] == shown[passed] && t.failures() >= shown.failures()
+}
+
 // conclude gives a test an outcome. Once a report of it has failed, no later one changes that.
 func conclude(test *result.Test, how outcome, reason string) {
 	if test.Status == result.Failed {

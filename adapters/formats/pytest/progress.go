@@ -29,6 +29,7 @@ type progress struct {
 	failedIn  []string // the file of each F
 	mark      mark     // the latest
 	ended     bool     // a line of letters at 100% had room for more
+	dots      int      // in any line, and so the most passes that letters amid output can stand for
 	noisy     bool     // a line was neither letters nor a result
 
 	current string      // the id of the test under way, unless xdist runs several
@@ -86,6 +87,7 @@ func (p *progress) line(text string, at result.Span) {
 
 func (p *progress) count(body string, progress mark) {
 	file, letters, found := readLetters(body)
+	p.dots += strings.Count(body, ".") - strings.Count(body, ".py")
 	if !found {
 		p.noisy = p.noisy || body != "" && p.mark != noMark
 	}

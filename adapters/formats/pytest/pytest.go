@@ -2,6 +2,10 @@
 //
 // A test's identity is its node id: the file and classes are its suites, and
 // the last part, with its parameters, is its name.
+//
+// The console is read in layers. An unwrapper joins the lines that a terminal broke. A consoleParser
+// finds the runs, and keeps from them the sessions that their tests print. A run reads its progress,
+// sections and closing lines into a ledger, and emits its tests once the summary has come.
 package pytest
 
 import (

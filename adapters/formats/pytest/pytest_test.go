@@ -67,6 +67,36 @@ func TestConsole(t *testing.T) {
 				header + "collected 1 item\n\nb.py F [100%]\n=== 1 failed in 0.01s ===\n=== 1 passed in 0.02s ===\n",
 			"passed | 1 passed",
 		},
+		"a session that a test printed is interrupted before its banner": {
+			header + "collected 1 item\n\na.py . [100%]\n=== PASSES ===\n___ test_a ___\n--- Captured stdout call ---\n" +
+				"!!! KeyboardInterrupt !!!\n=== short test summary info ===\nPASSED a.py::test_a\n=== 1 passed in 0.02s ===\n",
+			"passed | 1 passed | a.py > test_a passed",
+		},
+		"a log ends within a session that a passing test printed": {
+			header + "collected 1 item\n\na.py . [100%]\n=== PASSES ===\n___ test_a ___\n--- Captured stdout call ---\n" +
+				header + "collected 2 items\n\nb.py::test_b FAILED [ 50%]\n",
+			"untrusted | 1 passed | doubted",
+		},
+		"a message quotes a banner": {
+			header + "collected 1 item\n\na.py F [100%]\n=== FAILURES ===\n___ test_a ___\nE   " + header +
+				"a.py:3: OSError\n=== 1 failed in 0.02s ===\n",
+			"failed | 1 failed | a.py > test_a failed",
+		},
+		"a real run in tmp_path is no session of pytester": {
+			header + "rootdir: /tmp/pytest-of-dev/pytest-0/test_ci0\ncollected 1 item\n\na.py . [100%]\n" +
+				"=== 1 passed in 0.02s ===\n",
+			"passed | 1 passed",
+		},
+		"a killed run under -q does not take the summary of the next": {
+			"... [ 50%]\n" + header + "collected 1 item\n\nb.py . [100%]\n=== PASSES ===\n--- Captured stdout call ---\n" +
+				"=== 1 failed in 0.01s ===\n=== 1 passed in 0.02s ===\n",
+			"untrusted | 4 passed | doubted",
+		},
+		"-x in pytest 4": {
+			header + "collected 3 items\n\na.py .F\n=== FAILURES ===\n___ test_b ___\na.py:3: OSError\n" +
+				"=== 1 failed, 1 passed in 0.02 seconds ===\n",
+			"failed | 1 passed, 1 failed | a.py > test_b failed",
+		},
 		"a killed run is followed by a green one": {
 			header + "collected 2 items\n\na.py::test_a " + header + "collected 1 item\n\nb.py::test_b PASSED [100%]\n=== 1 passed in 0.01s ===\n",
 			"failed | 1 passed, 1 failed | doubted | a.py > test_a failed | b.py > test_b passed",
@@ -128,6 +158,29 @@ func TestConsole(t *testing.T) {
 		"only collecting passes nothing": {
 			header + "collected 2 items\n\n<Module a.py>\n=== 2 tests collected in 0.01s ===\n",
 			"untrusted | no tests counted",
+		},
+	} {
+		if got := describe(read(t, c.output)); got != c.want {
+			t.Errorf("%s:\n got %s\nwant %s", name, got, c.want)
+		}
+	}
+}
+
+func TestSessionsPastTheLimitsOfNesting(t *testing.T) {
+	const (
+		outer   = header + "rootdir: /app\ncollected 30 items\n\na.py "
+		inner   = header + "rootdir: /tmp/pytest-of-dev/pytest-0/test_a0\ncollected 2 items\n\nb.py F\n"
+		summary = "=== 30 passed in 0.02s ===\n"
+	)
+	flood := strings.Repeat("a line of a log\n", 100_000)
+	for name, c := range map[string]struct{ output, want string }{
+		"many die in a row":   {outer + strings.Repeat(inner+".", 30) + "\n" + summary, "passed | 30 passed"},
+		"a long one is whole": {outer + inner + flood + "=== 2 failed in 0.01s ===\n" + summary, "passed | 30 passed"},
+		"a long one is cut":   {outer + inner + flood + summary, "untrusted | 30 passed | doubted"},
+		"a long guess is wrong": {
+			outer + "\n=== FAILURES ===\n___ test_a ___\na.py:1: OSError\n--- Captured log call ---\n" + flood +
+				"=== 1 failed, 29 passed in 0.02s ===\n",
+			"failed | 29 passed, 1 failed | a.py > test_a failed",
 		},
 	} {
 		if got := describe(read(t, c.output)); got != c.want {

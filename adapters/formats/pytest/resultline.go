@@ -225,6 +225,8 @@ func withoutOrigin(id string) string {
 	return withoutGroup(id)
 }
 
+const testLetters = ".FsxXE"
+
 var letterOutcomes = [256]outcome{'.': passed, 'F': failed, 's': skipped, 'x': xfailed, 'X': xpassed, 'E': errored, 'R': rerun}
 
 // readLetters reads a line of progress without its mark. The letters of subtests count for nothing.

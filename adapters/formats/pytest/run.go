@@ -2,6 +2,7 @@ package pytest
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -16,7 +17,9 @@ type run struct {
 	sections sections
 	closing  closing
 
-	header     bool
+	header     bool // it opened with a banner
+	width      int  // of that
+	quiet      bool // it is known to have none, which a log that has lost its top is not
 	bare       bool
 	version    string
 	python     string
@@ -34,39 +37,138 @@ func newRun(emit result.Emit) *run {
 	return opened
 }
 
-// exposed reports whether the tests' own output may stand among pytest's lines.
-func (r *run) exposed() bool {
-	return r.sections.exposed || r.progress.mark == noMark && r.progress.collected.selected > 0 && !r.closing.stopped
+// announce takes the banner, which -q leaves out.
+func (r *run) announce(banner string) { r.header, r.width = true, len(banner) }
+
+// line reads any line but a banner or a summary.
+func (r *run) line(line lines.Line) {
+	text := line.Text
+	r.at = result.Lines(line.Number, max(line.Number, r.wrappedTo))
+	if title, found := ruleTitle(text, '='); found && isHeading(title) {
+		r.heading(title)
+		return
+	}
+	if title, found := ruleTitle(text, '!'); found && (isStop(title) || !r.exposed()) {
+		r.sections.close()
+		r.closing.stop(title, line.Number)
+		return
+	}
+	if !r.sections.captured {
+		r.closing.complain(text, r.at)
+	} else if (r.closing.listing || r.closing.stopped) && partsReports(text) {
+		// No report follows the closing lines, so a test printed them.
+		r.closing.forget()
+	}
+	switch internal, isInternal := strings.CutPrefix(text, internalPrefix); {
+	case isInternal && !r.sections.captured:
+		r.internal.AddString(strings.TrimPrefix(internal, " "))
+		r.internalAt = r.internalAt.Near(r.at)
+	case r.closing.listing && r.closing.list(text, r.at):
+	case r.sections.part != inProgress:
+		r.sections.line(line)
+	case r.running():
+		r.inProgress(text)
+	}
 }
+
+func isHeading(title string) bool {
+	_, isPart := partOf(title)
+	return isPart || title == listingTitle
+}
+
+func (r *run) heading(title string) {
+	r.progress.settle()
+	next, isPart := partOf(title)
+	if isPart {
+		r.sections.heading(next)
+	} else {
+		r.sections.close()
+		r.closing.listed, r.closing.counts = nil, tally{}
+		if r.sections.captured {
+			r.closing.forget()
+		}
+	}
+	r.closing.listing = !isPart
+}
+
+// platform linux -- Python 3.12.15, pytest-9.1.1, pluggy-1.7.0
+var platformLine = regexp.MustCompile(`^platform \S+ -- Python (.*?), pytest-([^,]+),`)
+
+func (r *run) inProgress(text string) {
+	if r.header && !r.progress.collected.stated && len(r.tests) == 0 {
+		if collected, found := readCollection(text); found {
+			r.progress.collected, r.progress.dots = collected, 0
+			return
+		}
+		if rootdir, found := strings.CutPrefix(text, "rootdir: "); found {
+			r.rootdir, _, _ = strings.Cut(rootdir, ", ")
+		} else if match := platformLine.FindStringSubmatch(text); match != nil {
+			r.python, r.version = match[1], match[2]
+		}
+	}
+	r.progress.line(text, r.at)
+}
+
+// running reports that nothing has been printed of what follows the tests.
+func (r *run) running() bool {
+	return r.sections.part == inProgress && !r.closing.listing && !r.closing.stopped
+}
+
+// uncaptured reports that tests run, but with no marks of progress, as under -s.
+func (r *run) uncaptured() bool {
+	return r.progress.mark == noMark && (r.progress.collected.selected > 0 || r.quiet) && !r.closing.stopped
+}
+
+// exposed reports whether the tests' own output may stand among pytest's lines.
+func (r *run) exposed() bool { return r.sections.exposed || r.uncaptured() }
 
 // mayBeOver reports whether nothing more of the run need come, since -qq prints no summary.
 func (r *run) mayBeOver() bool {
 	return !r.header && r.progress.ended && !r.sections.exposed
 }
 
+// mayPrint reports whether the summary is of the run's kind: -q leaves out its rules together with the banner.
+func (r *run) mayPrint(stated summary) bool {
+	return stated.ruled && !r.quiet || !stated.ruled && !r.header
+}
+
 // objection says how a summary disagrees with the lines before it.
 func (r *run) objection(stated summary) string {
-	letters, collected := r.progress.letters, r.progress.collected
-	reports, ended := stated.reports, r.closing.stopped || stated.collectedOnly || !r.internal.Empty()
+	failures, ended := stated.reports.failures(), r.endsEarly(stated)
 	switch {
-	case reports.failures() == 0 && (letters.failures() > 0 || len(r.sections.all) > 0):
+	case failures == 0 && (r.progress.letters.failures() > 0 || len(r.sections.all) > 0):
 		return "the summary counts no failure, but the output shows one"
-	case !ended && r.progress.mark == partWay && reports.failures() == 0:
+	case !ended && r.progress.mark == partWay && failures == 0:
 		return "the summary comes before the progress reached 100%"
 	case !r.exposed():
 		return ""
 	case r.progress.midTest() && !ended:
 		return "the summary comes before the outcome of " + r.progress.current
+	}
+	return r.miscount(stated.reports, ended)
+}
+
+func (r *run) endsEarly(stated summary) bool {
+	// pytest 4 does not say that -x stopped it.
+	letters := r.progress.letters
+	atFailure := letters.failures() > 0 && stated.reports.covers(letters)
+	return r.closing.stopped || stated.collectedOnly || !r.internal.Empty() || atFailure
+}
+
+// miscount says how totals differ from the best count that the run itself has shown.
+func (r *run) miscount(reports tally, ended bool) string {
+	switch {
 	case len(r.tests) > 0 && r.header:
-		if reports[passed] != r.reports[passed] || reports.failures() < r.reports.failures() {
+		if !reports.covers(r.reports) {
 			return "the summary does not count the results above it"
 		}
 	case r.progress.mark == allDone && !r.progress.noisy && len(r.tests) == 0:
-		if reports[passed] != letters[passed] || reports.failures() < letters.failures() {
+		if !reports.covers(r.progress.letters) {
 			return "the summary does not count the progress above it"
 		}
-	case collected.stated && (reports[passed] > collected.selected || !ended && r.progress.mark != allDone && reports.total() < collected.selected):
-		return fmt.Sprintf("pytest collected %d tests, but the summary counts %d", collected.selected, reports.total())
+	case !r.progress.collected.allows(reports, ended || r.progress.mark == allDone):
+		selected := r.progress.collected.selected
+		return fmt.Sprintf("pytest collected %d tests, but the summary counts %d", selected, reports.total())
 	}
 	return ""
 }
@@ -127,7 +229,11 @@ func (r *run) emitErrors(reports tally, summaryAt result.Span) int {
 		r.emit.Doubt(result.Interrupted, r.closing.interruptedAt, "pytest was interrupted: "+r.closing.interruption)
 	}
 	for _, complaint := range r.closing.complaints {
-		r.emit.Error(complaint)
+		// An argument that is not found keeps every test from running.
+		printedByTest := strings.Contains(complaint.Message, "not found: ") && r.exposed() && reports[passed] > 0
+		if !printedByTest {
+			r.emit.Error(complaint)
+		}
 	}
 	if trace := plain(r.internal.String()); trace != "" {
 		_, last, _ := cutLast("\n"+trace, "\n")
@@ -143,7 +249,10 @@ func (r *run) emitErrors(reports tally, summaryAt result.Span) int {
 	}
 	// The short summary lists the errors of collection first.
 	count, seen := max(told, r.progress.collected.errors, r.closing.collectionErrors), 0
-	if shown := r.progress; !r.header && shown.mark == allDone && !shown.noisy && len(r.tests) == 0 && shown.letters[passed] == reports[passed] && len(r.closing.listed) == 0 {
+	shown := &r.progress
+	allLettered := shown.mark == allDone && !shown.noisy && shown.letters[passed] == reports[passed]
+	namesNone := len(r.tests) == 0 && len(r.closing.listed) == 0
+	if !r.header && allLettered && namesNone {
 		// Under -q, errors that have no letter are all that tells of them.
 		count = max(count, reports[errored]-shown.letters[errored])
 	}

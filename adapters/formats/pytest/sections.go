@@ -113,9 +113,25 @@ func (s *sections) line(line lines.Line) {
 	// [gw1] linux -- Python 3.12.15 /opt/toolchain/bin/python3.12
 	case s.text.Empty() && strings.HasPrefix(line.Text, "[gw"):
 	default:
+		s.quote(line)
+	}
+}
+
+// quote adds a line to the text of the failure that is being read, if one is.
+func (s *sections) quote(line lines.Line) {
+	if s.open != nil {
 		s.text.Add(line)
 		s.open.span.Add(line)
 	}
+}
+
+// partsReports knows the rules that stand between reports, and before each kind of their output.
+func partsReports(text string) bool {
+	if title, found := ruleTitle(text, '-'); found {
+		return strings.HasPrefix(title, "Captured ")
+	}
+	title, found := ruleTitle(text, '_')
+	return found && !strings.HasPrefix(title, "_ _")
 }
 
 func (s *sections) banner(title string, line int) bool {

@@ -115,6 +115,11 @@ type collection struct {
 	skipped  int // whole modules
 }
 
+// allows reports whether totals can be those of the tests that were collected.
+func (c collection) allows(reports tally, fewer bool) bool {
+	return !c.stated || reports[passed] <= c.selected && (fewer || reports.total() >= c.selected)
+}
+
 func readCollection(text string) (collection, bool) {
 	if strings.Contains(text, " worker") || strings.HasPrefix(text, "gw0 [") {
 		if match := workersLine.FindStringSubmatch(text); match != nil {

@@ -25,7 +25,7 @@ func (u *unwrapper) Line(line lines.Line) {
 			u.flush()
 		} else {
 			u.joined.Write(line.Text)
-			u.run.wrappedTo = line.Number
+			u.top().wrappedTo = line.Number
 			if _, progress := cutMark(line.Text); progress != noMark || !u.fills(line.Text) {
 				u.flush()
 			}
@@ -63,15 +63,15 @@ func (u *unwrapper) fills(text string) bool {
 
 // mayGoOn reports whether the line names a test, and lacks what ends such a line.
 func (u *unwrapper) mayGoOn(text string) bool {
-	if _, progress := cutMark(text); progress != noMark || u.run == nil || !strings.Contains(text, ".py:") {
+	if _, progress := cutMark(text); progress != noMark || len(u.open) == 0 || !strings.Contains(text, ".py:") {
 		return false
 	}
-	if u.run.closing.listing {
+	if u.top().closing.listing {
 		return !strings.Contains(text, " - ")
 	}
 	_, rest, _ := cutID(text)
 	_, whole := readVerdict(rest)
-	return u.run.sections.part == inProgress && !whole
+	return u.top().sections.part == inProgress && !whole
 }
 
 // standsAlone reports whether pytest would begin a line so.
@@ -79,8 +79,8 @@ func (u *unwrapper) standsAlone(text string) bool {
 	if text == "" || strings.Contains(text, ".py::") || opensRun(text) {
 		return true
 	}
-	_, isHeading := ruleTitle(text, '=')
+	_, isRule := ruleTitle(text, '=')
 	_, isLog := ruleTitle(text, '-')
 	_, isListed := readListed(text)
-	return isHeading || isLog || isListed && u.run.closing.listing
+	return isRule || isLog || isListed && u.top().closing.listing
 }

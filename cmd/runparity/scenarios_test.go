@@ -40,12 +40,23 @@ func TestScenarios(t *testing.T) {
 	}
 	testscript.Run(t, testscript.Params{
 		Dir: live.Path("scenarios"), UpdateScripts: *update, RequireExplicitExec: true, RequireUniqueNames: true,
-		Setup: func(env *testscript.Env) error { return setUpScenario(env, path) },
+		Setup:     func(env *testscript.Env) error { return setUpScenario(env, path) },
+		Condition: exists,
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
 			"exits": scenarioCommand(2, exits), "quietly": scenarioCommand(2, quietly), "show": scenarioCommand(1, show),
 			"fixture": scenarioCommand(2, fixture), "needs": scenarioCommand(1, needs), "slow": scenarioCommand(0, slow),
 		},
 	})
+}
+
+// exists is the condition [exists:PATH].
+func exists(condition string) (bool, error) {
+	path, known := strings.CutPrefix(condition, "exists:")
+	if !known {
+		return false, errors.New("unknown condition " + condition)
+	}
+	_, err := os.Stat(path)
+	return err == nil, nil
 }
 
 type testKey struct{}

@@ -120,7 +120,7 @@ func (b *build) reports() (files []string, err error) {
 // isGradles knows a report by the results that Gradle keeps for itself beside it, however Gradle was started.
 func isGradles(report string) bool { return disk.Exists(filepath.Dir(report), "binary") }
 
-// askedFor reports whether the command asked Gradle for the task that writes to a folder, in every module.
+// askedFor reports whether the command asked Gradle for the task that writes to a folder.
 func (b *build) askedFor(folder string) bool {
 	if b == nil || b.tool != &gradle || slices.Contains(strings.Split(folder, "/"), "buildSrc") {
 		return false
@@ -132,7 +132,11 @@ func (b *build) askedFor(folder string) bool {
 		if excluded && (arg == task || strings.HasSuffix(arg, ":"+task)) {
 			return false
 		}
-		asked = asked || !excluded && (arg == task || task == "test" && (arg == "check" || arg == "build"))
+		// A bare name is the task of every module, and :cart:test that of the module in the folder cart.
+		module, name := path.Split(strings.ReplaceAll(arg, ":", "/"))
+		inModule := module == "" || strings.TrimPrefix(module, "/")+"build/test-results/"+task == folder
+		runsTask := name == task || task == "test" && (name == "check" || name == "build")
+		asked = asked || !excluded && inModule && runsTask
 	}
 	return asked
 }

@@ -79,7 +79,8 @@ func planRun(ctx context.Context, request *plan.Request) ([]plan.Process, error)
 	if len(names) == 1 {
 		names, groups = divide(request.Command, tests, test.id)
 	}
-	processes := request.ByFile(names, func(names ...string) plan.Process { return newProcess(request, groups[names[0]]) })
+	start := func(names ...string) plan.Process { return newProcess(request, groups[names[0]]) }
+	processes := request.ByFile(names, start)
 	return processes, request.CheckDivisible(plan.Shared{Reports: reports(request.Command)}, len(names), "")
 }
 

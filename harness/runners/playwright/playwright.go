@@ -64,8 +64,8 @@ func parse(command plan.Command) plan.Arguments { return syntax.Parse(command.Ar
 
 // find leaves a project with a runner for unit tests to that runner.
 func find(dir string) []string {
-	hasOther := func(runner string) bool { return jsrunner.Find(dir, runner) != nil }
-	if jsrunner.Find(dir, "@playwright/test") == nil || slices.ContainsFunc([]string{"jest", "mocha", "vitest"}, hasOther) {
+	needs := func(runner string) bool { return jsrunner.Find(dir, runner) != nil }
+	if !needs("@playwright/test") || slices.ContainsFunc([]string{"jest", "mocha", "vitest"}, needs) {
 		return nil
 	}
 	return []string{"npx", "--no-install", "playwright", "test"}

@@ -22,10 +22,11 @@ parity *args:
         --parser './runparity-under-test parse -r json ${RUNPARITY_EXIT_CODE:+--exit-code "$RUNPARITY_EXIT_CODE"} -' \
         "$@" fixtures/cases
 
-# Fuzz the readers, and then detection, for a while each.
+# Fuzz the readers, then detection and its cues, for a while each.
 fuzz time="10m":
     go test ./adapters -run '^$' -fuzz FuzzEachReader -fuzzminimizetime 10x -fuzztime {{time}}
     go test ./adapters -run '^$' -fuzz FuzzDetection -fuzzminimizetime 10x -fuzztime {{time}}
+    go test ./adapters -run '^$' -fuzz FuzzCues -fuzzminimizetime 10x -fuzztime {{time}}
 
 # Measure CPU and memory beside the peers.
 bench *args:

@@ -1,8 +1,9 @@
 // Package adapters finds the format of a runner's output and reads it into a report.
 //
 // A Decoder cleans bytes into lines, and sorts those into streams by their CI prefixes. Between runs, each
-// stream's detector shows a line to every format, and keeps in a backlog what none is sure of. The parser of
-// the format that knows the line gets the run, and result.Fold weighs its events. ReportOf adds how the process ended.
+// stream's detector shows a line to each format that has a cue in it, and keeps in a backlog what none is sure of.
+// The parser of the format that knows the line gets the run, and result.Fold weighs its events.
+// ReportOf adds how the process ended.
 package adapters
 
 import (

@@ -9,8 +9,11 @@ package console
 
 import (
 	"cmp"
+	"math/bits"
 	"slices"
+	"sync"
 
+	"runparity/adapters/cue"
 	"runparity/adapters/format"
 	"runparity/adapters/lines"
 	"runparity/adapters/result"
@@ -74,8 +77,17 @@ func Format[T any, R interface {
 		}
 		return strongest
 	}
+	index := sync.OnceValue(func() *cue.Index {
+		lists := make([][]string, len(rules))
+		for i := range rules {
+			if rules[i].Line.compiled != nil {
+				lists[i] = rules[i].Line.Cues()
+			}
+		}
+		return cue.NewIndex(lists...)
+	})
 	about.New = func(emit result.Emit) format.Parser {
-		p := &parser[R]{rules: rules, emit: emit, fresh: func() R { return new(T) }}
+		p := &parser[R]{rules: rules, index: index(), emit: emit, fresh: func() R { return new(T) }}
 		p.reset()
 		return p
 	}
@@ -84,6 +96,7 @@ func Format[T any, R interface {
 
 type parser[R Reader] struct {
 	rules  []Rule[R]
+	index  *cue.Index // has a list for each rule
 	emit   result.Emit
 	fresh  func() R
 	reader R
@@ -109,8 +122,8 @@ func (p *parser[R]) Line(line lines.Line) {
 // read gives a line to the first rule that takes it, or else to the block.
 func (p *parser[R]) read(line lines.Line) (rest string, more bool) {
 	p.run.Line = line
-	for i := range p.rules {
-		rule := &p.rules[i]
+	for cued := p.index.Find(line.Text); cued != 0; cued &= cued - 1 {
+		rule := &p.rules[bits.TrailingZeros64(uint64(cued))]
 		state := p.run.State
 		listed := rule.In&state != 0
 		if !listed && (rule.Sniff == format.None || !p.Idle()) {

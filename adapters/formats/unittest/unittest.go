@@ -51,7 +51,7 @@ var rules = []console.Rule[*reader]{
 	// test_create (shop.tests.ItemTests.test_create)
 	// An item can be saved. ... ok
 	// Doctest: shop.total ... ok
-	{In: early, Line: console.Re(`^Doctest: (\S+)` + dots), Sniff: format.Strong, Then: listing, Rest: true, Do: (*reader).startDotted},
+	{In: early, Line: console.Re(`^Doctest: (.+?)` + dots), Sniff: format.Strong, Then: listing, Rest: true, Do: (*reader).startDotted},
 	{In: early, Line: console.Re(`^.*?` + dots), If: (*reader).isDocstring, Then: listing, Rest: true,
 		Do: func(r *reader, _ console.Match) { r.start(r.described) }},
 	// setUpClass (test_barn.Goats) ... skipped 'no goats this year'
@@ -60,8 +60,9 @@ var rules = []console.Rule[*reader]{
 	//   test_flood (test_tide.Tide.test_flood) (height=4) ... FAIL
 	{In: listing, Line: console.Re(`^  \S.*? \([\w<>-]+\.\S.*\) [\[(]`), If: (*reader).isSubtest, Rest: true},
 	// test_closes (test_oven.Door) ... ok
+	{In: early, Line: startLine, Sniff: format.Strong, Then: listing, Rest: true, Do: (*reader).start},
 	// Applying auth.0012_alter_user...test_count (shop.tests.ItemTests.test_count) ... FAIL
-	{In: early, Line: console.Re(id + dots), Sniff: format.Strong, Then: listing, Rest: true, Do: (*reader).start},
+	{In: early, Line: console.Re(id + dots), Then: listing, Rest: true, Do: (*reader).start},
 	// nose 1.3: "tests.test_oven.test_heats(180,) ... ok"
 	{In: early, Line: console.Re(`^((?:\w+\.)+test\w*(?:\(.*?\))?)` + dots), Sniff: format.Weak, Then: listing, Rest: true, Do: (*reader).startDotted},
 
@@ -80,7 +81,7 @@ var rules = []console.Rule[*reader]{
 		})
 	}},
 	// Without -v, a heading is the first sign, even where the log has lost what stood above it.
-	{Line: console.Re(`^(FAIL|ERROR): ((?:test\w*|` + hooks + `) \([\w.]+\).*|Doctest: \S+)$`), Sniff: format.Strong, Do: (*reader).head},
+	{Line: console.Re(`^(FAIL|ERROR): ((?:test\w*|` + hooks + `) \([\w.]+\).*|Doctest: .+)$`), Sniff: format.Strong, Do: (*reader).head},
 	{In: sections | listing, Line: console.Re(`^Slowest test durations$`), Then: sections},
 
 	// Ran 10 tests in 0.002s

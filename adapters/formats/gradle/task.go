@@ -1,0 +1,210 @@
+package gradle
+
+import (
+	"slices"
+	"strings"
+
+	"runparity/adapters/formats/console"
+	"runparity/adapters/result"
+)
+
+// task is one task of the build. In a parallel build its header and its events come in several parts.
+type task struct {
+	headed      bool
+	idle        bool // its header says that it had nothing to do
+	ran, cached bool // by its name or its progress, it is a test task
+	passedOn    bool // Gradle went on to something else
+	summed      bool
+	seen, claim result.Counts
+
+	tests   []*console.Test
+	started map[string]result.Span
+	suites  map[string]bool // with minGranularity, these have events too
+}
+
+// isSilent reports a test task that neither named nor counted its passes.
+func (t *task) isSilent() bool {
+	return t.ran && t.passedOn && !t.summed && t.seen.Passed == 0
+}
+
+// totals are those of some task. They go to stderr, so in a parallel build they can stand under another's header.
+type totals struct {
+	result.Counts
+	under *task
+}
+
+const separator = " > "
+
+var (
+	statuses = map[string]result.Status{"PASSED": result.Passed, "FAILED": result.Failed, "SKIPPED": result.Skipped}
+	// Gradle's own levels, and the two that it makes up for TestNG.
+	ownLevels = console.Re(`^(?:(?:Gradle Test Run \S+|Gradle Test Executor \d+|Gradle suite|Gradle test)(?: > |$))+`)
+	frame     = console.Re(`^ +at \S+\(`)
+)
+
+func named(path string) result.Test {
+	levels := strings.Split(path, separator)
+	last := len(levels) - 1
+	return result.Test{Name: levels[last], Suite: levels[:last:last], ID: path}
+}
+
+func (r *reader) event(m console.Match) {
+	task, path, span := r.current(), m[1], r.Here()
+	if r.nameStart != "" {
+		path, span, r.nameStart = r.nameStart+path, r.nameAt.With(span), ""
+	}
+	if own := ownLevels.Find(path); own != nil {
+		path = path[len(own[0]):]
+	}
+	if task.started == nil {
+		task.started, task.suites = map[string]result.Span{}, map[string]bool{}
+	}
+	task.passedOn = false
+	status, isOutcome := statuses[m[2]]
+	if m[2] == "STARTED" && path != "" {
+		task.started[path] = span
+	} else if isOutcome {
+		delete(task.started, path)
+	}
+	for suite := path; strings.Contains(suite, separator); {
+		suite = suite[:strings.LastIndex(suite, separator)]
+		task.suites[suite] = true
+	}
+	if !isOutcome || path == "" || task.suites[path] {
+		return
+	}
+	next := named(path)
+	next.Status, next.Span = status, span
+	test := r.Add(next)
+	task.tests = append(task.tests, test)
+	task.seen.Add(status, 1)
+	if status == result.Failed {
+		r.Below(func(block console.Block) { r.Explain(test, shape(block.Text), span.Near(block.Span)) })
+	}
+}
+
+// shape reads an exception. Unless exceptionFormat is full, that is only its class and its place.
+func shape(text string) result.Shape {
+	text = console.Dedent(text)
+	message, frames := console.CutAt(text, frame)
+	if frames == "" {
+		return result.Shape{Message: message}
+	}
+	return result.Shape{Message: message, Trace: text}
+}
+
+// sum claims the totals of the tasks that have any, and the events of the others.
+func (r *reader) sum() {
+	retried := map[*console.Test]bool{}
+	var claim result.Counts
+	r.assignTotals()
+	for _, task := range r.tasks {
+		r.addUnfinished(task)
+		if !task.summed {
+			task.claim = task.seen
+		}
+		for _, status := range result.Statuses {
+			if task.claim.Of(status) > 0 && (task.seen.Of(status) == 0 || !task.headed) {
+				r.Ending.Quiet |= result.SetOf(status)
+			}
+		}
+		task.foldRetries(retried)
+		claim = claim.Plus(task.claim)
+	}
+	r.Tests = slices.DeleteFunc(r.Tests, func(test *console.Test) bool { return retried[test] })
+	r.Ending.Claim, r.Ending.Stated = claim, result.AllStatuses
+}
+
+// assignTotals finds the task of each by its number of failures, and first by its place.
+func (r *reader) assignTotals() {
+	var misplaced []totals
+	for _, stated := range r.totals {
+		if owner := stated.under; !owner.summed && owner.seen.Failed == stated.Failed {
+			owner.summed, owner.claim = true, stated.Counts
+		} else {
+			misplaced = append(misplaced, stated)
+		}
+	}
+	byFailures := map[int][]*task{}
+	for _, task := range r.tasks {
+		if !task.summed {
+			byFailures[task.seen.Failed] = append(byFailures[task.seen.Failed], task)
+		}
+	}
+	for _, stated := range misplaced {
+		owner := stated.under
+		if fitting := byFailures[stated.Failed]; len(fitting) > 0 {
+			owner, byFailures[stated.Failed] = fitting[0], fitting[1:]
+		}
+		owner.summed, owner.claim = true, owner.claim.Plus(stated.Counts)
+	}
+}
+
+func (r *reader) addUnfinished(task *task) {
+	first := len(task.tests)
+	for path, span := range task.started {
+		if !task.suites[path] {
+			test := &console.Test{Test: named(path)}
+			test.Span = span
+			test.MarkUnfinished()
+			task.tests = append(task.tests, test)
+			task.seen.Failed++
+		}
+	}
+	slices.SortFunc(task.tests[first:], func(a, b *console.Test) int { return int(a.Span.First - b.Span.First) })
+	r.Tests = append(r.Tests, task.tests[first:]...)
+}
+
+// foldRetries is for the test-retry plugin, which runs failed tests again after all others. Gradle
+// prints and counts each attempt as a test. The attempts that a later one replaces are added to retried.
+func (t *task) foldRetries(retried map[*console.Test]bool) {
+	firstRetry := t.firstRetry()
+	if firstRetry == len(t.tests) {
+		return
+	}
+	latest := map[string]*console.Test{}
+	for at, test := range t.tests {
+		if earlier := latest[test.ID]; at >= firstRetry && test.Status != result.Skipped {
+			test.Follow(&earlier.Test)
+			test.Retries = earlier.Retries + 1
+			test.Flaky = test.Status == result.Passed && (earlier.Flaky || earlier.Status == result.Failed)
+			retried[earlier] = true
+			t.claim.Add(earlier.Status, -min(1, t.claim.Of(earlier.Status)))
+		}
+		if at < firstRetry || test.Status != result.Skipped {
+			latest[test.ID] = test
+		}
+	}
+}
+
+// maxRetries is more than anyone sets. Tests that repeat a name more often only share it.
+const maxRetries = 20
+
+// firstRetry returns where the tests begin that all repeat earlier names, if one of them repeats a failure.
+// The cases of a parameterised test can share a name too, but they stand in a row.
+func (t *task) firstRetry() int {
+	if t.seen.Failed == 0 {
+		return len(t.tests)
+	}
+	first, repeatsFailure := 0, false
+	statusOf, times := map[string]result.Status{}, map[string]int{}
+	for at, test := range t.tests {
+		status, repeats := statusOf[test.ID]
+		if repeats {
+			times[test.ID]++
+		}
+		if times[test.ID] > maxRetries {
+			return len(t.tests)
+		}
+		if !repeats || len(test.Suite) > 1 && t.tests[at-1].ID == test.ID {
+			first, repeatsFailure = at+1, false
+		} else if status == result.Failed {
+			repeatsFailure = true
+		}
+		statusOf[test.ID] = test.Status
+	}
+	if !repeatsFailure {
+		return len(t.tests)
+	}
+	return first
+}

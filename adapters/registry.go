@@ -19,13 +19,16 @@ import (
 	"runparity/adapters/formats/dart"
 	"runparity/adapters/formats/googletest"
 	"runparity/adapters/formats/gotest"
+	"runparity/adapters/formats/gradle"
 	"runparity/adapters/formats/jest"
 	"runparity/adapters/formats/junit"
+	"runparity/adapters/formats/maven"
 	"runparity/adapters/formats/minitest"
 	"runparity/adapters/formats/mocha"
 	"runparity/adapters/formats/nextest"
 	"runparity/adapters/formats/nodespec"
 	"runparity/adapters/formats/nunit"
+	"runparity/adapters/formats/phpunit"
 	"runparity/adapters/formats/pytest"
 	"runparity/adapters/formats/rspec"
 	"runparity/adapters/formats/scrape"
@@ -77,6 +80,9 @@ var registry = []format.Format{
 	minitest.Format,
 	sympy.Format,
 	unittest.Format,
+	maven.Format,
+	gradle.Format,
+	phpunit.Format,
 	scrape.Format,
 }
 

@@ -56,24 +56,9 @@ var patterns = []pattern{
 	row("test-unit", opening, "Loaded suite ", `\S+`),
 	row("test-unit", summary, digits, ` tests, \d+ assertions, \d+ failures, \d+ errors, \d+ pendings, \d+ omissions, \d+ notifications`),
 
-	// PHPUnit 9.6: "OK (1 test, 1 assertion)", "Tests: 5, Assertions: 2, Failures: 1, Incomplete: 1, Risky: 1."
-	row("PHPUnit", banner, "PHPUnit ", `\d\S* (?:#\w+ )?by Sebastian Bergmann.*`),
-	row("PHPUnit", summary, "OK (", `\d+ tests?, \d+ assertions?\)`),
-	row("PHPUnit", summary, "Tests: ", `\d+, Assertions: \d+(?:, [A-Za-z ]+: \d+)*\.`),
-
-	// Surefire 3, after the log level: "Tests run: 5, Failures: 1, Errors: 0, Skipped: 0". Each class has the same with its time.
-	row("Maven", opening, "T E S T S", ``),
-	row("Maven", failure, "Tests run: ", `\d+, Failures: .*<<< (?:FAILURE|ERROR)!.*`),
-	row("Maven", moduleSum, "Tests run: ", `\d+, Failures: \d+, Errors: \d+, Skipped: \d+(?:, Flakes: \d+)?`),
-	row("Maven", broken, "BUILD FAILURE", ``),
-
 	// JUnit 4.13's own runner: "OK (3 tests)", "Tests run: 3,  Failures: 1"
 	row("JUnit", moduleSum, "OK (", `\d+ tests?\)`),
 	row("JUnit", moduleSum, "Tests run: ", `\d+,  Failures: \d+`),
-
-	// Gradle, only when a test fails: "5 tests completed, 1 failed, 1 skipped"
-	row("Gradle", moduleSum, digits, ` tests? completed, \d+ failed(?:, \d+ skipped)?`),
-	row("Gradle", broken, "BUILD FAILED", `(?: in [\dhms ]+)?`),
 
 	// ScalaTest, after the log level: "Tests: succeeded 3, failed 1, canceled 0, ignored 0, pending 0"
 	row("ScalaTest", moduleSum, "Tests: succeeded ", `\d+, failed \d+, canceled \d+, ignored \d+, pending \d+`),

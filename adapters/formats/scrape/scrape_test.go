@@ -13,19 +13,13 @@ func TestSummaries(t *testing.T) {
 		green, red, unsure = result.VerdictPassed, result.VerdictFailed, result.VerdictUntrusted
 
 		minitestGreen = "2 runs, 2 assertions, 0 failures, 0 errors, 0 skips\n"
-		mavenGreen    = "[INFO]  T E S T S\n[INFO] Tests run: 3, Failures: 0, Errors: 0, Skipped: 0, Time elapsed: 0.03 s -- in shop.CartTest\n" +
-			"[INFO] Results:\n[INFO] Tests run: 3, Failures: 0, Errors: 0, Skipped: 0\n"
 	)
 	for name, c := range map[string]struct {
 		log, counts string
 		verdict     result.Verdict
 	}{
-		"Maven's classes count once":     {mavenGreen, "3 passed", green},
-		"Maven's red module comes first": {"[ERROR] Tests run: 2, Failures: 0, Errors: 1, Skipped: 0\n" + mavenGreen, "4 passed, 1 failed", red},
-		"Maven's next module is broken":  {mavenGreen + "[INFO] BUILD FAILURE", "3 passed", red},
-		"JUnit 4":                        {"Tests run: 3,  Failures: 1", "2 passed, 1 failed", red},
-		"Gradle":                         {"5 tests completed, 1 failed, 1 skipped\nBUILD FAILED in 3s", "3 passed, 1 failed, 1 skipped", red},
-		"ScalaTest":                      {"[info] Tests: succeeded 3, failed 0, canceled 1, ignored 1, pending 1", "3 passed, 2 skipped, 1 pending", green},
+		"JUnit 4":   {"Tests run: 3,  Failures: 1", "2 passed, 1 failed", red},
+		"ScalaTest": {"[info] Tests: succeeded 3, failed 0, canceled 1, ignored 1, pending 1", "3 passed, 2 skipped, 1 pending", green},
 		"dotnet's assemblies add up": {
 			"Failed!  - Failed:     1, Passed:     4, Skipped:     0, Total:     5, Duration: 31 ms - A.dll (net8.0)\n" +
 				"Passed!  - Failed:     0, Passed:     2, Skipped:     1, Total:     3, Duration: 1 s - B.dll (net8.0)",

@@ -30,7 +30,7 @@ func (d *detector) weakRuns(claimed formatSet) []*weakRun {
 			tried |= only(index)
 			read := d.readAs(0, index)
 			// An exit code speaks of a run before it. With none, a failure still counts: its output may be unreadable.
-			endsARun := emitted(read, isExit) && (d.found || runs != nil)
+			endsARun := emitted(read, isAfterword) && (d.found || runs != nil)
 			if emitted(read, isProperEnd) || emitted(read, isBadExit) || endsARun {
 				claimed, runs = claimed|only(index), append(runs, read...)
 			} else {
@@ -105,9 +105,12 @@ func continues(event result.Event) bool {
 	return startless || event.Kind == result.RunEnded && !event.Ending.Complete
 }
 
-func isExit(event result.Event) bool { return event.Kind == result.ExitStated }
+// isAfterword reports an event that speaks of an earlier run, and is none itself.
+func isAfterword(event result.Event) bool {
+	return event.Kind == result.ExitStated || event.Kind == result.BuildResumed
+}
 
-func isBadExit(event result.Event) bool { return isExit(event) && event.Code != 0 }
+func isBadExit(event result.Event) bool { return event.Kind == result.ExitStated && event.Code != 0 }
 
 func isResult(event result.Event) bool {
 	return event.Kind == result.TestFinished || event.Kind == result.RunErred
@@ -123,7 +126,7 @@ func (d *detector) accept(runs []*weakRun) {
 				d.unended = nil
 			}
 		}
-		if slices.ContainsFunc(run.events, func(event result.Event) bool { return !isExit(event) }) {
+		if slices.ContainsFunc(run.events, func(event result.Event) bool { return !isAfterword(event) }) {
 			for _, at := range run.own {
 				d.claim(at)
 			}

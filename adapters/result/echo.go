@@ -22,7 +22,8 @@ func withoutEchoes(runs []*run) []*run {
 		if later.scrapedTotals() {
 			echo, kept = later, earlier
 		}
-		if (echo.scrapedTotals() || later.ending.Restates && namesFirstTest(kept, echo)) && sameTotals(echo, kept) {
+		restates := (later.ending.Restates || echo.isQuietBeside(kept)) && namesFirstTest(kept, echo)
+		if (echo.scrapedTotals() || restates) && sameTotals(echo, kept) {
 			dropped[echo], previous[stream] = true, nil
 			kept.inherit(echo)
 		}
@@ -32,6 +33,11 @@ func withoutEchoes(runs []*run) []*run {
 
 func (r *run) scrapedTotals() bool {
 	return len(r.tests) == 0 && cmp.Or(r.ending.Confidence, r.source.Confidence) == Scraped
+}
+
+// isQuietBeside reports a console that names no pass, beside a report that names all.
+func (r *run) isQuietBeside(report *run) bool {
+	return r.source.Confidence == Parsed && r.ending.Quiet.Has(Passed) && report.source.Confidence == Exact
 }
 
 // namesFirstTest tells a second report of a run from another run with the same totals.

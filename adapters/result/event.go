@@ -12,6 +12,7 @@ const (
 	RunDoubted
 	RunEnded
 	ExitStated
+	BuildResumed
 )
 
 // Event is one thing that a reader learned. Only the fields of its Kind are set.
@@ -59,6 +60,7 @@ type Ending struct {
 	Bare      bool      // counters alone, with no header, test, file or package
 	Announced bool      // it opened with a line that only its runner prints
 	Part      bool      // one part of a larger run, which adds up with the others whatever it names
+	InBuild   bool      // its build owes its last line, which may come after other runners' runs; see Emit.Resume
 	Restates  bool      // may report again the run just before it, which it replaces if their totals agree
 	Scope     string    // the package or project, if stated; runs of different scopes add up
 	Version   string    // of the runner, if stated
@@ -119,6 +121,9 @@ func (emit Emit) End(ending Ending) { emit(Event{Kind: RunEnded, Ending: &ending
 // Exit reports an exit code that the output itself states, for the run before it.
 // line is 0 where the runner states it itself, and could still crash afterwards.
 func (emit Emit) Exit(line, code int) { emit(Event{Kind: ExitStated, Code: code, Line: line}) }
+
+// Resume says that the build goes on in which this format's last run ended InBuild.
+func (emit Emit) Resume() { emit(Event{Kind: BuildResumed}) }
 
 // Reporter shows a run. Events come as they happen; the report is the last word.
 type Reporter interface {

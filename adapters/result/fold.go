@@ -22,8 +22,9 @@ type Source struct {
 // weighs the tests seen, the runner's claim and the exit code.
 type Fold struct {
 	runs    []*run
-	latest  map[string]*run // by stream
-	outside []Trouble       // that belongs to no run
+	latest  map[string]*run    // by stream
+	inBuild map[[2]string]*run // the last of each stream and format, until its build goes on
+	outside []Trouble          // that belongs to no run
 }
 
 // run is one execution of a runner within the output.
@@ -44,6 +45,13 @@ type run struct {
 func (f *Fold) Open(source Source) Emit {
 	var current *run
 	return func(event Event) {
+		build := [2]string{source.Stream, source.Format}
+		if event.Kind == BuildResumed {
+			if earlier := f.inBuild[build]; earlier != nil {
+				earlier.ending.InBuild = false
+			}
+			return
+		}
 		if event.Kind == ExitStated {
 			f.stateExit(source, event.Line, event.Code)
 			return
@@ -62,6 +70,9 @@ func (f *Fold) Open(source Source) Emit {
 			}
 		case RunEnded:
 			current.ending, current.lastLine = *event.Ending, source.line()
+			if current.ending.InBuild {
+				f.inBuild[build] = current
+			}
 			current = nil
 		}
 	}
@@ -73,7 +84,7 @@ func (f *Fold) begin(source Source) *run {
 		opened.pkg = source.Package()
 	}
 	if f.latest == nil {
-		f.latest = map[string]*run{}
+		f.latest, f.inBuild = map[string]*run{}, map[[2]string]*run{}
 	}
 	f.runs, f.latest[source.Stream] = append(f.runs, opened), opened
 	return opened
@@ -150,6 +161,10 @@ func (r *run) report(afterFailure bool) *Report {
 	}
 	if !ending.Complete && report.Trusted() {
 		report.Doubts = append(report.Doubts, r.cutShort())
+	}
+	if ending.InBuild && report.Trusted() {
+		text := "the build stops after this run, before its last line"
+		report.Doubts = append(report.Doubts, Doubt{Kind: CutShort, Text: text, Span: cmp.Or(ending.Span, At(r.lastLine))})
 	}
 	for _, status := range Statuses {
 		seen, claimed := report.Counts.Of(status), ending.Claim.Of(status)

@@ -39,6 +39,9 @@ func (r *Run) Here() result.Span { return result.At(r.Line.Number) }
 // Close ends the run after this line. A run in Summed needs none: it ends with the next run, or the output.
 func (r *Run) Close() { r.closed = true }
 
+// Discard is for Closing, where the lines prove to be no run, as those of a build that has no tests.
+func (r *Run) Discard() { r.Emit = func(result.Event) {} }
+
 // Add keeps a test that this line names, with its status if that is known.
 func (r *Run) Add(named result.Test) *Test {
 	test := &Test{Test: named}

@@ -212,15 +212,16 @@ func (r *reader) Closing() {
 		headed = headed || task.headed
 		open = open || !task.summed && len(task.tests) > 0 && !task.passedOn
 	}
+	if !r.Ending.Announced && (r.ended || r.unfinished && (tested || silent)) {
+		r.Emit.Resume()
+	}
 	if !tested && !silent && !r.Erred() {
-		r.Emit = func(result.Event) {} // a build with no tests is no run
+		r.Discard() // a build with no tests is no run
 		return
 	}
 	r.Ending.Complete = r.ended || !open
 	r.Ending.Announced, r.Ending.Part = headed || silent, !r.ended || !headed
-	if r.Ending.Complete && r.unfinished {
-		r.Doubt(result.NeedsExitZero, "Gradle's output stops here, before the end of its build")
-	}
+	r.Ending.InBuild = r.unfinished
 	// An ending cannot both count passes and say that there are more.
 	if silent {
 		r.Emit.End(result.Ending{Complete: true, Part: true, Quiet: result.SetOf(result.Passed, result.Skipped)})

@@ -47,6 +47,10 @@ func TestBuilds(t *testing.T) {
 		},
 		"a build with no tests is no run": {start + success + tap, "tap: passed, 1 passed; a"},
 		"a task starts another runner":    {start + test + tap + success, "tap: passed, 1 passed; a"},
+		"after the tests": {
+			test + passes + "> Task :lint\n" + tap + success, "gradle+tap: passed, 2 passed" + adds + "; a",
+		},
+		"and is cut": {test + passes + "> Task :lint\n" + tap, "gradle+tap: untrusted, 2 passed" + adds + "; a"},
 		"a test prints another runner": {
 			test + "\nCartTest > adds() STANDARD_OUT\n    ##teamcity[testFailed name='a']\n" + passes + success,
 			"gradle: passed, 1 passed" + adds,

@@ -173,14 +173,15 @@ func (r *reader) Closing() {
 		r.Error(result.RunError{Message: "Maven failed outside its tests: BUILD FAILURE", Span: r.broken})
 	}
 	ranTests := r.Ending.Stated != 0 || r.headed || r.owed > 0 || len(r.Tests) > 0
+	if !r.begun && (ranTests || r.ended) {
+		r.Emit.Resume()
+	}
 	if !ranTests && !r.Erred() && !(r.skipped && r.ended) {
-		r.Emit = func(result.Event) {} // a build with no tests is no run
+		r.Discard() // a build with no tests is no run
 		return
 	}
 	r.Ending.Complete = r.owed == 0 && r.State&testing == 0
 	r.Ending.Announced = r.Ending.Announced || r.headed
 	r.Ending.Part = !r.begun || !r.ended
-	if r.Ending.Complete && r.unfinished && ranTests {
-		r.Doubt(result.NeedsExitZero, "Maven's output stops here, before the end of its build")
-	}
+	r.Ending.InBuild = r.unfinished && ranTests
 }

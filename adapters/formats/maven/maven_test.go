@@ -43,6 +43,9 @@ func TestBuilds(t *testing.T) {
 			start + green + step + "TAP version 13\n1..1\nnot ok 1 - a\n" + green + success,
 			"maven+tap: failed, 6 passed, 1 failed; a",
 		},
+		"a green one":                  {start + green + step + tap + success, "maven+tap: passed, 4 passed; a"},
+		"and a cut":                    {start + green + step + tap + step, "maven+tap: untrusted, 4 passed; a"},
+		"and a kill":                   {start + green + step + tap + start + success, "maven+tap: untrusted, 4 passed; a"},
 		"a test prints another runner": {opening + "1..1\nnot ok 1 - a\n" + class + totals, "maven: passed, 3 passed"},
 		"or the failure of another class": {
 			opening + strings.ReplaceAll(failure, "Cart", "Inner") + redTotals + class + totals,

@@ -164,7 +164,7 @@ func (r *reader) Closing() {
 	began := r.marked || len(r.Tests) > 0
 	switch {
 	case r.State == console.Banner && !r.again:
-		r.Emit = func(result.Event) {} // a banner is no run
+		r.Discard() // a banner is no run
 	case r.Ending.Complete:
 		if r.marked && !r.Ending.RanAll && r.Ending.Claim.Failed == 0 {
 			r.Emit.At(r.Ending.Span).Doubt(result.NotAllRan, 0, "PHPUnit stopped before its last test")

@@ -1,0 +1,80 @@
+package gotestsum
+
+import (
+	"runparity/adapters/formats/console"
+	"runparity/adapters/result"
+)
+
+// reruns follows --rerun-fails, which in each round runs again what failed in the one before.
+type reruns struct {
+	first       *totals // before any rerun
+	last        totals
+	rounds      int // with the first; 0 with no rerun
+	latest      map[string]outcome
+	newlyFailed int // tests that passed, and failed when their parent ran again
+}
+
+// outcome is the worst of a test's latest round. A parent runs once for each failed subtest.
+type outcome struct {
+	round  int
+	status result.Status
+}
+
+func (r *reader) rerun(told result.Test, round int) {
+	if r.latest == nil {
+		r.latest = map[string]outcome{}
+	}
+	id := told.RunnerID()
+	if known := r.latest[id]; round > known.round || round == known.round && told.Status == result.Failed {
+		r.latest[id] = outcome{round, told.Status}
+	}
+}
+
+// failAgain returns the test for the section of a later round.
+func (r *reader) failAgain(told result.Test) *console.Test {
+	test := r.Named(told.RunnerID())
+	if test == nil {
+		r.newlyFailed++
+		return r.Add(told)
+	}
+	if test.Status != result.Failed {
+		r.newlyFailed++
+	}
+	retry(test, result.Failed)
+	return test
+}
+
+func retry(test *console.Test, status result.Status) {
+	test.AddAttempt(&test.Test)
+	test.ClearOutcomeText()
+	test.Retries++
+	test.Status, test.Timed, test.Duration = status, false, 0
+}
+
+// passFlaky passes the failed tests that passed in a later round, and returns their number.
+func (r *reader) passFlaky() int {
+	if r.rounds == 0 || r.first == nil || r.last.errors > 0 {
+		return 0
+	}
+	var flaky []*console.Test
+	for _, test := range r.Tests {
+		latest := r.latest[test.RunnerID()]
+		// Where passes are not named, the sections of the next round are silent about it.
+		silent := !r.named && latest.status != result.Skipped && latest.round < r.rounds-1
+		if test.Status == result.Failed && (latest.status == result.Passed || silent) {
+			flaky = append(flaky, test)
+		}
+	}
+	// That silence is evidence only if no section is missing, and enough tests passed in the reruns.
+	rerunPasses := r.last.passes() - r.first.passes()
+	if !r.named && (r.sections.Failed != r.last.failures || rerunPasses < len(flaky)) {
+		return 0
+	}
+	for _, test := range flaky {
+		retry(test, result.Passed)
+		test.Flaky, test.Span = true, result.At(int(test.Span.First))
+	}
+	return len(flaky)
+}
+
+func (t totals) passes() int { return t.tests - t.skipped - t.failures }

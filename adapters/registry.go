@@ -15,10 +15,13 @@ import (
 	"runparity/adapters/formats/bats"
 	"runparity/adapters/formats/cargo"
 	"runparity/adapters/formats/checkevents"
+	"runparity/adapters/formats/ctest"
 	"runparity/adapters/formats/ctrf"
 	"runparity/adapters/formats/dart"
+	"runparity/adapters/formats/exunit"
 	"runparity/adapters/formats/googletest"
 	"runparity/adapters/formats/gotest"
+	"runparity/adapters/formats/gotestsum"
 	"runparity/adapters/formats/gradle"
 	"runparity/adapters/formats/jest"
 	"runparity/adapters/formats/junit"
@@ -37,6 +40,7 @@ import (
 	"runparity/adapters/formats/tap"
 	"runparity/adapters/formats/tcltest"
 	"runparity/adapters/formats/teamcity"
+	"runparity/adapters/formats/testunit"
 	"runparity/adapters/formats/trx"
 	"runparity/adapters/formats/unittest"
 	"runparity/adapters/formats/utest"
@@ -49,7 +53,8 @@ import (
 var registry = []format.Format{
 	side.Format,
 	checkevents.Format,
-	gotest.JSON,
+	gotestsum.Format, // before the two that also know its lines
+	gotestsum.Around(gotest.JSON),
 	pytest.ReportLog,
 	nextest.JSON,
 	dart.Format,
@@ -67,7 +72,7 @@ var registry = []format.Format{
 	tcltest.Format,
 	tap.Format,
 	nodespec.Format,
-	gotest.Text,
+	gotestsum.Around(gotest.Text),
 	pytest.Console,
 	nextest.Console,
 	cargo.Text,
@@ -78,6 +83,9 @@ var registry = []format.Format{
 	bats.Format,
 	googletest.Format,
 	minitest.Format,
+	testunit.Format,
+	ctest.Format,
+	exunit.Format,
 	sympy.Format,
 	unittest.Format,
 	maven.Format,

@@ -52,9 +52,6 @@ func row(tool string, role role, prefix, rest string) pattern {
 }
 
 var patterns = []pattern{
-	// test-unit 3.5: "4 tests, 2 assertions, 1 failures, 0 errors, 1 pendings, 1 omissions, 0 notifications"
-	row("test-unit", opening, "Loaded suite ", `\S+`),
-	row("test-unit", summary, digits, ` tests, \d+ assertions, \d+ failures, \d+ errors, \d+ pendings, \d+ omissions, \d+ notifications`),
 
 	// JUnit 4.13's own runner: "OK (3 tests)", "Tests run: 3,  Failures: 1"
 	row("JUnit", moduleSum, "OK (", `\d+ tests?\)`),
@@ -73,19 +70,6 @@ var patterns = []pattern{
 	row("dotnet", broken, "Test Run Aborted", `\.| with error .*`),
 	row("dotnet", broken, "Build FAILED.", ``),
 	row("dotnet", broken, "Build failed with ", `\d+ error\(s\).* in [\d.,]+s`),
-
-	// ExUnit 1.14: "2 doctests, 5 tests, 1 failure, 1 excluded". bats ends alike on a terminal.
-	row("ExUnit", opening, "Running ExUnit with seed: ", `\d+.*`),
-	row("ExUnit", failure, digits, `\) (?:test|doctest|property) .* \([A-Z][\w.]*\)`),
-	row("ExUnit", moduleSum, digits,
-		` (?:doctests?|propert(?:y|ies)|features?|tests?)(?:, \d+ (?:doctests?|propert(?:y|ies)|features?|tests?))*, \d+ failures?(?:, \d+ (?:excluded|invalid|skipped))*(?: \(\d+ excluded\))?`),
-
-	// CTest 3.25: "50% tests passed, 2 tests failed out of 4", then "4 - later (Disabled)"
-	row("CTest", opening, "Test project ", `(?:/|[A-Za-z]:).*`),
-	row("CTest", failure, digits, `/\d+ Test +#\d+: .*\*\*\*(?:Failed|Timeout|Exception).*`),
-	row("CTest", summary, digits, `% tests passed(?:, \d+ tests? failed)? out of \d+`),
-	row("CTest", trailer, digits, ` - .* \((?:Disabled|Skipped)\)`),
-	row("CTest", summary, "No tests were found!!!", ``),
 
 	// Catch2 2.13: "All tests passed (5 assertions in 3 test cases)", "test cases: 3 | 2 passed | 1 failed"
 	row("Catch2", moduleSum, "All tests passed (", `\d+ assertions? in \d+ test cases?\)`),

@@ -14,13 +14,13 @@ import (
 const (
 	segfault  = "./ci.sh: line 4:  812 Segmentation fault      (core dumped) ./t\n"
 	traceback = "Traceback (most recent call last):\n  File \"up.py\", line 1, in <module>\nOSError: no disk\n"
-	gotestsum = "=== Failed\n=== FAIL: stock TestReserve (0.00s)\n\nDONE 5 tests, 1 failure in 0.081s\n"
+	testng    = "FAILED: reserve\n\nTotal tests run: 5, Passes: 4, Failures: 1, Skips: 0\n"
 	unittest  = "Ran 2 tests in 0.001s\n\nOK\n"
 )
 
 // Each is the whole of what some failure leaves in a log.
 var troubles = []string{
-	segfault, traceback, gotestsum, "Killed\n", "Aborted\n", "Fatal Python error: Segmentation fault\n",
+	segfault, traceback, testng, "Killed\n", "Aborted\n", "Fatal Python error: Segmentation fault\n",
 	"\n========================================\n==7==ERROR: LeakSanitizer: detected memory leaks\n",
 	"t.c:6:97: runtime error: signed integer overflow\n",
 	"panic: send on closed channel\n\ngoroutine 7 [running]:\nmain.main()\n\t/app/main.go:3 +0x56\n",
@@ -123,9 +123,9 @@ func TestTroubleCountsOnlyOutsideARun(t *testing.T) {
 		"and an earlier one does not":      {greenTAP + "exit code: 0\n" + traceback, untrusted, passed},
 		"unittest flushes prints last":     {unittest + segfault, untrusted, passed},
 		"a test prints a crash": {
-			"TAP version 13\n" + segfault + traceback + gotestsum + "ok 1 - a\n1..1\n", passed, passed,
+			"TAP version 13\n" + segfault + traceback + testng + "ok 1 - a\n1..1\n", passed, passed,
 		},
-		"in a run with no version": {"1..2\nok 1 - a\n" + segfault + gotestsum + "ok 2 - b\n", passed, passed},
+		"in a run with no version": {"1..2\nok 1 - a\n" + segfault + testng + "ok 2 - b\n", passed, passed},
 		"in a run with no header":  {segfault + traceback + "3 passed, 1 failed\n" + unittest, passed, passed},
 		"in a second run": {
 			greenTAP + "# Running:\n" + segfault + minitestEnd, passed, passed,
@@ -138,10 +138,10 @@ func TestTroubleCountsOnlyOutsideARun(t *testing.T) {
 		"but its summary may come late": {
 			"# Running:\n" + greenTAP + minitestEnd, passed, passed,
 		},
-		"another runner fails first":     {gotestsum + greenTAP, failed, failed},
-		"or between a run and its rerun": {greenTAP + gotestsum + greenTAP, failed, failed},
+		"another runner fails first":     {testng + greenTAP, failed, failed},
+		"or between a run and its rerun": {greenTAP + testng + greenTAP, failed, failed},
 		"or in another task": {
-			prefixed("api:test: ", gotestsum) + prefixed("web:test: ", greenTAP), failed, failed,
+			prefixed("api:test: ", testng) + prefixed("web:test: ", greenTAP), failed, failed,
 		},
 		"a job reports its container's end": {
 			prefixed("web-1  | ", greenTAP) + "web-1 exited with code 1\n", untrusted, passed,

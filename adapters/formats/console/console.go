@@ -61,7 +61,7 @@ func Format[T any, R interface {
 	Reader
 }](about format.Format, rules []Rule[R]) format.Format {
 	signs := slices.DeleteFunc(slices.Clone(rules), func(rule Rule[R]) bool { return rule.Sniff == format.None })
-	about.Confidence = result.Parsed
+	about.Confidence = cmp.Or(about.Confidence, result.Parsed)
 	about.Cues = func() (cues []string) {
 		for i := range signs {
 			cues = append(cues, signs[i].Line.Cues()...)

@@ -193,6 +193,8 @@ func (e *entry) decide() {
 	switch {
 	case e.isPending():
 		test.Status, test.Edit().Message = result.Pending, e.skip.message
+	case e.isRisky():
+		test.Status, test.Edit().RawStatus, test.Edit().Message = result.Passed, "risky", e.fault.summary()
 	case e.fault != nil:
 		test.Status = result.Failed
 		detail := test.Edit()
@@ -224,6 +226,11 @@ func (e *entry) decide() {
 
 // <testcase time="0.000" />    pytest 9.1
 func (e *entry) isStub() bool { return e.test.Name == "" && e.classname == "" && e.rider == "" }
+
+// isRisky knows the error that PHPUnit 9 writes for a test which passes and proves little.
+func (e *entry) isRisky() bool {
+	return e.faults == 1 && e.fault.kind == `PHPUnit\Framework\RiskyTestError`
+}
 
 // mayFail knows Catch2's mark on a case with a failed assertion that it forgives.
 func (e *entry) mayFail() bool {

@@ -63,6 +63,8 @@ var rules = []console.Rule[*reader]{
 	{In: early, Line: startLine, Sniff: format.Strong, Then: listing, Rest: true, Do: (*reader).start},
 	// Applying auth.0012_alter_user...test_count (shop.tests.ItemTests.test_count) ... FAIL
 	{In: early, Line: console.Re(id + dots), Then: listing, Rest: true, Do: (*reader).start},
+	// absltest 2.1 then marks its tests as googletest does: "Running tests under Python 3.12.1: /usr/bin/python3"
+	{Line: console.Re(`^Running tests under Python \d`), Sniff: format.Strong, Then: listing},
 	// nose 1.3: "tests.test_oven.test_heats(180,) ... ok"
 	{In: early, Line: console.Re(`^((?:\w+\.)+test\w*(?:\(.*?\))?)` + dots), Sniff: format.Weak, Then: listing, Rest: true, Do: (*reader).startDotted},
 

@@ -44,6 +44,10 @@ func TestSummariesAreHeldAgainstWhatWasSeen(t *testing.T) {
 			"untrusted: 1 passed, 1 pending, 2 other, doubted",
 		},
 		"a test prints a summary": {aPass + b + ".\n" + ran(1, "OK") + "ok\n" + ran(2, "OK"), "passed: 2 passed"},
+		"absltest": {
+			"Running tests under Python 3.12.1: python3\n[ RUN      ] C.test_a\n[       OK ] C.test_a\n" + ran(1, "OK"),
+			"passed: 1 passed",
+		},
 		"a failure quotes one": {
 			a + "FAIL\n" + failsA + ran(1, "OK") + ran(1, "FAILED (failures=1)"), "failed: 1 failed",
 		},

@@ -1,6 +1,8 @@
 package console
 
 import (
+	"slices"
+
 	"runparity/adapters/lines"
 	"runparity/adapters/result"
 )
@@ -9,9 +11,10 @@ import (
 type Test struct {
 	result.Test
 
-	Explained bool          // see Run.Explain
-	unfailed  result.Status // its last mark that was no failure
-	told      bool          // live views know an outcome
+	Explained    bool          // see Run.Explain
+	unfailed     result.Status // its last mark that was no failure
+	failedBefore bool          // in an earlier attempt
+	told         bool          // live views know an outcome
 }
 
 // Run is one run of a runner, from its first line until it closes.
@@ -93,6 +96,25 @@ func (r *Run) Finish(test *Test, status result.Status) {
 	}
 }
 
+// Retry keeps the outcome of a test, if it has one, as an attempt, and leaves the test open for its next.
+// One that failed and passes in the end is flaky.
+func (t *Test) Retry() {
+	if t.Status == result.Other {
+		return
+	}
+	t.AddAttempt(&t.Test)
+	t.ClearOutcomeText()
+	t.Retries++
+	t.failedBefore = t.failedBefore || t.Status == result.Failed
+	t.Status, t.Explained, t.Timed, t.Duration = result.Other, false, false, 0
+}
+
+// Drop forgets the tests that later lines show to be none, or to be attempts of others.
+func (r *Run) Drop(isNone func(*Test) bool) {
+	r.Tests = slices.DeleteFunc(r.Tests, isNone)
+	r.indexed, r.latest = 0, nil
+}
+
 // tell previews the first outcome of a test, since a live view counts each preview.
 func (r *Run) tell(test *Test) {
 	if test.Status != result.Other && !test.told {
@@ -127,6 +149,7 @@ func (r *Run) handOver() {
 		if test.Status == result.Other && !r.Ending.Complete {
 			test.MarkUnfinished()
 		}
+		test.Flaky = test.Flaky || test.failedBefore && test.Status == result.Passed
 		r.Emit.Test(&test.Test)
 		r.Tests[i] = nil
 	}

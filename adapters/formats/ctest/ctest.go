@@ -6,7 +6,6 @@ package ctest
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"strings"
 
 	"runparity/adapters/format"
@@ -174,16 +173,11 @@ func (r *reader) advance(m console.Match) {
 	r.test(m.Int(3), m[4])
 }
 
-// repeat keeps the outcome of a test as an attempt, if it has one.
 func repeat(test *console.Test) {
-	if test.Status == result.Other {
-		return
+	if test.Status != result.Other {
+		test.Retry()
+		test.Span = result.Span{}
 	}
-	test.AddAttempt(&test.Test)
-	test.ClearOutcomeText()
-	test.Retries++
-	test.Flaky = test.Flaky || test.Status == result.Failed
-	test.Status, test.Span, test.Explained, test.Timed = result.Other, result.Span{}, false, false
 }
 
 func (r *reader) finish(m console.Match) {
@@ -291,10 +285,7 @@ func (r *reader) Closing() {
 	}
 	// With a summary, such a start was a failed test's output. Under --progress it may have ended unseen.
 	if r.progress || r.Ending.Complete && r.failures > 0 {
-		r.Tests = slices.DeleteFunc(r.Tests, func(test *console.Test) bool { return test.Status == result.Other })
-	}
-	for _, test := range r.Tests {
-		test.Flaky = test.Flaky && test.Status == result.Passed
+		r.Drop(func(test *console.Test) bool { return test.Status == result.Other })
 	}
 	if r.progress {
 		r.Ending.Quiet = result.SetOf(result.Passed)
@@ -317,9 +308,8 @@ func (r *reader) passTheRest() {
 	}
 	for _, test := range r.Tests {
 		if test.Status != result.Skipped && !r.listedFailures[test] {
-			span := test.Span
-			repeat(test)
-			test.Status, test.Span = result.Passed, result.At(int(span.First))
+			test.Retry()
+			test.Status, test.Span = result.Passed, result.At(int(test.Span.First))
 		}
 	}
 }

@@ -40,15 +40,9 @@ func (r *reader) failAgain(told result.Test) *console.Test {
 	if test.Status != result.Failed {
 		r.newlyFailed++
 	}
-	retry(test, result.Failed)
+	test.Retry()
+	test.Status = result.Failed
 	return test
-}
-
-func retry(test *console.Test, status result.Status) {
-	test.AddAttempt(&test.Test)
-	test.ClearOutcomeText()
-	test.Retries++
-	test.Status, test.Timed, test.Duration = status, false, 0
 }
 
 // passFlaky passes the failed tests that passed in a later round, and returns their number.
@@ -71,8 +65,8 @@ func (r *reader) passFlaky() int {
 		return 0
 	}
 	for _, test := range flaky {
-		retry(test, result.Passed)
-		test.Flaky, test.Span = true, result.At(int(test.Span.First))
+		test.Retry()
+		test.Status, test.Span = result.Passed, result.At(int(test.Span.First))
 	}
 	return len(flaky)
 }

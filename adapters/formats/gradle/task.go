@@ -111,7 +111,7 @@ func (r *reader) sum() {
 		task.foldRetries(retried)
 		claim = claim.Plus(task.claim)
 	}
-	r.Tests = slices.DeleteFunc(r.Tests, func(test *console.Test) bool { return retried[test] })
+	r.Drop(func(test *console.Test) bool { return retried[test] })
 	r.Ending.Claim, r.Ending.Stated = claim, result.AllStatuses
 }
 

@@ -98,9 +98,8 @@ var rules = []console.Rule[*reader]{
 	{In: inBuild, Line: console.Re(`^\[INFO\] Scanning for projects\.\.\.$`), Sniff: format.Weak, Header: true,
 		Then: console.Summed, Do: func(r *reader, _ console.Match) { r.begun, r.unfinished = true, true }},
 	// [INFO] --- surefire:3.2.5:test (default-test) @ wheel ---
-	{In: console.Summed, Line: console.Re(`^\[INFO\] --- \S+:\S+ .*@ \S+ ---$`), Sniff: format.Weak,
-		Then: console.Summed,
-		Do:   func(r *reader, _ console.Match) { r.unfinished = true }},
+	{In: console.Summed, Line: console.Re(`^\[INFO\] --- \S+:\S+ .*@ \S+ ---$`),
+		Do: func(r *reader, _ console.Match) { r.unfinished = true }},
 	// [INFO] Tests are skipped.
 	{In: console.Summed, Line: console.Re(`^\[INFO\] (?:Tests are skipped|No tests to run)\.$`), Sniff: format.Weak,
 		Then: console.Summed, Do: func(r *reader, _ console.Match) { r.skipped = true }},

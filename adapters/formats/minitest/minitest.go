@@ -4,7 +4,6 @@
 package minitest
 
 import (
-	"slices"
 	"strings"
 
 	"runparity/adapters/format"
@@ -271,7 +270,7 @@ func (r *reader) summary(m console.Match) {
 	r.ClaimOutOf(m.Int(1), r.Count(m[2], words))
 	r.SectionsDecide()
 	if !r.verbose && r.interrupted.First == 0 {
-		r.Tests = slices.DeleteFunc(r.Tests, isUnexplained)
+		r.Drop(isUnexplained)
 	} else if len(r.Tests)-len(r.suspect) == m.Int(1) {
 		r.drop(r.suspect)
 	}
@@ -296,7 +295,7 @@ func (r *reader) drop(tests []*console.Test) {
 	for _, test := range tests {
 		dropped[test] = true
 	}
-	r.Tests = slices.DeleteFunc(r.Tests, func(test *console.Test) bool { return dropped[test] })
+	r.Drop(func(test *console.Test) bool { return dropped[test] })
 }
 
 func (r *reader) Closing() {
@@ -323,7 +322,7 @@ func (r *reader) Closing() {
 // forgetMarks is for a parallel run with no totals, where only a section tells whose a mark was.
 func (r *reader) forgetMarks() {
 	failures := r.Tally().Failed
-	r.Tests = slices.DeleteFunc(r.Tests, isUnexplained)
+	r.Drop(isUnexplained)
 	if failures > 0 && r.Tally().Failed == 0 {
 		r.Error(result.RunError{Message: "one of the parallel tests failed, and no section names it"})
 	}

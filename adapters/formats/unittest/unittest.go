@@ -41,10 +41,11 @@ type reader struct {
 
 // id is "test_add (shop.Cart)" or, since Python 3.11, "test_add (shop.Cart.test_add)".
 const (
-	id    = `(^test.*?|\w+(?:\.\w+)*) \(([A-Za-z_][\w<>-]*(?:\.[\w<>-]+)+?(?:\.test.*?)?)\)`
-	dots  = ` \.\.\.(?: |$)`
-	hooks = `(?:setUp|tearDown)(?:Class|Module)`
-	marks = `(ok|FAIL|ERROR|expected failure|unexpected success|skipped (['"].*['"])|SKIP(?:: (.*))?)(?: \(([\d.]+)s\))?$`
+	id     = `(^test.*?|\w+(?:\.\w+)*)` + within
+	within = ` \(([A-Za-z_][\w<>-]*(?:\.[\w<>-]+)+?(?:\.test.*?)?)\)`
+	dots   = ` \.\.\.(?: |$)`
+	hooks  = `(?:setUp|tearDown)(?:Class|Module)`
+	marks  = `(ok|FAIL|ERROR|expected failure|unexpected success|skipped (['"].*['"])|SKIP(?:: (.*))?)(?: \(([\d.]+)s\))?$`
 )
 
 var rules = []console.Rule[*reader]{
@@ -60,7 +61,7 @@ var rules = []console.Rule[*reader]{
 	//   test_flood (test_tide.Tide.test_flood) (height=4) ... FAIL
 	{In: listing, Line: console.Re(`^  \S.*? \([\w<>-]+\.\S.*\) [\[(]`), If: (*reader).isSubtest, Rest: true},
 	// test_closes (test_oven.Door) ... ok
-	{In: early, Line: startLine, Sniff: format.Strong, Then: listing, Rest: true, Do: (*reader).start},
+	{In: early, Line: console.Re(`^(test.*?)` + within + dots), Sniff: format.Strong, Then: listing, Rest: true, Do: (*reader).start},
 	// Applying auth.0012_alter_user...test_count (shop.tests.ItemTests.test_count) ... FAIL
 	{In: early, Line: console.Re(id + dots), Then: listing, Rest: true, Do: (*reader).start},
 	// absltest 2.1 then marks its tests as googletest does: "Running tests under Python 3.12.1: /usr/bin/python3"

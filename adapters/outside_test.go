@@ -164,7 +164,7 @@ func TestTroubleIsQuotedOnce(t *testing.T) {
 	for _, text := range troubles {
 		report := read(t, []byte(greenTAP+text))
 		report.WeighExit(1)
-		if len(report.Errors)+len(report.Reasons()) != 1 {
+		if len(report.Errors)+len(report.Reasons())+report.Counts.Failed != 1 {
 			t.Errorf("%q is told as %q %q", text, report.Errors, report.Reasons())
 		}
 	}

@@ -12,12 +12,15 @@ import (
 	"strings"
 
 	"runparity/adapters/format"
+	"runparity/adapters/formats/ava"
 	"runparity/adapters/formats/bats"
+	"runparity/adapters/formats/bun"
 	"runparity/adapters/formats/cargo"
 	"runparity/adapters/formats/checkevents"
 	"runparity/adapters/formats/ctest"
 	"runparity/adapters/formats/ctrf"
 	"runparity/adapters/formats/dart"
+	"runparity/adapters/formats/deno"
 	"runparity/adapters/formats/exunit"
 	"runparity/adapters/formats/googletest"
 	"runparity/adapters/formats/gotest"
@@ -32,6 +35,7 @@ import (
 	"runparity/adapters/formats/nodespec"
 	"runparity/adapters/formats/nunit"
 	"runparity/adapters/formats/phpunit"
+	"runparity/adapters/formats/playwright"
 	"runparity/adapters/formats/pytest"
 	"runparity/adapters/formats/rspec"
 	"runparity/adapters/formats/scrape"
@@ -79,6 +83,7 @@ var registry = []format.Format{
 	rspec.Console,
 	vitest.Console,
 	jest.Console,
+	ava.Format, // before Mocha, whose marks it shares
 	mocha.Spec,
 	bats.Format,
 	googletest.Format,
@@ -86,6 +91,9 @@ var registry = []format.Format{
 	testunit.Format,
 	ctest.Format,
 	exunit.Format,
+	playwright.Format,
+	bun.Format,
+	deno.Format,
 	sympy.Format,
 	unittest.Format,
 	maven.Format,

@@ -97,7 +97,7 @@ func isService(word string) bool {
 			return false
 		}
 	}
-	return isLetter(word[0])
+	return isLetter(word[0]) && word != "ok" && word != "FAILED" // Deno's summary: "ok | 2 passed | 0 failed"
 }
 
 func isLetter(c byte) bool { return 'a' <= c|0x20 && c|0x20 <= 'z' }

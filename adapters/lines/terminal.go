@@ -34,7 +34,7 @@ func render(line Line, each func(Line)) {
 		}
 		at += next
 		final, count, width := control(text[at:])
-		if strings.IndexByte("\rABDFGJK", final) >= 0 {
+		if strings.IndexByte("\rABDEFGJK", final) >= 0 {
 			row.write(text[written:at])
 			row.apply(final, count)
 			written = at + width
@@ -124,6 +124,9 @@ func (r *row) apply(final byte, count int) {
 	case 'A', 'F':
 		r.flush(false)
 		r.up += max(count, 1)
+	case 'E':
+		r.flush(false)
+		fallthrough
 	case 'B':
 		r.up = max(0, r.up-max(count, 1))
 	}

@@ -98,9 +98,6 @@ var rules = []console.Rule[*reader]{
 	// FAILED | 2 passed (1 step) | 2 failed (1 step) | 1 ignored (344ms)
 	{In: running | listing | printing, Line: console.Re(`^(ok|FAILED) \| ` + counters), If: (*reader).ownLine,
 		Sniff: format.Strong, Then: console.Summed, Do: (*reader).summary},
-	// With no run open, "ok |" is cut off as the name of a container.
-	{Line: console.Re(`^()(\d+ passed(?: \(\d+ steps?\))? \| \d+ failed.*) \(\w+\)$`), Sniff: format.Weak,
-		Then: console.Summed, Do: (*reader).summary},
 	// Early versions: test result: ok. 2 passed; 0 failed; 0 ignored; 0 measured; 0 filtered out (31ms)
 	{In: running | listing, Line: console.Re(`^test result: (ok|FAILED)\. ` + counters),
 		Then: console.Summed, Do: (*reader).summary},

@@ -41,9 +41,7 @@ func (s *numberSet) add(number int) {
 }
 
 var (
-	row = console.Re(`^  (✓|✘|-|ok|x| ) +(\d+) (.+)`)
-	// A row that is rewritten in place ends in a move of the cursor, so what comes next is glued to it.
-	gluedRow = console.Re(`^(.*?) {5,}(\d+) (.+)`)
+	row      = console.Re(`^  (✓|✘|-|ok|x| ) +(\d+) (.+)`)
 	suffixes = console.Re(`^` + retry + `(?: \((` + duration + `)\))?`)
 	timedRow = console.Re(`^(.*?)` + retry + `(?: \((` + duration + `)\))?$`)
 	plainRow = console.Re(`^(.*?)` + retry + `()$`)
@@ -63,20 +61,11 @@ func (r *reader) row(m console.Match) {
 	if r.started == nil {
 		r.started, r.doubtful, r.numbers.above = map[int]*console.Test{}, map[*console.Test]bool{}, map[int]bool{}
 	}
-	text, next := m[3], console.Match(nil)
-	if r.Line.Up > 0 {
-		next = gluedRow.Find(text)
-	}
-	if next != nil {
-		text = next[1]
-	}
+	text := m[3]
 	if m[1] != " " {
 		r.finish(m.Int(2), text, marks[m[1]])
 	} else if r.Line.Up == 0 { // else it shows a step
 		r.start(m.Int(2), text)
-	}
-	if next != nil && isTitle(next[3]) {
-		r.start(next.Int(2), next[3])
 	}
 }
 

@@ -3,6 +3,7 @@ package adapters
 import (
 	"math/bits"
 	"slices"
+	"strings"
 
 	"runparity/adapters/formats/trouble"
 	"runparity/adapters/lines"
@@ -76,6 +77,9 @@ func (b *backlog) thin() {
 	older := slices.DeleteFunc(b.held[:recent], func(line heldLine) bool {
 		return line.weak == 0 && (line.sign == nil || last[line.sign] != line.Number)
 	})
+	for i := range older {
+		older[i].Text = strings.Clone(older[i].Text) // see lines.Writer.Share
+	}
 	kept := b.held[:len(older)+copy(b.held[len(older):], b.held[recent:])]
 	clear(b.held[len(kept):])
 	b.held, b.bytes = kept, 0

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"strings"
 	"sync/atomic"
 
 	"runparity/adapters/format"
@@ -21,7 +22,8 @@ type Options struct {
 
 // Decoder reads the output of one process, written to it in pieces of any size.
 type Decoder struct {
-	bytes    io.WriteCloser
+	bytes    *lines.Writer
+	flooded  bool // the lines of this Write share their memory
 	formats  []format.Format
 	sieve    sieve
 	options  Options
@@ -46,7 +48,14 @@ func NewDecoder(options Options) (*Decoder, error) {
 	return d, nil
 }
 
-func (d *Decoder) Write(data []byte) (int, error) { return d.bytes.Write(data) }
+// Past this many lines that belong to no run, the next are likely to be forgotten too, all at once.
+const floodLines = 1000
+
+func (d *Decoder) Write(data []byte) (int, error) {
+	d.flooded = len(d.root.detector.backlog.held) > floodLines
+	d.bytes.Share(d.flooded)
+	return d.bytes.Write(data)
+}
 
 // Settled reports whether a run was read to its end, and no other has begun.
 func (d *Decoder) Settled() bool {
@@ -101,6 +110,9 @@ func (d *Decoder) route(line lines.Line) {
 	target := d.midLine
 	if target == nil {
 		target, line.Text = d.root.resolve(line.Text)
+	}
+	if d.flooded && target != d.root {
+		line.Text = strings.Clone(line.Text) // its stream may keep it for long
 	}
 	d.midLine = nil
 	if line.Return || line.Continues {

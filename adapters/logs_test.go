@@ -158,12 +158,13 @@ func (f *flood) Read(buffer []byte) (int, error) {
 func TestResultsAfterAFloodAreReadInBoundedMemory(t *testing.T) {
 	const size, bound = 192 << 20, 100 << 20
 	for name, c := range map[string]struct{ before, text, after string }{
-		"one line before a run":  {"", strings.Repeat("x", 16<<10), "\n" + redTAP},
-		"lines before a run":     {"", strings.Repeat("x", 4<<10) + "\n", redTAP},
-		"one line within a run":  {"TAP version 13\n", strings.Repeat("x", 16<<10), "\nnot ok 1\n1..1\n"},
-		"lines within a run":     {"TAP version 13\n", strings.Repeat("x", 4<<10) + "\n", "not ok 1\n1..1\n"},
-		"lines with a prefix":    {"", "web-1 | " + strings.Repeat("x", 4<<10) + "\n", prefixed("web-1 | ", redTAP)},
-		"a progress bar redraws": {"", strings.Repeat("x", 4<<10) + "\r", "\n" + redTAP},
+		"one line before a run":     {"", strings.Repeat("x", 16<<10), "\n" + redTAP},
+		"lines before a run":        {"", strings.Repeat("x", 4<<10) + "\n", redTAP},
+		"one line within a run":     {"TAP version 13\n", strings.Repeat("x", 16<<10), "\nnot ok 1\n1..1\n"},
+		"lines within a run":        {"TAP version 13\n", strings.Repeat("x", 4<<10) + "\n", "not ok 1\n1..1\n"},
+		"lines with a prefix":       {"", "web-1 | " + strings.Repeat("x", 4<<10) + "\n", prefixed("web-1 | ", redTAP)},
+		"a few lines with a prefix": {"", strings.Repeat(strings.Repeat("x", 400)+"\n", 40) + "web-1 | up\n", redTAP},
+		"a progress bar redraws":    {"", strings.Repeat("x", 4<<10) + "\r", "\n" + redTAP},
 	} {
 		noise := &flood{text: c.text, left: size}
 		log := io.MultiReader(strings.NewReader(c.before), noise, strings.NewReader(c.after))

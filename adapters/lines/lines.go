@@ -51,9 +51,8 @@ func (l Line) Ending() string {
 }
 
 // NewWriter returns a writer that calls each for every line written to it.
-// Close delivers a last line that has no line feed.
-func NewWriter(each func(Line)) io.WriteCloser {
-	return &writer{split: splitter{each: each, number: 1}}
+func NewWriter(each func(Line)) *Writer {
+	return &Writer{split: splitter{each: each, number: 1}}
 }
 
 // Decoded returns the text of a reader as UTF-8, whatever its byte order mark says.
@@ -70,13 +69,17 @@ func ReadFile(path string) ([]byte, error) {
 	return io.ReadAll(Decoded(bytes.NewReader(data)))
 }
 
-type writer struct {
+// Writer cuts bytes into lines.
+type Writer struct {
 	split   splitter
 	begun   bool
 	decoder *transform.Writer // only for text that may open with a byte order mark: it copies every byte
 }
 
-func (w *writer) Write(data []byte) (int, error) {
+// Share lets the lines of each Write be parts of one string. That is faster, but a line that is kept holds on to all.
+func (w *Writer) Share(shares bool) { w.split.shares = shares }
+
+func (w *Writer) Write(data []byte) (int, error) {
 	if !w.begun && len(data) > 0 {
 		w.begun = true
 		if data[0] >= utf8.RuneSelf {
@@ -89,7 +92,8 @@ func (w *writer) Write(data []byte) (int, error) {
 	return w.split.Write(data)
 }
 
-func (w *writer) Close() (err error) {
+// Close delivers a last line that has no line feed.
+func (w *Writer) Close() (err error) {
 	if w.decoder != nil {
 		err = w.decoder.Close()
 	}
@@ -104,36 +108,42 @@ type splitter struct {
 	pending []byte
 	number  int
 	midLine bool
+	shares  bool
 }
 
 func (s *splitter) Write(data []byte) (int, error) {
-	// One search of all the data is much faster than one of each line.
-	plain := isPlain(data)
-	for rest := data; len(rest) > 0; {
-		end := bytes.IndexByte(rest, '\n')
-		if end < 0 {
-			s.hold(rest)
-			break
-		}
-		piece := rest[:end]
-		rest = rest[end+1:]
-		if len(s.pending) > 0 || len(piece) > MaxLine {
-			s.hold(piece)
-			s.deliver(s.pending, false)
-			s.pending = s.pending[:0]
-		} else if plain {
-			s.each(Line{Text: strings.TrimPrefix(string(piece), byteOrderMark), Number: s.number})
-		} else {
-			s.deliver(piece, false)
-		}
+	first, last := bytes.IndexByte(data, '\n')+1, bytes.LastIndexByte(data, '\n')+1
+	whole, ok := "", false
+	if s.shares && last <= MaxLine && !bytes.Contains(data, []byte(byteOrderMark)) {
+		whole, ok = uncoloured(data[first:last])
+	}
+	if !ok {
+		s.split(data)
+		return len(data), nil
+	}
+	s.split(data[:first])
+	for line := range strings.Lines(whole) {
+		s.each(Line{Text: line[:len(line)-1], Number: s.number})
 		s.number++
 	}
+	s.split(data[last:])
 	return len(data), nil
 }
 
-// isPlain reports that text holds nothing that a terminal would act on.
-func isPlain(text []byte) bool {
-	return bytes.IndexByte(text, escape) < 0 && bytes.IndexByte(text, '\r') < 0
+func (s *splitter) split(data []byte) {
+	for {
+		piece, rest, ended := bytes.Cut(data, []byte{'\n'})
+		if len(s.pending) > 0 || !ended || len(piece) > MaxLine {
+			s.hold(piece)
+			if !ended {
+				return
+			}
+			piece, s.pending = s.pending, s.pending[:0]
+		}
+		s.deliver(piece, false)
+		s.number++
+		data = rest
+	}
 }
 
 func (s *splitter) hold(piece []byte) {
@@ -154,10 +164,13 @@ func (s *splitter) deliver(raw []byte, continues bool) {
 	if !continues {
 		raw = bytes.TrimRight(raw, "\r")
 	}
-	line := Line{Text: strings.TrimPrefix(string(raw), byteOrderMark), Number: s.number, Continues: continues}
-	if isPlain(raw) {
+	raw = bytes.TrimPrefix(raw, []byte(byteOrderMark))
+	line := Line{Number: s.number, Continues: continues}
+	if text, ok := uncoloured(raw); ok {
+		line.Text = text
 		s.each(line)
 		return
 	}
+	line.Text = string(raw)
 	render(line, s.each)
 }

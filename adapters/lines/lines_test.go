@@ -1,6 +1,8 @@
 package lines
 
 import (
+	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
 
@@ -22,6 +24,29 @@ func texts(t *testing.T, input string) []string {
 		t.Fatal(err)
 	}
 	return got
+}
+
+func TestSharedLinesAreTheSameLines(t *testing.T) {
+	pieces := []string{"a", "é", "\n", "\n", "\n", "\x1b[1;32m", "\x1b[0m", "\x1b[2K", "\r", "\ufeff", "\x9d"}
+	random := rand.New(rand.NewPCG(12, 1))
+	for range 2000 {
+		input := "top\n"
+		for usable := 3 + random.IntN(len(pieces)-2); len(input) < 60; {
+			input += pieces[random.IntN(usable)]
+		}
+		var got [2][]Line
+		for i := range got {
+			w := NewWriter(func(line Line) { got[i] = append(got[i], line) })
+			w.Share(i == 1)
+			for piece := range slices.Chunk([]byte(input), 25) {
+				_, _ = w.Write(piece)
+			}
+			_ = w.Close()
+		}
+		if diff := cmp.Diff(got[0], got[1]); diff != "" {
+			t.Fatalf("%q:\n%s", input, diff)
+		}
+	}
 }
 
 func TestBytesBecomeCleanLines(t *testing.T) {

@@ -1,6 +1,7 @@
 package lines
 
 import (
+	"bytes"
 	"regexp"
 	"strconv"
 	"strings"
@@ -16,11 +17,6 @@ var buildkiteStamp = regexp.MustCompile(`\x1b_bk;[^\a]*\a`)
 
 // render strips a line's escapes, and honours those that move the cursor or erase.
 func render(line Line, each func(Line)) {
-	if plain, ok := uncoloured(line.Text); ok {
-		line.Text = plain
-		each(line)
-		return
-	}
 	text := line.Text
 	if strings.Contains(text, "\x1b_bk;") {
 		text = buildkiteStamp.ReplaceAllString(text, "")
@@ -45,25 +41,32 @@ func render(line Line, each func(Line)) {
 	each(Line{Text: row.text.String(), Number: line.Number, Continues: line.Continues, Up: row.up})
 }
 
-// uncoloured is the short way for the usual line, whose only escapes set colours: ESC [ 1;32 m.
-func uncoloured(text string) (plain string, ok bool) {
-	if strings.IndexByte(text, '\r') >= 0 {
+// uncoloured is the short way for the usual text, whose only escapes set colours: ESC [ 1;32 m.
+func uncoloured(text []byte) (plain string, ok bool) {
+	at := bytes.IndexByte(text, escape)
+	switch {
+	case bytes.IndexByte(text, '\r') >= 0:
+		return "", false
+	case at < 0:
+		return string(text), true
+	case !utf8.Valid(text): // a terminal takes some stray bytes for controls
 		return "", false
 	}
-	var room [256]byte
-	kept := room[:0]
-	for at := strings.IndexByte(text, escape); at >= 0; at = strings.IndexByte(text, escape) {
-		codes, opened := strings.CutPrefix(text[at+1:], "[")
-		for codes != "" && (isDigit(codes[0]) || codes[0] == ';') {
+	var kept strings.Builder
+	kept.Grow(len(text))
+	for ; at >= 0; at = bytes.IndexByte(text, escape) {
+		codes, opened := bytes.CutPrefix(text[at+1:], []byte("["))
+		for len(codes) > 0 && (isDigit(codes[0]) || codes[0] == ';') {
 			codes = codes[1:]
 		}
-		// A terminal takes some stray bytes for controls.
-		if !opened || !strings.HasPrefix(codes, "m") || !utf8.ValidString(text[:at]) {
+		if !opened || !bytes.HasPrefix(codes, []byte("m")) {
 			return "", false
 		}
-		kept, text = append(kept, text[:at]...), codes[1:]
+		kept.Write(text[:at])
+		text = codes[1:]
 	}
-	return string(append(kept, text...)), utf8.ValidString(text)
+	kept.Write(text)
+	return kept.String(), true
 }
 
 // control reads a carriage return, or a control sequence with at most one number.

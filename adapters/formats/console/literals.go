@@ -52,7 +52,7 @@ func required(expression *syntax.Regexp) (best []literal) {
 		consider(required(expression.Sub[0]))
 	case syntax.OpConcat:
 		var stretch []literal
-		for _, part := range expression.Sub {
+		for _, part := range inOrder(expression) {
 			own := spellings(part)
 			stretch = joined(stretch, own)
 			if stretch == nil {
@@ -65,6 +65,17 @@ func required(expression *syntax.Regexp) (best []literal) {
 		consider(eachOf(expression.Sub, required))
 	}
 	return best
+}
+
+// inOrder returns the parts that follow each other in an expression, whatever groups they stand in.
+func inOrder(expression *syntax.Regexp) (parts []*syntax.Regexp) {
+	if expression.Op != syntax.OpConcat && expression.Op != syntax.OpCapture {
+		return []*syntax.Regexp{expression}
+	}
+	for _, part := range expression.Sub {
+		parts = append(parts, inOrder(part)...)
+	}
+	return parts
 }
 
 // spellings returns all that an expression matches, if that is a few texts.

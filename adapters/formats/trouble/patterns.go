@@ -133,6 +133,8 @@ var byStart = []pattern{
 }
 
 // byPart is for the others, which are known by a text anywhere in them.
+const testsFailed = `(?i)(?:error: |[\d:]+ \+\d+.*: )?(?:some )?tests? failed[.!]?$`
+
 var byPart = []pattern{
 	holds(&crash, "Segmentation fault", job(crashSignals)),
 	holds(&crash, ": [BUG] ", `\S+: \[BUG\] .*fault`),
@@ -162,7 +164,8 @@ var byPart = []pattern{
 	holds(&badEnd, " exited with code ", `\S.* exited with code (?:[1-9]\d?|1[0-2]\d|13[2-689]|255)$`),
 	// Karma: "Executed 5 of 5 (1 FAILED)". Dart: "00:01 +2 -1: Some tests failed." Deno: "error: Test failed"
 	holds(&tally, " FAILED)", `.*Executed \d+ of \d+ \([1-9]\d* FAILED\)`),
-	holds(&tally, " failed", `(?i)(?:error: |[\d:]+ \+\d+.*: )?(?:some )?tests? failed[.!]?$`),
+	holds(&tally, "est failed", testsFailed),
+	holds(&tally, "ests failed", testsFailed),
 	// RuboCop: "3 files inspected, 2 offenses detected"
 	holds(&check, " detected", `\d+ files? inspected, [1-9]\d* offenses? detected`),
 	// coverage.py: "Coverage failure: total of 14 is less than fail-under=30"

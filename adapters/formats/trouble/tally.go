@@ -106,7 +106,8 @@ var failureParts = []string{"fail", "Fail", "FAIL", "rror", "RROR", "xception", 
 
 // countsFailures reports whether a line is a summary with a count of failures above zero.
 func countsFailures(line string) bool {
-	if len(line) > longestTally {
+	// A service's JSON is much of a log, and its quotes part each word from its number.
+	if len(line) > longestTally || strings.HasPrefix(line, `{"`) && strings.Contains(line, `":"`) {
 		return false
 	}
 	tokens := make([]token, 0, 32)

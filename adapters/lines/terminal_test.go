@@ -26,6 +26,7 @@ func TestTerminalControls(t *testing.T) {
 		"Jest climbs over its status":     {"\r\x1b[K\r\x1b[1A\r\x1b[K\r\x1b[1APASS", []Line{{Text: "PASS", Up: 2}}},
 		"Vitest climbs over its summary":  {"\x1b[?2026h\x1b[K\x1b[1A\x1b[K\x1b[1A\x1b[K", []Line{{Up: 2}}},
 		"going down undoes going up":      {"\x1b[3A\x1b[2Bok", []Line{{Text: "ok", Up: 1}}},
+		"the next row is another line":    {"a\x1b[1Eb", []Line{{Text: "a", Return: true}, {Text: "b"}}},
 		"text before a climb stays":       {"FAIL\x1b[Aok", []Line{{Text: "FAIL", Return: true}, {Text: "ok", Up: 1}}},
 		"a cut sequence loses no text":    {"ok\x1b[1", []Line{{Text: "ok"}}},
 		"a Buildkite stamp is removed":    {"\x1b_bk;t=1700000000\aok", []Line{{Text: "ok"}}},

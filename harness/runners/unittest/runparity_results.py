@@ -20,8 +20,8 @@ if TYPE_CHECKING:
 
 MAX_TEXT = 256 * 1024
 APPEND = os.O_WRONLY | os.O_APPEND | os.O_CREAT | getattr(os, "O_BINARY", 0)
-# "total (shop.cart)" of a doctest, and "setUpClass (test_cart.Totals)" of a hook
-PRINTED = re.compile(r"(.+?) \((\S+)\)$")
+# "total (shop.cart)" and "shop ()" of doctests, and "setUpClass (test_cart.Totals)" of a hook
+PRINTED = re.compile(r"(.+?) \((\S*)\)$")
 TRACEBACK = "\nTraceback (most recent call last):\n"
 UNINDENTED = re.compile(r"^\S", re.MULTILINE)
 # The attribute of a test that holds the file it was loaded from. It goes with the test to a worker.
@@ -60,6 +60,8 @@ def name_and_suite(test: object) -> "tuple[str, str]":
     """Split a test as the console prints it, whichever Python that is."""
     if isinstance(test, unittest.TestCase) and type(test).__str__ is unittest.TestCase.__str__:
         return test._testMethodName, strclass(type(test))
+    if strclass(type(test)) == "doctest.DocFileCase":  # which prints a path of this machine
+        return os.path.basename(str(test)), ""
     printed = PRINTED.match(str(test))
     if not printed:
         return str(test), ""

@@ -173,6 +173,22 @@ func TestTroubleIsNeverGreen(t *testing.T) {
 	}
 }
 
+func TestDoctestsHaveTheSameNamesOnEveryMachine(t *testing.T) {
+	const example = "\n>>> 1\n1\n"
+	project := small(t, map[string]string{"shop.py": `"""` + example + `"""`, "guide.txt": example,
+		"test_docs.py": `import doctest
+def load_tests(loader, tests, pattern):
+    return unittest.TestSuite([doctest.DocTestSuite("shop"), doctest.DocFileSuite("guide.txt")])
+`})
+	var names []string
+	for _, test := range runnertest.Run(t, project, harness.Options{}).Report.Tests {
+		names = append(names, test.FullName())
+	}
+	if !slices.Equal(names, []string{"shop", "guide.txt"}) {
+		t.Errorf("%q", names)
+	}
+}
+
 func TestFailFastLeavesTestsOut(t *testing.T) {
 	runnertest.RanAll(t, crates(t, "python", "-f"), harness.Options{}, false)
 }

@@ -10,6 +10,7 @@ import (
 	"runparity/adapters/capture"
 	"runparity/adapters/formats/side"
 	"runparity/adapters/result"
+	"runparity/harness/runners/plan"
 )
 
 // countedCalls returns the calls whose results count, and what the rest of the console adds to them.
@@ -48,12 +49,37 @@ func (w *wrapper) countedCalls(console adapters.Reading) ([]*Call, *result.Repor
 func (w *wrapper) withoutHidden(calls []*Call, rest *result.Report) []*Call {
 	return slices.DeleteFunc(calls, func(call *Call) bool {
 		hidden := call.captured && !w.echoes.echoed[call]
-		if hidden && !call.byProgram && call.Report.Verdict() != result.VerdictPassed {
+		if hidden && !call.byProgram && hidesTrouble(call.Report, rest) {
 			rest.Doubt(result.NotAllRan, fmt.Sprintf("%s did not pass (%s), and its output was hidden: "+
 				"if a test started it, name the format of the console with --format", call, call.Report.Counts))
 		}
 		return hidden
 	})
+}
+
+// hidesTrouble is false where all that is amiss with a call is failures that the wrapper went on to retry.
+func hidesTrouble(call, console *result.Report) bool {
+	if call.Counts.Failed == 0 || !plan.Finished(call) {
+		return call.Verdict() != result.VerdictPassed
+	}
+	return retriedFailures(call, console) < call.Counts.Failed
+}
+
+// retriedFailures counts the failures of a runner that only the console shows to have had another attempt,
+// as that of gotestsum --rerun-fails does.
+func retriedFailures(runner, console *result.Report) (count int) {
+	retried := map[string]bool{}
+	for _, test := range console.Tests {
+		if test.Retries > 0 {
+			retried[test.Name] = true
+		}
+	}
+	for _, failure := range runner.Failures() {
+		if failure.Retries == 0 && retried[failure.Name] {
+			count++
+		}
+	}
+	return count
 }
 
 // lastRuns leaves out the calls whose tests a later one ran again.
@@ -84,6 +110,8 @@ func sumOf(calls []*Call) *result.Report {
 func restates(rest *result.Report, calls []*Call) bool {
 	piped := sumOf(slices.DeleteFunc(slices.Clone(calls), func(call *Call) bool { return !call.relayed }))
 	if rest.Counts.Total() > piped.Counts.Total() || rest.Counts.Failed > piped.Counts.Failed {
+		return false
+	} else if retriedFailures(piped, rest) > 0 {
 		return false
 	}
 	names := map[string]bool{}

@@ -219,6 +219,30 @@ func TestWhatAScriptHidesOrLeavesBehindIsNoPass(t *testing.T) {
 	}
 }
 
+// The script prints what gotestsum --rerun-fails does around its calls of a runner.
+func TestAFailureThatTheWrapperRetriesIsFlaky(t *testing.T) {
+	t.Parallel()
+	live.Need(t, "bats")
+	const script = `out=$(bats rises.bats $ALSO 2>&1); out=$(COOL=1 bats rises.bats 2>&1); cat console.txt`
+	dir := live.Folder(t, tree{
+		"rises.bats": `@test "TestRises" { [ "$COOL" ]; }` + "\n", "bad.bats": batsTest("bad"),
+		"console.txt": `FAIL dough.TestRises (0.00s)
+FAIL dough
+
+DONE 1 tests, 1 failure in 0.034s
+
+PASS dough.TestRises (re-run 1) (0.00s)
+PASS dough
+
+=== Failed
+=== FAIL: dough TestRises (0.00s)
+
+DONE 2 runs, 2 tests, 1 failure in 0.247s
+`})
+	invoke(t, dir, "run", "--", "sh", "-c", script).exits(0).prints("1 passed (1 flaky)")
+	invoke(t, dir, "run", "--", "sh", "-c", "ALSO=bad.bats; "+script).exits(3).prints("its output was hidden")
+}
+
 func TestRunsLastCountsTheLastOfAScriptsRunners(t *testing.T) {
 	t.Parallel()
 	live.Need(t, "bats")

@@ -41,6 +41,7 @@ type recorder struct {
 
 	search                    *results.Search // nil unless the results are in report files
 	reportsTaken, reportsLeft int
+	endUnseen                 atomic.Bool // the user's parser gave a bare list
 
 	// A runner behind a wrapper is started, and shown, in the wrapper's place.
 	run  func(context.Context, plan.Process, proc.Spec) (capture.Exit, error)

@@ -1,7 +1,6 @@
 package harness
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -13,6 +12,7 @@ import (
 	"runparity/adapters/result"
 	"runparity/adapters/sys/disk"
 	"runparity/adapters/view/terminal"
+	"runparity/harness/parsers"
 	"runparity/harness/results"
 )
 
@@ -31,15 +31,24 @@ func (r *recorder) conclude(ctx context.Context, record func() (finished, error)
 	}
 	done, err = record()
 	if parser := r.suite.parser(r.secrets); err == nil && parser != nil {
-		done.Capture, _, err = parser.Read(ctx, done.Capture)
-		if err == nil {
-			err = r.replay(&done)
-		}
+		err = r.parse(ctx, parser, &done)
 	}
 	if err == nil && watch != nil {
 		err = r.takeReports(watch, &done)
 	}
 	return done, err
+}
+
+func (r *recorder) parse(ctx context.Context, parser *parsers.Command, done *finished) error {
+	process, output, err := parser.Read(ctx, done.Capture)
+	if err != nil {
+		return err
+	}
+	done.Capture = process
+	if output.Yields() && !output.SawEnd() {
+		r.endUnseen.Store(true)
+	}
+	return r.replay(done)
 }
 
 // replay gives a process the report that its capture will give from now on.
@@ -101,6 +110,10 @@ func (r *recorder) missingReports(found results.Found, done *finished) (against 
 		against.Doubt(result.Cached, fmt.Sprintf("Gradle left %s as it was, so those tests did not run: "+
 			"add --rerun-tasks, or remove the folder if its tests are gone", firstOf(found.UpToDate)))
 	}
+	if len(found.EndedIn) > 0 {
+		against.Doubt(result.NotAllRan, fmt.Sprintf("Gradle's last test, %s, ran and was then skipped with no reason, "+
+			"as when it calls System.exit(0): see that it does not, or skip it before it starts", firstOf(found.EndedIn)))
+	}
 	// Nobody asked for the usual folders, so a console that decides the matter can stand alone.
 	owed := r.search.Asked() || done.reading.Report.Verdict() == result.VerdictUntrusted
 	if len(found.Written) == 0 && len(against.Doubts) == 0 && owed && !done.Exit.Killed() {
@@ -121,6 +134,9 @@ func (r *recorder) gapsIn(done *finished, known reportfiles.Objections) (gaps []
 	kinds := []result.DoubtKind{result.Interrupted, result.NeedsExitZero}
 	if !r.search.IsBuild() || !done.Exit.Succeeded() {
 		kinds = append(kinds, result.CutShort)
+	}
+	if r.suite.parser(nil) != nil { // which the user asked for, and so must have worked
+		kinds = append(kinds, result.Reported, result.Damaged, result.TotalsDisagree, result.UnknownOutcome)
 	}
 	if len(known.Doubts) == 0 { // else the files have told of the same cache
 		kinds = append(kinds, result.NotAllRan, result.Cached)
@@ -146,25 +162,54 @@ func holdAgainst(against *reportfiles.Objections, files, console *result.Report,
 			"show none (%s): %s", console.Counts, files.Counts, ownFileAdvice))
 		return
 	}
-	if console.Counts.Total() > files.Counts.Total() {
+	if showsMoreTests(console, files) {
 		against.Doubt(result.TotalsDisagree, fmt.Sprintf("the console counts %s, but the report files hold %d: %s",
 			terminal.Count(console.Counts.Total(), "test"), files.Counts.Total(), ownFileAdvice))
 	}
 }
 
+// showsMoreTests allows for what sound files leave out: nextest's lack
+// the skipped tests, and in Node's a test with subtests is a suite.
+func showsMoreTests(console, files *result.Report) bool {
+	shown, parents, suites := console.Counts, suitesOf(console), suitesOf(files)
+	for _, test := range console.Tests {
+		if parents[test.Name] && suites[test.Name] {
+			shown.Add(test.Status, -1)
+		}
+	}
+	ran := func(counts result.Counts) int { return counts.Passed + counts.Failed }
+	return shown.Total() > files.Counts.Total() && ran(shown) > ran(files.Counts)
+}
+
+func suitesOf(report *result.Report) map[string]bool {
+	names := map[string]bool{}
+	for _, test := range report.Tests {
+		for _, name := range test.Suite {
+			names[name] = true
+		}
+	}
+	return names
+}
+
 const ownFileAdvice = "see that each runner writes a file of its own, and that --results matches them all"
 
-// reportsNote says where the results came from, in place of the usual note.
-func (r *recorder) reportsNote(usual string) string {
-	if r.reportsTaken == 0 && r.search != nil && r.search.Asked() {
+// sourceNote says where the results came from, in place of the usual note.
+func (r *recorder) sourceNote(report *result.Report, usual string) string {
+	switch {
+	case r.reportsTaken > 0:
+		note := "the results are those of " + terminal.Count(r.reportsTaken, "report file")
+		if r.reportsLeft > 0 && len(r.suite.Globs) == 0 {
+			note += fmt.Sprintf(", without %d from an earlier run", r.reportsLeft)
+		}
+		return note
+	case r.search != nil && r.search.Asked():
 		return ""
+	case r.search != nil:
+		return "the build wrote no new report, so its console was read"
+	case usual != "" && results.UsualGlob(report.Format) != "":
+		return fmt.Sprintf("%s: for exact results, give --results '%s'", usual, results.UsualGlob(report.Format))
+	case r.endUnseen.Load() && report.Verdict() == result.VerdictPassed:
+		return `only the exit code says that the run reached its end: let the parser print totals, or "complete": true`
 	}
-	note := ""
-	if r.reportsTaken > 0 {
-		note = "the results are those of " + terminal.Count(r.reportsTaken, "report file")
-	}
-	if r.reportsTaken > 0 && r.reportsLeft > 0 && len(r.suite.Globs) == 0 {
-		note += fmt.Sprintf(", without %d from an earlier run", r.reportsLeft)
-	}
-	return cmp.Or(note, usual)
+	return usual
 }

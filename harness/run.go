@@ -180,7 +180,8 @@ func (e *Execution) record(ctx context.Context, r *recorder) error {
 	}
 	e.Recording.Captures, e.Recording.Duration = all.captures, time.Since(e.Recording.Started)
 	e.Recording.RunnerVersion = cmp.Or(e.Recording.RunnerVersion, all.version)
-	e.Report, e.Note = adapters.Combine(e.Recording, all.reports), r.reportsNote(e.Note)
+	e.Report = adapters.Combine(e.Recording, all.reports)
+	e.Note = r.sourceNote(e.Report, e.Note)
 	return nil
 }
 

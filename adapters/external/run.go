@@ -42,6 +42,9 @@ func (o *Output) AsRun(printed []byte, exit capture.Exit) *result.Report {
 	return report
 }
 
+// SawEnd reports whether the output has totals or "complete": true.
+func (o *Output) SawEnd() bool { return o.complete || o.Report.SummaryDetected }
+
 func (o *Output) weighJSON(printed []byte, exit capture.Exit) {
 	report := o.Report
 	if report.Trusted() {
@@ -51,7 +54,7 @@ func (o *Output) weighJSON(printed []byte, exit capture.Exit) {
 		report.Doubt(result.Damaged, "the parser's JSON holds a key twice, so one outcome hides another: print a list")
 	}
 	// A bare list reads the same wherever the run was cut. Only a runner that ended by itself vouches for it.
-	report.SummaryDetected = report.SummaryDetected || o.complete || !exit.Killed()
+	report.SummaryDetected = o.SawEnd() || !exit.Killed()
 	if !report.SummaryDetected && exit == (capture.Exit{}) {
 		report.Doubt(result.NeedsExitZero, `the parser gives no totals or "complete": true, so the log may be cut`)
 	}

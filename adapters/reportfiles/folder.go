@@ -6,7 +6,6 @@ import (
 	"io"
 	"io/fs"
 	"os"
-	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -17,13 +16,15 @@ import (
 // Extensions are those of the reports in a folder. Surefire's also holds a .txt for each class, and dumps.
 var Extensions = []string{".xml", ".trx", ".json", ".jsonl", ".ndjson", ".tap"}
 
-// companions stand beside JUnit files, and tell of the same tests in a format of their own.
-var companions = []string{"failsafe-summary.xml", "testng-results.xml", "testng-failed.xml"}
+// companions are what runners put beside their reports: summaries of the same tests, and the coverage of dotnet test.
+var companions = []string{
+	"failsafe-summary.xml", testNGSummary, "testng-failed.xml", ".cobertura.xml", "coverage.opencover.xml",
+}
 
 // IsReport goes by the name, so that a report which is empty or damaged is not passed over.
 func IsReport(file string) bool {
-	name := filepath.Base(file)
-	return slices.Contains(Extensions, strings.ToLower(path.Ext(name))) && !slices.Contains(companions, name)
+	isCompanion := slices.ContainsFunc(companions, func(ending string) bool { return strings.HasSuffix(file, ending) })
+	return slices.Contains(Extensions, strings.ToLower(filepath.Ext(file))) && !isCompanion
 }
 
 // Folder is a folder of reports.

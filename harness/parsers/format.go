@@ -62,7 +62,7 @@ func OfFormat(format string, secrets *secret.Masker) *Command {
 
 // Read runs the command on a console, and returns the capture with what it
 // printed as the side channel. A crash is kept there too, as a reason for distrust.
-func (c Command) Read(ctx context.Context, process capture.Capture) (capture.Capture, *external.Crash, error) {
+func (c Command) Read(ctx context.Context, process capture.Capture) (capture.Capture, *external.Output, error) {
 	if ctx.Err() != nil {
 		var cancel context.CancelFunc
 		ctx, cancel = context.WithTimeout(context.WithoutCancel(ctx), lateGrace)
@@ -91,14 +91,15 @@ func (c Command) Read(ctx context.Context, process capture.Capture) (capture.Cap
 	side := &reportfiles.Writer{To: &kept, Kind: reportfiles.ByParser}
 	err = cmp.Or(side.Add("", bytes.NewReader(ended.stdout)), side.Close(against))
 	process.Side, process.Formats = capture.Bytes(kept.Bytes()), nil
-	return process, crash, err
+	output.Crash = crash
+	return process, output, err
 }
 
 // ReadLog is Read for a caller that has no use for a result unless the parser worked.
 func (c Command) ReadLog(ctx context.Context, name string, process capture.Capture) (capture.Capture, error) {
-	process, crash, err := c.Read(ctx, process)
-	if crash != nil {
-		err = fmt.Errorf("%s: %s", name, Describe(crash))
+	process, output, err := c.Read(ctx, process)
+	if err == nil && output.Crash != nil {
+		err = fmt.Errorf("%s: %s", name, Describe(output.Crash))
 	}
 	return process, err
 }

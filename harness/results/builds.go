@@ -5,10 +5,8 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
-	"time"
 
 	"runparity/adapters/sys/disk"
 	"runparity/harness/runners/plan"
@@ -39,6 +37,14 @@ var (
 		rerun:       "make Gradle run its tests again, as with `test --rerun` or `--rerun-tasks`",
 	}
 )
+
+// UsualGlob returns the pattern for the reports of the tool whose console has a format, or "".
+func UsualGlob(format string) string {
+	return map[string]string{
+		"maven":  "**/target/*-reports/TEST-*.xml",
+		"gradle": "**/build/test-results/**/TEST-*.xml",
+	}[format]
+}
 
 // build is one call of a tool.
 type build struct {
@@ -115,48 +121,4 @@ func (b *build) reports() (files []string, err error) {
 		return nil
 	})
 	return files, err
-}
-
-// isGradles knows a report by the results that Gradle keeps for itself beside it, however Gradle was started.
-func isGradles(report string) bool { return disk.Exists(filepath.Dir(report), "binary") }
-
-// askedFor reports whether the command asked Gradle for the task that writes to a folder.
-func (b *build) askedFor(folder string) bool {
-	if b == nil || b.tool != &gradle || slices.Contains(strings.Split(folder, "/"), "buildSrc") {
-		return false
-	}
-	task := path.Base(folder)
-	asked := false
-	for i, arg := range b.args {
-		excluded := i > 0 && (b.args[i-1] == "-x" || b.args[i-1] == "--exclude-task")
-		if excluded && (arg == task || strings.HasSuffix(arg, ":"+task)) {
-			return false
-		}
-		// A bare name is the task of every module, and :cart:test that of the module in the folder cart.
-		module, name := path.Split(strings.ReplaceAll(arg, ":", "/"))
-		inModule := module == "" || strings.TrimPrefix(module, "/")+"build/test-results/"+task == folder
-		runsTask := name == task || task == "test" && (name == "check" || name == "build")
-		asked = asked || !excluded && inModule && runsTask
-	}
-	return asked
-}
-
-// <testsuite name="CartTest" tests="2" skipped="0" failures="0" errors="0" timestamp="2027-01-02T08:40:11.204Z"
-// Gradle 9. Older versions leave out the fraction and the Z, and also mean UTC.
-var suiteStart = regexp.MustCompile(`<testsuite [^>]*?\btimestamp="(2[\d-]+T[\d:]+)(?:\.\d+)?Z?"`)
-
-const headBytes = 4 << 10
-
-// ranBefore reports whether a report of Gradle's says that its tests began
-// before a moment. Its build cache gives a restored file the date of today.
-func ranBefore(report string, moment time.Time) bool {
-	if !isGradles(report) {
-		return false
-	}
-	found := suiteStart.FindStringSubmatch(disk.Head(report, headBytes))
-	if found == nil {
-		return false
-	}
-	began, err := time.Parse("2006-01-02T15:04:05", found[1])
-	return err == nil && began.Before(moment.Truncate(time.Second))
 }

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"time"
 
+	"runparity/adapters/reportfiles"
 	"runparity/adapters/sys/cleanup"
 	"runparity/adapters/sys/disk"
 )
@@ -68,6 +69,7 @@ type Found struct {
 	Restored []string // put there during the run, with the results of an earlier one
 	Extended []string // that still hold an earlier run, before what this one added
 	UpToDate []string // folders of a task that Gradle was asked for, and left as they were
+	EndedIn  []string // tests that seem to have ended a JVM of Gradle's
 	Older    int      // files that were left as they were
 }
 
@@ -103,9 +105,14 @@ func (w *Watch) Found() (found Found, err error) {
 			found.Written = append(found.Written, name)
 		}
 	}
+	found.Written = reportfiles.WithoutCopies(w.search.dir, found.Written)
+	found.EndedIn = suspectedExits(w.search.dir, found.Written)
 	found.UpToDate = slices.DeleteFunc(slices.Compact(idle), func(folder string) bool { return touched[folder] })
 	return found, err
 }
+
+// headBytes hold the opening tag of a report.
+const headBytes = 4 << 10
 
 // tailBytes reach into the summary or the closing tags, which a longer report does not have at the same place.
 const tailBytes = 256

@@ -3,6 +3,8 @@ package cases
 import (
 	"fmt"
 	"os"
+	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -11,6 +13,7 @@ import (
 	"runparity/adapters/result"
 	"runparity/adapters/secret"
 	"runparity/adapters/view/terminal"
+	"runparity/parity/cases/truth"
 )
 
 // IsFolder tells a case folder from a folder of reports, of which one may be called output.xml.
@@ -30,11 +33,22 @@ type Reports struct{ reportfiles.Folder }
 // FindReports fails on a folder that has none.
 func FindReports(folder string) (Reports, error) {
 	found, err := reportfiles.List(folder)
-	if err == nil && len(found.Reports) == 0 {
-		err = fmt.Errorf("%s holds no report (%s), and no output.* of a case: name a log by itself",
+	if err != nil {
+		return Reports{}, err
+	} else if len(found.Reports) == 0 {
+		return Reports{}, fmt.Errorf("%s holds no report (%s), and no output.* of a case: name a log by itself",
 			folder, strings.Join(reportfiles.Extensions, ", "))
 	}
-	return Reports{found}, err
+	for _, name := range found.Reports {
+		if base := path.Base(name); base == manifestFile || base == truth.FileName {
+			return Reports{}, fmt.Errorf("%s holds case folders, which are not one run: name one, such as %s",
+				folder, filepath.Join(folder, path.Dir(name)))
+		}
+	}
+	listed := len(found.Reports)
+	found.Reports = reportfiles.WithoutCopies(folder, found.Reports)
+	found.Others += listed - len(found.Reports)
+	return Reports{found}, nil
 }
 
 // Read adds the reports up.

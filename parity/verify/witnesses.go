@@ -78,12 +78,12 @@ func (j *job) readConsole(
 	if j.Reader == nil {
 		return adapters.ReportOf(process, adapters.Reading{Source: adapters.Console, Runs: runs})
 	}
-	process, crash, err := j.Reader.Read(ctx, process)
+	process, output, err := j.Reader.Read(ctx, process)
 	if err != nil {
 		return nil, err
 	}
 	report, err := adapters.ReportOf(process, adapters.Reading{Runs: runs, NoSpans: true})
-	if err == nil && (crash != nil || report.HasDoubt(result.NeedsExitZero)) {
+	if err == nil && (output.Crash != nil || report.HasDoubt(result.NeedsExitZero)) {
 		got.unread = report.Reasons()[0]
 		return &result.Report{}, nil
 	}

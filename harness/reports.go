@@ -112,7 +112,8 @@ func (r *recorder) missingReports(found results.Found, done *finished) (against 
 	}
 	if len(found.EndedIn) > 0 {
 		against.Doubt(result.NotAllRan, fmt.Sprintf("Gradle's last test, %s, ran and was then skipped with no reason, "+
-			"as when it calls System.exit(0): see that it does not, or skip it before it starts", firstOf(found.EndedIn)))
+			"as when it calls System.exit(0): see that it does not, or skip it before it starts",
+			firstOf(found.EndedIn)))
 	}
 	// Nobody asked for the usual folders, so a console that decides the matter can stand alone.
 	owed := r.search.Asked() || done.reading.Report.Verdict() == result.VerdictUntrusted

@@ -44,13 +44,25 @@ func (m *Matrix) differences(allowed bool) []Change {
 	return slices.DeleteFunc(slices.Clone(m.Changes), func(c Change) bool { return (c.Allowed != nil) != allowed })
 }
 
+// testsCompared includes the tests that a quiet console, such as PHPUnit's, counts and does not name.
+func (m *Matrix) testsCompared() string {
+	counted := m.Compared
+	for _, cell := range m.started() {
+		counted = max(counted, cell.Report.Counts.Total())
+	}
+	if counted == m.Compared {
+		return terminal.Count(counted, "test")
+	}
+	return fmt.Sprintf("%s (%d only by the totals)", terminal.Count(counted, "test"), counted-m.Compared)
+}
+
 func (m *Matrix) headline() string {
 	if void := m.Void(); void != "" {
 		return "Nothing was proved: " + void
 	}
 	cells := terminal.Count(len(m.Cells), "cell")
 	if m.Holds() {
-		headline := fmt.Sprintf("Parity holds: %s, %s", terminal.Count(m.Compared, "test"), cells)
+		headline := fmt.Sprintf("Parity holds: %s, %s", m.testsCompared(), cells)
 		if m.Baseline != nil {
 			headline += ", and the baseline " + m.Baseline.Before
 		}

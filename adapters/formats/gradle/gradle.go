@@ -1,6 +1,7 @@
 // Package gradle reads the console of Gradle's test tasks. A run is one build. Each event of a test is a line
 // under its task's header, and all that belongs to it is indented, so the reader is idle everywhere else: tasks
 // start other runners. Only a task with a failure states totals. By default a green one prints nothing.
+// Each event is a test, as Gradle counts them: nothing tells a retry from a namesake in another package.
 package gradle
 
 import (
@@ -207,10 +208,10 @@ func (r *reader) Closing() {
 	}
 	var tested, silent, headed, open bool
 	for _, task := range r.tasks {
-		tested = tested || task.summed || task.cached || len(task.tests) > 0
+		tested = tested || task.summed || task.cached || task.seen.Total() > 0
 		silent = silent || task.isSilent()
 		headed = headed || task.headed
-		open = open || !task.summed && len(task.tests) > 0 && !task.passedOn
+		open = open || !task.summed && task.seen.Total() > 0 && !task.passedOn
 	}
 	if !r.Ending.Announced && (r.ended || r.unfinished && (tested || silent)) {
 		r.Emit.Resume()

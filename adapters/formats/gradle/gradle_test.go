@@ -59,21 +59,9 @@ func TestBuilds(t *testing.T) {
 			test + fails + "> Task :a:test\n3 tests completed, 1 failed\n> Task :test FAILED\n" + failure,
 			"gradle: failed, 2 passed, 1 failed" + adds,
 		},
-		"every retry fails": {
-			test + fails + fails + "3 tests completed, 2 failed\n" + failure,
-			"gradle: failed, 1 passed, 1 failed" + adds + " again",
-		},
-		"failOnPassedAfterRetry": {
-			test + fails + passes + "2 tests completed, 1 failed\n" + failure, "gradle: failed, 1 passed" + adds +
-				" again",
-		},
-		"cases that share a name are no retry": {
-			test + "\nA > b(int) > c FAILED\n\nA > b(int) > c PASSED\n\n2 tests completed, 1 failed\n" + success,
-			"gradle: failed, 1 passed, 1 failed; A > b(int) > c; A > b(int) > c",
-		},
-		"nor is a namesake that other tests follow": {
-			test + fails + passes + "A > b PASSED\n\n3 tests completed, 1 failed\n" + success,
-			"gradle: failed, 2 passed, 1 failed" + adds + adds + "; A > b",
+		"a namesake clears no failure": {
+			test + fails + passes + "2 tests completed, 1 failed\n" + failure,
+			"gradle: failed, 1 passed, 1 failed" + adds + adds,
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -83,7 +71,7 @@ func TestBuilds(t *testing.T) {
 			}
 			got := fmt.Sprintf("%s: %s, %s", report.Format, report.Verdict(), report.Counts)
 			for _, test := range report.Tests {
-				got += "; " + test.FullName() + strings.Repeat(" again", int(test.Retries))
+				got += "; " + test.FullName()
 			}
 			if got != c.want {
 				t.Errorf("got %s %q %v\nwant %s", got, report.Reasons(), report.Errors, c.want)

@@ -1,6 +1,7 @@
 package gradle
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
@@ -17,7 +18,6 @@ type task struct {
 	summed      bool
 	seen, claim result.Counts
 
-	tests   []*console.Test
 	started map[string]result.Span
 	suites  map[string]bool // with minGranularity, these have events too
 }
@@ -39,7 +39,9 @@ var (
 	statuses = map[string]result.Status{"PASSED": result.Passed, "FAILED": result.Failed, "SKIPPED": result.Skipped}
 	// Gradle's own levels, and the two that it makes up for TestNG.
 	ownLevels = console.Re(`^(?:(?:Gradle Test Run \S+|Gradle Test Executor \d+|Gradle suite|Gradle test)(?: > |$))+`)
-	frame     = console.Re(`^ +at \S+\(`)
+	// Gradle Test Run :test > Gradle Test Executor 3 SKIPPED    with minGranularity = 0
+	executor = console.Re(`(?:^| > )Gradle Test Executor \d+$`)
+	frame    = console.Re(`^ +at \S+\(`)
 )
 
 func named(path string) result.Test {
@@ -52,6 +54,10 @@ func (r *reader) event(m console.Match) {
 	task, path, span := r.current(), m[1], r.Here()
 	if r.nameStart != "" {
 		path, span, r.nameStart = r.nameStart+path, r.nameAt.With(span), ""
+	}
+	// Gradle skips whatever is open when a JVM exits with 0. Only its own level shows that this was no ordinary skip.
+	if m[2] == "SKIPPED" && executor.Matches(path) && task.seen.Failed == 0 {
+		r.Doubt(result.NotAllRan, "a JVM exited before its last test: look for System.exit in the last one skipped")
 	}
 	if own := ownLevels.Find(path); own != nil {
 		path = path[len(own[0]):]
@@ -76,7 +82,6 @@ func (r *reader) event(m console.Match) {
 	next := named(path)
 	next.Status, next.Span = status, span
 	test := r.Add(next)
-	task.tests = append(task.tests, test)
 	task.seen.Add(status, 1)
 	if status == result.Failed {
 		r.Below(func(block console.Block) { r.Explain(test, shape(block.Text), span.Near(block.Span)) })
@@ -95,7 +100,6 @@ func shape(text string) result.Shape {
 
 // sum claims the totals of the tasks that have any, and the events of the others.
 func (r *reader) sum() {
-	retried := map[*console.Test]bool{}
 	var claim result.Counts
 	r.assignTotals()
 	for _, task := range r.tasks {
@@ -108,10 +112,8 @@ func (r *reader) sum() {
 				r.Ending.Quiet |= result.SetOf(status)
 			}
 		}
-		task.foldRetries(retried)
 		claim = claim.Plus(task.claim)
 	}
-	r.Drop(func(test *console.Test) bool { return retried[test] })
 	r.Ending.Claim, r.Ending.Stated = claim, result.AllStatuses
 }
 
@@ -141,70 +143,14 @@ func (r *reader) assignTotals() {
 }
 
 func (r *reader) addUnfinished(task *task) {
-	first := len(task.tests)
-	for path, span := range task.started {
+	byLine := func(a, b string) int { return int(task.started[a].First - task.started[b].First) }
+	for _, path := range slices.SortedFunc(maps.Keys(task.started), byLine) {
 		if !task.suites[path] {
-			test := &console.Test{Test: named(path)}
-			test.Span = span
+			test := named(path)
+			test.Span = task.started[path]
 			test.MarkUnfinished()
-			task.tests = append(task.tests, test)
+			r.Add(test)
 			task.seen.Failed++
 		}
 	}
-	slices.SortFunc(task.tests[first:], func(a, b *console.Test) int { return int(a.Span.First - b.Span.First) })
-	r.Tests = append(r.Tests, task.tests[first:]...)
-}
-
-// foldRetries is for the test-retry plugin, which runs failed tests again after all others. Gradle
-// prints and counts each attempt as a test. The attempts that a later one replaces are added to retried.
-func (t *task) foldRetries(retried map[*console.Test]bool) {
-	firstRetry := t.firstRetry()
-	if firstRetry == len(t.tests) {
-		return
-	}
-	latest := map[string]*console.Test{}
-	for at, test := range t.tests {
-		if earlier := latest[test.ID]; at >= firstRetry && test.Status != result.Skipped {
-			test.Follow(&earlier.Test)
-			test.Retries = earlier.Retries + 1
-			test.Flaky = test.Status == result.Passed && (earlier.Flaky || earlier.Status == result.Failed)
-			retried[earlier] = true
-			t.claim.Add(earlier.Status, -min(1, t.claim.Of(earlier.Status)))
-		}
-		if at < firstRetry || test.Status != result.Skipped {
-			latest[test.ID] = test
-		}
-	}
-}
-
-// maxRetries is more than anyone sets. Tests that repeat a name more often only share it.
-const maxRetries = 20
-
-// firstRetry returns where the tests begin that all repeat earlier names, if one of them repeats a failure.
-// The cases of a parameterised test can share a name too, but they stand in a row.
-func (t *task) firstRetry() int {
-	if t.seen.Failed == 0 {
-		return len(t.tests)
-	}
-	first, repeatsFailure := 0, false
-	statusOf, times := map[string]result.Status{}, map[string]int{}
-	for at, test := range t.tests {
-		status, repeats := statusOf[test.ID]
-		if repeats {
-			times[test.ID]++
-		}
-		if times[test.ID] > maxRetries {
-			return len(t.tests)
-		}
-		if !repeats || len(test.Suite) > 1 && t.tests[at-1].ID == test.ID {
-			first, repeatsFailure = at+1, false
-		} else if status == result.Failed {
-			repeatsFailure = true
-		}
-		statusOf[test.ID] = test.Status
-	}
-	if !repeatsFailure {
-		return len(t.tests)
-	}
-	return first
 }

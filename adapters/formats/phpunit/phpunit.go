@@ -55,8 +55,7 @@ var rules = []console.Rule[*reader]{
 		Do: (*reader).sentence},
 	// .FFERIS.                                                           9 / 9 (100%)
 	{In: console.Banner | running | console.Summed, Line: console.Re(` (\d+) / (\d+) \( *\d+%\)`),
-		If:   (*reader).mayProgress,
-		Then: running, Do: (*reader).progress},
+		If: (*reader).mayProgress, Then: running, Do: (*reader).progress},
 	// Time: 00:00.012, Memory: 6.00 MB
 	{In: console.Banner | running, Line: console.Re(`^Time: \d.*, Memory: \d`), Then: reporting},
 	// Summary of non-successful tests:
@@ -141,9 +140,9 @@ func (r *reader) text(m console.Match) {
 // Since version 10, warnings and the like are no tests. Before, they are tests that do not fail the run.
 var words = console.Words{
 	"error": result.Failed, "failure": result.Failed, "skipped": result.Skipped, "incomplete": result.Pending,
-	"risky": console.NoOutcome, "warning": console.NoOutcome, "deprecation": console.NoOutcome,
-	"notice":          console.NoOutcome,
-	"phpunit warning": console.NoOutcome, "phpunit deprecation": console.NoOutcome, "phpunit notice": console.NoOutcome,
+	"risky": console.NoOutcome, "warning": console.NoOutcome, "phpunit warning": console.NoOutcome,
+	"deprecation": console.NoOutcome, "phpunit deprecation": console.NoOutcome,
+	"notice": console.NoOutcome, "phpunit notice": console.NoOutcome,
 }
 
 func (r *reader) mayBeOK(console.Match) bool { return r.kind != "error" && r.kind != "failure" }
@@ -166,13 +165,24 @@ func (r *reader) Closing() {
 	case r.State == console.Banner && !r.again:
 		r.Discard() // a banner is no run
 	case r.Ending.Complete:
-		if r.marked && !r.Ending.RanAll && r.Ending.Claim.Failed == 0 {
-			r.Emit.At(r.Ending.Span).Doubt(result.NotAllRan, 0, "PHPUnit stopped before its last test")
-		}
+		r.doubtEarlyStop()
 	case r.fatal.Message != "" && began:
 		r.Error(r.fatal)
 	case r.fatal.Message != "":
 		r.Emit.Doubt(result.CutShort, int(r.fatal.Span.First),
 			"PHPUnit stops before its first result: "+r.fatal.Message)
+	}
+}
+
+// doubtEarlyStop is for --stop-on-warning and its like, after which PHPUnit exits 0.
+func (r *reader) doubtEarlyStop() {
+	emit := r.Emit.At(r.Ending.Span)
+	switch {
+	case r.Ending.Claim.Failed > 0 || r.Ending.RanAll:
+	case r.marked:
+		emit.Doubt(result.NotAllRan, 0, "PHPUnit stopped before its last test")
+	case r.mayStop:
+		emit.Doubt(result.NotAllRan, 0,
+			"PHPUnit may have stopped at its last test, which warns or is risky: only a run without --testdox shows that")
 	}
 }

@@ -48,6 +48,14 @@ func TestRuns(t *testing.T) {
 				"FAILURES!\nTests: 1, Assertions: 1, Failures: 1.\n",
 			"phpunit: failed, 1 failed; A > testB",
 		},
+		"testdox ends in its first risky test": {
+			banner + "A\n ⚠ B\n ☢ C\n" + took + "Tests: 2, Assertions: 1, Warnings: 1, Risky: 1.\n",
+			"phpunit: untrusted, 2 passed; A > B; A > C",
+		},
+		"or in its second, so that the first stopped nothing": {
+			banner + "A\n ☢ B\n ☢ C\n" + took + "Tests: 2, Assertions: 0, Risky: 2.\n",
+			"phpunit: passed, 2 passed; A > B; A > C",
+		},
 		"an empty class is no pass": {
 			banner + one + "There was 1 warning:\n\n1) Warning\nNo tests found in class \"A\".\n\n" +
 				"WARNINGS!\nTests: 1, Assertions: 0, Warnings: 1.\n",
@@ -72,7 +80,7 @@ func TestRuns(t *testing.T) {
 			}
 			got := fmt.Sprintf("%s: %s, %s", report.Format, report.Verdict(), report.Counts)
 			for _, test := range report.Tests {
-				got += "; " + test.FullName() + strings.Repeat(" again", int(test.Retries))
+				got += "; " + test.FullName()
 			}
 			if got != c.want {
 				t.Errorf("got %s %q %v\nwant %s", got, report.Reasons(), report.Errors, c.want)

@@ -12,6 +12,9 @@ type testdox struct {
 	sentences bool
 	suite     []string
 
+	warned, risky bool
+	mayStop       bool // the last test is the first to warn or to be risky, where --stop-on-defect ends a run
+
 	lastText  string // the last line that no other rule took, and that is not blank
 	textAt    int
 	blankAt   int
@@ -73,6 +76,9 @@ func (r *reader) sentence(m console.Match) {
 	if r.State == reporting {
 		r.unnamed |= result.SetOf(result.Skipped)
 	}
+	warned, risky := m[1] == "⚠", m[1] == "☢"
+	r.mayStop = r.State == running && (warned && !r.warned || risky && !r.risky)
+	r.warned, r.risky = r.warned || warned, r.risky || risky
 	status := symbols[m[1]]
 	if strings.Contains(r.suite[0], `(PHPUnit\Framework\Warning`) {
 		r.standIns++

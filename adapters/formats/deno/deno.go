@@ -43,6 +43,7 @@ type reader struct {
 	errorsAt int
 	sections []section
 	noSteps  bool // the summary counts no failed step
+	filtered bool // and some tests that were filtered out
 }
 
 const (
@@ -116,6 +117,7 @@ var (
 	plan         = console.Re(`^running (\d+) tests? from (\S.*\.\w+(?:[$#?]\S*)?|\w+://\S+)$`)
 	retrying     = console.Re(`^(?:` + origin + ` => )?(.*) \.\.\. retrying \(attempt \d+ failed\)(?: \((.*?)\)?)?$`)
 	failedSteps  = console.Re(` failed \(\d+ steps?\)`)
+	filteredOut  = console.Re(`\b[1-9]\d* filtered out`)
 	// error: Type checking failed.
 	fatal = console.Re(`^error: (Type checking failed\.|TS\d+ \[ERROR\]: .*|No test modules found|` +
 		`Test failed because the "only" option was used|Promise resolution is still pending .*)$`)
@@ -245,7 +247,7 @@ func (r *reader) summary(m console.Match) {
 		r.Open.MarkUnfinished()
 	}
 	r.Claim(r.Count(m[2], words))
-	r.noSteps = !failedSteps.Matches(m[2])
+	r.noSteps, r.filtered = !failedSteps.Matches(m[2]), filteredOut.Matches(m[2])
 	switch {
 	case r.Ending.Claim.Failed > 0:
 	case m[1] == "FAILED":
@@ -259,7 +261,18 @@ func (r *reader) endsGreenRun(console.Match) bool {
 	return r.Line.Number <= int(r.Ending.Span.Last)+2 && r.Ending.Claim.Failed == 0
 }
 
+// mayLackError reports whether the output stops where Deno would say that "only" failed the run.
+func (r *reader) mayLackError() bool {
+	stopsThere := r.Line.Number == int(r.Ending.Span.Last) || strings.HasPrefix("error: ", r.Line.Text)
+	green := r.Ending.Claim.Passed > 0 && r.endsGreenRun(nil) && !r.Erred()
+	return r.filtered && green && stopsThere
+}
+
 func (r *reader) Closing() {
+	if r.mayLackError() {
+		r.Emit.At(r.Ending.Span).Doubt(result.NeedsExitZero, 0,
+			`tests were filtered out, and the output stops where Deno would fail the run if "only" did that`)
+	}
 	for _, file := range slices.Sorted(maps.Keys(r.dotted)) {
 		if !r.Ending.Complete { // they are more likely steps
 			passed := func(test result.Test) bool { return test.Status != result.Failed }

@@ -40,6 +40,12 @@ func TestVariations(t *testing.T) {
 			".\n" + green + "\nerror: Test failed because the \"only\" option was used\n",
 			`deno failed, 0 doubts: 1 passed; error Test failed because the "only" option was used`,
 		},
+		"a filter, or only without its last line": {
+			"ok | 1 passed | 0 failed | 2 filtered out (9ms)\n\n", "deno untrusted, 1 doubts: 1 passed",
+		},
+		"a filter, in a log that goes on": {
+			"ok | 1 passed | 0 failed | 2 filtered out (9ms)\n\nUploading\n", "deno passed, 0 doubts: 1 passed",
+		},
 		"a red tail":  {"FAILED | 1 passed | 2 failed (9ms)\n", "deno failed, 0 doubts: 1 passed, 2 failed"},
 		"a slow test": {plan + "one ...'one' has been running for over (1m0s)\n ok (1m2s)\n" + green, want},
 		"a test that runs Deno": {

@@ -239,8 +239,20 @@ func TestNUnit(t *testing.T) {
 			`<test-suite result="Success"><test-case name="a" result="Success"/></test-suite>`,
 			unsure, "passed a", "no totals",
 		},
+		"a fixture that lost all around it": {
+			`<test-suite type="TestFixture" total="1" passed="1"><test-case name="a" result="Passed"/></test-suite>`,
+			unsure, "passed a", "a part",
+		},
+		"a case too many, in version 2": {
+			`<test-results total="1"><test-case name="a" result="Success"/><test-case name="a" result="Success"/></test-results>`,
+			unsure, "passed a; passed a", "holds 2",
+		},
+		"an ignored case is missing, in version 2": {
+			`<test-results total="1" not-run="1" ignored="1"><test-case name="a" result="Success"/></test-results>`,
+			unsure, "passed a", "1 skipped",
+		},
 		"a report that lost its head": {
-			`<test-suite total="1" passed="1"><test-case name="a" result="Passed"/></test-suite></test-run>`,
+			`<test-suite type="Assembly" total="1" passed="1"><test-case name="a" result="Passed"/></test-suite></test-run>`,
 			unsure, "passed a", "start is missing",
 		},
 		"a root whose tag spans lines": {

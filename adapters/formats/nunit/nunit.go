@@ -35,9 +35,9 @@ type reader struct {
 	scanner *xmlscan.Scanner
 	emit    result.Emit
 
-	assembly        string // the first
-	cases, warnings int
-	failures        int // of cases and of suites
+	assembly               string // the first
+	cases, skips, warnings int
+	failures               int // of cases and of suites
 }
 
 func decode(document format.Document, emit result.Emit) error {
@@ -51,7 +51,9 @@ func decode(document format.Document, emit result.Emit) error {
 func (r *reader) root(start xmlscan.Token) error {
 	a, header := start.Attributes, r.scanner.Since(r.scanner.Opened())
 	ending := result.Ending{Complete: true, Span: header}
-	total, hasTotal, warnings := a.Count("total"), a.Has("total"), a.Count("warnings")
+	total, notRun, warnings := a.Count("total"), a.Count("not-run"), a.Count("warnings")
+	isWhole := a.Has("total") && (start.Name != "test-suite" || a.Get("type") == "Assembly")
+	countsWarnings, skips := a.Has("warnings"), a.Count("ignored", "skipped", "inconclusive")
 	if start.Name == "test-results" {
 		ending.Claim.Failed, ending.Stated = a.Count("failures", "errors", "invalid"), result.SetOf(result.Failed)
 	} else if a.Has("passed") {
@@ -62,14 +64,23 @@ func (r *reader) root(start xmlscan.Token) error {
 	if err := r.suite(start, scope{}); err != nil {
 		return err
 	}
-	// Writers differ on whether the total has the tests that were not run, so it is only the least.
-	if r.cases < total {
+	if !countsWarnings { // older roots leave them out
+		warnings = r.warnings
+	}
+	ending.Claim.Skipped += warnings
+	// Writers differ on whether the total has the tests that were not run, or those that warn.
+	surplus := r.cases - total
+	addsUp := surplus == 0 || surplus == notRun || surplus == warnings
+	switch {
+	case !isWhole:
+		r.emit.At(header).Doubt(result.NotAllRan, 0, "the report has no totals of a run, so it is a listing or a part of one")
+	case !addsUp:
 		text := fmt.Sprintf("the report counts %d tests, but it holds %d", total, r.cases)
 		r.emit.At(header).Doubt(result.TotalsDisagree, 0, text)
-	} else if !hasTotal {
-		r.emit.At(header).Doubt(result.NotAllRan, 0, "the report has no totals, so it is a listing or a part of one")
+	case r.skips < skips && !ending.Stated.Has(result.Skipped): // in version 2 these are only the least
+		text := fmt.Sprintf("the report counts %d skipped tests, but it holds %d", skips, r.skips)
+		r.emit.At(header).Doubt(result.TotalsDisagree, 0, text)
 	}
-	ending.Claim.Skipped += max(warnings, r.warnings) // older roots leave them out
 	ending.Scope = r.assembly
 	r.emit.End(ending)
 	return nil
@@ -180,10 +191,13 @@ func (r *reader) testCase(start xmlscan.Token, in scope) error {
 		return err
 	}
 	r.cases++
-	if outcome.Status == result.Failed {
-		r.failures++
-	} else if outcome == warning {
+	switch {
+	case outcome == warning:
 		r.warnings++
+	case outcome.Status == result.Skipped:
+		r.skips++
+	case outcome.Status == result.Failed:
+		r.failures++
 	}
 	outcome.Give(test, shape)
 	test.Span = r.scanner.Since(first)

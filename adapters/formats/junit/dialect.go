@@ -24,6 +24,7 @@ const (
 	jest
 	googletest
 	mocha
+	bun
 )
 
 func dialectOf(suite xmlscan.Token) dialect {
@@ -40,6 +41,8 @@ func dialectOf(suite xmlscan.Token) dialect {
 		return jest
 	case name == "vitest tests":
 		return vitest
+	case name == "bun test":
+		return bun
 	case name == "AllTests":
 		return googletest
 	default:
@@ -67,7 +70,7 @@ func (d dialect) runError(e *entry, in *scope) (result.RunError, bool) {
 		return result.RunError{Message: "the package failed outside its tests", File: strings.Join(in.suites, "/"), Trace: e.fault.body}, true
 	case e.classname == "" && e.fault.message == "collection failure":
 		return e.fault.runError(pythonFile(name), e.test.File), true
-	case name == "", // googletest's environments and Surefire's class hooks
+	case name == "" && d != bun, // googletest's environments and Surefire's class hooks
 		d == pytest && e.classname == "pytest" && name == "internal",
 		d == mocha && mochaHook.MatchString(name),
 		d == vitest && name == e.classname,
@@ -95,6 +98,8 @@ func (d dialect) adapt(e *entry, in *scope) {
 	case d == vitest:
 		path := strings.Split(test.Name, " > ")
 		test.Suite, test.Name, test.File = path[:len(path)-1], path[len(path)-1], e.classname
+	case d == bun:
+		adaptBun(e, in)
 	case e.class != "":
 		// PHPUnit's outer suites are folders, and its inner ones data providers.
 		test.Suite = []string{e.class}
@@ -108,6 +113,20 @@ func (d dialect) adapt(e *entry, in *scope) {
 		test.Suite = in.suites
 	default:
 		test.Suite = append(slices.Clip(in.suites), e.classname)
+	}
+}
+
+// Where Bun nests suites, a class only repeats them, innermost first. Early versions have one suite for each file.
+//
+//	<testcase name="grills" classname="door &amp;gt; oven"><skipped message="TODO" />    Bun 1.3
+func adaptBun(e *entry, in *scope) {
+	test := e.test
+	test.Suite = in.suites
+	if len(in.suites) == 1 && e.classname != "" {
+		test.Suite = append(slices.Clip(in.suites), e.classname)
+	}
+	if test.Status == result.Skipped && test.Shape().Message == "TODO" {
+		test.Status, test.Detail = result.Pending, nil
 	}
 }
 

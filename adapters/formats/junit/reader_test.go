@@ -39,6 +39,13 @@ func TestDocuments(t *testing.T) {
 			"<?xml version='1.0' encoding='ISO-8859-1'?>\n<!DOCTYPE testsuite>\n<testsuite><testcase name='caf\xe9 &#233;'/></testsuite>",
 			green, []string{"passed café é"}, "",
 		},
+		"Bun repeats the suites in the class": {
+			`<testsuites name="bun test"><testsuite name="a.js"><testsuite name="oven"><testsuite name="door">` +
+				`<testcase name="" classname="door &amp;gt; oven"><failure/></testcase>` +
+				`<testcase name="locks" classname="door &amp;gt; oven"><skipped message="TODO"/></testcase>` +
+				`</testsuite></testsuite></testsuite></testsuites>`,
+			red, []string{"failed a.js > oven > door > ", "pending a.js > oven > door > locks"}, "",
+		},
 		"an unknown encoding": {`<?xml version="1.0" encoding="runes"?>` + cart, unsure, nil, "runes"},
 		"references and bare ampersands": {
 			`<testsuite><testcase name="&lt;&#x1F36F;&gt; R&D &amp;lt;"/></testsuite>`, green, []string{"passed <🍯> R&D &lt;"}, "",

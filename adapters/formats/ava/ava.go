@@ -5,7 +5,6 @@ package ava
 
 import (
 	"cmp"
-	"slices"
 	"strings"
 
 	"runparity/adapters/format"
@@ -297,13 +296,13 @@ func (r *reader) addDashed() {
 func (r *reader) dropPrints(red bool) {
 	printed := func(test *console.Test) bool { return red || int(test.Span.First) > r.blankAt }
 	if r.explained == r.counted["test failed"]+r.counted["hook failed"] {
-		r.Tests = slices.DeleteFunc(r.Tests, func(test *console.Test) bool {
+		r.Drop(func(test *console.Test) bool {
 			return test.Status == result.Failed && !test.Explained && test.RawStatus() == "" && printed(test)
 		})
 	}
 	fileless := func(test *console.Test) bool { return test.Status == result.Passed && len(test.Suite) == 0 }
 	if red && r.namesFiles || !red && r.filesMakeTotal() && printed(r.Tests[0]) {
-		r.Tests = slices.DeleteFunc(r.Tests, fileless)
+		r.Drop(fileless)
 	}
 }
 

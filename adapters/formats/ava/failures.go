@@ -70,7 +70,7 @@ func (r *reader) separateHooks(all bool) {
 	if r.Ending.Complete && r.counted["hook failed"] == 0 {
 		return
 	}
-	r.Tests = slices.DeleteFunc(r.Tests, func(test *console.Test) bool {
+	r.Drop(func(test *console.Test) bool {
 		isHook := all && test.Explained || r.hooks[test] || test.Status == result.Failed && hook.Matches(test.Name)
 		if isHook {
 			failure := jserror.RunError(test.RunnerID(), "", test.Shape())

@@ -282,7 +282,7 @@ func (r *reader) keepOneStyle() {
 		return
 	}
 	onTerminal := anyTimed && distance(true) < distance(false)
-	r.Tests = slices.DeleteFunc(r.Tests, func(test *console.Test) bool { return r.drawn[test] != onTerminal })
+	r.Drop(func(test *console.Test) bool { return r.drawn[test] != onTerminal })
 }
 
 // dropPrints leaves out lines that lack what Bun gives a result, once the totals show that tests printed such.
@@ -290,7 +290,7 @@ func (r *reader) dropPrints() {
 	// A failure comes with an error or a note.
 	bare := func(test *console.Test) bool { return test.Status == result.Failed && !test.Explained }
 	if r.Tally().Failed-r.count(bare) == r.Ending.Claim.Failed {
-		r.Tests = slices.DeleteFunc(r.Tests, bare)
+		r.Drop(bare)
 	}
 
 	// Fast passes on a terminal have no time either, so the totals have to stand for those.
@@ -298,7 +298,7 @@ func (r *reader) dropPrints() {
 	seen := r.Tally().Passed
 	onlyTicks := seen == r.count(plain) && seen != r.Ending.Claim.Passed
 	if r.Ending.Stated.Has(result.Passed) && (seen > r.Ending.Claim.Passed || onlyTicks) {
-		r.Tests = slices.DeleteFunc(r.Tests, plain)
+		r.Drop(plain)
 		if r.Tally().Passed < r.Ending.Claim.Passed {
 			r.Ending.Quiet |= result.SetOf(result.Passed)
 		}

@@ -82,8 +82,7 @@ var rules = []console.Rule[*reader]{
 	{In: inBuild, Line: console.Re(`^\[ERROR\] (Failures|Errors): ?$`), Sniff: format.Weak, Then: listing,
 		Do: (*reader).listStarts},
 	{In: testing, Line: console.Re(`^` + level + `?(Flakes|Flaked tests|Failed tests|Tests in error): ?`),
-		Then: listing,
-		Do:   (*reader).listStarts, Rest: true},
+		Then: listing, Do: (*reader).listStarts, Rest: true},
 	// [ERROR]   Run 1: OvenTest.preheats:9 still cold    -q hides the heading of the flakes, which is a warning
 	{In: running, Line: console.Re(`^\[ERROR\]   Run 1: `), If: (*reader).isQuiet, Do: (*reader).onlyFlakes},
 	{In: listing, Line: console.Re(`^` + level + `?  Run \d+: `)},
@@ -105,8 +104,7 @@ var rules = []console.Rule[*reader]{
 		Then: console.Summed, Do: func(r *reader, _ console.Match) { r.skipped = true }},
 	// [INFO] BUILD FAILURE
 	{In: inBuild, Line: console.Re(`^` + level + `?BUILD (SUCCESS|FAILURE)$`), Sniff: format.Weak,
-		If:   (*reader).isMavens,
-		Then: console.Summed, Do: (*reader).buildEnds},
+		If: (*reader).isMavens, Then: console.Summed, Do: (*reader).buildEnds},
 	// [ERROR] Failed to execute goal org.apache.maven.plugins:maven-compiler-plugin:3.10.1:testCompile
 	// (default-testCompile) on project stones: Compilation failure    all in one line
 	{In: inBuild, Line: console.Re(`^\[ERROR\] Failed to execute goal (?:(\S+) .*?)?on project ([^\s:]+): (.*)$`),

@@ -1,7 +1,6 @@
 package playwright
 
 import (
-	"cmp"
 	"maps"
 	"math"
 	"slices"
@@ -20,7 +19,7 @@ type section struct {
 }
 
 type failure struct {
-	retry int
+	retry uint16
 	result.Shape
 }
 
@@ -43,22 +42,22 @@ func (r *reader) section(m console.Match) {
 			r.stray = console.Block{Text: stray, Span: block.Span}
 		}
 		if r.sections == nil {
-			r.sections = map[int]section{}
+			r.sections = map[int]*section{}
 		}
-		r.sections[m.Int(1)] = readSection(m[2], text, heading.Near(block.Span))
+		r.sections[m.Int(1)] = readSection(r.shared(m[2]), text, heading.Near(block.Span))
 	})
 }
 
-func readSection(title, text string, span result.Span) section {
-	found := section{title: title, span: span}
-	for retry := 0; text != ""; {
+func readSection(title, text string, span result.Span) *section {
+	found := &section{title: title, span: span}
+	for retry := uint16(0); text != ""; {
 		attempt, rest := console.CutAt(text, retryHeading)
 		if attempt != "" {
 			found.failures = append(found.failures, failure{retry, shape(attempt)})
 		}
 		first, below, _ := strings.Cut(rest, "\n")
 		if next := retryHeading.Find(first); next != nil {
-			retry = min(next.Int(1), math.MaxUint16-1)
+			retry = uint16(min(next.Int(1), math.MaxUint16-1))
 		}
 		text = below
 	}
@@ -117,30 +116,55 @@ func (r *reader) byTitle() (all namesakes, anyCut bool) {
 	return all, anyCut
 }
 
-// decide gives the tests that the summary lists their status, and all their errors and attempts. It returns the former.
-func (r *reader) decide() map[*console.Test]bool {
-	if len(r.entries)+len(r.sections)+len(r.earlier) == 0 {
-		return nil
+// decide gives the tests that the summary lists their status and their errors. Any other cross is a test.fail.
+func (r *reader) decide() {
+	if len(r.entries)+len(r.sections)+len(r.crossed) == 0 {
+		return
 	}
 	rows, anyCut := r.byTitle()
-	decided, inLists := map[*console.Test]bool{}, namesakes{}
+	for _, test := range r.Tests {
+		if test.Status == result.Failed {
+			test.Status = result.Pending
+		}
+	}
+	inLists := namesakes{}
 	for _, one := range r.entries {
 		test := r.settle(rows.take(one.title, anyCut), one)
-		decided[test], inLists[one.title] = true, append(inLists[one.title], test)
+		inLists[test.RunnerID()] = append(inLists[test.RunnerID()], test)
 	}
-	told := map[*console.Test]section{}
+	r.entries, r.crossed = nil, nil
+	for one := range r.takeSections {
+		if test := inLists.takeParent(one.title, false); test != nil {
+			r.explain(test, one)
+		}
+	}
+}
+
+// decideUnsummed is for sections that no summary follows. Each stands for a failure, unless a retry says more.
+func (r *reader) decideUnsummed() {
+	rows, anyCut := r.byTitle()
+	for one := range r.takeSections {
+		test := rows.takeParent(one.title, anyCut)
+		if test == nil {
+			test = r.Add(named(one.title))
+			test.Span = one.span
+		}
+		if test.Status == result.Other || test.Retries == 0 {
+			test.Status = result.Failed
+		}
+		r.explain(test, one)
+	}
+}
+
+// takeSections yields the sections in order, and lets go of each.
+func (r *reader) takeSections(yield func(*section) bool) {
 	for _, number := range slices.Sorted(maps.Keys(r.sections)) {
 		one := r.sections[number]
-		test := inLists.takeParent(one.title, false)
-		if r.State != console.Summed {
-			test = r.unlisted(rows.takeParent(one.title, anyCut), one)
+		delete(r.sections, number)
+		if !yield(one) {
+			return
 		}
-		told[test] = one
 	}
-	for _, test := range r.Tests {
-		r.explain(test, told[test])
-	}
-	return decided
 }
 
 // settle gives a listed test its whole title and its status. It has no row if it is nil.
@@ -162,43 +186,31 @@ func (r *reader) settle(test *console.Test, one listed) *console.Test {
 	return test
 }
 
-// unlisted is for a section that no summary follows. It stands for a failure, unless a row says more.
-func (r *reader) unlisted(test *console.Test, one section) *console.Test {
-	if test == nil {
-		test = r.Add(named(one.title))
-		test.Span = one.span
-	}
-	if test.Status == result.Other || test.Retries == 0 {
-		test.Status = result.Failed
-	}
-	return test
-}
-
-// explain builds a test's attempts from its rows and its section, either of which may be missing.
-func (r *reader) explain(test *console.Test, told section) {
-	rows, failures := r.earlier[test], told.failures
+// explain gives each failure of a section to its attempt, which has no row under the line and dot reporters.
+func (r *reader) explain(test *console.Test, told *section) {
 	var last failure
-	if len(failures) > 0 {
-		last = failures[len(failures)-1]
+	if len(told.failures) > 0 {
+		last = told.failures[len(told.failures)-1]
 	}
-	test.Retries = max(test.Retries, uint16(last.retry))
-	if test.Flaky && len(rows) == 0 {
-		test.Retries = uint16(last.retry + 1)
+	test.Retries = max(test.Retries, last.retry)
+	if test.Flaky {
+		test.Retries = max(test.Retries, last.retry+1)
 	}
-	for retry := range min(int(test.Retries), len(rows)+len(failures)) {
-		attempt := result.Test{Status: result.Passed}
-		if retry < len(rows) {
-			attempt = rows[retry]
-			attempt.Status = cmp.Or(attempt.Status, result.Passed)
+	for _, one := range told.failures {
+		if one.retry == test.Retries {
+			break
 		}
-		if len(failures) > 0 && failures[0].retry == retry {
-			attempt.Status, attempt.Span = result.Failed, told.span
-			attempt.Detail, failures = &result.Detail{Shape: failures[0].Shape}, failures[1:]
+		attempts := test.Attempts()
+		at := slices.IndexFunc(attempts, func(attempt *result.Test) bool { return attempt.Retries == one.retry })
+		if at < 0 {
+			test.AddAttempt(&result.Test{
+				Status: result.Failed, Retries: one.retry, Span: told.span, Detail: &result.Detail{Shape: one.Shape},
+			})
+			continue
 		}
-		test.AddAttempt(&attempt)
-		test.Flaky = test.Flaky || test.Status == result.Passed && attempt.Status == result.Failed
+		attempts[at].Status, attempts[at].Span, attempts[at].Detail.Shape = result.Failed, told.span, one.Shape
 	}
-	if test.Status == result.Failed && told.title != "" {
+	if test.Status == result.Failed {
 		r.Explain(test, last.Shape, told.span)
 	}
 }

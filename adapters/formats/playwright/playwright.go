@@ -34,7 +34,7 @@ type reader struct {
 
 	rows
 	summary
-	sections map[int]section // by number, since a reporter may print one again
+	sections map[int]*section // by number, since a reporter may print one again
 }
 
 const (
@@ -95,7 +95,7 @@ var (
 )
 
 func (r *reader) header(m console.Match) {
-	r.total, r.workers = m.Int(1), m.Int(2)
+	r.total, r.workers, r.rows = m.Int(1), m.Int(2), newRows()
 	r.Ending.Scope = m[3]
 }
 
@@ -127,7 +127,7 @@ func named(title string) result.Test {
 func isTitle(text string) bool { return strings.HasPrefix(text, ellipsis) || place.Matches(text) }
 
 func (r *reader) isProgress(m console.Match) bool {
-	return m.Int(2) == r.total && isTitle(m[3]) && r.isOpen(m)
+	return r.Ending.Announced && m.Int(2) == r.total && isTitle(m[3]) && r.isOpen(m)
 }
 
 // progress passes over a line with the number of the one before, which shows a step.

@@ -17,9 +17,15 @@ type rows struct {
 	last     *console.Test
 	lastRow  int
 	lastLine int
-	doubtful map[*console.Test]bool // its number is out of turn, so a test may have printed it
-	crossed  map[string]*console.Test
-	earlier  map[*console.Test][]result.Test // attempts
+	doubtful map[*console.Test]bool   // its number is out of turn, so a test may have printed it
+	crossed  map[string]*console.Test // by title, for a retry that comes long after
+}
+
+func newRows() rows {
+	return rows{
+		started: map[int]*console.Test{}, numbers: numberSet{above: map[int]bool{}},
+		doubtful: map[*console.Test]bool{}, crossed: map[string]*console.Test{},
+	}
 }
 
 // numberSet is all numbers up to one, and a few that came early.
@@ -58,14 +64,10 @@ func (r *reader) isRow(m console.Match) bool {
 
 func (r *reader) row(m console.Match) {
 	r.noteStray()
-	if r.started == nil {
-		r.started, r.doubtful, r.numbers.above = map[int]*console.Test{}, map[*console.Test]bool{}, map[int]bool{}
-	}
-	text := m[3]
 	if m[1] != " " {
-		r.finish(m.Int(2), text, marks[m[1]])
+		r.finish(m.Int(2), m[3], marks[m[1]])
 	} else if r.Line.Up == 0 { // else it shows a step
-		r.start(m.Int(2), text)
+		r.start(m.Int(2), m[3])
 	}
 }
 
@@ -98,7 +100,7 @@ func (r *reader) finish(number int, text string, status result.Status) {
 	}
 	parts.Time(test, 3, "")
 	// A retry of a serial group skips the tests after its failure, and their earlier outcome stands.
-	if attempts := r.earlier[test]; status == result.Skipped && len(attempts) > 0 {
+	if attempts := test.Attempts(); status == result.Skipped && len(attempts) > 0 {
 		status = attempts[len(attempts)-1].Status
 	}
 	test.Span, r.last, r.lastRow, r.lastLine = r.Here(), test, number, r.Line.Number
@@ -122,15 +124,11 @@ func (r *reader) weigh(number int, test, before *console.Test) {
 
 // begin returns the test whose attempt begins.
 func (r *reader) begin(title string, retry int) *console.Test {
-	if r.crossed == nil {
-		r.crossed, r.earlier = map[string]*console.Test{}, map[*console.Test][]result.Test{}
-	}
 	test := r.retried(title, retry)
 	if test == nil {
 		test = r.Add(named(title))
 	} else {
-		r.earlier[test] = append(r.earlier[test], test.Test)
-		test.Status, test.Timed, test.Duration = result.Other, false, 0
+		test.Retry()
 	}
 	test.Retries = uint16(min(retry, math.MaxUint16))
 	r.last, r.lastLine = test, r.Line.Number
@@ -160,6 +158,14 @@ func (r *reader) retried(title string, retry int) (found *console.Test) {
 		return r.crossed[title]
 	}
 	return found
+}
+
+// shared returns a title in the memory of its cross, so that the lines which repeat it can go.
+func (r *reader) shared(title string) string {
+	if test := r.crossed[title]; test != nil {
+		return test.RunnerID()
+	}
+	return title
 }
 
 // sameTitle allows for a later row that shows less of the title.
@@ -203,6 +209,6 @@ func (r *reader) dropPrints() {
 		}
 	}
 	if ran == r.ran() {
-		r.Tests = slices.DeleteFunc(r.Tests, func(test *console.Test) bool { return r.doubtful[test] })
+		r.Drop(func(test *console.Test) bool { return r.doubtful[test] })
 	}
 }

@@ -67,7 +67,7 @@ func (r *reader) count(m console.Match) {
 func (r *reader) isEntry(console.Match) bool { return r.adjoins() && r.word <= flaky }
 
 func (r *reader) entry(m console.Match) {
-	r.entries, r.inList = append(r.entries, listed{m[1], r.word, r.Here()}), true
+	r.entries, r.inList = append(r.entries, listed{r.shared(m[1]), r.word, r.Here()}), true
 	r.extend()
 }
 
@@ -99,8 +99,7 @@ func (r *reader) isDotted() bool { return len(r.Tests) == 0 }
 
 func (r *reader) Closing() {
 	if r.State != console.Summed {
-		r.entries = nil
-		r.decide()
+		r.decideUnsummed()
 		if r.begun > 0 {
 			r.dropUnknown()
 		}
@@ -114,13 +113,9 @@ func (r *reader) Closing() {
 		Passed: r.counts[passed] + r.counts[flaky], Failed: r.counts[failed] + r.counts[interrupted], Skipped: notRun,
 	}
 	r.dropPrints()
-	decided := r.decide()
-	for _, test := range r.Tests {
-		if test.Status == result.Failed && !decided[test] {
-			test.Status = result.Pending
-			claim.Passed, claim.Pending = max(0, claim.Passed-1), claim.Pending+1
-		}
-	}
+	r.decide()
+	claim.Pending = r.Tally().Pending // Playwright counts them as passed
+	claim.Passed = max(0, claim.Passed-claim.Pending)
 	r.Claim(claim)
 	r.Ending.Span = r.span
 	r.Deduce()
@@ -134,7 +129,7 @@ func (r *reader) Closing() {
 
 func (r *reader) dropUnknown() (some bool) {
 	before := len(r.Tests)
-	r.Tests = slices.DeleteFunc(r.Tests, func(test *console.Test) bool { return test.Status == result.Other })
+	r.Drop(func(test *console.Test) bool { return test.Status == result.Other })
 	return len(r.Tests) < before
 }
 

@@ -116,14 +116,15 @@ func (d dialect) adapt(e *entry, in *scope) {
 	}
 }
 
-// Where Bun nests suites, a class only repeats them, innermost first. Early versions have one suite for each file.
+// A class of Bun lists the suites, innermost first and escaped twice. In 1.1, only the file has an element.
 //
 //	<testcase name="grills" classname="door &amp;gt; oven"><skipped message="TODO" />    Bun 1.3
 func adaptBun(e *entry, in *scope) {
 	test := e.test
 	test.Suite = in.suites
 	if len(in.suites) == 1 && e.classname != "" {
-		test.Suite = append(slices.Clip(in.suites), e.classname)
+		test.Suite = append(strings.Split(e.classname, " &gt; "), in.suites[0])
+		slices.Reverse(test.Suite)
 	}
 	if test.Status == result.Skipped && test.Shape().Message == "TODO" {
 		test.Status, test.Detail = result.Pending, nil

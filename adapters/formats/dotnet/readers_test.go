@@ -69,7 +69,7 @@ func TestEveryOutcomeOfTRX(t *testing.T) {
 	}{
 		"Failed": {"failed", "failed", red, ""}, "Error": {"failed", "error", red, ""},
 		"Timeout": {"failed", "timeout", red, ""}, "Aborted": {"failed", "aborted", red, ""},
-		"NotRunnable": {"failed", "notRunnable", red, ""}, "InProgress": {"failed", "inProgress", red, ""},
+		"NotRunnable": {"skipped", "notRunnable", red, "b: why"}, "InProgress": {"failed", "inProgress", red, ""},
 		"NotExecuted": {"skipped", "notExecuted", green, ""}, "Inconclusive": {"skipped", "inconclusive", green, ""},
 		"Pending": {"other", "pending", unsure, "unknown"}, "Disconnected": {"other", "disconnected", unsure, "unknown"},
 		"Completed": {"other", "completed", unsure, "unknown"}, "Warning": {"other", "warning", unsure, "unknown"},
@@ -173,7 +173,7 @@ func TestEveryOutcomeOfNUnit(t *testing.T) {
 		"failed": {
 			`result="Failed"`, `result="Failed" label="Cancelled"`, `result="Failed" label="Ignored"`, `result="Failed:Error"`,
 			`result="Failed(Child)"`, `result="Skipped" label="Invalid"`, `result="Failure"`, `result="Error"`,
-			`result="Cancelled"`, `result="NotRunnable" executed="False"`, `executed="True" success="False"`,
+			`result="Cancelled"`, `result="NotRunnable" executed="True"`, `executed="True" success="False"`,
 		},
 		"skipped": {
 			`result="Skipped"`, `result="Skipped" label="Explicit"`, `result="Ignored"`,
@@ -244,15 +244,22 @@ func TestNUnit(t *testing.T) {
 			unsure, "passed a", "a part",
 		},
 		"a case too many, in version 2": {
-			`<test-results total="1"><test-case name="a" result="Success"/><test-case name="a" result="Success"/></test-results>`,
+			`<test-results total="1">` + strings.Repeat(`<test-case name="a" result="Success"/>`, 2) + `</test-results>`,
 			unsure, "passed a; passed a", "holds 2",
 		},
 		"an ignored case is missing, in version 2": {
 			`<test-results total="1" not-run="1" ignored="1"><test-case name="a" result="Success"/></test-results>`,
 			unsure, "passed a", "1 skipped",
 		},
+		"a case that version 2 cannot run": {
+			`<test-results total="0" not-run="1" invalid="1"><test-suite result="Failure">` +
+				`<test-case name="S.a" executed="False" result="NotRunnable">` +
+				`<reason><message>private</message></reason></test-case></test-suite></test-results>`,
+			red, "skipped S > a", "S.a: private",
+		},
 		"a report that lost its head": {
-			`<test-suite type="Assembly" total="1" passed="1"><test-case name="a" result="Passed"/></test-suite></test-run>`,
+			`<test-suite type="Assembly" total="1" passed="1"><test-case name="a" result="Passed"/></test-suite>` +
+				`</test-run>`,
 			unsure, "passed a", "start is missing",
 		},
 		"a root whose tag spans lines": {

@@ -47,8 +47,8 @@ func TestDocuments(t *testing.T) {
 			red, []string{"failed a.js > oven > door > ", "pending a.js > oven > door > locks"}, "",
 		},
 		"and at first had only the class": {
-			`<testsuites name="bun test"><testsuite name="a.js"><testcase name="shuts" classname="door &amp;gt; oven"/>` +
-				`</testsuite></testsuites>`,
+			`<testsuites name="bun test"><testsuite name="a.js">` +
+				`<testcase name="shuts" classname="door &amp;gt; oven"/></testsuite></testsuites>`,
 			green, []string{"passed a.js > oven > door > shuts"}, "",
 		},
 		"an unknown encoding": {`<?xml version="1.0" encoding="runes"?>` + cart, unsure, nil, "runes"},

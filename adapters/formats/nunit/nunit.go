@@ -8,6 +8,7 @@ package nunit
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"runparity/adapters/format"
@@ -37,6 +38,7 @@ type reader struct {
 
 	assembly               string // the first
 	cases, skips, warnings int
+	invalid                int // cases that are notRunnable
 	failures               int // of cases and of suites
 }
 
@@ -46,42 +48,16 @@ func decode(document format.Document, emit result.Emit) error {
 	})
 }
 
-// <test-run result="Failed" total="4" passed="1" failed="3" warnings="0" skipped="0" inconclusive="0">    NUnit 5
-// <test-results total="3" errors="1" failures="1" not-run="1" ignored="0" invalid="1">                    NUnit 2.6
 func (r *reader) root(start xmlscan.Token) error {
-	a, header := start.Attributes, r.scanner.Since(r.scanner.Opened())
-	ending := result.Ending{Complete: true, Span: header}
-	total, notRun, warnings := a.Count("total"), a.Count("not-run"), a.Count("warnings")
-	isWhole := a.Has("total") && (start.Name != "test-suite" || a.Get("type") == "Assembly")
-	countsWarnings, skips := a.Has("warnings"), a.Count("ignored", "skipped", "inconclusive")
-	if start.Name == "test-results" {
-		ending.Claim.Failed, ending.Stated = a.Count("failures", "errors", "invalid"), result.SetOf(result.Failed)
-	} else if a.Has("passed") {
-		ending.Claim.Passed, ending.Claim.Failed = a.Count("passed"), a.Count("failed")
-		ending.Claim.Skipped = a.Count("skipped", "inconclusive")
-		ending.Stated = result.SetOf(result.Passed, result.Failed, result.Skipped)
-	}
+	// The attributes have to outlast the tokens that follow.
+	start.Attributes = slices.Clone(start.Attributes)
+	header := r.scanner.Since(r.scanner.Opened())
 	if err := r.suite(start, scope{}); err != nil {
 		return err
 	}
-	if !countsWarnings { // older roots leave them out
-		warnings = r.warnings
-	}
-	ending.Claim.Skipped += warnings
-	// Writers differ on whether the total has the tests that were not run, or those that warn.
-	surplus := r.cases - total
-	addsUp := surplus == 0 || surplus == notRun || surplus == warnings
-	switch {
-	case !isWhole:
-		r.emit.At(header).Doubt(result.NotAllRan, 0, "the report has no totals of a run, so it is a listing or a part of one")
-	case !addsUp:
-		text := fmt.Sprintf("the report counts %d tests, but it holds %d", total, r.cases)
-		r.emit.At(header).Doubt(result.TotalsDisagree, 0, text)
-	case r.skips < skips && !ending.Stated.Has(result.Skipped): // in version 2 these are only the least
-		text := fmt.Sprintf("the report counts %d skipped tests, but it holds %d", skips, r.skips)
-		r.emit.At(header).Doubt(result.TotalsDisagree, 0, text)
-	}
-	ending.Scope = r.assembly
+	r.weigh(start, r.emit.At(header))
+	ending := result.Ending{Complete: true, Span: header, Scope: r.assembly}
+	ending.Claim, ending.Stated = r.claim(start)
 	r.emit.End(ending)
 	return nil
 }
@@ -167,6 +143,9 @@ const childFailures = "One or more child tests had errors\n"
 func (r *reader) testCase(start xmlscan.Token, in scope) error {
 	a, first := start.Attributes, r.scanner.Opened()
 	test, outcome, shape := &result.Test{Name: a.Get("name")}, outcomeOf(a), result.Shape{}
+	if a.Get("result") == "NotRunnable" && strings.EqualFold(a.Get("executed"), "false") {
+		outcome = notRunnable
+	}
 	// The full name has a fixture's arguments, which classname lacks.
 	if class, found := strings.CutSuffix(a.Get("fullname"), "."+test.Name); found {
 		test.Suite = []string{class}
@@ -191,7 +170,12 @@ func (r *reader) testCase(start xmlscan.Token, in scope) error {
 		return err
 	}
 	r.cases++
+	test.Span = r.scanner.Since(first)
 	switch {
+	case outcome == notRunnable:
+		r.invalid++
+		r.failures++
+		r.emit.Error(dotnet.RunError(test.Joined("."), shape, "the test cannot be run", test.Span))
 	case outcome == warning:
 		r.warnings++
 	case outcome.Status == result.Skipped:
@@ -200,7 +184,6 @@ func (r *reader) testCase(start xmlscan.Token, in scope) error {
 		r.failures++
 	}
 	outcome.Give(test, shape)
-	test.Span = r.scanner.Since(first)
 	r.emit.Test(test)
 	return err
 }

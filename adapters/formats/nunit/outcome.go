@@ -11,6 +11,9 @@ import (
 // NUnit counts a warning and an inconclusive test as neither passed nor failed, and dotnet test skips both.
 var warning = dotnet.Outcome{Status: result.Skipped, Raw: "warning"}
 
+// NUnit 2 counts a test that it cannot run as not run, and fails the run. From 3 on it is a failed test.
+var notRunnable = dotnet.Outcome{Status: result.Skipped, Raw: "invalid"}
+
 // outcomes has the results of both versions, and the labels of version 3, which were results in version 2.
 var outcomes = dotnet.Outcomes{
 	"Passed":       {Status: result.Passed},

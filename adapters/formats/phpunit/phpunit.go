@@ -183,6 +183,6 @@ func (r *reader) doubtEarlyStop() {
 		emit.Doubt(result.NotAllRan, 0, "PHPUnit stopped before its last test")
 	case r.mayStop:
 		emit.Doubt(result.NotAllRan, 0,
-			"PHPUnit may have stopped at its last test, which warns or is risky: only a run without --testdox shows that")
+			"PHPUnit may have stopped at its last test, which warns or is risky: run it without --testdox to see")
 	}
 }

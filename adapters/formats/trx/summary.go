@@ -129,7 +129,7 @@ func (r *reader) claim() result.Counts {
 	total := s.total
 	claim := result.Counts{Passed: s.passed, Failed: s.failed}
 	// The counters of these outcomes mean other things to other writers, or stay 0.
-	claim.Failed += r.words["Error"] + r.words["NotRunnable"] + r.words["InProgress"]
+	claim.Failed += r.words["Error"] + r.words["InProgress"]
 	// VSTest 18 counts a parent beside its inner results, though its console does not. Later versions agree with that.
 	if total == r.seen.Total()+r.parents.Total() {
 		total = r.seen.Total()

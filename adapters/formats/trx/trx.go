@@ -40,7 +40,7 @@ var outcomes = dotnet.Outcomes{
 	"Error":               {Status: result.Failed, Raw: "error"},
 	"Timeout":             {Status: result.Failed, Raw: "timeout"},
 	"Aborted":             {Status: result.Failed, Raw: "aborted"},
-	"NotRunnable":         {Status: result.Failed, Raw: "not runnable"},
+	"NotRunnable":         {Status: result.Skipped, Raw: "not runnable"}, // its reason is an error of the run
 	"InProgress":          {Status: result.Failed, Raw: result.Unfinished},
 	"NotExecuted":         {Status: result.Skipped},
 	"Inconclusive":        {Status: result.Skipped, Raw: "inconclusive"},
@@ -133,9 +133,9 @@ func (r *reader) result(start xmlscan.Token) error {
 		return r.scanner.Discard(child)
 	})
 	test.Span = r.scanner.Since(first)
-	// xUnit.net 3 calls an explicit test so. A test that really cannot be run comes with the reason.
-	if word == "NotRunnable" && shape.Message == "" {
-		word = "NotExecuted"
+	// A test that really cannot be run comes with the reason. xUnit.net 3 calls an explicit test so, and gives none.
+	if word == "NotRunnable" && shape.Message != "" {
+		r.fail(dotnet.RunError(test.Name, shape, "the test cannot be run", test.Span))
 	}
 	outcome := outcomes.Of(word)
 	switch {

@@ -1,31 +1,12 @@
 package ava_test
 
 import (
-	"fmt"
 	"strings"
 	"testing"
 
 	"runparity/adapters"
+	"runparity/adapters/formats/formattest"
 )
-
-// read spells the format, the verdict, the totals, and the tests and errors of a log.
-func read(t *testing.T, log string) string {
-	t.Helper()
-	report, err := adapters.Read(strings.NewReader(log), adapters.Options{})
-	if err != nil {
-		return "unreadable"
-	}
-	whole := fmt.Sprintf("%s %s, %d doubts: %s", report.Format, report.Verdict(), len(report.Doubts), report.Counts)
-	told := []string{whole}
-	for _, test := range report.Tests {
-		one := fmt.Sprint(test.FullName(), " ", test.Status, " ", test.Failure().Message)
-		told = append(told, strings.TrimSpace(one))
-	}
-	for _, failure := range report.Errors {
-		told = append(told, "error "+failure.String())
-	}
-	return strings.Join(told, "; ")
-}
 
 func TestVariations(t *testing.T) {
 	const (
@@ -69,7 +50,8 @@ func TestVariations(t *testing.T) {
 		},
 		"another tool's rule": {"  ─\n1..1\nok 1 - a\n", "tap passed, 0 doubts: 1 passed; a passed"},
 	} {
-		if got := read(t, c.log); got != c.want {
+		got := formattest.Spell(adapters.Read(strings.NewReader(c.log), adapters.Options{}))
+		if got != c.want {
 			t.Errorf("%s:\n got %s\nwant %s", name, got, c.want)
 		}
 	}

@@ -51,6 +51,10 @@ func TestDocuments(t *testing.T) {
 				`<testcase name="shuts" classname="door &amp;gt; oven"/></testsuite></testsuites>`,
 			green, []string{"passed a.js > oven > door > shuts"}, "",
 		},
+		"a test that prints is risky to PHPUnit": {
+			`<testsuite><testcase name="a"><error type="PHPUnit\Framework\OutputError"/></testcase></testsuite>`,
+			green, []string{"passed a"}, "",
+		},
 		"an unknown encoding": {`<?xml version="1.0" encoding="runes"?>` + cart, unsure, nil, "runes"},
 		"references and bare ampersands": {
 			`<testsuite><testcase name="&lt;&#x1F36F;&gt; R&D &amp;lt;"/></testsuite>`, green, []string{"passed <🍯> R&D &lt;"}, "",

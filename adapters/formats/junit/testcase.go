@@ -227,9 +227,18 @@ func (e *entry) decide() {
 // <testcase time="0.000" />    pytest 9.1
 func (e *entry) isStub() bool { return e.test.Name == "" && e.classname == "" && e.rider == "" }
 
-// isRisky knows the error that PHPUnit 9 writes for a test which passes and proves little.
+// The errors that PHPUnit 9 writes for a test which passes, and proves little or breaks a strict setting.
+var riskyErrors = map[string]bool{
+	"RiskyTestError": true, "OutputError": true, "UnintentionallyCoveredCodeError": true,
+	"CoveredCodeNotExecutedException": true, "MissingCoversAnnotationException": true,
+}
+
 func (e *entry) isRisky() bool {
-	return e.faults == 1 && e.fault.kind == `PHPUnit\Framework\RiskyTestError`
+	if e.faults != 1 {
+		return false
+	}
+	class, isOwn := strings.CutPrefix(e.fault.kind, `PHPUnit\Framework\`)
+	return isOwn && riskyErrors[class]
 }
 
 // mayFail knows Catch2's mark on a case with a failed assertion that it forgives.

@@ -22,11 +22,12 @@ import (
 // State is where in its output a runner is. States are bits, so that a State also serves as a set.
 type State uint32
 
-// Another format can take over in these three states, and in no state that a reader adds.
+// Another format can take over in the first three states, and in no state that a reader adds.
 const (
 	Between State = 1 << iota // no run is open
 	Banner                    // a run has begun, but its results may yet come in another format
 	Summed                    // the summary was read, and more counts or lists may follow
+	Next                      // no state: in a rule's In, it has the line close a Summed run and open the next
 	First                     // the first of a reader's own: First << iota
 
 	Always = ^State(0)
@@ -126,7 +127,8 @@ func (p *parser[R]) read(line lines.Line) (rest string, more bool) {
 		rule := &p.rules[bits.TrailingZeros64(uint64(cued))]
 		state := p.run.State
 		listed := rule.In&state != 0
-		if !listed && (rule.Sniff == format.None || !p.Idle()) {
+		opens := rule.Sniff != format.None && p.Idle() || rule.In&Next != 0 && state == Summed
+		if !listed && !opens {
 			continue
 		}
 		match, before, after := rule.Line.split(line.Text)

@@ -1,9 +1,11 @@
 package unittest
 
 import (
+	"slices"
 	"strings"
 
 	"runparity/adapters/formats/console"
+	"runparity/adapters/lines"
 	"runparity/adapters/result"
 )
 
@@ -16,6 +18,12 @@ type totals struct {
 	sections  int
 	skipMarks int
 	dots      string
+
+	said   console.Match // the verdict and its counters
+	saidAt lines.Line
+	stated result.Counts
+	host   *console.Test          // see findHost
+	inner  map[*console.Test]bool // the tests of runs within tests
 }
 
 // nose writes "SKIP=1", and Twisted's trial adds its successes.
@@ -32,18 +40,54 @@ func (r *reader) noteTotal(m console.Match) {
 	r.ran, r.ranAt, r.State = m.Int(1), r.Here(), summing
 }
 
+// verdict leaves the weighing to the end of the run, since the next lines may show it to be a test's output.
 func (r *reader) verdict(m console.Match) {
-	stated, lucky := r.Count(m[2], words), 0
-	for word, count := range console.Counters(m[2]) {
+	r.said, r.saidAt, r.stated = m, r.Line, r.Count(m[2], words)
+	r.host = r.findHost()
+	// Two summaries are no run's end, whatever follows: one in a failure's text, and one that counts less than was seen.
+	quoted := r.stated.Failed < r.sections
+	midTest := r.host != nil && r.host == r.Open
+	if quoted || midTest && r.ran+r.stated.Skipped < len(r.Tests)-len(r.inner) {
+		r.State = r.before
+	} else {
+		r.State = console.Summed
+	}
+}
+
+// findHost returns the test that may have started the run just summed up: the last that is still without a mark.
+func (r *reader) findHost() *console.Test {
+	for _, test := range slices.Backward(r.Tests[max(0, len(r.Tests)-r.ran-1):]) {
+		if test.Status == result.Other {
+			return test
+		}
+	}
+	return nil
+}
+
+func (r *reader) hasHost(console.Match) bool { return r.host != nil }
+
+// resumeHost sets the tests of the inner run aside, and goes on with the test that ran it.
+func (r *reader) resumeHost(m console.Match) {
+	if r.inner == nil {
+		r.inner = map[*console.Test]bool{}
+	}
+	for at := len(r.Tests) - 1; r.Tests[at] != r.host; at-- {
+		// As a pass, it is not taken for the namesake that a later section means.
+		r.inner[r.Tests[at]], r.Tests[at].Status = true, result.Passed
+	}
+	r.Open, r.sections = r.host, 0
+	r.mark(m)
+}
+
+// weigh holds the summary against the marks and the sections.
+func (r *reader) weigh() {
+	r.Line = r.saidAt
+	stated, lucky := r.stated, 0
+	for word, count := range console.Counters(r.said[2]) {
 		if word == "unexpected successe" {
 			lucky = count
 		}
 	}
-	if r.isInner(stated) {
-		r.State = r.before
-		return
-	}
-	r.Close()
 	claim, withoutSection := stated, stated.Failed-lucky-r.sections
 	unnamedLucky := lucky - r.explainLucky()
 	if withoutSection == 0 {
@@ -75,15 +119,11 @@ func (r *reader) verdict(m console.Match) {
 	r.Ending.Span = r.ranAt
 	r.ClaimOutOf(total, claim)
 	r.Deduce()
-	if m[1] == "FAILED" && claim.Failed == 0 && !r.Erred() {
-		r.Error(result.RunError{Message: "unittest says FAILED, and shows no failure"})
+	if r.said[1] == "OK" {
+		r.weighFound()
+	} else if r.said[1] == "FAILED" && claim.Failed == 0 && !r.Erred() {
+		r.Error(result.RunError{Message: "unittest says FAILED, and shows no failure", Span: r.Here()})
 	}
-}
-
-// isInner knows the summary of a run that a test started: it counts less than was seen.
-func (r *reader) isInner(stated result.Counts) bool {
-	midTest := r.before == listing && r.Open != nil && r.Open.Status == result.Other
-	return stated.Failed < r.sections || midTest && r.ran+stated.Skipped < len(r.Tests)
 }
 
 // dottedPasses counts the dots, if no output is among them. The total alone would lose a pass for each skipped hook.

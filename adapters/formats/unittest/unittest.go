@@ -25,18 +25,19 @@ const (
 	summing                // "Ran" was read, and the verdict comes next
 
 	// A run has no header, so its first lines are noted before it is known to be one.
-	early = console.Between | listing | summing
+	early = console.Between | console.Next | listing | summing
 )
 
 type reader struct {
 	console.Run
-	described console.Match // an id on a line of its own, whose docstring comes next
+	described console.Match // an id on a line of its own, whose docstring comes next; nil for a subtest
 	describes int           // and that next line
 	oldIDs    bool          // before Python 3.11, hooks and subtests have no lines of their own
 	lucky     []*console.Test
-	loose     []result.Test // see noteLoose
+	loose     []result.Test // lines that are tests only if the total needs them
 	totals
 	section
+	django
 }
 
 // id is "test_add (shop.Cart)" or, since Python 3.11, "test_add (shop.Cart.test_add)".
@@ -49,17 +50,21 @@ const (
 )
 
 var rules = []console.Rule[*reader]{
+	// The summary was that of a run within a test, whose own mark this is.
+	{In: console.Summed, Line: console.Re(`^` + marks), If: (*reader).hasHost, Then: listing, Do: (*reader).resumeHost},
+
 	// test_create (shop.tests.ItemTests.test_create)
 	// An item can be saved. ... ok
 	// Doctest: shop.total ... ok
 	{In: early, Line: console.Re(`^Doctest: (.+?)` + dots), Sniff: format.Strong, Then: listing, Rest: true, Do: (*reader).startDotted},
 	{In: early, Line: console.Re(`^.*?` + dots), If: (*reader).isDocstring, Then: listing, Rest: true,
-		Do: func(r *reader, _ console.Match) { r.start(r.described) }},
+		Do: (*reader).startDescribed},
 	// setUpClass (test_barn.Goats) ... skipped 'no goats this year'
 	{In: listing, Line: console.Re(hooks + ` \([\w.<>]+\)` + dots), Sniff: format.Strong, Then: listing, Rest: true,
 		Do: func(r *reader, _ console.Match) { r.Settle() }},
 	//   test_flood (test_tide.Tide.test_flood) (height=4) ... FAIL
-	{In: listing, Line: console.Re(`^  \S.*? \([\w<>-]+\.\S.*\) [\[(]`), If: (*reader).isSubtest, Rest: true},
+	{In: listing, Line: console.Re(`^  \S.*? \([\w<>-]+\.\S.*\) [\[(]`), If: (*reader).isSubtest, Rest: true,
+		Do: (*reader).subtest},
 	// test_closes (test_oven.Door) ... ok
 	{In: early, Line: console.Re(`^(test.*?)` + within + dots), Sniff: format.Strong, Then: listing, Rest: true, Do: (*reader).start},
 	// Applying auth.0012_alter_user...test_count (shop.tests.ItemTests.test_count) ... FAIL
@@ -93,12 +98,23 @@ var rules = []console.Rule[*reader]{
 	{In: early | heading | sections, Line: console.Re(`^Ran (\d+) tests? in [\d.]+s$`), Sniff: format.Weak, Do: (*reader).noteTotal},
 	{In: summing, Line: console.Re(`^(OK|FAILED|NO TESTS RAN)(?: \((.*)\))?$`), Do: (*reader).verdict},
 	// E.F.FF.sx.FE
-	{In: console.Between, Line: console.Re(`^[.EFsSxu]+$`), Do: func(r *reader, m console.Match) { r.dots = m[0] }},
+	{In: console.Between | console.Next, Line: console.Re(`^[.EFsSxu]+$`),
+		Do: func(r *reader, m console.Match) { r.dots = m[0] }},
+
+	// Django 4.0 on: "Found 5 test(s)."
+	{In: console.Summed, Line: found, If: (*reader).lacksFound, Do: (*reader).noteLateFound},
+	{In: console.Between | console.Next, Line: found, Do: func(r *reader, m console.Match) { r.found = m.Int(1) }},
+	// Destroying test database for alias 'default'...
+	{In: console.Summed, Line: console.Re(`^(?:Destroying|Preserving) test database for alias `),
+		Do: func(r *reader, _ console.Match) { r.tornDownAt = r.Line.Number }},
 
 	{In: early, Line: console.Re(id + `$`), Do: func(r *reader, m console.Match) { r.described, r.describes = m, r.Line.Number+1 }},
 	// nose shows a docstring in place of the id: "The oven heats. ... ok"
 	{In: early, Line: console.Re(`^(\S.*?) \.\.\. ` + marks), If: (*reader).followsMark, Do: (*reader).noteLoose},
 	{In: listing | summing, Line: console.Re(marks), Then: listing, Do: (*reader).mark},
+	// Before Python 3.11, the hook of the first class may be skipped before any test is named.
+	{In: console.Between | console.Next, Line: console.Re(`^skipped ['"].*['"]$`),
+		Do: func(r *reader, _ console.Match) { r.skipMarks++ }},
 }
 
 var (
@@ -123,8 +139,19 @@ func dotted(path string) result.Test {
 }
 
 func (r *reader) start(m console.Match) {
-	r.oldIDs = !strings.HasSuffix(m[2], "."+m[1])
-	r.begin(named(m[1], m[2]))
+	// What a hook printed can be glued to the name, which a new id repeats.
+	name, repeated := m[1], m[2][strings.LastIndexByte(m[2], '.')+1:]
+	if strings.HasPrefix(repeated, "test") && strings.HasSuffix(name, repeated) {
+		name = repeated
+	}
+	r.oldIDs = !strings.HasSuffix(m[2], "."+name)
+	r.begin(named(name, m[2]))
+}
+
+func (r *reader) startDescribed(console.Match) {
+	if r.described != nil {
+		r.start(r.described)
+	}
 }
 
 func (r *reader) startDotted(m console.Match) { r.begin(dotted(m[1])) }
@@ -134,8 +161,18 @@ func (r *reader) begin(test result.Test) {
 		test.Span = result.Lines(r.describes-1, r.describes)
 	}
 	r.describes, r.Ending.Announced = 0, true
+	// Since Python 3.11 a test is named again for each further outcome, such as an error in its tearDown.
+	if r.Open != nil && r.Open.ID == test.ID && !r.oldIDs {
+		if m := furtherMark.Find(r.Line.Text); m != nil {
+			test.Status, test.Span = statusOf(m[1]), r.Here()
+			r.loose = append(r.loose, test)
+			return
+		}
+	}
 	r.Start(test)
 }
+
+var furtherMark = console.Re(` \.\.\. (FAIL|ERROR|skipped ['"].*['"])$`)
 
 func (r *reader) isDocstring(console.Match) bool {
 	return r.describes == r.Line.Number && !startLine.Matches(r.Line.Text)
@@ -145,6 +182,12 @@ var startLine = console.Re(`^` + id + dots)
 
 func (r *reader) isSubtest(m console.Match) bool {
 	return r.Open != nil && strings.HasPrefix(m[0], "  "+r.Open.Name+" (")
+}
+
+func (r *reader) subtest(console.Match) {
+	if !strings.Contains(r.Line.Text, " ... ") {
+		r.described, r.describes = nil, r.Line.Number+1
+	}
 }
 
 func statusOf(mark string) result.Status {
@@ -203,7 +246,7 @@ func (r *reader) followsMark(console.Match) bool {
 	return r.Open == nil || r.Open.Status != result.Other
 }
 
-// noteLoose holds a line that is a test only if the total needs it. A failure has its section.
+// noteLoose holds a line that may as well be a print. A failure has its section.
 func (r *reader) noteLoose(m console.Match) {
 	status := statusOf(m[2])
 	if status == result.Skipped {
@@ -225,7 +268,10 @@ func (r *reader) Closing() {
 	if r.State == heading {
 		r.fail("")(console.Block{})
 	}
-	if !r.Ending.Complete {
+	r.Drop(func(test *console.Test) bool { return r.inner[test] })
+	if r.State == console.Summed {
+		r.weigh()
+	} else {
 		r.explainLucky()
 	}
 }

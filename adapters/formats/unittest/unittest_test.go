@@ -21,6 +21,12 @@ func TestSummariesAreHeldAgainstWhatWasSeen(t *testing.T) {
 		a, b  = "test_a (m.C.test_a) ... ", "test_b (m.C.test_b) ... "
 		aPass = a + "ok\n"
 	)
+	const (
+		found    = "Found 3 test(s).\n"
+		tornDown = "Destroying test database for alias 'default'...\n"
+		inner    = "test_i (n.D.test_i) ... "
+	)
+	errsA, failsInner := section("ERROR: test_a (m.C.test_a)"), section("FAIL: test_i (n.D.test_i)")
 	failsA, banner := section("FAIL: test_a (m.C.test_a)"), strings.Repeat("=", 70)+"\nERROR: no cache\nretrying\n"
 	for name, c := range map[string]struct{ log, want string }{
 		"a summary alone":            {ran(3, "OK (skipped=1)"), "passed: 2 passed, 1 skipped"},
@@ -55,7 +61,45 @@ func TestSummariesAreHeldAgainstWhatWasSeen(t *testing.T) {
 		"another tool's banner":           {banner + ran(1, "OK"), "passed: 1 passed"},
 		"one of two namesakes fails":      {a + "FAIL\n" + aPass + failsA + ran(2, "FAILED (failures=1)"), "failed: 1 passed, 1 failed"},
 		"Django cannot pass a failure on": {aPass + "test_b (m.C) failed:\n\n    KeyError('x')\n", "failed: 1 passed, 1 failed, doubted"},
-		"stdout is flushed after the run": {aPass + ran(1, "OK") + "Segmentation fault\n", "untrusted: 1 passed, doubted"},
+		"an error in tearDown names its test again": {
+			a + "FAIL\n" + a + "ERROR\n" + b + "ok\n" + errsA + failsA + ran(2, "FAILED (failures=1, errors=1)"),
+			"failed: 1 passed, 1 failed",
+		},
+		"so does a namesake that fails too": {
+			a + "FAIL\n" + a + "FAIL\n" + failsA + failsA + ran(2, "FAILED (failures=2)"), "failed: 2 failed",
+		},
+		"a subtest's docstring ends like an id": {
+			"test_a (m.C.test_a)\nUses f (os.path) ... \n  test_a (m.C.test_a) (i=1)\nUses f (os.path) ... FAIL\n" +
+				failsA + ran(1, "FAILED (failures=1)"),
+			"failed: 1 failed",
+		},
+		"a print is glued to a name": {"seeding" + a + "FAIL\n" + failsA + ran(1, "FAILED (failures=1)"), "failed: 1 failed"},
+		"the first class is skipped, before Python 3.11": {
+			"skipped 'no GIS'\ntest_a (m.C) ... ok\n" + ran(1, "OK (skipped=1)"), "passed: 1 passed",
+		},
+		"a test runs a suite that fails": {
+			aPass + b + inner + "FAIL\n" + failsInner + ran(1, "FAILED (failures=1)") + "ok\n" + ran(2, "OK"),
+			"passed: 2 passed",
+		},
+		"and is cut short after it": {
+			aPass + b + inner + "ok\n" + ran(1, "OK") + "ok\n", "untrusted: 2 passed, doubted",
+		},
+		"a test dies, and the next run fails": {
+			aPass + b + inner + "FAIL\n" + failsInner + ran(1, "FAILED (failures=1)"), "failed: 1 passed, 1 failed, 1 other, doubted",
+		},
+		"the next run opens with a docstring": {
+			aPass + ran(1, "OK") + "test_b (m.C.test_b)\nAdds up. ... ok\n" + ran(1, "OK"), "passed: 2 passed",
+		},
+		"Django is interrupted":    {found + "..\n" + ran(2, "OK"), "untrusted: 2 passed, doubted"},
+		"after a skip":             {found + ".s\n" + ran(2, "OK (skipped=1)"), "untrusted: 1 passed, 1 skipped, doubted"},
+		"with its stdout buffered": {"..\n" + ran(2, "OK") + tornDown + found, "untrusted: 2 passed, doubted"},
+		"in its second run": {
+			found + ran(3, "OK") + tornDown + found + "..\n" + ran(2, "OK"), "untrusted: 2 passed, doubted",
+		},
+		"Django skips a class of two":              {found + ".s\n" + ran(1, "OK (skipped=1)"), "passed: 1 passed, 1 skipped"},
+		"Django follows plain unittest":            {aPass + ran(1, "OK") + found + ran(3, "OK"), "passed: 4 passed"},
+		"or precedes it, with its stdout buffered": {ran(3, "OK") + found + aPass + ran(1, "OK"), "passed: 4 passed"},
+		"stdout is flushed after the run":          {aPass + ran(1, "OK") + "Segmentation fault\n", "untrusted: 1 passed, doubted"},
 	} {
 		report, err := adapters.Read(strings.NewReader(c.log), adapters.Options{})
 		if err != nil {

@@ -60,6 +60,13 @@ func TestLogsThatHoldMoreThanOneRun(t *testing.T) {
 		"another with the same totals adds up": {greenTAP + jestJSON("pays"), "passed: 2 passed"},
 		"a cut run after a green one":          {greenSpec + "ok 1 - a\nexit code: 0\n", "untrusted: 3 passed"},
 		"a failure after a green summary":      {greenSpec + "not ok 1 - a\n", "failed: 2 passed, 1 failed"},
+		"nose is killed before a green run":    {"tests.test_a.test_b ... ok\n" + greenTAP, "untrusted: 1 passed"},
+		"a run with no header crashes before a green one": {
+			"a_test.cc:7: Skipped\nSegmentation fault\n" + greenTAP, "untrusted: 1 passed",
+		},
+		"a run follows the error of a conftest": {
+			"ImportError while loading conftest 'conftest.py'.\nE   KeyError: 'x'\n" + greenBare, "failed: 3 passed",
+		},
 		"make fails after a green run": {
 			greenTAP + "make[1]: *** [Makefile:4: test] Error 139\n", "failed: 1 passed",
 		},

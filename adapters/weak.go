@@ -47,8 +47,8 @@ func (d *detector) weakRuns(claimed formatSet) []*weakRun {
 func (d *detector) awaitSummary(read []*weakRun) {
 	isCrash := func(at int) bool { return d.backlog.held[at].sign != nil && d.backlog.held[at].sign.Certain }
 	for _, run := range read {
-		// A banner alone may be the answer to --version, but not if a crash follows.
-		crashed := slices.ContainsFunc(run.events, namesNothing) && slices.ContainsFunc(run.own, isCrash)
+		// Lines with no header may be chance, or the answer to --version, but not if a crash follows.
+		crashed := len(run.events) > 0 && slices.ContainsFunc(run.own, isCrash)
 		if d.unended == nil && (crashed || slices.ContainsFunc(run.events, isAnnounced)) {
 			d.unended = &weakRun{format: run.format, events: run.events}
 		}
@@ -93,10 +93,6 @@ func isProperEnd(event result.Event) bool {
 
 func isAnnounced(event result.Event) bool {
 	return event.Kind == result.RunEnded && event.Ending.Announced
-}
-
-func namesNothing(event result.Event) bool {
-	return event.Kind == result.RunEnded && event.Ending.Confidence == result.Scraped
 }
 
 // continues reports the end of a run that had no start of its own, or that fails anyway.

@@ -89,6 +89,9 @@ var rules = []console.Rule[*reader]{
 	{In: running, Line: console.Re(`^ +🖴 `), Do: func(r *reader, _ console.Match) { r.Ending.Cached = true }},
 	// The output of a failed test, or a rerun under the standard formats.
 	{In: testing, Line: console.Re(`^=== RUN   |^(?:ok  |FAIL)\t|^(?:PASS|FAIL)$`), Then: running, Keep: true},
+	// A rerun opens with bare marks under dots, with an event under standard-json, and with "shop/cart:" under testdox.
+	{In: awaiting, Line: console.Re(`^(?:[·✖↷]+$|\{"Time":)`), Then: running},
+	{In: awaiting, Line: console.Re(`^\S+:$`)},
 
 	{In: testing | listing, Line: sectionLine, Sniff: format.Strong, Then: listing, Do: (*reader).section},
 	{In: testing | listing | console.Between, Line: console.Re(`^=== Errors$`), Then: listing, Do: (*reader).errors},

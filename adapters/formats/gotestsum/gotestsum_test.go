@@ -18,6 +18,7 @@ func TestRunsBesideGoTest(t *testing.T) {
 		bad     = "✖  cart (5ms)\n"
 		green   = "\nDONE 2 tests in 0.010s\n"
 		red     = "\nDONE 2 tests, 1 failure in 0.010s\n\n"
+		rerun   = "\nDONE 2 runs, 3 tests, 1 failure in 0.100s\n"
 		section = "\n=== Failed\n=== FAIL: cart TestA (0.00s)\n"
 		verbose = "=== RUN   TestB\n--- PASS: TestB (0.00s)\nPASS\nok  \tshop\t0.010s\n"
 		unbuilt = "FAIL\tshop [build failed]\n"
@@ -42,7 +43,9 @@ func TestRunsBesideGoTest(t *testing.T) {
 		"a rerun that ran nothing": {
 			bad + red + ok + section + "\nDONE 2 runs, 2 tests, 1 failure in 0.100s\n", "failed: 1 passed, 1 failed",
 		},
-		"a rerun is killed": {bad + red + ok, "failed: no tests counted, doubted"},
+		"a rerun under dots":    {"[cart]·✖" + red + "·" + section + rerun, "passed: 2 passed"},
+		"a rerun under testdox": {" ✖ A (0.00s)\n" + red + "cart:\n ✓ A (0.00s)\n" + section + rerun, "passed: 2 passed"},
+		"a rerun is killed":     {bad + red + ok, "failed: no tests counted, doubted"},
 		"a build error before Go 1.24": {
 			ok + "\n=== Errors\nstock/a.go:3:2: undefined: x\n\nDONE 2 tests, 1 error in 0.010s\n", "failed: 2 passed",
 		},

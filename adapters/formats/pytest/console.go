@@ -92,7 +92,7 @@ type consoleParser struct {
 
 func (p *consoleParser) Idle() bool {
 	if len(p.open) == 0 {
-		return p.conftest.Empty()
+		return p.conftest.Empty() || p.atCause
 	}
 	return p.mayBeOver() && p.open[0].progress.letters.failures() == 0
 }

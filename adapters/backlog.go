@@ -38,6 +38,7 @@ type backlog struct {
 	held     []heldLine
 	bytes    int
 	weak     formatSet
+	signed   bool // some line is a sign of trouble
 	troubled bool // some line is a certain sign of trouble
 }
 
@@ -49,6 +50,7 @@ func (b *backlog) add(line heldLine) {
 	b.held = append(b.held, line)
 	b.bytes += len(line.Text) + lineOverhead
 	b.weak |= line.weak
+	b.signed = b.signed || line.sign != nil
 	b.troubled = b.troubled || line.sign != nil && line.sign.Certain
 }
 
@@ -56,6 +58,9 @@ func (b *backlog) clear() {
 	clear(b.held)
 	*b = backlog{keep: b.keep, held: b.held[:0]}
 }
+
+// isPlain reports that no line says anything on its own.
+func (b *backlog) isPlain() bool { return b.weak == 0 && !b.signed }
 
 func (b *backlog) full() bool { return b.bytes > 2*b.keep }
 

@@ -108,6 +108,9 @@ func (d *detector) detect(line lines.Line) {
 		}
 	}
 	switch {
+	case strong == 0 && weak&d.current != 0 && d.backlog.isPlain():
+		// Until the parser is sure of it, the line may yet open another format's run: AVA has Mocha's ticks.
+		d.hold(line, 0, 0)
 	case strong&d.current != 0 || strong == 0 && weak&d.current != 0:
 		d.claimUpToExit(line)
 		d.resume()

@@ -67,6 +67,10 @@ func TestLogsThatHoldMoreThanOneRun(t *testing.T) {
 		"a run follows the error of a conftest": {
 			"ImportError while loading conftest 'conftest.py'.\nE   KeyError: 'x'\n" + greenBare, "failed: 3 passed",
 		},
+		"AVA's ticks follow Mocha": {
+			"  1 passing (9ms)\n\n> shop@1.0.0 ava\n\n  ✔ adds\n  ✔ pays\n  ✘ [fail]: ships\n  ─\n\n  1 test failed\n",
+			"failed: 3 passed, 1 failed",
+		},
 		"make fails after a green run": {
 			greenTAP + "make[1]: *** [Makefile:4: test] Error 139\n", "failed: 1 passed",
 		},

@@ -38,7 +38,8 @@ func (r *Run) Count(summary string, words Words) (counts result.Counts) {
 	for word, count := range Counters(summary) {
 		status, known := words[word]
 		if !known && count > 0 {
-			r.Doubt(result.UnknownOutcome, fmt.Sprintf("the summary counts %d as %q, which is no known outcome", count, word))
+			text := fmt.Sprintf("the summary counts %d as %q, which is no known outcome", count, word)
+			r.Doubt(result.UnknownOutcome, text)
 		} else if status != NoOutcome {
 			counts.Add(status, count)
 		}
@@ -65,7 +66,8 @@ func (r *Run) Deduce() {
 	for _, status := range result.Statuses {
 		filled := seen
 		filled.Other = 0
-		if filled.Add(status, seen.Other); filled != r.Ending.Claim {
+		filled.Add(status, seen.Other)
+		if filled != r.Ending.Claim {
 			continue
 		}
 		for _, test := range r.Tests {

@@ -67,7 +67,8 @@ func (r *Run) nextOf(namesakes []*Test, status result.Status) *Test {
 	last := r.asked[ask]
 	for found := false; !found && last.passedOver < len(namesakes); last.passedOver++ {
 		next := namesakes[last.passedOver]
-		if found = next.Status == status || next.Status == result.Other; found {
+		found = next.Status == status || next.Status == result.Other
+		if found {
 			last.test = next
 		}
 	}

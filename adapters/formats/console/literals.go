@@ -121,9 +121,9 @@ func joined(heads, tails []literal) (all []literal) {
 	}
 	for _, head := range heads {
 		for _, tail := range tails {
-			all = append(all, literal{
-				head.text + tail.text, head.atStart || head.text == "" && tail.atStart, tail.atEnd || tail.text == "" && head.atEnd,
-			})
+			atStart := head.atStart || head.text == "" && tail.atStart
+			atEnd := tail.atEnd || tail.text == "" && head.atEnd
+			all = append(all, literal{head.text + tail.text, atStart, atEnd})
 		}
 	}
 	return all

@@ -1,11 +1,11 @@
 package ctest_test
 
 import (
-	"fmt"
 	"strings"
 	"testing"
 
 	"runparity/adapters"
+	"runparity/adapters/formats/formattest"
 )
 
 func TestRunsAndTheirEnds(t *testing.T) {
@@ -48,17 +48,9 @@ func TestRunsAndTheirEnds(t *testing.T) {
 			"failed: 1 passed, 1 failed",
 		},
 	} {
-		report, err := adapters.Read(strings.NewReader(c.log), adapters.Options{})
-		if err != nil {
-			t.Errorf("%s: %v", name, err)
-			continue
-		}
-		got := fmt.Sprintf("%s: %s", report.Verdict(), report.Counts)
-		if !report.Trusted() {
-			got += ", doubted"
-		}
+		got := formattest.Verdict(adapters.Read(strings.NewReader(c.log), adapters.Options{}))
 		if got != c.want {
-			t.Errorf("%s: got %s, want %s: %q", name, got, c.want, report.Reasons())
+			t.Errorf("%s: got %s, want %s", name, got, c.want)
 		}
 	}
 }

@@ -1,11 +1,11 @@
 package exunit_test
 
 import (
-	"fmt"
 	"strings"
 	"testing"
 
 	"runparity/adapters"
+	"runparity/adapters/formats/formattest"
 )
 
 func TestSummariesOfEachVersion(t *testing.T) {
@@ -52,17 +52,9 @@ func TestSummariesOfEachVersion(t *testing.T) {
 			module + "  * test a [L#3]  * test a (0.1ms) [L#3]\n" + green, "passed: 1 passed",
 		},
 	} {
-		report, err := adapters.Read(strings.NewReader(c.log), adapters.Options{})
-		if err != nil {
-			t.Errorf("%s: %v", name, err)
-			continue
-		}
-		got := fmt.Sprintf("%s: %s", report.Verdict(), report.Counts)
-		if !report.Trusted() {
-			got += ", doubted"
-		}
+		got := formattest.Verdict(adapters.Read(strings.NewReader(c.log), adapters.Options{}))
 		if got != c.want {
-			t.Errorf("%s: got %s, want %s: %q", name, got, c.want, report.Reasons())
+			t.Errorf("%s: got %s, want %s", name, got, c.want)
 		}
 	}
 }

@@ -1,11 +1,11 @@
 package googletest_test
 
 import (
-	"fmt"
 	"strings"
 	"testing"
 
 	"runparity/adapters"
+	"runparity/adapters/formats/formattest"
 )
 
 func TestCrashesAndOtherCompilers(t *testing.T) {
@@ -52,17 +52,9 @@ func TestCrashesAndOtherCompilers(t *testing.T) {
 			"untrusted: 1 passed, doubted",
 		},
 	} {
-		report, err := adapters.Read(strings.NewReader(c.log), adapters.Options{})
-		if err != nil {
-			t.Errorf("%s: %v", name, err)
-			continue
-		}
-		got := fmt.Sprintf("%s: %s", report.Verdict(), report.Counts)
-		if !report.Trusted() {
-			got += ", doubted"
-		}
+		got := formattest.Verdict(adapters.Read(strings.NewReader(c.log), adapters.Options{}))
 		if got != c.want {
-			t.Errorf("%s: got %s, want %s: %q", name, got, c.want, report.Reasons())
+			t.Errorf("%s: got %s, want %s", name, got, c.want)
 		}
 	}
 }

@@ -1,11 +1,11 @@
 package gotestsum_test
 
 import (
-	"fmt"
 	"strings"
 	"testing"
 
 	"runparity/adapters"
+	"runparity/adapters/formats/formattest"
 	"runparity/adapters/formats/gotest"
 	"runparity/adapters/formats/gotestsum"
 	"runparity/adapters/lines"
@@ -43,24 +43,18 @@ func TestRunsBesideGoTest(t *testing.T) {
 		"a rerun that ran nothing": {
 			bad + red + ok + section + "\nDONE 2 runs, 2 tests, 1 failure in 0.100s\n", "failed: 1 passed, 1 failed",
 		},
-		"a rerun under dots":    {"[cart]·✖" + red + "·" + section + rerun, "passed: 2 passed"},
-		"a rerun under testdox": {" ✖ A (0.00s)\n" + red + "cart:\n ✓ A (0.00s)\n" + section + rerun, "passed: 2 passed"},
-		"a rerun is killed":     {bad + red + ok, "failed: no tests counted, doubted"},
+		"a rerun under dots": {"[cart]·✖" + red + "·" + section + rerun, "passed: 2 passed"},
+		"a rerun under testdox": {
+			" ✖ A (0.00s)\n" + red + "cart:\n ✓ A (0.00s)\n" + section + rerun, "passed: 2 passed",
+		},
+		"a rerun is killed": {bad + red + ok, "failed: no tests counted, doubted"},
 		"a build error before Go 1.24": {
 			ok + "\n=== Errors\nstock/a.go:3:2: undefined: x\n\nDONE 2 tests, 1 error in 0.010s\n", "failed: 2 passed",
 		},
 	} {
-		report, err := adapters.Read(strings.NewReader(c.log), adapters.Options{})
-		if err != nil {
-			t.Errorf("%s: %v", name, err)
-			continue
-		}
-		got := fmt.Sprintf("%s: %s", report.Verdict(), report.Counts)
-		if !report.Trusted() {
-			got += ", doubted"
-		}
+		got := formattest.Verdict(adapters.Read(strings.NewReader(c.log), adapters.Options{}))
 		if got != c.want {
-			t.Errorf("%s: got %s, want %s: %q", name, got, c.want, report.Reasons())
+			t.Errorf("%s: got %s, want %s", name, got, c.want)
 		}
 	}
 }

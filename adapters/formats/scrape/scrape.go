@@ -35,10 +35,11 @@ var rules = []console.Rule[*reader]{
 	summary("ScalaTest", `Tests: (succeeded \d+, failed \d+, canceled \d+, ignored \d+, pending \d+)`),
 	broken("ScalaTest", `\*\*\* (?:\d+ SUITES?|RUN) ABORTED \*\*\*`),
 
-	// dotnet 8: "Failed!  - Failed:     1, Passed:     4, Skipped:     0, Total:     5, Duration: 31 ms - Shop.dll (net8.0)"
+	// dotnet 8: "Failed!  - Failed:     1, Passed:     4, Skipped:     0, Total:     5, Duration: 31 ms - Shop.dll"
 	// dotnet 9: "Test summary: total: 5, failed: 1, succeeded: 4, skipped: 0, duration: 0.9s"
 	summary("dotnet", `(?:Passed|Failed|Skipped)!`+dotnetCounts),
-	summary("dotnet", `Test summary: (total: \d+[,;] failed: \d+[,;] succeeded: \d+[,;] skipped: \d+)[,;] duration: .*`),
+	summary("dotnet",
+		`Test summary: (total: \d+[,;] failed: \d+[,;] succeeded: \d+[,;] skipped: \d+)[,;] duration: .*`),
 	broken("dotnet", `Test Run Aborted(?:\.| with error .*)`),
 	broken("dotnet", `Build FAILED\.`),
 	broken("dotnet", `Build failed with \d+ error\(s\).* in [\d.,]+s`),
@@ -65,7 +66,8 @@ var rules = []console.Rule[*reader]{
 	exit(`Exited with code exit status (\d+)`),
 	exit(`The command ".*" (?:failed and )?exited with ([1-9]\d*)\.`),
 	// make, unless it adds "(ignored)", then tox 4, npm, yarn and pnpm
-	exit(`make(?:\[\d+\])?: \*\*\* \[.*\] (?:Error (\d+)|Killed|Terminated|Aborted|Segmentation fault)(?: \(core dumped\))?`),
+	exit(`make(?:\[\d+\])?: \*\*\* \[.*\] ` +
+		`(?:Error (\d+)|Killed|Terminated|Aborted|Segmentation fault)(?: \(core dumped\))?`),
 	exit(`evaluation failed :\( \([\d.]+ seconds\)()`),
 	exit(`npm (?:error|ERR!) code (\d+)`),
 	exit(`error Command failed with exit code (\d+)\.`),
@@ -143,7 +145,8 @@ func (r *reader) sum(tool, counters string) {
 	if !statesPasses {
 		counts.Passed = max(0, total-counts.Total())
 	} else if total >= 0 && total != counts.Total() {
-		r.Doubt(result.TotalsDisagree, fmt.Sprintf("the summary of %s counts %d tests, but %d outcomes", tool, total, counts.Total()))
+		text := fmt.Sprintf("the summary of %s counts %d tests, but %d outcomes", tool, total, counts.Total())
+		r.Doubt(result.TotalsDisagree, text)
 	}
 	r.Claim(r.Ending.Claim.Plus(counts))
 	r.Ending.Quiet = result.AllStatuses

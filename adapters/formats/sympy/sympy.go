@@ -40,14 +40,17 @@ type reader struct {
 // SymPy 1.0 to 1.14.
 var rules = []console.Rule[*reader]{
 	// ============================= test process starts ==============================
-	{In: running, Line: console.Re(`^=+ (?:test process starts|(?:rst|txt) doctests start) =+$`), Sniff: format.Strong, Header: true, Then: preamble},
+	{In: running, Line: console.Re(`^=+ (?:test process starts|(?:rst|txt) doctests start) =+$`), Sniff: format.Strong,
+		Header: true, Then: preamble},
 	// sympy/garden/tests/test_beds.py[8] ..F.
 	{In: preamble | inFile, Line: console.Re(`^(\S+\.py)\[(\d+)\] ?`), Then: inFile, Do: (*reader).enter},
 	// sympy/garden/tests/test_weeds.py[?]   Failed to import                   [FAIL]
-	{In: preamble | inFile, Line: console.Re(`^\S+\[\?\] +Failed to import`), Then: preamble, Do: func(r *reader, _ console.Match) { r.Settle() }},
+	{In: preamble | inFile, Line: console.Re(`^\S+\[\?\] +Failed to import`), Then: preamble,
+		Do: func(r *reader, _ console.Match) { r.Settle() }},
 	// test_pond pond is not ok s
 	// sympy.garden.beds.area ok
-	{In: inFile, Line: console.Re(`^(test_\w*|sympy(?:\.\w+)+)(?: |$)`), If: (*reader).mayStart, Rest: true, Do: (*reader).start},
+	{In: inFile, Line: console.Re(`^(test_\w*|sympy(?:\.\w+)+)(?: |$)`), If: (*reader).mayStart, Rest: true,
+		Do: (*reader).start},
 	// test_sum ok                                                               [FAIL]
 	{In: inFile, Line: console.Re(`^(.*?) *\[(?:OK|FAIL)\]$`), Then: preamble, Do: func(r *reader, m console.Match) {
 		r.mark(mark.Find(m[1]))
@@ -69,11 +72,14 @@ var rules = []console.Rule[*reader]{
 	}},
 	// ________________________________________________________________________________
 	// _________________ sympy/garden/tests/test_beds.py::test_border _________________
-	{In: sections, Line: console.Re(`^(?:_* (\S+?)(?:::?(\w+))? ?_*|_+)$`), If: (*reader).isRuled, Do: (*reader).section},
-	{In: running, Line: console.Re(`^______________________+$`), Then: sections, Do: func(r *reader, _ console.Match) { r.ruled = r.Line.Number }},
+	{In: sections, Line: console.Re(`^(?:_* (\S+?)(?:::?(\w+))? ?_*|_+)$`), If: (*reader).isRuled,
+		Do: (*reader).section},
+	{In: running, Line: console.Re(`^______________________+$`), Then: sections,
+		Do: func(r *reader, _ console.Match) { r.ruled = r.Line.Number }},
 	//  tests finished: 3 passed, 2 failed, 2 skipped, 1 expected to fail,
 	// 1 expected to fail but passed, 1 exceptions, in 0.05 seconds
-	{In: running, Line: console.Re(`^=* ?tests finished: (\d+ passed,.*)$`), Sniff: format.Weak, Then: summing, Do: (*reader).sum},
+	{In: running, Line: console.Re(`^=* ?tests finished: (\d+ passed,.*)$`), Sniff: format.Weak, Then: summing,
+		Do: (*reader).sum},
 	{In: summing, Line: console.Re(`^ ?((?:\d+ [a-z ]+, ?)*(?:in [\d.]+ seconds)?)[ =]*$`), Do: (*reader).sum},
 }
 
@@ -102,9 +108,12 @@ func (r *reader) enter(m console.Match) {
 	r.file, r.collected = m[1], r.collected+m.Int(2)
 }
 
-// mayStart is false while a test has no mark: the line is then its output.
+// mayStart takes a line for output while a test has no mark, unless it is another test's name with a mark.
 func (r *reader) mayStart(m console.Match) bool {
-	return r.Open == nil || r.Open.Status != result.Other || mark.Matches(r.Line.Text[len(m[0]):]) && m[1] != r.Open.Name
+	if r.Open == nil || r.Open.Status != result.Other {
+		return true
+	}
+	return m[1] != r.Open.Name && mark.Matches(r.Line.Text[len(m[0]):])
 }
 
 func (r *reader) start(m console.Match) {

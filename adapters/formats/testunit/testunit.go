@@ -193,7 +193,8 @@ func (r *reader) record(found fault, span result.Span) {
 	case found.class != "":
 		listed := named(found.name, []string{found.class})
 		listed.Span = span
-		if test = r.Named(listed.ID); test == nil {
+		test = r.Named(listed.ID)
+		if test == nil {
 			test = r.Add(listed)
 		}
 	}

@@ -1,11 +1,11 @@
 package testunit_test
 
 import (
-	"fmt"
 	"strings"
 	"testing"
 
 	"runparity/adapters"
+	"runparity/adapters/formats/formattest"
 )
 
 func TestSummariesAndLookAlikes(t *testing.T) {
@@ -38,17 +38,9 @@ func TestSummariesAndLookAlikes(t *testing.T) {
 		},
 		"an interrupt": {header + end + "a_test.rb:5:in `sleep': Interrupt\n", "untrusted: 1 passed, doubted"},
 	} {
-		report, err := adapters.Read(strings.NewReader(c.log), adapters.Options{})
-		if err != nil {
-			t.Errorf("%s: %v", name, err)
-			continue
-		}
-		got := fmt.Sprintf("%s: %s", report.Verdict(), report.Counts)
-		if !report.Trusted() {
-			got += ", doubted"
-		}
+		got := formattest.Verdict(adapters.Read(strings.NewReader(c.log), adapters.Options{}))
 		if got != c.want {
-			t.Errorf("%s: got %s, want %s: %q", name, got, c.want, report.Reasons())
+			t.Errorf("%s: got %s, want %s", name, got, c.want)
 		}
 	}
 }

@@ -2,6 +2,7 @@ package unittest
 
 import (
 	"fmt"
+	"strings"
 
 	"runparity/adapters/formats/console"
 	"runparity/adapters/result"
@@ -16,6 +17,13 @@ type django struct {
 }
 
 var found = console.Re(`^Found (\d+) test\(s\)\.$`)
+
+func (r *reader) failInWorker(m console.Match) {
+	r.Failure(named(m[1], m[2]), func(text string) result.Shape {
+		exception, _, _ := strings.Cut(text, "\n\n")
+		return result.Shape{Message: strings.TrimSpace(exception), Trace: text}
+	})
+}
 
 func (r *reader) lacksFound(console.Match) bool { return r.found == 0 && !r.foundLate }
 

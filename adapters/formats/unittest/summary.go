@@ -44,7 +44,7 @@ func (r *reader) noteTotal(m console.Match) {
 func (r *reader) verdict(m console.Match) {
 	r.said, r.saidAt, r.stated = m, r.Line, r.Count(m[2], words)
 	r.host = r.findHost()
-	// Two summaries are no run's end, whatever follows: one in a failure's text, and one that counts less than was seen.
+	// A summary that counts less than was seen ends no run, whatever follows it.
 	quoted := r.stated.Failed < r.sections
 	midTest := r.host != nil && r.host == r.Open
 	if quoted || midTest && r.ran+r.stated.Skipped < len(r.Tests)-len(r.inner) {

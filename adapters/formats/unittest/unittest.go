@@ -46,7 +46,8 @@ const (
 	within = ` \(([A-Za-z_][\w<>-]*(?:\.[\w<>-]+)+?(?:\.test.*?)?)\)`
 	dots   = ` \.\.\.(?: |$)`
 	hooks  = `(?:setUp|tearDown)(?:Class|Module)`
-	marks  = `(ok|FAIL|ERROR|expected failure|unexpected success|skipped (['"].*['"])|SKIP(?:: (.*))?)(?: \(([\d.]+)s\))?$`
+	marks  = `(ok|FAIL|ERROR|expected failure|unexpected success|skipped (['"].*['"])|SKIP(?:: (.*))?)` + took
+	took   = `(?: \(([\d.]+)s\))?$`
 )
 
 var rules = []console.Rule[*reader]{
@@ -56,7 +57,8 @@ var rules = []console.Rule[*reader]{
 	// test_create (shop.tests.ItemTests.test_create)
 	// An item can be saved. ... ok
 	// Doctest: shop.total ... ok
-	{In: early, Line: console.Re(`^Doctest: (.+?)` + dots), Sniff: format.Strong, Then: listing, Rest: true, Do: (*reader).startDotted},
+	{In: early, Line: console.Re(`^Doctest: (.+?)` + dots), Sniff: format.Strong, Then: listing, Rest: true,
+		Do: (*reader).startDotted},
 	{In: early, Line: console.Re(`^.*?` + dots), If: (*reader).isDocstring, Then: listing, Rest: true,
 		Do: (*reader).startDescribed},
 	// setUpClass (test_barn.Goats) ... skipped 'no goats this year'
@@ -66,36 +68,39 @@ var rules = []console.Rule[*reader]{
 	{In: listing, Line: console.Re(`^  \S.*? \([\w<>-]+\.\S.*\) [\[(]`), If: (*reader).isSubtest, Rest: true,
 		Do: (*reader).subtest},
 	// test_closes (test_oven.Door) ... ok
-	{In: early, Line: console.Re(`^(test.*?)` + within + dots), Sniff: format.Strong, Then: listing, Rest: true, Do: (*reader).start},
+	{In: early, Line: console.Re(`^(test.*?)` + within + dots), Sniff: format.Strong, Then: listing, Rest: true,
+		Do: (*reader).start},
 	// Applying auth.0012_alter_user...test_count (shop.tests.ItemTests.test_count) ... FAIL
 	{In: early, Line: console.Re(id + dots), Then: listing, Rest: true, Do: (*reader).start},
 	// absltest 2.1 then marks its tests as googletest does: "Running tests under Python 3.12.1: /usr/bin/python3"
 	{Line: console.Re(`^Running tests under Python \d`), Sniff: format.Strong, Then: listing},
 	// nose 1.3: "tests.test_oven.test_heats(180,) ... ok"
-	{In: early, Line: console.Re(`^((?:\w+\.)+test\w*(?:\(.*?\))?)` + dots), Sniff: format.Weak, Then: listing, Rest: true, Do: (*reader).startDotted},
+	{In: early, Line: console.Re(`^((?:\w+\.)+test\w*(?:\(.*?\))?)` + dots), Sniff: format.Weak, Then: listing,
+		Rest: true, Do: (*reader).startDotted},
 
 	// ======================================================================
 	// FAIL: test_hinges (test_oven.Door) (hinge=2)
 	// ----------------------------------------------------------------------
-	{In: early | sections, Line: console.Re(doubleRule + `$`), Do: func(r *reader, _ console.Match) { r.ruled = r.Line.Number }},
-	{In: early | sections, Line: console.Re(`^(FAIL|ERROR)(?: \[[\d.]+s\])?: (.+)$`), If: (*reader).isRuled, Do: (*reader).head},
-	{In: heading | console.Between, Line: console.Re(`^` + singleRule + `$`), If: (*reader).isHeaded, Then: sections, Do: (*reader).openSection},
-	{In: early | sections, Line: console.Re(`^UNEXPECTED SUCCESS: (.+)$`), If: (*reader).listsLucky, Then: sections, Do: (*reader).listLucky},
+	{In: early | sections, Line: console.Re(doubleRule + `$`),
+		Do: func(r *reader, _ console.Match) { r.ruled = r.Line.Number }},
+	{In: early | sections, Line: console.Re(`^(FAIL|ERROR)(?: \[[\d.]+s\])?: (.+)$`), If: (*reader).isRuled,
+		Do: (*reader).head},
+	{In: heading | console.Between, Line: console.Re(`^` + singleRule + `$`), If: (*reader).isHeaded, Then: sections,
+		Do: (*reader).openSection},
+	{In: early | sections, Line: console.Re(`^UNEXPECTED SUCCESS: (.+)$`), If: (*reader).listsLucky, Then: sections,
+		Do: (*reader).listLucky},
 	// Django's --parallel stops where it cannot pass a failure on: "test_add (shop.Cart) failed:"
-	{In: early, Line: console.Re(id + ` failed:$`), Sniff: format.Strong, Then: listing, Do: func(r *reader, m console.Match) {
-		r.Failure(named(m[1], m[2]), func(text string) result.Shape {
-			exception, _, _ := strings.Cut(text, "\n\n")
-			return result.Shape{Message: strings.TrimSpace(exception), Trace: text}
-		})
-	}},
+	{In: early, Line: console.Re(id + ` failed:$`), Sniff: format.Strong, Then: listing, Do: (*reader).failInWorker},
 	// Without -v, a heading is the first sign, even where the log has lost what stood above it.
-	{Line: console.Re(`^(FAIL|ERROR): ((?:test\w*|` + hooks + `) \([\w.]+\).*|Doctest: .+)$`), Sniff: format.Strong, Do: (*reader).head},
+	{Line: console.Re(`^(FAIL|ERROR): ((?:test\w*|` + hooks + `) \([\w.]+\).*|Doctest: .+)$`), Sniff: format.Strong,
+		Do: (*reader).head},
 	{In: sections | listing, Line: console.Re(`^Slowest test durations$`), Then: sections},
 
 	// Ran 10 tests in 0.002s
 	//
 	// FAILED (failures=3, errors=2, skipped=1, expected failures=1, unexpected successes=1)
-	{In: early | heading | sections, Line: console.Re(`^Ran (\d+) tests? in [\d.]+s$`), Sniff: format.Weak, Do: (*reader).noteTotal},
+	{In: early | heading | sections, Line: console.Re(`^Ran (\d+) tests? in [\d.]+s$`), Sniff: format.Weak,
+		Do: (*reader).noteTotal},
 	{In: summing, Line: console.Re(`^(OK|FAILED|NO TESTS RAN)(?: \((.*)\))?$`), Do: (*reader).verdict},
 	// E.F.FF.sx.FE
 	{In: console.Between | console.Next, Line: console.Re(`^[.EFsSxu]+$`),
@@ -108,7 +113,8 @@ var rules = []console.Rule[*reader]{
 	{In: console.Summed, Line: console.Re(`^(?:Destroying|Preserving) test database for alias `),
 		Do: func(r *reader, _ console.Match) { r.tornDownAt = r.Line.Number }},
 
-	{In: early, Line: console.Re(id + `$`), Do: func(r *reader, m console.Match) { r.described, r.describes = m, r.Line.Number+1 }},
+	{In: early, Line: console.Re(id + `$`),
+		Do: func(r *reader, m console.Match) { r.described, r.describes = m, r.Line.Number+1 }},
 	// nose shows a docstring in place of the id: "The oven heats. ... ok"
 	{In: early, Line: console.Re(`^(\S.*?) \.\.\. ` + marks), If: (*reader).followsMark, Do: (*reader).noteLoose},
 	{In: listing | summing, Line: console.Re(marks), Then: listing, Do: (*reader).mark},

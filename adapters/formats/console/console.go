@@ -72,7 +72,7 @@ func Format[T any, R interface {
 	about.Sniff = func(line lines.Line) format.Strength {
 		strongest := format.None
 		for i := range signs {
-			if signs[i].Sniff > strongest && signs[i].Line.Matches(line.Text) {
+			if signs[i].Sniff > strongest && signs[i].Line.Matches(signs[i].Line.view(line.Text)) {
 				strongest = signs[i].Sniff
 			}
 		}
@@ -131,21 +131,23 @@ func (p *parser[R]) read(line lines.Line) (rest string, more bool) {
 		if !listed && !opens {
 			continue
 		}
-		match, before, after := rule.Line.split(line.Text)
+		p.run.Line.Text = rule.Line.view(line.Text)
+		match, before, after := rule.Line.split(p.run.Line.Text)
 		if match == nil || rule.If != nil && !rule.If(p.reader, match) {
 			continue
 		}
 		if rule.Header && state != Banner || !listed && state == Summed {
 			p.End()
 		}
-		p.apply(rule, match, before)
-		return after, rule.Rest && after != "" && after != line.Text
+		rest, more = after, rule.Rest && after != "" && after != p.run.Line.Text
+		p.apply(rule, match, before, line.Text)
+		return rest, more
 	}
 	p.run.gather(line.Text)
 	return "", false
 }
 
-func (p *parser[R]) apply(rule *Rule[R], match Match, before string) {
+func (p *parser[R]) apply(rule *Rule[R], match Match, before, whole string) {
 	run := p.run
 	if !rule.Keep {
 		run.gather(before)
@@ -157,7 +159,7 @@ func (p *parser[R]) apply(rule *Rule[R], match Match, before string) {
 		rule.Do(p.reader, match)
 	}
 	if rule.Keep {
-		run.gather(run.Line.Text)
+		run.gather(whole)
 	} else {
 		run.dropBlock()
 	}

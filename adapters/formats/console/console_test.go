@@ -74,6 +74,9 @@ func TestWhatConsolesShare(t *testing.T) {
 		"a header ends a run that was killed": {
 			"LAMPS|try a: on|LAMPS|try b: on|total 1 good", `untrusted, 1 doubts; a passed "" 2-2; b passed "" 4-4`,
 		},
+		"padding is no part of a line": {
+			"LAMPS  |try a: off  |why a   |fuse  |bulb|total 1 bad  ", `failed, 0 doubts; a failed "fuse  \nbulb" 2-5`,
+		},
 		"a second summary is a second run": {"total 1 bad|total 1 good", `failed, 0 doubts`},
 	} {
 		if got := read(c.log); got != c.want {

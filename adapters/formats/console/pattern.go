@@ -8,6 +8,8 @@ import (
 	"strings"
 	"sync"
 	"time"
+
+	"runparity/adapters/lines"
 )
 
 // Pattern is a regular expression that costs nothing until a line holds the literal text that it needs.
@@ -48,6 +50,18 @@ func (p Pattern) Cues() (cues []string) {
 
 // Matches reports whether the text holds a match.
 func (p Pattern) Matches(text string) bool { return p.cued(text) && p.compiled().MatchString(text) }
+
+// view takes off the padding that a copy from a terminal has, unless the pattern needs it to match.
+// One space is no padding: runners end lines so, and so do names.
+func (p Pattern) view(line string) string {
+	if p.compiled == nil || !strings.HasSuffix(line, "  ") {
+		return line
+	}
+	if unpadded := lines.Unpadded(line); p.Matches(unpadded) {
+		return unpadded
+	}
+	return line
+}
 
 // Find returns the first match in the text, or nil.
 func (p Pattern) Find(text string) Match {

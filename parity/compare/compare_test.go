@@ -149,6 +149,10 @@ func TestWitnessesJudgeTwoParsers(t *testing.T) {
 			shop, `null`, `{"a": "ok", "s::b": "fail", "s > c": "fail", "s.d": "xfail"}`,
 			"recovered a, recovered s > c, recovered s.d, recovered s::b",
 		},
+		"ids as unittest prints them": {
+			shop, `{"a (s)": "ok"}`, `{"a (s)": "ok", "b (s)": "ok", "c (s.c)": "fail"}`,
+			"invented b (s), recovered c (s.c)",
+		},
 		"an id that is only near": {
 			shop, `{"b": "fail"}`, `{"b": "fail", "s::a ": "ok", "x::c": "fail"}`, "invented s::a , invented x::c",
 		},

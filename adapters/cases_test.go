@@ -189,6 +189,17 @@ func TestCasesReadTheSameInDisguise(t *testing.T) {
 	})
 }
 
+// Text that is copied from a terminal can have spaces up to its margin.
+func TestPaddingTurnsNoCaseGreen(t *testing.T) {
+	lineEnd := regexp.MustCompile(`\r*\n`)
+	eachCase(t, func(t *testing.T, c recorded) {
+		plain, padded := read(t, c.output), read(t, lineEnd.ReplaceAll(c.output, []byte("   $0")))
+		if padded != nil && padded.Verdict() == result.VerdictPassed && plain.Verdict() != result.VerdictPassed {
+			t.Errorf("passed with %s", padded.Counts)
+		}
+	})
+}
+
 // A cut may be green only where what is left is a complete run of its own.
 // Each such case is listed in a file "complete-prefix" beside its output, which says why.
 func TestCasesCutShortAreNeverGreen(t *testing.T) {

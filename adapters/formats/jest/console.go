@@ -24,7 +24,7 @@ var Console = format.Format{
 }
 
 func sniffConsole(line lines.Line) format.Strength {
-	_, _, isHeader := cutHeader(line.Text)
+	_, _, isHeader := cutHeader(lines.Unpadded(line.Text))
 	_, isFiles := cutTotals(line.Text, filesLabel)
 	if isHeader || isFiles || strings.HasPrefix(line.Text, noTests) {
 		return format.Strong
@@ -70,7 +70,7 @@ func (p *consoleParser) Line(line lines.Line) {
 		p.gap++
 		return
 	}
-	word, path, isHeader := cutHeader(text)
+	word, path, isHeader := cutHeader(lines.Unpadded(text))
 	last := strings.HasPrefix(text, "Ran all test suites")
 	if p.state == summarised && (last || p.fits() && text != "") {
 		p.close()

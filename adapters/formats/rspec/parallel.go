@@ -14,8 +14,8 @@ import (
 //	2 processes for 7 specs, ~ 3 specs per process
 //	1 error, 9 examples, 0 failures, 2 pendings
 var (
-	processesLine = regexp.MustCompile(`^(\d{1,9}) process(?:es)? for \d+ specs?, ~ \d+ specs? per process$`)
-	sumLine       = regexp.MustCompile(`^(?:\d+ errors?, )?(\d{1,9}) examples?, (\d{1,9}) failures?(?:, (\d{1,9}) pendings?)?$`)
+	processesLine = regexp.MustCompile(`^(\d{1,9}) process(?:es)? for \d+ specs?, ~ \d+ specs? per process *$`)
+	sumLine       = regexp.MustCompile(`^(?:\d+ errors?, )?(\d{1,9}) examples?, (\d{1,9}) failures?(?:, (\d{1,9}) pendings?)? *$`)
 )
 
 // parallel is what the runs so far add up to. The progress of processes that
@@ -29,7 +29,7 @@ type parallel struct {
 }
 
 func readProcesses(text string) (int, bool) {
-	if !strings.HasSuffix(text, " per process") {
+	if !strings.Contains(text, " per process") {
 		return 0, false
 	}
 	match := processesLine.FindStringSubmatch(text)

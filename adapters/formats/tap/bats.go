@@ -87,7 +87,7 @@ const batsLocation = "(in test file "
 
 // # (in test file test/cli.bats, line 10)
 // #  in test file test/cli.bats, line 4)
-var batsPlace = regexp.MustCompile(`in test file (.+), line (\d+)\)$`)
+var batsPlace = regexp.MustCompile(`in test file (.+), line (\d+)\) *$`)
 
 func (p *parser) readBatsLocation(rows []string) {
 	test := p.last.test

@@ -99,8 +99,10 @@ func (d *detector) gluedDocument(text string) int {
 }
 
 var (
-	documentOpenings = [...]string{`{"`, "<?xml ", "<testsuite", "<test-run ", "<test-results ", "<assemblies", "<TestRun "}
-	resultTags       = []string{"<testcase", "<test-case ", "<test ", "<error ", "<Counters "}
+	documentOpenings = [...]string{
+		`{"`, "<?xml ", "<testsuite", "<test-run ", "<test-results ", "<assemblies", "<TestRun ",
+	}
+	resultTags = []string{"<testcase", "<test-case ", "<test ", "<error ", "<Counters "}
 )
 
 // documentStart returns the first place where JSON or XML could open, or -1.

@@ -157,7 +157,8 @@ func (r *reader) explain(test *console.Test, retries int) {
 	above := r.Above()
 	errors := errorsIn(above.Text)
 	if r.waiting != nil {
-		queue := append(r.waiting[r.file], errors...)
+		queue := r.waiting[r.file]
+		queue = append(queue, errors...)
 		errors = queue[:min(failures, len(queue))]
 		r.waiting[r.file], r.beforeLast = queue[len(errors):], queue
 	}

@@ -186,9 +186,10 @@ func TestEveryOutcomeOfNUnit(t *testing.T) {
 		},
 	} {
 		want, failures := document{verdict: green}, 0
-		if status == "failed" {
+		switch status {
+		case "failed":
 			want.verdict, failures = red, 1
-		} else if status == "other" {
+		case "other":
 			want.verdict, want.trouble = unsure, "unknown"
 		}
 		for _, attributes := range spellings {

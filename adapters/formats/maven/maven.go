@@ -173,7 +173,8 @@ func (r *reader) Closing() {
 	if !r.begun && (ranTests || r.ended) {
 		r.Emit.Resume()
 	}
-	if !ranTests && !r.Erred() && !(r.skipped && r.ended) {
+	skippedAll := r.skipped && r.ended
+	if !ranTests && !r.Erred() && !skippedAll {
 		r.Discard() // a build with no tests is no run
 		return
 	}

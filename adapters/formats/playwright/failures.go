@@ -178,9 +178,10 @@ func (r *reader) settle(test *console.Test, one listed) *console.Test {
 		test.ID, test.Name, test.Suite, test.File, test.Line = whole.ID, whole.Name, whole.Suite, whole.File, whole.Line
 	}
 	test.Status = result.Failed
-	if one.word == flaky {
+	switch one.word {
+	case flaky:
 		test.Status, test.Flaky = result.Passed, true
-	} else if one.word == interrupted {
+	case interrupted:
 		test.Edit().RawStatus = counterWords[interrupted]
 	}
 	return test

@@ -45,9 +45,10 @@ func (r *reader) readInfo(start xmlscan.Token) error {
 	var shape result.Shape
 	err := r.scanner.Children(start, nil, func(child xmlscan.Token) error {
 		text, err := r.scanner.Text(child)
-		if child.Name == "Text" {
+		switch child.Name {
+		case "Text":
 			shape.Message = dotnet.Tidy(text)
-		} else if child.Name == "Exception" {
+		case "Exception":
 			shape.Trace = dotnet.Tidy(text)
 		}
 		return err

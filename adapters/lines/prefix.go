@@ -44,7 +44,7 @@ func streamPrefix(head string) (name string, length int) {
 	switch {
 	case word == "":
 	case word[0] == '[':
-		if len(word) > 1 && isDigit(word[1]) || strings.HasPrefix(word, "[pod/") || isActJob(head) {
+		if isNumber(strings.TrimSuffix(word[1:], "]")) || strings.HasPrefix(word, "[pod/") || isActJob(head) {
 			return matchPrefix(bracketPrefix, head)
 		}
 	case word[0] == '#':

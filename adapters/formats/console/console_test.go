@@ -91,6 +91,7 @@ func TestCuesOfAPattern(t *testing.T) {
 		`^(FAIL|ERROR): \w+`:       {cue.Start + "FAIL: ", cue.Start + "ERROR: "},
 		`\w+\) \.\.\.(?: |$)`:      {") ..."},
 		`\d+ (?:runs|\w+), \d+ ok`: {" ok"},
+		`·|±`:                      {"±", "·"},
 		`(?i)passed`:               {""},
 		`(?:passed)?\d`:            {""},
 	} {

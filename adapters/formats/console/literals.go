@@ -85,6 +85,8 @@ func spellings(expression *syntax.Regexp) []literal {
 		if expression.Flags&syntax.FoldCase == 0 {
 			return []literal{{text: string(expression.Rune)}}
 		}
+	case syntax.OpCharClass:
+		return characters(expression.Rune)
 	case syntax.OpEmptyMatch, syntax.OpBeginText, syntax.OpEndText:
 		return []literal{{atStart: expression.Op == syntax.OpBeginText, atEnd: expression.Op == syntax.OpEndText}}
 	case syntax.OpCapture, syntax.OpAlternate:
@@ -101,6 +103,20 @@ func spellings(expression *syntax.Regexp) []literal {
 		return all
 	}
 	return nil
+}
+
+// characters spells a class of a few, given as the first and the last of each range.
+func characters(ranges []rune) (all []literal) {
+	const few = 4
+	for pair := range slices.Chunk(ranges, 2) {
+		for character := pair[0]; character <= pair[1]; character++ {
+			if len(all) == few {
+				return nil
+			}
+			all = append(all, literal{text: string(character)})
+		}
+	}
+	return all
 }
 
 // eachOf gathers the literals of all choices, or none if one of them has none.
@@ -134,7 +150,7 @@ func rarity(literals []literal) int {
 	if len(literals) == 0 {
 		return 0
 	}
-	const enough, anchorWorth = 12, 3
+	const enough, anchorWorth = 12, 2
 	scores := make([]int, len(literals))
 	for i, one := range literals {
 		scores[i] = len(strings.TrimSpace(one.text))

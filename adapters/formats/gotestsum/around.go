@@ -39,13 +39,14 @@ type relay struct {
 
 // shared is what is known of the run that both may be reading.
 type shared struct {
-	summing bool
-	running int             // tests of the Go reader, whose output can look like anything
-	handed  bool            // it has handed over tests of its open run
-	failed  map[string]bool // the names of those that failed
-	split   bool            // DONE counts more than that run: a part before it, or reruns after it
-	held    []result.Event  // what it said last, which the sections may say better
-	red     bool            // gotestsum's run shows a failure
+	summing  bool
+	running  int             // tests of the Go reader, whose output can look like anything
+	handed   bool            // it has handed over tests of its open run
+	failures []*result.Test  // among those, until hasFailed is asked
+	failed   map[string]bool // their names
+	split    bool            // DONE counts more than that run: a part before it, or reruns after it
+	held     []result.Event  // what it said last, which the sections may say better
+	red      bool            // gotestsum's run shows a failure
 }
 
 func (p *relay) Idle() bool { return p.plain.Idle() && p.sum.Idle() }
@@ -95,10 +96,7 @@ func (p *relay) Line(line lines.Line) {
 // fromPlain holds errors back, since under standard-quiet each failed package seems to have no failed test.
 func (p *relay) fromPlain(event result.Event) {
 	if event.Kind == result.TestFinished && event.Test.Status == result.Failed {
-		if p.failed == nil {
-			p.failed = map[string]bool{}
-		}
-		p.failed[event.Test.Name] = true
+		p.failures = append(p.failures, event.Test)
 	}
 	if p.summing || event.Kind == result.RunErred {
 		p.held = append(p.held, event)
@@ -133,10 +131,22 @@ func (p *relay) fromSum(event result.Event) {
 	p.red = p.red || event.Kind == result.RunErred || event.Test != nil && event.Test.Status == result.Failed
 	p.split = p.split || event.Test != nil && event.Test.Retries > 0
 	// Packages run side by side, and in text the Go reader loses tests where their lines mix.
-	lost := event.Kind == result.TestFinished && event.Test.Status == result.Failed && !p.failed[event.Test.Name]
+	lost := event.Kind == result.TestFinished && event.Test.Status == result.Failed && !p.hasFailed(event.Test.Name)
 	if !p.handed || lost {
 		p.emit(event)
 	}
+}
+
+// hasFailed indexes the failures only now, since most logs are not gotestsum's.
+func (p *relay) hasFailed(name string) bool {
+	if p.failed == nil {
+		p.failed = map[string]bool{}
+	}
+	for _, test := range p.failures {
+		p.failed[test.Name] = true
+	}
+	p.failures = nil
+	return p.failed[name]
 }
 
 func (p *relay) endSum(sum result.Ending) {

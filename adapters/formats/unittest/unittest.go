@@ -42,12 +42,13 @@ type reader struct {
 
 // id is "test_add (shop.Cart)" or, since Python 3.11, "test_add (shop.Cart.test_add)".
 const (
-	id     = `(^test.*?|\w+(?:\.\w+)*)` + within
-	within = ` \(([A-Za-z_][\w<>-]*(?:\.[\w<>-]+)+?(?:\.test.*?)?)\)`
-	dots   = ` \.\.\.(?: |$)`
-	hooks  = `(?:setUp|tearDown)(?:Class|Module)`
-	marks  = `(ok|FAIL|ERROR|expected failure|unexpected success|skipped (['"].*['"])|SKIP(?:: (.*))?)` + took
-	took   = `(?: \(([\d.]+)s\))?$`
+	id      = `^(test.*?|\w+(?:\.\w+)*)` + within
+	gluedID = `(test\w*)` + within // after output that has no line feed
+	within  = ` \(([A-Za-z_][\w<>-]*(?:\.[\w<>-]+)+?(?:\.test.*?)?)\)`
+	dots    = ` \.\.\.(?: |$)`
+	hooks   = `(?:setUp|tearDown)(?:Class|Module)`
+	marks   = `(ok|FAIL|ERROR|expected failure|unexpected success|skipped (['"].*['"])|SKIP(?:: (.*))?)` + took
+	took    = `(?: \(([\d.]+)s\))?$`
 )
 
 var rules = []console.Rule[*reader]{
@@ -70,8 +71,10 @@ var rules = []console.Rule[*reader]{
 	// test_closes (test_oven.Door) ... ok
 	{In: early, Line: console.Re(`^(test.*?)` + within + dots), Sniff: format.Strong, Then: listing, Rest: true,
 		Do: (*reader).start},
-	// Applying auth.0012_alter_user...test_count (shop.tests.ItemTests.test_count) ... FAIL
+	// shop (unittest.loader._FailedTest.shop) ... ERROR
 	{In: early, Line: console.Re(id + dots), Then: listing, Rest: true, Do: (*reader).start},
+	// Applying auth.0012_alter_user...test_count (shop.tests.ItemTests.test_count) ... FAIL
+	{In: early, Line: console.Re(gluedID + dots), Then: listing, Rest: true, Do: (*reader).start},
 	// absltest 2.1 then marks its tests as googletest does: "Running tests under Python 3.12.1: /usr/bin/python3"
 	{Line: console.Re(`^Running tests under Python \d`), Sniff: format.Strong, Then: listing},
 	// nose 1.3: "tests.test_oven.test_heats(180,) ... ok"
@@ -90,7 +93,7 @@ var rules = []console.Rule[*reader]{
 	{In: early | sections, Line: console.Re(`^UNEXPECTED SUCCESS: (.+)$`), If: (*reader).listsLucky, Then: sections,
 		Do: (*reader).listLucky},
 	// Django's --parallel stops where it cannot pass a failure on: "test_add (shop.Cart) failed:"
-	{In: early, Line: console.Re(id + ` failed:$`), Sniff: format.Strong, Then: listing, Do: (*reader).failInWorker},
+	{In: early, Line: console.Re(gluedID + ` failed:$`), Sniff: format.Strong, Then: listing, Do: (*reader).failInWorker},
 	// Without -v, a heading is the first sign, even where the log has lost what stood above it.
 	{Line: console.Re(`^(FAIL|ERROR): ((?:test\w*|` + hooks + `) \([\w.]+\).*|Doctest: .+)$`), Sniff: format.Strong,
 		Do: (*reader).head},
@@ -113,8 +116,8 @@ var rules = []console.Rule[*reader]{
 	{In: console.Summed, Line: console.Re(`^(?:Destroying|Preserving) test database for alias `),
 		Do: func(r *reader, _ console.Match) { r.tornDownAt = r.Line.Number }},
 
-	{In: early, Line: console.Re(id + `$`),
-		Do: func(r *reader, m console.Match) { r.described, r.describes = m, r.Line.Number+1 }},
+	{In: early, Line: console.Re(id + `$`), Do: (*reader).awaitDocstring},
+	{In: early, Line: console.Re(gluedID + `$`), Do: (*reader).awaitDocstring},
 	// nose shows a docstring in place of the id: "The oven heats. ... ok"
 	{In: early, Line: console.Re(`^(\S.*?) \.\.\. ` + marks), If: (*reader).followsMark, Do: (*reader).noteLoose},
 	{In: listing | summing, Line: console.Re(marks), Then: listing, Do: (*reader).mark},
@@ -180,11 +183,13 @@ func (r *reader) begin(test result.Test) {
 
 var furtherMark = console.Re(` \.\.\. (FAIL|ERROR|skipped ['"].*['"])$`)
 
+func (r *reader) awaitDocstring(m console.Match) { r.described, r.describes = m, r.Line.Number+1 }
+
 func (r *reader) isDocstring(console.Match) bool {
 	return r.describes == r.Line.Number && !startLine.Matches(r.Line.Text)
 }
 
-var startLine = console.Re(`^` + id + dots)
+var startLine = console.Re(id + dots)
 
 func (r *reader) isSubtest(m console.Match) bool {
 	return r.Open != nil && strings.HasPrefix(m[0], "  "+r.Open.Name+" (")

@@ -56,6 +56,9 @@ func (b *backlog) add(line heldLine) {
 
 func (b *backlog) clear() {
 	clear(b.held)
+	if len(b.held) > floodLines {
+		b.held = nil // the run that follows needs the memory
+	}
 	*b = backlog{keep: b.keep, held: b.held[:0]}
 }
 

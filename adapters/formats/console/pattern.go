@@ -52,9 +52,12 @@ func (p Pattern) Cues() (cues []string) {
 func (p Pattern) Matches(text string) bool { return p.cued(text) && p.compiled().MatchString(text) }
 
 // view takes off the padding that a copy from a terminal has, unless the pattern needs it to match.
-// One space is no padding: runners end lines so, and so do names.
+// One space stays where the pattern takes it: runners end lines so, and so do names.
 func (p Pattern) view(line string) string {
-	if p.compiled == nil || !strings.HasSuffix(line, "  ") {
+	if p.compiled == nil || !strings.HasSuffix(line, " ") {
+		return line
+	}
+	if !strings.HasSuffix(line, "  ") && p.Matches(line) {
 		return line
 	}
 	if unpadded := lines.Unpadded(line); p.Matches(unpadded) {

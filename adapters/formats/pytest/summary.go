@@ -56,8 +56,7 @@ type summary struct {
 // mayEndInTime spares most lines of a log the pattern.
 func mayEndInTime(text string) bool {
 	at := strings.LastIndex(text, " in ")
-	took := strings.TrimSpace(text[at+1:])
-	return at >= 0 && len(took) > len("in ") && isDigit(took[len("in ")]) && strings.ContainsAny(took[len(took)-1:], "s)")
+	return at >= 0 && strings.HasPrefix(strings.TrimLeft(text[at+len(" in "):], "0123456789"), ".")
 }
 
 func readSummary(text string) (summary, bool) {

@@ -26,7 +26,7 @@ var (
 	captured = console.Re(`^(?:Stdout:|Stderr:|-+ >> begin captured .*|` + singleRule + `)$`)
 )
 
-const traceback = "Traceback (most recent call last):\n"
+const traceback = "Traceback (most recent call last):"
 
 func (r *reader) isRuled(console.Match) bool { return r.ruled == r.Line.Number-1 && r.ruled > 0 }
 
@@ -93,7 +93,7 @@ func Shape(text string) result.Shape {
 	text = strings.TrimRight(strings.TrimSuffix(text, singleRule), "\n")
 	own, _ := console.CutAt(text, captured)
 	if at := strings.LastIndex("\n"+own, "\n"+traceback); at >= 0 {
-		own = own[at+len(traceback):]
+		_, own, _ = strings.Cut(own[at:], "\n")
 	}
 	_, message := console.CutAt(own, exception)
 	return result.Shape{Message: message, Trace: text}

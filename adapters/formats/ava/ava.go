@@ -233,9 +233,7 @@ func (r *reader) count(m console.Match) {
 	r.counted[word] = m.Int(1)
 	claim := r.Ending.Claim
 	if strings.HasPrefix(word, "test ") || word == "known failure" {
-		for _, status := range result.Statuses {
-			claim.Add(status, r.Count(m[1]+" "+word, words).Of(status))
-		}
+		claim = claim.Plus(r.Count(m[1]+" "+word, words))
 	} else if !strings.HasPrefix(word, "snapshot") {
 		r.outside = cmp.Or(r.outside, result.RunError{Message: m[1] + " " + m[2], Span: r.Here()})
 	}

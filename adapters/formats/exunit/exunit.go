@@ -4,7 +4,6 @@
 package exunit
 
 import (
-	"strconv"
 	"strings"
 
 	"runparity/adapters/format"
@@ -262,8 +261,7 @@ func (r *reader) summary(m console.Match) {
 	total := m.Int(3) // from 1.19 on, the excluded are in no other count
 	for kind := range strings.SplitSeq(m[1], ", ") {
 		number, _, _ := strings.Cut(kind, " ")
-		count, _ := strconv.ParseInt(number, 10, 32)
-		total += int(count)
+		total += console.Match{number}.Int(0)
 	}
 	counts := r.Count(m[2], words)
 	counts.Skipped += m.Int(3)

@@ -129,7 +129,8 @@ func (r *reader) finish(m console.Match) {
 	test, status := r.last, statuses[m[1]]
 	m.Time(test, 4, "ms")
 	if status != result.Passed {
-		r.Explain(test, shapeOf(r.Above().Text, status), test.Span.Near(r.Above().Span).Near(r.Here()))
+		above := r.Above()
+		r.Explain(test, shapeOf(above.Text, status), test.Span.Near(above.Span).Near(r.Here()))
 	}
 	r.Finish(test, status)
 	if r.earlier != nil && r.earlier.Status == result.Failed {

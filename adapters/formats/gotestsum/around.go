@@ -65,7 +65,7 @@ func (p *relay) End() {
 
 var (
 	progress = []console.Pattern{testLine, iconLine, dotsLine, sentenceLine, interimLine}
-	closing  = []console.Pattern{sectionLine, doneLine, console.Re(`^=== Errors$`)}
+	closing  = []console.Pattern{sectionLine, doneLine, errorsTop}
 	// A test that never ended has no line of its own before this.
 	abandoned = console.Re(`^FAIL \S+ \(-1\.00s\)$`)
 )

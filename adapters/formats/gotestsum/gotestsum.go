@@ -66,7 +66,8 @@ var (
 
 	// === FAIL: stock TestReserve (0.00s)
 	sectionLine = console.Re(`^=== (SKIP: |FAIL: )(\S+) (\S*)` + attempt)
-	sectionsTop = console.Re(`^=== (?:Skipped|Failed|Errors)$`)
+	sectionsTop = console.Re(`^=== (?:Skipped|Failed)$`)
+	errorsTop   = console.Re(`^=== Errors$`)
 	// DONE 2 runs, 9 tests, 1 skipped, 2 failures, 1 error in 0.247s
 	doneLine = console.Re(`^DONE (?:(\d+) runs, )?` + counters)
 
@@ -94,7 +95,7 @@ var rules = []console.Rule[*reader]{
 	{In: awaiting, Line: console.Re(`^\S+:$`)},
 
 	{In: testing | listing, Line: sectionLine, Sniff: format.Strong, Then: listing, Do: (*reader).section},
-	{In: testing | listing | console.Between, Line: console.Re(`^=== Errors$`), Then: listing, Do: (*reader).errors},
+	{In: testing | listing | console.Between, Line: errorsTop, Then: listing, Do: (*reader).errors},
 	{In: testing | listing, Line: sectionsTop, Then: listing},
 	{In: testing | listing, Line: doneLine, Sniff: format.Strong, If: (*reader).sumsUp, Do: (*reader).done},
 	{In: awaiting, Line: console.Re(`\S`), If: func(r *reader, _ console.Match) bool { return !r.redraws },

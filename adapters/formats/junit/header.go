@@ -22,8 +22,8 @@ func headerOf(a xmlscan.Attributes) header {
 	assertions := a.Get("hostname") == "tbd" || a.Get("doctest_version") != ""
 	return header{
 		tests:    a.Count("tests"),
-		faults:   a.Count("failures") + a.Count("errors"),
-		skips:    a.Count("skipped") + a.Count("disabled"),
+		faults:   a.Count("failures", "errors"),
+		skips:    a.Count("skipped", "disabled"),
 		hasTests: a.Get("tests") != "" && !assertions, hasFaults: a.Get("failures") != "",
 	}
 }

@@ -83,7 +83,8 @@ func (r *reader) outcome(description string, status result.Status) *console.Test
 
 func (r *reader) failure(m console.Match) {
 	description, span := m[2], r.Here()
-	if above := r.Above(); r.nameStart != "" && m[1] == "" {
+	if r.nameStart != "" && m[1] == "" {
+		above := r.Above()
 		description = strings.ReplaceAll(r.nameStart+"\n"+above.Text+"\n", "\n\n", "\n") + description
 		span.First = cmp.Or(above.Span.First, span.First) - 1
 	}

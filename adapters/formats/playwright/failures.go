@@ -142,6 +142,9 @@ func (r *reader) decide() {
 
 // decideUnsummed is for sections that no summary follows. Each stands for a failure, unless a retry says more.
 func (r *reader) decideUnsummed() {
+	if len(r.sections) == 0 {
+		return
+	}
 	rows, anyCut := r.byTitle()
 	for one := range r.takeSections {
 		test := rows.takeParent(one.title, anyCut)

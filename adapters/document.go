@@ -123,7 +123,7 @@ func gluedOpening(text string) (opening string, ok bool) {
 		// Within JSON, only a member's name and punctuation stand before a brace.
 		before := strings.TrimRight(text, " \t{}[],")
 		return "{", before != "" && !strings.HasSuffix(before, `":`)
-	case strings.HasPrefix(strings.TrimLeft(text, " \t"), "<?xml ") && xmlscan.FirstTag(text) == "":
+	case strings.HasPrefix(lines.Unindented(text), "<?xml ") && xmlscan.FirstTag(text) == "":
 		// Only the root tells the format, which must still learn the declared encoding.
 		return text, true
 	case strings.HasSuffix(text, ">") && !strings.Contains(text, "</testsuite"):

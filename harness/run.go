@@ -89,7 +89,7 @@ func (e *Execution) Cells() []capture.Cell {
 // Unreadable reports whether the run ended by itself with output in no known format.
 func (e *Execution) Unreadable() bool {
 	killed := func(process capture.Capture) bool { return process.Exit.Killed() }
-	unread := e.Report.Format == "" && e.Report.HasDoubt(result.NoKnownFormat)
+	unread := e.Report.Unreadable()
 	return unread && !slices.ContainsFunc(e.Recording.Captures, killed)
 }
 

@@ -20,6 +20,7 @@ import (
 	"runparity/adapters/reporters"
 	"runparity/adapters/result"
 	"runparity/adapters/secret"
+	"runparity/adapters/sys/cleanup"
 	"runparity/adapters/view/progress"
 	"runparity/adapters/view/terminal"
 	"runparity/harness/runners/plan"
@@ -178,4 +179,17 @@ func InParallel(ctx context.Context, jobs, n int, work func(ctx context.Context,
 		})
 	}
 	return group.Wait()
+}
+
+// Spool keeps what a reader gives, masked, in a temporary file that the caller discards.
+func (s *Session) Spool(input io.Reader) (cleanup.File, error) {
+	spool, err := cleanup.TempFile("runparity-")
+	if err != nil {
+		return spool, err
+	}
+	if _, err := io.Copy(spool, s.Secrets.Reader(input)); err != nil {
+		spool.Discard()
+		return spool, err
+	}
+	return spool, nil
 }

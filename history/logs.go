@@ -32,7 +32,7 @@ func FromLog(
 	report, err := read()
 	if err != nil {
 		return Incoming{}, err
-	} else if report.Format == "" && report.HasDoubt(result.NoKnownFormat) {
+	} else if report.Unreadable() {
 		unreadable := report.Doubts[0]
 		unreadable.Origin = nil // the caller names the file
 		return Incoming{}, errors.New(unreadable.String())

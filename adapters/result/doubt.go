@@ -101,6 +101,9 @@ func (r *Report) HasDoubt(kind DoubtKind) bool {
 	return slices.ContainsFunc(r.Doubts, func(doubt Doubt) bool { return doubt.Kind == kind })
 }
 
+// Unreadable reports whether the output was in no known format.
+func (r *Report) Unreadable() bool { return r.Format == "" && r.HasDoubt(NoKnownFormat) }
+
 // Reasons returns the sentence of each doubt.
 func (r *Report) Reasons() []string { return sentences(r.Doubts) }
 

@@ -18,8 +18,6 @@ import (
 	"runparity/adapters"
 	"runparity/adapters/capture"
 	"runparity/adapters/external"
-	"runparity/adapters/result"
-	"runparity/adapters/sys/cleanup"
 	"runparity/harness"
 	"runparity/harness/parsers"
 	"runparity/history"
@@ -128,14 +126,11 @@ func (s *side) read(ctx context.Context, blob capture.Blob) (err error) {
 
 // readOnce spools a pipe, because finding an output's shape may read it twice.
 func (s *side) readOnce(ctx context.Context, pipe io.Reader) error {
-	spool, err := cleanup.TempFile("runparity-")
+	spool, err := s.session.Spool(pipe)
 	if err != nil {
 		return err
 	}
 	defer spool.Discard()
-	if _, err := io.Copy(spool, s.session.Secrets.Reader(pipe)); err != nil {
-		return err
-	}
 	return s.read(ctx, spool.Blob())
 }
 
@@ -157,7 +152,7 @@ func (s *side) readCapture(ctx context.Context, process capture.Capture) (err er
 	report, err := adapters.ReportOf(process, adapters.Reading{Runs: s.reading.Runs, NoSpans: true})
 	if err != nil {
 		return err
-	} else if report.Format == "" && report.HasDoubt(result.NoKnownFormat) {
+	} else if report.Unreadable() {
 		return s.read(ctx, process.Console)
 	}
 	s.output = s.reading.FromReport(report)

@@ -3,7 +3,6 @@ package parse
 import (
 	"context"
 	"fmt"
-	"io"
 	"os"
 
 	"runparity/adapters"
@@ -70,15 +69,7 @@ func (j *whole) spool() (cleanup.File, error) {
 		defer file.Close()
 		input = file
 	}
-	spool, err := cleanup.TempFile("runparity-")
-	if err != nil {
-		return spool, err
-	}
-	if _, err := io.Copy(spool, j.session.Secrets.Reader(input)); err != nil {
-		spool.Discard()
-		return spool, err
-	}
-	return spool, nil
+	return j.session.Spool(input)
 }
 
 func (j *whole) readCase(ctx context.Context) (*result.Report, error) {
@@ -106,7 +97,7 @@ func (j *whole) readCapture(ctx context.Context, process capture.Capture) (repor
 	}
 	j.process = process
 	report, err = adapters.ReportOf(process, adapters.Reading{Runs: j.Reading.Runs})
-	if err == nil && report.Format == "" && report.HasDoubt(result.NoKnownFormat) {
+	if err == nil && report.Unreadable() {
 		return nil, fmt.Errorf("%s: %s", j.Path, report.Doubts[0])
 	}
 	return report, err

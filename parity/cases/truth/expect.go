@@ -71,11 +71,21 @@ type Test struct {
 	Actual      *string       `json:"actual,omitzero"`
 	Description *string       `json:"description,omitzero"`
 	Flaky       *bool         `json:"flaky,omitempty"`
+	Suite       []string      `json:"suite,omitempty"`
+	File        string        `json:"file,omitempty"`
+	// Also holds other statuses that are right, as a pass is for a test that failed as expected.
+	Also []result.Status `json:"also,omitempty"`
+	// Optional is set where a parser may leave the test out: the log does not name it, or it is a suite.
+	Optional bool `json:"optional,omitzero"`
 
 	// Only an accepted result has these, which are exact.
-	Suite   []string `json:"suite,omitempty"`
-	Message *string  `json:"message,omitzero"`
-	Trace   *string  `json:"trace,omitzero"`
+	Message *string `json:"message,omitzero"`
+	Trace   *string `json:"trace,omitzero"`
+}
+
+// Allows reports whether a status is right for the test.
+func (t Test) Allows(status result.Status) bool {
+	return status == t.Status || slices.Contains(t.Also, status)
 }
 
 // IsApproved reports whether the file may serve as a witness.
@@ -129,10 +139,11 @@ func (t Test) exact() map[result.Field]*string {
 // Result returns the test as a report would hold it.
 func (t Test) Result() *result.Test {
 	or := func(text *string, fallback string) string { return *cmp.Or(text, &fallback) }
-	return &result.Test{Name: t.Name, Suite: t.Suite, Status: t.Status, Detail: &result.Detail{Shape: result.Shape{
+	shape := result.Shape{
 		Description: or(t.Description, ""), Message: or(t.Message, strings.Join(t.Detail, "\n")), Trace: or(t.Trace, ""),
 		Expected: or(t.Expected, ""), Actual: or(t.Actual, ""),
-	}}}
+	}
+	return &result.Test{Name: t.Name, Suite: t.Suite, File: t.File, Status: t.Status, Detail: &result.Detail{Shape: shape}}
 }
 
 // FileName is the name of the truth in a case folder.

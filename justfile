@@ -35,3 +35,8 @@ bench *args:
 # Build static archives in dist/.
 dist:
     .ci/dist
+
+# Record the awkward suites again for audit: all, or those named. With -stale, only what has changed.
+record *args:
+    .ci/install all
+    bash -c 'source .ci/env && go run ./parity/audit/record "$@"' record "$@"

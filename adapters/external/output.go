@@ -38,12 +38,15 @@ type Output struct {
 	Own bool
 	// OnePerID is set when its tests are a map, which cannot hold one twice.
 	OnePerID bool
+	// OnePerStatus is set when it has a list of ids for each status, which may well be a set.
+	OnePerStatus bool
 	// Keyed is set when its JSON has the field that the user named as the key.
 	Keyed bool
 
 	JSON   any                  // the whole value, unless it is a format
 	Rest   any                  // what an object holds beside its tests and totals
 	Extras map[*result.Test]any // what a test holds beside its status and shape
+	Words  map[*result.Test]any // a test's status as it is spelled, where the test states one
 
 	// Only AsRun asks for these.
 	complete bool // its JSON says that the run reached its end

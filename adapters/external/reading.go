@@ -11,6 +11,9 @@ type Reading struct {
 	Runs    result.Runs // what counts where the same tests ran twice
 	Key     string      // the field that holds a test's id
 	Ignore  []string    // paths in JSON, or fields of a shape, to leave out
+	// Words gives the status of words and numbers that are not known. Where it is
+	// not nil, any word or number is taken for a status, and one that it lacks is Other.
+	Words map[string]result.Status
 }
 
 // FromJSON finds the tests or totals in a value, without the paths that are to be ignored.
@@ -19,7 +22,7 @@ func (r Reading) FromJSON(value any) *Output {
 		value = jsonvalue.ParsePath(path).Remove(value)
 	}
 	keyed := r.Key != "" && jsonvalue.HasKey(value, r.Key)
-	output := recognise(value, r.Key)
+	output := r.recognise(value)
 	output.Keyed = keyed
 	return output
 }

@@ -11,12 +11,12 @@ import (
 )
 
 // recognise finds the tests or totals in a JSON value.
-func recognise(value any, key string) *Output {
+func (r Reading) recognise(value any) *Output {
 	if value == nil {
 		return NoResult()
 	}
-	run := &runObject{list: testList{key: key}}
-	if isStatusMap(value) {
+	run := &runObject{list: testList{Reading: r}}
+	if r.isStatusMap(value) {
 		run.listed = run.list.addAll(value, result.Other)
 		return run.output(value)
 	}
@@ -48,10 +48,10 @@ func isHollow(value any) bool {
 }
 
 // isStatusMap reports whether a value is surely a map of id to status, even with an id such as "name".
-func isStatusMap(value any) bool {
+func (r Reading) isStatusMap(value any) bool {
 	entries, isObject := value.(map[string]any)
 	for _, entry := range entries {
-		if word, _ := entry.(string); statusOf(word) == result.Other {
+		if word, _ := entry.(string); r.statusOf(word) == result.Other {
 			return false
 		}
 	}
@@ -66,13 +66,14 @@ func statesVerdict(value any) bool {
 
 // runObject is an object that holds a run: its tests, its totals, or both.
 type runObject struct {
-	list    testList
-	listed  bool // every test is named
-	claim   result.Counts
-	stated  result.StatusSet
-	report  result.Report
-	rest    any
-	opinion bool // it tells of trust or of errors
+	list     testList
+	listed   bool // every test is named
+	claim    result.Counts
+	stated   result.StatusSet
+	report   result.Report
+	rest     any
+	opinion  bool // it tells of trust or of errors
+	byStatus bool // it has a list for each status
 	notes
 }
 
@@ -100,7 +101,7 @@ func (r *runObject) read(fields object) bool {
 	}
 	hasTotals := r.stated.Has(result.Passed) || r.stated.Has(result.Failed) && hasTotal(fields, inner)
 	if !r.listed && len(r.list.tests) == 0 && !hasTotals {
-		*r = runObject{list: testList{key: r.list.key}}
+		*r = runObject{list: testList{Reading: r.list.Reading}}
 		return false
 	}
 	r.readOpinion(fields)
@@ -132,6 +133,7 @@ func (r *runObject) readCounts(fields object) {
 			_, isList := value.([]any)
 			added := isList && !hadList && key != "errors" && r.list.addAll(value, status)
 			r.listed = r.listed || added && status == result.Passed
+			r.byStatus = r.byStatus || added
 			return added
 		})
 	}
@@ -156,7 +158,8 @@ func (r *runObject) readOpinion(fields object) {
 		}
 	}
 	var whole result.Test
-	if !fields.take("verdict status success ok result outcome", func(value any) bool { return setStatus(&whole, value) }) {
+	readVerdict := func(value any) bool { return Reading{}.setStatus(&whole, value) }
+	if !fields.take("verdict status success ok result outcome", readVerdict) {
 		return
 	}
 	r.opinion = true
@@ -195,6 +198,7 @@ func (r *runObject) output(value any) *Output {
 	}
 	output := &Output{Kind: Tests, Report: report, JSON: value, Rest: r.rest, Extras: r.list.extras}
 	output.Concludes, output.OnePerID = r.opinion || r.listed && r.stated != 0, r.list.isMap
+	output.OnePerStatus, output.Words = r.byStatus, r.list.words
 	if !r.listed {
 		output.Kind, report.Uncounted = Totals, result.SetOf(result.Passed, result.Skipped, result.Pending)&^r.stated
 	}

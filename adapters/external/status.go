@@ -1,8 +1,10 @@
 package external
 
 import (
+	"cmp"
 	"strings"
 
+	"runparity/adapters/jsonvalue"
 	"runparity/adapters/result"
 )
 
@@ -36,12 +38,12 @@ func plainKey(word string) string {
 }
 
 // statusOf returns Other for a word that it does not know. An enum may print as TestStatus.PASSED.
-func statusOf(word string) result.Status {
-	return statusByWord[plainKey(word[strings.LastIndexByte(word, '.')+1:])]
+func (r Reading) statusOf(word string) result.Status {
+	return cmp.Or(statusByWord[plainKey(word[strings.LastIndexByte(word, '.')+1:])], r.Words[word])
 }
 
 // setStatus reads a word or a truth value, and keeps a word that it does not know.
-func setStatus(test *result.Test, value any) bool {
+func (r Reading) setStatus(test *result.Test, value any) bool {
 	switch value := value.(type) {
 	case bool:
 		test.Status = result.Failed
@@ -49,10 +51,12 @@ func setStatus(test *result.Test, value any) bool {
 			test.Status = result.Passed
 		}
 	case string:
-		test.Status = statusOf(value)
+		test.Status = r.statusOf(value)
 		if test.Status == result.Other {
 			test.Edit().RawStatus = value
 		}
+	case jsonvalue.Number:
+		return r.Words != nil && r.setStatus(test, jsonvalue.Text(value))
 	default:
 		return false
 	}

@@ -21,9 +21,10 @@ const (
 
 // testList gathers the tests of a JSON output.
 type testList struct {
-	key    string // the field that holds the id, if the user named it
+	Reading
 	tests  []*result.Test
 	extras map[*result.Test]any
+	words  map[*result.Test]any
 	isMap  bool
 }
 
@@ -38,7 +39,7 @@ func (l *testList) addAll(value any, implied result.Status) bool {
 	case map[string]any:
 		ok = !slices.ContainsFunc(slices.Sorted(maps.Keys(value)), func(id string) bool { return !l.addEntry(id, value[id]) })
 	}
-	ok = ok && plausible(l.tests[had:])
+	ok = ok && (l.Words != nil || plausible(l.tests[had:]))
 	if !ok {
 		l.tests = l.tests[:had]
 	} else if _, isMap := value.(map[string]any); isMap {
@@ -64,7 +65,20 @@ func (l *testList) addEntry(id string, value any) bool {
 	if value == nil {
 		value = "null"
 	}
-	return setStatus(test, value)
+	_, isNumber := value.(jsonvalue.Number)
+	isTotal := isNumber && countedStatus(plainKey(id)) != result.Other
+	return !isTotal && l.readStatus(test, value)
+}
+
+func (l *testList) readStatus(test *result.Test, value any) bool {
+	if !l.setStatus(test, value) {
+		return false
+	}
+	if l.words == nil {
+		l.words = map[*result.Test]any{}
+	}
+	l.words[test] = value
+	return true
 }
 
 func (l *testList) add(id string, item any, implied result.Status) bool {
@@ -78,12 +92,12 @@ func (l *testList) add(id string, item any, implied result.Status) bool {
 	}
 	fields, ok := objectOf(item)
 	name := textInto(&test.Name)
-	named := ok && (id != "" || fields.take(plainKey(l.key), name) || fields.take(nameKeys, name))
-	status := func(value any) bool { return setStatus(test, value) }
+	named := ok && (id != "" || fields.take(plainKey(l.Key), name) || fields.take(nameKeys, name))
+	status := func(value any) bool { return l.readStatus(test, value) }
 	if !named || !fields.take(statusKeys, status) && implied == result.Other {
 		return false
 	}
-	if l.key == "" && id == "" {
+	if l.Key == "" && id == "" {
 		fields.take("nodeid testid id fullname fulltitle", into(&test.ID))
 		fields.take("suite suites classname", func(value any) bool { return readSuite(test, value) })
 	}

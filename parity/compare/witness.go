@@ -1,9 +1,11 @@
 package compare
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
+	"runparity/adapters/external"
 	"runparity/adapters/result"
 	"runparity/parity/cases/truth"
 	"runparity/parity/match"
@@ -37,6 +39,7 @@ type Witness struct {
 	errors   bool
 	trusted  *bool
 	accepted bool // written by --accept, and so in the parser's own ids
+	exact    bool // its ids have no other spelling
 	stated   map[*result.Test]truth.Test
 }
 
@@ -53,26 +56,27 @@ func WitnessOf(source Source, report *result.Report) *Witness {
 }
 
 // WitnessOfTruth returns an expect.json as a witness. It holds bare names, so
-// it borrows suites and runner ids, and nothing else, from a reading of the capture.
+// it borrows suites, files and runner ids, and nothing else, from a reading of the capture.
 func WitnessOfTruth(expect *truth.Expect, spellings []*result.Test) *Witness {
 	w := &Witness{
 		Source: Approved, Verdict: mildest(expect.Verdict), verdicts: expect.Verdict, trusted: expect.Trusted,
-		accepted: expect.Accepted(), stated: map[*result.Test]truth.Test{},
+		accepted: expect.Accepted(), exact: !expect.MayHaveBareNames(), stated: map[*result.Test]truth.Test{},
 	}
 	for _, stated := range expect.Tests {
 		test := stated.Result()
 		w.tests, w.stated[test] = append(w.tests, test), stated
 	}
-	if expect.MayHaveBareNames() {
+	if !w.exact {
 		for _, pair := range match.Tests(w.tests, spellings, match.OwnName) {
 			if pair.Before != nil && pair.After != nil {
-				pair.Before.Suite, pair.Before.ID = pair.After.Suite, pair.After.ID
+				borrowPlace(pair.Before, pair.After)
 			}
 		}
 	}
 	tally := result.Tally(w.tests)
 	mayFail := slices.Contains(w.verdicts, result.VerdictFailed)
-	w.errors = mayFail && tally.Failed == 0 && expect.Counts[result.Failed.String()] == 0
+	owedFailure := func(test *result.Test) bool { return test.Status == result.Failed && !w.mayLeaveOut(test) }
+	w.errors = mayFail && !slices.ContainsFunc(w.tests, owedFailure) && expect.Counts[result.Failed.String()] == 0
 	for _, status := range result.Statuses {
 		count, stated := expect.Counts[status.String()]
 		if stated {
@@ -84,6 +88,19 @@ func WitnessOfTruth(expect *truth.Expect, spellings []*result.Test) *Witness {
 		}
 	}
 	return w
+}
+
+// borrowPlace fills in what a truth leaves out, unless what it states shows that the other test is a namesake.
+func borrowPlace(own, read *result.Test) {
+	innermost := read.Suite[max(0, len(read.Suite)-len(own.Suite)):]
+	otherFile := own.File != "" && read.File != "" && !result.SameFile(own.File, read.File)
+	if otherFile || !slices.Equal(own.Suite, innermost) {
+		return
+	}
+	own.File, own.ID = cmp.Or(own.File, read.File), read.ID
+	if own.Suite == nil {
+		own.Suite = read.Suite
+	}
 }
 
 // mildest is what stands for several right verdicts: that the run is not green, unless it may be.
@@ -116,17 +133,56 @@ func (w *Witness) isApproved() bool { return w.Source == Approved }
 
 // showsTests reports whether any parser could find a test by name. Of a run that was cut short, none has to.
 func (w *Witness) showsTests() bool {
-	shown := func(test *result.Test) bool { return test.Name != "" && !w.Unseen.Has(test.Status) }
+	shown := func(test *result.Test) bool {
+		return test.Name != "" && !w.Unseen.Has(test.Status) && !w.mayLeaveOut(test)
+	}
 	return (w.trusted == nil || *w.trusted) && slices.ContainsFunc(w.tests, shown)
 }
 
 // match pairs a side's tests, as Before, with the witness's.
 func (w *Witness) match(tests []*result.Test) []match.Pair {
-	steps := match.SameKey | match.Spellings | match.FailuresFirst
-	if !w.accepted {
-		steps |= match.OwnName
+	return match.Tests(tests, w.tests, w.steps()|match.FailuresFirst)
+}
+
+func (w *Witness) steps() match.Steps {
+	switch {
+	case w.exact:
+		return match.SameKey
+	case w.accepted:
+		return match.SameKey | match.Spellings
+	default:
+		return match.SameKey | match.Spellings | match.OwnName
 	}
-	return match.Tests(tests, w.tests, steps)
+}
+
+// matchOutput is match, without the witness's tests that the output lacks and does not
+// owe: those that may be left out, and the namesakes for which one of its entries stands.
+func (w *Witness) matchOutput(output *external.Output) []match.Pair {
+	steps := w.steps()
+	if !output.OnePerStatus {
+		steps |= match.FailuresFirst
+	}
+	pairs := match.Tests(output.Report.Tests, w.tests, steps)
+	entered := namesakesIn(output, pairs)
+	return slices.DeleteFunc(pairs, func(pair match.Pair) bool {
+		return pair.Before == nil && (w.mayLeaveOut(pair.After) || entered.standFor(pair.After))
+	})
+}
+
+// mayLeaveOut reports whether a parser that lacks one of the witness's tests misses nothing.
+func (w *Witness) mayLeaveOut(own *result.Test) bool {
+	return w.stated[own].Optional
+}
+
+// allows reports whether a status is right for one of the witness's tests.
+func (w *Witness) allows(own *result.Test, status result.Status) bool {
+	return w.states(own, status) || w.agrees(own.Status, status)
+}
+
+// states is allows, for the very words of the witness.
+func (w *Witness) states(own *result.Test, status result.Status) bool {
+	stated, isTruth := w.stated[own]
+	return status == own.Status || isTruth && stated.Allows(status)
 }
 
 // idle holds the statuses of a test that did not run.
@@ -206,8 +262,8 @@ func (c *comparer) askWitnesses() {
 	}
 	for _, w := range c.Witnesses {
 		a := &answers{Witness: w, knows: map[*result.Test]*result.Test{}}
-		before, _ := a.score(c.before.Report, c.Repeats && c.before.OnePerID)
-		after, missedFailure := a.score(c.after.Report, c.Repeats && c.after.OnePerID)
+		before, _ := a.score(c.before)
+		after, missedFailure := a.score(c.after)
 		sharesIDs := len(a.knows) > 0 || w.accepted || c.KnownIDs
 		if len(w.tests) > 0 && !sharesIDs || len(w.tests) == 0 && w.named == 0 {
 			continue
@@ -221,17 +277,13 @@ func (c *comparer) askWitnesses() {
 	c.capture.ByTotals = len(c.answers) == 0 && slices.ContainsFunc(c.Witnesses, namesTests)
 }
 
-// score lets one entry stand for all runs of its test if folds is set. That entry is paired with a failure first.
-func (a *answers) score(report *result.Report, folds bool) (score Score, missedFailure bool) {
-	entered := result.Index{}
+func (a *answers) score(output *external.Output) (score Score, missedFailure bool) {
+	report := output.Report
 	unnamed := a.Unseen | mayLeaveUnnamed(report)
 	// A map of statuses can tell of a file that did not load only by a failed entry.
 	missedFailure = a.errors && report.Verdict() != result.VerdictFailed
-	for _, pair := range a.match(report.Tests) {
+	for _, pair := range a.matchOutput(output) {
 		test, own := pair.Before, pair.After
-		if folds && test != nil && own != nil {
-			entered.Add(own)
-		}
 		switch {
 		case own == nil:
 			if a.callsPhantom(test) {
@@ -239,10 +291,10 @@ func (a *answers) score(report *result.Report, folds bool) (score Score, missedF
 			}
 			continue
 		case test == nil:
-			if own.Name != "" && !unnamed.Has(own.Status) && len(entered.Find(own)) == 0 {
+			if own.Name != "" && !unnamed.Has(own.Status) {
 				score.Missed++
 			}
-		case a.agrees(test.Status, own.Status):
+		case a.allows(own, test.Status):
 			a.knows[test] = own
 			score.Right++
 			continue
@@ -263,9 +315,9 @@ func (c *comparer) ask(test *result.Test) (Fact, *answers) {
 		case own == nil && test != nil && a.callsPhantom(test):
 			return fact.judged(a.Source, false), a
 		case own == nil:
-		case own.Status == test.Status:
+		case a.states(own, test.Status):
 			return fact.judged(a.Source, true), a
-		case a.agrees(own.Status, test.Status), test.Status == result.Other && own.Status != result.Failed:
+		case a.allows(own, test.Status), test.Status == result.Other && own.Status != result.Failed:
 			return Fact{fact.State, Silent, a.Source}, a
 		default:
 			return fact.judged(a.Source, false), a

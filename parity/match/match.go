@@ -3,6 +3,7 @@
 // Two lists of tests are paired in steps, from the surest to the loosest, and each step sees only
 // what the earlier ones left. A caller chooses the steps. Where a step finds several tests under
 // one name, it pairs them by file, then by outcome (status and shape), then by order.
+// How one side spells its ids from the other's files, suites and names is learned from the lists themselves.
 //
 // Noise is text that differs from one execution to the next. mask.go has the table of its kinds.
 package match
@@ -28,7 +29,7 @@ const (
 	inPlace                         // equal tests at equal places, which spares most tests all hashing
 	SameKey                         // the same suites and name
 	SuiteWords                      // suites that another format spells differently
-	Spellings                       // a name that is the other's runner id, or its suites and name joined
+	Spellings                       // a name that is the other's runner id, or is spelled from its parts
 	OwnName                         // the same name, in any suite
 	Mangled                         // a name of which a reporter has left at least the opening words
 	FailuresFirst                   // one test on BEFORE where AFTER has two goes with the one that failed

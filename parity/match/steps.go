@@ -104,28 +104,6 @@ func suiteWords(test *result.Test) (all []string) {
 	return all
 }
 
-// separators are those that usually join suites and a name.
-var separators = []string{result.SuiteSeparator, "::", ".", "/", " ", " › ", " :: ", " / ", ">", "#", ":", ": ", " - "}
-
-// suitesLast is how unittest prints a test, "test_add (shop.Cart)", and wholeIDLast how it does since Python 3.11.
-func suitesLast(test *result.Test) string {
-	return test.Name + " (" + strings.Join(test.Suite, ".") + ")"
-}
-
-func wholeIDLast(test *result.Test) string { return test.Name + " (" + test.Joined(".") + ")" }
-
-func (m *matching) bySpelling() {
-	m.by(statedID, statedID)
-	spellings := []label{(*result.Test).RunnerID}
-	for _, separator := range separators {
-		spellings = append(spellings, func(test *result.Test) string { return test.Joined(separator) })
-	}
-	for _, spell := range append(spellings, suitesLast, wholeIDLast, ownName) {
-		m.by(key, spell)
-		m.by(spell, key)
-	}
-}
-
 // preferFailures is for a side with one entry for two tests, as a map of statuses must have.
 func (m *matching) preferFailures() {
 	again := newMatching(m.tests[0], m.tests[1])

@@ -1,0 +1,117 @@
+package match
+
+import (
+	"slices"
+	"strings"
+
+	"runparity/adapters/result"
+)
+
+// Learning takes linear time by these limits.
+const (
+	maxLooks      = 2_000_000 // at a test for an example's sake
+	minExamples   = 16
+	maxExamples   = 500
+	maxExampleID  = 1000 // bytes
+	maxCandidates = 24
+)
+
+// Learn returns the spellings by which a parser's entries name the tests, the commonest first. One that only
+// joins a test's parts needs one example. Any other must hold for most tests: else it is a mistake in an id.
+func Learn(entries, tests []*result.Test) []Spelling {
+	return slices.DeleteFunc(candidates(entries, tests), func(s Spelling) bool {
+		if s.isUsual() {
+			return false
+		}
+		fitting := s.countFits(entries, tests)
+		return 2*fitting <= min(len(entries), len(tests)) || fitting < 2 && s.HasWords()
+	})
+}
+
+func (s Spelling) countFits(entries, tests []*result.Test) (n int) {
+	ids := make(map[string]int, len(entries))
+	for _, entry := range entries {
+		ids[s.marked(entry)]++
+	}
+	for _, test := range tests {
+		if id := s.Of(test); ids[id] > 0 {
+			ids[id]--
+			n++
+		}
+	}
+	return n
+}
+
+// candidates takes examples from all over the entries.
+func candidates(entries, tests []*result.Test) (found []Spelling) {
+	examples := min(len(entries), max(minExamples, min(maxExamples, maxLooks/max(1, len(tests)))))
+	votes := map[string]int{}
+	for i := range examples {
+		entry := entries[i*len(entries)/examples]
+		test := Named(entry, tests)
+		if test == nil || len(entry.Key()) > maxExampleID {
+			continue
+		}
+		for _, s := range SpellingsOf(entry, test) {
+			if !s.HasName() || unsteady.MatchString(s.ownText()) {
+				continue
+			}
+			votes[s.key()]++
+			if votes[s.key()] == 1 {
+				found = append(found, s)
+			}
+		}
+	}
+	slices.SortStableFunc(found, func(a, b Spelling) int { return votes[b.key()] - votes[a.key()] })
+	// The others are mistakes, or they would have more votes.
+	found = slices.DeleteFunc(found, func(s Spelling) bool { return !s.isUsual() && examples > minExamples*votes[s.key()] })
+	return found[:min(len(found), maxCandidates)]
+}
+
+// Named returns the test of which an entry's id holds the name and the most else, or nil.
+func Named(entry *result.Test, tests []*result.Test) (best *result.Test) {
+	id, most := entry.Key(), 0
+	held := func(text string) int {
+		if strings.Contains(id, text) {
+			return len(text)
+		}
+		return 0
+	}
+	for _, test := range tests {
+		length := held(test.Name)
+		if length == 0 {
+			continue
+		}
+		for _, suite := range test.Suite {
+			length += held(suite)
+		}
+		length += held(baseName(test))
+		if length > most {
+			best, most = test, length
+		}
+	}
+	return best
+}
+
+// bySpelling pairs the tests of which one side has the parts, and the other an id that is spelled from them.
+func (m *matching) bySpelling() {
+	m.by(statedID, statedID)
+	m.by(key, (*result.Test).RunnerID)
+	m.by((*result.Test).RunnerID, key)
+	for _, s := range Learn(m.leftOn(0), m.leftOn(1)) {
+		m.by(s.marked, s.Of)
+	}
+	for _, s := range Learn(m.leftOn(1), m.leftOn(0)) {
+		m.by(s.Of, s.marked)
+	}
+	m.by(key, ownName)
+	m.by(ownName, key)
+}
+
+func (m *matching) leftOn(side int) []*result.Test {
+	tests := make([]*result.Test, len(m.left[side]))
+	for i, index := range m.left[side] {
+		tests[i] = m.tests[side][index]
+	}
+	return tests
+}

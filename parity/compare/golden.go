@@ -41,15 +41,17 @@ func (c *comparer) compareGoldenTests(golden *Witness) {
 	} else if !golden.accepted && c.after.Kind == external.Totals {
 		unnamed = mayLeaveUnnamed(c.after.Report)
 	}
-	for _, pair := range golden.match(c.after.Report.Tests) {
+	for _, pair := range golden.matchOutput(c.after) {
 		test, own := pair.Before, pair.After
 		change := fromGolden(FactOf(own), FactOf(test), "")
 		switch {
 		case own == nil && !golden.callsPhantom(test), test == nil && unnamed.Has(own.Status):
 			continue
+		case own == nil && test.Status == result.Failed && golden.errors && !golden.accepted:
+			continue // a map of statuses has no other way to tell of a file that did not load
 		case own == nil:
 			change.Detail = noSuchTest
-		case test != nil && test.Status == own.Status:
+		case test != nil && golden.allows(own, test.Status):
 			change = c.judgeGoldenShape(golden, own, test)
 		}
 		c.tally(match.Pair{Before: own, After: test}, change)

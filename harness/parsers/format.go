@@ -70,7 +70,7 @@ func (c Command) Read(ctx context.Context, process capture.Capture) (capture.Cap
 	}
 	input := process.ForParser()
 	input.Console = plainConsole{input.Console}
-	output, ended, err := c.run(ctx, cmp.Or(process.Name, "console"), input)
+	output, ended, err := c.run(ctx, c.once, cmp.Or(process.Name, "console"), input)
 	if err != nil {
 		return process, nil, err
 	}

@@ -1,6 +1,7 @@
-// Package parsers runs users' parsers. A parser is a shell command: it gets one capture on standard
-// input or as a path, and what it prints is read by adapters/external. One that dies, hangs or
-// prints rubbish gives an output that says so, and no error, since that is a result to be judged.
+// Package parsers runs users' parsers. A shell command gets one capture on standard input or as a path. A loader,
+// python:FILE:FUNCTION or node:FILE:EXPORT, names a function: a worker in that language imports it, is sent each
+// capture, and turns what it returns into JSON. Either result is read by adapters/external. A parser that dies,
+// hangs or prints rubbish gives an output that says so, and no error, since that is a result to be judged.
 //
 // The parser of --format exec:CMD is run in the same way. What it prints becomes the capture's side channel.
 package parsers
@@ -36,6 +37,9 @@ const BuiltinName = "builtin"
 // DefaultTimeout is for one capture, and long enough for a first "go run", which compiles.
 const DefaultTimeout = time.Minute
 
+// minLoadTimeout is what an import may take, however short the limit for a capture is.
+const minLoadTimeout = 15 * time.Second
+
 // Parser reads the console of a named capture. A crash is an Output, and no error.
 type Parser func(ctx context.Context, name string, process capture.Capture) (*external.Output, error)
 
@@ -58,11 +62,12 @@ func Builtin(reading external.Reading) Parser {
 
 // Command is a user's parser.
 type Command struct {
-	Line string // for the shell
+	Line string // for the shell, unless it is a loader
 	Dir  string
 	Env  []string
 	// Export is the temporary folder that stands in for Checkout, if there is one.
 	Export, Checkout string
+	Built            bool          // a build has run in Dir, and may have made a virtual environment
 	Timeout          time.Duration // for one capture
 	Reading          external.Reading
 	Secrets          *secret.Masker // a parser inherits the environment, and may print any of it
@@ -72,11 +77,33 @@ type Command struct {
 
 var callsRunparity = regexp.MustCompile(`\brunparity(?:\.exe)?["']? +parse\b`)
 
-// Parser returns the command as a parser.
-func (c Command) Parser() Parser {
+// Open returns the parser for many captures, which may be given at the same time. A loader's function is imported now,
+// and its process stays until close. The error is then a *LoadError.
+//
+// Neither function is nil. A parser that is called after an error, or after close, tries to load again.
+func (c Command) Open(ctx context.Context) (parser Parser, close func(), err error) {
+	l, isLoader := loaderOf(c.Line)
+	if !isLoader {
+		return c.Parser(), func() {}, nil
+	}
+	workers := c.pool(l)
+	first, err := workers.load(ctx)
+	if err == nil {
+		workers.giveBack(first)
+	}
+	return c.parser(workers.call), workers.close, cmp.Or(ctx.Err(), err)
+}
+
+// Parser returns the parser with a new process for each capture, which sees the files as they are then.
+func (c Command) Parser() Parser { return c.parser(c.once) }
+
+// way gives a capture to a parser.
+type way func(ctx context.Context, name string, input capture.Capture) (answer, error)
+
+func (c Command) parser(give way) Parser {
 	own := callsRunparity.MatchString(c.Line)
 	return func(ctx context.Context, name string, process capture.Capture) (*external.Output, error) {
-		output, _, err := c.run(ctx, name, process)
+		output, _, err := c.run(ctx, give, name, process)
 		if err != nil {
 			return nil, err
 		}
@@ -90,52 +117,93 @@ type answer struct {
 	stdout []byte
 	stderr string
 	exit   capture.Exit
+	crash  *external.Crash // if that is known without reading stdout
 }
 
-func (c Command) run(ctx context.Context, name string, input capture.Capture) (*external.Output, answer, error) {
+func (c Command) run(
+	ctx context.Context, give way, name string, input capture.Capture,
+) (*external.Output, answer, error) {
+	ended, err := give(ctx, name, input)
+	if err != nil {
+		return nil, ended, err
+	}
+	if ended.crash == nil {
+		// A parser that prints both runs is read as the capture itself would be.
+		c.Reading.Runs = adapters.OptionsFor(input, c.Reading.Runs).Runs
+		code := *ended.exit.Code
+		output, reason := c.interpret(ended.stdout, code, ended.stderr != "")
+		if reason == "" {
+			return output, ended, nil
+		}
+		ended.crash = &external.Crash{Reason: reason, NotFound: code == 126 || code == 127}
+	}
+	output := external.NoResult()
+	output.Crash, ended.crash.Stderr = ended.crash, ended.stderr
+	return output, ended, nil
+}
+
+func (c Command) once(ctx context.Context, name string, input capture.Capture) (answer, error) {
+	l, isLoader := loaderOf(c.Line)
+	if !isLoader {
+		return c.inShell(ctx, name, input)
+	}
+	workers := c.pool(l)
+	defer workers.close()
+	return workers.call(ctx, name, input)
+}
+
+func (c Command) inShell(ctx context.Context, name string, input capture.Capture) (answer, error) {
 	file, release, err := openAsFile(input.Console)
 	if err != nil {
-		return nil, answer{}, err
+		return answer{}, err
 	}
 	defer release()
-	// A parser that prints both runs is read as the capture itself would be.
-	c.Reading.Runs = adapters.OptionsFor(input, c.Reading.Runs).Runs
-	code := ""
-	if input.Exit.Code != nil {
-		code = strconv.Itoa(*input.Exit.Code)
-	}
 	ctx, cancel := context.WithTimeout(ctx, c.Timeout)
 	defer cancel()
 	var stdout limitedBuffer
 	var stderr bothEnds
 	maskedOut, maskedErr := c.Secrets.Writer(&stdout), c.Secrets.Writer(&stderr)
-	env := []string{"RUNPARITY_CAPTURE=" + name, "RUNPARITY_EXIT_CODE=" + code, fileVariable + "=" + file.Name()}
+	env := []string{fileVariable + "=" + file.Name()}
+	for variable, value := range variables(name, input) {
+		env = append(env, variable+"="+value)
+	}
 	exit, err := proc.Run(ctx, proc.Spec{
 		Argv: shell.Command(withFile(c.Line)), Dir: c.Dir, Env: append(env, c.Env...),
-		Stdin: file, Output: maskedOut, Stderr: maskedErr,
+		// As anything but a file, it is copied through a pipe, which is what a parser has in real use.
+		Stdin: struct{ io.Reader }{file}, Output: maskedOut, Stderr: maskedErr,
 	})
 	err = cmp.Or(err, maskedOut.Close(), maskedErr.Close())
-	ended := answer{c.withSteadyPaths(stdout.data, file.Name()), stderr.String(), exit}
-	output, reason := external.NoResult(), ""
+	ended := answer{stdout: c.withSteadyPaths(stdout.data, file.Name()), stderr: stderr.String(), exit: exit}
 	switch {
 	case errors.Is(err, errTooLong):
-		reason = "printed more than " + humanize.IBytes(maxOutput)
+		ended.crash = &external.Crash{Reason: "printed more than " + maxOutputText}
 	case err != nil:
-		return nil, ended, err
-	case exit.TimedOut:
-		setting := cmp.Or(c.timeoutFrom, "--parser-timeout")
-		reason = fmt.Sprintf("hung, and was ended after %s (see %s)", c.Timeout, setting)
+		return ended, err
 	case exit.Killed():
-		reason = "was ended by " + exit.Signal
+		ended.crash = &external.Crash{Reason: c.death(exit), Hung: exit.TimedOut}
+	}
+	return ended, nil
+}
+
+// variables tell a parser about its capture.
+func variables(name string, input capture.Capture) map[string]string {
+	code := ""
+	if input.Exit.Code != nil {
+		code = strconv.Itoa(*input.Exit.Code)
+	}
+	return map[string]string{"RUNPARITY_CAPTURE": name, "RUNPARITY_EXIT_CODE": code}
+}
+
+// death completes "the parser ..." for a process that ended before it had given a result.
+func (c Command) death(exit capture.Exit) string {
+	switch {
+	case exit.TimedOut:
+		return fmt.Sprintf("hung, and was ended after %s (see %s)", c.Timeout, cmp.Or(c.timeoutFrom, "--parser-timeout"))
+	case exit.Killed():
+		return "was ended by " + cmp.Or(exit.Signal, "runparity")
 	default:
-		output, reason = c.interpret(ended.stdout, *exit.Code, ended.stderr != "")
+		return fmt.Sprintf("exited with %d and gave no result", *exit.Code)
 	}
-	if reason != "" {
-		output = external.NoResult()
-		output.Crash = &external.Crash{Reason: reason, Stderr: ended.stderr, Hung: exit.TimedOut}
-		output.Crash.NotFound = exit.Code != nil && (*exit.Code == 126 || *exit.Code == 127)
-	}
-	return output, ended, nil
 }
 
 // withSteadyPaths undoes the temporary names that runparity gave the parser, which differ from run to run.
@@ -202,7 +270,10 @@ const (
 	maxStderr = 8 << 10 // at each end
 )
 
-var errTooLong = errors.New("too much output")
+var (
+	maxOutputText = humanize.IBytes(maxOutput)
+	errTooLong    = errors.New("too much output")
+)
 
 type limitedBuffer struct{ data []byte }
 

@@ -26,7 +26,7 @@ type language struct {
 var languages = map[string]language{
 	"python": {
 		form: "python:FILE:FUNCTION", noun: "function", start: startPython,
-		program: joined("python/runparity_%s.py", "missing", "names", "imports", "calling", "plain", "serve"),
+		program: joined("python/runparity_%s.py", "missing", "names", "imports", "calling", "plain", "state", "serve"),
 	},
 	"node": {
 		form: "node:FILE:EXPORT", noun: "export", start: startNode,

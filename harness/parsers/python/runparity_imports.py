@@ -100,8 +100,10 @@ def listed_modules(folder: str, root: str, room: int = INDEX_SIZE) -> int | None
 
 class Loader(SourceFileLoader):
     running: list[str] = []
+    loaded: list[ModuleType] = []
 
     def exec_module(self, module: ModuleType) -> None:
+        self.loaded.append(module)
         self.running.append(self.path)
         try:
             super().exec_module(module)
@@ -133,6 +135,7 @@ class IndexLoader(Loader):
             Loader.exec_module(self, module)
             return getattr(module, name)
 
+        self.loaded.append(module)
         vars(module)["__getattr__"] = run_and_get
 
 

@@ -1,17 +1,17 @@
 """Answers runparity's requests, which worker.go describes.
 
-The parser is imported once. Each call runs in a fork, so it meets no state that an earlier call has left, and its
-death costs nothing else. Where there is no fork, the process takes one call and asks to be replaced.
+The parser is imported once, and called in a fork. A fork that dies, or in which a call has left some state, is
+replaced, so every call meets the parser as it was imported. Where there is no fork, the whole process is replaced.
 """
 
 from __future__ import annotations
 
+import contextlib
 import gc
 import io
 import json
 import marshal
 import os
-import re
 import signal
 import sys
 import threading
@@ -23,11 +23,9 @@ import runparity_imports as imports
 import runparity_missing as missing
 import runparity_names as names
 import runparity_plain as plain
+from runparity_state import State
 
 Reply = Tuple[Dict[str, object], bytes]
-
-# Regular expressions that the parser built from a log's own text must not fill the cache.
-MAX_WARM_PATTERNS = 200
 
 
 class NoInput(io.RawIOBase):
@@ -49,7 +47,7 @@ def their_traceback(error: BaseException) -> bytes:
     return text.encode(errors="replace")
 
 
-def load(path: str, name: str, export: str) -> tuple[calling.Parser | None, Reply]:
+def load(path: str, name: str, export: str) -> tuple[Caller | Forking | None, Reply]:
     sys.argv[:] = [path]
     try:
         parser = calling.Parser(imports.import_file(path, export), path, name)
@@ -61,9 +59,12 @@ def load(path: str, name: str, export: str) -> tuple[calling.Parser | None, Repl
         return None, ({"failure": why_not_loaded(error)}, their_traceback(error))
     missing.loading = False
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    caller = Caller(parser)
     gc.freeze()  # so that a fork copies less
+    # A fork has none of the threads that the import has started.
+    can_fork = hasattr(os, "fork") and threading.active_count() == 1
     takes = {"bytes": "bytes", "binary file": "bytes", "path": "path"}.get(parser.form, "text")
-    return parser, ({"takes": takes}, b"")
+    return Forking(caller) if can_fork else caller, ({"takes": takes}, b"")
 
 
 def why_not_loaded(error: BaseException) -> str:
@@ -96,53 +97,65 @@ def parse(parser: calling.Parser, log: bytes) -> Reply:
             sys.__stderr__.flush()
 
 
-def compiled_patterns() -> set[tuple[str, int]]:
-    return {(key[1], int(key[2])) for key in getattr(re, "_cache", ()) if len(key) == 3 and key[0] is str}
+class Caller:
+    """Calls the parser in this process."""
+
+    def __init__(self, parser: calling.Parser) -> None:
+        self.parser, self.state = parser, State(imports.Loader.loaded, parser.function)
+
+    def call(self, env: dict[str, str], log: bytes) -> Reply:
+        os.environ.update(env)
+        head, body = parse(self.parser, log)
+        return {**head, "spent": bool(missing.used) or self.state.has_changed()}, body
 
 
-def parse_in_fork(parser: calling.Parser, log: bytes) -> Reply:
-    reading, writing = os.pipe()
-    patterns_known, modules_known = len(getattr(re, "_cache", ())), len(sys.modules)
-    child = os.fork()
-    if child == 0:
+class Forking:
+    """Passes each call on to a fork."""
+
+    def __init__(self, caller: Caller) -> None:
+        self.caller, self.child = caller, 0
+
+    def start(self) -> None:
+        (their_calls, calls), (answers, their_answers) = os.pipe(), os.pipe()
+        self.child = os.fork()
+        ours, theirs = (answers, calls), (their_calls, their_answers)
+        if self.child == 0:
+            ours, theirs = theirs, ours
+        for descriptor in theirs:
+            os.close(descriptor)
+        self.reading, self.writing = open(ours[0], "rb"), open(ours[1], "wb")
+        if self.child == 0:
+            try:
+                while True:
+                    self.send(self.caller.call(*marshal.load(self.reading)))
+            finally:
+                os._exit(1)
+
+    def send(self, message: Any) -> None:
+        self.writing.write(marshal.dumps(message))
+        self.writing.flush()
+
+    def stop(self) -> int:
+        with contextlib.suppress(OSError), self.reading, self.writing:
+            os.kill(self.child, signal.SIGKILL)
+        _, status = os.waitpid(self.child, 0)
+        self.child = 0
+        return status
+
+    def call(self, env: dict[str, str], log: bytes) -> Reply:
+        if not self.child:
+            self.start()
         try:
-            reply = parse(parser, log)
-            patterns = compiled_patterns() if len(getattr(re, "_cache", ())) > patterns_known else set()
-            modules = list(sys.modules)[modules_known:] if len(sys.modules) > modules_known else []
-            with open(writing, "wb") as pipe:
-                pipe.write(marshal.dumps((reply, patterns, [name for name in modules if is_standard(name)])))
-        finally:
-            os._exit(0)
-    os.close(writing)
-    with open(reading, "rb") as answers:
-        try:
-            answer: tuple[Reply, set[tuple[str, int]], list[str]] | None = marshal.load(answers)
-        except (EOFError, ValueError):
-            answer = None
-    _, status = os.waitpid(child, 0)
-    if answer is None and os.WIFSIGNALED(status):
-        return {"failure": f"was ended by {signal.Signals(os.WTERMSIG(status)).name}"}, b""
-    if answer is None:
-        return {"failure": f"exited with {os.WEXITSTATUS(status)} and gave no result"}, b""
-    reply, patterns, modules = answer
-    warm_up(patterns, modules)
-    return reply
-
-
-def is_standard(module: str) -> bool:
-    path = getattr(sys.modules[module], "__file__", None) or ""
-    return path.startswith(os.path.dirname(os.__file__) + os.sep) and "-packages" not in path
-
-
-def warm_up(patterns: set[tuple[str, int]], modules: list[str]) -> None:
-    """Compiles and imports what a fork had to, which would else be most of the cost of each call."""
-    try:
-        for module in modules:
-            __import__(module)
-        for pattern, flags in patterns if len(patterns) <= MAX_WARM_PATTERNS else ():
-            re.compile(pattern, flags)
-    except Exception:
-        pass  # the next fork does it again
+            self.send((env, log))
+            head, body = marshal.load(self.reading)
+        except (OSError, EOFError, ValueError):
+            status = self.stop()
+            if os.WIFSIGNALED(status):
+                return {"failure": f"was ended by {signal.Signals(os.WTERMSIG(status)).name}"}, b""
+            return {"failure": f"exited with {os.WEXITSTATUS(status)} and gave no result"}, b""
+        if head.pop("spent"):
+            self.stop()
+        return head, body
 
 
 def take_streams() -> tuple[BinaryIO, BinaryIO]:
@@ -167,21 +180,17 @@ def serve(mark: str) -> None:
     requests, replies = take_streams()
     replies.write(f"\n{mark}{{}}\n".encode())
     replies.flush()
-    parser = None
+    caller = None
     for line in requests:
         request: dict[str, Any] = json.loads(line)
         body = requests.read(request["size"])
         if request["do"] == "list":
             head, body = list_names(request["file"], request["name"])
         elif request["do"] == "load":
-            parser, (head, body) = load(request["file"], request["name"], request["export"])
+            caller, (head, body) = load(request["file"], request["name"], request["export"])
         else:
-            assert parser is not None
-            os.environ.update(request["env"])
-            # A fork has none of the threads that the import has started.
-            forks = hasattr(os, "fork") and threading.active_count() == 1
-            head, body = parse_in_fork(parser, body) if forks else parse(parser, body)
-            head["spent"] = not forks
+            assert caller is not None
+            head, body = caller.call(request["env"], body)
         replies.write(f"\n{mark}{json.dumps({**head, 'size': len(body)})}\n".encode() + body)
         replies.flush()
     os._exit(0)

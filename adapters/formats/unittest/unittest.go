@@ -148,9 +148,11 @@ func dotted(path string) result.Test {
 }
 
 func (r *reader) start(m console.Match) {
-	// What a hook printed can be glued to the name, which a new id repeats.
+	// What a hook printed can be glued to the name, which a new id repeats. A module that
+	// failed to import is repeated whole: "shop.test_cart (unittest.loader._FailedTest.shop.test_cart)".
 	name, repeated := m[1], m[2][strings.LastIndexByte(m[2], '.')+1:]
-	if strings.HasPrefix(repeated, "test") && strings.HasSuffix(name, repeated) {
+	isWhole := strings.HasSuffix(m[2], "."+name)
+	if !isWhole && strings.HasPrefix(repeated, "test") && strings.HasSuffix(name, repeated) {
 		name = repeated
 	}
 	r.oldIDs = !strings.HasSuffix(m[2], "."+name)

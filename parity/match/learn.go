@@ -98,14 +98,24 @@ func (m *matching) bySpelling() {
 	m.by(statedID, statedID)
 	m.by(key, (*result.Test).RunnerID)
 	m.by((*result.Test).RunnerID, key)
-	for _, s := range Learn(m.leftOn(0), m.leftOn(1)) {
-		m.by(s.marked, s.Of)
-	}
-	for _, s := range Learn(m.leftOn(1), m.leftOn(0)) {
-		m.by(s.Of, s.marked)
-	}
+	m.byLearned(Spelling.isUsual)
 	m.by(key, ownName)
 	m.by(ownName, key)
+	// These come last, since a suite that the other side lacks would be taken for a word of the spelling.
+	m.byLearned(func(s Spelling) bool { return !s.isUsual() })
+}
+
+func (m *matching) byLearned(wanted func(Spelling) bool) {
+	for _, s := range Learn(m.leftOn(0), m.leftOn(1)) {
+		if wanted(s) {
+			m.by(s.marked, s.Of)
+		}
+	}
+	for _, s := range Learn(m.leftOn(1), m.leftOn(0)) {
+		if wanted(s) {
+			m.by(s.Of, s.marked)
+		}
+	}
 }
 
 func (m *matching) leftOn(side int) []*result.Test {

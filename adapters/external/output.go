@@ -46,7 +46,11 @@ type Output struct {
 	JSON   any                  // the whole value, unless it is a format
 	Rest   any                  // what an object holds beside its tests and totals
 	Extras map[*result.Test]any // what a test holds beside its status and shape
-	Words  map[*result.Test]any // a test's status as it is spelled, where the test states one
+	Words  map[*result.Test]any // a test's status as it is spelled: a value of JSON, or the key of its list
+	Said   struct {             // the verdict that an object states, and its spelling
+		Status result.Status
+		Word   any
+	}
 
 	// Only AsRun asks for these.
 	complete bool // its JSON says that the run reached its end

@@ -72,8 +72,10 @@ type runObject struct {
 	stated   result.StatusSet
 	report   result.Report
 	rest     any
-	opinion  bool // it tells of trust or of errors
-	byStatus bool // it has a list for each status
+	opinion  bool          // it tells of trust or of errors
+	byStatus bool          // it has a list for each status
+	said     result.Status // its verdict
+	word     any
 	notes
 }
 
@@ -131,7 +133,11 @@ func (r *runObject) readCounts(fields object) {
 				return err == nil && n >= 0
 			}
 			_, isList := value.([]any)
+			had := len(r.list.tests)
 			added := isList && !hadList && key != "errors" && r.list.addAll(value, status)
+			for _, test := range r.list.tests[had:] {
+				r.list.noteWord(test, fields.keys[key])
+			}
 			r.listed = r.listed || added && status == result.Passed
 			r.byStatus = r.byStatus || added
 			return added
@@ -158,11 +164,14 @@ func (r *runObject) readOpinion(fields object) {
 		}
 	}
 	var whole result.Test
-	readVerdict := func(value any) bool { return Reading{}.setStatus(&whole, value) }
+	readVerdict := func(value any) bool {
+		r.word = value
+		return Reading{}.setStatus(&whole, value)
+	}
 	if !fields.take("verdict status success ok result outcome", readVerdict) {
 		return
 	}
-	r.opinion = true
+	r.opinion, r.said = true, whole.Status
 	switch red := r.claim.Failed > 0 || result.Tally(r.list.tests).Failed > 0 || len(errors) > 0; {
 	case whole.Status == result.Failed && !red && r.report.Trusted():
 		r.report.Errors = append(r.report.Errors, result.RunError{Message: "the run is said to have failed"})
@@ -199,6 +208,7 @@ func (r *runObject) output(value any) *Output {
 	output := &Output{Kind: Tests, Report: report, JSON: value, Rest: r.rest, Extras: r.list.extras}
 	output.Concludes, output.OnePerID = r.opinion || r.listed && r.stated != 0, r.list.isMap
 	output.OnePerStatus, output.Words = r.byStatus, r.list.words
+	output.Said.Status, output.Said.Word = r.said, r.word
 	if !r.listed {
 		output.Kind, report.Uncounted = Totals, result.SetOf(result.Passed, result.Skipped, result.Pending)&^r.stated
 	}

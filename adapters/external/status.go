@@ -37,10 +37,12 @@ func plainKey(word string) string {
 	}, word))
 }
 
-// statusOf returns Other for a word that it does not know. An enum may print as TestStatus.PASSED.
-func (r Reading) statusOf(word string) result.Status {
-	return cmp.Or(statusByWord[plainKey(word[strings.LastIndexByte(word, '.')+1:])], r.Words[word])
+// StatusOf returns Other for a word that it does not know. An enum may print as TestStatus.PASSED.
+func StatusOf(word string) result.Status {
+	return statusByWord[plainKey(word[strings.LastIndexByte(word, '.')+1:])]
 }
+
+func (r Reading) statusOf(word string) result.Status { return cmp.Or(StatusOf(word), r.Words[word]) }
 
 // setStatus reads a word or a truth value, and keeps a word that it does not know.
 func (r Reading) setStatus(test *result.Test, value any) bool {

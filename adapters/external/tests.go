@@ -74,11 +74,18 @@ func (l *testList) readStatus(test *result.Test, value any) bool {
 	if !l.setStatus(test, value) {
 		return false
 	}
+	l.noteWord(test, value)
+	return true
+}
+
+// noteWord keeps the first spelling: a test's own stands above the key of its list.
+func (l *testList) noteWord(test *result.Test, word any) {
 	if l.words == nil {
 		l.words = map[*result.Test]any{}
 	}
-	l.words[test] = value
-	return true
+	if l.words[test] == nil {
+		l.words[test] = word
+	}
 }
 
 func (l *testList) add(id string, item any, implied result.Status) bool {

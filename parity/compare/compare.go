@@ -2,7 +2,8 @@
 //
 // Package match pairs the tests. Whatever differs, in a test, a field, a value of JSON or the whole run,
 // is reduced to two facts: what each side has, and what the strongest witness says of it. The table in
-// judge.go turns those into a class. tests.go, run.go, json.go and golden.go only find the facts.
+// judge.go turns those into a class. tests.go, run.go, json.go and golden.go only find the facts, with the help
+// of texts.go for a failure's text, summary.go for fields such as "green", and standins.go for "[build failed]".
 // The resulting Comparison is a plain value, in which allowances then mark the intended differences.
 package compare
 
@@ -66,8 +67,16 @@ type comparer struct {
 	capture       Capture
 	shapes        *Shapes
 	answers       []*answers // of the witnesses that can judge tests, strongest first
+	// byName is set where one of them names tests, in ids that the parser's can be held against.
+	byName bool
 	// The strongest witness for each question about the whole run.
-	onTotals, onVerdict, onTrust *Witness
+	onTotals, onVerdict, onTrust, onErrors *Witness
+	standIns                               struct{ before, after standIns }
+	// glimpsed holds AFTER's passes that a reading which cannot be trusted shows to have failed.
+	glimpsed    map[*result.Test]Source
+	glimpsesIDs bool // that reading knows some of the ids
+	// unproved holds the changes of named tests for which only the totals speak.
+	unproved []Change
 	// afterIsWitness is set where a trusted AFTER confirms what an untrusted BEFORE lacks.
 	afterIsWitness bool
 	// quiet is set where a side may count tests without naming them, and lose none by that.
@@ -93,10 +102,12 @@ func newComparer(before, after *external.Output, options Options) *comparer {
 	}
 	c.askWitnesses()
 	toTotals := before.Kind == external.Formatted && after.Kind == external.Totals
-	fromTotals := before.Kind == external.Totals && (after.Kind == external.Formatted || len(c.answers) == 0)
+	fromTotals := before.Kind == external.Totals && (after.Kind == external.Formatted || !c.byName)
 	c.quiet = c.Executions || toTotals || fromTotals
 	return c
 }
+
+func (s Summary) faulted() bool { return s.Score != nil && !s.Score.flawless() }
 
 func summaryOf(output *external.Output) Summary {
 	return Summary{Verdict: output.Verdict(), Counts: output.Report.Counts, Crash: output.Crash}
@@ -111,6 +122,9 @@ func (c *comparer) finish() *Comparison {
 			c.capture.Empty += fmt.Sprintf(", where %s sees tests", seen.Source)
 		}
 		c.capture.Overlooked = seen.showsTests() && !c.unreadable()
+	}
+	if len(c.unproved) > 0 {
+		c.capture.Empty, c.capture.Overlooked = c.whyUnproved(), true
 	}
 	wouldSee := c.strongest(func(w *Witness) bool { return w.counted|w.named != 0 })
 	c.capture.NoTestsFound = c.unreadable() || seen == noWitness && wouldSee != noWitness
@@ -163,8 +177,8 @@ func (c *comparer) warn() {
 	if c.falseGreen(c.before) && c.falseGreen(c.after) {
 		c.capture.StillGreen = c.onVerdict.Source
 	}
-	if len(c.answers) > 0 && c.after.Kind != external.Totals {
-		if !c.capture.Before.Score.flawless() && !c.capture.After.Score.flawless() {
+	if c.byName && c.after.Kind != external.Totals {
+		if c.capture.Before.faulted() && c.capture.After.faulted() {
 			c.capture.Contradicted = c.capture.Witness
 		}
 	} else if !c.onTotals.confirmsTotals(c.before.Report) && !c.onTotals.confirmsTotals(c.after.Report) {

@@ -173,11 +173,7 @@ func TestWitnessesJudgeTwoParsers(t *testing.T) {
 		},
 		"more than it counts": {
 			reading(quiet("b=failed", 1)), `{"b": "fail", "x": "ok"}`, `{"b": "fail", "x": "ok", "y": "ok"}`,
-			"added y, invented (totals)",
-		},
-		"foreign ids, right totals": {
-			shop, `{"1": "ok", "2": "fail"}`, `{"1": "ok", "2": "fail", "3": "fail", "4": "skip"}`,
-			"recovered 3, recovered 4",
+			"invented y",
 		},
 		"foreign ids, wrong totals": {shop, `{"2": "fail"}`, `{"2": "fail", "3": "fail"}`, "regressed 3"},
 		"a summary is mended": {
@@ -185,7 +181,7 @@ func TestWitnessesJudgeTwoParsers(t *testing.T) {
 		},
 		"its total follows": {
 			shop, `{"passed": 1, "failed": 1, "total": 2}`, `{"passed": 1, "failed": 2, "total": 3}`,
-			"recovered (totals)",
+			"recovered (totals), recovered total",
 		},
 		"its total alone changes": {
 			shop, `{"passed": 1, "failed": 2, "total": 4}`, `{"passed": 1, "failed": 2, "total": 3}`, "changed total",

@@ -2,17 +2,17 @@ package compare
 
 import (
 	"regexp"
-	"slices"
+	"strings"
 
 	"runparity/adapters/external"
+	"runparity/adapters/result"
 	"runparity/parity/jsondiff"
 	"runparity/parity/match"
 )
 
 var (
-	valuePath     = regexp.MustCompile(`(?i)(?:^|\.)(?:expected|actual|want|got|received)\w*(?:$|[.\[])`)
-	followsTotals = regexp.MustCompile(`(?i)^(?:\w+\.)*(?:\w*total\w*|(?:num_?)?tests|count|\w*rate|exit_?code)$`)
-	failureWord   = regexp.MustCompile(`(?i): ?"(?:fail(?:ed|ure)?|error(?:ed)?|not ok)"|` +
+	valuePath   = regexp.MustCompile(`(?i)(?:^|\.)(?:expected|actual|want|got|received)\w*(?:$|[.\[])`)
+	failureWord = regexp.MustCompile(`(?i): ?"(?:fail(?:ed|ure)?|error(?:ed)?|not ok)"|` +
 		`"(?:ok|pass(?:ed)?|success)": ?false`)
 	// failures[name=a], or suites[0].error itself
 	failurePath = regexp.MustCompile(`(?i)(?:^|\.)(?:fail(?:ed|ing|ures?)|errors?)(?:_?(?:tests|cases|files))?` +
@@ -30,7 +30,10 @@ func (c *comparer) comparePlain() {
 		c.record(changeOf(Fact{}, Fact{}, "the two outputs are of different kinds", kinds))
 	default:
 		c.note("no tests were recognised in the JSON, so it was compared by its structure and no witness judged it")
-		c.recordJSON(c.diffJSON(c.before.JSON, c.after.JSON))
+		for _, found := range c.diffJSON(c.before.JSON, c.after.JSON) {
+			was, is := jsonFacts(found)
+			c.recordJSON(found, was, is)
+		}
 	}
 }
 
@@ -39,17 +42,57 @@ func (c *comparer) compareRest() {
 	if c.before.Rest == nil || c.after.Rest == nil {
 		return
 	}
-	c.recordJSON(slices.DeleteFunc(c.diffJSON(c.before.Rest, c.after.Rest), func(found jsondiff.Difference) bool {
-		return c.before.Report.Counts != c.after.Report.Counts && followsTotals.MatchString(found.Path)
-	}))
+	mended := c.mendedFailures()
+	for _, found := range c.diffJSON(c.before.Rest, c.after.Rest) {
+		was, is := jsonFacts(found)
+		switch field := c.restates(found); {
+		case field.by != "":
+			is = is.judged(field.by, true)
+		case field.follows:
+			continue // the tests or totals that it follows have been judged
+		case found.Kind == jsondiff.Inserted && c.deniesVerdict(found):
+			is = is.judged(c.onVerdict.Source, false)
+		case failurePath.MatchString(found.Path):
+			is = is.judged(mended[listItem{found.Kind, itemName(found)}], true)
+		}
+		c.recordJSON(found, was, is)
+	}
 }
 
-func (c *comparer) recordJSON(differences []jsondiff.Difference) {
-	for _, found := range differences {
-		was, is := jsonFacts(found)
-		values := []Difference{{"value", found.Before, found.After}}
-		c.record(Change{Class: Judge(was, is), Name: found.Path, Differences: values})
+// listItem is a test that comes into a list of failures, or leaves it.
+type listItem struct {
+	kind jsondiff.Kind
+	name string
+}
+
+// mendedFailures returns the witness for each change that a list of failures beside the tests must follow.
+func (c *comparer) mendedFailures() map[listItem]Source {
+	mended := map[listItem]Source{}
+	fails := func(test *result.Test) bool { return FactOf(test).State == Failing }
+	for _, change := range c.out.Changes {
+		switch {
+		case change.Class != Recovered || fails(change.Before) == fails(change.After):
+		case fails(change.After):
+			mended[listItem{jsondiff.Inserted, change.After.Name}] = change.Witness
+		default:
+			mended[listItem{jsondiff.Removed, change.Before.Name}] = change.Witness
+		}
 	}
+	return mended
+}
+
+// itemName is the a of failures[name=a], or else the item itself.
+func itemName(found jsondiff.Difference) string {
+	if _, key, isKeyed := strings.Cut(found.Path, "="); isKeyed {
+		return strings.TrimSuffix(key, "]")
+	}
+	return found.Before + found.After
+}
+
+func (c *comparer) recordJSON(found jsondiff.Difference, was, is Fact) {
+	change := changeOf(was, is, "", Difference{"value", found.Before, found.After})
+	change.Name = found.Path
+	c.record(change)
 }
 
 func jsonFacts(found jsondiff.Difference) (was, is Fact) {

@@ -19,7 +19,6 @@ func (c *comparer) compareRuns() {
 		return
 	}
 	c.compareTotals()
-	c.checkSurplus()
 	if c.bothConclude() || c.newlyConcludesWrongly() {
 		c.compareTrust()
 	}
@@ -27,6 +26,7 @@ func (c *comparer) compareRuns() {
 		c.compareErrors()
 	}
 	c.compareVerdicts()
+	c.compareVerdictWords()
 	c.compareSummaries()
 }
 
@@ -41,7 +41,7 @@ func (c *comparer) ownJSON() bool {
 // newlyConcludesWrongly reports whether AFTER has every test of a trusted run right, and adds a summary that denies it.
 func (c *comparer) newlyConcludesWrongly() bool {
 	denies := c.ownJSON() && c.after.Concludes && !c.after.Report.Trusted()
-	allRight := len(c.answers) > 0 && c.capture.After.Score.flawless()
+	allRight := c.byName && !c.capture.After.faulted()
 	return denies && allRight && c.onTrust != noWitness && *c.onTrust.trusted
 }
 
@@ -100,22 +100,6 @@ func (c *comparer) totalsFacts(fell, rose result.StatusSet) (was, is Fact) {
 	return was, is
 }
 
-// checkSurplus catches new tests that no witness can judge by name, but that are more than it counts.
-func (c *comparer) checkSurplus() {
-	before, after, w := c.before.Report.Counts, c.after.Report.Counts, c.onTotals
-	for _, change := range c.out.Changes {
-		if change.Class != Added || change.Before != nil || change.After == nil {
-			continue
-		}
-		status := change.After.Status
-		if status != result.Other && w.surplus(after, status) > 0 && after.Of(status) > before.Of(status) {
-			detail := "the true totals are " + w.counts.String()
-			c.record(changeOf(Fact{State: Absent}, Fact{Other, Wrong, w.Source}, detail, totals(before, after)))
-			return
-		}
-	}
-}
-
 func (c *comparer) compareTrust() {
 	before, after := c.before.Report, c.after.Report
 	if before.Trusted() == after.Trusted() {
@@ -168,15 +152,30 @@ func (c *comparer) compareErrors() {
 		is = c.confirmedByAfter(is)
 	} else if rightlyNew || rightlyGone {
 		is = is.judged(w.Source, true)
+	} else if c.dropsOnlyRepeats(old, now) {
+		is = is.judged(c.onErrors.Source, true)
 	}
 	texts := Difference{"errors", strings.Join(old, "\n"), strings.Join(now, "\n")}
 	c.record(changeOf(was, is, "the errors outside tests differ", texts))
 }
 
+// dropsOnlyRepeats reports whether no error is new, and those that are gone told what is still told.
+func (c *comparer) dropsOnlyRepeats(old, now []string) bool {
+	has := func(texts []string, text string) bool {
+		_, found := slices.BinarySearch(texts, text)
+		return found
+	}
+	isNew := func(text string) bool { return !has(old, text) }
+	isLost := func(text string) bool { return !has(now, text) && !c.standIns.before.errors[text] }
+	return c.tellsErrorsOnce() && !slices.ContainsFunc(now, isNew) && !slices.ContainsFunc(old, isLost)
+}
+
+func errorText(err result.RunError) string { return strings.TrimSpace(err.String() + "\n" + err.Trace) }
+
 // errorTexts is sorted, because processes end in any order.
 func (c *comparer) errorTexts(report *result.Report) (texts []string) {
 	for _, err := range report.Errors {
-		text := strings.TrimSpace(err.String() + "\n" + err.Trace)
+		text := errorText(err)
 		if c.Executions {
 			text = match.Mask(err.Message) // one mode names the file of an error where another cannot
 		}
@@ -212,6 +211,13 @@ func (c *comparer) compareVerdicts() {
 		c.out.Changes = slices.Insert(c.out.Changes, 0, change)
 	case !c.verdictExplained():
 		c.record(changeOf(was, is, verdictDiffers, verdicts))
+	}
+}
+
+func (c *comparer) compareVerdictWords() {
+	was, is := c.before.Said, c.after.Said
+	if was.Status == is.Status && was.Status != result.Other && was.Word != is.Word {
+		c.record(changeOf(Fact{}, Fact{}, "the verdict is spelled differently", wordsDiffer(was.Word, is.Word)))
 	}
 }
 

@@ -7,7 +7,9 @@ import (
 	"strings"
 
 	"runparity/adapters/external"
+	"runparity/adapters/jsonvalue"
 	"runparity/adapters/result"
+	"runparity/adapters/view/terminal"
 	"runparity/parity/match"
 )
 
@@ -45,11 +47,25 @@ func (c *comparer) tally(pair match.Pair, change Change) {
 	if pair.After != nil {
 		c.unexplained.after.Add(pair.After.Status, -1)
 	}
-	c.out.Counts[change.Class]++
 	if change.Class != Preserved {
 		change.Name, change.Before, change.After = match.NameOf(cmp.Or(pair.After, pair.Before)), pair.Before, pair.After
+	}
+	if change.Class == notJudged {
+		c.unproved = append(c.unproved, change)
+		return
+	}
+	c.out.Counts[change.Class]++
+	if change.Class != Preserved {
 		c.record(change)
 	}
+}
+
+// notJudged is no class: such a change is not recorded, and leaves its capture with nothing proved.
+const notJudged Class = ""
+
+func (c *comparer) whyUnproved() string {
+	return fmt.Sprintf("no witness knows %s by name, such as %s, and totals cannot tell which test failed",
+		terminal.Count(len(c.unproved), "changed test"), c.unproved[0].Name)
 }
 
 // StatusWord is a test's status, or the word that stood for it if that is unknown.
@@ -71,22 +87,80 @@ func (c *comparer) judgeStatus(pair match.Pair) Change {
 		is = c.confirmedByAfter(FactOf(pair.After))
 	}
 	phantom := gone && was.Says == Wrong && earlier.knows[pair.Before] == nil
+	standIn := gone && was.Says == Right && c.standsIn(pair.Before)
 	var detail string
 	switch {
-	case phantom && was.State == Failing && earlier.missedFailure:
+	case standIn && !c.mayDrop(pair.Before):
+		detail = standsForError
+	case (phantom || standIn) && was.State == Failing && earlier.missedFailure:
 		detail = "a phantom, but it may have stood for a real failure that is still missing"
-	case phantom:
-		is.Says, detail = Right, "a phantom that is gone"
+	case phantom || standIn:
+		was.Says, is.Says, detail = Wrong, Right, "a phantom that is gone"
 	case is.Says == Wrong && by.knows[pair.After] != nil:
 		detail = "its true status is " + by.knows[pair.After].Status.String()
 	case is.Says == Wrong && fresh:
 		detail = noSuchTest
+	case is.Says == Right && c.standsIn(pair.After):
+		detail = standsForError
 	case is.Says == Right && fresh:
 		is, detail = c.checkValues(pair.After, is)
-	case !gone && c.totalsMended(pair.After, -1) && (fresh || c.totalsMended(pair.Before, +1)):
-		is, detail = is.judged(c.onTotals.Source, true), "judged by the totals"
+	case is.Says == Right && pair.Before.Status == result.Other && c.hadOwnWords():
+		return c.respelt(pair)
+	case gone || is.Says != Silent:
+	case c.glimpsed[pair.After] != "":
+		is, detail = is.judged(c.glimpsed[pair.After], false), "the log shows that it failed"
+	case fresh && c.isSurplus(pair.After.Status):
+		is, detail = is.judged(c.onTotals.Source, false), "the true totals are "+c.onTotals.counts.String()
+	case c.onlyTotalsSpeak(pair):
+		return Change{Class: notJudged}
 	}
 	return changeOf(was, is, detail)
+}
+
+const standsForError = "it stands for an error outside the tests"
+
+// hadOwnWords reports whether none of BEFORE's statuses is a known word. They
+// are then the parser's way to spell them, and no outcome that it failed to read.
+func (c *comparer) hadOwnWords() bool {
+	counts := c.before.Report.Counts
+	return c.before.Words != nil && counts.Other == counts.Total()
+}
+
+// StatusWordField is the field of a Difference in how a parser spells a status that stays the same.
+const StatusWordField = "status word"
+
+func wordsDiffer(was, is any) Difference {
+	if jsonvalue.Text(was) == jsonvalue.Text(is) {
+		return Difference{StatusWordField, jsonvalue.Encode(was), jsonvalue.Encode(is)}
+	}
+	return Difference{StatusWordField, jsonvalue.Text(was), jsonvalue.Text(is)}
+}
+
+func (c *comparer) respelt(pair match.Pair) Change {
+	return changeOf(Fact{}, Fact{}, "", wordsDiffer(c.before.Words[pair.Before], c.after.Words[pair.After]))
+}
+
+// isSurplus reports whether AFTER has gained tests of a status, and has more of them than the run had.
+func (c *comparer) isSurplus(status result.Status) bool {
+	before, after := c.before.Report.Counts, c.after.Report.Counts
+	gained := status != result.Other && after.Of(status) > before.Of(status)
+	return gained && c.onTotals.surplus(after, status) > 0
+}
+
+// onlyTotalsSpeak reports whether a change would be right or wrong by its name alone, which no witness knows.
+func (c *comparer) onlyTotalsSpeak(pair match.Pair) bool {
+	if c.byName || c.glimpsesIDs {
+		return false
+	}
+	after, w := c.after.Report, c.onTotals
+	if pair.Before == nil && pair.After.Status != result.Failed {
+		// A new pass may be the very failure that the parser lacks.
+		failures := max(w.counts.Failed, c.glimpsedFailures())
+		return pair.After.Status == result.Passed && after.Counts.Failed < failures
+	}
+	had := c.before.Report.Counts
+	hadTooMany := pair.Before == nil || w.surplus(had, pair.Before.Status) > 0
+	return hadTooMany && w.surplus(had, pair.After.Status) < 0 && w.confirmsTotals(after)
 }
 
 // checkValues is for a new test with the right status, which must not bring the values of another.
@@ -99,13 +173,6 @@ func (c *comparer) checkValues(test *result.Test, is Fact) (Fact, string) {
 		}
 	}
 	return is, ""
-}
-
-// totalsMended reports whether ids cannot be judged, the totals are right now,
-// and BEFORE had too few (-1) or too many (+1) tests of the test's status.
-func (c *comparer) totalsMended(test *result.Test, sign int) bool {
-	return len(c.answers) == 0 && sign*c.onTotals.surplus(c.before.Report.Counts, test.Status) > 0 &&
-		c.onTotals.confirmsTotals(c.after.Report)
 }
 
 // judgeShape gives a test the gravest class among its fields.
@@ -122,33 +189,67 @@ func (c *comparer) judgeShape(pair match.Pair) Change {
 			weigh(c.fieldFacts(pair, field))
 		}
 	}
+	was, is := c.before.Words[pair.Before], c.after.Words[pair.After]
+	sameLayout := c.before.OnePerStatus == c.after.OnePerStatus || c.before.Kind == c.after.Kind
+	if was != nil && is != nil && was != is && sameLayout {
+		change.Differences = append(change.Differences, wordsDiffer(was, is))
+		weigh(Fact{State: Text}, Fact{State: Text})
+	}
 	if c.before.Kind != external.Formatted && c.after.Kind != external.Formatted {
-		for _, extra := range c.diffJSON(c.before.Extras[pair.Before], c.after.Extras[pair.After]) {
-			change.Differences = append(change.Differences, Difference{extra.Path, extra.Before, extra.After})
-			was, is := jsonFacts(extra)
-			if is.State == Failing {
-				was.State = Text // a new word of failure is no harmless addition
-			}
-			weigh(was, Fact{State: Text})
-		}
+		change.Differences = append(change.Differences, c.compareExtras(pair, weigh)...)
 	}
 	return change
 }
 
+// compareExtras weighs the fields that a parser gives a test beside its status and shape.
+func (c *comparer) compareExtras(pair match.Pair, weigh func(was, is Fact)) (differences []Difference) {
+	before, _ := c.before.Extras[pair.Before].(map[string]any)
+	after, _ := c.after.Extras[pair.After].(map[string]any)
+	if before == nil && after == nil {
+		return nil
+	}
+	evidence := map[string]textEvidence{}
+	for _, extra := range c.diffJSON(before, after) {
+		differences = append(differences, Difference{extra.Path, extra.Before, extra.After})
+		key, _, _ := strings.Cut(extra.Path, "[")
+		old, wasText := asText(before[key])
+		now, isText := asText(after[key])
+		_, isKept := after[key]
+		if _, weighed := evidence[key]; !weighed && wasText && isText && isKept {
+			evidence[key] = c.weighText(pair, old, now)
+		}
+		was, is := jsonFacts(extra)
+		if is.State == Failing {
+			was.State = Text // a new word of failure is no harmless addition
+		}
+		weigh(was, evidence[key].of(Fact{State: Text}))
+	}
+	return differences
+}
+
 func (c *comparer) fieldFacts(pair match.Pair, field result.Field) (was, is Fact) {
+	old, now := pair.Before.Shape().Get(field), pair.After.Shape().Get(field)
 	is, by := c.askField(pair.After, field)
 	// Parsers word a failure in their own ways, so only their own accepted words can be wrong.
 	reworded := is.Says == Wrong && field&(result.Message|result.Trace) != 0 && !by.accepted
 	if reworded {
 		is = Fact{State: Text}
 	}
-	if pair.Before.Shape().Get(field) == "" {
-		return Fact{State: Absent}, c.confirmedByAfter(is)
+	var evidence textEvidence
+	if field&valueFields == 0 && !by.accepted {
+		evidence = c.weighText(pair, old, now)
+	}
+	if old == "" {
+		return Fact{State: Absent}, c.confirmedByAfter(evidence.of(is))
 	}
 	// Nor is a text better for being runparity's, or for agreeing with a witness as the old one did.
 	was, _ = c.askField(pair.Before, field)
-	if is.Says == Right && (was.Says == Right || is.By == OwnReading || is.By == ExecReading) {
+	onlyOurWording := (is.By == OwnReading || is.By == ExecReading) && was.Says != Wrong
+	if is.Says == Right && (was.Says == Right || evidence.held || onlyOurWording) {
 		is = Fact{State: Text}
 	}
-	return was, is
+	if evidence.mended {
+		was.Says = Wrong
+	}
+	return was, evidence.of(is)
 }

@@ -37,6 +37,8 @@ type Witness struct {
 	counts   result.Counts
 	counted  result.StatusSet
 	errors   bool
+	outside  []result.RunError // those errors, where it has them
+	glimpse  *Witness          // a reading that cannot be trusted, but for the failures that it shows
 	trusted  *bool
 	accepted bool // written by --accept, and so in the parser's own ids
 	exact    bool // its ids have no other spelling
@@ -51,8 +53,15 @@ func WitnessOf(source Source, report *result.Report) *Witness {
 	return &Witness{
 		Source: source, Verdict: report.Verdict(), tests: report.Tests, named: report.FullyNamed(),
 		counts: report.Counts, counted: result.AllStatuses &^ report.Uncounted, errors: len(report.Errors) > 0,
-		trusted: new(report.Trusted()),
+		outside: report.Errors, trusted: new(report.Trusted()),
 	}
+}
+
+// Glimpsing lets a witness of the verdict use a reading that is not trusted. That
+// confirms nothing, but a test that it shows to have failed is no new pass.
+func (w *Witness) Glimpsing(reading *result.Report) *Witness {
+	w.glimpse = WitnessOf(w.Source, reading)
+	return w
 }
 
 // WitnessOfTruth returns an expect.json as a witness. It holds bare names, so
@@ -247,46 +256,94 @@ func (w *Witness) onField(own, test *result.Test, field result.Field) Opinion {
 // answers is what one witness says of the tests of both sides.
 type answers struct {
 	*Witness
-	knows         map[*result.Test]*result.Test // a side's test to the witness's own
-	missedFailure bool                          // AFTER lacks a failure that the witness names, in a test or outside
+	ofBefore, ofAfter []match.Pair
+	knows             map[*result.Test]*result.Test // a side's test to the witness's own
+	missedFailure     bool                          // AFTER lacks a failure that the witness names, in a test or outside
+	texts             *texts                        // made when one is first asked about
 }
 
 var noAnswers = &answers{Witness: noWitness}
 
-// askWitnesses leaves out a witness that names tests and knows no id of either side:
-// the parser spells ids in its own way, and only its totals can be judged.
+// askWitnesses leaves out a witness that names tests and knows no id of either side, where BEFORE has
+// ids too: the parser spells them in its own way, and only its totals can be judged.
 func (c *comparer) askWitnesses() {
 	c.capture.Witness = c.strongest(func(*Witness) bool { return true }).Source
 	if len(c.before.Report.Tests)+len(c.after.Report.Tests) == 0 {
 		return
 	}
+	var all []*answers
 	for _, w := range c.Witnesses {
-		a := &answers{Witness: w, knows: map[*result.Test]*result.Test{}}
-		before, _ := a.score(c.before)
-		after, missedFailure := a.score(c.after)
-		sharesIDs := len(a.knows) > 0 || w.accepted || c.KnownIDs
-		if len(w.tests) > 0 && !sharesIDs || len(w.tests) == 0 && w.named == 0 {
+		if len(w.tests) > 0 || w.named != 0 {
+			all = append(all, c.answersOf(w))
+		}
+	}
+	c.findStandIns(func(test *result.Test) bool {
+		return slices.ContainsFunc(all, func(a *answers) bool { return a.knows[test] != nil })
+	})
+	hadIDs := c.Golden || len(c.before.Report.Tests) > 0
+	onlyStandIns := len(c.after.Report.Tests) > 0 && len(c.after.Report.Tests) == len(c.standIns.after.entries)
+	for _, a := range all {
+		sharesIDs := len(a.knows) > 0 || a.accepted || c.KnownIDs || !hadIDs || onlyStandIns
+		if len(a.tests) > 0 && !sharesIDs {
 			continue
 		}
+		before, _ := c.score(a, c.before, a.ofBefore)
+		after, missedFailure := c.score(a, c.after, a.ofAfter)
 		if len(c.answers) == 0 {
-			c.capture.Witness, c.capture.Before.Score, c.capture.After.Score = w.Source, &before, &after
+			c.capture.Witness = a.Source
+		}
+		if len(a.tests) > 0 && !c.byName {
+			c.byName, c.capture.Witness, c.capture.Before.Score, c.capture.After.Score = true, a.Source, before, after
 		}
 		c.answers, a.missedFailure = append(c.answers, a), missedFailure
 	}
 	namesTests := func(w *Witness) bool { return len(w.tests) > 0 }
-	c.capture.ByTotals = len(c.answers) == 0 && slices.ContainsFunc(c.Witnesses, namesTests)
+	c.capture.ByTotals = !c.byName && slices.ContainsFunc(c.Witnesses, namesTests)
+	c.askGlimpse()
 }
 
-func (a *answers) score(output *external.Output) (score Score, missedFailure bool) {
-	report := output.Report
-	unnamed := a.Unseen | mayLeaveUnnamed(report)
+func (c *comparer) answersOf(w *Witness) *answers {
+	a := &answers{Witness: w, knows: map[*result.Test]*result.Test{}}
+	a.ofBefore, a.ofAfter = w.matchOutput(c.before), w.matchOutput(c.after)
+	for _, pair := range slices.Concat(a.ofBefore, a.ofAfter) {
+		if pair.Before != nil && pair.After != nil {
+			a.knows[pair.Before] = pair.After
+		}
+	}
+	return a
+}
+
+func (c *comparer) glimpse() *Witness {
+	return cmp.Or(c.strongest(func(w *Witness) bool { return w.glimpse != nil }).glimpse, noWitness)
+}
+
+func (c *comparer) glimpsedFailures() int { return c.glimpse().counts.Failed }
+
+func (c *comparer) askGlimpse() {
+	w := c.glimpse()
+	if w.counts.Failed == 0 {
+		return
+	}
+	c.glimpsed = map[*result.Test]Source{}
+	for _, pair := range w.matchOutput(c.after) {
+		if FactOf(pair.Before).State == Passing && FactOf(pair.After).State == Failing {
+			c.glimpsed[pair.Before] = w.Source
+		}
+		c.glimpsesIDs = c.glimpsesIDs || pair.Before != nil && pair.After != nil
+	}
+}
+
+// score is nil where the witness has nothing to say of any test.
+func (c *comparer) score(a *answers, output *external.Output, pairs []match.Pair) (_ *Score, missedFailure bool) {
+	var score Score
+	unnamed := a.Unseen | mayLeaveUnnamed(output.Report)
 	// A map of statuses can tell of a file that did not load only by a failed entry.
-	missedFailure = a.errors && report.Verdict() != result.VerdictFailed
-	for _, pair := range a.matchOutput(output) {
+	missedFailure = a.errors && output.Report.Verdict() != result.VerdictFailed
+	for _, pair := range pairs {
 		test, own := pair.Before, pair.After
 		switch {
 		case own == nil:
-			if a.callsPhantom(test) {
+			if a.callsPhantom(test) && (a.accepted || !c.standsIn(test)) {
 				score.Invented++
 			}
 			continue
@@ -295,16 +352,17 @@ func (a *answers) score(output *external.Output) (score Score, missedFailure boo
 				score.Missed++
 			}
 		case a.allows(own, test.Status):
-			a.knows[test] = own
 			score.Right++
 			continue
 		default:
-			a.knows[test] = own
 			score.Wrong++
 		}
 		missedFailure = missedFailure || own.Status == result.Failed
 	}
-	return score, missedFailure
+	if score == (Score{}) {
+		return nil, missedFailure
+	}
+	return &score, missedFailure
 }
 
 // ask returns a test's state, with the opinion of the strongest witness that knows it or calls it a phantom.
@@ -312,6 +370,8 @@ func (c *comparer) ask(test *result.Test) (Fact, *answers) {
 	fact := FactOf(test)
 	for _, a := range c.answers {
 		switch own := a.knows[test]; {
+		case own == nil && c.standsIn(test) && !a.accepted:
+			return fact.judged(c.onErrors.Source, true), a
 		case own == nil && test != nil && a.callsPhantom(test):
 			return fact.judged(a.Source, false), a
 		case own == nil:
@@ -322,6 +382,9 @@ func (c *comparer) ask(test *result.Test) (Fact, *answers) {
 		default:
 			return fact.judged(a.Source, false), a
 		}
+	}
+	if c.standsIn(test) {
+		fact = fact.judged(c.onErrors.Source, true)
 	}
 	return fact, noAnswers
 }

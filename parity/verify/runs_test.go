@@ -81,7 +81,7 @@ func TestALogWithTheSameTestsTwiceIsNoWitnessUntilRunsDecides(t *testing.T) {
 	}
 }
 
-func TestOneEntryStandsForEveryRunOfItsTestButForNoNamesake(t *testing.T) {
+func TestOneEntryStandsForEveryRunOfItsTestAndForItsNamesakes(t *testing.T) {
 	const twins = "TAP version 13\n1..3\nok 1 - opens\nok 2 - pays\nnot ok 3 - pays\n"
 	for _, c := range []struct {
 		console, printed string
@@ -91,7 +91,8 @@ func TestOneEntryStandsForEveryRunOfItsTestButForNoNamesake(t *testing.T) {
 		{red + green, `{"opens": "ok", "pays": "ok"}`, true},
 		{red + green, `{"pays": "fail"}`, true},
 		{red + green, `[{"name": "opens", "status": "ok"}, {"name": "pays", "status": "fail"}]`, true},
-		{twins, `{"opens": "ok", "pays": "fail"}`, true},
+		{twins, `{"opens": "ok", "pays": "fail"}`, false},
+		{twins, `{"opens": "ok", "pays": "ok"}`, true},
 	} {
 		one := logged(c.console)
 		one.Capture.Command = []string{"./loop"}

@@ -181,7 +181,10 @@ func (c *comparer) warn() {
 		if c.capture.Before.faulted() && c.capture.After.faulted() {
 			c.capture.Contradicted = c.capture.Witness
 		}
-	} else if !c.onTotals.confirmsTotals(c.before.Report) && !c.onTotals.confirmsTotals(c.after.Report) {
+		return
+	}
+	before, after := c.standIns.before.leftOutOf(c.before.Report), c.standIns.after.leftOutOf(c.after.Report)
+	if !c.onTotals.confirmsTotals(before) && !c.onTotals.confirmsTotals(after) {
 		c.capture.Contradicted = c.onTotals.Source
 	}
 }

@@ -124,6 +124,13 @@ func containsAll(words, wanted []string) bool {
 	return !slices.ContainsFunc(wanted, func(word string) bool { return !slices.Contains(words, word) })
 }
 
+// leftOutOf returns a report's totals without the stand-ins, which are no tests.
+func (s standIns) leftOutOf(report *result.Report) *result.Report {
+	totals := &result.Report{Counts: report.Counts, Uncounted: report.Uncounted}
+	totals.Counts.Failed -= len(s.entries)
+	return totals
+}
+
 func (c *comparer) standsIn(test *result.Test) bool {
 	_, before := c.standIns.before.entries[test]
 	_, after := c.standIns.after.entries[test]

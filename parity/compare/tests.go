@@ -152,13 +152,13 @@ func (c *comparer) onlyTotalsSpeak(pair match.Pair) bool {
 	if c.byName || c.glimpsesIDs {
 		return false
 	}
-	after, w := c.after.Report, c.onTotals
+	after, w := c.standIns.after.leftOutOf(c.after.Report), c.onTotals
 	if pair.Before == nil && pair.After.Status != result.Failed {
 		// A new pass may be the very failure that the parser lacks.
 		failures := max(w.counts.Failed, c.glimpsedFailures())
 		return pair.After.Status == result.Passed && after.Counts.Failed < failures
 	}
-	had := c.before.Report.Counts
+	had := c.standIns.before.leftOutOf(c.before.Report).Counts
 	hadTooMany := pair.Before == nil || w.surplus(had, pair.Before.Status) > 0
 	return hadTooMany && w.surplus(had, pair.After.Status) < 0 && w.confirmsTotals(after)
 }

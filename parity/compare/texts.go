@@ -139,8 +139,12 @@ func (t textChange) strays(found lineSet) (strays []lineID) {
 	return strays
 }
 
-// straysArePlaced keeps a message that is simply dropped from passing for one that went to its own test.
-func (t textChange) straysArePlaced() bool { return t.placed.hasAll(t.strays(t.inWas)) }
+// straysArePlaced keeps a failure's message that is simply dropped from passing for one that went to its own test.
+func (t textChange) straysArePlaced() bool {
+	failed := func(own *result.Test) bool { return own.Status == result.Failed }
+	isDropped := func(id lineID) bool { return !t.placed[id] && slices.ContainsFunc(t.owners[id], failed) }
+	return !slices.ContainsFunc(t.strays(t.inWas), isDropped)
+}
 
 // isMixed also goes by a line that ends in another test's name, as "=== NAME  TestTax"
 // does: a witness keeps no text of a pass, so nothing else shows whose lines follow.

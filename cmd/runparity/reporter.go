@@ -16,12 +16,15 @@ import (
 func (a *app) reporterCommand() *cli.Command {
 	return &cli.Command{
 		Name: "reporter", Usage: "put a reporter through an awkward suite, and check what its output means",
-		ArgsUsage: "REPORTER",
-		Description: "REPORTER is a built-in name; " +
-			`exec:CMD, a program that reads check-events on stdin; or node:FILE, a reporter of node --test.
+		ArgsUsage: "REPORTER [-- ARGS...]",
+		Description: `REPORTER is a built-in name; exec:CMD, a program that reads check-events on stdin; or RUNNER:FILE, a
+reporter that runs under the real runner: ` + strings.Join(runners.ReporterForms(), ", ") + `.
+FILE can also be a package, or a reporter of the runner's own. ARGS go to the runner.
 
 Examples:
    runparity reporter node:./my-tap.mjs
+   runparity reporter jest:jest-junit
+   runparity reporter pytest:my_plugin.py -- --my-report=out.xml
    runparity reporter --parser 'python3 read_csv.py' 'exec:python3 write_csv.py'
    runparity reporter --baseline golden --accept exec:./pretty`,
 		Flags: []cli.Flag{
@@ -45,7 +48,7 @@ func (a *app) reporterFiles(cmd *cli.Command) []usedFile {
 
 func (a *app) reporter(ctx context.Context, cmd *cli.Command) error {
 	options := proving.Options{
-		Reporter: cmd.Args().First(), Parser: cmd.String("parser"), Runs: runsOf(cmd),
+		Reporter: cmd.Args().First(), Args: a.command, Parser: cmd.String("parser"), Runs: runsOf(cmd),
 		Baseline: proving.Baseline(cmd.String("baseline")), Accept: cmd.Bool("accept"),
 	}
 	switch {

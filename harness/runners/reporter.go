@@ -1,11 +1,15 @@
 package runners
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
+	"slices"
 	"strings"
 	"time"
 
@@ -18,17 +22,13 @@ import (
 	"runparity/harness/runners/plan"
 )
 
-const (
-	reporterTimeout = 30 * time.Second
-	// suiteFolder stands for the temporary folder: golden files need the same one each time,
-	// and a crashed file is named after its path.
-	suiteFolder = "/suite"
-)
+const reporterTimeout = 30 * time.Second
 
 // Reporter is a user's reporter for one runner.
 type Reporter struct {
 	Runner string
-	path   string
+	trial  plan.Trial
+	args   []string // for the runner
 	how    *plan.Reporting
 }
 
@@ -42,25 +42,47 @@ func ReporterForms() (forms []string) {
 	return forms
 }
 
-// ReporterNamed reads RUNNER:FILE. It returns nil for a name of any other form.
-func ReporterNamed(name string) (*Reporter, error) {
+// likeAPath tells ./out and tap.mjs from the names of packages, modules and classes.
+var likeAPath = regexp.MustCompile(`^$|^[./\\~]|\.([cm]?[jt]s|py|rb)$`)
+
+// ReporterNamed reads RUNNER:FILE and RUNNER:NAME. It returns nil for a name of any other form.
+func ReporterNamed(name string, args []string) (*Reporter, error) {
 	for _, runner := range registry {
-		file, found := strings.CutPrefix(name, runner.Name+":")
+		reporter, found := strings.CutPrefix(name, runner.Name+":")
 		if !found || runner.Reporting == nil {
 			continue
 		}
-		path, err := filepath.Abs(file)
-		if info, statErr := os.Stat(path); err != nil || statErr != nil || info.IsDir() {
+		here, err := os.Getwd()
+		if err != nil {
+			return nil, err
+		}
+		// A folder counts only where it is spelled as one: mocha:spec is Mocha's own reporter.
+		info, err := os.Stat(reporter)
+		switch isPath := likeAPath.MatchString(reporter); {
+		case err == nil && (isPath || !info.IsDir()):
+			reporter = filepath.Clean(disk.From(here, reporter))
+		case isPath:
 			return nil, fmt.Errorf("%s names no file: give the path of a reporter for %s", name, runner.Reporting.Command)
 		}
-		return &Reporter{runner.Name, path, runner.Reporting}, nil
+		return &Reporter{runner.Name, plan.Trial{Reporter: reporter, Here: here}, args, runner.Reporting}, nil
 	}
 	return nil, nil
 }
 
+// ReadsFiles reports whether a file that the reporter writes can be its report.
+func (r *Reporter) ReadsFiles() bool { return r.how.ToFiles }
+
+// The places to which a reporter writes, beside files.
+const (
+	Stdout = "standard output"
+	Stderr = "standard error"
+)
+
 // Reported is one run under a user's reporter. It has a Truth or a Crash.
 type Reported struct {
-	Printed []byte
+	// Written is by place: Stdout, Stderr or, since a file's name may hold the time, a pattern such as "*.xml".
+	Written map[string][]byte
+	Stderr  string
 	Truth   *result.Report  // what the side reporter saw
 	Crash   *external.Crash // what the reporter did to its runner
 }
@@ -72,18 +94,19 @@ func (r *Reporter) Run(ctx context.Context, files map[string]string, crashes []r
 		return Reported{}, err
 	}
 	defer cleanup.Remove(scratch)
-	dir := disk.RealPath(scratch) // as runners print it
-	request := &plan.Request{Command: plan.Command{Dir: dir}, Scratch: dir}
+	scratch = disk.RealPath(scratch) // as runners print it
+	dir := filepath.Join(scratch, "suite")
+	request := &plan.Request{Command: plan.Command{Dir: dir, Args: r.args}, Scratch: scratch}
 	for name, text := range files {
-		request.Install(name, []byte(text))
+		request.Install(filepath.Join("suite", name), []byte(text))
 	}
-	process := r.how.Plan(request, r.path)
-	if err := request.Err(); err != nil {
+	process, err := r.how.Plan(request, r.trial)
+	if err := cmp.Or(err, request.Err(), os.MkdirAll(dir, 0o700)); err != nil {
 		return Reported{}, err
 	}
 	ctx, cancel := context.WithTimeout(ctx, reporterTimeout)
 	defer cancel()
-	answer, err := proc.Ask(ctx, proc.Spec{Argv: process.Argv, Dir: dir, Env: process.Env})
+	answer, err := proc.Ask(ctx, proc.Spec{Argv: process.Argv, Dir: dir, Env: append(process.Env, "PWD="+dir)})
 	if err != nil {
 		return Reported{}, err
 	}
@@ -91,21 +114,76 @@ func (r *Reporter) Run(ctx context.Context, files map[string]string, crashes []r
 	if err != nil && !errors.Is(err, os.ErrNotExist) {
 		return Reported{}, err
 	}
-	moved := strings.NewReplacer(dir, suiteFolder, filepath.ToSlash(dir), suiteFolder)
-	reported := Reported{Printed: []byte(moved.Replace(answer.Stdout)), Crash: &external.Crash{Stderr: answer.Stderr}}
-	truth, err := adapters.Read(strings.NewReader(moved.Replace(string(records))), adapters.Options{})
+	written, err := r.written(answer, dir, files)
+	if err != nil {
+		return Reported{}, err
+	}
+	// Golden files need the same folder each time, and a crashed file is named after its path.
+	moved := strings.NewReplacer(dir, "/suite", filepath.ToSlash(dir), "/suite", scratch, "/runparity")
+	for place, text := range written {
+		written[place] = []byte(moved.Replace(string(text)))
+	}
+	reported := Reported{Written: written, Stderr: moved.Replace(answer.Stderr)}
+	truth, _ := adapters.Read(strings.NewReader(moved.Replace(string(records))), adapters.Options{})
+	if reason := r.whyStopped(answer, truth); reason != "" {
+		reported.Crash = &external.Crash{Reason: reason, Stderr: cmp.Or(reported.Stderr, troubleOf(truth))}
+		return reported, nil
+	}
+	for i := 0; i < len(crashes) && r.how.Crashed != nil; i++ {
+		r.how.Crashed(truth, crashes[i])
+	}
+	reported.Truth = truth
+	return reported, nil
+}
+
+// written gathers what the run printed, and the files that it added to the suite's.
+func (r *Reporter) written(answer proc.Answer, dir string, suite map[string]string) (map[string][]byte, error) {
+	written := map[string][]byte{Stdout: []byte(answer.Stdout)}
+	if r.how.ToStderr {
+		written[Stderr] = []byte(answer.Stderr)
+	}
+	if !r.how.ToFiles {
+		return written, nil
+	}
+	folder := os.DirFS(dir)
+	return written, fs.WalkDir(folder, ".", func(name string, entry fs.DirEntry, err error) error {
+		if err != nil {
+			return err
+		}
+		if entry.Name() == "node_modules" {
+			return fs.SkipDir // a runner's caches
+		}
+		if _, ours := suite[name]; ours || !entry.Type().IsRegular() {
+			return nil
+		}
+		text, err := fs.ReadFile(folder, name)
+		place := "*" + filepath.Ext(name)
+		if len(written[place]) > 0 {
+			text = slices.Concat(written[place], []byte("\n"), text)
+		}
+		written[place] = text
+		return err
+	})
+}
+
+// whyStopped completes "the reporter ...". It is empty where the runner came to its own end.
+func (r *Reporter) whyStopped(answer proc.Answer, truth *result.Report) string {
 	switch exit := answer.Exit; {
 	case exit.TimedOut:
-		reported.Crash.Reason = fmt.Sprintf("hung, and was ended after %s", reporterTimeout)
+		return fmt.Sprintf("hung, and was ended after %s", reporterTimeout)
 	case exit.Killed():
-		reported.Crash.Reason = "was ended by a signal"
-	case err != nil || !truth.SummaryDetected || !r.how.EndedWell(*exit.Code, truth):
-		reported.Crash.Reason = fmt.Sprintf("stopped %s, which exited with %d", r.how.Command, *exit.Code)
+		return "was ended by a signal"
+	case truth == nil || !truth.SummaryDetected || !r.how.EndedWell(*exit.Code, truth):
+		return fmt.Sprintf("stopped %s, which exited with %d", r.how.Command, *exit.Code)
 	default:
-		reported.Truth, reported.Crash = truth, nil
-		for i := 0; i < len(crashes) && r.how.Crashed != nil; i++ {
-			r.how.Crashed(truth, crashes[i])
-		}
+		return ""
 	}
-	return reported, nil
+}
+
+// troubleOf is for a runner that tells only its own console, which is silenced, what a reporter threw.
+func troubleOf(truth *result.Report) string {
+	if truth == nil || len(truth.Errors) == 0 {
+		return ""
+	}
+	return truth.Errors[len(truth.Errors)-1].Message
 }

@@ -26,15 +26,16 @@ import (
 
 // Options say which reporter to try, and how its output is judged.
 type Options struct {
-	Reporter string // a built-in name, exec:CMD or node:FILE
-	Parser   string // reads its output back; empty for the built-in readers
+	Reporter string   // a built-in name, exec:CMD or RUNNER:FILE
+	Args     []string // for that runner
+	Parser   string   // reads its output back; empty for the built-in readers
 	Runs     result.Runs
 	Baseline Baseline // also compare with golden files
 	Accept   bool     // write those first
 }
 
 // reporter shows one case through the reporter under test.
-type reporter func(context.Context, awkward.Case) (Printout, error)
+type reporter func(context.Context, awkward.Case) (shown, error)
 
 // Run puts a reporter through the awkward suite.
 func Run(ctx context.Context, session *harness.Session, options Options) (*compare.Comparison, error) {
@@ -43,7 +44,7 @@ func Run(ctx context.Context, session *harness.Session, options Options) (*compa
 	if line := options.Parser; line != "" && line != parsers.BuiltinName {
 		parser = parsers.Command{Line: line, Timeout: parsers.DefaultTimeout, Reading: reading, Secrets: secrets}.Parser()
 	}
-	printouts, err := tryReporter(ctx, options.Reporter, secrets, parser)
+	printouts, err := options.try(ctx, session, secrets, parser)
 	if err != nil {
 		return nil, err
 	}
@@ -88,20 +89,21 @@ func secretsBeyondCases() *secret.Masker {
 func (o Options) check(printouts []Printout) (*compare.Comparison, error) {
 	comparison, err := Check(printouts)
 	name, ordinary, forPeople := o.Reporter, printouts[0].Read, reporters.ForPeople(o.Reporter)
-	readsBack := err == nil && !forPeople
-	// Any other reading may be a lucky one of prose.
-	_, knownFormat := formatLimits[ordinary.Report.Format]
-	forPrograms := knownFormat || ordinary.Report.Confidence == result.Exact
+	readable := err == nil && !forPeople
 	switch {
 	case o.Parser != "" && err != nil:
 		return nil, fmt.Errorf("%s: %w: see what --parser prints for it", name, err)
-	case o.Parser != "", readsBack && (o.Baseline == "" || forPrograms):
+	case o.Parser != "", readable && (o.Baseline == "" || isForPrograms(ordinary)):
 		return comparison, nil
 	case o.Baseline != "":
 		return nil, nil
 	case !forPeople && ordinary.Report.Format != "":
-		return nil, fmt.Errorf("%s: %w in %s: print each test_finished event, or add --parser CMD for another format",
-			name, err, ordinary.Report.Format)
+		each := "test"
+		if strings.HasPrefix(name, "exec:") {
+			each = "test_finished event"
+		}
+		return nil, fmt.Errorf("%s: %w in %s: print each %s, or add --parser CMD for another format",
+			name, err, ordinary.Report.Format, each)
 	default:
 		return nil, fmt.Errorf("%s prints no format that runparity reads: "+
 			"add --parser CMD to read it back, or --baseline DIR --accept to keep golden files", name)
@@ -110,43 +112,67 @@ func (o Options) check(printouts []Printout) (*compare.Comparison, error) {
 
 var errInterrupted = errors.New("interrupted before every case had run")
 
-// tryReporter starts with the ordinary case alone, so that a reporter that cannot run at all fails once.
-func tryReporter(ctx context.Context, name string, secrets *secret.Masker, parser parsers.Parser) ([]Printout, error) {
-	show, all, err := reporterNamed(name)
+// try starts with the ordinary case alone, so that a reporter that cannot run at all fails once.
+func (o Options) try(
+	ctx context.Context, session *harness.Session, secrets *secret.Masker, parser parsers.Parser,
+) (printouts []Printout, err error) {
+	show, all, err := reporterNamed(o.Reporter, o.Args)
 	if err != nil {
 		return nil, err
 	}
-	printouts := make([]Printout, len(all))
-	try := func(ctx context.Context, i int) (err error) {
-		printouts[i], err = show(ctx, all[i])
-		if err == nil {
-			printouts[i].Case, printouts[i].Printed = all[i].Name, []byte(secrets.Mask(string(printouts[i].Printed)))
-			if crash := printouts[i].Crash; crash != nil {
-				crash.Stderr = secrets.Mask(crash.Stderr)
-			}
-			// No exit code is given: the output alone must tell a red run.
-			printouts[i].Read, err = parser(ctx, all[i].Name, capture.Capture{Console: capture.Bytes(printouts[i].Printed)})
-		}
+	defer func() {
 		if ctx.Err() != nil {
-			return errInterrupted
+			err = errInterrupted
+		}
+	}()
+	readBack := func(ctx context.Context, one awkward.Case, run shown, place string) (printout Printout, err error) {
+		printout = run.Printout
+		printout.Case, printout.Printed = one.Name, []byte(secrets.Mask(string(run.written[place])))
+		printout.Crash = masked(printout.Crash, secrets)
+		// No exit code is given: the output alone must tell a red run.
+		printout.Read, err = parser(ctx, one.Name, capture.Capture{Console: capture.Bytes(printout.Printed)})
+		return printout, err
+	}
+	run, err := show(ctx, all[0])
+	if err := cmp.Or(err, crashOnOrdinaryRun(o.Reporter, masked(run.Crash, secrets))); err != nil {
+		return nil, err
+	}
+	place, ordinary, err := findReport(run, func(at string) (Printout, error) { return readBack(ctx, all[0], run, at) })
+	switch {
+	case err != nil:
+		return nil, err
+	case place == "":
+		return nil, o.wroteNothing(secrets.Mask(run.stderr))
+	case ordinary.Read.Crash != nil:
+		return nil, crashOnOrdinaryRun("the parser", ordinary.Read.Crash)
+	case place != runners.Stdout:
+		session.Say("reading what the reporter writes to %s", place)
+	}
+	printouts = make([]Printout, len(all))
+	printouts[0] = ordinary
+	return printouts, harness.InParallel(ctx, 0, len(all)-1, func(ctx context.Context, i int) error {
+		run, err := show(ctx, all[i+1])
+		if err == nil {
+			printouts[i+1], err = readBack(ctx, all[i+1], run, place)
 		}
 		return err
+	})
+}
+
+func masked(crash *external.Crash, secrets *secret.Masker) *external.Crash {
+	if crash == nil {
+		return nil
 	}
-	if err := try(ctx, 0); err != nil {
-		return nil, err
+	return &external.Crash{Reason: secrets.Mask(crash.Reason), Stderr: secrets.Mask(crash.Stderr)}
+}
+
+func (o Options) wroteNothing(stderr string) error {
+	var advice string
+	if own, _ := runners.ReporterNamed(o.Reporter, nil); own != nil && own.ReadsFiles() {
+		advice = ", and writes no file below the runner's working folder. If it needs an option, give that after --"
 	}
-	err = cmp.Or(crashOnOrdinaryRun(name, printouts[0].Crash), crashOnOrdinaryRun("the parser", printouts[0].Read.Crash))
-	if err != nil {
-		return nil, err
-	}
-	if len(bytes.TrimSpace(printouts[0].Printed)) == 0 {
-		return nil, fmt.Errorf("nothing was proved: %s prints nothing on standard output", name)
-	}
-	err = harness.InParallel(ctx, 0, len(all)-1, func(ctx context.Context, i int) error { return try(ctx, i+1) })
-	if ctx.Err() != nil {
-		return nil, errInterrupted
-	}
-	return printouts, err
+	what := strings.TrimRight(advice+"\n"+stderr, " \n")
+	return fmt.Errorf("nothing was proved: %s prints nothing on standard output%s", o.Reporter, what)
 }
 
 func crashOnOrdinaryRun(who string, crash *external.Crash) error {
@@ -157,8 +183,8 @@ func crashOnOrdinaryRun(who string, crash *external.Crash) error {
 	return fmt.Errorf("nothing was proved: on an ordinary run, %s %s", who, what)
 }
 
-func reporterNamed(name string) (reporter, []awkward.Case, error) {
-	if own, err := runners.ReporterNamed(name); err != nil {
+func reporterNamed(name string, args []string) (reporter, []awkward.Case, error) {
+	if own, err := runners.ReporterNamed(name, args); err != nil {
 		return nil, nil, err
 	} else if own != nil {
 		return underRunner(own), awkward.CasesFor(own.Runner), nil
@@ -167,35 +193,24 @@ func reporterNamed(name string) (reporter, []awkward.Case, error) {
 	if err == nil && targets[0].File != "" {
 		err = fmt.Errorf("the output of the reporter under test is read, not saved: give just %s", targets[0].Name)
 	}
+	if err == nil && len(args) > 0 {
+		err = fmt.Errorf("the arguments after -- are for a runner, and %s starts none", name)
+	}
 	return replayThrough(name), awkward.Cases(), err
 }
 
-// underRunner runs each case under a real runner, whose side reporter tells the truth.
-func underRunner(own *runners.Reporter) reporter {
-	return func(ctx context.Context, one awkward.Case) (Printout, error) {
-		files, err := one.Files(own.Runner)
-		if err != nil {
-			return Printout{}, err
-		}
-		meant := one.Report()
-		run, err := own.Run(ctx, files, meant.Errors)
-		return Printout{Truth: cmp.Or(run.Truth, meant), Printed: run.Printed, Crash: run.Crash}, err
-	}
-}
-
 func replayThrough(name string) reporter {
-	return func(_ context.Context, one awkward.Case) (Printout, error) {
+	return func(_ context.Context, one awkward.Case) (shown, error) {
 		var stdout, stderr bytes.Buffer
 		set, err := reporters.Open([]string{name}, reporters.Setting{Stdout: &stdout, Stderr: &stderr})
 		if err != nil {
-			return Printout{}, err
+			return shown{}, err
 		}
 		printout := Printout{Truth: one.Report()}
 		var failure *reporters.Failure
 		if err := printout.Truth.Replay(set); errors.As(err, &failure) {
 			printout.Crash = &external.Crash{Reason: failure.Cause.Error(), Stderr: stderr.String()}
 		}
-		printout.Printed = stdout.Bytes()
-		return printout, nil
+		return shown{Printout: printout, written: map[string][]byte{runners.Stdout: stdout.Bytes()}}, nil
 	}
 }

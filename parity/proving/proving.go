@@ -25,6 +25,8 @@ type Printout struct {
 	Printed []byte
 	Crash   *external.Crash  // of the reporter
 	Read    *external.Output // Printed, read back
+	// LooseSkips is set where the runner leaves it to the reporter whether a test is called skipped or pending.
+	LooseSkips bool
 }
 
 // errUnreadable says that even an ordinary run does not read back, so that no meaning can be judged.
@@ -39,7 +41,7 @@ const (
 // run: what the reporter leaves out there is its choice, and is not held against it.
 func Check(printouts []Printout) (*compare.Comparison, error) {
 	ordinary := printouts[0]
-	if !ordinary.Read.Yields() || ordinary.Read.Kind == external.Plain {
+	if !yieldsTests(ordinary.Read) {
 		return nil, errUnreadable
 	}
 	c := &checker{limits: limitsOf(ordinary)}

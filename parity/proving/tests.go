@@ -103,6 +103,8 @@ func (c *checker) checkTest(pair match.Pair) {
 	case truth.Status == read.Status:
 	case truth.Status == result.Pending && read.Status == result.Skipped && c.limits.noPending:
 		c.cannotCarry("the status pending, which reads back as skipped")
+	case c.printout.LooseSkips && isSetAside(truth) && isSetAside(read):
+		c.excuse("the runner and the reporter differ on what is skipped and what is pending")
 	default:
 		c.blame(change)
 		return
@@ -117,6 +119,10 @@ func (c *checker) checkTest(pair match.Pair) {
 	} else {
 		c.out.Counts[compare.Preserved]++
 	}
+}
+
+func isSetAside(test *result.Test) bool {
+	return test.Status == result.Skipped || test.Status == result.Pending
 }
 
 func (c *checker) keepsName(name, read string) bool {

@@ -32,6 +32,7 @@ var Runner = plan.Runner{
 	Plan:          planRun,
 	Files:         files,
 	Find:          func(dir string) []string { return jsrunner.Find(dir, "jest") },
+	Reporting:     &reporting,
 	TestVariables: []string{"JEST_WORKER_ID"},
 	SettingsKey:   "jest",
 	SelectsTests:  true,

@@ -25,6 +25,10 @@ var (
 	fileLister []byte
 )
 
+var script = jsrunner.Script{
+	Name: "mocha.cjs", Content: listener, ModeAdvice: "look for parallel or jobs in its configuration",
+}
+
 // Runner is Mocha.
 var Runner = plan.Runner{
 	Name:          "mocha",
@@ -33,6 +37,7 @@ var Runner = plan.Runner{
 	Plan:          planRun,
 	Files:         files,
 	Find:          func(dir string) []string { return jsrunner.Find(dir, "mocha") },
+	Reporting:     &reporting,
 	TestVariables: []string{"MOCHA_WORKER_ID"},
 	SettingsKey:   "mocha",
 	SelectsTests:  true,
@@ -75,8 +80,6 @@ func planRun(ctx context.Context, request *plan.Request) ([]plan.Process, error)
 		}
 		args = plan.AddFlags(args, "--parallel", "--jobs", jsrunner.Workers(request))
 	}
-	const advice = "look for parallel or jobs in its configuration"
-	script := jsrunner.Script{Name: "mocha.cjs", Content: listener, ModeAdvice: advice}
 	return []plan.Process{script.Process(request, args)}, nil
 }
 

@@ -90,18 +90,20 @@ func forRetry(request *plan.Request, options plan.Arguments) plan.Arguments {
 
 var reporting = plan.Reporting{
 	Command: "node --test",
-	Plan: func(request *plan.Request, reporter string) plan.Process {
-		request.Install("truth.cjs", sideReporter)
-		side := filepath.Join(request.Scratch, "truth.jsonl")
-		argv := []string{
-			"node", "--test", reporterFlag + "=" + jsrunner.FileURL(reporter), destinationFlag + "=stdout",
-			reporterFlag + "=./truth.cjs", destinationFlag + "=truth.out",
+	Plan: func(request *plan.Request, trial plan.Trial) (plan.Process, error) {
+		reporter := trial.Reporter
+		if trial.IsPath() {
+			reporter = jsrunner.FileURL(reporter)
 		}
-		return plan.Process{Argv: argv, Env: []string{workerVariable, plan.SideVariable + "=" + side}, Side: side}
+		truth := jsrunner.FileURL(request.Install("truth.cjs", sideReporter))
+		process := plan.Process{Env: []string{workerVariable}, Argv: slices.Concat([]string{
+			"node", "--test", reporterFlag + "=" + reporter, destinationFlag + "=stdout",
+			reporterFlag + "=" + truth, destinationFlag + "=" + request.NewPath(""),
+		}, request.Command.Args)}
+		request.AddSide(&process)
+		return process, jsrunner.LinkPackage(request, trial)
 	},
-	EndedWell: func(code int, truth *result.Report) bool {
-		return code == 0 || code == 1 && truth.Verdict() == result.VerdictFailed
-	},
+	EndedWell: plan.ExitsOneIfRed,
 	// Node counts a file that crashes as a failed test. A reporter may as well show it as an error of the run.
 	Crashed: func(truth *result.Report, crash result.RunError) {
 		isFile := func(test *result.Test) bool { return result.SameFile(test.Name, crash.File) }

@@ -89,12 +89,17 @@ func InEnvironment(dir, program string) []string {
 			return []string{manager.program, "run", program}
 		}
 	}
-	for _, path := range [...]string{".venv/bin/" + program, "venv/bin/" + program, ".venv/Scripts/" + program + ".exe"} {
+	for _, path := range InVirtualEnvironment(program) {
 		if disk.Exists(dir, path) {
 			return []string{filepath.FromSlash(path)}
 		}
 	}
 	return []string{program}
+}
+
+// InVirtualEnvironment lists where a project usually keeps a program.
+func InVirtualEnvironment(program string) []string {
+	return []string{".venv/bin/" + program, "venv/bin/" + program, ".venv/Scripts/" + program + ".exe"}
 }
 
 // UsesPytest reports whether the manifests of the project in dir name pytest.

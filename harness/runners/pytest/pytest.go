@@ -26,6 +26,7 @@ var Runner = plan.Runner{
 	Files:         files,
 	Find:          find,
 	Interpreter:   pyrunner.BeforeModule,
+	Reporting:     &reporting,
 	TestVariables: []string{"PYTEST_CURRENT_TEST", "PYTEST_VERSION"},
 	SelectsTests:  true,
 }

@@ -26,6 +26,7 @@ var Runner = plan.Runner{
 	Plan:         planRun,
 	Files:        files,
 	Find:         find,
+	Reporting:    &reporting,
 	SelectsTests: true,
 }
 

@@ -37,6 +37,7 @@ var Runner = plan.Runner{
 	Plan:          planRun,
 	Files:         files,
 	Find:          func(dir string) []string { return jsrunner.Find(dir, "vitest", "run") },
+	Reporting:     &reporting,
 	TestVariables: []string{"VITEST"},
 	SelectsTests:  true,
 }

@@ -1,0 +1,81 @@
+package proving
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/charmbracelet/x/ansi"
+
+	"runparity/adapters/external"
+	"runparity/adapters/result"
+	"runparity/fixtures/awkward"
+	"runparity/harness/runners"
+	"runparity/parity/match"
+)
+
+// underRunner runs each case under a real runner, whose side reporter tells the truth.
+func underRunner(own *runners.Reporter) reporter {
+	return func(ctx context.Context, one awkward.Case) (shown, error) {
+		files, err := one.Files(own.Runner)
+		if err != nil {
+			return shown{}, err
+		}
+		meant := one.Report()
+		run, err := own.Run(ctx, files, meant.Errors)
+		printout := Printout{Truth: meant, Crash: run.Crash, LooseSkips: awkward.LooseSkips(own.Runner)}
+		switch {
+		case run.Truth == nil:
+		case !ranAsMeant(run.Truth, meant):
+			printout.Crash = &external.Crash{Reason: howItChanged(run.Truth, meant), Stderr: run.Stderr}
+		default:
+			printout.Truth = run.Truth
+			keepWhatWasDeclared(run.Truth, meant)
+		}
+		return shown{printout, run.Written, run.Stderr}, err
+	}
+}
+
+// ranAsMeant is false where tests were left out, or the runner took what a reporter threw for a failure of the suite.
+// A reporter that shows such a run faithfully has proved nothing.
+func ranAsMeant(seen, meant *result.Report) bool {
+	is, was := seen.Counts, meant.Counts
+	sameTests := is.Passed == was.Passed && is.Failed == was.Failed && is.Total() == was.Total()
+	if len(meant.Errors) > 0 {
+		// pytest and RSpec run nothing once a file has failed to load.
+		return len(seen.Errors) > 0 && (sameTests || is.Total() == 0)
+	}
+	// To Vitest an empty run is an error.
+	return sameTests && (len(seen.Errors) == 0 || was.Total() == 0)
+}
+
+func howItChanged(seen, meant *result.Report) string {
+	if len(seen.Errors) > len(meant.Errors) {
+		return "broke the run: " + seen.Errors[len(seen.Errors)-1].Message
+	}
+	return fmt.Sprintf("or the runner's arguments changed the run from %s to %s", meant.Counts, seen.Counts)
+}
+
+// keepWhatWasDeclared takes out of the truth what the side reporter adds to a test, which no other reporter need
+// repeat: the class of an error, a file as the outermost suite, and its own tidying of names and values.
+func keepWhatWasDeclared(seen, meant *result.Report) {
+	for _, test := range seen.Tests {
+		if len(test.Suite) > 0 && test.Suite[0] == test.File {
+			test.Suite = test.Suite[1:]
+		}
+		told := test.Shape()
+		for _, declared := range meant.Tests {
+			if ansi.Strip(declared.Name) == test.Name {
+				test.Name = declared.Name
+			}
+			shape := declared.Shape()
+			bothFailed := test.Status == result.Failed && declared.Status == result.Failed
+			if !bothFailed || match.LikenessOf(shape.Message, told.Message) < match.Respelt {
+				continue
+			}
+			test.Edit().Message = shape.Message
+			if told.Expected != "" {
+				test.Detail.Expected, test.Detail.Actual = shape.Expected, shape.Actual
+			}
+		}
+	}
+}

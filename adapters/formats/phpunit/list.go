@@ -47,7 +47,7 @@ func (r *reader) entry(m console.Match) {
 	r.last++
 	kind, heading := r.kind, r.Here()
 	r.Below(func(block console.Block) {
-		title, text := joinTitle(m[2], block.Text)
+		title, text := joinTitle(m[2], block.Text, withDataSet)
 		r.listEntry(kind, title, text, heading.Near(block.Span))
 	})
 }
@@ -104,12 +104,12 @@ var (
 // maxTitleLines bounds the search for the end of a data set's name.
 const maxTitleLines = 10
 
-// joinTitle moves the rest of a name with line breaks from the text to the title.
-func joinTitle(title, text string) (wholeTitle, rest string) {
+// joinTitle moves the rest of a name with line breaks from the text to the title, until that is whole.
+func joinTitle(title, text string, whole console.Pattern) (wholeTitle, rest string) {
 	if strings.Contains(title, ` with data set "`) {
 		wholeTitle, rest = title, text
 		for range maxTitleLines {
-			if withDataSet.Matches(wholeTitle) {
+			if whole.Matches(wholeTitle) {
 				return wholeTitle, rest
 			}
 			var line string

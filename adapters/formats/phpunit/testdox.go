@@ -26,6 +26,8 @@ var (
 	// Kiln (Pottery\Kiln)
 	withNamespace = console.Re(`^[A-Z][^()]* \([\w\\]+\)$`)
 	word          = console.Re(`^[\pL\d]`)
+	// Sounds with data set "bent" [0.05 ms]
+	wholeSentence = console.Re(`^(.* with data set "(?:.*".*?|[^│]*?"))(?: \[([\d.]+) ms\])?$`)
 
 	symbols = map[string]result.Status{
 		"✔": result.Passed, "☢": result.Passed, "⚠": result.Passed, "✘": result.Failed,
@@ -86,8 +88,23 @@ func (r *reader) sentence(m console.Match) {
 	}
 	test := r.Add(result.Test{Name: m[2], Suite: r.suite, Status: status})
 	console.Match{m[3] + m[4]}.Time(test, 0, "ms")
-	if m[1] != "✔" {
-		r.Below(func(block console.Block) { r.explain(test, block) })
+	isPlainPass := m[1] == "✔"
+	r.Below(func(block console.Block) {
+		completeName(test, block)
+		if !isPlainPass {
+			r.explain(test, block)
+		}
+	})
+}
+
+// completeName is for a data set whose name has line breaks.
+func completeName(test *console.Test, below console.Block) {
+	title, _ := joinTitle(test.Name, below.Text, wholeSentence)
+	if title != test.Name {
+		whole := wholeSentence.Find(title)
+		test.Name = whole[1]
+		test.Span.Last += int32(strings.Count(title, "\n"))
+		whole.Time(test, 2, "ms")
 	}
 }
 

@@ -99,6 +99,7 @@ type consoleParser struct {
 	stated   totals
 	statedAt result.Span
 	reruns   int
+	wrapped  int // lines that the description in the last rerun has yet to fill
 
 	errorText lines.Text
 	errorAt   result.Span
@@ -230,6 +231,10 @@ func (p *consoleParser) continuesReruns(line lines.Line) bool {
 		return true
 	}
 	match := rerunLine.FindStringSubmatch(text)
+	if match == nil && p.wrapped > 0 {
+		p.wrapped--
+		return true
+	}
 	if match == nil {
 		p.endRun()
 		return false
@@ -240,6 +245,7 @@ func (p *consoleParser) continuesReruns(line lines.Line) bool {
 		p.failures.entries = append(p.failures.entries, entry{full: strings.TrimSpace(text[len(match[0]):]), span: result.At(line.Number)})
 	}
 	p.failures.entries[p.reruns].rerun = match[1]
+	p.wrapped = strings.Count(p.failures.entries[p.reruns].full, "\n")
 	if p.reruns++; p.reruns == p.stated.Failures {
 		p.endRun()
 	}

@@ -22,7 +22,10 @@ func (p *consoleParser) endRun() {
 	p.pending.close()
 	p.failures.close()
 	ending := result.Ending{Claim: p.outline.dots, Stated: result.AllStatuses, Quiet: result.AllStatuses, Span: p.statedAt}
-	if p.outline.flush(); p.state == inReruns {
+	p.outline.flush()
+	p.findEntries()
+	p.outline.joinNames()
+	if p.state == inReruns {
 		ending.Complete, ending.Claim, ending.Bare = true, p.stated.counts(), !p.timed
 		p.outline.settle(ending.Claim)
 		p.stated.emitUntold(p.emit.At(p.statedAt), p.errors)
@@ -48,39 +51,45 @@ func (p *consoleParser) endRun() {
 	*p = consoleParser{emit: p.emit, parallel: p.parallel}
 }
 
-// emitExamples joins the outline with the lists. A failure has its number in both, and the pending ones keep their order.
-func (p *consoleParser) emitExamples() {
+// findEntries joins the outline with the lists. A failure has its number in both, and the pending keep their order.
+func (p *consoleParser) findEntries() {
 	failures, pending := p.failures.entries, p.pending.entries
-	told := make([]bool, len(failures))
-	for _, example := range p.outline.examples {
-		var listed *entry
+	for i := range p.outline.examples {
+		example := &p.outline.examples[i]
 		switch at := example.number - 1; {
-		case at >= 0 && at < len(failures) && !told[at]:
-			listed, told[at] = &failures[at], true
+		case at >= 0 && at < len(failures) && !failures[at].outlined:
+			example.listed = &failures[at]
 		case example.test.Status == result.Pending && len(pending) > 0:
-			listed, pending = &pending[0], pending[1:]
+			example.listed, pending = &pending[0], pending[1:]
 		default:
 			continue
 		}
-		listed.apply(example.test)
-		example.group.learn(listed.full)
+		example.listed.outlined = true
+	}
+}
+
+func (p *consoleParser) emitExamples() {
+	for _, example := range p.outline.examples {
+		if example.listed != nil {
+			example.listed.apply(example.test)
+			example.group.learn(example.listed.full)
+		}
 	}
 	for _, example := range p.outline.examples {
 		example.test.Suite = example.group.suites()
 		p.emit.Test(example.test)
 	}
-	for at := range failures {
-		if !told[at] {
-			p.emitListed(&failures[at], result.Failed)
-		}
-	}
-	for at := range pending {
-		p.emitListed(&pending[at], result.Pending)
-	}
+	p.emitListed(p.failures.entries, result.Failed)
+	p.emitListed(p.pending.entries, result.Pending)
 }
 
-func (p *consoleParser) emitListed(listed *entry, status result.Status) {
-	test := &result.Test{Name: listed.full, Status: status}
-	listed.apply(test)
-	p.emit.Test(test)
+// emitListed gives the examples that only a list names.
+func (p *consoleParser) emitListed(entries []entry, status result.Status) {
+	for _, listed := range entries {
+		if !listed.outlined {
+			test := &result.Test{Name: listed.full, Status: status}
+			listed.apply(test)
+			p.emit.Test(test)
+		}
+	}
 }

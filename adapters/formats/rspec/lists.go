@@ -15,6 +15,8 @@ type entry struct {
 	detail *result.Detail
 	rerun  string // the argument that runs it again
 	span   result.Span
+
+	outlined bool // the outline has it too
 }
 
 // list reads one numbered list.
@@ -28,7 +30,11 @@ type list struct {
 	indent  int // of the open entry's text, or 0
 	text    lines.Text
 	pending bool
+	title   []string // the open entry's lines, until its text starts
 }
+
+// A description can have line breaks, but one that goes on for longer is something else.
+const maxTitleLines = 10
 
 // line reports whether the line belongs to the list.
 func (l *list) line(line lines.Line) bool {
@@ -38,16 +44,36 @@ func (l *list) line(line lines.Line) bool {
 		if full, found := strings.CutPrefix(text+" ", number); found {
 			l.close()
 			l.entries, l.indent = append(l.entries, entry{full: strings.TrimSpace(full), span: result.At(line.Number)}), len(number)
+			l.title = []string{strings.Clone(text[min(len(number), len(text)):])}
 			return true
 		}
 	}
 	spaces := len(text) - len(strings.TrimLeft(text, " "))
+	if l.extendsTitle(text, spaces) && spaces < l.indent {
+		return true
+	}
 	if l.indent == 0 || text != "" && spaces < l.indent {
 		return text == ""
 	}
 	l.text.AddString(text[min(spaces, l.indent):])
 	l.entries[len(l.entries)-1].span.Add(line)
 	return true
+}
+
+// extendsTitle reports whether a line may be more of a description, which RSpec does not indent.
+// The first line of the text proves it, by standing right under the title.
+func (l *list) extendsTitle(text string, spaces int) bool {
+	title := l.title
+	l.title = nil
+	switch {
+	case title == nil || text == "" || opensRun(text):
+	case spaces == l.indent:
+		l.entries[len(l.entries)-1].full = strings.TrimSpace(strings.Join(title, "\n"))
+		l.text.Reset()
+	case len(title) < maxTitleLines:
+		l.title = append(title, strings.Clone(text))
+	}
+	return l.title != nil
 }
 
 func (l *list) close() {
@@ -64,7 +90,7 @@ func (l *list) close() {
 			last.full = strings.TrimSuffix(last.full, " FIXED")
 		}
 	}
-	l.indent = 0
+	l.indent, l.title = 0, nil
 	l.text.Reset()
 }
 

@@ -42,6 +42,7 @@ type outlined struct {
 	test   *result.Test
 	group  *group
 	number int // of its failure
+	listed *entry
 }
 
 type group struct {
@@ -179,7 +180,34 @@ func (o *outline) flush() {
 	if status == result.Pending {
 		test.Detail = pendingReason(strings.TrimSuffix(o.last[len(name)+len(" (PENDING: "):], ")"))
 	}
-	o.examples = append(o.examples, outlined{test, o.innermost(), number})
+	o.examples = append(o.examples, outlined{test: test, group: o.innermost(), number: number})
+}
+
+// joinNames makes one example of the lines of a name that has several. Only the lists show that it has.
+func (o *outline) joinNames() {
+	joined := o.examples[:0]
+	for _, example := range o.examples {
+		for at := max(0, len(joined)-maxTitleLines); at < len(joined) && example.listed != nil; at++ {
+			if name, opens := joined[at].opens(example); opens {
+				example.test.Name, example.group = name, joined[at].group
+				example.test.Span = example.test.Span.With(joined[at].test.Span)
+				joined = joined[:at]
+			}
+		}
+		joined = append(joined, example)
+	}
+	o.examples = joined
+}
+
+// opens returns the whole name of a later example, if what looks like a pass is its first line.
+func (e outlined) opens(later outlined) (name string, found bool) {
+	rows := strings.Split(later.listed.full, "\n")
+	first := len(rows) - 1 - int(later.test.Span.First-e.test.Span.First)
+	isAbove := e.test.Status == result.Passed && first >= 0 && first < len(rows)-1
+	if !isAbove || !strings.HasSuffix(rows[first], e.test.Name) {
+		return "", false
+	}
+	return e.test.Name + "\n" + strings.Join(rows[first+1:], "\n"), true
 }
 
 // settle drops what cannot be the outline of a run with these totals: all of it

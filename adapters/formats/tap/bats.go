@@ -83,7 +83,11 @@ func (p *parser) cutBatsTiming(test *result.Test) {
 	p.untimed = p.untimed || p.last.ok
 }
 
-const batsLocation = "(in test file "
+// The notes of a failure open with one of these.
+const (
+	batsLocation = "(in test file "
+	batsCaller   = "(from function `"
+)
 
 // # (in test file test/cli.bats, line 10)
 // #  in test file test/cli.bats, line 4)

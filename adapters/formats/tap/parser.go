@@ -36,7 +36,7 @@ type document struct {
 	emptyFileNext    bool     // the next point is one
 	group            []string // the test that tape last announced
 	untimed          bool     // a point lacked the " in 5ms" of bats --timing
-	unannounced      *point   // see isUnannounced
+	unannounced      *point   // see isUnannounced and gluedFailure
 	bats             batsStream
 }
 
@@ -70,11 +70,7 @@ func (p *parser) Line(line lines.Line) {
 	if text == "" {
 		return
 	}
-	if unannounced := p.unannounced; unannounced != nil {
-		if p.unannounced = nil; text == "---" {
-			p.point(indent-yamlIndent, *unannounced)
-		}
-	}
+	p.confirmPoint(indent, text)
 	if text[0] == '#' {
 		p.comment(indent, strings.TrimPrefix(text[1:], " "))
 		return
@@ -101,8 +97,45 @@ func (p *parser) Line(line lines.Line) {
 	}
 	if _, isVersion := parseVersion(text); !isPoint && !isVersion {
 		p.notTAP(indent)
+		p.unannounced = p.gluedFailure(text)
 	}
 	p.rawNote(indent, line)
+}
+
+// gluedFailure returns the failure that is due, if it follows output that had no line feed.
+// A test may as well have printed the whole line, so it counts only if its diagnostics follow.
+//
+//	connecting...not ok 2 finds the host
+func (p *parser) gluedFailure(text string) *point {
+	at := strings.Index(text, "not ok ")
+	if at <= 0 || !p.opened || p.node || p.finished() {
+		return nil
+	}
+	glued, _ := parsePoint(strings.Clone(text[at:]))
+	if glued.number != p.inner().count+1 {
+		return nil
+	}
+	glued.line = p.line
+	return &glued
+}
+
+// confirmPoint takes the point in doubt on the line before, if this line opens its diagnostics.
+func (p *parser) confirmPoint(indent int, text string) {
+	doubted := p.unannounced
+	p.unannounced = nil
+	switch {
+	case doubted == nil:
+	case text == "---":
+		p.point(indent-yamlIndent, *doubted)
+	case !p.node && opensDiagnostics(text):
+		p.point(indent, *doubted)
+	}
+}
+
+func opensDiagnostics(text string) bool {
+	comment, isComment := strings.CutPrefix(text, "# ")
+	_, isPerls := parsePerlFailure(comment)
+	return isComment && (isPerls || strings.HasPrefix(comment, batsLocation) || strings.HasPrefix(comment, batsCaller))
 }
 
 // structure reads the lines that are neither points nor comments.

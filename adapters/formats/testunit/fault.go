@@ -19,9 +19,9 @@ const testOfClass = `\(([A-Z]\w*(?:::.*?)?|)\)`
 
 var (
 	// test: weaves (twill): fast(LoomTest::at night): dark.
-	nameFirst = console.Re(`^([^A-Z](?:.*?\S)?)` + testOfClass + `(?:: |:?$)`)
+	nameFirst = console.Re(`^([^A-Z](?s:.*?\S)?)` + testOfClass + `(?:: |:?$)`)
 	// no wool [test_omits(LoomTest)]
-	nameLast = console.Re(`(?m) \[(test.*?)` + testOfClass + `\]$`)
+	nameLast = console.Re(`(?m) \[(test(?s:.*?))` + testOfClass + `\]$`)
 
 	// test/mill_test.rb:8:in `test_weighs'
 	frame = console.Re(`^\S.*?:\d+(?::in .*)?$`)
@@ -35,7 +35,7 @@ var (
 // readFault takes a section from after its label. running is the test that it may be about.
 func readFault(kind, text, running string) fault {
 	found := fault{kind: kind}
-	title, _, _ := strings.Cut(text, "\n")
+	title := titleOf(text)
 	if kind == "Omission" {
 		if m := nameLast.Find(text); m != nil {
 			found.name, found.class = m[1], m[2]
@@ -63,6 +63,21 @@ func readFault(kind, text, running string) fault {
 	}
 	found.shape = shapeOf(text)
 	return found
+}
+
+// A name can have line breaks, but one that goes on for longer is something else.
+const maxNameLines = 10
+
+// titleOf returns the first line of a section, and more where the name of its test goes on.
+func titleOf(text string) string {
+	rows := strings.SplitN(text, "\n", maxNameLines+1)
+	for last := range min(len(rows), maxNameLines) {
+		title := strings.Join(rows[:last+1], "\n")
+		if strings.HasPrefix(title, "test") && nameFirst.Matches(title) {
+			return title
+		}
+	}
+	return rows[0]
 }
 
 // shapeOf sorts the lines, since a comparison has its frames first and all else its message.

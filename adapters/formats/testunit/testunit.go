@@ -31,6 +31,9 @@ type reader struct {
 	last      *console.Test
 	unmarked  int // tests that have started and lack their time
 
+	broken   console.Match // the indentation and the first line of a name that has several
+	brokenAt int
+
 	rule    string // the last one, and its line
 	ruledAt int
 	surplus result.Counts // sections that are no test of their own
@@ -59,6 +62,11 @@ var rules = []console.Rule[*reader]{
 	{In: running | finished, Line: console.Re(`^Loaded suite \S.*$`), Sniff: format.Strong, Header: true,
 		Then: running},
 	{In: running, Line: console.Re(`^Started$`), Do: func(r *reader, _ console.Match) { r.startedAt = r.Line.Number }},
+	// and oats]:					.: (0.000187)
+	{In: running, Line: console.Re(`^(?:(.*?):\t+|(.*?):)`), If: (*reader).endsName, Do: (*reader).startBroken,
+		Rest: true},
+	//   test_grain[rye    a name with a line break, which ends as above
+	{In: running, Line: console.Re(`^( +)(test(?:: |_)[^:]*)$`), If: (*reader).opensName, Do: (*reader).breakName},
 	//   test_grain[rye]:					.: (0.000187)
 	{In: running, Line: console.Re(`^( +)(\S.*?):\t+`), If: (*reader).isTest, Do: (*reader).start, Rest: true},
 	//   at night:
@@ -136,6 +144,27 @@ func (r *reader) start(m console.Match) {
 	}
 	r.last = r.Start(named(m[2], r.suite))
 	r.unmarked++
+}
+
+func (r *reader) opensName(m console.Match) bool { return r.isTest(m) && !r.endsName(m) }
+
+func (r *reader) breakName(m console.Match) {
+	r.broken, r.brokenAt = console.Match{"", strings.Clone(m[1]), strings.Clone(m[2])}, r.Line.Number
+}
+
+func (r *reader) endsName(console.Match) bool {
+	return r.broken != nil && r.Line.Number-r.brokenAt < maxNameLines
+}
+
+func (r *reader) startBroken(m console.Match) {
+	first := r.broken
+	if between := r.Above().Text; between != "" {
+		first[2] += "\n" + between
+	}
+	first[2] += "\n" + m[1] + m[2]
+	r.broken = nil
+	r.start(first)
+	r.last.Span.First = int32(r.brokenAt)
 }
 
 func (r *reader) startAndMark(m console.Match) {

@@ -18,7 +18,7 @@ var Console = format.Format{
 	Confidence: result.Parsed,
 	Quirks:     quirks,
 	Carries:    result.Message,
-	Cues:       cue.List(cue.Starts("PASS ", "FAIL ", "RUNS ", filesLabel, testsLabel, noTests)...),
+	Cues:       cue.List(append(cue.Starts("RUNS ", testsLabel, noTests), "PASS ", "FAIL ", filesLabel)...),
 	Sniff:      sniffConsole,
 	New:        func(emit result.Emit) format.Parser { return &consoleParser{emit: emit} },
 }
@@ -29,7 +29,8 @@ func sniffConsole(line lines.Line) format.Strength {
 	if isHeader || isFiles || strings.HasPrefix(line.Text, noTests) {
 		return format.Strong
 	}
-	if _, isTests := cutTotals(line.Text, testsLabel); isTests {
+	_, isTests := cutTotals(line.Text, testsLabel)
+	if _, isGlued := cutGlued(line.Text); isTests || isGlued {
 		return format.Weak
 	}
 	return format.None
@@ -62,6 +63,9 @@ type consoleParser struct {
 }
 
 func (p *consoleParser) Line(line lines.Line) {
+	if own, isGlued := cutGlued(line.Text); isGlued {
+		line.Text = own
+	}
 	text := line.Text
 	if p.gap = max(0, p.gap-line.Up); line.Up > 0 && p.state == summarised {
 		p.state = inFiles

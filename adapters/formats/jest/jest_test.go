@@ -24,6 +24,14 @@ func TestVerdicts(t *testing.T) {
 		"jest with a lost header": {
 			"PASS ./a.test.js\nTest Suites: 2 passed, 2 total\nTests:       5 passed, 5 total\n", result.VerdictUntrusted, 5,
 		},
+		"jest's header and summary, glued to what tests printed": {
+			"wait...PASS ./a.test.js\nwait...Test Suites: 1 passed, 1 total\nTests:       5 passed, 5 total\n",
+			result.VerdictPassed, 5,
+		},
+		"jest's header within a sentence": {
+			"saw FAIL ./b.test.js\nPASS ./a.test.js\nTest Suites: 1 passed, 1 total\nTests:       5 passed, 5 total\n",
+			result.VerdictPassed, 5,
+		},
 		"jest's JSON that only says it failed": {`{"numFailedTestSuites":0,"success":false,"testResults":[]}`, result.VerdictFailed, 0},
 	} {
 		report, err := adapters.Read(strings.NewReader(c.output), adapters.Options{})

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"runparity/adapters/lines"
 	"runparity/adapters/result"
 )
 
@@ -42,6 +43,28 @@ func cutHeader(text string) (word, path string, found bool) {
 		path = path[strings.LastIndexByte(path[:at], ' ')+1:]
 	}
 	return word, strings.TrimPrefix(path, "./"), testPath.MatchString(path)
+}
+
+// What a test wrote without a final line feed is glued to the next header or summary. Indented text is a message
+// or a log, and a word after a space or a capital is part of a sentence.
+//
+//	adding up...FAIL test/cart.test.js
+//	adding up... FAIL  test/cart.test.js
+//	adding up...Test Suites: 1 failed, 1 total
+var glued = regexp.MustCompile(`^(?:\S.*)?[^\sA-Z]((?:PASS|FAIL) \S.*| (?:PASS|FAIL)  .+|` + filesLabel + `.+)`)
+
+// cutGlued returns the header or summary that follows a test's output in a line.
+func cutGlued(text string) (own string, found bool) {
+	if !strings.Contains(text, "PASS ") && !strings.Contains(text, "FAIL ") && !strings.Contains(text, filesLabel) {
+		return "", false
+	}
+	match := glued.FindStringSubmatch(text)
+	if match == nil {
+		return "", false
+	}
+	_, _, isHeader := cutHeader(lines.Unpadded(match[1]))
+	_, isFiles := cutTotals(match[1], filesLabel)
+	return match[1], isHeader || isFiles
 }
 
 // A result of --verbose. Windows has √ and ×. A test that took under a millisecond has no duration.

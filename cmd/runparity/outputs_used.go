@@ -12,6 +12,7 @@ import (
 	"runparity/adapters/sys/target"
 	"runparity/cmd/runparity/config"
 	"runparity/harness"
+	"runparity/harness/parsers"
 	"runparity/harness/results"
 	"runparity/parity/cases"
 )
@@ -104,8 +105,14 @@ func (a *app) commonFiles(cmd *cli.Command) []usedFile {
 // projectFiles are kept from every command, whether it uses them or not.
 func (a *app) projectFiles() []usedFile {
 	database := a.session.HistoryPath()
-	return append(usedAs("a database, the history", itself, database, database+"-journal"),
+	used := append(usedAs("a database, the history", itself, database, database+"-journal"),
 		usedFile{filepath.Join(a.session.Root, config.FileName), "the project's configuration"})
+	if project, err := config.Load(a.here); err == nil {
+		for _, file := range parsers.Files(project.Root, project.Parser.Command) {
+			used = append(used, usedFile{disk.From(project.Root, file), "the project's parser"})
+		}
+	}
+	return used
 }
 
 func usedAs(role string, filesAt func(string) []string, places ...string) (used []usedFile) {
@@ -123,6 +130,8 @@ func itself(path string) []string { return []string{path} }
 func namedIn(commands ...string) []usedFile {
 	return usedAs(namedByCommand, func(command string) []string {
 		words := strings.FieldsFunc(command, func(r rune) bool { return strings.ContainsRune(" \t\n'\"=:<>|&;()", r) })
-		return slices.DeleteFunc(append(words, command), func(word string) bool { return !strings.ContainsAny(word, `./\`) })
+		isNoPath := func(word string) bool { return !strings.ContainsAny(word, `./\`) }
+		loaded := parsers.Files("", strings.TrimPrefix(command, target.ExecPrefix))
+		return append(slices.DeleteFunc(append(words, command), isNoPath), loaded...)
 	}, commands...)
 }

@@ -38,7 +38,7 @@ func verifyHistory(t *testing.T, name string, args ...string) invocation {
 	dir := repositoryWith(t, filesBelow(t, live.Path("histories", name, "before")))
 	live.WriteAll(t, dir, filesBelow(t, live.Path("histories", name, "after")))
 	shims := filesBelow(t, live.Path("histories"))
-	live.WriteAll(t, dir, map[string]string{"shim.py": shims["shim.py"], "shim.mjs": shims["shim.mjs"]})
+	live.Write(t, dir, "shim.py", shims["shim.py"])
 	untouched := filesBelow(t, dir)
 	call := invoke(t, dir, append([]string{"verify", live.Path("histories", name, "captures")}, args...)...)
 	if diff := cmp.Diff(untouched, filesBelow(t, dir)); diff != "" {
@@ -48,13 +48,14 @@ func verifyHistory(t *testing.T, name string, args ...string) invocation {
 }
 
 const (
-	pythonShim = `python3 "$RUNPARITY_ROOT/shim.py"`
-	nodeShim   = `node "$RUNPARITY_ROOT/shim.mjs"`
+	pythonShim   = `python3 "$RUNPARITY_ROOT/shim.py"`
+	pythonLoader = "python:logparse.py:parse"
+	nodeLoader   = "node:logparse.mjs:parse"
 )
 
 func TestMoreEntriesOfWhichFewerAreRightBreakParity(t *testing.T) {
 	live.Need(t, "python3")
-	result := printed[judgement](verifyHistory(t, "more-entries", "--parser", pythonShim, "-r", "json").exits(1))
+	result := printed[judgement](verifyHistory(t, "more-entries", "--parser", pythonLoader, "-r", "json").exits(1))
 	before, after := compare.Score{Right: 5, Missed: 1, Invented: 1}, compare.Score{Right: 1, Missed: 5, Invented: 6}
 	if result.Scores.Before != before || result.Scores.After != after {
 		t.Errorf("scores: %+v", result.Scores)
@@ -84,7 +85,8 @@ func TestRemovingAPhantomKeepsParity(t *testing.T) {
 
 func TestAResultThatTurnsGreenAgainstARedWitnessIsTheFirstLine(t *testing.T) {
 	live.Need(t, "node")
-	call := verifyHistory(t, "null-to-green", "--parser", nodeShim, "--allow", "regressed", "--allow", "invented").exits(1)
+	call := verifyHistory(t, "null-to-green", "--parser", nodeLoader, "--allow", "regressed", "--allow", "invented").
+		exits(1)
 	if !strings.HasPrefix(call.stdout, "FALSE GREEN in bank.log") {
 		t.Error(call.stdout)
 	}
@@ -92,7 +94,7 @@ func TestAResultThatTurnsGreenAgainstARedWitnessIsTheFirstLine(t *testing.T) {
 
 func TestFailureTextThatMovesIsAChangeOfShape(t *testing.T) {
 	live.Need(t, "node")
-	verifyHistory(t, "text-moved", "--parser", nodeShim).exits(1).
+	verifyHistory(t, "text-moved", "--parser", nodeLoader).exits(1).
 		prints("1 preserved, 2 changed").
 		prints("counts (failed)", "- the drawer is short", "+ the lock is stuck").
 		prints("closes (failed)", "- the lock is stuck")

@@ -20,20 +20,15 @@ const globMarks = "*?[{"
 // that cannot be read is kept with the name as it was given, so that Open says why.
 func Expand(ctx context.Context, dir, spec string) ([]string, error) {
 	l, isLoader := loaderOf(spec)
-	manyFiles := strings.ContainsAny(l.file, globMarks) && !disk.Exists(disk.From(dir, l.file))
-	if !isLoader || !manyFiles && !strings.ContainsAny(l.name, globMarks) {
+	if !isLoader || !isGlob(dir, l.file) && !strings.ContainsAny(l.name, globMarks) {
 		return []string{spec}, nil
 	}
 	if err := l.check(); err != nil {
 		return nil, fmt.Errorf("%s: %w", spec, err)
 	}
-	files := []string{l.file}
-	if manyFiles {
-		var err error
-		files, err = matchFiles(dir, l.file)
-		if err != nil {
-			return nil, fmt.Errorf("%s: %w", spec, err)
-		}
+	files, err := matchFiles(dir, l.file)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", spec, err)
 	}
 	specs, err := Command{Dir: dir, Timeout: minLoadTimeout}.list(ctx, l, files)
 	if err != nil {
@@ -46,8 +41,24 @@ func Expand(ctx context.Context, dir, spec string) ([]string, error) {
 	return specs, nil
 }
 
+// Files returns the FILE of a loader, or the files that its glob matches. A command has none.
+func Files(dir, spec string) (files []string) {
+	if l, isLoader := loaderOf(spec); isLoader {
+		files, _ = matchFiles(dir, l.file)
+	}
+	return files
+}
+
+// isGlob is false for a file such as [id].js that is there.
+func isGlob(dir, file string) bool {
+	return strings.ContainsAny(file, globMarks) && !disk.Exists(disk.From(dir, file))
+}
+
 // matchFiles spells each file as the glob does, and keeps out of installed packages that the glob does not name.
 func matchFiles(dir, glob string) ([]string, error) {
+	if !isGlob(dir, glob) {
+		return []string{glob}, nil
+	}
 	base, pattern := doublestar.SplitPattern(filepath.ToSlash(glob))
 	names, err := doublestar.Glob(os.DirFS(absolute(disk.From(dir, base))), pattern, doublestar.WithFilesOnly())
 	if err != nil {

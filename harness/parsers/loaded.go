@@ -15,6 +15,7 @@ import (
 	"runparity/adapters/capture"
 	"runparity/adapters/external"
 	"runparity/adapters/lines"
+	"runparity/adapters/sys/disk"
 )
 
 // LoadError says why a parser cannot be loaded, and what to do.
@@ -83,7 +84,7 @@ func (p *pool) load(ctx context.Context) (*worker, error) {
 	}
 	path := p.locate(p.file)
 	if info, err := os.Stat(path); err != nil || info.IsDir() {
-		return nil, failed(fmt.Sprintf("there is no file %s: give its path from the current folder", p.file), "", true)
+		return nil, failed(p.noSuchFile(path), "", true)
 	}
 	// A short limit is meant for a call, and an import may take far longer.
 	limit := p.Command
@@ -112,6 +113,15 @@ func (p *pool) load(ctx context.Context) (*worker, error) {
 	}
 	w.stop()
 	return nil, err
+}
+
+func (p *pool) noSuchFile(path string) string {
+	inside, exported := strings.CutPrefix(path, p.Export)
+	if p.Export != "" && exported && disk.Exists(p.Checkout, inside) {
+		return fmt.Sprintf("%s is in the checkout, but not in this revision: "+
+			"commit it or, if git ignores it, make it with --build", p.file)
+	}
+	return fmt.Sprintf("there is no file %s: give its path from the current folder", p.file)
 }
 
 const maxNearNames = 5

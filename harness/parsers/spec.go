@@ -25,13 +25,10 @@ func loaderOf(spec string) (l loader, isLoader bool) {
 	return l, known && hasColon
 }
 
-// LoadedFile returns the FILE of python:FILE:FUNCTION or node:FILE:EXPORT. A command has none.
-func LoadedFile(spec string) (file string, isLoader bool) {
-	l, isLoader := loaderOf(spec)
-	if !isLoader {
-		return "", false
-	}
-	return l.file, true
+// IsLoader tells python:FILE:FUNCTION and node:FILE:EXPORT from a command.
+func IsLoader(spec string) bool {
+	_, isLoader := loaderOf(spec)
+	return isLoader
 }
 
 func (l loader) String() string { return l.prefix + ":" + l.file + ":" + l.name }

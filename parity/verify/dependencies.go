@@ -34,7 +34,12 @@ func (j *job) checkInstalled(ctx context.Context) error {
 			}
 			return err
 		}
-		if err := s.export.WithCheckoutPackages(ctx, func() error { return j.eachCase(ctx, readAgain) }); err != nil {
+		s.unload()
+		err = s.export.WithCheckoutPackages(ctx, func() error {
+			defer s.unload()
+			return j.eachCase(ctx, readAgain)
+		})
+		if err != nil {
 			return err
 		}
 	}

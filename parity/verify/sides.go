@@ -27,6 +27,8 @@ type side struct {
 	export  *revision.Export
 	command parsers.Command
 	parser  parsers.Parser
+	// unload ends the processes that hold a loader's code, so that the next call loads the files as they are then.
+	unload func()
 }
 
 func (j *job) exports() []*revision.Export {
@@ -52,6 +54,9 @@ func (j *job) prepareParsers(ctx context.Context) error {
 		if err == nil && s.line != "" {
 			err = j.ready(ctx, s)
 		}
+	}
+	if err == nil {
+		err = j.open(ctx)
 	}
 	if j.probesAlone() {
 		j.before.parser = j.after.parser
@@ -191,7 +196,48 @@ func sameTreeError(why string) error {
 		"name an earlier revision, as in --before HEAD~1, or ask for --probe or --golden", why)
 }
 
-// ready builds a side and gives it its parser.
+// open gives each side its parser. The later one comes first, since a mistyped name is missing from both.
+func (j *job) open(ctx context.Context) error {
+	for _, s := range []*side{&j.after, &j.before} {
+		if s.line == "" || s.line == parsers.BuiltinName {
+			continue
+		}
+		var err error
+		s.parser, s.unload, err = s.command.Open(ctx)
+		j.cleanups = append(j.cleanups, s.unload)
+		if refused, is := errors.AsType[*parsers.LoadError](err); is {
+			err = j.notLoaded(s, refused)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// notLoaded returns nil where verify can go on: the parser then crashes on every capture, or its side is left out.
+func (j *job) notLoaded(s *side, refused *parsers.LoadError) error {
+	isEarlier := s == &j.before
+	standsAlone := (j.Probe || j.Accept) && j.Before == "" && j.BeforeParser == ""
+	switch {
+	case s.export == nil:
+		return refused
+	case !refused.Absent && len(s.export.NotInstalled()) > 0:
+		return nil // checkInstalled knows what to say
+	case !refused.Absent && isEarlier:
+		return nil // the change may be the fix for that
+	case isEarlier && standsAlone:
+		j.notes = append(j.notes, fmt.Sprintf("%s lacks %s, so the later parser was checked alone", s.label, s.line))
+		return j.settleAlone("")
+	case isEarlier:
+		return fmt.Errorf("in %s: %w\nIf it had another name there, give that with --before-parser, and --before %s. "+
+			"If it is new, check it alone with --probe, --accept or runparity audit", s.label, refused, s.revision)
+	default:
+		return fmt.Errorf("in %s: %w", s.label, refused)
+	}
+}
+
+// ready builds a side.
 func (j *job) ready(ctx context.Context, s *side) error {
 	s.label = cmp.Or(s.label, s.line)
 	if s.line == parsers.BuiltinName {
@@ -207,7 +253,7 @@ func (j *job) ready(ctx context.Context, s *side) error {
 		s.command.Dir, s.command.Export, s.command.Checkout = export.Dir(), export.Root, j.root
 		s.command.Env = append(export.Env(), s.command.Env...)
 	}
-	s.parser = s.command.Parser()
+	s.command.Built = j.Build != ""
 	if !j.builds(s) {
 		return nil
 	}

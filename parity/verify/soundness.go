@@ -10,6 +10,7 @@ import (
 
 	"runparity/adapters/external"
 	"runparity/adapters/view/terminal"
+	"runparity/harness/parsers"
 	"runparity/parity/cases"
 	"runparity/parity/compare"
 )
@@ -67,11 +68,15 @@ type exportCheck struct {
 
 // checkExport refuses an earlier parser that is not that of its revision.
 func (j *job) checkExport(ctx context.Context, c *compare.Comparison, one *cases.Case) error {
-	whole, err := j.before.parser(ctx, one.Name, one.Capture)
+	// A loader that has its code in memory would not miss the files.
+	afresh := j.before
+	afresh.unload()
+	afresh.parser = afresh.command.Parser()
+	whole, err := afresh.parser(ctx, one.Name, one.Capture)
 	if err != nil {
 		return err
 	}
-	check := exportCheck{&j.before, one, whole}
+	check := exportCheck{&afresh, one, whole}
 	if err := check.readsRevision(ctx); err != nil || !j.twoExports() {
 		return err
 	}
@@ -168,7 +173,7 @@ func (c exportCheck) refuseSubstitute(name, path string) error {
 	case path != "":
 		return fmt.Errorf("the parser does not read its revision: in %s it loads %s in place of %s: "+
 			"install it with --build, or %s", c.label, path, name, loadFromHere)
-	case strings.Contains(c.line, filepath.Base(name)):
+	case !parsers.IsLoader(c.line) && strings.Contains(c.line, filepath.Base(name)):
 		return nil
 	default:
 		return fmt.Errorf("the parser does not read its revision: in %s it loads %s from the working tree, "+

@@ -55,7 +55,10 @@ async function serve(mark) {
   // What a parser logs is neither its result nor its complaint.
   process.stdout.write = (...given) => (given.find((one) => typeof one === "function")?.(), true);
   hookImports();
-  const timers = () => process.getActiveResourcesInfo().filter((kind) => /Timeout|Immediate|Req|Process/.test(kind));
+  const globals = Object.keys(globalThis).length;
+  const leftSomething = () =>
+    Object.keys(globalThis).length > globals ||
+    process.getActiveResourcesInfo().some((kind) => /Timeout|Immediate|Process/.test(kind));
   let interrupt;
   process.on("uncaughtException", (error) => interrupt(error));
   process.on("beforeExit", () => interrupt(new Error("its promise was never settled")));
@@ -74,12 +77,7 @@ async function serve(mark) {
       const loaded = unused;
       unused = undefined;
       const parse = loaded ?? (await load());
-      const known = new Set(Object.keys(globalThis));
-      try {
-        return [{}, await printed(await parse(body.toString()))];
-      } finally {
-        for (const name of Object.keys(globalThis)) if (!known.has(name)) delete globalThis[name];
-      }
+      return [{}, await printed(await parse(body.toString()))];
     },
   };
   const failed = (request, error) => {
@@ -92,8 +90,7 @@ async function serve(mark) {
     let spent = false;
     const interrupted = new Promise((_, reject) => (interrupt = (error) => ((spent = true), reject(error))));
     const [head, body] = await Promise.race([steps[request.do](request), interrupted]).catch((e) => failed(request, e));
-    // What a call has left running would go on in the next.
-    spent ||= request.do === "parse" && (timers().length > 0 || !canImportAnew(target.file));
+    spent ||= request.do === "parse" && (leftSomething() || !canImportAnew(target.file));
     reply({ ...head, spent }, body);
   }
 }

@@ -28,7 +28,7 @@ func TestALoaderPrefersItsRevisionToTheWorkingTree(t *testing.T) {
 	}
 	cmd := program(dir, "verify", "--parser", "python:src/shop/logs.py:parse", "-r", "json", "red.log")
 	cmd.Env = append(os.Environ(), "PYTHONPATH="+link)
-	finish(t, cmd).exits(1).changes("lost pays")
+	finish(t, cmd).exits(1).changes("lost pays", "regressed verdict")
 }
 
 func TestALoaderThatDoesNotReadItsRevisionIsRefused(t *testing.T) {
@@ -70,7 +70,7 @@ func TestALoaderNeedsEachSidesOwnPackages(t *testing.T) {
 	verify := verifier(t, dir, "red.log")
 	for _, parser := range []string{"python:logs.py:parse", "node:logs.cjs:parse"} {
 		verify(parser).exits(2).says("declare different dependencies")
-		verify(parser, "--build", install, "-r", "json").exits(1).changes("lost pays")
+		verify(parser, "--build", install, "-r", "json").exits(1).changes("lost pays", "regressed verdict")
 	}
 }
 

@@ -100,13 +100,16 @@ func (c Command) virtualEnvironments(active string) (folders []string) {
 	}
 }
 
+// Our modules have no files, so they get a require of their own.
 const nodeStart = `{
 const program = Buffer.alloc(%d), own = {};
-for (let at = 0; at < program.length; ) at += require("fs").readSync(0, program, at, program.length - at) || process.exit(1);
+for (let at = 0; at < program.length; )
+  at += require("fs").readSync(0, program, at, program.length - at) || process.exit(1);
 const parts = program.toString().split("\0"), vm = require("vm"), find = (name) => own[name] ?? require(name);
 const importing = (url) => import(url);
 for (let i = 0; i < parts.length; i += 2) {
-  const run = vm.compileFunction(parts[i + 1], ["exports", "require", "importing"], { filename: "<runparity>/" + parts[i] });
+  const filename = "<runparity>/" + parts[i];
+  const run = vm.compileFunction(parts[i + 1], ["exports", "require", "importing"], { filename });
   run((own["./" + parts[i]] = {}), Object.assign(find, { cache: require.cache }), importing);
 }
 own["./serve.cjs"].serve(process.argv.pop());

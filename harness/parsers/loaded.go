@@ -118,8 +118,8 @@ func (p *pool) load(ctx context.Context) (*worker, error) {
 func (p *pool) noSuchFile(path string) string {
 	inside, exported := strings.CutPrefix(path, p.Export)
 	if p.Export != "" && exported && disk.Exists(p.Checkout, inside) {
-		return fmt.Sprintf("%s is in the checkout, but not in this revision: "+
-			"commit it or, if git ignores it, make it with --build", p.file)
+		return fmt.Sprintf("%s is in the checkout, but not in the export: "+
+			"if git ignores it, make it with --build", p.file)
 	}
 	return fmt.Sprintf("there is no file %s: give its path from the current folder", p.file)
 }

@@ -123,6 +123,7 @@ func TestPythonFunctionsAndMethodsAreCalled(t *testing.T) {
 		"bytes":         inPython(`def parse(log: bytes): return {log.decode(): "ok"}`),
 		"lines":         inPython("import typing\ndef parse(log: typing.List[str]): return {one: 'ok' for one in log}"),
 		"a path":        inPython(`def parse(log: "Path"): return {log.read_text(): "ok"}`),
+		"a file's name": inPython(`def parse(log_path): return {open(log_path).read(): "ok"}`),
 		"a file":        inPython(`def parse(log: "TextIO"): return {log.read(): "ok"}`),
 		"async":         inPython(`async def parse(log): return {log: "ok"}`),
 		"a static one":  inPython("class A:\n @staticmethod\n def parse(log): return {log: 'ok'}").named("A.parse"),
@@ -139,8 +140,8 @@ class Go(Base):
     word: str = "ok"
     def parse(self, log, spec): return {log: self.word}`),
 		"a constructor that refuses None": inPython(`class A:
-			def __init__(self, pr): self.org = pr.org
-			def parse(self, log): return {log: "ok"}`),
+			def __init__(self, pr): self.word = "ok"; self.org = pr.org
+			def parse(self, log): return {log: self.word}`),
 		"prints": inPython(`import os, sys
 print("loading")
 def parse(log):
@@ -178,10 +179,12 @@ func TestPythonPackagesLoad(t *testing.T) {
 		index["all/__init__.py"] += "from all.p" + strconv.Itoa(i) + " import *\n"
 	}
 	checkLoadings(t, map[string]loading{
-		"a sibling":    {spec: "python:a/p.py:parse", files: tree{"a/p.py": parser("from w import WORD"), "a/w.py": word}},
-		"an xml.py":    {spec: "python:a/xml.py:parse", files: tree{"a/xml.py": parser("import xml.dom\n" + word)}},
-		"a json.py":    {spec: "python:json.py:parse", files: tree{"json.py": parser(word)}},
-		"its __init__": {spec: "python:a/__init__.py:parse", files: tree{"a/__init__.py": parser("from .w import *"), "a/w.py": word}},
+		"a sibling": {spec: "python:a/p.py:parse", files: tree{"a/p.py": parser("from w import WORD"), "a/w.py": word}},
+		"an xml.py": {spec: "python:a/xml.py:parse", files: tree{"a/xml.py": parser("import xml.dom\n" + word)}},
+		"a json.py": {spec: "python:json.py:parse", files: tree{"json.py": parser(word)}},
+		"its __init__": {spec: "python:a/__init__.py:parse", files: tree{
+			"a/__init__.py": parser("from .w import *"), "a/w.py": word,
+		}},
 		"a src layout": {spec: "python:src/shop/logs/p.py:parse", files: tree{
 			"src/shop/__init__.py": "", "src/shop/w.py": word, "src/shop/logs/p.py": parser("from shop.w import WORD"),
 		}},
@@ -206,6 +209,10 @@ def parse(log, spec: typing.Optional[Spec]) -> Spec[int]: return R("ok")`),
 			"fast.py": "from not_here import WORD",
 			"p.py":    parser("try:\n from fast import WORD\nexcept ImportError:\n " + word),
 		}},
+		"several imports on a line": inPython(parser("import re; import os, not_here; WORD = os.fspath(re.escape('ok'))")),
+		"a folder that is called as a package": {spec: "python:sqlite3/p.py:parse", files: tree{
+			"sqlite3/p.py": parser("from sqlite3 import connect\n" + word),
+		}},
 		"an index of many parsers is not run": {spec: "python:all/p0.py:parse", files: index},
 	})
 }
@@ -217,10 +224,14 @@ func TestNodeExportsAreCalled(t *testing.T) {
 		"CommonJS": inNode("p.cjs", `const all = { word: "ok", parse(log) { return { [log]: this.word } } };
 			module.exports = all`),
 		"a function as the module": inNode("p.cjs", `module.exports = function parse(log) { return { [log]: "ok" } }`),
-		"a bare method":            inNode("p.mjs", `export class A { #w = "ok"; parse(log) { return { [log]: this.#w } } }`),
+		"a bare method": inNode("p.mjs", `export class A { #w = "ok";
+			parse(log) { return { [log]: this.#w } } }`),
 		"a static method": inNode("p.cjs", `exports.A = class { static parse(log) { return { [log]: "ok" } } }`).
 			named("A.parse"),
-		"sets":        inNode("p.mjs", `export const parse = (log) => ({ passed: new Set([log]) })`).gives(`{"passed":["pays"]}`),
+		"sets": inNode("p.mjs", `export const parse = (log) => ({ passed: new Set([log]) })`).gives(`{"passed":["pays"]}`),
+		"a script's guard": inNode("p.mjs", `import { realpathSync } from "node:fs";
+			if (realpathSync(process.argv[1]) === import.meta.filename) process.exit(1);
+			export const parse = (log) => ({ [log]: "ok" })`),
 		"a generator": inNode("p.mjs", `export function* parse(log) { yield [log, "ok"] }`).gives(`[["pays","ok"]]`),
 		"prints": inNode("p.cjs", `console.log("loading"); exports.parse = (log) => {
 			console.log("{}"); require("fs").writeSync(1, "[]");
@@ -237,9 +248,10 @@ func TestNodeStripsTypes(t *testing.T) {
 
 func TestNoCallMeetsTheStateOfAnother(t *testing.T) {
 	for name, one := range map[string]loading{
-		"a global":    inPython("seen = {}\ndef parse(log):\n seen[log] = 'ok'\n return seen"),
-		"a default":   inPython("def parse(log, seen={}):\n seen[log] = 'ok'\n return seen"),
-		"an instance": inPython("class A:\n last = ''\n def parse(self, log):\n  self.last += log\n  return {self.last: 'ok'}"),
+		"a global":  inPython("seen = {}\ndef parse(log):\n seen[log] = 'ok'\n return seen"),
+		"a default": inPython("def parse(log, seen={}):\n seen[log] = 'ok'\n return seen"),
+		"an instance": inPython(
+			"class A:\n last = ''\n def parse(self, log):\n  self.last += log\n  return {self.last: 'ok'}"),
 		"a key alone": inPython("last = {'': 'ok'}\ndef parse(log):\n last[last.popitem()[0] + log] = 'ok'\n return last"),
 		"an iterator": inPython("import itertools\nn = itertools.count(1)\ndef parse(log): return {log * next(n): 'ok'}"),
 		"a module that a call imports": {spec: "python:p.py:parse", files: tree{
@@ -253,7 +265,8 @@ func TestNoCallMeetsTheStateOfAnother(t *testing.T) {
 		"a CommonJS module": {spec: "node:p.cjs:parse", files: tree{
 			"s.cjs": "", "p.cjs": `exports.parse = (log) => Object.assign(require("./s.cjs"), { [log]: "ok" })`,
 		}},
-		"globalThis": inNode("p.cjs", `globalThis.seen ??= {}; exports.parse = (log) => Object.assign(seen, { [log]: "ok" })`),
+		"globalThis": inNode("p.cjs", `globalThis.seen ??= {};
+			exports.parse = (log) => Object.assign(seen, { [log]: "ok" })`),
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -276,12 +289,14 @@ func TestAStandInIsNeverUsedInSilence(t *testing.T) {
 		"a decorator":      "import not_here\n@not_here.tidy\ndef read(log): return {}\ndef parse(log): return read(log)",
 		"a parent":         "import not_here\nclass S(not_here.Enum): OK = 'ok'\ndef parse(log): return {log: S.OK}",
 		"a table":          "import not_here\nT = {}\nfor w in not_here.WORDS: T[w] = 1\ndef parse(log): return T",
+		"a filled table":   "import not_here\nT = {}\nnot_here.fill(T)\ndef parse(log): return T",
 		"a star":           "from not_here import *\ndef parse(log): return read(log)",
 		"an import within": "def parse(log):\n import not_here",
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			mustHold(t, told(opened(t, inPython(source).command(t))("pays")), "lacks the module not_here", "pip install not_here")
+			parse := opened(t, inPython(source).command(t))
+			mustHold(t, told(parse("pays")), "lacks the module not_here", "pip install not_here")
 		})
 	}
 }
@@ -342,15 +357,16 @@ func TestAParserThatCannotBeLoadedSaysWhatToDo(t *testing.T) {
 		"there is no file q.py":         {spec: "python:q.py:parse"},
 		"as in python:FILE:FUNCTION":    {spec: "python:p.py"},
 		"did you mean parse_log, tidy?": inPython("def tidy(): pass\ndef parse_log(log): pass"),
-		"name one of A.parse, B.parse":  inPython("class A:\n def parse(s, log): return 1\nclass B:\n def parse(s, log): return 1"),
-		"has no parameter for the log":  inPython("def parse(): pass"),
-		"finds a syntax error":          inPython("def parse(log)"),
-		`under ` + "`if __name__":       inPython("import sys\nsys.stdin.read()"),
-		"pip install not_here":          inPython("import not_here\n@not_here.tidy\ndef parse(log): pass"),
-		"did you mean parseLog?":        inNode("p.mjs", "export function parseLog() {}"),
-		"needs the package not-here":    inNode("p.mjs", "import 'not-here'"),
-		"syntax error: fix it":          inNode("p.cjs", "exports.parse = ("),
-		"on import it exited with 3":    inNode("p.cjs", "process.exit(3)"),
+		"name one of A.parse, B.parse": inPython(
+			"class A:\n def parse(s, log): return 1\nclass B:\n def parse(s, log): return 1"),
+		"has no parameter for the log": inPython("def parse(): pass"),
+		"finds a syntax error":         inPython("def parse(log)"),
+		`under ` + "`if __name__":      inPython("import sys\nsys.stdin.read()"),
+		"pip install not_here":         inPython("import not_here\n@not_here.tidy\ndef parse(log): pass"),
+		"did you mean parseLog?":       inNode("p.mjs", "export function parseLog() {}"),
+		"needs the package not-here":   inNode("p.mjs", "import 'not-here'"),
+		"syntax error: fix it":         inNode("p.cjs", "exports.parse = ("),
+		"on import it exited with 3":   inNode("p.cjs", "process.exit(3)"),
 	} {
 		t.Run(want, func(t *testing.T) {
 			t.Parallel()
@@ -395,7 +411,8 @@ func TestCallsShareAFewProcessesWhichEndWithClose(t *testing.T) {
 	if _, err := os.Stat("/proc/self"); err != nil {
 		t.Skip("there is no /proc to look for processes in")
 	}
-	parser, closeParser, err := inPython("import os\ndef parse(log): return {os.getpid(): 'ok'}").command(t).Open(t.Context())
+	command := inPython("import os\ndef parse(log): return {os.getpid(): 'ok'}").command(t)
+	parser, closeParser, err := command.Open(t.Context())
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -453,8 +470,9 @@ func BenchmarkLoadedCall(b *testing.B) {
 		log += "PASSED tests/test_the_cart.py::test_the_total_is_right[" + strconv.Itoa(i) + "]\n"
 	}
 	for name, one := range map[string]loading{
-		"python":          inPython("def parse(log): return dict(line.split()[::-1] for line in log.splitlines())"),
-		"python-stateful": inPython("all = {}\ndef parse(log):\n all.update(l.split()[::-1] for l in log.splitlines())\n return all"),
+		"python": inPython("def parse(log): return dict(line.split()[::-1] for line in log.splitlines())"),
+		"python-stateful": inPython(
+			"all = {}\ndef parse(log):\n all.update(l.split()[::-1] for l in log.splitlines())\n return all"),
 		"node": inNode("p.mjs",
 			`export const parse = (log) => new Map(log.trim().split("\n").map((line) => line.split(" ").reverse()))`),
 	} {

@@ -230,8 +230,8 @@ func (j *job) notLoaded(s *side, refused *parsers.LoadError) error {
 		j.notes = append(j.notes, fmt.Sprintf("%s lacks %s, so the later parser was checked alone", s.label, s.line))
 		return j.settleAlone("")
 	case isEarlier:
-		return fmt.Errorf("in %s: %w\nIf it had another name there, give that with --before-parser, and --before %s. "+
-			"If it is new, check it alone with --probe, --accept or runparity audit", s.label, refused, s.revision)
+		return fmt.Errorf("%s lacks %s: if it had another name there, give that with --before-parser and --before %s; "+
+			"if it is new, check it alone with --probe, --accept or runparity audit", s.label, s.line, s.revision)
 	default:
 		return fmt.Errorf("in %s: %w", s.label, refused)
 	}

@@ -24,8 +24,10 @@ function freshly() {
 function hookImports() {
   if (modules.registerHooks) {
     const fresh = freshly();
-    const resolve = (specifier, context, next) =>
-      [...context.conditions].includes("import") ? fresh(specifier, next(specifier, context)) : next(specifier, context);
+    const resolve = (specifier, context, next) => {
+      const resolved = next(specifier, context);
+      return [...context.conditions].includes("import") ? fresh(specifier, resolved) : resolved;
+    };
     modules.registerHooks({ resolve });
   } else if (modules.register) {
     const hooks = `const fresh = (${freshly})();
@@ -49,7 +51,7 @@ async function importAnew(file) {
   // Node finds only some names of a CommonJS module.
   const common = require.cache[file]?.exports;
   if (common === undefined || types.isModuleNamespaceObject(common)) return { ...namespace };
-  const inherited = typeof common === "object" ? methodsOf(common).map((name) => [name, common[name].bind(common)]) : [];
+  const inherited = (typeof common === "object" ? methodsOf(common) : []).map((name) => [name, common[name]]);
   return { default: common, ...Object.fromEntries(inherited), ...common };
 }
 
@@ -71,7 +73,7 @@ function methodsOf(object) {
 function whyNotLoaded(error) {
   const missing = /^Cannot find (?:package|module) '([^']+)'/.exec(error?.message)?.[1];
   if (missing && /^[\w@]/.test(missing) && !/^\w:/.test(missing)) {
-    return `it needs the package ${missing}, which is not installed: run \`npm install\`, or give verify --build 'npm ci'`;
+    return `it needs the package ${missing}, which is not installed: run \`npm install\``;
   }
   if (missing) return "it imports a file that is not there: correct the path, with its extension, or build that file";
   if (/^ERR_UNKNOWN_FILE_EXTENSION|^ERR_UNSUPPORTED_.*TYPE/.test(error?.code)) {

@@ -52,6 +52,8 @@ function lookUp(exported, name) {
   return (text) => found.call(owner, text);
 }
 
+const globMarks = { "*": "[^.]*", "?": "[^.]", "[!": "[^" };
+
 /** One name for each function of the file itself that matches. Methods count as in runparity_names.py. */
 async function matching(file, pattern) {
   const source = fs.readFileSync(file, "utf8");
@@ -59,7 +61,7 @@ async function matching(file, pattern) {
   const isOwn = (text) => source.includes(text) || (/\.[cm]?ts$/.test(file) && appearsBlanked(text, source));
   const functions = [...functionsOf(await importAnew(file))].filter(([, one]) => isOwn(one.toString()));
   const find = (glob) => {
-    const wanted = glob.replace(/[.$]/g, "\\$&").replaceAll("*", "[^.]*").replaceAll("?", "[^.]").replaceAll("[!", "[^");
+    const wanted = glob.replace(/[.$*?]|\[!/g, (mark) => globMarks[mark] ?? `\\${mark}`);
     const chosen = new Map();
     for (const [name, one] of functions.filter(([name]) => new RegExp(`^${wanted}$`).test(name))) {
       if (!chosen.has(one) || name === one.name) chosen.set(one, name);

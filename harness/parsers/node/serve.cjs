@@ -54,6 +54,7 @@ async function serve(mark) {
   };
   // What a parser logs is neither its result nor its complaint.
   process.stdout.write = (...given) => (given.find((one) => typeof one === "function")?.(), true);
+  process.argv[1] = process.execPath; // a module may resolve it, to see whether it is the script
   hookImports();
   const globals = Object.keys(globalThis).length;
   const leftSomething = () =>

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import inspect
 import io
 import re
@@ -46,9 +47,11 @@ def call(function: Callable[..., object], parameters: list[Parameter], *given: o
 
 
 def log_form(parameter: Parameter) -> str:
-    """How the first parameter wants the log, by its annotation."""
-    annotation = parameter.annotation
-    if annotation is Parameter.empty or isinstance(annotation, missing.StandIn):
+    """How the first parameter wants the log, by its annotation or its name."""
+    annotation = Parameter.empty if isinstance(parameter.annotation, missing.StandIn) else parameter.annotation
+    if annotation in (Parameter.empty, str, "str") and re.search("(?:^|_)(?:path|file_?name)$", parameter.name):
+        return "file name"
+    if annotation is Parameter.empty:
         return "lines" if parameter.name.endswith("lines") else "text"
     is_plain_class = isinstance(annotation, type) and not hasattr(annotation, "__origin__")
     text = annotation.__name__ if is_plain_class else str(annotation)
@@ -88,9 +91,14 @@ def instance_of(owner: Any) -> object:
         owner.__abstractmethods__ = frozenset()  # its other methods are not our concern
     try:
         return call(owner, parameters_of(owner))
-    except Exception:
-        # A constructor may refuse None. If the method needs what that would have set, it fails on the attribute.
-        return object.__new__(owner)
+    except Exception as error:
+        if missing.module_behind(error):
+            raise
+    # A constructor may refuse None. The object keeps what it had set by then, and a use of the rest fails.
+    instance = object.__new__(owner)
+    with contextlib.suppress(Exception):
+        call(instance.__init__, parameters_of(instance.__init__))
+    return instance
 
 
 def look_up(module: ModuleType, path: str, name: str) -> object:

@@ -19,7 +19,7 @@ PROJECT_MARKS = ("pyproject.toml", "setup.py", "setup.cfg", ".git")
 # parsers would take quadratic time.
 INDEX_SIZE = 100
 
-IMPORT = re.compile(r"^[ \t]*(?:from[ \t]+(\.*)([\w.]*)[ \t]+import\b|import[ \t]+([\w.]+))", re.MULTILINE)
+IMPORT = re.compile(r"^[ \t]*(?:from[ \t]+(\.*)([\w.]*)[ \t]+import\b[\s(]*(\w*)|import[ \t]+([\w.]+))", re.MULTILINE)
 COMMENT = re.compile(r'#.*|"""[\s\S]*?"""')
 FROM_IMPORT = re.compile(r"^from +([\w.]+) +import *(\([^)]*\)|.*)|^__all__ *= *\[[^]]*\]", re.MULTILINE)
 
@@ -31,6 +31,11 @@ def read(path: str) -> str:
 
 def is_package(folder: str) -> bool:
     return os.path.isfile(os.path.join(folder, INIT))
+
+
+def holds(folder: str, module: str) -> bool:
+    path = os.path.join(folder, module)
+    return os.path.isdir(path) or os.path.isfile(path + ".py")
 
 
 def folders_above(path: str, export: str) -> list[str]:
@@ -49,15 +54,15 @@ def packages_above(path: str, folders: list[str]) -> list[str]:
     One with no __init__.py is a namespace package if the file imports through it.
     """
     imports = IMPORT.findall(read(path))
-    imported = {(module or plain).partition(".")[0] for dots, module, plain in imports if not dots}
-    depth = max((len(dots) for dots, _, _ in imports), default=0)
+    depth = max((len(dots) for dots, _, _, _ in imports), default=0)
+    imported = [(plain or f"{module}.{name}").split(".")[:2] for dots, module, name, plain in imports if not dots]
     in_package = True
     for i, folder in enumerate(folders):
         name = os.path.basename(folder)
         in_package = in_package and is_package(folder)
-        # In shop/shop/parse.py, `import shop` means the inner one.
-        inner = any(os.path.exists(os.path.join(below, name + end)) for below in folders[: i + 1] for end in ("", ".py"))
-        if in_package or name in imported and not inner and name not in sys.modules:
+        is_imported = any(parts[0] == name and holds(folder, parts[-1]) for parts in imported)
+        # In shop/shop/parse.py, `import shop.cart` means the inner one.
+        if in_package or is_imported and not any(holds(below, name) for below in folders[: i + 1]):
             depth = max(depth, i + 1)
     while 0 < depth < len(folders) and is_package(folders[depth]):
         depth += 1
@@ -127,9 +132,7 @@ class IndexLoader(Loader):
 
     def exec_module(self, module: ModuleType) -> None:
         def run_and_get(name: str) -> object:
-            path = os.path.join(os.path.dirname(self.path), name)
-            is_submodule = os.path.isdir(path) or os.path.isfile(path + ".py")
-            if is_submodule or name.startswith("__") and name != "__all__":
+            if holds(os.path.dirname(self.path), name) or name.startswith("__") and name != "__all__":
                 raise AttributeError(name)
             del vars(module)["__getattr__"]
             Loader.exec_module(self, module)

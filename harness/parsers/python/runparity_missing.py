@@ -7,6 +7,7 @@ Any other use is an error, and so is every use while a log is parsed.
 
 from __future__ import annotations
 
+import __future__
 import ast
 import functools
 import sys
@@ -74,6 +75,10 @@ class StandIn:
         if loading and isinstance(decorated, type) and "__dataclass_fields__" in vars(decorated):
             undecorated[decorated] = self._runparity_module
             return decorated
+        # As in load_rules(RULES), it may be meant to fill a container.
+        empty = {id(one) for one in arguments if type(one) in (dict, list, set) and not one}
+        if empty and not empty.isdisjoint(map(id, sys._getframe(1).f_globals.values())):
+            raise refusal(self)
         return self[arguments]
 
 
@@ -136,25 +141,41 @@ def names_spoiled(node: ast.AST, module: ModuleType) -> Iterator[str]:
             yield from names_spoiled(child, module)
 
 
+def steps_from(path: str, first: int) -> Iterator[ast.stmt]:
+    """The statements from one on, with `import os, docker` as two."""
+    for statement in statements(path)[first:]:
+        if isinstance(statement, ast.Import):
+            yield from (ast.copy_location(ast.Import([alias]), statement) for alias in statement.names)
+        else:
+            yield statement
+
+
+def pass_over(statement: ast.stmt, module: ModuleType, error: BaseException) -> None:
+    missing = module_behind(error)
+    if missing is None:
+        raise error
+    for name in list(names_spoiled(statement, module)):
+        if name == "*":
+            starred.append(missing)
+        else:
+            setattr(module, name, StandIn(missing))
+
+
 def carry_on(module: ModuleType, path: str, error: BaseException) -> None:
     """Runs the rest of a module that stopped with an error, if a missing module is the cause."""
-    import __future__
-
-    while True:
-        missing = module_behind(error)
-        lines = [line for frame, line in traceback.walk_tb(error.__traceback__) if frame.f_globals is vars(module)]
-        if missing is None or not lines:
-            raise error
-        failed = statement_at(path, lines[0])
-        for name in list(names_spoiled(statements(path)[failed], module)):
-            if name == "*":
-                starred.append(missing)
-            else:
-                setattr(module, name, StandIn(missing))
-        rest = ast.Module(statements(path)[failed + 1 :], [])
-        flags = __future__.annotations.compiler_flag if vars(module).get("annotations") is __future__.annotations else 0
+    lines = [line for frame, line in traceback.walk_tb(error.__traceback__) if frame.f_globals is vars(module)]
+    if not lines or module_behind(error) is None:
+        raise error
+    first = statement_at(path, lines[0])
+    failed, *following = statements(path)[first : first + 2]
+    # Where the line does not tell what failed, it is tried again.
+    if not isinstance(failed, ast.Import) and not (following and following[0].lineno == lines[0]):
+        pass_over(failed, module, error)
+        first += 1
+    postpones = vars(module).get("annotations") is __future__.annotations
+    flags = __future__.annotations.compiler_flag if postpones else 0
+    for statement in steps_from(path, first):
         try:
-            exec(compile(rest, path, "exec", flags, dont_inherit=True), vars(module))
-            return
+            exec(compile(ast.Module([statement], []), path, "exec", flags, dont_inherit=True), vars(module))
         except BaseException as later:
-            error = later
+            pass_over(statement, module, later)

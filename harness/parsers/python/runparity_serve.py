@@ -27,6 +27,8 @@ from runparity_state import State
 
 Reply = Tuple[Dict[str, object], bytes]
 
+SENT_AS = {"bytes": "bytes", "binary file": "bytes", "path": "path", "file name": "path"}
+
 
 class NoInput(io.RawIOBase):
     def readable(self) -> bool:
@@ -63,7 +65,7 @@ def load(path: str, name: str, export: str) -> tuple[Caller | Forking | None, Re
     gc.freeze()  # so that a fork copies less
     # A fork has none of the threads that the import has started.
     can_fork = hasattr(os, "fork") and threading.active_count() == 1
-    takes = {"bytes": "bytes", "binary file": "bytes", "path": "path"}.get(parser.form, "text")
+    takes = SENT_AS.get(parser.form, "text")
     return Forking(caller) if can_fork else caller, ({"takes": takes}, b"")
 
 

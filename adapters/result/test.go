@@ -144,3 +144,6 @@ func (s *Shape) Texts() []*string {
 
 // Get returns the text of one field.
 func (s Shape) Get(field Field) string { return *s.Texts()[bits.TrailingZeros8(uint8(field))] }
+
+// Holds reports whether a text stands in the message or the trace.
+func (s Shape) Holds(text string) bool { return strings.Contains(s.Message+"\n"+s.Trace, text) }

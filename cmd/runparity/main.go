@@ -89,6 +89,7 @@ func (a *app) root() *cli.Command {
 		Usage: "run test suites in every mode, and prove that a parser of their output still reads them",
 		Description: `Examples:
    runparity demo
+   runparity audit python:logs.py:parse_log
    runparity verify --parser './parse.py' captures/
    runparity matrix -- node --test
    runparity flaky -- pytest`,
@@ -100,8 +101,9 @@ func (a *app) root() *cli.Command {
 				"   runparity completion fish > ~/.config/fish/completions/runparity.fish"
 		},
 		Commands: []*cli.Command{
-			a.demoCommand(), a.runCommand(), a.matrixCommand(), a.parseCommand(), a.diffCommand(), a.verifyCommand(),
-			a.flakyCommand(), a.historyCommand(), a.reporterCommand(), a.checkCommand(), a.formatsCommand(),
+			a.demoCommand(), a.runCommand(), a.matrixCommand(), a.parseCommand(), a.diffCommand(), a.auditCommand(),
+			a.verifyCommand(), a.flakyCommand(), a.historyCommand(), a.reporterCommand(), a.checkCommand(),
+			a.formatsCommand(),
 		},
 		Flags:  []cli.Flag{dbFlag()},
 		Writer: a.session.Stdout, ErrWriter: a.session.Stderr,

@@ -91,7 +91,7 @@ func Of(prefix string, recording *capture.Recording) []*Case {
 			words = append(words, fmt.Sprint("retry-", process.Attempt))
 		}
 		cases[i] = &Case{
-			Name: folderName(strings.Join(words, "-")), Capture: process,
+			Name: FolderName(strings.Join(words, "-")), Capture: process,
 			Cell: recording.Cell, Runner: recording.Runner, Version: recording.RunnerVersion, Env: recording.Env,
 		}
 	}
@@ -107,8 +107,8 @@ var (
 	deviceName = regexp.MustCompile(`(?i)^(?:con|prn|aux|nul|com\d|lpt\d)(?:\.|$)`)
 )
 
-// folderName turns any text into one visible path element that every system accepts.
-func folderName(text string) string {
+// FolderName turns any text into one visible path element that every system accepts.
+func FolderName(text string) string {
 	name := unsafeInName.ReplaceAllString(text, "-")
 	name = strings.Trim(strings.ToValidUTF8(name[:min(len(name), maxNameBytes)], ""), "-.")
 	if deviceName.MatchString(name) {

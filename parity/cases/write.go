@@ -23,7 +23,7 @@ import (
 // nothing: a name that is taken gets a number. A case with no Expect gets
 // runparity's own reading, marked as not approved.
 func (c *Case) Write(parent string) error {
-	folder, err := claim(parent, folderName(c.Name))
+	folder, err := claim(parent, FolderName(c.Name))
 	if err == nil {
 		err = c.fill(folder)
 	}

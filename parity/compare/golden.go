@@ -47,7 +47,7 @@ func (c *comparer) compareGoldenTests(golden *Witness) {
 		switch {
 		case own == nil && !golden.callsPhantom(test), test == nil && unnamed.Has(own.Status):
 			continue
-		case own == nil && test.Status == result.Failed && golden.errors && !golden.accepted:
+		case own == nil && golden.errors && !golden.accepted && result.SetOf(result.Failed, result.Other).Has(test.Status):
 			continue // a map of statuses has no other way to tell of a file that did not load
 		case own == nil:
 			change.Detail = noSuchTest
@@ -78,9 +78,11 @@ func (c *comparer) compareGoldenRun(golden *Witness) {
 	report := c.after.Report
 	// A list of tests has no totals but its length, which is short where the output is quiet.
 	countsAll := c.after.Kind != external.Tests || golden.accepted || c.capture.ByTotals
+	owed := func(own *result.Test) bool { return !golden.mayLeaveOut(own) }
+	owesResult := golden.counts.Total() > 0 || slices.ContainsFunc(golden.tests, owed)
 	switch {
 	case len(c.out.Changes) > 0 || !countsAll:
-	case !golden.confirmsTotals(report) || !c.after.Yields() && golden.seesTests():
+	case !golden.confirmsTotals(report) || !c.after.Yields() && owesResult:
 		c.record(fromGolden(Fact{}, Fact{}, totalsDiffer, totals(golden.counts, report.Counts)))
 	default:
 		c.out.count(Preserved, c.unexplained.after.Total())

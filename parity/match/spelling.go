@@ -116,6 +116,9 @@ func (s Spelling) marked(entry *result.Test) string {
 // Fits reports whether a parser's entry is the test, so spelled.
 func (s Spelling) Fits(entry, test *result.Test) bool { return s.marked(entry) == s.Of(test) }
 
+// Equal reports whether two spellings are one.
+func (s Spelling) Equal(other Spelling) bool { return slices.Equal(s.pieces, other.pieces) }
+
 // HasName reports whether the spelling holds the test's own name.
 func (s Spelling) HasName() bool {
 	return slices.ContainsFunc(s.pieces, func(p piece) bool { return p.part == testName || p.part == suitesAndName })
@@ -152,7 +155,7 @@ func SpellingsOf(entry, test *result.Test) (spellings []Spelling) {
 		{{outermostSuite, ""}, {lastWordOfSuite, ""}},
 	} {
 		found := spell(id, test, slices.Concat([]piece{{testName, ""}}, suites, files))
-		if !slices.ContainsFunc(spellings, func(s Spelling) bool { return slices.Equal(s.pieces, found.pieces) }) {
+		if !slices.ContainsFunc(spellings, found.Equal) {
 			spellings = append(spellings, found)
 		}
 	}

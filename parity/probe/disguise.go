@@ -21,8 +21,8 @@ var disguises = []struct {
 	{"noise", false, noise},
 }
 
-// disguised returns the console in a disguise, or nothing where that does not apply.
-func disguised(name string, console []byte) [][]byte {
+// Disguised returns the console in a disguise, or nothing where that does not apply.
+func Disguised(name string, console []byte) [][]byte {
 	for _, one := range disguises {
 		if one.name == name && (one.fitsDocuments || !isDocument(console)) {
 			if altered := one.apply(console); !bytes.Equal(altered, console) {

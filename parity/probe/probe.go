@@ -88,7 +88,7 @@ func (p *Prober) Try(ctx context.Context, perturbation string, o Original) (*Fau
 	if !o.Clean.Yields() || isUTF16(o.Console) {
 		return nil, nil, nil
 	}
-	versions, check, exit := disguised(perturbation, o.Console), p.mustNotChange, o.Capture.Exit
+	versions, check, exit := Disguised(perturbation, o.Console), p.mustNotChange, o.Capture.Exit
 	switch {
 	case perturbation == Truncate: // a killed job leaves no exit code either
 		versions, check, exit = cuts(o), mustNotBeGreen, capture.Exit{}

@@ -125,8 +125,7 @@ func (t Test) Agrees(field result.Field, shape result.Shape) (agrees, stated boo
 	if field&(result.Message|result.Trace) == 0 || len(t.Detail) == 0 {
 		return false, false
 	}
-	text := shape.Message + "\n" + shape.Trace
-	return !slices.ContainsFunc(t.Detail, func(part string) bool { return !strings.Contains(text, part) }), true
+	return !slices.ContainsFunc(t.Detail, func(part string) bool { return !shape.Holds(part) }), true
 }
 
 func (t Test) exact() map[result.Field]*string {

@@ -1,0 +1,64 @@
+package audit
+
+import (
+	"slices"
+
+	"runparity/adapters/result"
+	"runparity/parity/cases/truth"
+)
+
+// grasp is how well a parser reads a dialect, or the best dialect of a runner.
+type grasp uint8
+
+const (
+	unread grasp = iota
+	failuresOnly
+	unevenly // a test's id changes with its status
+	whole
+)
+
+func (h *habits) grasp() grasp {
+	switch {
+	case !h.readsRightly():
+		return unread
+	case !h.givesPasses():
+		return failuresOnly
+	case h.uneven:
+		return unevenly
+	default:
+		return whole
+	}
+}
+
+// choose returns the dialects that a parser is meant for. Runners print alike, so a parser often reads a part of
+// another's output by chance: only the runners that it reads best count, unless the user has named them.
+// A dialect that it nearly reads is returned too, and is judged on its plain recording alone.
+func choose(all []*habits, named bool) (chosen []*habits) {
+	ofRunner, best := map[string]grasp{}, unread
+	for _, h := range all {
+		ofRunner[h.Runner], best = max(ofRunner[h.Runner], h.grasp()), max(best, h.grasp())
+	}
+	for _, h := range all {
+		own := ofRunner[h.Runner]
+		h.onlyFailures = own == failuresOnly
+		meant := named || own == best
+		switch {
+		case h.grasp() == unread && own > failuresOnly:
+			meant = meant && h.namesAllPasses && len(h.faults) > 0 && h.faults[0].severity == FalseGreen
+		case h.grasp() == unread:
+			meant = h.namesAllPasses && (named || best <= failuresOnly)
+		case h.grasp() == failuresOnly && own > failuresOnly:
+			meant = meant && !h.namesPasses()
+		}
+		if meant {
+			chosen = append(chosen, h)
+		}
+	}
+	return chosen
+}
+
+// namesPasses reports whether the dialect gives passing tests by name.
+func (d *dialect) namesPasses() bool {
+	named := func(test truth.Test) bool { return test.Status == result.Passed && !test.Optional }
+	return slices.ContainsFunc(d.plain().expect.Tests, named)
+}

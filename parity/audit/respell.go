@@ -1,0 +1,135 @@
+package audit
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"runparity/adapters/external"
+	"runparity/adapters/result"
+	"runparity/parity/cases/truth"
+	"runparity/parity/match"
+)
+
+// respelt is a parser's output and a recording's truth, brought to the same ids.
+type respelt struct {
+	output *external.Output
+	expect truth.Expect   // without what the parser does not owe
+	tests  []*result.Test // of expect
+
+	ids     map[*result.Test]string       // each entry's, as the parser gave it
+	partner map[*result.Test]*result.Test // from a test to its entry
+	mangled []*result.Test                // the tests whose entry has a damaged id
+	strays  []*result.Test                // the entries that are no test
+}
+
+func testsOf(expect truth.Expect) (tests []*result.Test) {
+	for _, test := range expect.Tests {
+		tests = append(tests, test.Result())
+	}
+	return tests
+}
+
+func (h *habits) respell(r *recording, output *external.Output) *respelt {
+	p := &respelt{
+		output: h.reread(output), expect: h.owed(r.expect), tests: testsOf(r.expect),
+		ids: map[*result.Test]string{}, partner: map[*result.Test]*result.Test{},
+	}
+	p.strays = slices.Clone(p.output.Report.Tests)
+	for _, entry := range p.strays {
+		p.ids[entry] = entry.FullName()
+	}
+	for _, spelling := range h.spellings {
+		p.pair(spelling.Fits)
+	}
+	p.strays = slices.DeleteFunc(p.strays, func(entry *result.Test) bool { return p.excuse(entry, h.extras) })
+	// Tests of another kind, such as doc tests, may have a spelling of their own.
+	unpaired := slices.DeleteFunc(slices.Clone(p.tests), func(test *result.Test) bool { return p.partner[test] != nil })
+	for _, spelling := range match.Learn(p.strays, unpaired) {
+		p.pair(spelling.Fits)
+	}
+	p.mangled = p.pair(h.looksLike)
+	if brokeOff(r.expect) {
+		// Any failed entry may tell of that, and so may no result at all.
+		p.mangled = slices.DeleteFunc(p.mangled, func(test *result.Test) bool { return test.Status == result.Failed })
+		for i := range p.expect.Tests {
+			p.expect.Tests[i].Optional = p.expect.Tests[i].Optional || !p.output.Yields()
+		}
+	}
+	return p
+}
+
+// owed returns a truth that asks only for the statuses, totals and texts that the parser gives at all.
+func (h *habits) owed(expect truth.Expect) truth.Expect {
+	expect.Tests, expect.Counts = slices.Clone(expect.Tests), maps.Clone(expect.Counts)
+	maps.DeleteFunc(expect.Counts, func(word string, _ int) bool {
+		status, _ := result.ParseStatus(word)
+		return !h.counts.Has(status)
+	})
+	for i := range expect.Tests {
+		test := &expect.Tests[i]
+		reported := h.names.Has(test.Status) || test.Status == result.Failed && !h.onlyTotals
+		test.Optional = test.Optional || !reported
+		if test.Status != result.Passed {
+			// An unknown word is not green, and runners use skipped and pending for one thing.
+			test.Also = append(slices.Clone(test.Also), result.Other)
+		}
+		if test.Status == result.Skipped {
+			test.Also = append(test.Also, result.Pending)
+		}
+		if !h.texts {
+			test.Detail = nil
+		}
+	}
+	return expect
+}
+
+// pair gives each entry that fits a test the test's own name, and returns those tests.
+func (p *respelt) pair(fits func(entry, test *result.Test) bool) (paired []*result.Test) {
+	agrees := func(entry *result.Test, at int) bool { return p.expect.Tests[at].Allows(entry.Status) }
+	failed := func(_ *result.Test, at int) bool { return p.tests[at].Status == result.Failed }
+	preferences := []func(*result.Test, int) bool{agrees, failed, func(*result.Test, int) bool { return true }}
+	if p.output.OnePerID { // one entry must answer for all namesakes, and so for the one that failed
+		preferences = preferences[1:]
+	}
+	for _, prefers := range preferences {
+		for at, test := range p.tests {
+			found := slices.IndexFunc(p.strays, func(entry *result.Test) bool { return prefers(entry, at) && fits(entry, test) })
+			if found < 0 || p.partner[test] != nil {
+				continue
+			}
+			entry := p.strays[found]
+			for other, namesake := range p.tests {
+				if p.output.OnePerID && namesake.Name == test.Name && other != at && fits(entry, namesake) {
+					p.expect.Tests[other].Optional = true
+				}
+			}
+			entry.Name, entry.Suite, entry.File, entry.ID = test.Name, test.Suite, test.File, ""
+			p.partner[test], p.strays, paired = entry, slices.Delete(p.strays, found, found+1), append(paired, test)
+		}
+	}
+	return paired
+}
+
+// excuse lets the truth have an entry of a kind that the parser always adds, or one for a suite or a file.
+func (p *respelt) excuse(entry *result.Test, extras []match.Spelling) bool {
+	excused := slices.ContainsFunc(p.tests, func(test *result.Test) bool {
+		own := match.SpellingsOf(entry, test)[0]
+		isPlace := own.HasPart() && !own.HasName() && !own.HasWords()
+		return isPlace || slices.ContainsFunc(extras, func(extra match.Spelling) bool { return extra.Fits(entry, test) })
+	})
+	if excused {
+		p.expect.Tests = append(p.expect.Tests, truth.Test{
+			Name: entry.Name, Suite: entry.Suite, Status: entry.Status, Also: result.Statuses[:], Optional: true,
+		})
+	}
+	return excused
+}
+
+// looksLike reports whether an entry's id is that of a test with something added, changed or cut off.
+func (h *habits) looksLike(entry, test *result.Test) bool {
+	id := entry.Key()
+	opening, _, _ := strings.Cut(test.Name, " ")
+	cut := func(s match.Spelling) bool { return strings.HasPrefix(s.Of(test), id) && strings.Contains(id, opening) }
+	return match.LikenessOf(test.Name, id) >= match.Respelt || slices.ContainsFunc(h.spellings, cut)
+}

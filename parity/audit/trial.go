@@ -1,0 +1,185 @@
+package audit
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"runparity/adapters/external"
+	"runparity/adapters/jsonvalue"
+	"runparity/adapters/view/terminal"
+	"runparity/fixtures/awkward/suites"
+	"runparity/harness/parsers"
+	"runparity/parity/probe"
+)
+
+// maxHangs bounds the time that one parser can take.
+const maxHangs = 3
+
+var errHangs = errors.New("the parser hangs")
+
+// trial is one parser on its way through the recordings.
+type trial struct {
+	parser parsers.Parser
+	row    *Row
+	faults []fault // the worst of each recording
+	hangs  int
+
+	// What it made of the plain recordings tells why it reads none.
+	asked, crashes int
+	crash          *external.Crash
+	fullest        *external.Output
+	fullestIn      *dialect
+}
+
+// run keeps what it has found of a parser that then hangs too often.
+func (t *trial) run(ctx context.Context, dialects []*dialect, named bool) error {
+	chosen, err := t.meet(ctx, dialects, named)
+	for _, h := range chosen {
+		if err == nil {
+			err = t.judge(ctx, h)
+		}
+	}
+	if err != nil && !errors.Is(err, errHangs) {
+		return err
+	} else if t.row.Judged == 0 {
+		t.row.Unread = t.whyUnread()
+	}
+	t.row.Findings, err = findingsOf(t.faults)
+	return err
+}
+
+func (t *trial) read(ctx context.Context, r *recording) (*external.Output, error) {
+	if t.hangs == maxHangs {
+		return nil, errHangs
+	}
+	output, err := t.parser(ctx, r.name(), r.capture())
+	if err == nil && output.Crash != nil && output.Crash.Hung {
+		t.hangs++
+	}
+	return output, err
+}
+
+// meet returns the parser's habits in the dialects that it is meant for.
+func (t *trial) meet(ctx context.Context, dialects []*dialect, named bool) ([]*habits, error) {
+	var all []*habits
+	for _, d := range dialects {
+		output, err := t.read(ctx, d.plain())
+		if err != nil {
+			return nil, err
+		}
+		t.asked++
+		if output.Crash != nil {
+			t.crashes, t.crash = t.crashes+1, output.Crash
+		} else if output.Yields() {
+			all = append(all, learn(d, output))
+			if t.fullest == nil || output.Report.Counts.Total() > t.fullest.Report.Counts.Total() {
+				t.fullest, t.fullestIn = output, d
+			}
+		}
+	}
+	chosen := choose(all, named)
+	if named || !slices.ContainsFunc(chosen, func(h *habits) bool { return h.onlyFailures }) {
+		return chosen, nil
+	}
+	return t.withoutChance(ctx, chosen)
+}
+
+// withoutChance is for a parser that finds failures alone. If it finds passes once FAIL is spelled PASS,
+// it is for a runner that has no recordings, and whose failures look alike.
+func (t *trial) withoutChance(ctx context.Context, chosen []*habits) ([]*habits, error) {
+	for _, h := range chosen {
+		turned := *h.plain()
+		turned.console = bytes.ReplaceAll(turned.console, []byte("FAIL"), []byte("PASS"))
+		output, err := t.read(ctx, &turned)
+		if err != nil || h.onlyFailures && output.Report.Counts.Passed > 0 {
+			return slices.DeleteFunc(chosen, func(h *habits) bool { return h.onlyFailures }), err
+		}
+	}
+	return chosen, nil
+}
+
+// timestamps is no finding by itself: most parsers never meet a log that a CI service has stamped.
+var timestamps = suites.Difficulty{Name: "timestamps", About: "each line opens with a timestamp"}
+
+// isDisguise reports whether the recording is the plain run in another look.
+func (r *recording) isDisguise() bool {
+	return r.Difficulty == suites.Colour || r.Difficulty == timestamps
+}
+
+// judge gives the parser the hard recordings of a dialect.
+func (t *trial) judge(ctx context.Context, h *habits) error {
+	row := t.row
+	row.Dialects = append(row.Dialects, h.Name())
+	if !slices.Contains(row.runners, h.Runner) {
+		row.runners = append(row.runners, h.Runner)
+	}
+	t.score(h.faults)
+	if h.grasp() == unread {
+		return nil
+	}
+	for _, r := range slices.Concat(h.recordings[1:], stamped(h.plain())) {
+		if slices.ContainsFunc(t.faults, func(f fault) bool { return f.hung && f.in.Difficulty == r.Difficulty }) {
+			continue
+		}
+		output, err := t.read(ctx, r)
+		if err != nil {
+			return err
+		}
+		faults := h.judge(r, output)
+		if r.isDisguise() {
+			faults = slices.DeleteFunc(faults, func(f fault) bool { return slices.ContainsFunc(h.faults, f.repeats) })
+		}
+		if r.isDisguise() && len(faults) > 0 && !slices.Contains(row.Sensitive, r.Name) {
+			row.Sensitive = append(row.Sensitive, r.Name)
+		}
+		if r.Difficulty != timestamps || len(faults) > 0 && faults[0].severity <= Crash {
+			t.score(faults)
+		}
+	}
+	return nil
+}
+
+// repeats reports whether two recordings of one suite show the same fault.
+func (f fault) repeats(other fault) bool {
+	return f.severity == other.severity && f.name == other.name
+}
+
+func (t *trial) score(faults []fault) {
+	t.row.Judged++
+	if len(faults) == 0 {
+		t.row.Right++
+	} else {
+		t.faults = append(t.faults, faults[0])
+	}
+}
+
+// stamped returns a recording as a CI service keeps it, unless it is a report file.
+func stamped(plain *recording) (altered []*recording) {
+	for _, console := range probe.Disguised(timestamps.Name, plain.console) {
+		one := *plain
+		one.Difficulty, one.console, one.expect.About = timestamps, console, timestamps.About
+		altered = append(altered, &one)
+	}
+	return altered
+}
+
+func (t *trial) whyUnread() string {
+	const most = 120
+	switch {
+	case t.hangs == maxHangs, t.crashes > t.asked/2:
+		return parsers.Describe(t.crash)
+	case t.fullest == nil:
+		return "it finds no test in any plain recording: if it is for another runner, use verify on your own logs"
+	case t.fullest.Kind == external.Plain:
+		return "it gives JSON with neither tests nor totals, such as " + terminal.Shorten(jsonvalue.Text(t.fullest.JSON), most)
+	}
+	gives := t.fullest.Report.Counts.String()
+	if tests := t.fullest.Report.Tests; len(tests) > 0 {
+		gives += fmt.Sprintf(", such as %q", terminal.Shorten(cmp.Or(tests[0].FullName(), tests[0].ID), most))
+	}
+	return fmt.Sprintf("it reads no plain recording: of %s it makes %s", t.fullestIn.Name(), gives)
+}

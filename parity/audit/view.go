@@ -1,0 +1,116 @@
+package audit
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"runparity/adapters/view"
+	"runparity/adapters/view/terminal"
+	"runparity/fixtures/awkward/suites"
+)
+
+// What one screen has room for.
+const (
+	linesOnScreen    = 3
+	findingsOnScreen = 6
+	reasonsOnScreen  = 10
+	dialectsOnScreen = 4
+)
+
+// Document is the score and the findings of one parser, or a table of several.
+func (r *Result) Document() *view.Document {
+	if len(r.Parsers) > 1 {
+		return r.table()
+	}
+	row := r.Parsers[0]
+	verdict := view.Verdict{Tone: view.GoodIf(r.Clean()), Text: row.headline()}
+	return &view.Document{Layout: view.Listing, Verdict: verdict, Blocks: row.blocks()}
+}
+
+func (row *Row) headline() string {
+	if row.Unread != "" {
+		return "Nothing was judged: " + row.Unread
+	}
+	found := "No finding"
+	if len(row.Findings) > 0 {
+		found = terminal.Count(len(row.Findings), "finding")
+	}
+	if n := row.falseGreens(); n > 0 {
+		found += ", " + terminal.Count(n, "false green")
+	}
+	return fmt.Sprintf("%s: %d of %d recordings are read rightly", found, row.Right, row.Judged)
+}
+
+func (row *Row) falseGreens() (n int) {
+	for _, finding := range row.Findings {
+		if finding.Severity == FalseGreen {
+			n++
+		}
+	}
+	return n
+}
+
+func (row *Row) blocks() view.Blocks {
+	if row.Unread != "" {
+		return nil
+	}
+	// Colour hides the whole log from a parser, and no line shows more than another.
+	shown := slices.DeleteFunc(slices.Clone(row.Findings), func(f *Finding) bool {
+		return f.About == suites.Colour.About && f.Severity > Crash
+	})
+	reads := func(most int) view.Line {
+		return view.Line{view.Faint.Of("It reads "), {Text: terminal.List(row.Dialects, most)}}
+	}
+	rest := view.Later(func() view.Blocks {
+		table := view.TableOf(shown[findingsOnScreen:], (*Finding).cells)
+		table.Bare = true
+		return view.Blocks{view.Line{}, table, view.Faint.Line("-r full shows their lines.")}
+	})
+	sensitive := "Sensitive to " + strings.Join(row.Sensitive, " and ") + ": strip them before the parser reads a log."
+	return view.Blocks{
+		view.Only{In: view.Screen, Show: reads(dialectsOnScreen), Else: reads(len(row.Dialects))},
+		view.Each(shown, (*Finding).fold).OnScreen(findingsOnScreen, rest),
+		view.If(len(row.Sensitive) > 0, view.Line{}, view.Warn.Line(sensitive)),
+	}
+}
+
+func (f *Finding) cells() view.Line {
+	return view.Line{{Text: f.About}, view.Bad.Of(f.Severity.String()), {Text: terminal.List(f.Dialects, 1)}}
+}
+
+func (f *Finding) fold() view.Block {
+	log := func(most int) view.Block { return view.Code{Text: strings.Join(f.lines.Best(most).Numbered(), "\n")} }
+	body := func() view.Blocks {
+		return view.Blocks{
+			view.Plain.Line(f.sentence()),
+			view.Only{In: view.Screen, Show: log(linesOnScreen), Else: view.Blocks{
+				log(len(f.lines)), view.If(len(f.Dialects) > 1, view.Fact{Label: "in", Text: strings.Join(f.Dialects, ", ")}),
+				view.Fact{Label: "saved in", Text: strings.Join(f.Saved, ", ")},
+			}},
+		}
+	}
+	return view.Fold{
+		Tone: view.Bad, Badge: f.Severity.String(), Mark: view.Bad.Line(f.Severity.String()), Title: f.About,
+		Aside: terminal.List(f.Dialects, 1), Open: true, Body: body,
+	}
+}
+
+func (f *Finding) sentence() string {
+	const most = 100
+	test, got := terminal.Shorten(f.Test, most), terminal.Shorten(f.Got, most)
+	switch {
+	case f.Severity == Crash:
+		return f.Got
+	case f.Test == "":
+		return fmt.Sprintf("the run: %s, but the parser says %s", f.Want, got)
+	case f.Want == f.Test:
+		return fmt.Sprintf("%q gets the id %q", test, got)
+	case f.Severity == WrongText:
+		return fmt.Sprintf("%q failed with %q, but the parser says %q", test, f.Want, got)
+	case f.Want == nothing:
+		return fmt.Sprintf("%q is no test, but the parser says %s", test, got)
+	default:
+		return fmt.Sprintf("%q: %s, but the parser says %s", test, f.Want, got)
+	}
+}

@@ -13,7 +13,7 @@ type grasp uint8
 const (
 	unread grasp = iota
 	failuresOnly
-	unevenly // a test's id changes with its status
+	roughly // a test's id changes with its status, or other lines are taken for tests
 	whole
 )
 
@@ -23,8 +23,8 @@ func (h *habits) grasp() grasp {
 		return unread
 	case !h.givesPasses():
 		return failuresOnly
-	case h.uneven:
-		return unevenly
+	case h.uneven, slices.ContainsFunc(h.faults, func(f fault) bool { return f.severity == Invented }):
+		return roughly
 	default:
 		return whole
 	}
@@ -33,7 +33,7 @@ func (h *habits) grasp() grasp {
 // choose returns the dialects that a parser is meant for. Runners print alike, so a parser often reads a part of
 // another's output by chance: only the runners that it reads best count, unless the user has named them.
 // A dialect that it nearly reads is returned too, and is judged on its plain recording alone.
-func choose(all []*habits, named bool) (chosen []*habits) {
+func choose(all []*habits, named bool) (chosen []*habits, leftOut []string) {
 	ofRunner, best := map[string]grasp{}, unread
 	for _, h := range all {
 		ofRunner[h.Runner], best = max(ofRunner[h.Runner], h.grasp()), max(best, h.grasp())
@@ -52,9 +52,11 @@ func choose(all []*habits, named bool) (chosen []*habits) {
 		}
 		if meant {
 			chosen = append(chosen, h)
+		} else if own == roughly && best > own && !named && !slices.Contains(leftOut, h.Runner) {
+			leftOut = append(leftOut, h.Runner)
 		}
 	}
-	return chosen
+	return chosen, leftOut
 }
 
 // namesPasses reports whether the dialect gives passing tests by name.

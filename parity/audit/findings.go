@@ -58,9 +58,12 @@ func (f fault) lines() (loglines.Lines, error) {
 		own, _ := adapters.Read(bytes.NewReader(f.in.console), adapters.Options{}) // a crash may leave nothing to read
 		query = loglines.OfRun(own)
 	}
-	found, err := loglines.Find(capture.Bytes(f.in.console), []loglines.Query{query})
+	found, err := loglines.Find(capture.Bytes(f.in.console), []loglines.Query{query, {OrEnd: true}})
 	if err != nil {
 		return nil, err
+	}
+	if room := linesOnScreen - len(found[0]); f.name == "" && room > 0 { // how the log ends shows that it broke off
+		return slices.Concat(found[0], found[1].Best(room)).Best(linesOnScreen), nil
 	}
 	return found[0], nil
 }

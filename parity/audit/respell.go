@@ -113,10 +113,13 @@ func (p *respelt) pair(fits func(entry, test *result.Test) bool) (paired []*resu
 
 // excuse lets the truth have an entry of a kind that the parser always adds, or one for a suite or a file.
 func (p *respelt) excuse(entry *result.Test, extras []match.Spelling) bool {
+	namesTwice := slices.ContainsFunc(extras, match.Spelling.HasName)
 	excused := slices.ContainsFunc(p.tests, func(test *result.Test) bool {
 		own := match.SpellingsOf(entry, test)[0]
 		isPlace := own.HasPart() && !own.HasName() && !own.HasWords()
-		return isPlace || slices.ContainsFunc(extras, func(extra match.Spelling) bool { return extra.Fits(entry, test) })
+		isSecondName := namesTwice && own.HasName() && p.partner[test] != nil && p.partner[test].Status == entry.Status
+		return isPlace || isSecondName ||
+			slices.ContainsFunc(extras, func(extra match.Spelling) bool { return extra.Fits(entry, test) })
 	})
 	if excused {
 		p.expect.Tests = append(p.expect.Tests, truth.Test{

@@ -81,7 +81,8 @@ func (t *trial) meet(ctx context.Context, dialects []*dialect, named bool) ([]*h
 			}
 		}
 	}
-	chosen := choose(all, named)
+	chosen, leftOut := choose(all, named)
+	t.row.LeftOut = leftOut
 	if named || !slices.ContainsFunc(chosen, func(h *habits) bool { return h.onlyFailures }) {
 		return chosen, nil
 	}

@@ -67,16 +67,25 @@ func (row *Row) blocks() view.Blocks {
 		table.Bare = true
 		return view.Blocks{view.Line{}, table, view.Faint.Line("-r full shows their lines.")}
 	})
-	sensitive := "Sensitive to " + strings.Join(row.Sensitive, " and ") + ": strip them before the parser reads a log."
+	sensitive := "Sensitive to " + strings.Join(row.Sensitive, " and ") + ": the same run then reads differently."
+	leftOut := "It also reads a part of " + strings.Join(row.LeftOut, ", ") + ": if that is no chance, add --runner."
 	return view.Blocks{
 		view.Only{In: view.Screen, Show: reads(dialectsOnScreen), Else: reads(len(row.Dialects))},
 		view.Each(shown, (*Finding).fold).OnScreen(findingsOnScreen, rest),
 		view.If(len(row.Sensitive) > 0, view.Line{}, view.Warn.Line(sensitive)),
+		view.If(len(row.LeftOut) > 0, view.Faint.Line(leftOut)),
 	}
 }
 
+func (f *Finding) where() string {
+	if len(f.Dialects) == 1 {
+		return "in " + f.Dialects[0]
+	}
+	return fmt.Sprintf("in %s, and %d more", f.Dialects[0], len(f.Dialects)-1)
+}
+
 func (f *Finding) cells() view.Line {
-	return view.Line{{Text: f.About}, view.Bad.Of(f.Severity.String()), {Text: terminal.List(f.Dialects, 1)}}
+	return view.Line{{Text: f.About}, view.Bad.Of(f.Severity.String()), {Text: f.where()}}
 }
 
 func (f *Finding) fold() view.Block {
@@ -92,7 +101,7 @@ func (f *Finding) fold() view.Block {
 	}
 	return view.Fold{
 		Tone: view.Bad, Badge: f.Severity.String(), Mark: view.Bad.Line(f.Severity.String()), Title: f.About,
-		Aside: terminal.List(f.Dialects, 1), Open: true, Body: body,
+		Aside: f.where(), Open: true, Body: body,
 	}
 }
 

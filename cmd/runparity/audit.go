@@ -3,12 +3,14 @@ package main
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/urfave/cli/v3"
 
 	"runparity/adapters/reporters"
+	"runparity/adapters/view/terminal"
 	"runparity/parity/audit"
 )
 
@@ -53,9 +55,9 @@ func (a *app) audit(ctx context.Context, cmd *cli.Command) error {
 	switch {
 	case err != nil || found.Clean():
 		return err
-	case found.AllJudged():
-		return exitFailed
+	case found.Unjudged() > 0:
+		return fmt.Errorf("%s could not be judged", terminal.Count(found.Unjudged(), "parser"))
 	default:
-		return exitUnusable
+		return exitFailed
 	}
 }

@@ -11,6 +11,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 	"sync/atomic"
 	"time"
 
@@ -52,6 +53,7 @@ type Row struct {
 	Unread    string     `json:"notJudged,omitempty"` // why, if it reads no plain recording
 
 	runners []string // of the dialects
+	said    string   // by a parser that was not judged
 }
 
 // Each step of progress is a line in a CI log.
@@ -104,7 +106,7 @@ func (row *Row) fill(ctx context.Context, command parsers.Command, dialects []*d
 	parser, closeParser, err := command.Open(ctx)
 	defer closeParser()
 	if err != nil {
-		row.Unread = err.Error()
+		row.Unread, row.said, _ = strings.Cut(err.Error(), "\n")
 		return ctx.Err()
 	} else if command.Line == parsers.BuiltinName {
 		parser = parsers.Builtin(external.Reading{})
@@ -112,12 +114,15 @@ func (row *Row) fill(ctx context.Context, command parsers.Command, dialects []*d
 	return (&trial{parser: parser, row: row}).run(ctx, dialects, named)
 }
 
-// AllJudged reports whether every parser reads a plain recording.
-func (r *Result) AllJudged() bool {
-	return !slices.ContainsFunc(r.Parsers, func(row *Row) bool { return row.Unread != "" })
+// Unjudged counts the parsers that read no plain recording.
+func (r *Result) Unjudged() (n int) {
+	for _, row := range r.Parsers {
+		n += min(1, len(row.Unread))
+	}
+	return n
 }
 
 // Clean reports whether every parser was judged, and has no finding.
 func (r *Result) Clean() bool {
-	return r.AllJudged() && !slices.ContainsFunc(r.Parsers, func(row *Row) bool { return len(row.Findings) > 0 })
+	return r.Unjudged() == 0 && !slices.ContainsFunc(r.Parsers, func(row *Row) bool { return len(row.Findings) > 0 })
 }

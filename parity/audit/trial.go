@@ -172,11 +172,13 @@ func (t *trial) whyUnread() string {
 	const most = 120
 	switch {
 	case t.hangs == maxHangs, t.crashes > t.asked/2:
+		t.row.said = t.crash.Stderr
 		return parsers.Describe(t.crash)
 	case t.fullest == nil:
 		return "it finds no test in any plain recording: if it is for another runner, use verify on your own logs"
 	case t.fullest.Kind == external.Plain:
-		return "it gives JSON with neither tests nor totals, such as " + terminal.Shorten(jsonvalue.Text(t.fullest.JSON), most)
+		t.row.said = jsonvalue.Text(t.fullest.JSON)
+		return "it gives JSON with neither tests nor totals: return a map of id to status, a list of tests or a summary"
 	}
 	gives := t.fullest.Report.Counts.String()
 	if tests := t.fullest.Report.Tests; len(tests) > 0 {

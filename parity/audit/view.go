@@ -53,7 +53,7 @@ func (row *Row) falseGreens() (n int) {
 
 func (row *Row) blocks() view.Blocks {
 	if row.Unread != "" {
-		return nil
+		return view.Blocks{view.Code{Text: strings.TrimSpace(row.said)}}
 	}
 	// Colour hides the whole log from a parser, and no line shows more than another.
 	shown := slices.DeleteFunc(slices.Clone(row.Findings), func(f *Finding) bool {

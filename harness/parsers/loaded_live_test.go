@@ -257,6 +257,10 @@ func TestNoCallMeetsTheStateOfAnother(t *testing.T) {
 		"a module that a call imports": {spec: "python:p.py:parse", files: tree{
 			"s.py": "seen = {}", "p.py": "def parse(log):\n from s import seen\n seen[log] = 'ok'\n return seen",
 		}},
+		"a module from elsewhere": {spec: "python:p.py:parse", files: tree{
+			"lib/s.py": "seen = {}",
+			"p.py":     "import sys\nsys.path.append('lib')\nimport s\ndef parse(log):\n s.seen[log] = 'ok'\n return s.seen",
+		}},
 		"no fork": inPython("import os\ndel os.fork\nseen = {}\ndef parse(log):\n seen[log] = 'ok'\n return seen"),
 		"an ES module": {spec: "node:p.mjs:parse", files: tree{
 			"s.mjs": "export const seen = {}",

@@ -145,15 +145,14 @@ class IndexLoader(Loader):
 class Finder:
     """Gives the project's own modules our loaders."""
 
-    def __init__(self, roots: list[str], indexes: list[str]) -> None:
-        self.roots = tuple(os.path.join(root, "") for root in roots)
+    def __init__(self, indexes: list[str]) -> None:
         self.indexes = indexes
 
     def find_spec(self, name: str, path: Sequence[str] | None, target: ModuleType | None = None) -> ModuleSpec | None:
         spec = PathFinder.find_spec(name, path)
         origin = spec and spec.origin or ""
         is_installed = "-packages" + os.sep in origin or origin.startswith(os.path.dirname(os.__file__) + os.sep)
-        if spec is None or not origin.endswith(".py") or not origin.startswith(self.roots) or is_installed:
+        if spec is None or not origin.endswith(".py") or is_installed:
             return None
         spec.loader = (IndexLoader if origin in self.indexes else Loader)(name, origin)
         return spec
@@ -176,7 +175,7 @@ def import_file(path: str, export: str) -> ModuleType:
     if path in indexes:
         indexes = []
     search_first(roots)
-    sys.meta_path.insert(sys.meta_path.index(PathFinder), Finder(roots, indexes))
+    sys.meta_path.insert(sys.meta_path.index(PathFinder), Finder(indexes))
 
     # Each step is loaded by its path, so that no namesake can take its place.
     module, name = None, ""

@@ -11,7 +11,6 @@ import functools
 import gc
 import itertools
 import operator
-import os
 import re
 import sys
 import threading
@@ -67,26 +66,22 @@ def reachable(modules: list[types.ModuleType], parser: object) -> list[Any] | No
     return found
 
 
-def is_standard(module: object) -> bool:
-    path = getattr(module, "__file__", None) or os.__file__
-    return path.startswith(os.path.dirname(os.__file__) + os.sep) and "-packages" not in path
-
-
 class State:
+    """modules is the list to which each module of the project is added when it is imported."""
+
     def __init__(self, modules: list[types.ModuleType], parser: object) -> None:
         self.objects = reachable(modules, parser)
         self.containers = [one for one in self.objects or () if isinstance(one, (dict, list, set, collections.deque))]
         self.maps = [one for one in self.containers if isinstance(one, dict)]
         self.sizes, self.contents = self.look()
-        self.modules = len(sys.modules)
+        self.modules, self.imported = modules, len(modules)
 
     def look(self) -> tuple[list[int], list[object]]:
         keys = itertools.chain.from_iterable(map(dict.keys, self.maps))  # which the collector leaves out
         return list(map(len, self.containers)), [*gc.get_referents(*self.objects or ()), *keys]
 
     def has_changed(self) -> bool:
-        imported = itertools.islice(reversed(sys.modules.values()), max(0, len(sys.modules) - self.modules))
-        if self.objects is None or threading.active_count() > 1 or not all(map(is_standard, list(imported))):
+        if self.objects is None or threading.active_count() > 1 or len(self.modules) > self.imported:
             return True
         sizes, contents = self.look()
         same_shape = sizes == self.sizes and len(contents) == len(self.contents)

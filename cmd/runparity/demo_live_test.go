@@ -35,7 +35,7 @@ func checkDemoRecovers(t *testing.T, call invocation) {
 	t.Helper()
 	got := printed[demoComparison](call.exits(0))
 	maps.DeleteFunc(got.Counts, func(_ string, n int) bool { return n == 0 })
-	if !got.Parity || !maps.Equal(got.Counts, map[string]int{"preserved": 8, "recovered": 16}) ||
+	if !got.Parity || !maps.Equal(got.Counts, map[string]int{"preserved": 2, "recovered": 4}) ||
 		!slices.Equal(got.names("recovered"), []string{"basket-3", "basket-4", "ship-1", "ship-2"}) {
 		t.Errorf("got %+v", got)
 	}
@@ -81,7 +81,7 @@ func TestDemoPrintsCommandsThatWork(t *testing.T) {
 		}
 	}
 	again := inShell(t, dir, strings.Join(typed, ""))
-	again.prints("Parity holds: 8 preserved, 16 recovered", "What will break it next")
+	again.prints("Parity holds: 2 preserved, 4 recovered (in 4 captures)", "What will break it next")
 	if len(typed) != 3 {
 		t.Errorf("%q printed\n%s", typed, again.stdout)
 	}
@@ -93,7 +93,7 @@ func TestVerifyFailsAFixThatAlsoHarmsASingleLineFailure(t *testing.T) {
 	for class, harm := range map[string]string{"lost": "/basket-2/d", "changed": `s/"80"/"8"/`} {
 		got := printed[demoComparison](invoke(t, live.Path("demo", "project"), "verify", "-r", "json",
 			"--before-parser", "awk -f old.awk", "--after-parser", "awk -f new.awk | sed '"+harm+"'", "recordings").exits(1))
-		if got.Parity || !slices.Equal(got.names(class), []string{"basket-2"}) || got.Counts["recovered"] != 16 {
+		if got.Parity || !slices.Equal(got.names(class), []string{"basket-2"}) || got.Counts["recovered"] != 4 {
 			t.Errorf("%s: %+v", class, got)
 		}
 	}

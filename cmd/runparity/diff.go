@@ -16,7 +16,9 @@ import (
 // comparisonFlags are the flags that diff and verify share.
 func comparisonFlags(uses fileUses) []cli.Flag {
 	return []cli.Flag{
-		listFlag("allow", "let changes of `CLASS` keep parity, repeatable: fixed, regressed, changed, lost, invented"),
+		listFlag("allow",
+			"let changes of `CLASS` keep parity, repeatable: fixed, regressed, changed, lost, invented, renamed"),
+		switchFlag("frozen", "let any difference break parity, an improvement too: for ids that a data set has pinned"),
 		listFlag("ignore",
 			"leave out a `PATH` of the JSON, such as meta.host or tests.*.stdout, or a field such as trace; repeatable"),
 		&cli.StringFlag{Name: "key", Usage: "pair the items of JSON arrays by `FIELD`", DefaultText: "find one"},
@@ -47,7 +49,7 @@ func (a *app) diff(ctx context.Context, cmd *cli.Command) error {
 	options.Reading = external.Reading{
 		Formats: a.formatsOf(cmd), Runs: runsOf(cmd), Key: cmd.String("key"), Ignore: cmd.StringSlice("ignore"),
 	}
-	options.Parser = a.parserOf(cmd)
+	options.Parser, options.Frozen = a.parserOf(cmd), cmd.Bool("frozen")
 	var err error
 	_, options.Allowed, err = a.configFor(cmd)
 	if err != nil {

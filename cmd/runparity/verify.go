@@ -21,24 +21,27 @@ func (a *app) verifyCommand() *cli.Command {
 	return &cli.Command{
 		Name: "verify", Usage: "give two versions of a parser the same bytes, and judge both against the truth",
 		ArgsUsage: "[CAPTURE... | --history N | -- CMD...]",
-		Description: `A parser is a shell command. It gets a capture on standard input, or its path in place of {}, and prints
-a format that runparity reads, a JSON map of id to status, a list of tests, a summary, or null.
+		Description: `A PARSER is python:FILE:FUNCTION or node:FILE:EXPORT, which gets a capture's text, or a shell command,
+which gets it on standard input or its path in place of {}. It gives a map of id to status, a list of tests,
+a summary, a format that runparity reads, or null.
 A CAPTURE is a log, a case folder, or a folder of both. With -- CMD, the suite is recorded in four cells.
+NAME.witness.EXT beside NAME.log is that run's native report.
 
 Examples:
-   runparity verify --parser 'python3 parse.py' logs/
+   runparity verify --parser python:logs.py:parse_log logs/
+   runparity verify --parser node:parse.js:parse --frozen --before main logs/
    runparity verify --parser ./parser.bin --build 'go build -o parser.bin .' --before main -- go test ./...
    runparity verify --before-parser 'node old.js' --after-parser 'node new.js' --history 20
-   runparity verify --parser 'python3 parse.py' --probe --shrink cases/ logs/`,
+   runparity verify --parser python:logs.py:parse_log --probe --shrink cases/ logs/`,
 		Flags: slices.Concat([]cli.Flag{
-			textFlag("parser", "run `CMD` in an export of each revision", nil),
+			textFlag("parser", "run `PARSER` in an export of each revision", nil),
 			&cli.StringFlag{Name: "before", Usage: "the earlier `REV`", DefaultText: "HEAD"},
 			&cli.StringFlag{Name: "after", Usage: "the later `REV`", DefaultText: "the working tree"},
 			textFlag("build", "run `CMD` once in each export", nil),
 			listFlag("link",
 				"copy an ignored `PATH` into the exports, as node_modules and virtual environments are; repeatable"),
-			textFlag("before-parser", "the earlier parser: a `CMD` that runs here, or "+parsers.BuiltinName, nil),
-			textFlag("after-parser", "the later parser: a `CMD` that runs here, or "+parsers.BuiltinName, nil),
+			textFlag("before-parser", "the earlier parser: a `PARSER` that runs here, or "+parsers.BuiltinName, nil),
+			textFlag("after-parser", "the later parser: a `PARSER` that runs here, or "+parsers.BuiltinName, nil),
 			&cli.StringFlag{
 				Name: "parser-timeout", Usage: "end a parser that takes longer than `DURATION` on one capture",
 				DefaultText: "--timeout, or 1m", Validator: checkDuration,
@@ -98,6 +101,7 @@ func (a *app) verifyOptions(cmd *cli.Command) (verify.Options, error) {
 		Golden: cmd.Bool("golden"), Accept: cmd.Bool("accept"), Probe: cmd.Bool("probe"),
 		Shrink: cmd.String("shrink"), Save: cmd.String("save"), Jobs: cmd.Int("jobs"), Allowed: allowed,
 	}
+	options.Frozen = *cmp.Or(given(cmd, "frozen", cmd.Bool), &usual.Frozen)
 	if options.Parser == "" && options.AfterParser == "" {
 		options.Parser, options.Dir, options.Build = usual.Command, project.Root, cmp.Or(options.Build, usual.Build)
 	}

@@ -73,7 +73,7 @@ func TestVerifyRecordsFourCellsAndReplaysThemFromTheHistory(t *testing.T) {
 	result := verifyBetween(t, dir, "echo null", "runparity parse -r json -", args...).exits(0)
 	judged := printed[judgement](result)
 	fourCells := len(judged.Captures) == 4 && strings.HasSuffix(judged.Captures[3].Name, "-multi-pty")
-	if !fourCells || judged.Counts["recovered"] != 8 || judged.Changes[0].Witness != "the runner's native report" {
+	if !fourCells || judged.Counts["recovered"] != 2 || judged.Changes[0].Witness != "the runner's native report" {
 		t.Errorf("%s", result.stdout)
 	}
 	// Node prints TAP on a pipe and spec on a terminal, as the parser would see it in real use.

@@ -1,8 +1,9 @@
 // Package cases keeps a capture as a folder: output.log, the side file,
 // capture.json and expect.json.
 //
-// Find takes folders of such cases and loose logs alike. Write never replaces a folder, and gives a case
-// with no truth runparity's own reading as a draft, which is no witness until someone approves it.
+// Find takes folders of such cases and loose logs alike, each with the witness files beside it.
+// Write never replaces a folder, and gives a case with no truth runparity's own reading
+// as a draft, which is no witness until someone approves it.
 package cases
 
 import (
@@ -41,6 +42,7 @@ type Case struct {
 	Version string // of the runner
 	Env     map[string]string
 	Expect  *truth.Expect // nil without an expect.json
+	Warning string        // what is doubtful about its witness files
 }
 
 // Path is the file that holds the console, if one does.

@@ -17,8 +17,10 @@ import (
 
 // Find returns the captures at the paths, in order. A path is a log, a case
 // folder, or a tree of both, whose cases are named by their place in it.
-// Hidden files and Markdown in a tree are no captures, nor is the truth beside a log.
+// Hidden files and Markdown in a tree are no captures, nor are the truth and the witness files beside a log.
 func Find(paths ...string) (found []*Case, err error) {
+	witnesses := witnessFiles{}
+	var met []string // the witness files among the paths
 	for _, location := range paths {
 		for _, at := range placesAt(location) {
 			one := &Case{Capture: capture.Capture{Console: capture.File(at.path)}, Log: at.path}
@@ -27,10 +29,14 @@ func Find(paths ...string) (found []*Case, err error) {
 				err = at.err
 			case at.isCase:
 				one, err = Read(at.path)
+				met = append(met, filesIn(at.path, isWitness)...)
 			case strings.HasSuffix(at.path, truth.Suffix):
 				continue
+			case isWitness(filepath.Base(at.path)):
+				met = append(met, at.path)
+				continue
 			default:
-				err = one.readTruth()
+				err = cmp.Or(one.readTruth(), one.takeWitness(witnesses.of(at.path)))
 			}
 			if err != nil {
 				return nil, err
@@ -40,7 +46,7 @@ func Find(paths ...string) (found []*Case, err error) {
 		}
 	}
 	MakeNamesUnique(found)
-	return found, nil
+	return found, witnesses.checkTaken(met, found)
 }
 
 // Files lists what Find would read at a path. It reads none of them, and so also lists a damaged case.
@@ -57,9 +63,9 @@ func Files(location string) (files []string) {
 	}
 	// A log has its truth and its native report beside it, or the other files of its case.
 	log := filepath.Base(location)
-	witness := strings.TrimSuffix(log, filepath.Ext(log)) + ".witness."
+	files = append(files, witnessFiles{}.of(location)...)
 	return append(files, filesIn(filepath.Dir(location), func(name string) bool {
-		return name == log+truth.Suffix || strings.HasPrefix(name, witness) || isOutput(log) && isCaseFile(name)
+		return name == log+truth.Suffix || isOutput(log) && isCaseFile(name)
 	})...)
 }
 
@@ -67,7 +73,7 @@ func Files(location string) (files []string) {
 func CaseFiles(folder string) []string { return filesIn(folder, isCaseFile) }
 
 func isCaseFile(name string) bool {
-	return isOutput(name) || slices.Contains([]string{sideFile, manifestFile, truth.FileName}, name)
+	return isOutput(name) || isWitness(name) || slices.Contains([]string{sideFile, manifestFile, truth.FileName}, name)
 }
 
 func filesIn(folder string, wanted func(name string) bool) (files []string) {
@@ -135,5 +141,6 @@ func isCase(entries []fs.DirEntry) bool {
 	described := slices.ContainsFunc(entries, func(entry fs.DirEntry) bool {
 		return entry.Name() == truth.FileName || entry.Name() == manifestFile
 	})
-	return described || len(entries) == 1 && isOutput(entries[0].Name()) && !entries[0].IsDir()
+	logs := slices.DeleteFunc(slices.Clone(entries), func(entry fs.DirEntry) bool { return isWitness(entry.Name()) })
+	return described || len(logs) == 1 && isOutput(logs[0].Name()) && !logs[0].IsDir()
 }

@@ -36,7 +36,10 @@ func Read(folder string) (*Case, error) {
 	if err := found.readTruth(); err != nil {
 		return nil, err
 	}
-	return found, found.readManifest()
+	if err := found.readManifest(); err != nil {
+		return nil, err
+	}
+	return found, found.takeWitness(witnessFiles{}.of(outputs[0]))
 }
 
 // isOutput leaves out the copies that editors and merges put beside a file.

@@ -7,7 +7,9 @@ import (
 	"strings"
 	"time"
 
+	"runparity/adapters/external"
 	"runparity/adapters/result"
+	"runparity/adapters/view/terminal"
 )
 
 // Allowance is an intended difference. It covers what meets all of the
@@ -61,6 +63,7 @@ type AllowQuery struct {
 	Capture, Cell string
 	Probe         string
 	Grave         bool // a false green, a crash or an overlooked capture, which only an entry for its capture covers
+	OnlyRenamed   bool // the id is all that differs, so an entry for Renamed covers it too
 }
 
 // AllowList remembers which of its entries were used.
@@ -108,7 +111,8 @@ func (e *allowEntry) covers(query AllowQuery) bool {
 	matches := func(pattern *regexp.Regexp, names ...string) bool {
 		return pattern == nil || slices.ContainsFunc(names, pattern.MatchString)
 	}
-	sameKind := e.Probe == query.Probe && (e.Class == "" || e.Class == query.Class)
+	sameClass := e.Class == "" || e.Class == query.Class || e.Class == Renamed && query.OnlyRenamed
+	sameKind := e.Probe == query.Probe && sameClass
 	sameField := e.Field == "" || slices.Equal(query.Fields, []string{e.Field})
 	sameCapture := matches(e.capture, query.Capture) && (!query.Grave || e.Capture != "")
 	samePlace := sameCapture && matches(e.cell, append(strings.Split(query.Cell, "/"), query.Cell)...)
@@ -133,11 +137,15 @@ func (l *AllowList) Notices() []Notice {
 // Allow marks the changes, captures and findings that the list covers, and notes its stale and expired entries.
 func (c *Comparison) Allow(list *AllowList) {
 	for i := range c.Changes {
-		if change := &c.Changes[i]; change.Class.Breaks() {
+		if change := &c.Changes[i]; change.needsAllowance() {
+			tests := []*result.Test{change.Before, change.After}
+			if change.rename != nil {
+				tests = []*result.Test{change.rename.old, change.rename.fresh}
+			}
 			change.Allowed = list.Find(AllowQuery{
-				Name: change.Name, Tests: []*result.Test{change.Before, change.After}, Class: change.Class,
+				Name: change.Name, Tests: tests, Class: change.Class,
 				Fields: change.Fields(), Capture: change.Capture, Cell: change.Cell,
-				Grave: change.FalseGreen || change.Crash != nil,
+				Grave: change.FalseGreen || change.Crash != nil, OnlyRenamed: change.rename.keepsTheRest(),
 			})
 		}
 	}
@@ -157,6 +165,25 @@ func (c *Comparison) Allow(list *AllowList) {
 	}
 	untried := func(n Notice) bool { return n.Allowance.Probe != "" && !n.Expired && c.Probed == 0 }
 	c.Notices = slices.DeleteFunc(list.Notices(), untried)
+}
+
+// Freeze lets every difference between the two results of one capture break parity, an improvement too.
+func (c *Comparison) Freeze(before, after *external.Output) {
+	outline := func(report *result.Report) string {
+		summary := map[bool]string{true: "a summary", false: "no summary"}[report.SummaryDetected]
+		return terminal.Count(len(report.Tests), "named test") + " and " + summary
+	}
+	// The judge passes over these, since they lose nothing.
+	if was, is := outline(before.Report), outline(after.Report); was != is && len(c.Changes) == 0 && before.Yields() {
+		one := c.Captures[0]
+		c.Changes = []Change{{
+			Class: Added, Capture: one.Name, Cell: one.Cell,
+			Detail: "the result has another outline", Differences: []Difference{{"output", was, is}},
+		}}
+	}
+	for i := range c.Changes {
+		c.Changes[i].Frozen = !c.Changes[i].Class.Breaks()
+	}
 }
 
 // Accept marks the differences in some captures as reviewed: AFTER's result has become their truth.

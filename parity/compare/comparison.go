@@ -7,6 +7,7 @@ import (
 
 	"runparity/adapters/external"
 	"runparity/adapters/result"
+	"runparity/parity/loglines"
 )
 
 // Class is what became of a test, or of a whole run. docs/diff.md defines each.
@@ -24,6 +25,9 @@ const (
 	Invented  Class = "invented"
 )
 
+// Renamed is what people call two changes, an id that is gone and the id that took its place. Each has its own class.
+const Renamed Class = "renamed"
+
 // Classes lists every class in the order that people read them.
 var Classes = []Class{Preserved, Recovered, Added, Fixed, Regressed, Changed, Lost, Invented}
 
@@ -32,10 +36,11 @@ func (c Class) Breaks() bool { return c != Preserved && c != Recovered && c != A
 
 // ParseClass reads a class as users spell it.
 func ParseClass(word string) (Class, error) {
-	if slices.Contains(Classes, Class(word)) {
+	known := append(slices.Clone(Classes), Renamed)
+	if slices.Contains(known, Class(word)) {
 		return Class(word), nil
 	}
-	names := strings.ReplaceAll(strings.Trim(fmt.Sprint(Classes), "[]"), " ", ", ")
+	names := strings.ReplaceAll(strings.Trim(fmt.Sprint(known), "[]"), " ", ", ")
 	return "", fmt.Errorf("unknown class %q: use one of %s", word, names)
 }
 
@@ -49,13 +54,15 @@ func (c *Class) UnmarshalText(text []byte) (err error) {
 type Comparison struct {
 	Before, After string // what the two sides are called; Before is empty when one parser is judged alone
 	Captures      []Capture
-	Counts        map[Class]int // of tests only
+	Counts        map[Class]int // of tests only, once for each capture; people get those of distinct tests
 	Changes       []Change      // everything but the preserved
 	Probed        int           // how many altered captures were replayed
 	Findings      []Finding
 	Masked        []string // the kinds of noise without which shapes were equal
 	Notes         []string // what could only be compared in part
 	Notices       []Notice // stale and expired allowances
+
+	census census
 }
 
 // Capture is how one pair of results compared as a whole.
@@ -116,14 +123,24 @@ type Change struct {
 	FalseGreen    bool            // the result turned green against a red witness
 	Crash         *external.Crash // of the side that crashed
 	Allowed       *Allowance
-	Shrunk        string // the case folder that shows it in a few lines
+	Shrunk        string         // the case folder that shows it in a few lines
+	Lines         loglines.Lines // of the log, for a change that breaks parity
+	Frozen        bool           // it breaks parity only because no difference is wanted
+
+	known  *result.Test // the test as a witness knows it
+	lone   *lone        // of a test that only one side has
+	rename *rename      // shared by the changes of the old and the new id
 }
 
 // Difference is the two values of a field. A run's are totals, summary, verdict, trust, errors, crash and output.
 type Difference struct{ Field, Before, After string }
 
 // Breaks reports whether the change breaks parity.
-func (c Change) Breaks() bool { return c.Class.Breaks() && c.Allowed == nil }
+func (c Change) Breaks() bool { return c.needsAllowance() && c.Allowed == nil }
+
+func (c Change) needsAllowance() bool { return c.Class.Breaks() || c.Frozen }
+
+func (c Change) isOfTest() bool { return c.Before != nil || c.After != nil }
 
 // Fields names what differs.
 func (c Change) Fields() []string {
@@ -151,6 +168,7 @@ func (c *Comparison) Add(other *Comparison) {
 	for class, n := range other.Counts {
 		c.count(class, n)
 	}
+	c.TakeCensus(other)
 	c.Masked = union(c.Masked, other.Masked...)
 	c.Notes = union(c.Notes, other.Notes...)
 }

@@ -13,6 +13,15 @@ import (
 // maxNamedCaptures is how many captures one line names.
 const maxNamedCaptures = 4
 
+// fewNames lists captures, and names only the first where their names are long.
+func fewNames(captures []string, most int) string {
+	const maxBytes = 80
+	if list := terminal.List(captures, most); len(list) <= maxBytes || len(captures) == 1 {
+		return list
+	}
+	return fmt.Sprintf("%s and %d more", captures[0], len(captures)-1)
+}
+
 // headline answers in one line. A false green comes before all else.
 func (c *Comparison) headline() string {
 	for _, one := range c.Changes {
@@ -25,20 +34,21 @@ func (c *Comparison) headline() string {
 	}
 	var parts []string
 	wholeRun, paths, allowed := 0, 0, 0
-	for _, class := range Classes {
-		if n := c.Counts[class]; n > 0 {
+	counts := c.distinctCounts(Change.label)
+	for _, class := range append(slices.Clone(Classes), Renamed) {
+		if n := counts[class]; n > 0 {
 			parts = append(parts, fmt.Sprintf("%d %s", n, class))
 		}
 	}
-	for _, one := range c.Changes {
+	for _, one := range c.Groups() {
 		switch {
 		case one.Allowed != nil:
-			allowed++
-		case one.Before != nil || one.After != nil:
+			allowed += one.Times
+		case one.isOfTest():
 		case one.Name != "":
-			paths++
+			paths += one.Times
 		case one.Breaks():
-			wholeRun++
+			wholeRun += one.Times
 		}
 	}
 	count := func(n int, noun string) {
@@ -51,18 +61,28 @@ func (c *Comparison) headline() string {
 	count(allowed, "allowed difference")
 	count(len(c.Findings), "probe finding")
 	answer := "Parity holds"
-	if compared := len(slices.DeleteFunc(slices.Clone(c.Captures), isBlind)); c.Broken() {
+	compared := len(slices.DeleteFunc(slices.Clone(c.Captures), isBlind))
+	switch {
+	case c.Broken() && !slices.ContainsFunc(c.Changes, breaksUnfrozen) && slices.ContainsFunc(c.Changes, Change.Breaks):
+		answer = "Parity is broken, as --frozen allows no difference"
+	case c.Broken():
 		answer = "Parity is broken"
-	} else if compared < len(c.Captures) {
+	case compared < len(c.Captures):
 		answer += fmt.Sprintf(" on %d of %d captures", compared, len(c.Captures))
 	}
-	return answer + ": " + cmp.Or(strings.Join(parts, ", "), "no differences")
+	answer += ": " + cmp.Or(strings.Join(parts, ", "), "no differences")
+	if c.countsDistinctly() && (c.Broken() || compared == len(c.Captures)) {
+		answer += fmt.Sprintf(" (in %d captures)", len(c.Captures))
+	}
+	return answer
 }
+
+func breaksUnfrozen(change Change) bool { return change.Breaks() && !change.Frozen }
 
 // isBlind reports whether nothing was compared where there may have been something to compare.
 func isBlind(one Capture) bool { return one.Empty != "" && !one.NoTestsFound }
 
-// sums adds up each side's counts and scores. A side that no witness scored has no score.
+// sums gives each side's counts and score over all captures. A side that no witness scored has no score.
 func (c *Comparison) sums() (before, after Summary) {
 	add := func(sum *Summary, side Summary) {
 		sum.Counts = sum.Counts.Plus(side.Counts)
@@ -73,6 +93,9 @@ func (c *Comparison) sums() (before, after Summary) {
 	for _, one := range c.Captures {
 		add(&before, one.Before)
 		add(&after, one.After)
+	}
+	if c.countsDistinctly() {
+		return c.census.summary(beforeSide, before), c.census.summary(afterSide, after)
 	}
 	return before, after
 }
@@ -94,9 +117,11 @@ func (n *CaptureNotes) Add(text, capture string) {
 }
 
 // Lines names at most so many captures after each sentence.
-func (n *CaptureNotes) Lines(most int) (lines []string) {
+func (n *CaptureNotes) Lines(most int) []string { return n.lines(terminal.List, most) }
+
+func (n *CaptureNotes) lines(list func([]string, int) string, most int) (lines []string) {
 	for _, text := range n.texts {
-		lines = append(lines, text+" ("+terminal.List(n.captures[text], most)+")")
+		lines = append(lines, text+" ("+list(n.captures[text], most)+")")
 	}
 	return lines
 }
@@ -120,7 +145,7 @@ func (c *Comparison) warnings() []string {
 			notes.Add(fmt.Sprintf("%s contradicts both sides: the parser was wrong and still is", one.Contradicted), one.Name)
 		}
 	}
-	texts := notes.Lines(maxNamedCaptures)
+	texts := notes.lines(fewNames, maxNamedCaptures)
 	for _, notice := range c.Notices {
 		texts = append(texts, notice.String())
 	}

@@ -17,9 +17,12 @@ type comparisonJSON struct {
 	Before  string        `json:"before,omitempty"`
 	After   string        `json:"after,omitempty"`
 	Counts  map[Class]int `json:"counts"`
-	Changes []changeJSON  `json:"changes"`
-	Probes  []findingJSON `json:"probes"`
-	Scores  struct {
+	Renamed int           `json:"renamed,omitzero"`
+	// Occurrences counts a test once for each capture, and a renamed one under both ids.
+	Occurrences map[Class]int `json:"occurrences,omitempty"`
+	Changes     []changeJSON  `json:"changes"`
+	Probes      []findingJSON `json:"probes"`
+	Scores      struct {
 		Before *Score `json:"before,omitzero"`
 		After  *Score `json:"after"`
 	} `json:"scores,omitzero"`
@@ -31,21 +34,24 @@ type comparisonJSON struct {
 }
 
 type changeJSON struct {
-	Class      Class             `json:"class"`
-	Name       string            `json:"name"`
-	Suite      []string          `json:"suite,omitempty"`
-	Capture    string            `json:"capture,omitempty"`
-	Before     map[string]string `json:"before,omitempty"`
-	After      map[string]string `json:"after,omitempty"`
-	Fields     []string          `json:"fields,omitempty"`
-	Detail     string            `json:"detail,omitempty"`
-	Witness    Source            `json:"witness,omitempty"`
-	ReplacedBy string            `json:"replacedBy,omitempty"`
-	Replaces   string            `json:"replaces,omitempty"`
-	FalseGreen bool              `json:"falseGreen,omitzero"`
-	Stderr     string            `json:"stderr,omitempty"`
-	Allowed    *Allowance        `json:"allowed,omitempty"`
-	Shrunk     string            `json:"shrunk,omitempty"`
+	Class       Class             `json:"class"`
+	Name        string            `json:"name"`
+	Suite       []string          `json:"suite,omitempty"`
+	Capture     string            `json:"capture,omitempty"`
+	Before      map[string]string `json:"before,omitempty"`
+	After       map[string]string `json:"after,omitempty"`
+	Fields      []string          `json:"fields,omitempty"`
+	Detail      string            `json:"detail,omitempty"`
+	Witness     Source            `json:"witness,omitempty"`
+	ReplacedBy  string            `json:"replacedBy,omitempty"`
+	Replaces    string            `json:"replaces,omitempty"`
+	FalseGreen  bool              `json:"falseGreen,omitzero"`
+	Frozen      bool              `json:"frozen,omitzero"`
+	Lines       []string          `json:"lines,omitempty"`
+	LineNumbers []int             `json:"lineNumbers,omitempty"`
+	Stderr      string            `json:"stderr,omitempty"`
+	Allowed     *Allowance        `json:"allowed,omitempty"`
+	Shrunk      string            `json:"shrunk,omitempty"`
 }
 
 type findingJSON struct {
@@ -63,10 +69,14 @@ type noticeJSON struct {
 // MarshalJSONTo writes the comparison for programs.
 func (c *Comparison) MarshalJSONTo(encoder *jsontext.Encoder) error {
 	whole := comparisonJSON{
-		Parity: c.Holds(), Void: c.Void(), Before: c.Before, After: c.After, Counts: maps.Clone(c.Counts),
+		Parity: c.Holds(), Void: c.Void(), Before: c.Before, After: c.After,
 		Captures: c.Captures, Masked: c.Masked, Warnings: c.warnings(), Notes: c.Notes,
 	}
-	maps.DeleteFunc(whole.Counts, func(_ Class, n int) bool { return n <= 0 })
+	whole.Counts = c.distinctCounts(func(one Change) Class { return one.Class })
+	whole.Renamed = c.distinctCounts(Change.label)[Renamed]
+	if occurrences := withoutZeros(maps.Clone(c.Counts)); !maps.Equal(occurrences, whole.Counts) {
+		whole.Occurrences = occurrences
+	}
 	for _, one := range c.Changes {
 		whole.Changes = append(whole.Changes, one.forJSON())
 	}
@@ -93,6 +103,7 @@ func (c Change) forJSON() changeJSON {
 	entry := changeJSON{
 		Class: c.Class, Name: c.Name, Capture: c.Capture, Fields: c.Fields(), Detail: c.Detail, Witness: c.Witness,
 		ReplacedBy: c.ReplacedBy, Replaces: c.Replaces, FalseGreen: c.FalseGreen, Allowed: c.Allowed, Shrunk: c.Shrunk,
+		Frozen: c.Frozen, Lines: c.Lines.Texts(), LineNumbers: c.Lines.Numbers(),
 		Before: map[string]string{}, After: map[string]string{},
 	}
 	if test := cmp.Or(c.Before, c.After); test != nil && test.Name != "" && c.Name != "" {

@@ -77,16 +77,27 @@ func TestAChangeIsShownOnceAndACrashStandsForItsTests(t *testing.T) {
 	}
 }
 
-func TestOneScreenSaysWhatItLeavesOut(t *testing.T) {
-	c := comparison()
-	for i := range 30 {
-		c.Changes = append(c.Changes, lost(fmt.Sprint("test-", i), "one"))
-	}
-	if text := drawn(t, c, view.Screen); strings.Count(text, "test-") != 20 || !strings.Contains(text, "and 10 more") {
-		t.Error(text)
-	}
-	if text := drawn(t, c, view.FullText); strings.Count(text, "test-") != 30 {
-		t.Error(text)
+func TestAnyComparisonFitsAScreenAndAComment(t *testing.T) {
+	for about, text := range map[string]string{"short": "", "long": strings.Repeat("@ ::a\n", 1000)} {
+		c := comparison()
+		c.Before, c.After = text, text
+		for i := range 300 {
+			change := lost(fmt.Sprint("test-", i, text), "one")
+			change.Class, change.Detail = compare.Classes[1+i%7], fmt.Sprint("reason ", i)
+			change.Differences = []compare.Difference{{Field: "trace", Before: text, After: text + text}}
+			c.Changes, c.Notes = append(c.Changes, change), append(c.Notes, change.Name)
+			c.Captures = append(c.Captures, compare.Capture{Name: change.Name})
+		}
+		screen, comment := drawn(t, c, view.Screen), drawn(t, c, view.Markdown)
+		if strings.Count(screen, "\n") > 40 || !strings.Contains(screen, "more (-r full shows all)") {
+			t.Errorf("%s:\n%s", about, screen)
+		}
+		if len(comment) > 65_536 || !strings.Contains(comment, "test-3") || !strings.Contains(comment, "### Recovered") {
+			t.Errorf("%s: %d bytes of Markdown", about, len(comment))
+		}
+		if about == "short" && strings.Count(drawn(t, c, view.FullText), "): reason ") != 300 {
+			t.Error("-r full leaves something out")
+		}
 	}
 }
 

@@ -18,6 +18,8 @@ import (
 	"runparity/adapters"
 	"runparity/adapters/capture"
 	"runparity/adapters/external"
+	"runparity/adapters/result"
+	"runparity/adapters/sys/cleanup"
 	"runparity/harness"
 	"runparity/harness/parsers"
 	"runparity/history"
@@ -31,6 +33,7 @@ type Options struct {
 	Stdin         io.Reader
 	Reading       external.Reading
 	Parser        *parsers.Command // reads a side that is a log, in place of runparity; may be nil
+	Frozen        bool             // any difference breaks parity
 	Allowed       *compare.AllowList
 }
 
@@ -38,6 +41,8 @@ type Options struct {
 func Compare(ctx context.Context, session *harness.Session, options Options) (*compare.Comparison, error) {
 	before := &side{session: session, reading: options.Reading, parser: options.Parser, label: options.Before}
 	after := &side{session: session, reading: options.Reading, parser: options.Parser, label: options.After}
+	defer before.discard()
+	defer after.discard()
 	var beforeErr error
 	var loading sync.WaitGroup
 	loading.Go(func() { beforeErr = before.load(ctx, options.Stdin) })
@@ -50,8 +55,11 @@ func Compare(ctx context.Context, session *harness.Session, options Options) (*c
 	how := compare.Options{Executions: true, Key: options.Reading.Key, Cell: after.cell}
 	comparison := compare.Outputs(before.output, after.output, how)
 	comparison.Before, comparison.After = before.label, after.label
+	if options.Frozen {
+		comparison.Freeze(before.output, after.output)
+	}
 	comparison.Allow(options.Allowed)
-	return comparison, nil
+	return comparison, comparison.QuoteSides(before.log(), after.log())
 }
 
 // side is BEFORE or AFTER. Its label starts as the argument.
@@ -62,6 +70,18 @@ type side struct {
 	label, cell string
 	output      *external.Output
 	notes       []string
+	console     capture.Blob // nil for a report, whose lines would only repeat a change
+	spool       *cleanup.File
+}
+
+func (s *side) log() compare.Log {
+	return compare.Log{Console: s.console, Report: s.output.Report}
+}
+
+func (s *side) discard() {
+	if s.spool != nil {
+		s.spool.Discard()
+	}
 }
 
 func (s *side) load(ctx context.Context, stdin io.Reader) error {
@@ -89,16 +109,19 @@ func (s *side) load(ctx context.Context, stdin io.Reader) error {
 }
 
 func (s *side) readFolder(ctx context.Context) error {
-	isCase := cases.IsFolder(s.label)
-	saved, err := cases.Read(s.label)
-	if isCase && err == nil {
-		return s.readCase(ctx, saved)
+	var damaged error
+	if cases.IsFolder(s.label) {
+		saved, err := cases.Read(s.label)
+		if err == nil {
+			return s.readCase(ctx, saved)
+		}
+		damaged = err
 	}
 	// A label may well be the name of a folder, such as test or main.
-	if runErr := s.readRun(); runErr == nil {
+	if s.readRun() == nil {
 		return nil
-	} else if isCase {
-		return err
+	} else if damaged != nil {
+		return damaged
 	}
 	reports, err := cases.FindReports(s.label)
 	if err != nil {
@@ -121,6 +144,9 @@ func (s *side) read(ctx context.Context, blob capture.Blob) (err error) {
 	} else if err == nil && s.output.Blank {
 		return fmt.Errorf("%s is empty", s.label)
 	}
+	if err == nil && s.output.Kind == external.Formatted && s.output.Report.Confidence != result.Exact {
+		s.console = blob
+	}
 	return err
 }
 
@@ -130,7 +156,7 @@ func (s *side) readOnce(ctx context.Context, pipe io.Reader) error {
 	if err != nil {
 		return err
 	}
-	defer spool.Discard()
+	s.spool = &spool
 	return s.read(ctx, spool.Blob())
 }
 
@@ -156,6 +182,9 @@ func (s *side) readCapture(ctx context.Context, process capture.Capture) (err er
 		return s.read(ctx, process.Console)
 	}
 	s.output = s.reading.FromReport(report)
+	if process.Side != nil || report.Confidence != result.Exact {
+		s.console = process.Console
+	}
 	return nil
 }
 

@@ -64,7 +64,10 @@ func OfRun(report *result.Report) (query Query) {
 type Line struct {
 	Number int
 	Text   string
-	weight int
+
+	weight     int
+	hasOutcome bool
+	start, end int // of the name in the whole line; 0 for a line that only a span asked for
 }
 
 // Lines are in the order of the log.
@@ -82,6 +85,31 @@ func (l Lines) Best(n int) Lines {
 	}
 	slices.SortFunc(best, func(a, b Line) int { return a.Number - b.Number })
 	return best
+}
+
+// Origin returns the lines that a parser can have taken a name from: those with an outcome, if there are any.
+func (l Lines) Origin() Lines {
+	told := slices.DeleteFunc(slices.Clone(l), func(line Line) bool { return !line.hasOutcome })
+	if len(told) == 0 {
+		return l
+	}
+	return told
+}
+
+// Overlaps reports whether two names were found in the same text of one line.
+func (l Lines) Overlaps(other Lines) bool {
+	return slices.ContainsFunc(l, func(a Line) bool {
+		overlaps := func(b Line) bool { return a.Number == b.Number && a.start < b.end && b.start < a.end }
+		return slices.ContainsFunc(other, overlaps)
+	})
+}
+
+// Numbers returns the number of each line.
+func (l Lines) Numbers() (numbers []int) {
+	for _, line := range l {
+		numbers = append(numbers, line.Number)
+	}
+	return numbers
 }
 
 // Texts returns the lines without their numbers.
@@ -166,7 +194,7 @@ func (s *search) answer(query Query) Lines {
 	for _, span := range query.Spans {
 		for i, number := range opening(span) {
 			if text := s.spanned[number]; text != "" {
-				found = append(found, Line{number, text, inSpan + i})
+				found = append(found, Line{Number: number, Text: text, weight: inSpan + i})
 			}
 		}
 	}
@@ -178,7 +206,7 @@ func (s *search) answer(query Query) Lines {
 	}
 	if len(found) == 0 && query.OrEnd {
 		for i, line := range s.end {
-			found = append(found, Line{line.Number, shortened(line.Text, 0), -i})
+			found = append(found, Line{Number: line.Number, Text: shortened(line.Text, 0), weight: -i})
 		}
 	}
 	// A subtest or a longer name shows a test only where nothing else does.

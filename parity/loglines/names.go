@@ -114,7 +114,10 @@ func (h *hits) add(line lines.Line, start, end int) {
 	}
 	kept := len(*kind)
 	if kept == 0 || kept < Most && (*kind)[kept-1].Number != line.Number {
-		*kind = append(*kind, Line{line.Number, shortened(line.Text, start), weight + kept})
+		*kind = append(*kind, Line{
+			Number: line.Number, Text: shortened(line.Text, start),
+			weight: weight + kept, hasOutcome: weight == withOutcome, start: start, end: end,
+		})
 	}
 }
 

@@ -73,52 +73,6 @@ func (m *matching) byLikeness() {
 	}
 }
 
-// maxGuesses caps the pairs of names that Renamed tries.
-const maxGuesses = 250_000
-
-// Renamed pairs each test that is gone with the new one that took its place: one that knownAs
-// takes for the same test, or else, as a guess, the one whose name is most alike.
-func Renamed(gone, fresh []*result.Test, knownAs func(*result.Test) *result.Test) []Pair {
-	m := newMatching(gone, fresh)
-	known, names := map[*result.Test]int32{}, make([]string, len(fresh))
-	for i, test := range fresh {
-		known[knownAs(test)], names[i] = int32(i), NameOf(test)
-	}
-	delete(known, nil)
-	for i, test := range gone {
-		if successor, found := known[knownAs(test)]; found {
-			m.join(int32(i), successor)
-		}
-	}
-	m.dropPaired()
-	m.byScore(m.left[0][:min(len(m.left[0]), maxGuesses/max(1, len(fresh)))], func(a, b int32) float64 {
-		return sharedPart(NameOf(gone[a]), names[b], gone[a].Status == fresh[b].Status)
-	})
-	return m.pairs()
-}
-
-// sharedPart wants one name inside the other or, with the same status, most of both in common at their ends.
-func sharedPart(short, long string, sameStatus bool) float64 {
-	if len(short) > len(long) {
-		short, long = long, short
-	}
-	if strings.Contains(long, short) {
-		return float64(len(short)) / float64(len(long))
-	}
-	head, tail := 0, 0
-	for head < len(short) && short[head] == long[head] {
-		head++
-	}
-	for head+tail < len(short) && short[len(short)-1-tail] == long[len(long)-1-tail] {
-		tail++
-	}
-	// price-1.2 and price-1.3 are two tests, and not two spellings of one.
-	if !sameStatus || (head+tail)*4 < len(short)*3 || strings.Map(digit, short) != strings.Map(digit, long) {
-		return 0
-	}
-	return float64(head+tail) / float64(len(long))
-}
-
 func digit(r rune) rune {
 	if r < '0' || r > '9' {
 		return -1

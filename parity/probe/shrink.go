@@ -3,28 +3,61 @@ package probe
 import (
 	"bytes"
 	"context"
+	"hash/maphash"
 	"slices"
 )
 
 // maxTries bounds the work of one Shrink. What it has reached by then still shows the fault.
 const maxTries = 400
 
+// ShrinkNear is Shrink for a fault that some lines, numbered from 1, are likely to show. It first tries those
+// alone, and then with ever more of their neighbours. One such try often saves dozens.
+func ShrinkNear(console []byte, likely []int, shows func([]byte) (bool, error)) ([]byte, error) {
+	all := slices.Collect(bytes.Lines(console))
+	for _, reach := range []int{0, 2, 16} {
+		var near [][]byte
+		for i, line := range all {
+			if slices.ContainsFunc(likely, func(number int) bool { return max(number-1-i, i+1-number) <= reach }) {
+				near = append(near, line)
+			}
+		}
+		if len(near) == 0 || len(near) > len(all)/2 {
+			break
+		}
+		candidate := bytes.Join(near, nil)
+		switch still, err := shows(candidate); {
+		case err != nil:
+			return nil, err
+		case still:
+			return Shrink(candidate, shows)
+		}
+	}
+	return Shrink(console, shows)
+}
+
 // Shrink returns few lines of a capture for which shows still holds. It removes
-// ever smaller stretches, until no single line can go.
+// ever smaller stretches, until no single line can go. No text is tried twice.
 func Shrink(console []byte, shows func([]byte) (bool, error)) ([]byte, error) {
 	kept := slices.Collect(bytes.Lines(console))
+	seed, refused := maphash.MakeSeed(), map[uint64]bool{}
 	tries := 0
 	for size := (len(kept) + 1) / 2; size > 0 && tries < maxTries; {
 		removed := false
 		for start := 0; start < len(kept) && size < len(kept) && tries < maxTries; tries++ {
 			rest := slices.Concat(kept[:start], kept[min(start+size, len(kept)):])
-			switch still, err := shows(bytes.Join(rest, nil)); {
+			candidate := bytes.Join(rest, nil)
+			hash := maphash.Bytes(seed, candidate)
+			if refused[hash] {
+				start += size
+				continue
+			}
+			switch still, err := shows(candidate); {
 			case err != nil:
 				return nil, err
 			case still:
 				kept, removed = rest, true
 			default:
-				start += size
+				start, refused[hash] = start+size, true
 			}
 		}
 		if size > 1 {

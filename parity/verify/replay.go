@@ -1,6 +1,7 @@
 package verify
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"reflect"
@@ -19,6 +20,7 @@ import (
 type replay struct {
 	compare.Options
 	before, after *external.Output
+	log           compare.Log
 	format        string // empty if runparity knows none
 	needsRuns     bool   // it holds the same tests twice, and nothing says which count
 	unread        string // why the parser of --format is no witness
@@ -27,8 +29,14 @@ type replay struct {
 	green      *probe.Original // the run that a probe appends it to
 }
 
-func (got replay) compare() *compare.Comparison {
-	return compare.Outputs(got.before, got.after, got.Options)
+// compare judges the two results, which are of the console in log.
+func (j *job) compare(got replay) (*compare.Comparison, error) {
+	comparison := compare.Outputs(got.before, got.after, got.Options)
+	err := comparison.LinkByLog(got.log.Console)
+	if j.Frozen {
+		comparison.Freeze(got.before, got.after)
+	}
+	return comparison, err
 }
 
 // Each step of progress is a line in a CI log.
@@ -40,6 +48,7 @@ func (j *job) replayAll(ctx context.Context) (*compare.Comparison, error) {
 	defer bar.Done()
 	var done atomic.Int64
 	j.results = make([]replay, len(j.cases))
+	j.whole = &compare.Comparison{Before: j.before.label, After: j.after.label}
 	err := j.eachCase(ctx, func(ctx context.Context, i int) error {
 		err := j.judge(ctx, i, false)
 		if n := done.Add(1); n%capturesPerStep == 0 {
@@ -53,7 +62,7 @@ func (j *job) replayAll(ctx context.Context) (*compare.Comparison, error) {
 	if err != nil {
 		return nil, err
 	}
-	whole := &compare.Comparison{Before: j.before.label, After: j.after.label}
+	whole := j.whole
 	var needRuns, unread []string
 	for i, one := range j.results {
 		whole.Add(one.comparison)
@@ -100,8 +109,14 @@ func (j *job) judge(ctx context.Context, i int, knownIDs bool) error {
 	if err != nil {
 		return err
 	}
-	got.comparison = got.compare()
-	got.before, got.Witnesses = nil, nil
+	got.comparison, err = j.compare(got)
+	if err := cmp.Or(err, got.comparison.Quote(got.log)); err != nil {
+		return fmt.Errorf("%s: %w", got.Capture, err)
+	}
+	j.takingCensus.Lock()
+	j.whole.TakeCensus(got.comparison)
+	j.takingCensus.Unlock()
+	got.before, got.Witnesses, got.log = nil, nil, compare.Log{}
 	if !j.Accept {
 		got.after = nil
 	}

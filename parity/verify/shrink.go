@@ -26,7 +26,7 @@ const (
 
 // shrink saves a case of a few lines for each finding, by its gravest fault, and for each test that broke.
 func (j *job) shrink(ctx context.Context, c *compare.Comparison, gravest []*probe.Fault) error {
-	broken := brokenChanges(c)
+	broken := shrinkable(c)
 	if j.before.parser == nil && len(broken) > 0 {
 		note := "differences from " + truth.FileName + " were not shrunk: it is the truth of the whole capture only"
 		c.Notes, broken = append(c.Notes, note), nil
@@ -36,13 +36,16 @@ func (j *job) shrink(ctx context.Context, c *compare.Comparison, gravest []*prob
 	}
 	tooLarge, err := j.eachInMemory(ctx, len(gravest)+len(broken), func(ctx context.Context, i int) (err error) {
 		if i >= len(gravest) {
-			change := broken[i-len(gravest)]
-			change.Shrunk, err = j.shrinkChange(ctx, *change)
+			group := &broken[i-len(gravest)]
+			group.Shrunk, err = j.shrinkChange(ctx, group.Change)
 		} else if c.Findings[i].Allowed == nil && !gravest[i].Hung {
 			c.Findings[i].Shrunk, err = j.shrinkFinding(ctx, gravest[i])
 		}
 		return err
 	})
+	for _, group := range broken {
+		c.NoteShrunk(group)
+	}
 	if tooLarge > 0 {
 		c.Notes = append(c.Notes, fmt.Sprintf("captures over %d MiB were not shrunk", maxAltered))
 	}
@@ -53,37 +56,17 @@ func (j *job) indexOf(name string) int {
 	return slices.IndexFunc(j.cases, func(one *cases.Case) bool { return one.Name == name })
 }
 
-// brokenChanges lists each break once, whatever the number of captures that show it. A crash
-// stands for the tests that it lost. A hang is left out: each try would wait for the timeout.
-func brokenChanges(c *compare.Comparison) []*compare.Change {
-	crashed := map[string]bool{}
-	for _, one := range c.Captures {
-		crashed[one.Name] = one.After.Crash != nil
-	}
-	var broken []*compare.Change
+// shrinkable lists each break once, whatever the number of captures that show it, and one test
+// for many that one rule explains. A hang is left out: each try would wait for the timeout.
+func shrinkable(c *compare.Comparison) []compare.Group {
 	seen := map[string]bool{}
-	for i := range c.Changes {
-		change := &c.Changes[i]
-		shrinkable := change.Crash != nil && !change.Crash.Hung || !crashed[change.Capture]
-		if key := signature(*change); change.Breaks() && shrinkable && !seen[key] {
-			broken, seen[key] = append(broken, change), true
+	return compare.FoldByRule(slices.DeleteFunc(c.Groups(), func(group compare.Group) bool {
+		if !group.Breaks() || group.Crash != nil && group.Crash.Hung || seen[group.Signature()] {
+			return true
 		}
-	}
-	return broken
-}
-
-// signature is equal for changes that are the same fault.
-func signature(change compare.Change) string {
-	parts := append(change.Fields(), string(change.Class), change.Name, change.ReplacedBy, fmt.Sprint(change.FalseGreen))
-	for _, test := range []*result.Test{change.Before, change.After} {
-		if test != nil {
-			parts = append(parts, compare.StatusWord(test))
-		}
-	}
-	if change.Crash != nil {
-		parts = append(parts, change.Crash.Reason, change.Crash.LastWords())
-	}
-	return strings.Join(parts, "\x00")
+		seen[group.Signature()] = true
+		return false
+	}))
 }
 
 // excerpt is a case with other bytes. The truth and the side file speak of the whole, so it has neither.
@@ -112,17 +95,24 @@ func (j *job) shrinkChange(ctx context.Context, change compare.Change) (string, 
 		return err == nil && own.Verdict() == result.VerdictFailed
 	}
 	keepRed := change.FalseGreen && isRed(console)
-	isSame := func(other compare.Change) bool { return signature(other) == signature(change) }
-	shows := func(got replay) bool { return slices.ContainsFunc(got.compare().Changes, isSame) }
-	console, err = probe.Shrink(console, func(candidate []byte) (bool, error) {
+	shows := func(got replay) bool {
+		comparison, err := j.compare(got)
+		isSame := func(other compare.Group) bool { return other.Signature() == change.Signature() }
+		return err == nil && slices.ContainsFunc(comparison.Groups(), isSame)
+	}
+	console, err = probe.ShrinkNear(console, change.Lines.Numbers(), func(candidate []byte) (bool, error) {
 		if keepRed && !isRed(candidate) {
 			return false, nil
 		}
-		got, err := j.read(ctx, excerpt(one, one.Name, candidate), knownIDs)
-		if change.Name != "" || change.FalseGreen {
-			got.Witnesses = whole.Witnesses
+		part, got := excerpt(one, one.Name, candidate), whole
+		got.log.Console = part.Capture.Console
+		if change.Name == "" && !change.FalseGreen {
+			got, err := j.read(ctx, part, knownIDs)
+			return err == nil && shows(got), err
 		}
-		return err == nil && shows(got), err
+		// A test keeps the witnesses of the whole capture, so only the parsers need to run.
+		possible, err := j.parseAgain(ctx, part, change, &got)
+		return possible && shows(got), err
 	})
 	if err != nil {
 		return "", err
@@ -150,6 +140,18 @@ func (j *job) shrinkChange(ctx context.Context, change compare.Change) (string, 
 	}
 	err = small.Write(j.Shrink)
 	return small.Folder, err
+}
+
+// parseAgain spares the later parser where the earlier one has lost the test in question.
+func (j *job) parseAgain(ctx context.Context, part *cases.Case, change compare.Change, got *replay) (bool, error) {
+	var err error
+	got.before, err = j.before.parser(ctx, part.Name, part.Capture)
+	isTheTest := func(test *result.Test) bool { return test.Name == change.Before.Name }
+	if err != nil || change.Before != nil && !slices.ContainsFunc(got.before.Report.Tests, isTheTest) {
+		return false, err
+	}
+	got.after, err = j.after.parser(ctx, part.Name, part.Capture)
+	return err == nil, err
 }
 
 // shrinkFinding saves the unaltered lines, so that probing the new case finds the same again.

@@ -48,6 +48,7 @@ type Options struct {
 
 	Golden  bool   // check the later parser alone, against each capture's expect.json
 	Accept  bool   // write its results as those
+	Frozen  bool   // any difference breaks parity
 	Probe   bool   // also replay altered captures
 	Shrink  string // a folder for a small case of each fault
 	Save    string // a folder for recorded and stored captures
@@ -59,12 +60,14 @@ type job struct {
 	Options
 	session *harness.Session
 
-	cases      []*cases.Case
-	results    []replay             // one for each case
-	executions []*harness.Execution // of Suite
-	noMode     error                // why the last cell that was left out has no run
-	notes      []string
-	cleanups   []func()
+	cases        []*cases.Case
+	results      []replay            // one for each case
+	whole        *compare.Comparison // of all cases
+	takingCensus sync.Mutex
+	executions   []*harness.Execution // of Suite
+	noMode       error                // why the last cell that was left out has no run
+	notes        []string
+	cleanups     []func()
 
 	before, after side // before has no parser where after is checked against each capture's expect.json
 	prober        probe.Prober
@@ -110,6 +113,9 @@ func (j *job) prepare(ctx context.Context) error {
 	for _, one := range j.cases {
 		if err := one.Mask(j.session.Secrets); err != nil {
 			return err
+		}
+		if one.Warning != "" {
+			j.notes = append(j.notes, one.Warning)
 		}
 	}
 	if err := j.prepareParsers(ctx); err != nil {

@@ -67,7 +67,10 @@ func (j *job) askWitnesses(ctx context.Context, one *cases.Case, got *replay) er
 	if verdict := ending(process.Exit, own, ownSide); verdict != "" {
 		got.Witnesses = append(got.Witnesses, &compare.Witness{Source: compare.RunnerEnding, Verdict: verdict})
 	}
-	got.format = own.Format
+	got.format, got.log = own.Format, compare.Log{Console: process.Console, Report: own}
+	if own.Format == "" {
+		got.log.Report = native
+	}
 	return nil
 }
 

@@ -64,6 +64,7 @@ type Parser struct {
 	Link     []string `toml:"link"`
 	Key      string   `toml:"key"`
 	Ignore   []string `toml:"ignore"`
+	Frozen   bool     `toml:"frozen"`
 }
 
 // Duration is a time such as "90s" or "10m". A bare number is seconds.

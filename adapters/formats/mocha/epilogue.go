@@ -42,6 +42,7 @@ func failureMark(number int) string { return "  " + strconv.Itoa(number) + ") " 
 //     at listOnTimeout (node:internal/timers:585:17)
 type listing struct {
 	titles []string
+	breaks int // within titles
 	inBody bool
 	body   lines.Text
 	span   result.Span
@@ -56,12 +57,26 @@ func (l *listing) add(line lines.Line) {
 			l.titles = append(l.titles, title)
 			return
 		}
+		if l.continuesTitle(line.Text) {
+			l.titles[len(l.titles)-1] += "\n" + line.Text
+			l.breaks++
+			return
+		}
 		l.inBody = true
 	}
 	if line.Text != "" {
 		l.framed = jserror.IsFrame(line.Text)
 	}
 	l.body.Add(line)
+}
+
+// maxBreaks is how many further lines of titles are looked for.
+const maxBreaks = 20
+
+// continuesTitle is for a title with a line break. An error comes only after the colon, and is indented by five.
+func (l *listing) continuesTitle(text string) bool {
+	ended := strings.HasSuffix(strings.TrimRight(l.titles[len(l.titles)-1], " "), ":")
+	return !ended && indentOf(text) != 5 && l.breaks < maxBreaks
 }
 
 func (l *listing) path() (suite []string, title string) {

@@ -180,6 +180,10 @@ func (r *reader) settle(test *console.Test, one listed) *console.Test {
 	if strings.HasPrefix(test.RunnerID(), ellipsis) {
 		test.ID, test.Name, test.Suite, test.File, test.Line = whole.ID, whole.Name, whole.Suite, whole.File, whole.Line
 	}
+	if one.rest != "" {
+		whole = named(jserror.Join(one.title, one.rest))
+		test.ID, test.Name, test.Suite = test.RunnerID(), whole.Name, whole.Suite
+	}
 	test.Status = result.Failed
 	switch one.word {
 	case flaky:

@@ -66,6 +66,8 @@ var rules = []console.Rule[*reader]{
 	{In: console.Always, Line: counter, If: (*reader).continues, Do: (*reader).count},
 	{In: open | console.Between, Line: counter, If: (*reader).restarts, Do: (*reader).restart},
 	{In: console.Always, Line: entry, If: (*reader).isEntry, Do: (*reader).entry},
+	// The last line of an entry whose title has several.
+	{In: console.Always, Line: console.Re(`^(\S.*?) ─+$`), If: (*reader).endsEntry, Do: (*reader).endEntry},
 	// The tail of a log.
 	{Line: console.Re(`^()  (\d+) (passed) \(` + duration + `\)$`), Sniff: format.Weak, Do: (*reader).restart},
 	{Line: console.Re(`^    ` + title + ` ─+$`), Sniff: format.Weak, Do: (*reader).entry},

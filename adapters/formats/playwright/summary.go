@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"runparity/adapters/formats/console"
+	"runparity/adapters/formats/jserror"
 	"runparity/adapters/result"
 )
 
@@ -34,6 +35,7 @@ type listed struct {
 	title string
 	word  int
 	at    result.Span
+	rest  string // the further lines of the title
 }
 
 // ran counts the tests that have an outcome of their own.
@@ -67,7 +69,14 @@ func (r *reader) count(m console.Match) {
 func (r *reader) isEntry(console.Match) bool { return r.adjoins() && r.word <= flaky }
 
 func (r *reader) entry(m console.Match) {
-	r.entries, r.inList = append(r.entries, listed{r.shared(m[1]), r.word, r.Here()}), true
+	r.entries, r.inList = append(r.entries, listed{title: r.shared(m[1]), word: r.word, at: r.Here()}), true
+	r.extend()
+}
+
+func (r *reader) endsEntry(console.Match) bool { return r.inList && r.adjoins() }
+
+func (r *reader) endEntry(m console.Match) {
+	r.entries[len(r.entries)-1].rest = jserror.Join(r.Above().Text, m[1])
 	r.extend()
 }
 

@@ -129,6 +129,9 @@ func (p *parser) confirmPoint(indent int, text string) {
 		p.point(indent-yamlIndent, *doubted)
 	case !p.node && opensDiagnostics(text):
 		p.point(indent, *doubted)
+	// Mocha states no version, plans last and indents a bare message.
+	case p.version == 0 && !p.levels[0].planned && indent == yamlIndent:
+		p.point(0, *doubted)
 	}
 }
 

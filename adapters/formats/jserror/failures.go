@@ -2,6 +2,7 @@ package jserror
 
 import (
 	"hash/maphash"
+	"slices"
 
 	"runparity/adapters/result"
 )
@@ -59,6 +60,9 @@ func (f *Failures) Rename(from, to string) bool {
 	f.file(to, test)
 	return true
 }
+
+// Drop leaves out the held tests that turned out to be none.
+func (f *Failures) Drop(isNone func(*result.Test) bool) { f.held = slices.DeleteFunc(f.held, isNone) }
 
 // Release hands over every test that is held.
 func (f *Failures) Release(emit result.Emit) {

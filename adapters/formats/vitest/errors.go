@@ -82,12 +82,15 @@ var origin = regexp.MustCompile(`(?m)^This error originated in "(.+)" test file`
 func (e *errorList) finishBlock() {
 	body := strings.TrimSpace(e.body.String())
 	shape := shapeOf(body)
+	if e.section == failedTests {
+		e.listing.passes -= e.listing.spill.unmask(body, len(e.headings))
+	}
 	for _, heading := range e.headings {
 		project, text := cutLabels(heading.Text)
 		block := e.bodyAt.Near(result.At(heading.Number))
 		switch e.section {
 		case failedTests:
-			e.failTest(project, text, shape, block)
+			e.failTest(project, text, body, shape, block)
 		case failedSuites:
 			file, _, suites := cutFile(text)
 			file, _, _ = strings.Cut(file, " [ ")
@@ -109,7 +112,7 @@ func (e *errorList) fail(err result.RunError, block result.Span) {
 	e.listing.emit.Error(err)
 }
 
-func (e *errorList) failTest(project, text string, shape result.Shape, block result.Span) {
+func (e *errorList) failTest(project, text, body string, shape result.Shape, block result.Span) {
 	if strings.HasSuffix(text, ")") {
 		text, _ = cutPattern(text, attemptSuffix)
 	}
@@ -118,6 +121,9 @@ func (e *errorList) failTest(project, text string, shape result.Shape, block res
 	e.listing.split(headed)
 	test, again := e.listing.claim(project, headed)
 	e.merged = e.merged || again
+	if rest, found := e.listing.spill.completeName(test, body); found {
+		shape = shapeOf(rest)
+	}
 	jserror.Attach(test, shape, block)
 }
 

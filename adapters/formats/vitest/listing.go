@@ -29,12 +29,15 @@ type listing struct {
 	verbose  bool
 	sawTodo  bool
 	passes   int
+	held     []*result.Test // the passes from the first that may be a line of a message
 	skipped  []*result.Test
 	failures jserror.Failures
+	spill    spill
 }
 
 func (l *listing) add(next entry) {
 	l.decide(next.depth)
+	l.spill.open = nil
 	if next.depth == 0 {
 		l.outermost(next)
 		return
@@ -92,7 +95,7 @@ func (l *listing) outermost(next entry) {
 	test.File, test.Line, test.Name = cutFile(test.Name)
 	l.verbose = true
 	l.split(test)
-	l.finish(project, test)
+	l.finish(project, test, next)
 }
 
 func (l *listing) nested(next entry) {
@@ -104,7 +107,7 @@ func (l *listing) nested(next entry) {
 	if l.paths && next.depth == 1 {
 		l.split(test)
 	}
-	l.finish(l.project, test)
+	l.finish(l.project, test, next)
 }
 
 func (l *listing) split(test *result.Test) {
@@ -115,16 +118,20 @@ func (l *listing) split(test *result.Test) {
 	test.Suite, test.Name = l.lastPath, titles[len(titles)-1]
 }
 
-func (l *listing) finish(project string, test *result.Test) {
+func (l *listing) finish(project string, test *result.Test, from entry) {
 	l.sawTodo = l.sawTodo || test.Status == result.Pending
-	switch test.Status {
-	case result.Failed:
-		l.failures.Hold(l.emit, heading(project, test), test)
-	case result.Skipped:
-		l.skipped = append(l.skipped, test)
-	case result.Passed:
+	if test.Status == result.Passed {
 		l.passes++
-		fallthrough
+	}
+	doubted := l.spill.follow(test, from.text)
+	switch {
+	case test.Status == result.Failed:
+		l.failures.Hold(l.emit, heading(project, test), test)
+	case test.Status == result.Skipped:
+		l.skipped = append(l.skipped, test)
+	case doubted || len(l.held) > 0:
+		l.emit.Preview(test)
+		l.held = append(l.held, test)
 	default:
 		l.emit.Test(test)
 	}
@@ -160,12 +167,16 @@ func (l *listing) claim(project string, headed *result.Test) (test *result.Test,
 // a skipped test, so where a run has both, neither is named.
 func (l *listing) release(claim result.Counts) {
 	l.decide(0)
+	for _, test := range slices.DeleteFunc(l.held, l.spill.isQuoted) {
+		l.emit.Test(test)
+	}
+	l.failures.Drop(l.spill.isQuoted)
 	l.failures.Release(l.emit)
 	holdsTodos := l.paths && claim.Pending > 0 && !l.sawTodo
 	if holdsTodos && claim.Skipped > 0 {
 		return
 	}
-	for _, test := range l.skipped {
+	for _, test := range slices.DeleteFunc(l.skipped, l.spill.isQuoted) {
 		if holdsTodos {
 			test.Status = result.Pending
 		}

@@ -58,6 +58,20 @@ func parseEntry(text string) (entry, bool) {
 	return entry{}, false
 }
 
+// unglued takes off what a test wrote without a final line feed, if an entry that names its file follows.
+//
+//	adding up... ✓ train.test.js > train > couples 1ms
+func unglued(text string) string {
+	at := strings.IndexAny(text, "✓×↓□❯") - len(" ")
+	if at < 1 || text[0] == ' ' || text[at-1] == ' ' {
+		return text
+	}
+	if next, found := parseEntry(text[at:]); found && isOpening(next) {
+		return text[at:]
+	}
+	return text
+}
+
 // cutLabels removes a project's name and the badge of a type test: "|api| ", or " api  " in colour.
 func cutLabels(text string) (labels, rest string) {
 	for rest = text; ; {

@@ -121,6 +121,9 @@ func (p *parser) Line(line lines.Line) {
 
 func (p *parser) report(line lines.Line) {
 	text := line.Text
+	if p.state == inListing {
+		text = unglued(text)
+	}
 	if version, opens := cutBanner(text); opens {
 		p.open(version)
 	} else if files, found := cutTotals(text, filesLabel); found {
@@ -138,6 +141,7 @@ func (p *parser) report(line lines.Line) {
 		p.state, next.line = inListing, line.Number
 		p.listing.add(next)
 	} else {
+		p.listing.spill.line(text)
 		p.notice(text)
 	}
 }

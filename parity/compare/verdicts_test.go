@@ -65,8 +65,13 @@ func TestANewPassMustFitAllThatIsKnown(t *testing.T) {
 	}
 	named := own(run("a=passed z=passed b=failed c=failed"))
 	checkVerdicts(t, map[string]verdictCase{
-		"failures only":                         {own(quiet("b=failed c=failed", 5)), `{"b": "fail"}`, `{"b": "fail", "c": "ok"}`, "invented c"},
-		"a quiet pass":                          {own(quiet("b=failed c=failed", 5)), `{"b": "fail"}`, `{"b": "fail", "x": "ok"}`, "added x"},
+		"failures only": {own(quiet("b=failed c=failed", 5)), `{"b": "fail"}`, `{"b": "fail", "c": "ok"}`, "invented c"},
+		"a quiet pass":  {own(quiet("b=failed c=failed", 5)), `{"b": "fail"}`, `{"b": "fail", "x": "ok"}`, "added x"},
+		"passes that nothing counts": {
+			own(with(run(""), func(r *result.Report) { r.Uncounted = result.SetOf(result.Passed) })),
+			`{}`, `{"BenchmarkA": "ok"}`, "added BenchmarkA",
+		},
+		"a run with no pass":                    {own(run("")), `{}`, `{"a": "ok"}`, "invented a"},
 		"too many":                              {counting(1, 2), `{"a": "ok", "b": "fail"}`, `{"a": "ok", "b": "fail", "c": "ok"}`, "invented c"},
 		"room for it":                           {counting(2, 1), `{"a": "ok", "b": "fail"}`, `{"a": "ok", "b": "fail", "c": "ok"}`, "added c"},
 		"private ids, and a failure is missing": {named, `{"1": "fail"}`, `{"1": "fail", "2": "ok"}`, "not proved"},

@@ -50,8 +50,12 @@ var noWitness = &Witness{}
 
 // WitnessOf returns a report as a witness.
 func WitnessOf(source Source, report *result.Report) *Witness {
+	verdict := report.Verdict()
+	if verdict == result.VerdictUntrusted && report.Trusted() && report.Uncounted.Has(result.Passed) {
+		verdict = "" // a whole run with no failure, whose passes a parser may see where this reading counts none
+	}
 	return &Witness{
-		Source: source, Verdict: report.Verdict(), tests: report.Tests, named: report.FullyNamed(),
+		Source: source, Verdict: verdict, tests: report.Tests, named: report.FullyNamed(),
 		counts: report.Counts, counted: result.AllStatuses &^ report.Uncounted, errors: len(report.Errors) > 0,
 		outside: report.Errors, trusted: new(report.Trusted()),
 	}

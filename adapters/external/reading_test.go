@@ -12,7 +12,8 @@ import (
 func TestWordsAndListsByStatus(t *testing.T) {
 	words := map[string]result.Status{"good": result.Passed, "1": result.Failed, "ok": result.Failed}
 	counts := func(passed, failed int) string {
-		return fmt.Sprintf(`{"passed_count": %d, "failed_count": %d, "skipped_count": 0, "skipped_tests": [], `, passed, failed)
+		const layout = `{"passed_count": %d, "failed_count": %d, "skipped_count": 0, "skipped_tests": [], `
+		return fmt.Sprintf(layout, passed, failed)
 	}
 	for _, c := range []struct {
 		words      map[string]result.Status

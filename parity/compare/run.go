@@ -119,7 +119,8 @@ func (c *comparer) compareTrust() {
 }
 
 func (c *comparer) reasons() Difference {
-	return Difference{"trust", strings.Join(c.before.Report.Reasons(), "\n"), strings.Join(c.after.Report.Reasons(), "\n")}
+	before, after := c.before.Report.Reasons(), c.after.Report.Reasons()
+	return Difference{"trust", strings.Join(before, "\n"), strings.Join(after, "\n")}
 }
 
 func (c *comparer) compareErrors() {

@@ -53,6 +53,12 @@ func (c *comparer) findStandIns(known func(*result.Test) bool) {
 		}
 		errors = append(errors, one)
 	}
+	// A line that a test's failure has too, such as the head of a traceback, is no sign of an error.
+	for _, own := range c.onErrors.tests {
+		for id := range index.find(wholeText(own, nil)) {
+			delete(index.ends, id)
+		}
+	}
 	c.standIns.before = standInsOf(c.before.Report, errors, index, known)
 	c.standIns.after = standInsOf(c.after.Report, errors, index, known)
 }

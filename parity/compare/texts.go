@@ -175,18 +175,30 @@ func (t textChange) losesTruth() bool {
 // isCompleted reports whether a text that was the beginning or a part of the true message now has all of it.
 func (t textChange) isCompleted() bool {
 	owed := t.message[t.own]
-	return t.was != "" && t.droppedLines() == nil && t.inNow.hasAll(owed) && !t.inWas.hasAll(owed)
+	grewWhole := t.was != "" && t.inNow.hasAll(owed) && !t.inWas.hasAll(owed)
+	return grewWhole && t.droppedLines() == nil && t.addsOnlyTruth()
+}
+
+// addsOnlyTruth keeps a text that runs on into the rest of the log from passing for a whole message.
+func (t textChange) addsOnlyTruth() bool {
+	had := squeezedLines(t.was)
+	for line := range squeezedLines(t.is) {
+		isTrue := false
+		for id := range t.index.find(line) {
+			isTrue = isTrue || t.inTruth[id]
+		}
+		if !isTrue && !had[line] && strings.ContainsFunc(line, isWordRune) {
+			return false
+		}
+	}
+	return true
 }
 
 // maxDroppedLines bounds the lines that are each looked for in a whole text.
 const maxDroppedLines = 200
 
 func (t textChange) droppedLines() (dropped []string) {
-	kept := map[string]bool{}
-	for line := range strings.Lines(t.is) {
-		kept[squeezed(line)] = true
-	}
-	now, searched := squeezed(t.is), 0
+	kept, now, searched := squeezedLines(t.is), squeezed(t.is), 0
 	for line := range strings.Lines(t.was) {
 		line = squeezed(line)
 		if kept[line] || searched == maxDroppedLines {
@@ -198,6 +210,14 @@ func (t textChange) droppedLines() (dropped []string) {
 		}
 	}
 	return dropped
+}
+
+func squeezedLines(text string) map[string]bool {
+	lines := map[string]bool{}
+	for line := range strings.Lines(text) {
+		lines[squeezed(line)] = true
+	}
+	return lines
 }
 
 func squeezed(text string) string { return strings.Join(strings.Fields(text), " ") }

@@ -71,15 +71,21 @@ func TestANewPassMustFitAllThatIsKnown(t *testing.T) {
 			own(with(run(""), func(r *result.Report) { r.Uncounted = result.SetOf(result.Passed) })),
 			`{}`, `{"BenchmarkA": "ok"}`, "added BenchmarkA",
 		},
-		"a run with no pass":                    {own(run("")), `{}`, `{"a": "ok"}`, "invented a"},
-		"too many":                              {counting(1, 2), `{"a": "ok", "b": "fail"}`, `{"a": "ok", "b": "fail", "c": "ok"}`, "invented c"},
-		"room for it":                           {counting(2, 1), `{"a": "ok", "b": "fail"}`, `{"a": "ok", "b": "fail", "c": "ok"}`, "added c"},
+		"a run with no pass": {own(run("")), `{}`, `{"a": "ok"}`, "invented a"},
+		"too many": {
+			counting(1, 2), `{"a": "ok", "b": "fail"}`, `{"a": "ok", "b": "fail", "c": "ok"}`, "invented c",
+		},
+		"room for it": {
+			counting(2, 1), `{"a": "ok", "b": "fail"}`, `{"a": "ok", "b": "fail", "c": "ok"}`, "added c",
+		},
 		"private ids, and a failure is missing": {named, `{"1": "fail"}`, `{"1": "fail", "2": "ok"}`, "not proved"},
 		"private ids, and none is": {
 			named, `{"1": "fail", "2": "fail"}`, `{"1": "fail", "2": "fail", "3": "ok"}`, "added 3",
 		},
-		"an untrusted log":     {ending("b=failed c=failed"), `{"b": "fail"}`, `{"b": "fail", "c": "ok"}`, "invented c"},
-		"which has the pass":   {ending("a=passed b=failed c=failed"), `{"b": "fail"}`, `{"a": "ok", "b": "fail"}`, "added a"},
+		"an untrusted log": {ending("b=failed c=failed"), `{"b": "fail"}`, `{"b": "fail", "c": "ok"}`, "invented c"},
+		"which has the pass": {
+			ending("a=passed b=failed c=failed"), `{"b": "fail"}`, `{"a": "ok", "b": "fail"}`, "added a",
+		},
 		"and confirms nothing": {ending("b=failed c=failed"), `{"b": "fail"}`, `{"b": "fail", "c": "fail"}`, "regressed c"},
 		"or has other ids":     {ending("b=failed c=failed"), `{"1": "fail"}`, `{"1": "fail", "2": "ok"}`, "not proved"},
 	})
@@ -88,10 +94,12 @@ func TestANewPassMustFitAllThatIsKnown(t *testing.T) {
 func TestTotalsAloneRecoverNoNamedTest(t *testing.T) {
 	w := own(run("a=passed b=failed"))
 	checkVerdicts(t, map[string]verdictCase{
-		"made-up ids":            {w, `{}`, `{"x1": "ok", "x2": "fail"}`, "invented x1, invented x2"},
-		"made-up passes":         {own(run("a=passed")), `null`, `{"x1": "ok"}`, "invented x1"},
-		"the wrong test":         {w, `null`, `{"a": "fail", "b": "ok"}`, "invented a, invented b"},
-		"a summary blames it":    {w, `{"passed": 1, "failed": 1}`, `{"passed": 1, "failed": 1, "failures": ["x"]}`, "invented x"},
+		"made-up ids":    {w, `{}`, `{"x1": "ok", "x2": "fail"}`, "invented x1, invented x2"},
+		"made-up passes": {own(run("a=passed")), `null`, `{"x1": "ok"}`, "invented x1"},
+		"the wrong test": {w, `null`, `{"a": "fail", "b": "ok"}`, "invented a, invented b"},
+		"a summary blames it": {
+			w, `{"passed": 1, "failed": 1}`, `{"passed": 1, "failed": 1, "failures": ["x"]}`, "invented x",
+		},
 		"no names to go by":      {counting(1, 1), `null`, `{"x1": "ok", "x2": "fail"}`, "added x1, not proved"},
 		"private ids, unchanged": {w, `{"1": "ok", "2": "fail"}`, `{"1": "ok", "2": "fail"}`, ""},
 		"one turns failed":       {w, `{"1": "ok", "2": "ok"}`, `{"1": "fail", "2": "ok"}`, "not proved"},
@@ -157,14 +165,19 @@ func TestATextIsRecoveredOnlyOnEvidence(t *testing.T) {
 		const both, taxed, totalled = tax + "\n" + again, "recovered TestTax", "recovered TestTotal"
 		right, mixed := says(both, total), says(tax, again+"\n"+total)
 		checkVerdicts(t, map[string]verdictCase{
-			field + " is sorted out":     {w, mixed, right, taxed + ", " + totalled},
-			field + " is mixed":          {w, right, mixed, "changed TestTax, changed TestTotal"},
-			field + " with no witness":   {nil, mixed, right, "changed TestTax, changed TestTotal"},
-			field + " was swapped":       {w, says(total, both), right, taxed + ", " + totalled},
-			field + " has no locations":  {w, says("total is 7", "tax is 3"), says("tax is 3", "total is 7"), taxed + ", " + totalled},
-			field + " was joined":        {w, says(both, tax+"; "+total), right, totalled},
-			field + " had a pass's log":  {w, says(both, "=== NAME  TestFine\nhello\n"+total), right, totalled},
-			field + " was cut short":     {w, says("t.go:3: tax", total), right, taxed},
+			field + " is sorted out":   {w, mixed, right, taxed + ", " + totalled},
+			field + " is mixed":        {w, right, mixed, "changed TestTax, changed TestTotal"},
+			field + " with no witness": {nil, mixed, right, "changed TestTax, changed TestTotal"},
+			field + " was swapped":     {w, says(total, both), right, taxed + ", " + totalled},
+			field + " has no locations": {
+				w, says("total is 7", "tax is 3"), says("tax is 3", "total is 7"), taxed + ", " + totalled,
+			},
+			field + " was joined":       {w, says(both, tax+"; "+total), right, totalled},
+			field + " had a pass's log": {w, says(both, "=== NAME  TestFine\nhello\n"+total), right, totalled},
+			field + " was cut short":    {w, says("t.go:3: tax", total), right, taxed},
+			field + " runs on": {
+				w, says("t.go:3: tax", total), says(both+"\nFAIL shop 0.1s", total), "changed TestTax",
+			},
 			field + " is reworded":       {w, says(both, "7 was the total"), right, "changed TestTotal"},
 			field + " loses a prefix":    {w, says(both, "Error: "+total), right, "changed TestTotal"},
 			field + " gains a location":  {w, says(both, "total is 7"), right, "changed TestTotal"},
@@ -198,12 +211,16 @@ func TestAFailedEntryMayStandForAnErrorOutsideTheTests(t *testing.T) {
 	checkVerdicts(t, map[string]verdictCase{
 		"two become one":  {w, phantoms, one, "recovered FAIL, recovered shop/label, recovered [build failed]"},
 		"one becomes two": {w, one, phantoms, "lost [build failed], invented FAIL, recovered shop/label"},
-		"it is found":     {w, `{"TestA": "ok"}`, failed("shop/label [build failed]"), "recovered shop/label [build failed]"},
-		"it is dropped":   {w, one, `{"TestA": "ok"}`, "regressed (verdict), lost [build failed]"},
+		"it is found": {
+			w, `{"TestA": "ok"}`, failed("shop/label [build failed]"), "recovered shop/label [build failed]",
+		},
+		"it is dropped": {w, one, `{"TestA": "ok"}`, "regressed (verdict), lost [build failed]"},
 		"though the run stays red": {
 			red, `{"TestB": "fail", "[build failed]": "fail"}`, `{"TestB": "fail"}`, "lost [build failed]",
 		},
-		"a bare name may then go": {red, `{"TestB": "fail", "shop/label": "fail"}`, `{"TestB": "fail"}`, "recovered shop/label"},
+		"a bare name may then go": {
+			red, `{"TestB": "fail", "shop/label": "fail"}`, `{"TestB": "fail"}`, "recovered shop/label",
+		},
 		"it is renamed": {
 			w, one, failed("shop/label [build failed]"), "lost [build failed], recovered shop/label [build failed]",
 		},
@@ -214,6 +231,13 @@ func TestAFailedEntryMayStandForAnErrorOutsideTheTests(t *testing.T) {
 		"two errors, one entry": {
 			unbuilt("TestA=passed", "p", "q"), failed("p [build failed]", "q [build failed]"), one,
 			"lost p [build failed], lost q [build failed], recovered [build failed]",
+		},
+		"a line that any failure has": {
+			own(with(run("TestB=failed"), func(r *result.Report) {
+				r.Tests[0].Edit().Trace, r.Errors = "most recent call", []result.RunError{{Trace: "most recent call\nno module"}}
+			})),
+			"[" + entry("TestB", "") + "]", "[" + entry("TestB", "") + "," + entry("ghost", "most recent call") + "]",
+			"invented ghost",
 		},
 		"the cause is lost": {
 			w, "[" + entry("Failure", "") + "," + entry("label", cause) + "]", "[" + entry("[build failed]", "") + "]",

@@ -149,7 +149,8 @@ func (c *comparer) compareErrors() {
 	}
 	w := c.onVerdict
 	toldAlready := len(c.standIns.before.entries) > 0 && slices.Equal(c.standIns.before.best, c.standIns.after.best)
-	rightlyNew, rightlyGone := len(old) == 0 && w.errors && !toldAlready, len(now) == 0 && w.Verdict == result.VerdictPassed
+	rightlyNew := len(old) == 0 && w.errors && !toldAlready
+	rightlyGone := len(now) == 0 && w.Verdict == result.VerdictPassed
 	if onlyMore && c.afterIsWitness {
 		is = c.confirmedByAfter(is)
 	} else if rightlyNew || rightlyGone {

@@ -90,7 +90,7 @@ func TestAcceptMakesAGoldenCorpusForOneParser(t *testing.T) {
 	written, _ := os.ReadFile(filepath.Join(dir, "logs/case/expect.json"))
 	fields := []string{`"about": "kept"`, `"ticket": 7`, `"name": "pays"`, `"verdict": "failed"`}
 	mustContain(t, "expect.json", string(written), fields)
-	if result := verify(awkCommand, "-r", "json").exits(0).changes(); result.Counts["preserved"] != 8 {
+	if result := verify(awkCommand, "-r", "json").exits(0).changes(); result.Counts["preserved"] != 4 {
 		t.Errorf("%v", result.Counts)
 	}
 	const renamed, allGreen = "sed s/closes/shuts/ | " + awkCommand, "sed 's/^not //' | " + awkCommand

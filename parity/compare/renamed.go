@@ -34,13 +34,16 @@ func (r *rename) keepsTheRest() bool {
 
 // how is the same sentence for tests that were renamed in the same way.
 func (r *rename) how() string {
-	rule, found := match.RuleOf(match.NameOf(r.old), match.NameOf(r.fresh))
-	part := map[match.Place]string{match.AtStart: "start", match.AtEnd: "end"}[rule.At]
-	switch {
-	case found && part != "" && rule.From == "":
-		return "the id is longer at its " + part
-	case found && part != "" && rule.To == "":
-		return "the id is shorter at its " + part
+	old, fresh := match.NameOf(r.old), match.NameOf(r.fresh)
+	switch rule, found := match.RuleOf(old, fresh); {
+	case strings.HasPrefix(fresh, old):
+		return "the id is longer at its end"
+	case strings.HasSuffix(fresh, old):
+		return "the id is longer at its start"
+	case strings.HasPrefix(old, fresh):
+		return "the id is shorter at its end"
+	case strings.HasSuffix(old, fresh):
+		return "the id is shorter at its start"
 	case found:
 		return fmt.Sprintf("%.40q in the id becomes %.40q", rule.From, rule.To)
 	default:

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"runparity/adapters/view"
 	"runparity/adapters/view/terminal"
@@ -20,6 +21,13 @@ var (
 	oneScreen = room{view.Screen, 40, 6}
 	// GitHub refuses a comment of more than 65,536 characters. The rest is for headings, and for what a job adds.
 	oneComment = room{view.Markdown, 60_000, 4_000}
+)
+
+const (
+	// maxRows is as many as anyone reads under one heading, whatever room is left.
+	maxRows = 40
+	// screenColumns is where a wide terminal wraps a line.
+	screenColumns = 160
 )
 
 // section is a list under a heading, in each form that it can take, from the fullest to the shortest.
@@ -97,7 +105,7 @@ func (r room) fitSection(s section, space int) view.Block {
 }
 
 func (r room) take(list form, space int) (rows view.Blocks) {
-	for i := range list.rows {
+	for i := range min(list.rows, maxRows) {
 		row := list.row(i)
 		space -= r.sizeOf(row)
 		if space < 0 {
@@ -123,8 +131,12 @@ func (r room) sizeOf(block view.Block) int {
 func (r room) size(document *view.Document) int {
 	var text strings.Builder
 	_ = view.Draw(terminal.PlainEscapes.Writer(&text), document, r.medium, false)
-	if r.medium == view.Screen {
-		return strings.Count(text.String(), "\n")
+	if r.medium != view.Screen {
+		return text.Len()
 	}
-	return text.Len()
+	rows := 0
+	for line := range strings.Lines(text.String()) {
+		rows += (utf8.RuneCountInString(line) + screenColumns - 1) / screenColumns
+	}
+	return rows
 }

@@ -65,6 +65,8 @@ func (c *Comparison) row(group Group, shown detail) view.Block {
 	})
 	if group.Alike != nil {
 		row.Title = group.titleOfMany(tests)
+	} else if group.rename != nil && shown != whole {
+		row.Title = group.bothIDs() + group.whatHappened()
 	}
 	if shown != whole {
 		row.Title = terminal.Shorten(row.Title, maxLabelBytes)
@@ -87,13 +89,36 @@ func (g Group) titleOfMany(n int) string {
 	}
 }
 
+// bothIDs gives a long start that the old and the new id share only once.
+func (c Change) bothIDs() string {
+	const longStart = 40
+	from := shortlyBeforeTheyPart(c.Name, c.ReplacedBy)
+	if from < longStart {
+		return brief(c.Name) + " → " + brief(c.ReplacedBy)
+	}
+	return brief(c.Name[:from]) + brief(c.Name[from:]) + " → …" + brief(c.ReplacedBy[from:])
+}
+
+func shortlyBeforeTheyPart(a, b string) int {
+	const lead = 15
+	shared := 0
+	for shared < min(len(a), len(b)) && a[shared] == b[shared] {
+		shared++
+	}
+	from := max(0, shared-lead)
+	for from > 0 && !utf8.RuneStart(a[from]) {
+		from--
+	}
+	return from
+}
+
 // examples names the first of many. The evidence below is that of the very first.
 func (g Group) examples() view.Block {
 	switch {
 	case g.Alike == nil:
 		return nil
 	case g.rename != nil:
-		return remark("such as ", brief(g.Name)+" → "+brief(g.ReplacedBy))
+		return remark("such as ", g.bothIDs())
 	case g.Name == "":
 		return remark("such as in ", g.Capture)
 	}
@@ -180,15 +205,8 @@ func (c Change) terseEvidence() view.Block {
 
 // whereTheyPart quotes both values, from shortly before their first difference.
 func (d Difference) whereTheyPart() string {
-	const lead, most = 15, 45
-	shared := 0
-	for shared < min(len(d.Before), len(d.After)) && d.Before[shared] == d.After[shared] {
-		shared++
-	}
-	from := max(0, shared-lead)
-	for from > 0 && !utf8.RuneStart(d.Before[from]) {
-		from--
-	}
+	const most = 45
+	from := shortlyBeforeTheyPart(d.Before, d.After)
 	part := func(text string) string {
 		text = terminal.Shorten(text[from:], most)
 		if from > 0 {

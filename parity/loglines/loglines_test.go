@@ -28,10 +28,11 @@ func TestFind(t *testing.T) {
 	}{
 		{
 			"namesakes, but no longer name and no subtest",
-			"--- FAIL: TestTotal (0.00s)\n--- PASS: TestTotals (0.00s)\n--- PASS: TestTotal/a (0.00s)\n--- PASS: TestTotal (0.00s)",
+			"--- FAIL: TestTotal (0.00s)\n--- PASS: TestTotals (0.00s)\n" +
+				"--- PASS: TestTotal/a (0.00s)\n--- PASS: TestTotal (0.00s)",
 			byName("TestTotal"), []string{"1 | --- FAIL: TestTotal (0.00s)", "4 | --- PASS: TestTotal (0.00s)"},
 		},
-		{"an id that was cut at a space", "x\nPASSED a.py::t[a b]\n", byName("a.py::t[a"), []string{"2 | PASSED a.py::t[a b]"}},
+		{"an id cut at a space", "x\nPASSED a.py::t[a b]\n", byName("a.py::t[a"), []string{"2 | PASSED a.py::t[a b]"}},
 		{"an id that lost its end", "PASSED t[1]\n", byName("t"), []string{"1 | PASSED t[1]"}},
 		{"colour and CRLF", "\x1b[32mok\x1b[0m adds\r\n", byName("\x1b[0m adds"), []string{"1 | ok adds"}},
 		{"a name with a line break", "ok one\ntwo\n", byName("one\ntwo"), []string{"1 | ok one"}},

@@ -129,8 +129,8 @@ func (r *Reporter) Run(ctx context.Context, files map[string]string, crashes []r
 		reported.Crash = &external.Crash{Reason: reason, Stderr: cmp.Or(reported.Stderr, troubleOf(truth))}
 		return reported, nil
 	}
-	for i := 0; i < len(crashes) && r.how.Crashed != nil; i++ {
-		r.how.Crashed(truth, crashes[i])
+	if r.how.Correct != nil {
+		r.how.Correct(truth, crashes)
 	}
 	reported.Truth = truth
 	return reported, nil

@@ -187,7 +187,8 @@ func reporterNamed(name string, args []string) (reporter, []awkward.Case, error)
 	if own, err := runners.ReporterNamed(name, args); err != nil {
 		return nil, nil, err
 	} else if own != nil {
-		return underRunner(own), awkward.CasesFor(own.Runner), nil
+		cases, err := awkward.CasesFor(own.Runner)
+		return underRunner(own), cases, err
 	}
 	targets, err := target.Parse([]string{name}, slices.Concat(reporters.ForRuns, runners.ReporterForms()))
 	if err == nil && targets[0].File != "" {

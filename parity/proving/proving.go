@@ -25,8 +25,7 @@ type Printout struct {
 	Printed []byte
 	Crash   *external.Crash  // of the reporter
 	Read    *external.Output // Printed, read back
-	// LooseSkips is set where the runner leaves it to the reporter whether a test is called skipped or pending.
-	LooseSkips bool
+	Loose   bool             // see awkward.IsLoose
 }
 
 // errUnreadable says that even an ordinary run does not read back, so that no meaning can be judged.

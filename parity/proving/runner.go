@@ -22,10 +22,10 @@ func underRunner(own *runners.Reporter) reporter {
 		}
 		meant := one.Report()
 		run, err := own.Run(ctx, files, meant.Errors)
-		printout := Printout{Truth: meant, Crash: run.Crash, LooseSkips: awkward.LooseSkips(own.Runner)}
+		printout := Printout{Truth: meant, Crash: run.Crash, Loose: awkward.IsLoose(own.Runner)}
 		switch {
 		case run.Truth == nil:
-		case !ranAsMeant(run.Truth, meant):
+		case !one.IsWritten() && !ranAsMeant(run.Truth, meant):
 			printout.Crash = &external.Crash{Reason: howItChanged(run.Truth, meant), Stderr: run.Stderr}
 		default:
 			printout.Truth = run.Truth
@@ -56,26 +56,41 @@ func howItChanged(seen, meant *result.Report) string {
 }
 
 // keepWhatWasDeclared takes out of the truth what the side reporter adds to a test, which no other reporter need
-// repeat: the class of an error, a file as the outermost suite, and its own tidying of names and values.
+// repeat: the class of an error, a file as the outermost suite, and its own tidying of names, values and statuses.
 func keepWhatWasDeclared(seen, meant *result.Report) {
 	for _, test := range seen.Tests {
 		if len(test.Suite) > 0 && test.Suite[0] == test.File {
 			test.Suite = test.Suite[1:]
 		}
-		told := test.Shape()
+		test.Name = awkward.OwnName(test.Name)
 		for _, declared := range meant.Tests {
-			if ansi.Strip(declared.Name) == test.Name {
-				test.Name = declared.Name
-			}
-			shape := declared.Shape()
-			bothFailed := test.Status == result.Failed && declared.Status == result.Failed
-			if !bothFailed || match.LikenessOf(shape.Message, told.Message) < match.Respelt {
-				continue
-			}
-			test.Edit().Message = shape.Message
-			if told.Expected != "" {
-				test.Detail.Expected, test.Detail.Actual = shape.Expected, shape.Actual
-			}
+			keepOf(declared, test)
 		}
+	}
+	seen.Counts = result.Tally(seen.Tests)
+}
+
+func keepOf(declared, test *result.Test) {
+	sameName := ansi.Strip(declared.Name) == test.Name
+	if sameName {
+		test.Name = declared.Name
+	}
+	// Vitest tells its reporters that a test which fails as expected has passed.
+	if sameName && declared.Status == result.Passed && test.Status == result.Pending {
+		test.Status = result.Passed
+	}
+	if declared.Status != result.Failed || test.Status != result.Failed {
+		return
+	}
+	// pytest escapes names, so a failure is known by its message. One that the runner words itself has none.
+	shape, told := declared.Shape(), test.Edit()
+	isItsOwn := sameName && shape.Message == "" ||
+		shape.Message != "" && match.LikenessOf(shape.Message, told.Message) >= match.Respelt
+	if !isItsOwn {
+		return
+	}
+	told.Message = shape.Message
+	if told.Expected != "" {
+		told.Expected, told.Actual = shape.Expected, shape.Actual
 	}
 }

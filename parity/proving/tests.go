@@ -10,6 +10,8 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/charmbracelet/x/ansi"
+
 	"runparity/adapters/formats/checkevents"
 	"runparity/adapters/formats/ctrf"
 	"runparity/adapters/formats/junit"
@@ -53,7 +55,7 @@ func (c *checker) learnHabits(ordinary Printout) {
 
 func (c *checker) checkTests() {
 	standIns := c.roomForStandIns()
-	for _, one := range match.Tests(c.printout.Truth.Tests, c.printout.Read.Report.Tests, match.Mangled) {
+	for _, one := range match.Tests(c.printout.Truth.Tests, c.withoutAttempts(), match.Mangled) {
 		switch {
 		case one.After == nil:
 			c.blame(changeOf(one))
@@ -68,6 +70,43 @@ func (c *checker) checkTests() {
 			c.blame(changeOf(one))
 		}
 	}
+}
+
+// withoutAttempts returns the tests that were read, but for the failed attempts that came before a test's last.
+func (c *checker) withoutAttempts() []*result.Test {
+	read := slices.Clone(c.printout.Read.Report.Tests)
+	if !c.printout.Loose {
+		return read
+	}
+	for _, truth := range c.printout.Truth.Tests {
+		for range truth.Retries {
+			if at := earlierAttempt(truth, read); at >= 0 {
+				read = slices.Delete(read, at, at+1)
+				c.excuse("the reporter shows earlier attempts as tests")
+			}
+		}
+	}
+	return read
+}
+
+// earlierAttempt returns the index of a failure of a test that was read more than once, or -1.
+func earlierAttempt(truth *result.Test, read []*result.Test) int {
+	attempt, times := -1, 0
+	for i, test := range read {
+		if match.LikenessOf(truth.Name, test.Name) < match.Respelt {
+			continue
+		}
+		times++
+		// A reader adds the tests that only started after those that ended.
+		isEarliest := attempt < 0 || test.RawStatus() == result.Unfinished
+		if test.Status == result.Failed && isEarliest {
+			attempt = i
+		}
+	}
+	if times < 2 {
+		return -1
+	}
+	return attempt
 }
 
 // roomForStandIns is how many failed tests a reporter may add to keep a run from looking green.
@@ -103,7 +142,7 @@ func (c *checker) checkTest(pair match.Pair) {
 	case truth.Status == read.Status:
 	case truth.Status == result.Pending && read.Status == result.Skipped && c.limits.noPending:
 		c.cannotCarry("the status pending, which reads back as skipped")
-	case c.printout.LooseSkips && isSetAside(truth) && isSetAside(read):
+	case c.printout.Loose && isSetAside(truth) && isSetAside(read):
 		c.excuse("the runner and the reporter differ on what is skipped and what is pending")
 	default:
 		c.blame(change)
@@ -153,6 +192,8 @@ func (c *checker) keeps(a aspect) bool {
 		c.excuse("the output leaves out " + a.plural)
 	case hasControl(stated) && c.limits.noControl && alike != match.Unlike:
 		c.cannotCarry("control characters")
+	case c.printout.Loose && match.LikenessOf(ansi.Strip(stated), read) == match.Whole:
+		c.excuse("the reporter takes the colours out of a message")
 	case hasBreak(stated) && alike == match.Respelt:
 		c.excuse("the reporter joins or indents the lines of a message")
 	case a.field == "suite" && match.LikenessOf(stated[strings.LastIndex(stated, " ")+1:], read) == match.Whole:

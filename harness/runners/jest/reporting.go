@@ -2,7 +2,9 @@ package jest
 
 import (
 	"path/filepath"
+	"slices"
 
+	"runparity/adapters/result"
 	"runparity/harness/runners/plan"
 )
 
@@ -13,6 +15,12 @@ var reporting = plan.Reporting{
 			"--transform={}", "--cacheDirectory="+filepath.Join(request.Scratch, "cache"))
 	},
 	EndedWell: plan.ExitsOneIfRed,
-	ToFiles:   true,
-	ToStderr:  true, // as the log method of Jest's BaseReporter does
+	// A reporter may say through getLastError that a red run is red. That error is of no file.
+	Correct: func(truth *result.Report, crashes []result.RunError) {
+		if truth.Counts.Failed > 0 || len(crashes) > 0 {
+			truth.Errors = slices.DeleteFunc(truth.Errors, func(one result.RunError) bool { return one.File == "" })
+		}
+	},
+	ToFiles:  true,
+	ToStderr: true, // as the log method of Jest's BaseReporter does
 }

@@ -8,7 +8,7 @@ import (
 var reporting = plan.Reporting{
 	Command: "mocha",
 	Plan: func(request *plan.Request, trial plan.Trial) (plan.Process, error) {
-		process, err := script.Try(request, trial, "mocha", "*.test.js", "--reporter", trial.Reporter)
+		process, err := script.Try(request, trial, "mocha", "**/*.test.js", "--reporter", trial.Reporter)
 		process.Env = append(process.Env, "MOCHA_OPTIONS")
 		return process, err
 	},

@@ -105,9 +105,11 @@ var reporting = plan.Reporting{
 	},
 	EndedWell: plan.ExitsOneIfRed,
 	// Node counts a file that crashes as a failed test. A reporter may as well show it as an error of the run.
-	Crashed: func(truth *result.Report, crash result.RunError) {
-		isFile := func(test *result.Test) bool { return result.SameFile(test.Name, crash.File) }
-		truth.Tests = slices.DeleteFunc(truth.Tests, isFile)
-		truth.Counts, truth.Errors = result.Tally(truth.Tests), append(truth.Errors, crash)
+	Correct: func(truth *result.Report, crashes []result.RunError) {
+		for _, crash := range crashes {
+			isFile := func(test *result.Test) bool { return result.SameFile(test.Name, crash.File) }
+			truth.Tests = slices.DeleteFunc(truth.Tests, isFile)
+			truth.Counts, truth.Errors = result.Tally(truth.Tests), append(truth.Errors, crash)
+		}
 	},
 }

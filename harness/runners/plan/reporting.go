@@ -16,8 +16,8 @@ type Reporting struct {
 	Plan func(*Request, Trial) (Process, error)
 	// EndedWell reports whether the runner itself exits with this code after such a run.
 	EndedWell func(code int, truth *result.Report) bool
-	// Crashed corrects the truth of a run in which a file was made to fail as it loads. It may be nil.
-	Crashed func(truth *result.Report, crash result.RunError)
+	// Correct mends the truth of a run, in which the files of crashes were made to fail as they load. It may be nil.
+	Correct func(truth *result.Report, crashes []result.RunError)
 	// Where its reporters write, if not to standard output.
 	ToFiles, ToStderr bool
 }

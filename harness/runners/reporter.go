@@ -13,6 +13,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/charmbracelet/x/ansi"
+
 	"runparity/adapters"
 	"runparity/adapters/external"
 	"runparity/adapters/result"
@@ -123,7 +125,7 @@ func (r *Reporter) Run(ctx context.Context, files map[string]string, crashes []r
 	for place, text := range written {
 		written[place] = []byte(moved.Replace(string(text)))
 	}
-	reported := Reported{Written: written, Stderr: moved.Replace(answer.Stderr)}
+	reported := Reported{Written: written, Stderr: ansi.Strip(moved.Replace(answer.Stderr))}
 	truth, _ := adapters.Read(strings.NewReader(moved.Replace(string(records))), adapters.Options{})
 	if reason := r.whyStopped(answer, truth); reason != "" {
 		reported.Crash = &external.Crash{Reason: reason, Stderr: cmp.Or(reported.Stderr, troubleOf(truth))}

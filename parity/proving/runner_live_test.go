@@ -37,7 +37,7 @@ func inProject(t *testing.T, runner, packages string, files map[string]string) {
 		live.LinkPackagesFrom(t, cmp.Or(packages, "npm"), dir, runner)
 	}
 	t.Chdir(dir)
-	t.Setenv("HOME", dir)
+	t.Setenv("HOME", live.Folder(t, projectSettings))
 	before := filesIn(dir)
 	t.Cleanup(func() {
 		if after := filesIn(dir); !slices.Equal(before, after) {
@@ -176,7 +176,7 @@ func TestAReporterThatShowsNothingProvesNothing(t *testing.T) {
 		{"jest", "r.mjs", "throw new Error('does not load');", "does not load"},
 		{"vitest", "r.mjs", "throw new Error('does not load');", "does not load"},
 		{"mocha", "r.cjs", "throw new Error('does not load');", "does not load"},
-		{"pytest", "r.py", "raise OSError('does not load')\n", "does not load"},
+		{"pytest", "r.py", "raise OSError('no module')\n", "no module"},
 		{"rspec", "r.rb", "raise 'does not load'\n", "does not load"},
 		{"rspec", "r.rb", "class Unknown; end\n", "registers no formatter"},
 		{"rspec", "r.rb", named("One") + named("Two"), "choose one with rspec:Two"},

@@ -7,6 +7,7 @@ import importlib
 import importlib.util
 import os
 import sys
+import traceback
 from pathlib import Path
 from types import FrameType, ModuleType
 
@@ -79,11 +80,15 @@ def plugins_of(name: str) -> "list[str]":
 def pytest_addoption(pluginmanager: "pytest.PytestPluginManager") -> None:
     """This is the first hook, so the plugin is in time to add options of its own."""
     sys.path += [str(HERE), str(HERE / "src")]
-    if os.path.isabs(TRIED):
-        pluginmanager.register(import_path(Path(TRIED)), "runparity_tried")
-    else:
-        for name in plugins_of(TRIED):
-            pluginmanager.import_plugin(name, consider_entry_points=True)
+    try:
+        if os.path.isabs(TRIED):
+            pluginmanager.register(import_path(Path(TRIED)), "runparity_tried")
+        else:
+            for name in plugins_of(TRIED):
+                pluginmanager.import_plugin(name, consider_entry_points=True)
+    except Exception:
+        # The frames before the last are pytest's.
+        raise pytest.UsageError("%s does not load\n%s" % (TRIED, traceback.format_exc(-1, chain=False))) from None
 
 
 mute_console()

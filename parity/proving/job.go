@@ -148,6 +148,10 @@ func (o Options) try(
 	case place != runners.Stdout:
 		session.Say("reading what the reporter writes to %s", place)
 	}
+	// Output that nothing can judge is refused before the other cases take their time.
+	if _, err := o.check([]Printout{ordinary}); err != nil {
+		return nil, err
+	}
 	printouts = make([]Printout, len(all))
 	printouts[0] = ordinary
 	return printouts, harness.InParallel(ctx, 0, len(all)-1, func(ctx context.Context, i int) error {

@@ -33,7 +33,7 @@ func findReport(ordinary shown, readAt func(place string) (Printout, error)) (st
 			return "", printout, err
 		}
 		worth := worthOf(printout)
-		if place == runners.Stderr && worth == someText {
+		if place == runners.Stderr && worth < namesATest {
 			continue // such as a warning of Node's
 		}
 		if worth > bestWorth {
@@ -46,6 +46,7 @@ func findReport(ordinary shown, readAt func(place string) (Printout, error)) (st
 // How like a report an output is.
 const (
 	someText = iota + 1
+	isEmptyFormat
 	namesATest
 	readsBack
 	isFormat
@@ -62,6 +63,8 @@ func worthOf(printout Printout) int {
 		return readsBack
 	case slices.ContainsFunc(printout.Truth.Tests, isNamed):
 		return namesATest
+	case isForPrograms(read):
+		return isEmptyFormat
 	default:
 		return someText
 	}

@@ -21,7 +21,7 @@ HERE = Path(os.environ.pop("RUNPARITY_HERE"))
 def is_pytests_own(frame: "FrameType | None") -> bool:
     """Tell whether only pytest's code stands between a write and the call of the hook that is running."""
     while frame:
-        package = frame.f_globals.get("__name__", "").partition(".")[0]
+        package = str(frame.f_globals.get("__name__")).partition(".")[0]
         if package != "_pytest":
             return package == "pluggy"
         frame = frame.f_back

@@ -4,6 +4,9 @@
 // Package match pairs what was read with the truth, and compare.Judge gives each loss its class. What the format
 // cannot carry, or the reporter leaves out of an ordinary run too, is listed apart. Output for people
 // cannot be read back, and is held against golden files.
+//
+// A runner's reporter runs under that runner, and the truth is then what the runner tells its reporters (runner.go).
+// The ordinary run shows whether its report is what it prints, or a file that it writes (place.go).
 package proving
 
 import (

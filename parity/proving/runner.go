@@ -25,7 +25,7 @@ func underRunner(own *runners.Reporter) reporter {
 		printout := Printout{Truth: meant, Crash: run.Crash, Loose: awkward.IsLoose(own.Runner)}
 		switch {
 		case run.Truth == nil:
-		case !one.IsWritten() && !ranAsMeant(run.Truth, meant):
+		case !ranAsMeant(run.Truth, one):
 			printout.Crash = &external.Crash{Reason: howItChanged(run.Truth, meant), Stderr: run.Stderr}
 		default:
 			printout.Truth = run.Truth
@@ -37,15 +37,18 @@ func underRunner(own *runners.Reporter) reporter {
 
 // ranAsMeant is false where tests were left out, or the runner took what a reporter threw for a failure of the suite.
 // A reporter that shows such a run faithfully has proved nothing.
-func ranAsMeant(seen, meant *result.Report) bool {
+func ranAsMeant(seen *result.Report, one awkward.Case) bool {
+	meant := one.Report()
 	is, was := seen.Counts, meant.Counts
+	if one.IsWritten() {
+		return is.Total() >= was.Total()
+	}
 	sameTests := is.Passed == was.Passed && is.Failed == was.Failed && is.Total() == was.Total()
 	if len(meant.Errors) > 0 {
 		// pytest and RSpec run nothing once a file has failed to load.
 		return len(seen.Errors) > 0 && (sameTests || is.Total() == 0)
 	}
-	// To Vitest an empty run is an error.
-	return sameTests && (len(seen.Errors) == 0 || was.Total() == 0)
+	return sameTests && len(seen.Errors) == 0
 }
 
 func howItChanged(seen, meant *result.Report) string {

@@ -182,7 +182,7 @@ func TestAReporterThatShowsNothingProvesNothing(t *testing.T) {
 		{"rspec", "r.rb", named("One") + named("Two"), "choose one with rspec:Two"},
 		{"pytest", "r.py", "def pytest_runtest_logreport():\n    raise OSError('no paper')\n", "no paper"},
 		{"pytest", "r.py", "def pytest_collection_modifyitems(items):\n    del items[1:]\n", "changed the run"},
-		{"mocha", "r.cjs", "module.exports = function (run) { run.on('end', () => { throw Error('no ink'); }); };", "no ink"},
+		{"mocha", "r.cjs", "module.exports = function (r) { r.on('end', () => { throw Error('no ink') }) }", "no ink"},
 	} {
 		t.Run(c.runner+" "+c.want, func(t *testing.T) {
 			if i > 2 {

@@ -8,6 +8,7 @@ import (
 
 	"runparity/adapters/format"
 	"runparity/adapters/formats/console"
+	"runparity/adapters/lines"
 	"runparity/adapters/result"
 )
 
@@ -30,6 +31,11 @@ type reader struct {
 	repeats bool
 	earlier *result.Test // the open test in the iteration before
 	last    *console.Test
+
+	// Any result of the last test may prove to be its output, so its text is kept until googletest moves on.
+	output     lines.Text
+	outputSpan result.Span
+	resultLine string // empty once the test is settled
 }
 
 // iteration is what --gtest_repeat counts afresh.
@@ -126,23 +132,39 @@ func (r *reader) namesLastTest(m console.Match) bool {
 }
 
 func (r *reader) finish(m console.Match) {
-	test, status := r.last, statuses[m[1]]
-	m.Time(test, 4, "ms")
-	if status != result.Passed {
-		above := r.Above()
-		r.Explain(test, shapeOf(above.Text, status), test.Span.Near(above.Span).Near(r.Here()))
+	above := r.Above()
+	for _, text := range []string{r.resultLine, above.Text} {
+		if text != "" {
+			r.output.AddString(text)
+		}
 	}
-	r.Finish(test, status)
+	r.resultLine, r.outputSpan = m[0], r.outputSpan.Near(above.Span).Near(r.Here())
+	m.Time(r.last, 4, "ms")
+	r.Finish(r.last, statuses[m[1]])
+}
+
+// settle takes the last result of a test for its real one.
+func (r *reader) settle() {
+	if r.resultLine == "" {
+		return
+	}
+	test, status := r.last, r.last.Status
+	if status != result.Passed {
+		r.Explain(test, shapeOf(r.output.String(), status), test.Span.Near(r.outputSpan))
+	}
 	if r.earlier != nil && r.earlier.Status == result.Failed {
 		test.Test = *r.earlier
 		r.failedBefore.Add(status, 1)
 	}
-	r.earlier = nil
+	r.output.Reset()
+	r.earlier, r.resultLine, r.outputSpan = nil, "", result.Span{}
 }
 
 func (r *reader) failBriefly(m console.Match) {
+	r.settle()
 	r.last = r.Add(named(m[2], m[3], result.Other))
 	r.finish(m)
+	r.settle()
 	r.last = nil
 }
 
@@ -182,6 +204,7 @@ func (r *reader) repeat(console.Match) {
 
 // outside weighs what was said since the last result.
 func (r *reader) outside() {
+	r.settle()
 	above := r.Above()
 	_, text := console.CutAt(above.Text, said)
 	_, failure := console.CutAt(text, failed)

@@ -15,7 +15,7 @@ import (
 func Around(plain format.Format) format.Format {
 	both := plain
 	both.New = func(emit result.Emit) format.Parser {
-		p := &relay{emit: emit}
+		p := &relay{emit: emit, exact: plain.Confidence == result.Exact}
 		p.plain, p.sum = plain.New(p.fromPlain), Format.New(p.fromSum)
 		return p
 	}
@@ -34,19 +34,20 @@ func Around(plain format.Format) format.Format {
 type relay struct {
 	emit       result.Emit
 	plain, sum format.Parser
+	exact      bool // the Go reader's events know their tests, and go out at once
 	shared
 }
 
 // shared is what is known of the run that both may be reading.
 type shared struct {
 	summing  bool
-	running  int             // tests of the Go reader, whose output can look like anything
-	handed   bool            // it has handed over tests of its open run
-	failures []*result.Test  // among those, until hasFailed is asked
-	failed   map[string]bool // their names
-	split    bool            // DONE counts more than that run: a part before it, or reruns after it
-	held     []result.Event  // what it said last, which the sections may say better
-	red      bool            // gotestsum's run shows a failure
+	running  int            // tests of the Go reader, whose output can look like anything
+	parallel bool           // some of them ran side by side
+	handed   bool           // it has handed over tests of its open run
+	split    bool           // DONE counts more than that run: a part before it, or reruns after it
+	held     []result.Event // what it said last, which the sections may say better
+	red      bool           // gotestsum's run shows a failure
+	revision
 }
 
 func (p *relay) Idle() bool { return p.plain.Idle() && p.sum.Idle() }
@@ -59,6 +60,7 @@ func (p *relay) ReportsExit(line lines.Line) bool {
 func (p *relay) End() {
 	p.sum.End()
 	p.plain.End()
+	p.releaseTests()
 	p.release()
 	p.shared = shared{}
 }
@@ -89,14 +91,15 @@ func (p *relay) Line(line lines.Line) {
 	if p.summing {
 		p.sum.Line(line)
 	} else {
+		p.parallel = p.parallel || strings.HasPrefix(line.Text, "=== CONT ")
 		p.plain.Line(line)
 	}
 }
 
 // fromPlain holds errors back, since under standard-quiet each failed package seems to have no failed test.
 func (p *relay) fromPlain(event result.Event) {
-	if event.Kind == result.TestFinished && event.Test.Status == result.Failed {
-		p.failures = append(p.failures, event.Test)
+	if event.Kind == result.TestFinished && event.Test.Status != result.Passed {
+		p.unpassed = append(p.unpassed, event.Test)
 	}
 	if p.summing || event.Kind == result.RunErred {
 		p.held = append(p.held, event)
@@ -109,8 +112,14 @@ func (p *relay) fromPlain(event result.Event) {
 		p.running = max(0, p.running-1)
 	case result.TestFinished:
 		p.running, p.handed = 0, true
+		if p.mustWait(event.Test) {
+			p.waiting = append(p.waiting, event)
+			return
+		}
+		p.final = len(p.unpassed)
 	case result.RunEnded:
 		p.running, p.handed, p.split = 0, false, true
+		p.releaseTests()
 	}
 	p.release()
 	p.emit(event)
@@ -129,27 +138,15 @@ func (p *relay) fromSum(event result.Event) {
 		return
 	}
 	p.red = p.red || event.Kind == result.RunErred || event.Test != nil && event.Test.Status == result.Failed
-	p.split = p.split || event.Test != nil && event.Test.Retries > 0
-	// Packages run side by side, and in text the Go reader loses tests where their lines mix.
-	lost := event.Kind == result.TestFinished && event.Test.Status == result.Failed && !p.hasFailed(event.Test.Name)
-	if !p.handed || lost {
+	if p.handed {
+		p.sections = append(p.sections, event)
+	} else {
 		p.emit(event)
 	}
 }
 
-// hasFailed indexes the failures only now, since most logs are not gotestsum's.
-func (p *relay) hasFailed(name string) bool {
-	if p.failed == nil {
-		p.failed = map[string]bool{}
-	}
-	for _, test := range p.failures {
-		p.failed[test.Name] = true
-	}
-	p.failures = nil
-	return p.failed[name]
-}
-
 func (p *relay) endSum(sum result.Ending) {
+	p.revise()
 	var text *result.Ending
 	if last := len(p.held) - 1; last >= 0 {
 		text = p.held[last].Ending

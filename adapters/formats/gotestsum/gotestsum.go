@@ -89,7 +89,8 @@ var rules = []console.Rule[*reader]{
 	//     🖴  cart ···
 	{In: running, Line: console.Re(`^ +🖴 `), Do: func(r *reader, _ console.Match) { r.Ending.Cached = true }},
 	// The output of a failed test, or a rerun under the standard formats.
-	{In: testing, Line: console.Re(`^=== RUN   |^(?:ok  |FAIL)\t|^(?:PASS|FAIL)$`), Then: running, Keep: true},
+	{In: testing, Line: console.Re(`^=== RUN   |^(?:ok  |FAIL)\t|^(?:PASS|FAIL)$`), Then: running, Keep: true,
+		Do: (*reader).plainLine},
 	// A rerun opens with bare marks under dots, with an event under standard-json, and with "shop/cart:" under testdox.
 	{In: awaiting, Line: console.Re(`^(?:[·✖↷]+$|\{"Time":)`), Then: running},
 	{In: awaiting, Line: console.Re(`^\S+:$`)},
@@ -129,6 +130,13 @@ func (r *reader) endPackage(m console.Match) {
 	r.Ending.Cached = r.Ending.Cached || m[3] != "" && !strings.ContainsAny(m[1], "∅➖Y")
 	if strings.ContainsAny(m[1], "✖❌F") {
 		r.blame()
+		r.failedPackage = r.Here()
+	}
+}
+
+func (r *reader) plainLine(m console.Match) {
+	if m[0] == "FAIL\t" {
+		r.failedPackage = r.Here()
 	}
 }
 
@@ -152,7 +160,7 @@ func (r *reader) test(m console.Match) {
 	}
 	test := r.Add(told)
 	if m[6] == "-1.00" {
-		test.MarkUnfinished()
+		r.abandon(test)
 	} else {
 		m.Time(test, 6, "s")
 	}
@@ -189,13 +197,18 @@ func (r *reader) section(m console.Match) {
 		test = r.Add(told)
 	}
 	if m[5] == "" {
-		test.MarkUnfinished()
+		r.abandon(test)
 	}
 	m.Time(test, 5, "s")
 	r.Below(func(block console.Block) {
 		describe(test, block.Text)
 		test.Span = heading.Near(block.Span)
 	})
+}
+
+func (r *reader) abandon(test *console.Test) {
+	test.MarkUnfinished()
+	r.died = r.Here()
 }
 
 func (r *reader) errors(console.Match) {
@@ -230,6 +243,7 @@ func (r *reader) done(m console.Match) {
 		r.first = &stated
 	}
 	r.last, r.rounds = stated, rounds
+	r.failedLast, r.failedPackage = r.failedPackage, result.Span{}
 	r.Claim(result.Counts{})
 	// Before each rerun comes a DONE with no sections.
 	r.State = awaiting
@@ -245,6 +259,7 @@ func (r *reader) Closing() {
 	}
 	if r.Ending.Complete {
 		r.claim()
+		r.weighReruns()
 	}
 	shown := r.Erred() || r.last.failures > 0 && r.Ending.Complete || r.Tally().Failed > 0
 	if r.blamed.First > 0 && !shown {

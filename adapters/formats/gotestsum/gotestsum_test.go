@@ -47,6 +47,11 @@ func TestRunsBesideGoTest(t *testing.T) {
 		"a rerun under testdox": {
 			" ✖ A (0.00s)\n" + red + "cart:\n ✓ A (0.00s)\n" + section + rerun, "passed: 2 passed",
 		},
+		"the last rerun fails outside its tests": {bad + red + bad + section + rerun, "failed: 2 passed"},
+		"a rerun under standard-verbose is killed": {
+			"=== RUN   TestA\n--- FAIL: TestA (0.00s)\n" + verbose + red + verbose,
+			"failed: 1 passed, 1 failed, doubted",
+		},
 		"a rerun is killed": {bad + red + ok, "failed: no tests counted, doubted"},
 		"a build error before Go 1.24": {
 			ok + "\n=== Errors\nstock/a.go:3:2: undefined: x\n\nDONE 2 tests, 1 error in 0.010s\n", "failed: 2 passed",

@@ -12,6 +12,10 @@ type reruns struct {
 	rounds      int // with the first; 0 with no rerun
 	latest      map[string]outcome
 	newlyFailed int // tests that passed, and failed when their parent ran again
+
+	failedPackage result.Span // the line of one in the round under way
+	failedLast    result.Span // and in the last round that ended
+	died          result.Span // the line of a test that ended its process
 }
 
 // outcome is the worst of a test's latest round. A parent runs once for each failed subtest.
@@ -69,6 +73,20 @@ func (r *reader) passFlaky() int {
 		test.Status, test.Span = result.Passed, result.At(int(test.Span.First))
 	}
 	return len(flaky)
+}
+
+// weighReruns looks for what is still wrong with a run whose reruns left no failed test.
+func (r *reader) weighReruns() {
+	if r.rounds == 0 || r.Ending.Claim.Failed > 0 {
+		return
+	}
+	if r.failedLast.First > 0 && !r.Erred() {
+		r.Error(result.RunError{Message: "a package failed outside its tests in the last rerun", Span: r.failedLast})
+	}
+	if r.died.First > 0 {
+		r.Emit.Doubt(result.NotAllRan, int(r.died.First),
+			"a test ended its process, and gotestsum does not rerun the tests that were to follow it")
+	}
 }
 
 func (t totals) passes() int { return t.tests - t.skipped - t.failures }

@@ -106,7 +106,9 @@ func (c Command) ReadLog(ctx context.Context, name string, process capture.Captu
 
 // Describe words a crash on one line.
 func Describe(crash *external.Crash) string {
-	if words := terminal.Shorten(crash.LastWords(), maxLastWords); words != "" {
+	// A traceback ends in the exception's name, as the reason does.
+	words := strings.TrimPrefix(crash.LastWords(), crash.Reason[strings.LastIndexByte(crash.Reason, ' ')+1:]+": ")
+	if words := terminal.Shorten(words, maxLastWords); words != "" {
 		return fmt.Sprintf("the parser %s: %s", crash.Reason, words)
 	}
 	return "the parser " + crash.Reason

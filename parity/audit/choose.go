@@ -23,20 +23,30 @@ func (h *habits) grasp() grasp {
 		return unread
 	case !h.givesPasses():
 		return failuresOnly
-	case h.uneven, slices.ContainsFunc(h.faults, func(f fault) bool { return f.severity == Invented }):
+	case h.uneven, h.LooksCommon, slices.ContainsFunc(h.faults, func(f fault) bool { return f.severity == Invented }):
 		return roughly
 	default:
 		return whole
 	}
 }
 
+// nearness is above 0 for a dialect that is misread, though the parser names half of its tests and a pass among them.
+func (h *habits) nearness() int {
+	tests := len(h.plain().expect.Tests)
+	if h.grasp() != unread || !h.names.Has(result.Passed) || 2*h.found < tests {
+		return 0
+	}
+	return max(1, h.found+tests-len(h.faults))
+}
+
 // choose returns the dialects that a parser is meant for. Runners print alike, so a parser often reads a part of
 // another's output by chance: only the runners that it reads best count, unless the user has named them.
 // A dialect that it nearly reads is returned too, and is judged on its plain recording alone.
 func choose(all []*habits, named bool) (chosen []*habits, leftOut []string) {
-	ofRunner, best := map[string]grasp{}, unread
+	ofRunner, best, nearest := map[string]grasp{}, unread, 0
 	for _, h := range all {
 		ofRunner[h.Runner], best = max(ofRunner[h.Runner], h.grasp()), max(best, h.grasp())
+		nearest = max(nearest, h.nearness())
 	}
 	for _, h := range all {
 		own := ofRunner[h.Runner]
@@ -44,9 +54,9 @@ func choose(all []*habits, named bool) (chosen []*habits, leftOut []string) {
 		meant := named || own == best
 		switch {
 		case h.grasp() == unread && own > failuresOnly:
-			meant = meant && h.namesAllPasses && len(h.faults) > 0 && h.faults[0].severity == FalseGreen
+			meant = meant && h.nearness() > 0 && len(h.faults) > 0 && h.faults[0].severity == FalseGreen
 		case h.grasp() == unread:
-			meant = h.namesAllPasses && (named || best <= failuresOnly)
+			meant = h.nearness() > 0 && (named || best <= failuresOnly && h.nearness() == nearest)
 		case h.grasp() == failuresOnly && own > failuresOnly:
 			meant = meant && !h.namesPasses()
 		}

@@ -18,11 +18,12 @@ type habits struct {
 	counts    result.StatusSet         // and those that it counts rightly
 	texts     bool                     // it gives the message of a failure
 
-	namesAllPasses bool
-	uneven         bool // no spelling of passes is one of failures
-	onlyTotals     bool
-	onlyFailures   bool    // in every dialect of its runner
-	faults         []fault // on the plain recording
+	found        int // how many of the plain recording's tests it names
+	byFile       bool
+	uneven       bool // no spelling of passes is one of failures
+	onlyTotals   bool
+	onlyFailures bool    // in every dialect of its runner
+	faults       []fault // on the plain recording
 }
 
 // learn finds the tests of the plain recording by their names, of which none is part of another.
@@ -33,8 +34,7 @@ func learn(d *dialect, output *external.Output) *habits {
 	report := h.reread(output).Report
 	h.onlyTotals = len(report.Tests) == 0
 	for _, status := range []result.Status{result.Passed, result.Failed, result.Skipped} {
-		hasOther := func(test *result.Test) bool { return test.Status != status }
-		h.learnStatus(report.Tests, slices.DeleteFunc(slices.Clone(tests), hasOther))
+		h.learnStatus(status, report.Tests, tests)
 	}
 	for _, status := range result.Statuses {
 		stated, isSure := d.plain().expect.Counts[status.String()]
@@ -75,32 +75,29 @@ func (h *habits) reread(output *external.Output) *external.Output {
 }
 
 // learnStatus is for the tests of one status, since a parser may take their ids from other lines than the rest.
-func (h *habits) learnStatus(all, tests []*result.Test) {
+func (h *habits) learnStatus(status result.Status, allEntries, all []*result.Test) {
+	tests := slices.DeleteFunc(slices.Clone(all), func(test *result.Test) bool { return test.Status != status })
 	var entries []*result.Test
-	named, withText := map[*result.Test]bool{}, map[*result.Test]bool{}
-	for _, entry := range all {
-		test := match.Named(entry, tests)
-		if test == nil {
-			continue
+	hasText := map[*result.Test]bool{}
+	for _, entry := range allEntries {
+		if test := match.Named(entry, all); test != nil && test.Status == status {
+			message := test.Shape().Message
+			entries, hasText[test] = append(entries, entry), hasText[test] || message != "" && entry.Shape().Holds(message)
 		}
-		entries, named[test] = append(entries, entry), true
-		h.names |= result.SetOf(test.Status)
-		if test.Shape().Message != "" && entry.Shape().Holds(test.Shape().Message) {
-			withText[test] = true
-		}
-		if len(tests) == 1 { // one example is all there is
-			h.spellings = append(h.spellings, match.SpellingsOf(entry, test)...)
-		}
+	}
+	if entries == nil {
+		return
 	}
 	learned := match.Learn(entries, tests)
-	if len(tests) > 0 && tests[0].Status == result.Failed && len(h.spellings) > 0 {
-		h.uneven = !slices.ContainsFunc(h.spellings, func(s match.Spelling) bool { return slices.ContainsFunc(learned, s.Equal) })
+	if len(tests) == 1 { // one example is all there is
+		learned = match.SpellingsOf(entries[0], tests[0])
 	}
-	h.spellings = append(h.spellings, learned...)
-	if len(named) == len(tests) && len(tests) > 0 {
-		h.namesAllPasses = h.namesAllPasses || tests[0].Status == result.Passed
-		h.texts = h.texts || len(withText) == len(tests)
+	if status == result.Failed {
+		alsoOfFailures := func(s match.Spelling) bool { return slices.ContainsFunc(learned, s.Equal) }
+		h.uneven = h.spellings != nil && !slices.ContainsFunc(h.spellings, alsoOfFailures)
+		h.texts = !slices.ContainsFunc(tests, func(test *result.Test) bool { return !hasText[test] })
 	}
+	h.names, h.found, h.spellings = h.names|result.SetOf(status), h.found+len(hasText), append(h.spellings, learned...)
 }
 
 // learnExtras judges the plain recording. An entry that is no test is a fault
@@ -130,4 +127,4 @@ func (h *habits) readsRightly() bool {
 	return (h.names.Has(result.Failed) || byTotals) && !slices.ContainsFunc(h.faults, grave)
 }
 
-func (h *habits) givesPasses() bool { return (h.names | h.counts).Has(result.Passed) }
+func (h *habits) givesPasses() bool { return h.byFile || (h.names | h.counts).Has(result.Passed) }

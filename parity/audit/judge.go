@@ -68,7 +68,7 @@ func (h *habits) judge(r *recording, output *external.Output) (faults []fault) {
 			green = true
 		case change.Before != nil || change.After != nil:
 			faults = append(faults, p.faultOfTest(change))
-		case change.Differences[0].Field != "verdict" || !isRed(r.expect): // a red run may also be called untrusted
+		case change.Differences[0].Field != "verdict" || h.isFalseAlarm(r, p.output):
 			differs := change.Differences[0]
 			faults = append(faults, fault{severity: WrongStatus, want: differs.Before, got: differs.After})
 		}
@@ -85,6 +85,11 @@ func (h *habits) judge(r *recording, output *external.Output) (faults []fault) {
 	}
 	slices.SortStableFunc(faults, byGravity)
 	return faults
+}
+
+// isFalseAlarm is asked of another verdict than the true one. A parser that sees no pass may well be unsure.
+func (h *habits) isFalseAlarm(r *recording, output *external.Output) bool {
+	return !isRed(r.expect) && (h.givesPasses() || output.Verdict() == result.VerdictFailed)
 }
 
 // saysGreenBySilence is for a parser that lists failures alone.

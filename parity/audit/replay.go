@@ -23,7 +23,7 @@ func Cases(ctx context.Context, versions ...parsers.Parser) (found []*cases.Case
 			return nil, err
 		}
 		for _, h := range chosen {
-			if !slices.ContainsFunc(read, func(other *habits) bool { return other.dialect == h.dialect }) {
+			if !slices.ContainsFunc(read, func(other *habits) bool { return other.Name() == h.Name() }) {
 				read = append(read, h)
 			}
 		}

@@ -10,6 +10,7 @@ import (
 
 	"runparity/adapters/external"
 	"runparity/adapters/jsonvalue"
+	"runparity/adapters/result"
 	"runparity/adapters/view/terminal"
 	"runparity/fixtures/awkward/suites"
 	"runparity/harness/parsers"
@@ -29,10 +30,10 @@ type trial struct {
 	hangs  int
 
 	// What it made of the plain recordings tells why it reads none.
-	asked, crashes int
-	crash          *external.Crash
-	fullest        *external.Output
-	fullestIn      *dialect
+	asked, crashes, mostFound int
+	crash                     *external.Crash
+	fullest                   *external.Output
+	fullestIn                 *dialect
 }
 
 // run keeps what it has found of a parser that then hangs too often.
@@ -74,11 +75,17 @@ func (t *trial) meet(ctx context.Context, dialects []*dialect, named bool) ([]*h
 		t.asked++
 		if output.Crash != nil {
 			t.crashes, t.crash = t.crashes+1, output.Crash
-		} else if output.Yields() {
-			all = append(all, learn(d, output))
-			if t.fullest == nil || output.Report.Counts.Total() > t.fullest.Report.Counts.Total() {
-				t.fullest, t.fullestIn = output, d
-			}
+		}
+		if !output.Yields() {
+			continue
+		}
+		h, err := t.learn(ctx, d, output)
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, h)
+		if t.fullest == nil || h.found > t.mostFound {
+			t.fullest, t.fullestIn, t.mostFound = output, d, h.found
 		}
 	}
 	chosen, leftOut := choose(all, named)
@@ -87,6 +94,25 @@ func (t *trial) meet(ctx context.Context, dialects []*dialect, named bool) ([]*h
 		return chosen, nil
 	}
 	return t.withoutChance(ctx, chosen)
+}
+
+// learn takes a parser that names no test to report files, if it also tells a green file from a red one.
+func (t *trial) learn(ctx context.Context, d *dialect, plain *external.Output) (*habits, error) {
+	h := learn(d, plain)
+	if h.found > 0 || h.onlyTotals {
+		return h, nil
+	}
+	coarse := learn(d.byFile(), plain)
+	at := slices.IndexFunc(coarse.recordings, func(r *recording) bool { return !isRed(r.expect) })
+	if !coarse.readsRightly() || at < 0 {
+		return h, nil
+	}
+	green, err := t.read(ctx, coarse.recordings[at])
+	if err != nil || coarse.reread(green).Verdict() != result.VerdictPassed {
+		return h, err
+	}
+	coarse.byFile = true
+	return coarse, nil
 }
 
 // withoutChance is for a parser that finds failures alone. If it finds passes once FAIL is spelled PASS,

@@ -1,6 +1,7 @@
 package match
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -68,9 +69,10 @@ func candidates(entries, tests []*result.Test) (found []Spelling) {
 	return found[:min(len(found), maxCandidates)]
 }
 
-// Named returns the test of which an entry's id holds the name and the most else, or nil.
+// Named returns the test whose name stands last in an entry's id, as whole words, or nil.
+// Of several, it is the one of which the id holds most.
 func Named(entry *result.Test, tests []*result.Test) (best *result.Test) {
-	id, most := entry.Key(), 0
+	id, bestEnd, most := entry.Key(), 0, 0
 	held := func(text string) int {
 		if strings.Contains(id, text) {
 			return len(text)
@@ -78,16 +80,19 @@ func Named(entry *result.Test, tests []*result.Test) (best *result.Test) {
 		return 0
 	}
 	for _, test := range tests {
-		length := held(test.Name)
-		if length == 0 {
+		at := strings.LastIndex(id, test.Name)
+		for at > 0 && !standsAt(id, at, test.Name) {
+			at = strings.LastIndex(id[:at+len(test.Name)-1], test.Name)
+		}
+		if at < 0 || test.Name == "" || !standsAt(id, at, test.Name) {
 			continue
 		}
+		end, length := at+len(test.Name), len(test.Name)+held(baseName(test))
 		for _, suite := range test.Suite {
 			length += held(suite)
 		}
-		length += held(baseName(test))
-		if length > most {
-			best, most = test, length
+		if cmp.Or(end-bestEnd, length-most) > 0 {
+			best, bestEnd, most = test, end, length
 		}
 	}
 	return best

@@ -108,8 +108,12 @@ func (t *trial) learn(ctx context.Context, d *dialect, plain *external.Output) (
 		return h, nil
 	}
 	green, err := t.read(ctx, coarse.recordings[at])
-	if err != nil || coarse.reread(green).Verdict() != result.VerdictPassed {
-		return h, err
+	if err != nil {
+		return nil, err
+	}
+	p := coarse.respell(coarse.recordings[at], green)
+	if p.output.Verdict() != result.VerdictPassed || len(p.partner) == 0 || len(p.strays)+len(p.mangled) > 0 {
+		return h, nil
 	}
 	coarse.byFile = true
 	return coarse, nil

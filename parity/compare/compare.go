@@ -28,9 +28,7 @@ type Options struct {
 	Golden bool
 	// KnownIDs is set when other captures have shown that the parser spells ids as the witnesses do.
 	KnownIDs bool
-	// Repeats is set when the capture runs the same tests again, and the runs add up.
-	Repeats bool
-	Key     string // pairs the items of arrays in plain JSON; empty means find one
+	Key      string // pairs the items of arrays in plain JSON; empty means find one
 }
 
 // Reports compares two reports.

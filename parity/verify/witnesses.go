@@ -37,11 +37,6 @@ func (j *job) askWitnesses(ctx context.Context, one *cases.Case, got *replay) er
 	}
 	// A parser may rightly keep the last run or add them up, so a reading that had to choose cannot judge it.
 	undecided := runs == result.RunsUndecided && len(own.Superseded)+len(native.Superseded) > 0
-	if runs == result.AllRuns && len(result.IndexOf(own.Tests)) < len(own.Tests) {
-		// Namesakes may be two tests, or two runs of one.
-		last, err := adapters.ReportOf(process, adapters.Reading{Source: adapters.Console, Runs: result.LastRun})
-		got.Repeats = err == nil && len(last.Superseded) > 0
-	}
 	if one.Expect != nil && one.Expect.IsApproved() {
 		spellings := own.Tests
 		if len(native.Tests) > 0 {
@@ -65,7 +60,11 @@ func (j *job) askWitnesses(ctx context.Context, one *cases.Case, got *replay) er
 		got.Witnesses = append(got.Witnesses, compare.WitnessOf(source, own))
 	}
 	if verdict := ending(process.Exit, own, ownSide); verdict != "" {
-		got.Witnesses = append(got.Witnesses, &compare.Witness{Source: compare.RunnerEnding, Verdict: verdict})
+		witness := &compare.Witness{Source: compare.RunnerEnding, Verdict: verdict}
+		if !ownSide && !undecided && !own.Trusted() {
+			witness = witness.Glimpsing(own)
+		}
+		got.Witnesses = append(got.Witnesses, witness)
 	}
 	got.format, got.log = own.Format, compare.Log{Console: process.Console, Report: own}
 	if own.Format == "" {

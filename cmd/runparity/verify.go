@@ -29,6 +29,7 @@ NAME.witness.EXT beside NAME.log is that run's native report.
 
 Examples:
    runparity verify --parser python:logs.py:parse_log logs/
+   runparity verify --parser python:logs.py:parse_log --corpus
    runparity verify --parser node:parse.js:parse --frozen --before main logs/
    runparity verify --parser ./parser.bin --build 'go build -o parser.bin .' --before main -- go test ./...
    runparity verify --before-parser 'node old.js' --after-parser 'node new.js' --history 20
@@ -47,6 +48,7 @@ Examples:
 				DefaultText: "--timeout, or 1m", Validator: checkDuration,
 			},
 			countFlag("history", 0, "take the captures of the last `N` stored runs"),
+			switchFlag("corpus", "add the built-in recordings of the runners that the parser reads"),
 			switchFlag("probe", "also replay altered captures, to find what will break the later parser next"),
 			pathFlag("shrink", "save in `DIR` a case of a few lines for each finding and each broken test"),
 			switchFlag("accept", "write the later parser's result as each capture's expect.json"),
@@ -101,6 +103,7 @@ func (a *app) verifyOptions(cmd *cli.Command) (verify.Options, error) {
 		Golden: cmd.Bool("golden"), Accept: cmd.Bool("accept"), Probe: cmd.Bool("probe"),
 		Shrink: cmd.String("shrink"), Save: cmd.String("save"), Jobs: cmd.Int("jobs"), Allowed: allowed,
 	}
+	options.Corpus = cmd.Bool("corpus")
 	options.Frozen = *cmp.Or(given(cmd, "frozen", cmd.Bool), &usual.Frozen)
 	if options.Parser == "" && options.AfterParser == "" {
 		options.Parser, options.Dir, options.Build = usual.Command, project.Root, cmp.Or(options.Build, usual.Build)
@@ -123,6 +126,8 @@ func (a *app) checkVerifyFlags(cmd *cli.Command) error {
 		return errors.New("give captures, --history N or a command after --, and only one of these")
 	case !live && cmd.IsSet("results"):
 		return errors.New("--results names the files that a command writes: give that command after --")
+	case cmd.Bool("corpus") && (cmd.Bool("golden") || cmd.Bool("accept")):
+		return errors.New("--corpus is for two versions of a parser: runparity audit checks one, and its --save writes cases")
 	case unsaved && cmd.Bool("golden"):
 		return errors.New("--golden needs captures that have an expect.json: give the folder that --accept wrote")
 	case unsaved && cmd.Bool("accept") && cmd.String("save") == "":

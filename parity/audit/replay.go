@@ -3,38 +3,37 @@ package audit
 import (
 	"context"
 	"errors"
-	"slices"
 
 	"runparity/harness/parsers"
 	"runparity/parity/cases"
 )
 
-// Cases returns the recordings of the dialects that any of some versions of a parser reads, the earliest version
-// first. Each has the truth that the first version to read it is held to. One that all make nothing of is left out.
+// Cases returns the recordings of the dialects that some versions of a parser read, the earliest version first, with
+// the truth that it is held to. A dialect that only a later version reads may be chance, and gives its plain one alone.
 func Cases(ctx context.Context, versions ...parsers.Parser) (found []*cases.Case, err error) {
 	dialects, err := builtIn()
 	if err != nil {
 		return nil, err
 	}
-	var read []*habits
+	seen := map[string]bool{}
 	for _, parser := range versions {
 		chosen, err := (&trial{parser: parser, row: &Row{}}).meet(ctx, dialects, false)
 		if err != nil && !errors.Is(err, errHangs) {
 			return nil, err
 		}
+		isLater := len(seen) > 0
 		for _, h := range chosen {
-			if !slices.ContainsFunc(read, func(other *habits) bool { return other.Name() == h.Name() }) {
-				read = append(read, h)
-			}
-		}
-	}
-	for _, h := range read {
-		for _, r := range h.recordings {
-			tells, err := tellsAnything(ctx, r, versions)
-			if err != nil {
-				return nil, err
-			} else if tells {
-				found = append(found, r.asCase(h.owed(r.expect)))
+			for i, r := range h.recordings {
+				if seen[r.name()] || isLater && i > 0 {
+					continue
+				}
+				seen[r.name()] = true
+				tells, err := tellsAnything(ctx, r, versions)
+				if err != nil {
+					return nil, err
+				} else if tells {
+					found = append(found, r.asCase(h.owed(r.expect)))
+				}
 			}
 		}
 	}

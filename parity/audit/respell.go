@@ -2,6 +2,7 @@ package audit
 
 import (
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -111,11 +112,15 @@ func (p *respelt) pair(fits func(entry, test *result.Test) bool) (paired []*resu
 	return paired
 }
 
+// cart.test.js (3 tests)
+var remark = regexp.MustCompile(` \(\d[^()]*\)$`)
+
 // excuse lets the truth have an entry of a kind that the parser always adds, or one for a suite or a file.
 func (p *respelt) excuse(entry *result.Test, extras []match.Spelling) bool {
+	bare := &result.Test{Name: remark.ReplaceAllString(entry.Key(), "")}
 	namesTwice := slices.ContainsFunc(extras, match.Spelling.HasName)
 	excused := slices.ContainsFunc(p.tests, func(test *result.Test) bool {
-		own := match.SpellingsOf(entry, test)[0]
+		own := match.SpellingsOf(bare, test)[0]
 		isPlace := own.HasPart() && !own.HasName() && !own.HasWords()
 		isSecondName := namesTwice && own.HasName() && p.partner[test] != nil && p.partner[test].Status == entry.Status
 		return isPlace || isSecondName ||

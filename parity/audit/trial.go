@@ -99,7 +99,7 @@ func (t *trial) meet(ctx context.Context, dialects []*dialect, named bool) ([]*h
 // learn takes a parser that names no test to report files, if it also tells a green file from a red one.
 func (t *trial) learn(ctx context.Context, d *dialect, plain *external.Output) (*habits, error) {
 	h := learn(d, plain)
-	if h.found > 0 || h.onlyTotals {
+	if h.found > 0 || h.onlyTotals || !d.JudgesFiles {
 		return h, nil
 	}
 	coarse := learn(d.byFile(), plain)
@@ -122,12 +122,14 @@ func (t *trial) learn(ctx context.Context, d *dialect, plain *external.Output) (
 // withoutChance is for a parser that finds failures alone. If it finds passes once FAIL is spelled PASS,
 // it is for a runner that has no recordings, and whose failures look alike.
 func (t *trial) withoutChance(ctx context.Context, chosen []*habits) ([]*habits, error) {
-	for _, h := range chosen {
-		turned := *h.plain()
-		turned.console = bytes.ReplaceAll(turned.console, []byte("FAIL"), []byte("PASS"))
+	isChance := func(h *habits) bool { return h.onlyFailures }
+	turned := *chosen[slices.IndexFunc(chosen, isChance)].plain()
+	failing := turned.console
+	for _, word := range []string{"PASS", "pass"} {
+		turned.console = bytes.ReplaceAll(failing, []byte("FAIL"), []byte(word))
 		output, err := t.read(ctx, &turned)
-		if err != nil || h.onlyFailures && output.Report.Counts.Passed > 0 {
-			return slices.DeleteFunc(chosen, func(h *habits) bool { return h.onlyFailures }), err
+		if err != nil || output.Report.Counts.Passed > 0 {
+			return slices.DeleteFunc(chosen, isChance), err
 		}
 	}
 	return chosen, nil

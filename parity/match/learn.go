@@ -103,22 +103,24 @@ func (m *matching) bySpelling() {
 	m.by(statedID, statedID)
 	m.by(key, (*result.Test).RunnerID)
 	m.by((*result.Test).RunnerID, key)
-	m.byLearned(Spelling.isUsual)
-	m.by(key, ownName)
-	m.by(ownName, key)
-	// These come last, since a suite that the other side lacks would be taken for a word of the spelling.
-	m.byLearned(func(s Spelling) bool { return !s.isUsual() })
-}
-
-func (m *matching) byLearned(wanted func(Spelling) bool) {
-	for _, s := range Learn(m.leftOn(0), m.leftOn(1)) {
-		if wanted(s) {
+	learned := Learn(m.leftOn(0), m.leftOn(1))
+	for _, s := range learned {
+		if s.isUsual() {
 			m.by(s.marked, s.Of)
 		}
 	}
+	// This way round, further words would be what an id has lost of a name.
 	for _, s := range Learn(m.leftOn(1), m.leftOn(0)) {
-		if wanted(s) {
+		if s.isUsual() {
 			m.by(s.Of, s.marked)
+		}
+	}
+	m.by(key, ownName)
+	m.by(ownName, key)
+	// The others come last, since a suite that one side lacks would be taken for a word of the spelling.
+	for _, s := range learned {
+		if !s.isUsual() {
+			m.by(s.marked, s.Of)
 		}
 	}
 }

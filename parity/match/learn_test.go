@@ -79,6 +79,13 @@ func TestAMistakeInAnIDIsNoSpelling(t *testing.T) {
 	}
 }
 
+func TestIDsThatAreAllCutAlikeAreNoSpelling(t *testing.T) {
+	tests := []*result.Test{{Name: "tea[a large]"}, {Name: "jam[b large]"}}
+	if got := pairedWith([]string{"tea[a", "jam[b"}, tests); !slices.Equal(got, []int{-1, -1}) {
+		t.Errorf("they go with %v", got)
+	}
+}
+
 func BenchmarkLearn(b *testing.B) {
 	var entries, tests []*result.Test
 	for i := range 200_000 {

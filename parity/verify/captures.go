@@ -11,8 +11,10 @@ import (
 	"runparity/adapters/capture"
 	"runparity/adapters/view/terminal"
 	"runparity/harness"
+	"runparity/harness/parsers"
 	"runparity/harness/runners/plan"
 	"runparity/history"
+	"runparity/parity/audit"
 	"runparity/parity/cases"
 	"runparity/parity/compare"
 )
@@ -23,8 +25,10 @@ func (j *job) findCaptures() (err error) {
 		return nil
 	case j.History > 0:
 		return j.loadCaptures()
+	case len(j.Paths) == 0 && j.Corpus:
+		return nil
 	case len(j.Paths) == 0:
-		return errors.New("there are no captures: give logs or folders, --history N, or a suite's command after --")
+		return errors.New("there are no captures: give logs or folders, --corpus, --history N, or a suite's command after --")
 	}
 	j.cases, err = cases.Find(j.Paths...)
 	if err == nil && len(j.cases) == 0 {
@@ -35,6 +39,23 @@ func (j *job) findCaptures() (err error) {
 			return fmt.Errorf("%s can be read only once, and each parser needs it: save it to a file", one.Path())
 		}
 	}
+	return err
+}
+
+// addCorpus fails for a parser that reads no recording: its parity would be less than what was asked for.
+func (j *job) addCorpus(ctx context.Context) error {
+	if !j.Corpus {
+		return nil
+	}
+	versions := []parsers.Parser{j.after.parser}
+	if j.before.line != "" {
+		versions = []parsers.Parser{j.before.parser, j.after.parser}
+	}
+	recorded, err := audit.Cases(ctx, versions...)
+	if err == nil && recorded == nil {
+		return errors.New("--corpus adds nothing, as the parser reads no built-in recording: runparity audit says why")
+	}
+	j.cases = append(j.cases, recorded...)
 	return err
 }
 

@@ -43,6 +43,7 @@ type Options struct {
 	Running harness.Options
 	History int
 	Paths   []string
+	Corpus  bool             // add the built-in recordings of the runners that the parser reads
 	Formats []string         // what they hold; empty means detect
 	Reader  *parsers.Command // reads them for a witness, in place of runparity; may be nil
 
@@ -123,6 +124,9 @@ func (j *job) prepare(ctx context.Context) error {
 	}
 	// What was recorded is saved even if a later cell could not start.
 	if err := cmp.Or(j.recordCaptures(ctx), j.saveCaptures()); err != nil {
+		return err
+	}
+	if err := j.addCorpus(ctx); err != nil {
 		return err
 	}
 	cases.MakeNamesUnique(j.cases) // long names of several recordings may have been cut to one

@@ -164,13 +164,21 @@ func (c *checker) checkRun() {
 	case slices.ContainsFunc(c.out.Changes, inCase):
 	case want == result.VerdictPassed && got != want:
 		c.blameRun(compare.Failing, "a run that passed reads back as "+c.whyNotGreen(), verdicts)
-	case c.roomForStandIns() == 0 && !read.Report.Trusted() && len(read.Report.Errors) == 0:
+	case c.readsAsDamaged():
 		c.blameRun(compare.Other, "the output reads back as damaged: "+read.Report.Reasons()[0])
 	case c.limits.isXML:
 		if err := wellFormed(c.printout.Printed); err != nil {
 			c.blameRun(compare.Other, "the output is not well-formed: "+err.Error())
 		}
 	}
+}
+
+// readsAsDamaged is false where the run itself is in trouble, or where the runner starts a retried test
+// again and again, and ends it once.
+func (c *checker) readsAsDamaged() bool {
+	read := c.printout.Read.Report
+	showsAttempts := len(c.withoutAttempts()) < len(read.Tests)
+	return c.roomForStandIns() == 0 && !read.Trusted() && len(read.Errors) == 0 && !showsAttempts
 }
 
 func (c *checker) whyNotGreen() string {

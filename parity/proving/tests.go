@@ -55,7 +55,11 @@ func (c *checker) learnHabits(ordinary Printout) {
 
 func (c *checker) checkTests() {
 	standIns := c.roomForStandIns()
-	for _, one := range match.Tests(c.printout.Truth.Tests, c.withoutAttempts(), match.Mangled) {
+	read := c.withoutAttempts()
+	if len(read) < len(c.printout.Read.Report.Tests) {
+		c.excuse("the reporter shows earlier attempts as tests")
+	}
+	for _, one := range match.Tests(c.printout.Truth.Tests, read, match.Mangled) {
 		switch {
 		case one.After == nil:
 			c.blame(changeOf(one))
@@ -82,7 +86,6 @@ func (c *checker) withoutAttempts() []*result.Test {
 		for range truth.Retries {
 			if at := earlierAttempt(truth, read); at >= 0 {
 				read = slices.Delete(read, at, at+1)
-				c.excuse("the reporter shows earlier attempts as tests")
 			}
 		}
 	}

@@ -11,8 +11,9 @@ import (
 var reporting = plan.Reporting{
 	Command: "jest",
 	Plan: func(request *plan.Request, trial plan.Trial) (plan.Process, error) {
-		return script.Try(request, trial, "jest", "--reporters="+trial.Reporter, "--runInBand", "--no-watchman",
-			"--transform={}", "--cacheDirectory="+filepath.Join(request.Scratch, "cache"))
+		// Jest is verbose by itself where there is one file, and a case with two must not differ in that.
+		return script.Try(request, trial, "jest", "--reporters="+trial.Reporter, "--verbose", "--runInBand",
+			"--no-watchman", "--transform={}", "--cacheDirectory="+filepath.Join(request.Scratch, "cache"))
 	},
 	EndedWell: plan.ExitsOneIfRed,
 	// A reporter may say through getLastError that a red run is red. That error is of no file.

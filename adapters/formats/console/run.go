@@ -28,6 +28,8 @@ type Run struct {
 
 	blocks
 	index
+	name          []string // see OpenName
+	nameAt        result.Span
 	erred, closed bool
 }
 

@@ -24,14 +24,9 @@ const (
 	testing = running | explaining
 )
 
-// A name can have line breaks, but a title that goes on for longer was a test's output.
-const maxTitleLines = 10
-
 type reader struct {
 	console.Run
 	headedAt int
-	title    []string // the lines of what may open a section
-	titleAt  int
 
 	module   result.Test // the suite and file of the next test, under --trace
 	firstOwn int         // the place of that module's first test
@@ -110,8 +105,7 @@ var rules = []console.Rule[*reader]{
 		Do: func(r *reader, _ console.Match) { r.Close() }},
 
 	{In: explaining, Line: console.Re(`\S`), Then: running},
-	{In: running | console.Between, If: (*reader).isInTitle,
-		Do: func(r *reader, m console.Match) { r.title = append(r.title, m[0]) }},
+	{In: running | console.Between, If: (*reader).InName, Do: (*reader).ExtendName},
 }
 
 const failures = `(\d+ failures?(?:, \d+ (?:excluded|invalid|skipped))*)(?: \((\d+) excluded\))?$`
@@ -191,21 +185,22 @@ func (r *reader) finish(m console.Match) {
 
 func (r *reader) entitle(m console.Match) {
 	r.takeBack(m)
-	r.title, r.titleAt = append(r.title[:0], m[1]), r.Line.Number
+	r.OpenName(m[1])
 }
 
-func (r *reader) isInTitle(console.Match) bool {
-	return len(r.title) > 0 && len(r.title) < maxTitleLines && r.titleAt+len(r.title) == r.Line.Number
+// title takes a line break in a name for a space, as --trace prints it.
+func (r *reader) title() (console.Match, result.Span) {
+	name, span := r.NameSoFar()
+	return wholeTitle.Find(strings.ReplaceAll(name, "\n", " ")), span.With(r.Here())
 }
 
 func (r *reader) isTitled(m console.Match) bool {
-	return r.isInTitle(m) && wholeTitle.Matches(strings.Join(r.title, " "))
+	titled, _ := r.title()
+	return r.InName(m) && titled != nil
 }
 
-// section takes a line break in a name for a space, as --trace prints it.
 func (r *reader) section(m console.Match) {
-	titled, span := wholeTitle.Find(strings.Join(r.title, " ")), result.Lines(r.titleAt, r.Line.Number)
-	r.title = r.title[:0]
+	titled, span := r.title()
 	test := r.Open
 	if test == nil || test.Name != titled[1] {
 		suite := []string{titled[2]}

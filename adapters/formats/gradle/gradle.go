@@ -31,8 +31,6 @@ type reader struct {
 	task   *task // whose header was the last
 	totals []totals
 
-	nameStart  string // the lines so far of a name that has several
-	nameAt     result.Span
 	unfinished bool // a task's header was read, and the build's last line was not
 	ended      bool
 }
@@ -69,7 +67,7 @@ var rules = []console.Rule[*reader]{
 	{In: inEvent | console.Summed, Line: console.Re(`^([\w$]+\.[\w$.]+) (FAILED)$`), If: (*reader).inTestTask,
 		Then: inEvent, Do: (*reader).event},
 	// the door FAILED    the end of a name with a line break
-	{In: console.Summed, Line: console.Re(`^(.*) ` + events), If: (*reader).endsName, Then: inEvent,
+	{In: console.Summed, Line: console.Re(`^(.*) ` + events), If: (*reader).InName, Then: inEvent,
 		Do: (*reader).event},
 	// 7 tests completed, 3 failed, 1 skipped
 	{In: inEvent | console.Summed, Line: console.Re(`^(\d+) tests? completed, (\d+) failed(?:, (\d+) skipped)?$`),
@@ -111,7 +109,7 @@ func (r *reader) isDone(m console.Match) bool { return r.byPath[m[1]] != nil && 
 
 func (r *reader) header(m console.Match) {
 	r.passOn()
-	r.task, r.unfinished, r.nameStart = r.taskAt(m[1]), true, ""
+	r.task, r.unfinished = r.taskAt(m[1]), true
 	r.task.headed, r.task.idle = true, m[2] != "" && m[2] != "FAILED"
 	if !testTask.Matches(m[1]) || toolTask.Matches(m[1]) {
 		return
@@ -146,18 +144,11 @@ func (r *reader) current() *task {
 	return r.task
 }
 
-// maxNameLines bounds the lines that are taken for one name.
-const maxNameLines = 10
-
 func (r *reader) other(m console.Match) {
-	goesOn := r.nameStart != "" && m[0] != "" && r.nameAt.Last-r.nameAt.First < maxNameLines
-	switch {
-	case goesOn:
-		r.nameStart, r.nameAt = r.nameStart+m[0]+"\n", r.nameAt.With(r.Here())
-	case nameOpens.Matches(m[0]):
-		r.nameStart, r.nameAt = m[0]+"\n", r.Here()
-	default:
-		r.nameStart = ""
+	if r.InName(m) && m[0] != "" {
+		r.ExtendName(m)
+	} else if nameOpens.Matches(m[0]) {
+		r.OpenName(m[0])
 	}
 }
 
@@ -165,9 +156,7 @@ var nameOpens = console.Re(`^(?:[\w$.]+|Gradle [^>]+) > `)
 
 func (r *reader) inTestTask(console.Match) bool { return r.task != nil && r.task.ran }
 
-func (r *reader) startsName(console.Match) bool { return r.nameStart == "" }
-
-func (r *reader) endsName(console.Match) bool { return r.nameStart != "" }
+func (r *reader) startsName(m console.Match) bool { return !r.InName(m) }
 
 func (r *reader) counted(m console.Match) {
 	counts := result.Counts{Failed: m.Int(2), Skipped: m.Int(3)}

@@ -52,8 +52,9 @@ func named(path string) result.Test {
 
 func (r *reader) event(m console.Match) {
 	task, path, span := r.current(), m[1], r.Here()
-	if r.nameStart != "" {
-		path, span, r.nameStart = r.nameStart+path, r.nameAt.With(span), ""
+	if r.InName(m) {
+		start, above := r.NameSoFar()
+		path, span = start+"\n"+path, above.With(span)
 	}
 	// Gradle skips whatever is open when a JVM exits with 0. Only its own level shows that this was no ordinary skip.
 	if m[2] == "SKIPPED" && executor.Matches(path) && task.seen.Failed == 0 {

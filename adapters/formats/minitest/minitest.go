@@ -21,9 +21,6 @@ const (
 	reporting
 )
 
-// A name can have line breaks, but one that goes on for longer was a test's output.
-const maxNameLines = 10
-
 type reader struct {
 	console.Run
 	verbose     bool            // a mark was seen; a name alone may be a print
@@ -32,9 +29,6 @@ type reader struct {
 	overtaken   bool            // the last of those is the test before the open one
 	interrupted result.Span
 	failedFast  bool // Rails has shown a failure, after which --fail-fast interrupts
-
-	broken   []string // the lines of a name that has not ended
-	brokenAt int
 
 	opening  section   // as far as its first line tells
 	sections []section // of one test; under Rails, until its command shows them to be no test's output
@@ -58,7 +52,8 @@ var rules = []console.Rule[*reader]{
 	// BasinTest#test_drains = warning: low water
 	{In: running, Line: console.Re(`^(\S.*?)#(test_.*?) =(?: |$)`), Do: (*reader).start, Rest: true},
 	// The same two, of a name with a line break.
-	{In: running | reporting, Line: console.Re(`^\S.*#test_`), If: (*reader).mayBreak, Do: (*reader).breakName},
+	{In: running | reporting, Line: console.Re(`^\S.*#test_`), If: (*reader).mayBreak,
+		Do: func(r *reader, _ console.Match) { r.OpenName(r.Line.Text) }},
 	{In: running, Line: console.Re(`^(.*?) = `), If: (*reader).endsName, Do: (*reader).startBroken, Rest: true},
 	// 0.00 s = .
 	{In: running, Line: marked, Do: (*reader).mark},
@@ -82,7 +77,7 @@ var rules = []console.Rule[*reader]{
 	{In: reporting, Line: totals, Sniff: format.Weak, If: (*reader).sumsUp, Then: console.Summed,
 		Do: (*reader).summary},
 
-	{In: running | reporting, If: (*reader).isInName, Do: (*reader).extendName},
+	{In: running | reporting, If: (*reader).InName, Do: (*reader).extendName},
 }
 
 // minitest/pride has a star for a dot.
@@ -121,7 +116,8 @@ func (r *reader) isUnmarked() bool { return r.Open != nil && r.Open.Status == re
 func (r *reader) start(m console.Match) {
 	overlaps := r.isUnmarked()
 	glued := overlaps && int(r.Open.Span.Last) == r.Line.Number
-	r.parallel, r.overtaken, r.sections, r.broken = r.parallel || glued, false, nil, nil
+	r.parallel, r.overtaken, r.sections = r.parallel || glued, false, nil
+	r.CloseName()
 	r.Start(named(m))
 	if overlaps && !glued {
 		r.suspect = append(r.suspect, r.Open)
@@ -154,29 +150,29 @@ func (r *reader) mayBreak(m console.Match) bool {
 	return r.isHeaded(m) || r.State == running && !r.isUnmarked() && len(r.sections) == 0
 }
 
-func (r *reader) breakName(console.Match) {
-	r.broken, r.brokenAt = []string{r.Line.Text}, r.Line.Number
-}
-
-func (r *reader) isInName(console.Match) bool {
-	return r.broken != nil && len(r.broken) < maxNameLines && r.brokenAt+len(r.broken) == r.Line.Number
+// namesSection reports whether the open name began right under the first line of a section.
+func (r *reader) namesSection() bool {
+	_, span := r.NameSoFar()
+	return r.opening.span.Last == span.First-1
 }
 
 func (r *reader) endsName(m console.Match) bool {
-	return r.isInName(m) && int(r.opening.span.Last) != r.brokenAt-1 && marked.Matches(r.Line.Text)
+	return r.InName(m) && !r.namesSection() && marked.Matches(r.Line.Text)
 }
 
 func (r *reader) startBroken(m console.Match) {
-	id, at := strings.Join(append(r.broken, m[1]), "\n"), r.brokenAt
+	start, span := r.NameSoFar()
+	id := start + "\n" + m[1]
 	class, name, _ := strings.Cut(id, "#test_")
 	r.start(console.Match{id, class, "test_" + name})
-	r.Open.Span.First = int32(at)
+	r.Open.Span.First = span.First
 }
 
 func (r *reader) extendName(m console.Match) {
-	r.broken = append(r.broken, m[0])
-	if whole := heading.Find(strings.Join(r.broken, "\n")); whole != nil && int(r.opening.span.Last) == r.brokenAt-1 {
-		r.broken = nil
+	r.ExtendName(m)
+	name, _ := r.NameSoFar()
+	if whole := heading.Find(name); whole != nil && r.namesSection() {
+		r.CloseName()
 		r.section(whole)
 	}
 }

@@ -101,14 +101,11 @@ var (
 	frame = console.Re(`^(?:/|[A-Za-z]:\\|phar://|phpvfscomposer://).*:\d+$`)
 )
 
-// maxTitleLines bounds the search for the end of a data set's name.
-const maxTitleLines = 10
-
 // joinTitle moves the rest of a name with line breaks from the text to the title, until that is whole.
 func joinTitle(title, text string, whole console.Pattern) (wholeTitle, rest string) {
 	if strings.Contains(title, ` with data set "`) {
 		wholeTitle, rest = title, text
-		for range maxTitleLines {
+		for range console.MaxNameLines {
 			if whole.Matches(wholeTitle) {
 				return wholeTitle, rest
 			}

@@ -65,13 +65,10 @@ func readFault(kind, text, running string) fault {
 	return found
 }
 
-// A name can have line breaks, but one that goes on for longer is something else.
-const maxNameLines = 10
-
 // titleOf returns the first line of a section, and more where the name of its test goes on.
 func titleOf(text string) string {
-	rows := strings.SplitN(text, "\n", maxNameLines+1)
-	for last := range min(len(rows), maxNameLines) {
+	rows := strings.SplitN(text, "\n", console.MaxNameLines+1)
+	for last := range min(len(rows), console.MaxNameLines) {
 		title := strings.Join(rows[:last+1], "\n")
 		if strings.HasPrefix(title, "test") && nameFirst.Matches(title) {
 			return title

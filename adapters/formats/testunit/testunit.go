@@ -31,9 +31,6 @@ type reader struct {
 	last      *console.Test
 	unmarked  int // tests that have started and lack their time
 
-	broken   console.Match // the indentation and the first line of a name that has several
-	brokenAt int
-
 	rule    string // the last one, and its line
 	ruledAt int
 	surplus result.Counts // sections that are no test of their own
@@ -63,10 +60,11 @@ var rules = []console.Rule[*reader]{
 		Then: running},
 	{In: running, Line: console.Re(`^Started$`), Do: func(r *reader, _ console.Match) { r.startedAt = r.Line.Number }},
 	// and oats]:					.: (0.000187)
-	{In: running, Line: console.Re(`^(?:(.*?):\t+|(.*?):)`), If: (*reader).endsName, Do: (*reader).startBroken,
+	{In: running, Line: console.Re(`^(?:(.*?):\t+|(.*?):)`), If: (*reader).InName, Do: (*reader).startBroken,
 		Rest: true},
 	//   test_grain[rye    a name with a line break, which ends as above
-	{In: running, Line: console.Re(`^( +)(test(?:: |_)[^:]*)$`), If: (*reader).opensName, Do: (*reader).breakName},
+	{In: running, Line: console.Re(`^( +)(test(?:: |_)[^:]*)$`), If: (*reader).opensName,
+		Do: func(r *reader, m console.Match) { r.OpenName(m[0]) }},
 	//   test_grain[rye]:					.: (0.000187)
 	{In: running, Line: console.Re(`^( +)(\S.*?):\t+`), If: (*reader).isTest, Do: (*reader).start, Rest: true},
 	//   at night:
@@ -90,6 +88,7 @@ var rules = []console.Rule[*reader]{
 	// The totals so far are printed on the way out: "mill_test.rb:5:in `sleep': Interrupt"
 	{In: console.Summed, Line: console.Re(`:\d+:in .*': Interrupt$`),
 		Do: func(r *reader, _ console.Match) { r.Doubt(result.Interrupted, "test-unit was interrupted") }},
+	{In: running, If: (*reader).InName, Keep: true, Do: (*reader).ExtendName},
 }
 
 const heading = `(Failure|Error|Pending|Omission|Notification): (.*)$`
@@ -146,25 +145,14 @@ func (r *reader) start(m console.Match) {
 	r.unmarked++
 }
 
-func (r *reader) opensName(m console.Match) bool { return r.isTest(m) && !r.endsName(m) }
-
-func (r *reader) breakName(m console.Match) {
-	r.broken, r.brokenAt = console.Match{"", strings.Clone(m[1]), strings.Clone(m[2])}, r.Line.Number
-}
-
-func (r *reader) endsName(console.Match) bool {
-	return r.broken != nil && r.Line.Number-r.brokenAt < maxNameLines
-}
+func (r *reader) opensName(m console.Match) bool { return r.isTest(m) && !r.InName(m) }
 
 func (r *reader) startBroken(m console.Match) {
-	first := r.broken
-	if between := r.Above().Text; between != "" {
-		first[2] += "\n" + between
-	}
-	first[2] += "\n" + m[1] + m[2]
-	r.broken = nil
-	r.start(first)
-	r.last.Span.First = int32(r.brokenAt)
+	start, span := r.NameSoFar()
+	name := strings.TrimLeft(start, " ")
+	r.CloseName()
+	r.start(console.Match{"", start[:len(start)-len(name)], name + "\n" + m[1] + m[2]})
+	r.last.Span.First = span.First
 }
 
 func (r *reader) startAndMark(m console.Match) {

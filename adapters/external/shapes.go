@@ -165,8 +165,11 @@ func (r *runObject) readOpinion(fields object) {
 	}
 	var whole result.Test
 	readVerdict := func(value any) bool {
-		r.word = value
-		return Reading{}.setStatus(&whole, value)
+		isVerdict := Reading{}.setStatus(&whole, value)
+		if isVerdict {
+			r.word = value
+		}
+		return isVerdict
 	}
 	if !fields.take("verdict status success ok result outcome", readVerdict) {
 		return

@@ -150,13 +150,7 @@ func (c *Case) checkWitness(witness *result.Report, files string) error {
 
 // contradiction says how a second report differs from the first beyond what formats do, or is empty.
 func contradiction(first, second *result.Report) string {
-	// One format has a test with subtests as a test, and another as a suite.
-	suites := map[string]bool{}
-	for _, test := range slices.Concat(first.Tests, second.Tests) {
-		for _, suite := range test.Suite {
-			suites[suite] = true
-		}
-	}
+	suites := match.SuiteNames(slices.Concat(first.Tests, second.Tests))
 	decided := result.SetOf(result.Passed, result.Failed)
 	leaves := first.Counts.Passed + first.Counts.Failed
 	for _, pair := range match.Reports(first, second, 0) {

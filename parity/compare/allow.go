@@ -10,6 +10,7 @@ import (
 	"runparity/adapters/external"
 	"runparity/adapters/result"
 	"runparity/adapters/view/terminal"
+	"runparity/parity/match"
 )
 
 // Allowance is an intended difference. It covers what meets all of the
@@ -174,12 +175,20 @@ func (c *Comparison) Freeze(before, after *external.Output) {
 		return terminal.Count(len(report.Tests), "named test") + " and " + summary
 	}
 	// The judge passes over these, since they lose nothing.
-	if was, is := outline(before.Report), outline(after.Report); was != is && len(c.Changes) == 0 && before.Yields() {
-		one := c.Captures[0]
-		c.Changes = []Change{{
-			Class: Added, Capture: one.Name, Cell: one.Cell,
-			Detail: "the result has another outline", Differences: []Difference{{"output", was, is}},
-		}}
+	passedOver := func(detail string, difference Difference) {
+		if one := c.Captures[0]; difference.Before != difference.After && len(c.Changes) == 0 && before.Yields() {
+			c.Changes = []Change{
+				{Class: Added, Capture: one.Name, Cell: one.Cell, Detail: detail, Differences: []Difference{difference}},
+			}
+		}
+	}
+	passedOver("the result has another outline", Difference{"output", outline(before.Report), outline(after.Report)})
+	if before.JSON != nil && after.JSON != nil {
+		for _, pair := range match.Reports(before.Report, after.Report, 0) {
+			if pair.Before != nil && pair.After != nil {
+				passedOver("a test has another file", Difference{"file", pair.Before.File, pair.After.File})
+			}
+		}
 	}
 	for i := range c.Changes {
 		c.Changes[i].Frozen = !c.Changes[i].Class.Breaks()

@@ -2,8 +2,9 @@
 //
 // Package match pairs the tests. Whatever differs, in a test, a field, a value of JSON or the whole run,
 // is reduced to two facts: what each side has, and what the strongest witness says of it. The table in
-// judge.go turns those into a class. tests.go, run.go, json.go and golden.go only find the facts, with the help
-// of texts.go for a failure's text, summary.go for fields such as "green", and standins.go for "[build failed]".
+// judge.go turns those into a class. answers.go asks the witnesses of witness.go. tests.go, run.go, json.go and
+// golden.go only find the facts, with the help of texts.go for a failure's text, summary.go for fields such as "green",
+// and standins.go for "[build failed]".
 // The resulting Comparison is a plain value, in which allowances then mark the intended differences.
 package compare
 
@@ -15,6 +16,7 @@ import (
 	"runparity/adapters/external"
 	"runparity/adapters/result"
 	"runparity/parity/cases/truth"
+	"runparity/parity/match"
 )
 
 // Options say what two results are results of.
@@ -64,7 +66,8 @@ type comparer struct {
 	out           Comparison
 	capture       Capture
 	shapes        *Shapes
-	answers       []*answers // of the witnesses that can judge tests, strongest first
+	pairs         []match.Pair // of the two sides' tests
+	answers       []*answers   // of the witnesses that can judge tests, strongest first
 	// byName is set where one of them names tests, in ids that the parser's can be held against.
 	byName bool
 	// The strongest witness for each question about the whole run.
@@ -98,6 +101,11 @@ func newComparer(before, after *external.Output, options Options) *comparer {
 	if c.onVerdict.Verdict == result.VerdictFailed {
 		c.capture.RedBy = c.onVerdict.Source
 	}
+	var steps match.Steps
+	if c.Executions {
+		steps = match.MovedLines
+	}
+	c.pairs = match.Reports(before.Report, after.Report, steps)
 	c.askWitnesses()
 	toTotals := before.Kind == external.Formatted && after.Kind == external.Totals
 	fromTotals := before.Kind == external.Totals && (after.Kind == external.Formatted || !c.byName)

@@ -68,6 +68,9 @@ func (c *comparer) judgeGoldenShape(golden *Witness, own, test *result.Test) Cha
 			differences = append(differences, Difference{field.String(), own.Shape().Get(field), text})
 		}
 	}
+	if was, is := golden.stated[own].Word, c.after.Words[test]; isRespelt(was, is) {
+		differences = append(differences, wordsDiffer(was, is))
+	}
 	if differences == nil {
 		return Change{Class: Preserved}
 	}
@@ -98,5 +101,7 @@ func (c *comparer) compareGoldenRun(golden *Witness) {
 		words := map[bool]string{true: "trusted", false: "not trusted"}
 		trust := Difference{"trust", words[*golden.trusted], words[report.Trusted()]}
 		c.record(fromGolden(Fact{}, Fact{}, "the trust differs", trust))
+	case isRespelt(golden.word, c.after.Said.Word):
+		c.record(fromGolden(Fact{}, Fact{State: Text}, verdictRespelt, wordsDiffer(golden.word, c.after.Said.Word)))
 	}
 }

@@ -16,6 +16,8 @@ type namesakes struct {
 	entered  result.Index // the witness's tests that have an entry, as far as the ids spell them
 	depth    int          // how many of the innermost suites the ids spell
 	onePerID bool
+	// described is set where the ids are descriptions, for the tests that have one. Two may share a docstring.
+	described bool
 }
 
 // wholePlace is the depth of ids that spell more than suites, or spell them in another way.
@@ -29,8 +31,15 @@ func namesakesIn(output *external.Output, pairs []match.Pair) namesakes {
 	}
 	var known []*result.Test
 	for _, pair := range pairs {
-		if pair.Before != nil && pair.After != nil {
-			known, n.depth = append(known, pair.After), max(n.depth, spelledDepth(pair.Before, pair.After))
+		entry, own := pair.Before, pair.After
+		if entry == nil || own == nil {
+			continue
+		}
+		known = append(known, own)
+		if entry.Key() == own.Shape().Description {
+			n.described = true
+		} else {
+			n.depth = max(n.depth, spelledDepth(entry, own))
 		}
 	}
 	for _, own := range known {
@@ -55,7 +64,9 @@ func spelledDepth(entry, own *result.Test) (depth int) {
 }
 
 func (n namesakes) asSpelled(own *result.Test) *result.Test {
-	if n.depth == wholePlace {
+	if description := own.Shape().Description; n.described && description != "" {
+		return &result.Test{Name: description, Status: own.Status}
+	} else if n.depth == wholePlace {
 		return own
 	}
 	return &result.Test{Name: own.Name, Suite: own.Suite[max(0, len(own.Suite)-n.depth):], Status: own.Status}

@@ -220,11 +220,15 @@ func (c *comparer) compareVerdicts() {
 func (c *comparer) compareVerdictWords() {
 	was, is := c.before.Said, c.after.Said
 	if was.Status == is.Status && was.Status != result.Other && was.Word != is.Word {
-		c.record(changeOf(Fact{}, Fact{}, "the verdict is spelled differently", wordsDiffer(was.Word, is.Word)))
+		now := acceptedWord(c.onVerdict.word, is.Word)
+		c.record(changeOf(Fact{}, now, verdictRespelt, wordsDiffer(was.Word, is.Word)))
 	}
 }
 
-const verdictDiffers = "the verdict differs"
+const (
+	verdictDiffers = "the verdict differs"
+	verdictRespelt = "the verdict is spelled differently"
+)
 
 func (c *comparer) verdictFact(output *external.Output) Fact {
 	states := map[result.Verdict]State{result.VerdictPassed: Passing, result.VerdictFailed: Failing}

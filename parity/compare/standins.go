@@ -1,6 +1,7 @@
 package compare
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
@@ -61,6 +62,20 @@ func (c *comparer) findStandIns(known func(*result.Test) bool) {
 	}
 	c.standIns.before = standInsOf(c.before.Report, errors, index, known)
 	c.standIns.after = standInsOf(c.after.Report, errors, index, known)
+	c.keepFirstStandIns()
+}
+
+// keepFirstStandIns is keepFirstEntries for errors: a new entry beside the one that stood for an error is a phantom.
+func (c *comparer) keepFirstStandIns() {
+	entries := c.standIns.after.entries
+	for _, pair := range c.pairs {
+		err, stood := c.standIns.before.entries[pair.Before]
+		_, stands := entries[pair.After]
+		if stood && !stands && pair.After != nil && pair.After.Status == result.Failed {
+			maps.DeleteFunc(entries, func(_ *result.Test, other int) bool { return other == err })
+			entries[pair.After] = err
+		}
+	}
 }
 
 func standInsOf(report *result.Report, errors []trueError, index *lineIndex, known func(*result.Test) bool) standIns {

@@ -34,11 +34,12 @@ type measure struct {
 }
 
 var (
-	totalKey = regexp.MustCompile(`(?i)(?:^|\.)(?:\w*total\w*|(?:num_?)?tests|count)$`)
-	rateKey  = regexp.MustCompile(`(?i)rate$`)
-	exitKey  = regexp.MustCompile(`(?i)exit_?code$`)
-	greenKey = regexp.MustCompile(`(?i)(?:^|\.)(?:is_?|all_?)?(?:green|ok|success(?:ful)?|pass(?:ed|ing)?)$`)
-	redKey   = regexp.MustCompile(`(?i)(?:^|\.)(?:(?:is_?|has_?|any_?)?(?:red|fail(?:ed|ing|ures?))|exit_?code)$`)
+	totalKey    = regexp.MustCompile(`(?i)(?:^|\.)(?:\w*total\w*|(?:num_?)?tests|count)$`)
+	passRateKey = regexp.MustCompile(`(?i)(?:^|\.|(?:pass(?:ed|ing)?|success|ok)_?)rate$`)
+	failRateKey = regexp.MustCompile(`(?i)(?:fail(?:ed|ing|ure)?|error)_?rate$`)
+	exitKey     = regexp.MustCompile(`(?i)exit_?code$`)
+	greenKey    = regexp.MustCompile(`(?i)(?:^|\.)(?:is_?|all_?)?(?:green|ok|success(?:ful)?|pass(?:ed|ing)?)$`)
+	redKey      = regexp.MustCompile(`(?i)(?:^|\.)(?:(?:is_?|has_?|any_?)?(?:red|fail(?:ed|ing|ures?))|exit_?code)$`)
 	// A number, or a word that may be a truth value or a verdict.
 	valueToken = regexp.MustCompile(`\d+(?:\.\d+)?|\pL+`)
 )
@@ -62,11 +63,11 @@ var measures = func() []measure {
 		{of: count(result.Skipped)}, {of: count(result.Pending)}, {of: count(result.Skipped, result.Pending)},
 		{of: func(o outcome) float64 { return total(o) - passed(o) }},
 	}
-	for _, part := range []func(outcome) float64{passed, failed} {
+	for _, part := range []measure{{of: passed, usualKey: passRateKey}, {of: failed, usualKey: failRateKey}} {
 		for _, whole := range []func(outcome) float64{ran, total} {
 			for _, scale := range []float64{1, 100} {
-				share := func(o outcome) float64 { return scale * part(o) / max(1, whole(o)) }
-				all = append(all, measure{of: share, usualKey: rateKey})
+				share := func(o outcome) float64 { return scale * part.of(o) / max(1, whole(o)) }
+				all = append(all, measure{of: share, usualKey: part.usualKey})
 			}
 		}
 	}
@@ -139,10 +140,15 @@ func (c *comparer) restatesValue(path, was, is string) (best restated) {
 	}
 	before, after := outcomeOf(c.before), outcomeOf(c.after)
 	isUsual := func(m measure) bool { return m.usualKey != nil && m.usualKey.MatchString(path) }
-	candidates := slices.DeleteFunc(slices.Clone(measures), func(m measure) bool { return !isUsual(m) })
-	named := len(candidates) > 0
-	if !named || totalKey.MatchString(path) && before.Counts != after.Counts {
+	usual := slices.DeleteFunc(slices.Clone(measures), func(m measure) bool { return !isUsual(m) })
+	// A field that was what its name says must stay that very measure: a share does not turn into a percentage.
+	candidates := slices.DeleteFunc(slices.Clone(usual), func(m measure) bool { return !m.fits(was, before) })
+	switch {
+	case len(candidates) > 0:
+	case len(usual) == 0, totalKey.MatchString(path) && before.Counts != after.Counts:
 		candidates = measures
+	default:
+		candidates = usual
 	}
 	wasRight := func(m measure) bool { return c.confirms(m, was) != "" }
 	for _, m := range candidates {

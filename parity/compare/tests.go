@@ -15,11 +15,7 @@ import (
 
 func (c *comparer) compareTests() {
 	before, after := c.before.Report, c.after.Report
-	var steps match.Steps
-	if c.Executions {
-		steps = match.MovedLines
-	}
-	for _, pair := range c.allowForQuiet(match.Reports(before, after, steps)) {
+	for _, pair := range c.allowForQuiet(c.pairs) {
 		if pair.Before != nil && pair.After != nil && StatusWord(pair.Before) == StatusWord(pair.After) {
 			c.tally(pair, c.judgeShape(pair))
 		} else {
@@ -94,6 +90,8 @@ func (c *comparer) judgeStatus(pair match.Pair) Change {
 		detail = standsForError
 	case (phantom || standIn) && was.State == Failing && earlier.missedFailure:
 		detail = "a phantom, but it may have stood for a real failure that is still missing"
+	case phantom && earlier.lacksTestOf(pair.Before):
+		detail = "a mangled id, but its test is now missing altogether"
 	case phantom || standIn:
 		was.Says, is.Says, detail = Wrong, Right, "a phantom that is gone"
 	case is.Says == Wrong && by.knows[pair.After] != nil:
@@ -129,6 +127,17 @@ func (c *comparer) hadOwnWords() bool {
 // StatusWordField is the field of a Difference in how a parser spells a status that stays the same.
 const StatusWordField = "status word"
 
+// isRespelt is false where a side has no word, as a format or an older accepted file has none.
+func isRespelt(was, is any) bool { return was != nil && is != nil && was != is }
+
+// acceptedWord is what is known of AFTER's word for a status. Only an accepted result can call one right.
+func acceptedWord(accepted, word any) Fact {
+	if accepted == word {
+		return Fact{Text, Right, Approved}
+	}
+	return Fact{State: Text}
+}
+
 func wordsDiffer(was, is any) Difference {
 	if jsonvalue.Text(was) == jsonvalue.Text(is) {
 		return Difference{StatusWordField, jsonvalue.Encode(was), jsonvalue.Encode(is)}
@@ -163,7 +172,7 @@ func (c *comparer) onlyTotalsSpeak(pair match.Pair) bool {
 	return hadTooMany && w.surplus(had, pair.After.Status) < 0 && w.confirmsTotals(after)
 }
 
-// checkValues is for a new test with the right status, which must not bring the values of another.
+// checkValues is for a new test with the right status, which must not bring the values or text of another.
 func (c *comparer) checkValues(test *result.Test, is Fact) (Fact, string) {
 	for _, field := range []result.Field{result.Expected, result.Actual} {
 		if said, by := c.askField(test, field); said.Says == Wrong {
@@ -171,6 +180,9 @@ func (c *comparer) checkValues(test *result.Test, is Fact) (Fact, string) {
 				return is.judged(by.Source, false), fmt.Sprintf("its %s value is %.60q, not %.60q", field, truly, text)
 			}
 		}
+	}
+	if text := c.weighText(match.Pair{After: test}, "", wholeText(test, c.after.Extras[test])); text.spoiled {
+		return is.judged(text.by, false), "its message is another test's"
 	}
 	return is, ""
 }
@@ -191,9 +203,10 @@ func (c *comparer) judgeShape(pair match.Pair) Change {
 	}
 	was, is := c.before.Words[pair.Before], c.after.Words[pair.After]
 	sameLayout := c.before.OnePerStatus == c.after.OnePerStatus || c.before.Kind == c.after.Kind
-	if was != nil && is != nil && was != is && sameLayout {
+	if isRespelt(was, is) && sameLayout {
+		_, by := c.ask(pair.After)
 		change.Differences = append(change.Differences, wordsDiffer(was, is))
-		weigh(Fact{State: Text}, Fact{State: Text})
+		weigh(Fact{State: Text}, acceptedWord(by.stated[by.knows[pair.After]].Word, is))
 	}
 	if c.before.Kind != external.Formatted && c.after.Kind != external.Formatted {
 		change.Differences = append(change.Differences, c.compareExtras(pair, weigh)...)

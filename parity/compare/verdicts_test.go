@@ -2,10 +2,13 @@ package compare
 
 import (
 	"fmt"
+	"path/filepath"
 	"strings"
 	"testing"
 
+	"runparity/adapters/external"
 	"runparity/adapters/result"
+	"runparity/parity/cases/truth"
 )
 
 // verdictCase is a change of a parser, with the changes that are told of it. Where nothing is proved, want says so.
@@ -244,4 +247,154 @@ func TestAFailedEntryMayStandForAnErrorOutsideTheTests(t *testing.T) {
 			"recovered Failure, lost label, recovered [build failed]",
 		},
 	})
+}
+
+func TestASecondEntryForATestRecoversNothing(t *testing.T) {
+	w := own(run("cart/a=passed cart/b=failed"))
+	unbuilt := own(with(run("a=passed"), func(r *result.Report) {
+		r.Errors = []result.RunError{{File: "shop/tax", Message: "build failed: undefined: rate"}}
+	}))
+	checkVerdicts(t, map[string]verdictCase{
+		"a better spelling": {w, `{"b": "fail"}`, `{"b": "fail", "cart.b": "fail"}`, "invented cart.b"},
+		"a poorer one":      {w, `{"cart.b": "fail"}`, `{"b": "fail", "cart.b": "fail"}`, "invented b"},
+		"beside a wrong one": {
+			w, `{"a": "fail", "b": "fail"}`, `{"a": "fail", "b": "fail", "cart.a": "ok"}`, "invented cart.a",
+		},
+		"a namesake is no second entry": {
+			own(run("cart/b=failed tax/b=failed")), `{"cart.b": "fail"}`, `{"cart.b": "fail", "tax.b": "fail"}`,
+			"recovered tax.b",
+		},
+		"for an error": {
+			unbuilt, `{"a": "ok", "shop/tax": "fail"}`, `{"a": "ok", "shop/tax": "fail", "[build failed]": "fail"}`,
+			"invented [build failed]",
+		},
+	})
+}
+
+func TestAnIDThatNamesNoTest(t *testing.T) {
+	folded := own(with(run("a=passed"), func(r *result.Report) { r.Counts.Skipped = 2 }))
+	w := own(with(run("a=passed b=passed c=passed d=passed e=passed"), func(r *result.Report) {
+		r.Tests[4].Name = "tea[green leaf]"
+	}))
+	const usual = `"a": "ok", "b": "ok"`
+	checkVerdicts(t, map[string]verdictCase{
+		"a count is dropped":     {folded, `{"a": "ok", "[2]": "skip"}`, `{"a": "ok"}`, "recovered [2]"},
+		"with its place":         {folded, `{"a": "ok", "[2] t.py:3: no": "skip"}`, `{"a": "ok"}`, "recovered [2] t.py:3: no"},
+		"or is new":              {folded, `{"a": "ok"}`, `{"a": "ok", "[2]": "skip"}`, "invented [2]"},
+		"a place may be a test":  {folded, `{"a": "ok", "t.py:3": "skip"}`, `{"a": "ok"}`, "lost t.py:3"},
+		"and so may a number":    {folded, `{"a": "ok", "1.2": "skip"}`, `{"a": "ok"}`, "lost 1.2"},
+		"a cut id goes":          {w, `{"a": "ok", "tea[green": "ok"}`, `{"a": "ok"}`, "lost tea[green"},
+		"a mangled id goes":      {w, `{"a": "ok", "b 3ms": "ok"}`, `{"a": "ok"}`, "lost b 3ms"},
+		"a printed line goes":    {w, `{"a": "ok", "connected": "ok"}`, `{"a": "ok"}`, "recovered connected"},
+		"two share their damage": {w, `{` + usual + `}`, `{` + usual + `, "c -": "ok", "d -": "ok"}`, "invented c -, invented d -"},
+	})
+}
+
+func TestADocstringIsATestsID(t *testing.T) {
+	described := func() *result.Report {
+		return with(run("a=passed b=failed c=passed d=passed"), func(r *result.Report) {
+			for i, docstring := range []string{"Saves.", "Works.", "Works."} {
+				r.Tests[i+1].Edit().Description = docstring
+			}
+		})
+	}
+	native := NativeWitness(run("a=passed b=failed c=passed d=passed"), described(), false)
+	for _, w := range []*Witness{own(described()), native} {
+		checkVerdicts(t, map[string]verdictCase{
+			"it is found":  {w, `{"a": "ok"}`, `{"a": "ok", "Saves.": "fail"}`, "recovered Saves."},
+			"it is mended": {w, `{"Saves.": "ok"}`, `{"Saves.": "fail"}`, "recovered Saves."},
+			"it is lost":   {w, `{"b": "fail", "Works.": "ok"}`, `{"b": "fail"}`, "lost Works."},
+		})
+		if got := scoreOf(t, w, `{"a": "ok", "Saves.": "fail", "Works.": "ok"}`); got != (Score{Right: 3}) {
+			t.Errorf("one entry for two tests with one docstring scores %s", got)
+		}
+	}
+}
+
+func TestAParentThatAReportHasAsASuiteIsATest(t *testing.T) {
+	const leaves = "parent/a=passed group/b=passed"
+	w := NativeWitness(run(leaves), run(leaves+" parent=passed"), false)
+	const both = `"a": "ok", "b": "ok"`
+	checkVerdicts(t, map[string]verdictCase{
+		"it is found":      {w, `{` + both + `}`, `{` + both + `, "parent": "ok"}`, "recovered parent"},
+		"it is lost":       {w, `{` + both + `, "parent": "ok"}`, `{` + both + `}`, "lost parent"},
+		"a suite is none":  {w, `{` + both + `}`, `{` + both + `, "group": "ok"}`, "invented group"},
+		"the totals agree": {w, `{"passed": 2}`, `{"passed": 3}`, "recovered (totals)"},
+	})
+}
+
+func TestAFieldStaysTheMeasureThatItWas(t *testing.T) {
+	w := own(run("a=passed b=passed c=passed d=failed"))
+	summary := func(passed int, field string) string {
+		return fmt.Sprintf(`{"passed": %d, "failed": 1, %s}`, passed, field)
+	}
+	was := summary(1, `"pass_rate": 0.5`)
+	checkVerdicts(t, map[string]verdictCase{
+		"it follows":      {w, was, summary(3, `"pass_rate": 0.75`), "recovered (totals), recovered pass_rate"},
+		"the other share": {w, was, summary(3, `"pass_rate": 0.25`), "recovered (totals), changed pass_rate"},
+		"a percentage":    {w, was, summary(3, `"pass_rate": 75`), "recovered (totals), changed pass_rate"},
+		"a total of passes alone": {
+			w, `{"passed": 2, "failed": 0, "total": 2}`, summary(3, `"total": 3`), "recovered (totals), changed total",
+		},
+	})
+}
+
+func TestANewTestMustNotBringAnothersMessage(t *testing.T) {
+	w := own(run("a=failed:leaks b=failed:hangs"))
+	failure := func(message string) string {
+		return fmt.Sprintf(`[{"name": "a", "status": "failed", "message": %q}]`, message)
+	}
+	checkVerdicts(t, map[string]verdictCase{
+		"its own":       {w, `[]`, failure("it leaks"), "recovered a"},
+		"its own words": {w, `[]`, failure("see the log"), "recovered a"},
+		"another's":     {w, `[]`, failure("hangs"), "invented a"},
+	})
+}
+
+func TestAnAcceptedResultKeepsItsWords(t *testing.T) {
+	output := func(word, verdict string) string {
+		return fmt.Sprintf(`{"tests": {"a": %s}, "status": %q}`, word, verdict)
+	}
+	accepted := func(edit func(*truth.Expect)) []*Witness {
+		expect, path := &truth.Expect{}, filepath.Join(t.TempDir(), truth.FileName)
+		expect.Accept(printed(t, output("false", "FAILED")))
+		edit(expect)
+		if err := expect.Save(path); err != nil {
+			t.Fatal(err)
+		}
+		expect, err := truth.Load(path)
+		if err != nil {
+			t.Fatal(err)
+		}
+		return []*Witness{WitnessOfTruth(expect, nil)}
+	}
+	current := accepted(func(*truth.Expect) {})
+	older := accepted(func(e *truth.Expect) { e.VerdictWord, e.Tests[0].Word = nil, nil })
+	for after, want := range map[string]string{
+		output("false", "FAILED"):  "",
+		output(`"FAIL"`, "FAILED"): "changed a",
+		output("false", "FAIL"):    "changed (status word)",
+	} {
+		check := func(witnesses []*Witness) string {
+			return told(Outputs(external.NoResult(), printed(t, after), Options{Golden: true, Witnesses: witnesses}))
+		}
+		if got, ofOlder := check(current), check(older); got != want || ofOlder != "" {
+			t.Errorf("%s: got %q, want %q; by a file with no words, %q", after, got, want, ofOlder)
+		}
+	}
+	checkVerdicts(t, map[string]verdictCase{
+		"the accepted words are back": {
+			current[0], output(`"FAIL"`, "FAIL"), output("false", "FAILED"), "recovered a, recovered (status word)",
+		},
+	})
+}
+
+func TestFrozenKeepsATestsFile(t *testing.T) {
+	before := printed(t, `[{"name": "a", "status": "ok", "file": "src/a.js"}]`)
+	after := printed(t, `[{"name": "a", "status": "ok", "file": "a.js"}]`)
+	c := Outputs(before, after, Options{})
+	c.Freeze(before, after)
+	if got := told(c); got != "added (file)" || !c.Broken() {
+		t.Errorf("got %q, broken: %t", got, c.Broken())
+	}
 }

@@ -2,6 +2,7 @@ package compare
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -32,6 +33,7 @@ type Witness struct {
 	Unseen result.StatusSet
 
 	verdicts truth.Verdicts // all that an expect.json takes for right
+	word     any            // for the verdict, in an accepted result
 	tests    []*result.Test
 	named    result.StatusSet // statuses whose tests it names in full
 	counts   result.Counts
@@ -69,11 +71,12 @@ func (w *Witness) Glimpsing(reading *result.Report) *Witness {
 }
 
 // WitnessOfTruth returns an expect.json as a witness. It holds bare names, so
-// it borrows suites, files and runner ids, and nothing else, from a reading of the capture.
+// it borrows what ids are spelled from, and nothing else, from a reading of the capture.
 func WitnessOfTruth(expect *truth.Expect, spellings []*result.Test) *Witness {
 	w := &Witness{
 		Source: Approved, Verdict: mildest(expect.Verdict), verdicts: expect.Verdict, trusted: expect.Trusted,
 		accepted: expect.Accepted(), exact: !expect.MayHaveBareNames(), stated: map[*result.Test]truth.Test{},
+		word: expect.VerdictWord,
 	}
 	for _, stated := range expect.Tests {
 		test := stated.Result()
@@ -111,9 +114,37 @@ func borrowPlace(own, read *result.Test) {
 		return
 	}
 	own.File, own.ID = cmp.Or(own.File, read.File), read.ID
+	borrowDescription(own, read)
 	if own.Suite == nil {
 		own.Suite = read.Suite
 	}
+}
+
+func borrowDescription(own, read *result.Test) {
+	if description := read.Shape().Description; description != "" && own.Shape().Description == "" {
+		own.Edit().Description = description
+	}
+}
+
+// NativeWitness returns a runner's report as a witness of its console, which shows the same run in other ways:
+// it may leave tests unnamed, print docstrings, and count as a test what the report has only as a suite.
+// It takes no text from a reading that a parser under test made.
+func NativeWitness(native, console *result.Report, underTest bool) *Witness {
+	w := WitnessOf(Native, native)
+	w.Unseen = result.AllStatuses &^ console.FullyNamed()
+	suites := match.SuiteNames(native.Tests)
+	for _, pair := range match.Reports(console, native, 0) {
+		read, own := pair.Before, pair.After
+		switch {
+		case read == nil:
+		case own != nil && !underTest:
+			borrowDescription(own, read)
+		case own == nil && suites[read.Name] && console.Trusted():
+			w.tests = append(w.tests, read)
+			w.counts.Add(read.Status, 1)
+		}
+	}
+	return w
 }
 
 // mildest is what stands for several right verdicts: that the run is not green, unless it may be.
@@ -233,10 +264,16 @@ func (w *Witness) confirmsTotals(report *result.Report) bool {
 	return true
 }
 
+// noName matches what a parser takes from a line that only counts tests: "[100%]",
+// or from pytest's "SKIPPED [2] test_db.py:3: no server", the count with or without the rest.
+var noName = regexp.MustCompile(`^\pP[\pP\d ]*$|^\[\d+\] \S+:(?: |$)`)
+
 // callsPhantom is asked of a test that the witness does not know.
 func (w *Witness) callsPhantom(test *result.Test) bool {
 	if test.Status == result.Other {
 		return w.named == result.AllStatuses
+	} else if w.counted.Has(test.Status) && noName.MatchString(test.Key()) {
+		return true
 	}
 	unnamed := (result.AllStatuses &^ w.named).List()
 	return test.Name != "" && !slices.ContainsFunc(unnamed, func(s result.Status) bool { return w.agrees(s, test.Status) })
@@ -255,152 +292,4 @@ func (w *Witness) onField(own, test *result.Test, field result.Field) Opinion {
 		return Silent
 	}
 	return Fact{}.judged(w.Source, right).Says
-}
-
-// answers is what one witness says of the tests of both sides.
-type answers struct {
-	*Witness
-	ofBefore, ofAfter []match.Pair
-	knows             map[*result.Test]*result.Test // a side's test to the witness's own
-	missedFailure     bool                          // AFTER lacks a failure that the witness names, in a test or outside
-	texts             *texts                        // made when one is first asked about
-}
-
-var noAnswers = &answers{Witness: noWitness}
-
-// askWitnesses leaves out a witness that names tests and knows no id of either side, where BEFORE has
-// ids too: the parser spells them in its own way, and only its totals can be judged.
-func (c *comparer) askWitnesses() {
-	c.capture.Witness = c.strongest(func(*Witness) bool { return true }).Source
-	if len(c.before.Report.Tests)+len(c.after.Report.Tests) == 0 {
-		return
-	}
-	var all []*answers
-	for _, w := range c.Witnesses {
-		if len(w.tests) > 0 || w.named != 0 {
-			all = append(all, c.answersOf(w))
-		}
-	}
-	c.findStandIns(func(test *result.Test) bool {
-		return slices.ContainsFunc(all, func(a *answers) bool { return a.knows[test] != nil })
-	})
-	hadIDs := c.Golden || len(c.before.Report.Tests) > 0
-	onlyStandIns := len(c.after.Report.Tests) > 0 && len(c.after.Report.Tests) == len(c.standIns.after.entries)
-	for _, a := range all {
-		sharesIDs := len(a.knows) > 0 || a.accepted || c.KnownIDs || !hadIDs || onlyStandIns
-		if len(a.tests) > 0 && !sharesIDs {
-			continue
-		}
-		before, _ := c.score(a, c.before, a.ofBefore)
-		after, missedFailure := c.score(a, c.after, a.ofAfter)
-		if len(c.answers) == 0 {
-			c.capture.Witness = a.Source
-		}
-		if len(a.tests) > 0 && !c.byName {
-			c.byName, c.capture.Witness, c.capture.Before.Score, c.capture.After.Score = true, a.Source, before, after
-		}
-		c.answers, a.missedFailure = append(c.answers, a), missedFailure
-	}
-	namesTests := func(w *Witness) bool { return len(w.tests) > 0 }
-	c.capture.ByTotals = !c.byName && slices.ContainsFunc(c.Witnesses, namesTests)
-	c.askGlimpse()
-}
-
-func (c *comparer) answersOf(w *Witness) *answers {
-	a := &answers{Witness: w, knows: map[*result.Test]*result.Test{}}
-	a.ofBefore, a.ofAfter = w.matchOutput(c.before), w.matchOutput(c.after)
-	for _, pair := range slices.Concat(a.ofBefore, a.ofAfter) {
-		if pair.Before != nil && pair.After != nil {
-			a.knows[pair.Before] = pair.After
-		}
-	}
-	return a
-}
-
-func (c *comparer) glimpse() *Witness {
-	return cmp.Or(c.strongest(func(w *Witness) bool { return w.glimpse != nil }).glimpse, noWitness)
-}
-
-func (c *comparer) glimpsedFailures() int { return c.glimpse().counts.Failed }
-
-func (c *comparer) askGlimpse() {
-	w := c.glimpse()
-	if w.counts.Failed == 0 {
-		return
-	}
-	c.glimpsed = map[*result.Test]Source{}
-	for _, pair := range w.matchOutput(c.after) {
-		if FactOf(pair.Before).State == Passing && FactOf(pair.After).State == Failing {
-			c.glimpsed[pair.Before] = w.Source
-		}
-		c.glimpsesIDs = c.glimpsesIDs || pair.Before != nil && pair.After != nil
-	}
-}
-
-// score is nil where the witness has nothing to say of any test.
-func (c *comparer) score(a *answers, output *external.Output, pairs []match.Pair) (_ *Score, missedFailure bool) {
-	var score Score
-	unnamed := a.Unseen | mayLeaveUnnamed(output.Report)
-	// A map of statuses can tell of a file that did not load only by a failed entry.
-	missedFailure = a.errors && output.Report.Verdict() != result.VerdictFailed
-	for _, pair := range pairs {
-		test, own := pair.Before, pair.After
-		switch {
-		case own == nil:
-			if a.callsPhantom(test) && (a.accepted || !c.standsIn(test)) {
-				score.Invented++
-			}
-			continue
-		case test == nil:
-			if own.Name != "" && !unnamed.Has(own.Status) {
-				score.Missed++
-			}
-		case a.allows(own, test.Status):
-			score.Right++
-			continue
-		default:
-			score.Wrong++
-		}
-		missedFailure = missedFailure || own.Status == result.Failed
-	}
-	if score == (Score{}) {
-		return nil, missedFailure
-	}
-	return &score, missedFailure
-}
-
-// ask returns a test's state, with the opinion of the strongest witness that knows it or calls it a phantom.
-func (c *comparer) ask(test *result.Test) (Fact, *answers) {
-	fact := FactOf(test)
-	for _, a := range c.answers {
-		switch own := a.knows[test]; {
-		case own == nil && c.standsIn(test) && !a.accepted:
-			return fact.judged(c.onErrors.Source, true), a
-		case own == nil && test != nil && a.callsPhantom(test):
-			return fact.judged(a.Source, false), a
-		case own == nil:
-		case a.states(own, test.Status):
-			return fact.judged(a.Source, true), a
-		case a.allows(own, test.Status), test.Status == result.Other && own.Status != result.Failed:
-			return Fact{fact.State, Silent, a.Source}, a
-		default:
-			return fact.judged(a.Source, false), a
-		}
-	}
-	if c.standsIn(test) {
-		fact = fact.judged(c.onErrors.Source, true)
-	}
-	return fact, noAnswers
-}
-
-// askField is ask for one field of a test's shape.
-func (c *comparer) askField(test *result.Test, field result.Field) (Fact, *answers) {
-	for _, a := range c.answers {
-		if own := a.knows[test]; own != nil {
-			if says := a.onField(own, test, field); says != Silent {
-				return Fact{Text, says, a.Source}, a
-			}
-		}
-	}
-	return Fact{State: Text}, noAnswers
 }

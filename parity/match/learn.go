@@ -20,27 +20,22 @@ const (
 // Learn returns the spellings by which a parser's entries name the tests, the commonest first. One that only
 // joins a test's parts needs one example. Any other must hold for most tests: else it is a mistake in an id.
 func Learn(entries, tests []*result.Test) []Spelling {
-	return slices.DeleteFunc(candidates(entries, tests), func(s Spelling) bool {
-		if s.isUsual() {
-			return false
-		}
-		fitting := s.countFits(entries, tests)
-		return 2*fitting <= min(len(entries), len(tests)) || fitting < 2 && s.HasWords()
-	})
+	isMistake := func(s Spelling) bool { return !s.isUsual() && !s.fitsMost(entries, tests) }
+	return slices.DeleteFunc(candidates(entries, tests), isMistake)
 }
 
-func (s Spelling) countFits(entries, tests []*result.Test) (n int) {
-	ids := make(map[string]int, len(entries))
+func (s Spelling) fitsMost(entries, tests []*result.Test) bool {
+	ids, fitting := make(map[string]int, len(entries)), 0
 	for _, entry := range entries {
 		ids[s.marked(entry)]++
 	}
 	for _, test := range tests {
 		if id := s.Of(test); ids[id] > 0 {
 			ids[id]--
-			n++
+			fitting++
 		}
 	}
-	return n
+	return 2*fitting > min(len(entries), len(tests)) && (fitting > 1 || !s.HasWords())
 }
 
 // candidates takes examples from all over the entries.
@@ -103,14 +98,16 @@ func (m *matching) bySpelling() {
 	m.by(statedID, statedID)
 	m.by(key, (*result.Test).RunnerID)
 	m.by((*result.Test).RunnerID, key)
-	learned := Learn(m.leftOn(0), m.leftOn(1))
+	m.by(key, shownAs)
+	m.by(shownAs, key)
+	learned := candidates(m.leftOn(0), m.leftOn(1))
 	for _, s := range learned {
 		if s.isUsual() {
 			m.by(s.marked, s.Of)
 		}
 	}
 	// This way round, further words would be what an id has lost of a name.
-	for _, s := range Learn(m.leftOn(1), m.leftOn(0)) {
+	for _, s := range candidates(m.leftOn(1), m.leftOn(0)) {
 		if s.isUsual() {
 			m.by(s.Of, s.marked)
 		}
@@ -118,8 +115,9 @@ func (m *matching) bySpelling() {
 	m.by(key, ownName)
 	m.by(ownName, key)
 	// The others come last, since a suite that one side lacks would be taken for a word of the spelling.
+	// They must fit most of the whole list: the few ids that are left may well share one mistake.
 	for _, s := range learned {
-		if !s.isUsual() {
+		if !s.isUsual() && s.fitsMost(m.tests[0], m.tests[1]) {
 			m.by(s.marked, s.Of)
 		}
 	}

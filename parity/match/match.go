@@ -58,6 +58,17 @@ func NameOf(test *result.Test) string {
 	return test.FullName()
 }
 
+// SuiteNames is for a test with subtests, which one format has as a test, and another only as a suite.
+func SuiteNames(tests []*result.Test) map[string]bool {
+	names := map[string]bool{}
+	for _, test := range tests {
+		for _, suite := range test.Suite {
+			names[suite] = true
+		}
+	}
+	return names
+}
+
 // matching is two lists while they are paired. It knows a test by its index.
 type matching struct {
 	tests   [2][]*result.Test

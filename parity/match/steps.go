@@ -18,6 +18,9 @@ func key(test *result.Test) string      { return test.Key() }
 func statedID(test *result.Test) string { return cmp.Or(test.ID, test.Key()) }
 func ownName(test *result.Test) string  { return test.Name }
 
+// shownAs is the description of a test that has one: unittest prints a docstring where it would print the name.
+func shownAs(test *result.Test) string { return cmp.Or(test.Shape().Description, test.Key()) }
+
 func (m *matching) byKey()     { m.by(key, key) }
 func (m *matching) byOwnName() { m.by(ownName, ownName) }
 

@@ -183,10 +183,7 @@ func (j *job) accept(comparison *compare.Comparison) error {
 		expect := cmp.Or(one.Expect, &truth.Expect{
 			Command: shell.Join(one.Capture.Command), TTY: one.Cell.TTY() == capture.PTY, ExitCode: one.Capture.Exit.Code,
 		})
-		expect.Accept(output.Report, output.Verdict())
-		if output.Concludes {
-			expect.Trusted = new(output.Report.Trusted())
-		}
+		expect.Accept(output)
 		if err := expect.Save(one.TruthPath()); err != nil {
 			return err
 		}

@@ -46,9 +46,7 @@ func (j *job) askWitnesses(ctx context.Context, one *cases.Case, got *replay) er
 	}
 	got.needsRuns = undecided && len(got.Witnesses) == 0
 	if native.Format != "" && !undecided {
-		witness := compare.WitnessOf(compare.Native, native)
-		witness.Unseen = result.AllStatuses &^ own.FullyNamed()
-		got.Witnesses = append(got.Witnesses, witness)
+		got.Witnesses = append(got.Witnesses, compare.NativeWitness(native, own, ownSide))
 	}
 	if !ownSide && !undecided && own.Format != "" && own.Trusted() {
 		source := compare.OwnReading

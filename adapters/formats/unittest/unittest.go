@@ -5,6 +5,7 @@
 package unittest
 
 import (
+	"cmp"
 	"strings"
 
 	"runparity/adapters/format"
@@ -35,6 +36,8 @@ type reader struct {
 	oldIDs    bool          // before Python 3.11, hooks and subtests have no lines of their own
 	lucky     []*console.Test
 	loose     []result.Test // lines that are tests only if the total needs them
+	// docstrings are given to their tests last, since a mark or a section replaces a test's text.
+	docstrings map[*console.Test]string
 	totals
 	section
 	django
@@ -60,7 +63,7 @@ var rules = []console.Rule[*reader]{
 	// Doctest: shop.total ... ok
 	{In: early, Line: console.Re(`^Doctest: (.+?)` + dots), Sniff: format.Strong, Then: listing, Rest: true,
 		Do: (*reader).startDotted},
-	{In: early, Line: console.Re(`^.*?` + dots), If: (*reader).isDocstring, Then: listing, Rest: true,
+	{In: early, Line: console.Re(`^(.*?)` + dots), If: (*reader).isDocstring, Then: listing, Rest: true,
 		Do: (*reader).startDescribed},
 	// setUpClass (test_barn.Goats) ... skipped 'no goats this year'
 	{In: listing, Line: console.Re(hooks + ` \([\w.<>]+\)` + dots), Sniff: format.Strong, Then: listing, Rest: true,
@@ -159,10 +162,15 @@ func (r *reader) start(m console.Match) {
 	r.begin(named(name, m[2]))
 }
 
-func (r *reader) startDescribed(console.Match) {
-	if r.described != nil {
-		r.start(r.described)
+func (r *reader) startDescribed(m console.Match) {
+	if r.described == nil {
+		return
 	}
+	r.start(r.described)
+	if r.docstrings == nil {
+		r.docstrings = map[*console.Test]string{}
+	}
+	r.docstrings[r.Open] = strings.Clone(m[1])
 }
 
 func (r *reader) startDotted(m console.Match) { r.begin(dotted(m[1])) }
@@ -286,5 +294,8 @@ func (r *reader) Closing() {
 		r.weigh()
 	} else {
 		r.explainLucky()
+	}
+	for test, docstring := range r.docstrings {
+		test.Edit().Description = cmp.Or(test.Shape().Description, docstring)
 	}
 }

@@ -124,3 +124,20 @@ func TestSummariesAreHeldAgainstWhatWasSeen(t *testing.T) {
 		}
 	}
 }
+
+func TestEveryTestKeepsItsDocstring(t *testing.T) {
+	log := "test_a (m.C.test_a)\nSaves. ... ok\ntest_b (m.C.test_b)\nWaits. ... skipped 'later'\n" +
+		"test_c (m.C.test_c)\nTalks. ... hello\nok\ntest_d (m.C.test_d) ... ok\n" +
+		"test_e (m.C.test_e)\nIs lucky. ... unexpected success\n" + ran(5, "FAILED (skipped=1, unexpected successes=1)")
+	report, err := adapters.Read(strings.NewReader(log), adapters.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	var got []string
+	for _, test := range report.Tests {
+		got = append(got, test.Shape().Description)
+	}
+	if want := "Saves.|Waits.|Talks.||Is lucky."; strings.Join(got, "|") != want {
+		t.Errorf("got %q, want %s", got, want)
+	}
+}

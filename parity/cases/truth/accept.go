@@ -4,15 +4,20 @@ import (
 	"cmp"
 	"strings"
 
+	"runparity/adapters/external"
 	"runparity/adapters/result"
 )
 
-// Accept makes a parser's result the truth, and keeps what the file says of the
-// recording. An empty verdict means that the parser found no result.
-func (e *Expect) Accept(report *result.Report, verdict result.Verdict) {
+// Accept makes a parser's result the truth, and keeps what the file says of the recording.
+func (e *Expect) Accept(output *external.Output) {
 	e.Truth, e.Exact, e.Approved = "Accepted with runparity verify --accept.", new(true), new(true)
-	e.Verdict, e.Trusted, e.Tests = Verdicts{cmp.Or(verdict, Unreadable)}, nil, nil
-	e.take(report, func(test *result.Test, want *Test) {
+	e.Verdict, e.VerdictWord = Verdicts{cmp.Or(output.Verdict(), Unreadable)}, output.Said.Word
+	e.Trusted, e.Tests = nil, nil
+	if output.Concludes {
+		e.Trusted = new(output.Report.Trusted())
+	}
+	e.take(output.Report, func(test *result.Test, want *Test) {
+		want.Word = output.Words[test]
 		want.Suite, want.Message, want.Trace = test.Suite, stated(test.Shape().Message), stated(test.Shape().Trace)
 	})
 }

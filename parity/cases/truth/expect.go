@@ -58,6 +58,8 @@ type Expect struct {
 	Trusted  *bool          `json:"trusted,omitempty"`
 	Counts   map[string]int `json:"counts,omitempty"`
 	Tests    []Test         `json:"tests,omitzero"`
+	// VerdictWord is how the parser of an accepted result spelled its verdict, if it stated one.
+	VerdictWord any `json:"verdictWord,omitzero"`
 	// Others keeps the user's own keys when the file is written again.
 	Others jsontext.Value `json:",embed"`
 }
@@ -81,6 +83,7 @@ type Test struct {
 	// Only an accepted result has these, which are exact.
 	Message *string `json:"message,omitzero"`
 	Trace   *string `json:"trace,omitzero"`
+	Word    any     `json:"word,omitzero"` // the status as the parser spelled it: a text or a truth value
 }
 
 // Allows reports whether a status is right for the test.

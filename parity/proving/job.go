@@ -34,15 +34,18 @@ type Options struct {
 	Accept   bool     // write those first
 }
 
+func (o Options) hasParser() bool { return o.Parser != "" && o.Parser != parsers.BuiltinName }
+
 // reporter shows one case through the reporter under test.
 type reporter func(context.Context, awkward.Case) (shown, error)
 
 // Run puts a reporter through the awkward suite.
 func Run(ctx context.Context, session *harness.Session, options Options) (*compare.Comparison, error) {
 	secrets, reading := secretsBeyondCases(), external.Reading{Runs: options.Runs}
-	parser := parsers.Builtin(reading)
-	if line := options.Parser; line != "" && line != parsers.BuiltinName {
-		parser = parsers.Command{Line: line, Timeout: parsers.DefaultTimeout, Reading: reading, Secrets: secrets}.Parser()
+	parser := ownReaders(reading)
+	if options.hasParser() {
+		command := parsers.Command{Line: options.Parser, Timeout: parsers.DefaultTimeout, Reading: reading, Secrets: secrets}
+		parser = command.Parser()
 	}
 	printouts, err := options.try(ctx, session, secrets, parser)
 	if err != nil {
@@ -97,6 +100,9 @@ func (o Options) check(printouts []Printout) (*compare.Comparison, error) {
 		return comparison, nil
 	case o.Baseline != "":
 		return nil, nil
+	case !isForPrograms(ordinary) && validJSON(printouts[0].Printed) == nil:
+		return nil, fmt.Errorf(`%s prints JSON in which runparity finds no tests: `+
+			`give each a "name" and a "status", or add --parser CMD to read it back`, name)
 	case !forPeople && ordinary.Report.Format != "":
 		each := "test"
 		if strings.HasPrefix(name, "exec:") {
@@ -128,7 +134,7 @@ func (o Options) try(
 	readBack := func(ctx context.Context, one awkward.Case, run shown, place string) (printout Printout, err error) {
 		printout = run.Printout
 		printout.Case, printout.Printed = one.Name, []byte(secrets.Mask(string(run.written[place])))
-		printout.Crash = masked(printout.Crash, secrets)
+		printout.Crash, printout.Parsed = masked(printout.Crash, secrets), o.hasParser()
 		// No exit code is given: the output alone must tell a red run.
 		printout.Read, err = parser(ctx, one.Name, capture.Capture{Console: capture.Bytes(printout.Printed)})
 		return printout, err
@@ -188,9 +194,11 @@ func crashOnOrdinaryRun(who string, crash *external.Crash) error {
 }
 
 func reporterNamed(name string, args []string) (reporter, []awkward.Case, error) {
-	if own, err := runners.ReporterNamed(name, args); err != nil {
+	own, err := runners.ReporterNamed(name, args)
+	if err != nil {
 		return nil, nil, err
-	} else if own != nil {
+	}
+	if own != nil {
 		cases, err := awkward.CasesFor(own.Runner)
 		return underRunner(own), cases, err
 	}

@@ -57,7 +57,7 @@ func worthOf(printout Printout) int {
 		return match.LikenessOf(test.Name, string(printout.Printed)) == match.Whole
 	}
 	switch read := printout.Read; {
-	case yieldsTests(read) && isForPrograms(read):
+	case yieldsTests(read) && (isForPrograms(read) || read.Kind == external.Tests):
 		return isFormat
 	case yieldsTests(read):
 		return readsBack

@@ -3,13 +3,14 @@
 // The reporter shows each case of the awkward suite, whose truth is known, and a parser reads back what it printed.
 // Package match pairs what was read with the truth, and compare.Judge gives each loss its class. What the format
 // cannot carry, or the reporter leaves out of an ordinary run too, is listed apart. Output for people
-// cannot be read back, and is held against golden files.
+// cannot be read back, and is held against golden files. JSON of the reporter's own design needs no parser (json.go).
 //
 // A runner's reporter runs under that runner, and the truth is then what the runner tells its reporters (runner.go).
 // The ordinary run shows whether its report is what it prints, or a file that it writes (place.go).
 package proving
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -28,6 +29,7 @@ type Printout struct {
 	Printed []byte
 	Crash   *external.Crash  // of the reporter
 	Read    *external.Output // Printed, read back
+	Parsed  bool             // by a parser of the user's
 	Loose   bool             // see awkward.IsLoose
 }
 
@@ -84,11 +86,18 @@ type checker struct {
 }
 
 func (c *checker) checkCase() {
-	switch printout := c.printout; {
+	printout := c.printout
+	var invalid error
+	if c.limits.isJSON {
+		invalid = validJSON(printout.Printed)
+	}
+	switch {
 	case printout.Crash != nil:
 		c.blameRun(compare.Failing, "the reporter "+printout.Crash.Reason).Crash = printout.Crash
 	case printout.Read.Crash != nil:
 		c.blameRun(compare.Failing, "on this output the parser "+printout.Read.Crash.Reason)
+	case invalid != nil:
+		c.blameRun(compare.Failing, "the output is not valid JSON: "+invalid.Error())
 	case printout.Read.Kind == external.Totals:
 		c.checkTotals()
 		c.checkRun()
@@ -153,14 +162,23 @@ func (c *checker) checkTotals() {
 func (c *checker) checkRun() {
 	truth, read := c.printout.Truth, c.printout.Read
 	want, got := truth.Verdict(), read.Verdict()
-	verdicts := compare.Difference{Field: "verdict", Before: string(want), After: string(got)}
+	verdicts := compare.Difference{Field: "verdict", Before: string(want), After: cmp.Or(string(got), "no result")}
 	inCase := func(change compare.Change) bool { return change.Capture == c.printout.Case }
-	switch turnedGreen := got == result.VerdictPassed && want != got; {
-	case turnedGreen && !read.Concludes && truth.Counts.Failed == 0:
-		c.excuse("the parser's output cannot carry a problem of the whole run")
+	turnedGreen := got == result.VerdictPassed && want != got
+	// pytest and RSpec run no test once a file fails to load, so to lose that file leaves an empty run.
+	turnedEmpty := len(truth.Errors) > 0 && truth.Counts.Total() == 0 && got != result.VerdictFailed
+	switch {
+	case (turnedGreen || turnedEmpty) && c.readingLostProblem():
+		carrier := "a list of tests"
+		if c.printout.Parsed {
+			carrier = "the parser's output"
+		}
+		c.excuse(carrier + " cannot carry a problem of the whole run")
 	case turnedGreen:
 		change := c.blameRun(compare.Passing, fmt.Sprintf("this %s run reads back as passed", want), verdicts)
 		change.FalseGreen, change.Witness = true, witness
+	case turnedEmpty:
+		c.blameRun(compare.Other, "a file does not load, and the run reads back with no failure or error", verdicts)
 	case slices.ContainsFunc(c.out.Changes, inCase):
 	case want == result.VerdictPassed && got != want:
 		c.blameRun(compare.Failing, "a run that passed reads back as "+c.whyNotGreen(), verdicts)
@@ -171,6 +189,21 @@ func (c *checker) checkRun() {
 			c.blameRun(compare.Other, "the output is not well-formed: "+err.Error())
 		}
 	}
+}
+
+// readingLostProblem reports whether a run's only trouble lies outside its tests, and is missing because the
+// reading holds nothing but tests, though the reporter told of it.
+func (c *checker) readingLostProblem() bool {
+	printout := c.printout
+	if printout.Truth.Counts.Failed > 0 || printout.Read.Concludes {
+		return false
+	}
+	isPrinted := func(problem result.RunError) bool {
+		return match.LikenessOf(problem.Message, string(printout.Printed)) >= match.Respelt
+	}
+	// Under exec: and node:, a parser of the user's is taken to have lost it.
+	assumed := printout.Parsed && !printout.Loose
+	return assumed || slices.ContainsFunc(printout.Truth.Errors, isPrinted)
 }
 
 // readsAsDamaged is false where the run itself is in trouble, or where the runner starts a retried test

@@ -71,6 +71,10 @@ func keepWhatWasDeclared(seen, meant *result.Report) {
 		}
 	}
 	seen.Counts = result.Tally(seen.Tests)
+	// A reporter may print an error without what the runner puts around it.
+	for i := range min(len(seen.Errors), len(meant.Errors)) {
+		seen.Errors[i].Message = meant.Errors[i].Message
+	}
 }
 
 func keepOf(declared, test *result.Test) {

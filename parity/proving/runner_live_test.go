@@ -93,13 +93,14 @@ func TestANaiveReporterIsCaught(t *testing.T) {
 	live.Slow(t)
 	t.Setenv("NAIVE", "1")
 	const falseGreen = ": changed [verdict"
+	const lostFile = "crashed-file: changed [verdict output] a file does not load"
 	everywhere := []string{"todo-in-name" + falseGreen, "newline-in-message: invented"}
 	for runner, own := range map[string][]string{
 		"jest":   {"newline-in-name: invented", "crashed-file" + falseGreen},
 		"vitest": {"newline-in-name: invented", "crashed-file" + falseGreen},
 		"mocha":  {"newline-in-name: invented", "hook-error" + falseGreen},
-		"pytest": {"hook-error: lost", "hook-error" + falseGreen},
-		"rspec":  {"newline-in-name: invented"},
+		"pytest": {"hook-error: lost", "hook-error" + falseGreen, lostFile, "skipped: lost"},
+		"rspec":  {"newline-in-name: invented", lostFile},
 	} {
 		t.Run(runner, func(t *testing.T) {
 			inProject(t, runner, "", nil)

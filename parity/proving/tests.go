@@ -12,6 +12,7 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 
+	"runparity/adapters/external"
 	"runparity/adapters/formats/checkevents"
 	"runparity/adapters/formats/ctrf"
 	"runparity/adapters/formats/junit"
@@ -59,8 +60,11 @@ func (c *checker) checkTests() {
 	if len(read) < len(c.printout.Read.Report.Tests) {
 		c.excuse("the reporter shows earlier attempts as tests")
 	}
-	for _, one := range match.Tests(c.printout.Truth.Tests, read, match.Mangled) {
+	pairs := match.Tests(c.printout.Truth.Tests, read, match.Mangled)
+	for _, one := range pairs {
 		switch {
+		case one.After == nil && c.printout.Read.OnePerID && namesakeAnswersFor(one.Before, pairs):
+			c.excuse("a map has one entry for all tests of a name")
 		case one.After == nil:
 			c.blame(changeOf(one))
 		case one.Before != nil:
@@ -74,6 +78,17 @@ func (c *checker) checkTests() {
 			c.blame(changeOf(one))
 		}
 	}
+}
+
+// namesakeAnswersFor reports whether another test of that name was read, and hides no failure of this one.
+func namesakeAnswersFor(lost *result.Test, pairs []match.Pair) bool {
+	return slices.ContainsFunc(pairs, func(other match.Pair) bool {
+		if other.Before == nil || other.After == nil || other.Before.Name != lost.Name {
+			return false
+		}
+		sameID := slices.Equal(other.Before.Suite, lost.Suite) || other.After.Joined(" ") == lost.Name
+		return sameID && (other.After.Status == result.Failed || other.After.Status == lost.Status)
+	})
 }
 
 // withoutAttempts returns the tests that were read, but for the failed attempts that came before a test's last.
@@ -224,6 +239,7 @@ type limits struct {
 	// Before TAP had a version line, producers disagreed on whether a backslash is doubled.
 	looseBackslash bool
 	isXML          bool // and so must be well-formed, though runparity's reader forgives more than others do
+	isJSON         bool // of the reporter's own design
 }
 
 var formatLimits = map[string]limits{
@@ -237,6 +253,9 @@ var formatLimits = map[string]limits{
 // limitsOf gives a format that is not known the benefit of every doubt.
 func limitsOf(ordinary Printout) limits {
 	read := ordinary.Read
+	if read.Kind == external.Tests && !ordinary.Parsed {
+		return limits{name: "JSON", isJSON: true}
+	}
 	known, found := formatLimits[read.Report.Format]
 	if !found {
 		return limits{name: "this format", noBreaks: true, noControl: true, noPending: true}

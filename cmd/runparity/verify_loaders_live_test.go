@@ -31,20 +31,44 @@ func TestALoaderPrefersItsRevisionToTheWorkingTree(t *testing.T) {
 	finish(t, cmd).exits(1).changes("lost pays", "regressed verdict")
 }
 
+// The soundness checks try only the fullest capture, on which this parser imports nothing.
+func TestALoaderTakesALateImportOfAnEditableInstallFromItsRevision(t *testing.T) {
+	t.Parallel()
+	live.Need(t, "python3")
+	dir := repositoryWith(t, tree{
+		"red.log": redTill, "green.log": "ok 1 - a\nok 2 - b\nok 3 - c\nok 4 - d\n1..4\n",
+		"libs/table.py": "TABLE = " + wholeTill,
+		"logs.py": `import os, sys
+sys.path.append(os.environ["RUNPARITY_ROOT"] + "/libs")
+def parse(log):
+    return __import__("table").TABLE if "pays" in log else dict.fromkeys("abcd", "ok")`,
+	})
+	live.Write(t, dir, "libs/table.py", "TABLE = "+shortTill)
+	verifier(t, dir, "red.log")("python:logs.py:parse", "green.log").exits(1).prints("FALSE GREEN in red.log")
+}
+
+func TestALoaderRefusesANewImportOfAMissingPartOfTheProject(t *testing.T) {
+	t.Parallel()
+	live.Need(t, "python3")
+	const parser = "\ndef parse(log): return " + wholeTill
+	dir := repositoryWith(t, tree{
+		"red.log": redTill, "shop/words.py": "", "shop/logs.py": "from . import words" + parser,
+	})
+	live.Write(t, dir, "shop/logs.py", "from . import wodrs"+parser)
+	verifier(t, dir, "red.log")("python:shop/logs.py:parse").exits(2).says("imports shop.wodrs, which is not there")
+}
+
 func TestALoaderThatDoesNotReadItsRevisionIsRefused(t *testing.T) {
 	t.Parallel()
 	live.Slow(t)
 	live.Need(t, "python3", "node")
 	dir := repositoryWith(t, tree{
-		"red.log": redTill, "table.py": "TABLE = " + wholeTill, "table.mjs": "export default " + wholeTill,
-		"logs.py": "import os, sys\nsys.path.insert(0, os.environ['RUNPARITY_ROOT'])\n" +
-			"from table import TABLE\ndef parse(log): return TABLE",
+		"red.log": redTill, "table.mjs": "export default " + wholeTill,
 		"logs.mjs": "export const parse = async () => (await import(process.env.RUNPARITY_ROOT + '/table.mjs')).default",
 	})
-	live.WriteAll(t, dir, tree{"table.py": "TABLE = " + shortTill, "table.mjs": "export default " + shortTill})
+	live.Write(t, dir, "table.mjs", "export default "+shortTill)
 	verify := verifier(t, dir, "red.log")
-	verify("python:logs.py:parse").exits(2).says("loads table.py from the working tree")
-	verify("node:logs.mjs:parse").exits(2).says("loads table.mjs from the working tree")
+	verify("node:logs.mjs:parse").exits(2).prints("table.mjs from the working tree")
 	outside := live.Folder(t, tree{"logs.py": "def parse(log): return " + wholeTill})
 	verify("python:" + outside + "/logs.py:parse").exits(2).says("gives the same output with the files of HEAD")
 }

@@ -89,7 +89,7 @@ func (c Command) list(ctx context.Context, l loader, files []string) (specs []st
 	}()
 	for _, file := range files {
 		if w == nil {
-			w, err = c.startWorker(ctx, l.language())
+			w, err = c.startWorker(ctx, l)
 			if err != nil {
 				return nil, err
 			}

@@ -18,19 +18,20 @@ var sources embed.FS
 
 // language says how to start a worker. Its program comes on stdin, so that no file is written.
 type language struct {
-	form, noun string // for messages
-	program    []byte
-	start      func(c Command, size int) (proc.Spec, error)
+	form, noun, orElse string // for messages
+	program            []byte
+	start              func(c Command, file string, size int) (proc.Spec, error)
 }
 
 var languages = map[string]language{
 	"python": {
 		form: "python:FILE:FUNCTION", noun: "function", start: startPython,
-		program: joined("python/runparity_%s.py", "missing", "names", "imports", "calling", "plain", "state", "serve"),
+		program: joined("python/runparity_%s.py",
+			"tables", "missing", "names", "imports", "calling", "plain", "state", "serve"),
 	},
 	"node": {
-		form: "node:FILE:EXPORT", noun: "export", start: startNode,
-		program: joined("node/%s.cjs", "loading", "names", "plain", "serve"),
+		form: "node:FILE:EXPORT", noun: "export", orElse: ", or export it", start: startNode,
+		program: joined("node/%s.cjs", "loading", "names", "plain", "state", "serve"),
 	},
 }
 
@@ -58,7 +59,7 @@ for name, source in zip(parts[::2], parts[1::2]):
     exec(compile(source, "<runparity>/" + name, "exec"), vars(module))
 module.serve(sys.argv.pop())`
 
-func startPython(c Command, size int) (proc.Spec, error) {
+func startPython(c Command, file string, size int) (proc.Spec, error) {
 	// The order of a set must not differ between two sides.
 	env := []string{"PYTHONDONTWRITEBYTECODE=1"}
 	if proc.Getenv(proc.Environ(c.Env), "PYTHONHASHSEED") == "" {
@@ -67,7 +68,7 @@ func startPython(c Command, size int) (proc.Spec, error) {
 	env = append(env, c.Env...)
 	whole := proc.Environ(env)
 	var candidates []string
-	for _, folder := range c.virtualEnvironments(proc.Getenv(whole, "VIRTUAL_ENV")) {
+	for _, folder := range c.virtualEnvironments(file, proc.Getenv(whole, "VIRTUAL_ENV")) {
 		candidates = append(candidates, filepath.Join(folder, "bin", "python"), filepath.Join(folder, "Scripts", "python"))
 	}
 	for _, candidate := range append(candidates, "python3", "python") {
@@ -79,17 +80,8 @@ func startPython(c Command, size int) (proc.Spec, error) {
 }
 
 // virtualEnvironments lists the active one, and then the project's own. After a build, that comes first.
-func (c Command) virtualEnvironments(active string) (folders []string) {
-	for dir := c.Dir; ; dir = filepath.Dir(dir) {
-		for _, name := range []string{".venv", "venv"} {
-			if disk.Exists(dir, name, "pyvenv.cfg") {
-				folders = append(folders, absolute(filepath.Join(dir, name)))
-			}
-		}
-		if c.Export == "" || len(dir) <= len(c.Export) {
-			break
-		}
-	}
+func (c Command) virtualEnvironments(file, active string) []string {
+	folders := slices.Concat(c.environmentsAbove(c.locate(file)), c.environmentsAbove(absolute(c.Dir)))
 	switch {
 	case active == "":
 		return folders
@@ -97,6 +89,20 @@ func (c Command) virtualEnvironments(active string) (folders []string) {
 		return append(folders, active)
 	default:
 		return slices.Insert(folders, 0, active)
+	}
+}
+
+// environmentsAbove looks as far up as the root of the repository, the nearest first.
+func (c Command) environmentsAbove(path string) (folders []string) {
+	for dir := path; ; dir = filepath.Dir(dir) {
+		for _, name := range []string{".venv", "venv"} {
+			if disk.Exists(dir, name, "pyvenv.cfg") {
+				folders = append(folders, filepath.Join(dir, name))
+			}
+		}
+		if dir == c.Export || disk.Exists(dir, ".git") || dir == filepath.Dir(dir) {
+			return folders
+		}
 	}
 }
 
@@ -115,7 +121,7 @@ for (let i = 0; i < parts.length; i += 2) {
 own["./serve.cjs"].serve(process.argv.pop());
 }`
 
-func startNode(c Command, size int) (proc.Spec, error) {
+func startNode(c Command, _ string, size int) (proc.Spec, error) {
 	node, err := proc.LookPath("node", c.Dir, proc.Environ(c.Env))
 	if err != nil {
 		return proc.Spec{}, errors.New("node is not on PATH: install Node.js")
@@ -125,8 +131,9 @@ func startNode(c Command, size int) (proc.Spec, error) {
 }
 
 // startWorker fails if the interpreter is missing, or does not come as far as our program.
-func (c Command) startWorker(ctx context.Context, in language) (*worker, error) {
-	spec, err := in.start(c, len(in.program))
+func (c Command) startWorker(ctx context.Context, l loader) (*worker, error) {
+	in := l.language()
+	spec, err := in.start(c, l.file, len(in.program))
 	if err != nil {
 		return nil, err
 	}

@@ -91,12 +91,12 @@ func (p *pool) load(ctx context.Context) (*worker, error) {
 	limit.Timeout = max(p.Timeout, minLoadTimeout)
 	ctx, cancel := context.WithTimeout(ctx, limit.Timeout)
 	defer cancel()
-	w, err := limit.startWorker(ctx, p.language())
+	w, err := limit.startWorker(ctx, p.loader)
 	if err != nil {
 		reason, detail, _ := strings.Cut(err.Error(), "\n")
 		return nil, failed(reason, detail, false)
 	}
-	got, err := w.ask(ctx, request{Do: "load", File: path, Name: p.name, Export: p.Export}, nil)
+	got, err := w.ask(ctx, request{Do: "load", File: path, Name: p.name, Export: p.Export, Checkout: p.Checkout}, nil)
 	switch {
 	case err != nil:
 		err = failed(err.Error(), got.stderr, false)
@@ -108,7 +108,7 @@ func (p *pool) load(ctx context.Context) (*worker, error) {
 	case got.Failure != "":
 		err = failed(got.Failure, got.stderr+string(got.body), false)
 	default:
-		w.takes = got.Takes
+		w.takes, w.lacks = got.Takes, got.Lacks
 		return w, nil
 	}
 	w.stop()
@@ -130,7 +130,7 @@ const maxNearNames = 5
 func (l loader) noSuchName(names []string) string {
 	reason := fmt.Sprintf("%s has no %s %s", l.file, l.language().noun, l.name)
 	if len(names) == 0 {
-		return reason + ", nor any other: name the file that has it"
+		return reason + ", nor any other: name the file that has it" + l.language().orElse
 	}
 	asked := strings.ToLower(l.name)
 	nearness := func(name string) (shared float64) {

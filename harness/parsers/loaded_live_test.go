@@ -174,9 +174,12 @@ def parse(log):
 func TestPythonPackagesLoad(t *testing.T) {
 	const word = "WORD = 'ok'"
 	parser := func(imports string) string { return imports + "\ndef parse(log): return {log: WORD}" }
-	index := tree{"all/p0.py": parser(word), "all/p1.py": "raise SystemExit"}
-	for i := range 120 {
-		index["all/__init__.py"] += "from all.p" + strconv.Itoa(i) + " import *\n"
+	index := func(p0, p1 string) loading {
+		files := tree{"all/p0.py": p0, "all/p1.py": p1}
+		for i := range 120 {
+			files["all/__init__.py"] += "from all.p" + strconv.Itoa(i) + " import *\n"
+		}
+		return loading{spec: "python:all/p0.py:parse", files: files}
 	}
 	checkLoadings(t, map[string]loading{
 		"a sibling": {spec: "python:a/p.py:parse", files: tree{"a/p.py": parser("from w import WORD"), "a/w.py": word}},
@@ -199,8 +202,9 @@ func TestPythonPackagesLoad(t *testing.T) {
 			"a/p.py":     "RULES = []\ndef parse(log): return {log: RULES[0]}",
 		}},
 		"missing names in annotations and on a dataclass": inPython(`import dataclasses, typing
-from not_here import Spec, storable, config
-@storable
+from not_here import Spec
+from dataclasses_json import dataclass_json, config
+@dataclass_json
 @dataclasses.dataclass
 class R:
     pays: str = dataclasses.field(metadata=config(hide=False))
@@ -213,7 +217,19 @@ def parse(log, spec: typing.Optional[Spec]) -> Spec[int]: return R("ok")`),
 		"a folder that is called as a package": {spec: "python:sqlite3/p.py:parse", files: tree{
 			"sqlite3/p.py": parser("from sqlite3 import connect\n" + word),
 		}},
-		"an index of many parsers is not run": {spec: "python:all/p0.py:parse", files: index},
+		"an index of many parsers is not run": index(parser(word), "raise SystemExit"),
+		"unless it may fill a table of the parser": index(
+			"class All: rules = {}\ndef parse(log): return All.rules", "from .p0 import All\nAll.rules['pays'] = 'ok'"),
+		"or give it subclasses": index(
+			"class Rule: pass\ndef parse(log): return {log: c.__name__ for c in Rule.__subclasses__()}",
+			"from .p0 import Rule\nclass ok(Rule): pass"),
+		"an __init__ that imports what a build makes": {spec: "python:a/p.py:parse", files: tree{
+			"a/__init__.py": "from . import _version\nimport importlib.metadata as m\nV = m.version('not-here')",
+			"a/p.py":        parser(word),
+		}},
+		"a dash, a space, a byte order mark and CRLF": {spec: "python:my logs/p-1.py:parse", files: tree{
+			"my logs/p-1.py": "\ufeffimport not_here\r\n" + word + "\r\ndef parse(log): return {log: WORD}\r\n",
+		}},
 	})
 }
 
@@ -261,6 +277,11 @@ func TestNoCallMeetsTheStateOfAnother(t *testing.T) {
 			"lib/s.py": "seen = {}",
 			"p.py":     "import sys\nsys.path.append('lib')\nimport s\ndef parse(log):\n s.seen[log] = 'ok'\n return s.seen",
 		}},
+		"a variable": inPython("import os\ndef parse(log): return {os.environ.setdefault('FIRST', log): 'ok'}"),
+		"a folder that is called packages": {spec: "python:my-packages/p.py:parse", files: tree{
+			"my-packages/s.py": "seen = {}",
+			"my-packages/p.py": "import s\ndef parse(log):\n s.seen[log] = 'ok'\n return s.seen",
+		}},
 		"no fork": inPython("import os\ndel os.fork\nseen = {}\ndef parse(log):\n seen[log] = 'ok'\n return seen"),
 		"an ES module": {spec: "node:p.mjs:parse", files: tree{
 			"s.mjs": "export const seen = {}",
@@ -268,6 +289,28 @@ func TestNoCallMeetsTheStateOfAnother(t *testing.T) {
 		}},
 		"a CommonJS module": {spec: "node:p.cjs:parse", files: tree{
 			"s.cjs": "", "p.cjs": `exports.parse = (log) => Object.assign(require("./s.cjs"), { [log]: "ok" })`,
+		}},
+		"a module's variable": inNode("p.mjs", `let first; export const parse = (log) => ({ [first ??= log]: "ok" })`),
+		"a helper's closure": inNode("p.cjs", `const once = ((first) => (log) => first ??= log)();
+			exports.parse = (log) => ({ [once(log)]: "ok" })`),
+		"the second closure of a kind": {spec: "node:p.cjs:parse", files: tree{
+			"once.cjs": "module.exports = (first) => (log) => first ??= log",
+			"p.cjs": `const once = require("./once.cjs"), a = once(), b = once();
+				exports.parse = (log) => ({ [log ? b(log) : a(log)]: "ok" })`,
+		}},
+		"a private field": inNode("p.mjs", `export class A { #all = new Map();
+			parse(log) { return this.#all.set(log, "ok") } }`),
+		"a static field": inNode("p.mjs", `export class A { static #first;
+			parse(log) { return { [A.#first ??= log]: "ok" } } }`),
+		"a pattern's place": inNode("p.mjs", `const word = /\w+/g;
+			export const parse = (log) => ({ [word.exec(log)]: "ok" })`),
+		"a WeakMap": inNode("p.mjs", `const kept = new WeakMap();
+			export const parse = (log) => kept.set(parse, { ...kept.get(parse), [log]: "ok" }).get(parse)`),
+		"a bound argument": inNode("p.cjs", `exports.parse =
+			((seen, log) => Object.assign(seen, { [log]: "ok" })).bind(null, {})`),
+		"a package's wrapper": {spec: "node:p.cjs:parse", files: tree{
+			"node_modules/wrap.js": "module.exports = (inner) => (log) => inner(log)",
+			"p.cjs":                `let first; exports.parse = require("wrap")((log) => ({ [first ??= log]: "ok" }))`,
 		}},
 		"globalThis": inNode("p.cjs", `globalThis.seen ??= {};
 			exports.parse = (log) => Object.assign(seen, { [log]: "ok" })`),
@@ -286,14 +329,20 @@ func TestNoCallMeetsTheStateOfAnother(t *testing.T) {
 
 func TestAStandInIsNeverUsedInSilence(t *testing.T) {
 	for name, source := range map[string]string{
-		"a call":           "import not_here\ndef parse(log): return not_here.read(log)",
-		"a bare except":    "import not_here\ndef parse(log):\n try: return not_here.read(log)\n except: return {}",
-		"a constant":       "import not_here\nWORD = not_here.compile('x')\ndef parse(log): return {log: WORD}",
-		"a comparison":     "from not_here import OK\ndef parse(log): return {log: log == OK}",
-		"a decorator":      "import not_here\n@not_here.tidy\ndef read(log): return {}\ndef parse(log): return read(log)",
-		"a parent":         "import not_here\nclass S(not_here.Enum): OK = 'ok'\ndef parse(log): return {log: S.OK}",
-		"a table":          "import not_here\nT = {}\nfor w in not_here.WORDS: T[w] = 1\ndef parse(log): return T",
-		"a filled table":   "import not_here\nT = {}\nnot_here.fill(T)\ndef parse(log): return T",
+		"a call":         "import not_here\ndef parse(log): return not_here.read(log)",
+		"a bare except":  "import not_here\ndef parse(log):\n try: return not_here.read(log)\n except: return {}",
+		"a constant":     "import not_here\nWORD = not_here.compile('x')\ndef parse(log): return {log: WORD}",
+		"a comparison":   "from not_here import OK\ndef parse(log): return {log: log == OK}",
+		"a decorator":    "import not_here\n@not_here.tidy\ndef read(log): return {}\ndef parse(log): return read(log)",
+		"a parent":       "import not_here\nclass S(not_here.Enum): OK = 'ok'\ndef parse(log): return {log: S.OK}",
+		"a table":        "import not_here\nT = {}\nfor w in not_here.WORDS: T[w] = 1\ndef parse(log): return T",
+		"a filled table": "import not_here\nT = {'a': 1}\nnot_here.fill(T)\ndef parse(log): return T",
+		"a table that a function fills": "T = {}\ndef fill():\n import not_here\n T.update(not_here.T)\nfill()\n" +
+			"def parse(log): return T",
+		"a registry": "import not_here\nclass All:\n kinds = []\n @classmethod\n def add(c, k): c.kinds.append(k)\n" +
+			"@All.add\nclass Go(not_here.Base): pass\ndef parse(log): return All.kinds",
+		"a dataclass's decorator": "import not_here, dataclasses\n@not_here.tidy\n@dataclasses.dataclass\n" +
+			"class R: a: str\ndef parse(log): return R(log)",
 		"a star":           "from not_here import *\ndef parse(log): return read(log)",
 		"an import within": "def parse(log):\n import not_here",
 	} {
@@ -302,6 +351,61 @@ func TestAStandInIsNeverUsedInSilence(t *testing.T) {
 			parse := opened(t, inPython(source).command(t))
 			mustHold(t, told(parse("pays")), "lacks the module not_here", "pip install not_here")
 		})
+	}
+}
+
+func TestACrashOnAnArgumentThatWasLeftOutSaysSo(t *testing.T) {
+	for want, one := range map[string]loading{
+		"got None for spec and tag, and raised": inPython("def parse(log, spec, *, tag, n=1): return spec.repo"),
+		"got None for pr of A()": inPython(
+			"class A:\n def __init__(self, pr): self.org = pr.org\n def parse(self, log): return self.org"),
+		"gives only the log: add a default": inNode("p.cjs", "exports.parse = (log, spec) => spec.repo"),
+		"this.word is not set": inNode("p.mjs", `export class A { constructor(spec) { this.word = spec.word }
+			parse(log) { return { [log]: this.word } } }`),
+	} {
+		t.Run(want, func(t *testing.T) {
+			t.Parallel()
+			mustHold(t, told(opened(t, one.command(t))("pays")), want)
+		})
+	}
+}
+
+func TestAParserThatKeepsNothingIsImportedOnceAndCalledThere(t *testing.T) {
+	for _, one := range []loading{
+		inPython(`import os, re, threading, time
+threading.Thread(target=time.sleep, args=[60], daemon=True).start()
+WORDS, LINE = {"ok": "passed"}, re.compile("ok")
+def note(what): print(what, os.getpid(), file=open("calls", "a"), flush=True)
+note("import")
+def parse(log): note("call"); return WORDS`),
+		inNode("p.mjs", `import fs from "node:fs";
+			const words = new Map([["ok", "passed"]]), line = /ok/g;
+			const note = (what) => fs.appendFileSync("calls", what + " " + process.pid + "\n");
+			note("import");
+			export class A { #words = words; parse(log) { note("call"); log.match(line); return this.#words } }`),
+	} {
+		t.Run(one.spec, func(t *testing.T) {
+			t.Parallel()
+			command := one.command(t)
+			parse := opened(t, command)
+			for range 3 {
+				parse("ok")
+			}
+			calls, _ := os.ReadFile(filepath.Join(command.Dir, "calls"))
+			first, _, _ := strings.Cut(string(calls), "\n")
+			process := strings.TrimPrefix(first, "import ")
+			if string(calls) != first+"\n"+strings.Repeat("call "+process+"\n", 3) {
+				t.Error(string(calls))
+			}
+		})
+	}
+}
+
+func TestPythonIsThatOfTheEnvironmentNearestToTheFile(t *testing.T) {
+	dir := live.Folder(t, tree{".git": "", ".venv/pyvenv.cfg": "", "logs/.venv/pyvenv.cfg": "", "docs/a": ""})
+	found := Command{Dir: filepath.Join(dir, "docs")}.virtualEnvironments("../logs/src/p.py", "")
+	if len(found) < 2 || found[0] != filepath.Join(dir, "logs", ".venv") || found[1] != filepath.Join(dir, ".venv") {
+		t.Error(found)
 	}
 }
 
@@ -315,6 +419,7 @@ def parse(log):
     exec(log)
     return {"pays": "ok"}`), map[string][]string{
 			"1 / 0":                    {"raised ZeroDivisionError", `p.py", line 3, in parse`},
+			"os.chdir('/'); 1 / 0":     {"raised ZeroDivisionError"}, // a fork takes over
 			"sys.exit(0)":              {"called exit()"},
 			"sys.stdin.read()":         {"not on standard input"},
 			"os.kill(os.getpid(), 11)": {"was ended by SIGSEGV"},

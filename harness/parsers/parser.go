@@ -71,6 +71,8 @@ type Command struct {
 	Timeout          time.Duration // for one capture
 	Reading          external.Reading
 	Secrets          *secret.Masker // a parser inherits the environment, and may print any of it
+	// OnOpen is told the modules that are not installed, and that a Python parser was loaded without.
+	OnOpen func(lacks []string)
 
 	timeoutFrom string // what sets Timeout, unless that is verify's flag
 }
@@ -90,6 +92,9 @@ func (c Command) Open(ctx context.Context) (parser Parser, close func(), err err
 	first, err := workers.load(ctx)
 	if err == nil {
 		workers.giveBack(first)
+	}
+	if err == nil && c.OnOpen != nil {
+		c.OnOpen(first.lacks)
 	}
 	return c.parser(workers.call), workers.close, cmp.Or(ctx.Err(), err)
 }

@@ -26,6 +26,7 @@ type worker struct {
 	mark     string
 	cancel   context.CancelFunc
 	takes    string // how its parser wants a log: as text, bytes or a path
+	lacks    []string
 
 	ended chan struct{} // and then exit and err are set
 	exit  capture.Exit
@@ -33,12 +34,13 @@ type worker struct {
 }
 
 type request struct {
-	Do     string            `json:"do"` // list, load or parse
-	File   string            `json:"file"`
-	Name   string            `json:"name"`
-	Export string            `json:"export"`
-	Env    map[string]string `json:"env"`
-	Size   int               `json:"size"`
+	Do       string            `json:"do"` // list, load or parse
+	File     string            `json:"file"`
+	Name     string            `json:"name"`
+	Export   string            `json:"export"`
+	Checkout string            `json:"checkout"`
+	Env      map[string]string `json:"env"`
+	Size     int               `json:"size"`
 }
 
 type reply struct {
@@ -46,6 +48,7 @@ type reply struct {
 	Absent  bool     `json:"absent"`  // the file has no such function, but Names
 	Names   []string `json:"names"`
 	Takes   string   `json:"takes"`
+	Lacks   []string `json:"lacks"` // the modules that the parser was loaded without
 	Spent   bool     `json:"spent"` // the worker must get no further request
 	Size    int      `json:"size"`
 

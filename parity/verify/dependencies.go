@@ -3,11 +3,30 @@ package verify
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"runparity/adapters/external"
 	"runparity/parity/cases"
 )
+
+// checkLacking says what code did not run for want of a module. It refuses a change that imports a missing part of a
+// package that is there, such as a mistyped module of the project: no user could import that parser.
+func (j *job) checkLacking() error {
+	for _, module := range j.after.lacks {
+		isNew := j.twoExports() && j.before.lacks != nil && !slices.Contains(j.before.lacks, module)
+		if isNew && strings.Contains(module, ".") {
+			return fmt.Errorf("%s imports %s, which is not there: correct the import, or make the module with --build",
+				j.after.label, module)
+		}
+	}
+	lacks := slices.Compact(slices.Sorted(slices.Values(slices.Concat(j.before.lacks, j.after.lacks))))
+	if len(lacks) > 0 {
+		j.notes = append(j.notes, "code that needs what is not installed did not run, and was not compared: "+
+			j.session.Secrets.Mask(strings.Join(lacks, ", ")))
+	}
+	return nil
+}
 
 // checkInstalled refuses a parser that needs packages which were kept out of its export, because the two sides
 // declare different ones. It needs them if it reads some capture differently once they are lent to the export.

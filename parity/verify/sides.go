@@ -29,6 +29,7 @@ type side struct {
 	parser  parsers.Parser
 	// unload ends the processes that hold a loader's code, so that the next call loads the files as they are then.
 	unload func()
+	lacks  []string // the modules that a Python loader went without; nil unless one was loaded
 }
 
 func (j *job) exports() []*revision.Export {
@@ -73,7 +74,8 @@ func (j *job) chooseSides() error {
 		isCommand := line != "" && line != parsers.BuiltinName
 		return side{line: line, revision: cmp.Or(revision, usual), exported: isCommand && (own == "" || revision != "")}
 	}
-	j.before, j.after = choose(j.BeforeParser, j.Before, cmp.Or(j.UsualBefore, "HEAD")), choose(j.AfterParser, j.After, "")
+	j.before = choose(j.BeforeParser, j.Before, cmp.Or(j.UsualBefore, "HEAD"))
+	j.after = choose(j.AfterParser, j.After, "")
 	switch {
 	case j.after.line == "":
 		return errors.New("verify needs a parser: give --parser CMD, or --before-parser CMD and --after-parser CMD")
@@ -203,6 +205,7 @@ func (j *job) open(ctx context.Context) error {
 			continue
 		}
 		var err error
+		s.command.OnOpen = func(lacks []string) { s.lacks = lacks }
 		s.parser, s.unload, err = s.command.Open(ctx)
 		j.cleanups = append(j.cleanups, s.unload)
 		if refused, is := errors.AsType[*parsers.LoadError](err); is {
@@ -212,7 +215,7 @@ func (j *job) open(ctx context.Context) error {
 			return err
 		}
 	}
-	return nil
+	return j.checkLacking()
 }
 
 // notLoaded returns nil where verify can go on: the parser then crashes on every capture, or its side is left out.

@@ -1,4 +1,4 @@
-// Imports a parser's file anew for each call, so that it meets no state of an earlier one. Installed packages stay.
+// Imports a parser's file, and does so anew after a call that has left some state. Installed packages stay.
 // `importing` is import(), which code that has no file cannot call itself.
 "use strict";
 const modules = require("node:module");
@@ -9,7 +9,7 @@ const { types } = require("node:util");
 // Node never frees an ES module.
 const maxImports = 2000;
 
-/** Gives an ES module of the project a new URL for each call. It also runs in the hooks' thread, from its text. */
+/** Gives an ES module of the project a new URL for each import. It also runs in the hooks' thread, from its text. */
 function freshly() {
   let query = "";
   let own = "";
@@ -36,14 +36,13 @@ function hookImports() {
   }
 }
 
-const isInstalled = (path) => /[\\/]node_modules[\\/]/.test(path);
 let imports = 0;
 
-/** The project's CommonJS modules. A parser that is itself installed counts its own folder as the project. */
-function ownModules(file) {
-  const folder = dirname(file);
-  return Object.keys(require.cache).filter((path) => !isInstalled(path.replace(folder, "")));
-}
+/** A parser that is itself installed counts its own folder as the project. */
+const isOwn = (path, file) => !/[\\/]node_modules[\\/]/.test(path.replace(dirname(file), ""));
+
+/** The project's CommonJS modules. */
+const ownModules = (file) => Object.keys(require.cache).filter((path) => isOwn(path, file));
 
 async function importAnew(file) {
   for (const path of ownModules(file)) delete require.cache[path];
@@ -83,4 +82,4 @@ function whyNotLoaded(error) {
   return "importing it threw: fix that, or move what only a script should do out of the module";
 }
 
-Object.assign(exports, { hookImports, importAnew, canImportAnew, methodsOf, whyNotLoaded });
+Object.assign(exports, { hookImports, importAnew, canImportAnew, isOwn, methodsOf, whyNotLoaded });

@@ -25,10 +25,23 @@ const isBuiltIn = (value) => typeof value === "object" && Object.prototype.toStr
 function construct(Class) {
   try {
     return new Class();
-  } catch {
+  } catch (error) {
     // A constructor may insist on its arguments. If the method needs what that would have set, it fails there.
-    return Object.create(Class.prototype);
+    const get = (members, name, instance) => {
+      if (name in members || typeof name === "symbol") return Reflect.get(members, name, instance);
+      throw new TypeError(`this.${name} is not set, as new ${Class.name}() threw "${error?.message}": ${passReal}`);
+    };
+    return Object.create(new Proxy(Class.prototype, { get }));
   }
+}
+
+const passReal = "add a default, or export a function of your own that passes a real value";
+
+/** What to do about an error that may come of an argument that we left out. Empty for any other. */
+function adviceOn(error, { owner, method }) {
+  const leftOut = method.length > 1 || (isClass(owner?.constructor) && owner.constructor.length > 0);
+  const mayBeOurs = leftOut && error instanceof TypeError && error.message.includes("undefined");
+  return mayBeOurs ? `\nrunparity gives only the log: ${passReal}` : "";
 }
 
 function lookUp(exported, name) {
@@ -49,7 +62,7 @@ function lookUp(exported, name) {
   }
   if (isClass(found)) throw new Absent(`${name} is a class: name its method, as in ${name}.parse`);
   if (typeof found !== "function") throw Object.assign(new Absent(), { names: known });
-  return (text) => found.call(owner, text);
+  return { owner, method: found };
 }
 
 const globMarks = { "*": "[^.]*", "?": "[^.]", "[!": "[^" };
@@ -82,4 +95,4 @@ function appearsBlanked(text, source) {
   return false;
 }
 
-Object.assign(exports, { Absent, lookUp, matching });
+Object.assign(exports, { Absent, adviceOn, lookUp, matching });

@@ -2,10 +2,12 @@
 "use strict";
 const fs = require("node:fs");
 const { devNull } = require("node:os");
+const { sep } = require("node:path");
 const { inspect, types } = require("node:util");
 const { canImportAnew, hookImports, importAnew, whyNotLoaded } = require("./loading.cjs");
-const { Absent, lookUp, matching } = require("./names.cjs");
+const { Absent, adviceOn, lookUp, matching } = require("./names.cjs");
 const { printed } = require("./plain.cjs");
+const { ownFiles, watch } = require("./state.cjs");
 
 /** Without the frames of the loader and of Node. The message comes last, as a crash's last words. */
 function theirStack(error) {
@@ -64,34 +66,40 @@ async function serve(mark) {
   process.on("uncaughtException", (error) => interrupt(error));
   process.on("beforeExit", () => interrupt(new Error("its promise was never settled")));
 
-  let target, unused;
+  let target, parser, hasChanged;
+  let isStale = false;
   const load = async () => lookUp(await importAnew(target.file), target.name);
   const steps = {
     list: async ({ file, name }) => [{ names: await matching(fs.realpathSync(file), name) }],
-    async load({ file, name }) {
-      target = { file: fs.realpathSync(file), name };
-      unused = await load();
+    async load({ file, name, checkout }) {
+      target = { file: fs.realpathSync(file), name, checkout };
+      parser = await load();
+      hasChanged = watch(parser, target.file);
       return [{ takes: "text" }];
     },
     async parse({ env, body }) {
       Object.assign(process.env, env);
-      const loaded = unused;
-      unused = undefined;
-      const parse = loaded ?? (await load());
-      return [{}, await printed(await parse(body.toString()))];
+      if (isStale) parser = await load();
+      const result = await printed(await parser.method.call(parser.owner, body.toString()));
+      const stray = target.checkout && ownFiles().find((path) => path.startsWith(target.checkout + sep));
+      return stray ? [{ failure: `loads ${stray} from the working tree: import it by a relative path` }] : [{}, result];
     },
   };
   const failed = (request, error) => {
     if (error instanceof Absent) return [{ absent: Boolean(error.names), names: error.names, failure: error.message }];
     const threw = `threw ${types.isNativeError(error) ? error.name : "a value"}`;
-    return [{ failure: request.do === "parse" ? threw : whyNotLoaded(error) }, theirStack(error)];
+    if (request.do !== "parse") return [{ failure: whyNotLoaded(error) }, theirStack(error)];
+    return [{ failure: threw }, theirStack(error) + adviceOn(error, parser)];
   };
   reply({});
   for (const request of requests) {
     let spent = false;
     const interrupted = new Promise((_, reject) => (interrupt = (error) => ((spent = true), reject(error))));
     const [head, body] = await Promise.race([steps[request.do](request), interrupted]).catch((e) => failed(request, e));
-    spent ||= request.do === "parse" && (leftSomething() || !canImportAnew(target.file));
+    if (request.do === "parse") {
+      isStale ||= hasChanged();
+      spent ||= leftSomething() || (isStale && !canImportAnew(target.file));
+    }
     reply({ ...head, spent }, body);
   }
 }

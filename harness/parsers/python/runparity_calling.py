@@ -30,20 +30,17 @@ def parameters_of(function: Callable[..., object]) -> list[Parameter]:
         return [Parameter("log", Parameter.POSITIONAL_ONLY)]
 
 
+def given_none(parameters: list[Parameter]) -> list[Parameter]:
+    """The parameters that a call must fill."""
+    optional = (Parameter.VAR_POSITIONAL, Parameter.VAR_KEYWORD)
+    return [one for one in parameters if one.default is Parameter.empty and one.kind not in optional]
+
+
 def call(function: Callable[..., object], parameters: list[Parameter], *given: object) -> object:
     """Gives the first parameters their values, and None to the others that have no default."""
-    positional: list[object] = []
-    named: dict[str, object] = {}
-    for i, parameter in enumerate(parameters):
-        is_required = parameter.default is Parameter.empty and parameter.kind != Parameter.VAR_POSITIONAL
-        if parameter.kind == Parameter.VAR_KEYWORD or i >= len(given) and not is_required:
-            continue
-        value = given[i] if i < len(given) else None
-        if parameter.kind == Parameter.KEYWORD_ONLY:
-            named[parameter.name] = value
-        else:
-            positional.append(value)
-    return function(*positional, **named)
+    values = [*zip(parameters, given), *((one, None) for one in given_none(parameters[len(given) :]))]
+    positional = [value for one, value in values if one.kind != Parameter.KEYWORD_ONLY]
+    return function(*positional, **{one.name: value for one, value in values if one.kind == Parameter.KEYWORD_ONLY})
 
 
 def log_form(parameter: Parameter) -> str:
@@ -84,15 +81,12 @@ def argument(form: str, log: bytes) -> object:
 
 
 def instance_of(owner: Any) -> object:
-    for parent in owner.__mro__:
-        if parent in missing.undecorated:
-            raise missing.NotInstalled(missing.undecorated[parent])
     if inspect.isabstract(owner):
         owner.__abstractmethods__ = frozenset()  # its other methods are not our concern
     try:
         return call(owner, parameters_of(owner))
     except Exception as error:
-        if missing.module_behind(error):
+        if missing.module_behind(error) or not given_none(parameters_of(owner)):
             raise
     # A constructor may refuse None. The object keeps what it had set by then, and a use of the rest fails.
     instance = object.__new__(owner)
@@ -139,6 +133,17 @@ class Parser:
         if not self.parameters:
             raise Refused(f"{name} has no parameter for the log: name a function that takes it first")
         self.form = log_form(self.parameters[0])
+
+    def nones_behind(self, error: BaseException) -> list[str]:
+        """The parameters that got None, if the error may come of that."""
+        own = [one.name for one in given_none(self.parameters[1:])] if "None" in str(error) else []
+        instance = self.function.__self__ if inspect.ismethod(self.function) else None
+        if instance is None or isinstance(instance, type):
+            return own
+        owner = type(instance)
+        lacks_attribute = str(error).startswith(f"'{owner.__name__}' object has no attribute")
+        unfilled = given_none(parameters_of(owner)) if lacks_attribute or "None" in str(error) else []
+        return own + [f"{one.name} of {owner.__name__}()" for one in unfilled]
 
     def parse(self, log: bytes) -> object:
         result = call(self.function, self.parameters, argument(self.form, log))

@@ -12,13 +12,16 @@ from types import ModuleType
 from typing import Sequence
 
 import runparity_missing as missing
+import runparity_tables as tables
 
 INIT = "__init__.py"
+LIBRARY = os.path.dirname(os.__file__)
 PROJECT_MARKS = ("pyproject.toml", "setup.py", "setup.cfg", ".git")
 # An __init__.py that only imports is an index if it leads to more modules than this. To run it for each of its
 # parsers would take quadratic time.
 INDEX_SIZE = 100
 
+PACKAGES = re.compile(r"[\\/](?:site|dist)-packages\b")
 IMPORT = re.compile(r"^[ \t]*(?:from[ \t]+(\.*)([\w.]*)[ \t]+import\b[\s(]*(\w*)|import[ \t]+([\w.]+))", re.MULTILINE)
 COMMENT = re.compile(r'#.*|"""[\s\S]*?"""')
 FROM_IMPORT = re.compile(r"^from +([\w.]+) +import *(\([^)]*\)|.*)|^__all__ *= *\[[^]]*\]", re.MULTILINE)
@@ -80,8 +83,7 @@ def import_roots(folders: list[str], packages: list[str]) -> list[str]:
 
 def search_first(roots: list[str]) -> None:
     """The standard library stays ahead of a parsers/xml.py, but not of the current folder, as under `python -m`."""
-    library = os.path.dirname(os.__file__)
-    standard = [entry for entry in sys.path if entry.startswith(library) and not entry.endswith("-packages")]
+    standard = [entry for entry in sys.path if entry.startswith(LIBRARY) and not PACKAGES.search(entry)]
     here = roots[:1] if roots[0] == os.getcwd() else []
     sys.path[:] = dict.fromkeys([*here, *standard, *roots, *sys.path])
 
@@ -105,10 +107,9 @@ def listed_modules(folder: str, root: str, room: int = INDEX_SIZE) -> int | None
 
 class Loader(SourceFileLoader):
     running: list[str] = []
-    loaded: list[ModuleType] = []
 
     def exec_module(self, module: ModuleType) -> None:
-        self.loaded.append(module)
+        tables.own_modules.append(module)
         self.running.append(self.path)
         try:
             super().exec_module(module)
@@ -130,32 +131,60 @@ class Loader(SourceFileLoader):
 class IndexLoader(Loader):
     """Runs an __init__.py only when a name is asked of it."""
 
+    put_off: list[ModuleType] = []
+
     def exec_module(self, module: ModuleType) -> None:
         def run_and_get(name: str) -> object:
             if holds(os.path.dirname(self.path), name) or name.startswith("__") and name != "__all__":
                 raise AttributeError(name)
-            del vars(module)["__getattr__"]
-            Loader.exec_module(self, module)
+            run_index(module)
             return getattr(module, name)
 
-        self.loaded.append(module)
+        self.put_off.append(module)
         vars(module)["__getattr__"] = run_and_get
 
 
-class Finder:
-    """Gives the project's own modules our loaders."""
+def run_index(module: ModuleType) -> None:
+    IndexLoader.put_off.remove(module)
+    del vars(module)["__getattr__"]
+    Loader(module.__name__, str(module.__file__)).exec_module(module)
 
-    def __init__(self, indexes: list[str]) -> None:
-        self.indexes = indexes
+
+def run_indexes_for(parser: object) -> None:
+    """The modules of an index may register themselves in something that the parser reads."""
+    search = tables.Search(parser)
+    while IndexLoader.put_off and (search.tables or "__subclasses__" in search.names):
+        run_index(IndexLoader.put_off[-1])
+
+
+class Finder:
+    """Gives the project's own modules our loaders. A file of the checkout is taken from the export."""
+
+    def __init__(self, home: str, indexes: list[str], export: str, checkout: str) -> None:
+        self.home, self.indexes, self.export, self.checkout = home, indexes, export, checkout
+
+    def is_installed(self, path: str) -> bool:
+        """A parser that is itself installed counts its own package as the project."""
+        is_foreign = bool(PACKAGES.search(path)) or (path + os.sep).startswith(LIBRARY + os.sep)
+        return is_foreign and not path.startswith(self.home + os.sep)
+
+    def exported(self, path: str) -> str:
+        real = os.path.realpath(path) if self.export and not self.is_installed(path) else ""
+        in_checkout = real and (real + os.sep).startswith(self.checkout + os.sep)
+        return self.export + real[len(self.checkout) :] if in_checkout else path
 
     def find_spec(self, name: str, path: Sequence[str] | None, target: ModuleType | None = None) -> ModuleSpec | None:
-        spec = PathFinder.find_spec(name, path)
-        origin = spec and spec.origin or ""
-        is_installed = "-packages" + os.sep in origin or origin.startswith(os.path.dirname(os.__file__) + os.sep)
-        if spec is None or not origin.endswith(".py") or is_installed:
-            return None
-        spec.loader = (IndexLoader if origin in self.indexes else Loader)(name, origin)
-        return spec
+        others = [finder for finder in sys.meta_path if finder is not self and hasattr(finder, "find_spec")]
+        spec = next(filter(None, (finder.find_spec(name, path, target) for finder in others)), None)
+        if spec is None or not spec.has_location or not spec.origin or self.is_installed(spec.origin):
+            return spec
+        origin = self.exported(spec.origin)
+        if origin != spec.origin and not os.path.isfile(origin):
+            raise ModuleNotFoundError(f"No module named {name!r} in this revision", name=name)
+        if origin.endswith(".py"):
+            loader = (IndexLoader if origin in self.indexes else Loader)(name, origin)
+            return spec_from_file_location(name, origin, loader=loader)
+        return spec if origin == spec.origin else spec_from_file_location(name, origin)
 
 
 def find_indexes(packages: list[str]) -> list[str]:
@@ -168,14 +197,16 @@ def find_indexes(packages: list[str]) -> list[str]:
     return indexes
 
 
-def import_file(path: str, export: str) -> ModuleType:
+def import_file(path: str, export: str, checkout: str) -> ModuleType:
     folders = folders_above(path, export)
     packages = packages_above(path, folders)
     roots, indexes = import_roots(folders, packages), find_indexes(packages)
-    if path in indexes:
+    if path in indexes or export:  # verify loads only two parsers, and a change may be to any module
         indexes = []
+    finder = Finder(packages[0] if packages else path, indexes, export, checkout)
+    sys.meta_path.insert(0, finder)
+    sys.path[:] = map(finder.exported, sys.path)
     search_first(roots)
-    sys.meta_path.insert(sys.meta_path.index(PathFinder), Finder(indexes))
 
     # Each step is loaded by its path, so that no namesake can take its place.
     module, name = None, ""

@@ -1,8 +1,8 @@
 """Lets a module load although it imports what is not installed.
 
 A statement at the top of a module that fails for want of a package is passed over, and the names that it would have set
-become stand-ins. While modules load, a stand-in may be named in an annotation, or called for a further stand-in.
-Any other use is an error, and so is every use while a log is parsed.
+become stand-ins, as do the tables that it may have filled. While modules load, a stand-in may be named in an
+annotation, or called for a further stand-in. Any other use is an error, and so is every use while a log is parsed.
 """
 
 from __future__ import annotations
@@ -10,18 +10,21 @@ from __future__ import annotations
 import __future__
 import ast
 import functools
+import re
 import sys
 import traceback
 from types import ModuleType
 from typing import Callable, Iterator
+
+import runparity_tables as tables
 
 loading = True
 # The modules whose stand-ins were used while parsing. A bare `except:` cannot hide these.
 used: list[str] = []
 # The modules behind each `from missing import *`, whose names nobody knows.
 starred: list[str] = []
-# The dataclasses that went without a decorator, and its module.
-undecorated: dict[type, str] = {}
+# The modules for want of which a statement was passed over.
+lacking: set[str] = set()
 
 
 class NotInstalled(BaseException):
@@ -47,6 +50,12 @@ def module_behind(error: BaseException | None) -> str | None:
     while error is not None:
         if isinstance(error, (ModuleNotFoundError, NotInstalled)) and error.name:
             return error.name
+        if type(error).__name__ == "PackageNotFoundError" and error.args:  # which has no name before Python 3.10
+            return str(error.args[0])
+        # `from . import _version`, where a build would have made that. A circular import is worded otherwise.
+        part = isinstance(error, ImportError) and re.match(r"cannot import name '(\w+)' from '([\w.]+)'", str(error))
+        if part and hasattr(sys.modules.get(part[2]), "__path__"):
+            return f"{part[2]}.{part[1]}"
         if isinstance(error, NameError) and starred:
             return starred[0]
         error = error.__context__
@@ -69,15 +78,16 @@ class StandIn:
 
     __or__ = __ror__ = __getitem__
 
-    def __call__(self, *arguments: object, **_: object) -> object:
-        decorated = arguments[0] if len(arguments) == 1 else None
-        # A dataclass has its fields and its constructor already. Such a decorator adds ways to store it.
-        if loading and isinstance(decorated, type) and "__dataclass_fields__" in vars(decorated):
-            undecorated[decorated] = self._runparity_module
-            return decorated
-        # As in load_rules(RULES), it may be meant to fill a container.
-        empty = {id(one) for one in arguments if type(one) in (dict, list, set) and not one}
-        if empty and not empty.isdisjoint(map(id, sys._getframe(1).f_globals.values())):
+    def __setitem__(self, key: object, _: object) -> None:
+        self.__getitem__(key)
+
+    def __call__(self, *arguments: object, **named: object) -> object:
+        # @dataclass_json is known to add only ways to store a class.
+        if loading and self._runparity_module == "dataclasses_json" and arguments and isinstance(arguments[0], type):
+            return arguments[0]
+        # As in load_rules(RULES), it may be meant to fill a table.
+        given = {id(one) for one in (*arguments, *named.values()) if tables.is_table(one)}
+        if not given.isdisjoint(map(id, sys._getframe(1).f_globals.values())):
             raise refusal(self)
         return self[arguments]
 
@@ -99,7 +109,7 @@ def refusing(name: str) -> Callable[..., object]:
 
 
 for operator in (
-    "bool eq ne lt le gt ge hash repr str format bytes fspath int float index len iter next contains setitem enter "
+    "bool eq ne lt le gt ge hash repr str format bytes fspath int float index len iter next contains enter "
     "exit await neg invert add radd sub rsub mul rmul mod rmod truediv rtruediv and rand instancecheck subclasscheck "
     "mro_entries"
 ).split():
@@ -127,18 +137,23 @@ def importer_has_fallback(running: list[str]) -> bool:
     return False
 
 
-def names_spoiled(node: ast.AST, module: ModuleType) -> Iterator[str]:
-    """The names that a statement sets, and the containers that it may have been filling."""
-    if isinstance(node, (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)):
-        yield node.name
-    elif isinstance(node, ast.alias):
-        yield node.asname or node.name.partition(".")[0]
-    elif isinstance(node, ast.Name):
-        if isinstance(node.ctx, ast.Store) or type(vars(module).get(node.id)) in (dict, list, set):
+def parts_that_run(node: ast.AST) -> Iterator[ast.AST]:
+    """Of a definition, only the decorators and the parents."""
+    yield node
+    is_definition = isinstance(node, (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef))
+    for child in ast.iter_child_nodes(node):
+        if not (is_definition and isinstance(child, (ast.stmt, ast.arguments))):
+            yield from parts_that_run(child)
+
+
+def names_set(statement: ast.stmt) -> Iterator[str]:
+    for node in parts_that_run(statement):
+        if isinstance(node, (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)):
+            yield node.name
+        elif isinstance(node, ast.alias):
+            yield node.asname or node.name.partition(".")[0]
+        elif isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
             yield node.id
-    else:
-        for child in ast.iter_child_nodes(node):
-            yield from names_spoiled(child, module)
 
 
 def steps_from(path: str, first: int) -> Iterator[ast.stmt]:
@@ -154,7 +169,10 @@ def pass_over(statement: ast.stmt, module: ModuleType, error: BaseException) -> 
     missing = module_behind(error)
     if missing is None:
         raise error
-    for name in list(names_spoiled(statement, module)):
+    lacking.add(missing)
+    named = [getattr(node, "id", getattr(node, "attr", "")) for node in parts_that_run(statement)]
+    tables.Search(module, named).replace_tables(StandIn(missing))
+    for name in names_set(statement):
         if name == "*":
             starred.append(missing)
         else:

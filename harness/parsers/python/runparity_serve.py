@@ -1,7 +1,7 @@
 """Answers runparity's requests, which worker.go describes.
 
-The parser is imported once, and called in a fork. A fork that dies, or in which a call has left some state, is
-replaced, so every call meets the parser as it was imported. Where there is no fork, the whole process is replaced.
+The parser is imported once, and called in this process. A fork waits with the parser as it was imported, and takes over
+when a call has left some state. Where there is no fork, the whole process is replaced.
 """
 
 from __future__ import annotations
@@ -10,13 +10,12 @@ import contextlib
 import gc
 import io
 import json
-import marshal
 import os
 import signal
 import sys
 import threading
 import traceback
-from typing import Any, BinaryIO, Dict, NoReturn, Tuple
+from typing import Any, BinaryIO, Callable, Dict, NoReturn, Tuple
 
 import runparity_calling as calling
 import runparity_imports as imports
@@ -28,6 +27,9 @@ from runparity_state import State
 Reply = Tuple[Dict[str, object], bytes]
 
 SENT_AS = {"bytes": "bytes", "binary file": "bytes", "path": "path", "file name": "path"}
+PASS_A_VALUE = b"runparity gives only the log: add a default, or name a function of your own that passes a real value"
+# The exit code of a fork that asks to be replaced.
+SPENT = 197
 
 
 class NoInput(io.RawIOBase):
@@ -49,10 +51,11 @@ def their_traceback(error: BaseException) -> bytes:
     return text.encode(errors="replace")
 
 
-def load(path: str, name: str, export: str) -> tuple[Caller | Forking | None, Reply]:
+def load(path: str, name: str, export: str, checkout: str) -> tuple[calling.Parser | None, Reply]:
     sys.argv[:] = [path]
     try:
-        parser = calling.Parser(imports.import_file(path, export), path, name)
+        parser = calling.Parser(imports.import_file(path, export, checkout), path, name)
+        imports.run_indexes_for(parser.function)
     except calling.Absent:
         return None, ({"absent": True, "names": list(names.read_names(path))}, b"")
     except calling.Refused as refused:
@@ -61,12 +64,7 @@ def load(path: str, name: str, export: str) -> tuple[Caller | Forking | None, Re
         return None, ({"failure": why_not_loaded(error)}, their_traceback(error))
     missing.loading = False
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
-    caller = Caller(parser)
-    gc.freeze()  # so that a fork copies less
-    # A fork has none of the threads that the import has started.
-    can_fork = hasattr(os, "fork") and threading.active_count() == 1
-    takes = SENT_AS.get(parser.form, "text")
-    return Forking(caller) if can_fork else caller, ({"takes": takes}, b"")
+    return parser, ({"takes": SENT_AS.get(parser.form, "text"), "lacks": sorted(missing.lacking)}, b"")
 
 
 def why_not_loaded(error: BaseException) -> str:
@@ -93,71 +91,46 @@ def parse(parser: calling.Parser, log: bytes) -> Reply:
         if module:
             return {"failure": f"lacks the module {module}"}, their_traceback(error) + missing.advice(module).encode()
         failure = "called exit()" if isinstance(error, SystemExit) else f"raised {type(error).__name__}"
+        nones = " and ".join(parser.nones_behind(error))
+        if nones:
+            return {"failure": f"got None for {nones}, and {failure}"}, their_traceback(error) + PASS_A_VALUE
         return {"failure": failure}, their_traceback(error)
     finally:
         if sys.__stderr__ and not sys.__stderr__.closed:
             sys.__stderr__.flush()
 
 
-class Caller:
-    """Calls the parser in this process."""
-
-    def __init__(self, parser: calling.Parser) -> None:
-        self.parser, self.state = parser, State(imports.Loader.loaded, parser.function)
-
-    def call(self, env: dict[str, str], log: bytes) -> Reply:
-        os.environ.update(env)
-        head, body = parse(self.parser, log)
-        return {**head, "spent": bool(missing.used) or self.state.has_changed()}, body
+def exit_as(status: int) -> NoReturn:
+    """Ends this process as a fork has ended, since runparity watches only the first."""
+    if os.WIFSIGNALED(status):
+        with contextlib.suppress(OSError):  # SIGKILL has no handler
+            signal.signal(os.WTERMSIG(status), signal.SIG_DFL)
+        os.kill(os.getpid(), os.WTERMSIG(status))
+    os._exit(os.WEXITSTATUS(status))
 
 
-class Forking:
-    """Passes each call on to a fork."""
+def fork_spare() -> Callable[[], NoReturn]:
+    """Returns the way to hand over. After each use of that it returns again, in a copy of this process as it is now."""
+    gc.freeze()  # so that a fork copies less
+    woken, wake = os.pipe()
+    spare = os.fork()
 
-    def __init__(self, caller: Caller) -> None:
-        self.caller, self.child = caller, 0
+    def hand_over() -> NoReturn:
+        os.write(wake, b".")
+        exit_as(os.waitpid(spare, 0)[1])
 
-    def start(self) -> None:
-        (their_calls, calls), (answers, their_answers) = os.pipe(), os.pipe()
-        self.child = os.fork()
-        ours, theirs = (answers, calls), (their_calls, their_answers)
-        if self.child == 0:
-            ours, theirs = theirs, ours
-        for descriptor in theirs:
-            os.close(descriptor)
-        self.reading, self.writing = open(ours[0], "rb"), open(ours[1], "wb")
-        if self.child == 0:
-            try:
-                while True:
-                    self.send(self.caller.call(*marshal.load(self.reading)))
-            finally:
-                os._exit(1)
-
-    def send(self, message: Any) -> None:
-        self.writing.write(marshal.dumps(message))
-        self.writing.flush()
-
-    def stop(self) -> int:
-        with contextlib.suppress(OSError), self.reading, self.writing:
-            os.kill(self.child, signal.SIGKILL)
-        _, status = os.waitpid(self.child, 0)
-        self.child = 0
-        return status
-
-    def call(self, env: dict[str, str], log: bytes) -> Reply:
-        if not self.child:
-            self.start()
-        try:
-            self.send((env, log))
-            head, body = marshal.load(self.reading)
-        except (OSError, EOFError, ValueError):
-            status = self.stop()
-            if os.WIFSIGNALED(status):
-                return {"failure": f"was ended by {signal.Signals(os.WTERMSIG(status)).name}"}, b""
-            return {"failure": f"exited with {os.WEXITSTATUS(status)} and gave no result"}, b""
-        if head.pop("spent"):
-            self.stop()
-        return head, body
+    if spare:
+        return hand_over
+    os.close(wake)
+    if not os.read(woken, 1):
+        os._exit(0)
+    while True:
+        child = os.fork()
+        if not child:
+            return lambda: os._exit(SPENT)
+        status = os.waitpid(child, 0)[1]
+        if not os.WIFEXITED(status) or os.WEXITSTATUS(status) != SPENT:
+            exit_as(status)
 
 
 def take_streams() -> tuple[BinaryIO, BinaryIO]:
@@ -179,20 +152,34 @@ def list_names(path: str, pattern: str) -> Reply:
 
 
 def serve(mark: str) -> None:
-    requests, replies = take_streams()
-    replies.write(f"\n{mark}{{}}\n".encode())
-    replies.flush()
-    caller = None
-    for line in requests:
-        request: dict[str, Any] = json.loads(line)
-        body = requests.read(request["size"])
+    incoming, outgoing = take_streams()
+
+    def reply(head: dict[str, object], body: bytes) -> None:
+        outgoing.write(f"\n{mark}{json.dumps({**head, 'size': len(body)})}\n".encode() + body)
+        outgoing.flush()
+
+    def receive() -> dict[str, Any]:
+        request = json.loads(incoming.readline() or os._exit(0))
+        return {**request, "body": incoming.read(request["size"])}
+
+    reply({}, b"")
+    parser = None
+    while parser is None:
+        request = receive()
         if request["do"] == "list":
-            head, body = list_names(request["file"], request["name"])
-        elif request["do"] == "load":
-            caller, (head, body) = load(request["file"], request["name"], request["export"])
+            reply(*list_names(request["file"], request["name"]))
         else:
-            assert caller is not None
-            head, body = caller.call(request["env"], body)
-        replies.write(f"\n{mark}{json.dumps({**head, 'size': len(body)})}\n".encode() + body)
-        replies.flush()
-    os._exit(0)
+            parser, loaded = load(request["file"], request["name"], request["export"], request["checkout"])
+            reply(*loaded)
+
+    state = State(parser.function)
+    # A fork has none of the threads that the import has started.
+    hand_over = fork_spare() if hasattr(os, "fork") and threading.active_count() == 1 else None
+    while True:
+        request = receive()
+        os.environ.update(request["env"])
+        head, body = parse(parser, request["body"])
+        spent = bool(missing.used) or state.has_changed()
+        reply({**head, "spent": spent and hand_over is None}, body)
+        if spent and hand_over:
+            hand_over()

@@ -11,6 +11,7 @@ import functools
 import gc
 import itertools
 import operator
+import os
 import re
 import sys
 import threading
@@ -18,6 +19,7 @@ import types
 from typing import Any
 
 from runparity_missing import StandIn
+from runparity_tables import own_modules
 
 MAX_OBJECTS = 100_000
 HEAP_TYPE, IMMUTABLE_TYPE = 1 << 9, 1 << 8
@@ -48,6 +50,8 @@ def reachable(modules: list[types.ModuleType], parser: object) -> list[Any] | No
     own = {module.__name__ for module in modules}
     others = [module for name, module in sys.modules.items() if name not in own and type(module) is types.ModuleType]
     seen = {*map(id, others), *map(id, map(vars, others))}
+    # A warning, such as that of a file which was not closed, is noted in its module.
+    seen |= {id(vars(module).setdefault("__warningregistry__", {})) for module in modules}
     found: list[Any] = []
     waiting = [*modules, parser]
     while waiting:
@@ -66,22 +70,26 @@ def reachable(modules: list[types.ModuleType], parser: object) -> list[Any] | No
     return found
 
 
-class State:
-    """modules is the list to which each module of the project is added when it is imported."""
+def surroundings() -> object:
+    """The modules and threads there are, the current folder, and the variables except those that tell of a capture."""
+    variables = {name: value for name, value in os.environ.items() if not name.startswith("RUNPARITY_")}
+    return len(own_modules), threading.active_count(), os.stat(os.curdir).st_ino, variables
 
-    def __init__(self, modules: list[types.ModuleType], parser: object) -> None:
-        self.objects = reachable(modules, parser)
+
+class State:
+    def __init__(self, parser: object) -> None:
+        self.objects = reachable(own_modules, parser)
         self.containers = [one for one in self.objects or () if isinstance(one, (dict, list, set, collections.deque))]
         self.maps = [one for one in self.containers if isinstance(one, dict)]
         self.sizes, self.contents = self.look()
-        self.modules, self.imported = modules, len(modules)
+        self.surroundings = surroundings()
 
     def look(self) -> tuple[list[int], list[object]]:
         keys = itertools.chain.from_iterable(map(dict.keys, self.maps))  # which the collector leaves out
         return list(map(len, self.containers)), [*gc.get_referents(*self.objects or ()), *keys]
 
     def has_changed(self) -> bool:
-        if self.objects is None or threading.active_count() > 1 or len(self.modules) > self.imported:
+        if self.objects is None or surroundings() != self.surroundings:
             return True
         sizes, contents = self.look()
         same_shape = sizes == self.sizes and len(contents) == len(self.contents)

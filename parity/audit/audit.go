@@ -48,6 +48,7 @@ type Row struct {
 	Right     int        `json:"right"` // of the recordings
 	Judged    int        `json:"judged"`
 	Findings  []*Finding `json:"findings"`
+	GivesOnly string     `json:"givesOnly,omitempty"` // totals, files or failures
 	Sensitive []string   `json:"sensitiveTo,omitempty"`
 	LeftOut   []string   `json:"leftOut,omitempty"`   // the runners that it reads less well than others
 	Unread    string     `json:"notJudged,omitempty"` // why, if it reads no plain recording

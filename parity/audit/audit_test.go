@@ -3,8 +3,10 @@ package audit
 import (
 	"context"
 	"fmt"
+	"maps"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -238,6 +240,165 @@ func TestNoHabitExcusesAGreenResultOfARedRun(t *testing.T) {
 		if len(found) != 1 || found[0].Severity != FalseGreen || found[0].About != suites.Plain.About {
 			t.Errorf("%s: got %v", name, found)
 		}
+	}
+}
+
+// listed is the sound parser of pytest -v as an object with a list, which a fault then edits.
+func listed(fault func(log string, run map[string]any, tests []map[string]string) []map[string]string) parse {
+	return func(log string) any {
+		statuses, _ := pytestVerbose("")(log).(map[string]string)
+		var tests []map[string]string
+		for _, id := range slices.Sorted(maps.Keys(statuses)) {
+			tests = append(tests, map[string]string{"name": id, "status": statuses[id]})
+		}
+		if tests == nil {
+			return nil
+		}
+		run := map[string]any{}
+		run["tests"] = fault(log, run, tests)
+		return run
+	}
+}
+
+func TestNoHabitExcusesAFault(t *testing.T) {
+	t.Parallel()
+	type list = []map[string]string
+	each := func(key string, value func(test map[string]string) string) parse {
+		return listed(func(_ string, _ map[string]any, tests list) list {
+			for _, test := range tests {
+				test[key] = value(test)
+			}
+			return tests
+		})
+	}
+	stating := func(fields map[string]any) parse {
+		return listed(func(_ string, run map[string]any, tests list) list { maps.Copy(run, fields); return tests })
+	}
+	calls := 0
+	for name, one := range map[string]struct {
+		parse parse
+		worst string // how its first finding opens
+	}{
+		"a duration in ids": {
+			each("name", func(test map[string]string) string { return test["name"] + " (0.01s)" }),
+			"wrong-text: an ordinary run",
+		},
+		"ids by chance": {
+			each("name", func(test map[string]string) string { calls++; return fmt.Sprint(test["name"], " ", calls) }),
+			"wrong-text: the same log is read twice",
+		},
+		"one message for all": {
+			each("message", func(map[string]string) string { return "a cent is missing" }), "wrong-text: an ordinary run",
+		},
+		"always a success":         {stating(map[string]any{"success": true}), "false-green: an ordinary run"},
+		"no failure in its totals": {stating(map[string]any{"passed": 3, "failed": 0}), "wrong-status: an ordinary run"},
+		"each test twice": {
+			listed(func(_ string, _ map[string]any, tests list) list { return slices.Concat(tests, tests) }),
+			"invented: an ordinary run",
+		},
+		"a file that always fails": {
+			listed(func(_ string, _ map[string]any, tests list) list {
+				return append(tests, map[string]string{"name": "tests/test_cart.py", "status": "FAILED"})
+			}),
+			"invented: every test passes",
+		},
+		"an unknown word for a glued failure": {
+			listed(func(log string, _ map[string]any, tests list) list {
+				for _, test := range tests {
+					if test["status"] == "FAILED" && strings.Contains(log, "connectingFAILED") {
+						test["status"] = "UNKNOWN"
+					}
+				}
+				return tests
+			}),
+			"wrong-status: a test's output is glued",
+		},
+		"other JSON for a hard log": {
+			func(log string) any {
+				if strings.Contains(log, "two words") {
+					return []int{1}
+				}
+				return pytestVerbose("")(log)
+			},
+			"lost: an id holds spaces",
+		},
+		"totals without failures": {pytestTotals("passed"), "false-green: an ordinary run"},
+	} {
+		found := described(audited(t, one.parse.parser(t), "pytest -v"))
+		if found == nil || !strings.HasPrefix(found[0], one.worst) {
+			t.Errorf("%s: want %s, got %q", name, one.worst, found)
+		}
+	}
+}
+
+var pytestTotal = regexp.MustCompile(`(\d+) (passed|failed|error)`)
+
+// pytestTotals copies some of the totals from pytest's last line.
+func pytestTotals(words ...string) parse {
+	return func(log string) any {
+		last := pytestEnd.FindString(ansi.Strip(log))
+		if last == "" {
+			return nil
+		}
+		totals := map[string]int{"failed": 0}
+		for _, m := range pytestTotal.FindAllStringSubmatch(last, -1) {
+			n, _ := strconv.Atoi(m[1])
+			totals["total"] += n
+			if word := strings.Replace(m[2], "error", "failed", 1); slices.Contains(words, word) {
+				totals[word] += n
+			}
+		}
+		return totals
+	}
+}
+
+func TestTheRunnersOwnTotalsAreRight(t *testing.T) {
+	t.Parallel()
+	for _, words := range [][]string{{"passed", "failed"}, {"failed"}} {
+		row := audited(t, pytestTotals(words...).parser(t), "pytest -v")
+		if row.Findings != nil || row.Judged < 20 || row.GivesOnly != "totals" {
+			t.Errorf("%s: %d are judged for %q, with %q", words, row.Judged, row.GivesOnly, described(row))
+		}
+	}
+}
+
+// Such a parser also finds its lines inside go test -json, and gotestsum's retries would be failures to it.
+func TestSetsInWhichAFailureWinsAreRightForGo(t *testing.T) {
+	t.Parallel()
+	outcome := regexp.MustCompile(`--- (PASS|FAIL): (\S+) \(`)
+	sets := parse(func(log string) any {
+		found := map[string][]string{"PASS": {}, "FAIL": {}}
+		for _, m := range outcome.FindAllStringSubmatch(log, -1) {
+			loses := m[1] == "PASS" && strings.Contains(log, "--- FAIL: "+m[2]+" ")
+			if !loses && strings.Contains(log, "=== RUN   "+m[2]) {
+				found[m[1]] = append(found[m[1]], m[2])
+			}
+		}
+		if len(found["FAIL"]) == 0 && strings.Contains(log, "FAIL\t") {
+			return nil
+		}
+		return found
+	})
+	row := audited(t, sets.parser(t), "go", "gotestsum")
+	if row.Findings != nil || !slices.Equal(row.Dialects, []string{"go test -v", "go test -v on a pty"}) {
+		t.Errorf("it reads %q, with %q", row.Dialects, described(row))
+	}
+}
+
+// So does `runparity parse`, as a command.
+func TestAParserMayRefuseALogWithNoResult(t *testing.T) {
+	t.Parallel()
+	refusals := 0
+	refusing := func(ctx context.Context, name string, process capture.Capture) (*external.Output, error) {
+		output, err := parsers.Builtin(external.Reading{})(ctx, name, process)
+		if err == nil && output.Report.Format == "" {
+			refusals++
+			return &external.Output{Report: &result.Report{}, Crash: &external.Crash{Reason: "exited with 2"}}, nil
+		}
+		return output, err
+	}
+	if row := audited(t, refusing, "minitest"); row.Findings != nil || refusals == 0 {
+		t.Errorf("%d refusals, with %q", refusals, described(row))
 	}
 }
 

@@ -33,40 +33,46 @@ func (h *habits) grasp() grasp {
 // nearness is above 0 for a dialect that is misread, though the parser names half of its tests and a pass among them.
 func (h *habits) nearness() int {
 	tests := len(h.plain().expect.Tests)
-	if h.grasp() != unread || !h.names.Has(result.Passed) || 2*h.found < tests {
+	misread := h.grasp() == unread && len(h.faults) > 0
+	if !misread || h.LooksCommon || !h.givesPasses() || 2*h.found < tests {
 		return 0
 	}
 	return max(1, h.found+tests-len(h.faults))
 }
 
-// choose returns the dialects that a parser is meant for. Runners print alike, so a parser often reads a part of
-// another's output by chance: only the runners that it reads best count, unless the user has named them.
-// A dialect that it nearly reads is returned too, and is judged on its plain recording alone.
+// choose returns the dialects that a parser is meant for, and the other runners of which it reads much.
+// Runners print alike, so a parser often reads a part of another's output by chance: only the runners that it
+// reads best count, unless the user has named them. One that it misreads is judged on its plain recording alone.
 func choose(all []*habits, named bool) (chosen []*habits, leftOut []string) {
 	ofRunner, best, nearest := map[string]grasp{}, unread, 0
 	for _, h := range all {
 		ofRunner[h.Runner], best = max(ofRunner[h.Runner], h.grasp()), max(best, h.grasp())
 		nearest = max(nearest, h.nearness())
 	}
-	for _, h := range all {
+	isMeant := func(h *habits) bool {
 		own := ofRunner[h.Runner]
-		h.onlyFailures = own == failuresOnly
-		meant := named || own == best
 		switch {
-		case h.grasp() == unread && own > failuresOnly:
-			meant = meant && h.nearness() > 0 && len(h.faults) > 0 && h.faults[0].severity == FalseGreen
-		case h.grasp() == unread:
-			meant = h.nearness() > 0 && (named || best <= failuresOnly && h.nearness() == nearest)
-		case h.grasp() == failuresOnly && own > failuresOnly:
-			meant = meant && !h.namesPasses()
+		case h.grasp() == unread && own <= failuresOnly: // what it comes nearest to, if it reads no runner's passes
+			return h.nearness() > 0 && (named || best <= failuresOnly && h.nearness() == nearest)
+		case !named && own < best:
+			return false
+		case h.grasp() == unread: // it is for another dialect of this runner, but must not call this one green
+			return h.nearness() > 0 && h.faults[0].severity == FalseGreen
+		default: // a parser of pytest -rA finds the failures of -v, and is not meant for that
+			return h.grasp() > failuresOnly || own == failuresOnly || !h.namesPasses()
 		}
-		if meant {
-			chosen = append(chosen, h)
-		} else if own == roughly && best > own && !named && !slices.Contains(leftOut, h.Runner) {
+	}
+	isJudged := map[string]bool{}
+	for _, h := range all {
+		h.onlyFailures = ofRunner[h.Runner] == failuresOnly
+		if isMeant(h) {
+			chosen, isJudged[h.Runner] = append(chosen, h), true
+		} else if h.grasp() == roughly || h.nearness() > 0 {
 			leftOut = append(leftOut, h.Runner)
 		}
 	}
-	return chosen, leftOut
+	slices.Sort(leftOut)
+	return chosen, slices.DeleteFunc(slices.Compact(leftOut), func(runner string) bool { return isJudged[runner] })
 }
 
 // namesPasses reports whether the dialect gives passing tests by name.

@@ -1,6 +1,7 @@
 package audit
 
 import (
+	"bytes"
 	"fmt"
 	"slices"
 	"strings"
@@ -8,6 +9,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 
+	"runparity/adapters"
 	"runparity/adapters/capture"
 	"runparity/adapters/result"
 	"runparity/fixtures/awkward/suites"
@@ -63,7 +65,9 @@ func loadDialect(written suites.Written, one suites.Dialect) (*dialect, error) {
 		if err := json.Unmarshal([]byte(suite.TruthIn(one)), &r.expect); err != nil {
 			return nil, fmt.Errorf("%s: %w", r.name(), err)
 		}
-		r.expect.Counts = sureCounts(r.expect)
+		if r.Difficulty != suites.Subtest { // runners count a subtest, its parent or both
+			r.expect.Counts = sureCounts(r.expect)
+		}
 		for _, at := range run.Unnamed {
 			r.expect.Tests[at].Optional = true
 		}
@@ -103,6 +107,22 @@ func (r *recording) name() string { return r.dialect.Name() + ": " + r.Name }
 
 func (r *recording) capture() capture.Capture {
 	return capture.Capture{Console: capture.Bytes(r.console), Exit: capture.Exit{Code: r.expect.ExitCode}}
+}
+
+// ownReading is nil where a run broke off before it printed anything in a known format.
+func (r *recording) ownReading() *result.Report {
+	own, err := adapters.Read(bytes.NewReader(r.console), adapters.Options{})
+	if err != nil {
+		return nil
+	}
+	return own
+}
+
+// replaced returns the recording with other texts in its log. They come in pairs.
+func (r *recording) replaced(pairs ...string) *recording {
+	one := *r
+	one.console = []byte(strings.NewReplacer(pairs...).Replace(string(r.console)))
+	return &one
 }
 
 // asCase gives the recording a truth.

@@ -1,17 +1,11 @@
 package audit
 
 import (
-	"bytes"
 	"cmp"
-	"path/filepath"
 	"slices"
 
-	"runparity/adapters"
 	"runparity/adapters/capture"
-	"runparity/adapters/view/terminal"
 	"runparity/fixtures/awkward/suites"
-	"runparity/harness"
-	"runparity/parity/cases"
 	"runparity/parity/loglines"
 )
 
@@ -31,7 +25,7 @@ type Finding struct {
 }
 
 func findingsOf(faults []fault) (findings []*Finding, err error) {
-	order := append(slices.Clone(suites.Difficulties), timestamps)
+	order := append(slices.Clone(suites.Difficulties), timestamps, readTwice)
 	place := func(f fault) int { return slices.Index(order, f.in.Difficulty) }
 	slices.SortStableFunc(faults, func(a, b fault) int {
 		return cmp.Or(cmp.Compare(a.severity, b.severity), place(a)-place(b), byGravity(a, b))
@@ -53,55 +47,19 @@ func findingsOf(faults []fault) (findings []*Finding, err error) {
 }
 
 func (f fault) lines() (loglines.Lines, error) {
-	query := loglines.Query{Names: []string{f.name}, OrEnd: true}
-	if f.name == "" {
-		own, _ := adapters.Read(bytes.NewReader(f.in.console), adapters.Options{}) // a crash may leave nothing to read
-		query = loglines.OfRun(own)
+	queries := []loglines.Query{{Names: []string{f.name}, OrEnd: true}, {}}
+	if f.name == "" { // how the log ends shows that it broke off
+		queries = []loglines.Query{loglines.OfRun(f.in.ownReading()), {OrEnd: true}}
+	} else if f.ofMessage {
+		queries = []loglines.Query{{Names: []string{f.want}}, queries[0]}
 	}
-	found, err := loglines.Find(capture.Bytes(f.in.console), []loglines.Query{query, {OrEnd: true}})
+	found, err := loglines.Find(capture.Bytes(f.in.console), queries)
 	if err != nil {
 		return nil, err
 	}
-	if room := linesOnScreen - len(found[0]); f.name == "" && room > 0 { // how the log ends shows that it broke off
+	// The second query only fills the screen.
+	if room := linesOnScreen - len(found[0]); room > 0 {
 		return slices.Concat(found[0], found[1].Best(room)).Best(linesOnScreen), nil
 	}
 	return found[0], nil
-}
-
-// save writes a case for each finding and runner. With several parsers, each gets a folder.
-func (r *Result) save(session *harness.Session, dir string) error {
-	if dir == "" {
-		return nil
-	}
-	saved := 0
-	for _, row := range r.Parsers {
-		parent := dir
-		if len(r.Parsers) > 1 {
-			parent = filepath.Join(dir, cases.FolderName(row.Parser))
-		}
-		for _, finding := range row.Findings {
-			if err := finding.save(parent); err != nil {
-				return err
-			}
-			saved += len(finding.Saved)
-		}
-	}
-	session.Say("saved %s in %s", terminal.Count(saved, "golden case"), dir)
-	return nil
-}
-
-func (f *Finding) save(parent string) error {
-	done := map[string]bool{}
-	for _, one := range f.faults {
-		runner := one.in.dialect.Runner
-		if done[runner] {
-			continue
-		}
-		golden := one.in.asCase(one.expect)
-		if err := golden.Write(parent); err != nil {
-			return err
-		}
-		f.Saved, done[runner] = append(f.Saved, golden.Folder), true
-	}
-	return nil
 }

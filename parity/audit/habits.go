@@ -1,6 +1,7 @@
 package audit
 
 import (
+	"cmp"
 	"slices"
 
 	"runparity/adapters/external"
@@ -11,24 +12,27 @@ import (
 // habits are what a dialect's plain recording shows of a parser. It is held to nothing else.
 type habits struct {
 	*dialect
+	first     *external.Output         // what it made of that recording
 	words     map[string]result.Status // for statuses, where they are not the usual ones
-	spellings []match.Spelling         // those of passing tests come first
+	spellings []match.Spelling         // of passes, and then of failures
+	ofSkips   []match.Spelling         // taken from one example, so no other test is held to them
 	extras    []match.Spelling         // of entries beside the tests' own: a suite, a file, a second name
 	names     result.StatusSet         // the statuses whose tests it names
-	counts    result.StatusSet         // and those that it counts rightly
+	counts    result.StatusSet         // and those that it counts
 	texts     bool                     // it gives the message of a failure
 
-	found        int // how many of the plain recording's tests it names
-	byFile       bool
-	uneven       bool // no spelling of passes is one of failures
-	onlyTotals   bool
-	onlyFailures bool    // in every dialect of its runner
-	faults       []fault // on the plain recording
+	knowsFailures bool // it has a word for failures alone
+	found         int  // how many of the plain recording's tests it names, or else counts
+	byFile        bool
+	uneven        bool // no spelling of passes is one of failures
+	onlyTotals    bool
+	onlyFailures  bool    // in every dialect of its runner
+	faults        []fault // on the plain recording
 }
 
 // learn finds the tests of the plain recording by their names, of which none is part of another.
 func learn(d *dialect, output *external.Output) *habits {
-	h := &habits{dialect: d, words: map[string]result.Status{}}
+	h := &habits{dialect: d, first: output, words: map[string]result.Status{}}
 	tests := testsOf(d.plain().expect)
 	h.learnWords(output.Report.Tests, tests)
 	report := h.reread(output).Report
@@ -36,14 +40,29 @@ func learn(d *dialect, output *external.Output) *habits {
 	for _, status := range []result.Status{result.Passed, result.Failed, result.Skipped} {
 		h.learnStatus(status, report.Tests, tests)
 	}
+	h.learnTotals(report)
+	h.learnExtras(output)
+	// One fault in messages is enough: it would show in every other recording too.
+	h.texts = h.texts && !slices.ContainsFunc(h.faults, func(f fault) bool { return f.ofMessage })
+	return h
+}
+
+// learnTotals asks only for right totals beside tests, which may have further entries.
+// Totals alone have no such excuse, but a parser that never looks for skips may count none.
+func (h *habits) learnTotals(report *result.Report) {
 	for _, status := range result.Statuses {
-		stated, isSure := d.plain().expect.Counts[status.String()]
-		if isSure && !report.Uncounted.Has(status) && report.Counts.Of(status) == stated {
+		truly, isSure := h.plain().expect.Counts[status.String()]
+		if !isSure || report.Uncounted.Has(status) {
+			continue
+		}
+		said := report.Counts.Of(status)
+		if said == truly || h.onlyTotals && (said > 0 || status == result.Failed) {
 			h.counts |= result.SetOf(status)
 		}
+		if said == truly && h.onlyTotals {
+			h.found += said
+		}
 	}
-	h.learnExtras(output, tests)
-	return h
 }
 
 // learnWords takes no word that stands for two statuses.
@@ -63,7 +82,9 @@ func (h *habits) learnWords(entries, tests []*result.Test) {
 
 // reread gives an output that the caller may change, in the statuses that the parser's words stand for.
 func (h *habits) reread(output *external.Output) *external.Output {
-	if output.JSON != nil && len(h.words) > 0 {
+	if output.Kind == external.Plain { // which package compare would not judge
+		return external.NoResult()
+	} else if output.JSON != nil && len(h.words) > 0 {
 		return external.Reading{Words: h.words}.FromJSON(output.JSON)
 	}
 	copied, report := *output, *output.Report
@@ -78,39 +99,51 @@ func (h *habits) reread(output *external.Output) *external.Output {
 func (h *habits) learnStatus(status result.Status, allEntries, all []*result.Test) {
 	tests := slices.DeleteFunc(slices.Clone(all), func(test *result.Test) bool { return test.Status != status })
 	var entries []*result.Test
-	hasText := map[*result.Test]bool{}
+	named := map[*result.Test]bool{}
 	for _, entry := range allEntries {
 		if test := match.Named(entry, all); test != nil && test.Status == status {
-			message := test.Shape().Message
-			entries, hasText[test] = append(entries, entry), hasText[test] || message != "" && entry.Shape().Holds(message)
+			entries, named[test] = append(entries, entry), true
 		}
 	}
 	if entries == nil {
 		return
 	}
+	h.names, h.found = h.names|result.SetOf(status), h.found+len(named)
 	learned := match.Learn(entries, tests)
 	if len(tests) == 1 { // one example is all there is
 		learned = match.SpellingsOf(entries[0], tests[0])
 	}
-	if status == result.Failed {
+	switch status {
+	case result.Skipped:
+		h.ofSkips = learned
+		return
+	case result.Failed:
 		alsoOfFailures := func(s match.Spelling) bool { return slices.ContainsFunc(learned, s.Equal) }
 		h.uneven = h.spellings != nil && !slices.ContainsFunc(h.spellings, alsoOfFailures)
-		h.texts = !slices.ContainsFunc(tests, func(test *result.Test) bool { return !hasText[test] })
+		h.texts, h.knowsFailures = givesAMessage(entries, tests), result.Tally(entries).Other == 0
 	}
-	h.names, h.found, h.spellings = h.names|result.SetOf(status), h.found+len(hasText), append(h.spellings, learned...)
+	h.spellings = append(h.spellings, learned...)
+}
+
+// givesAMessage also takes that of another test: such a parser means to give messages, and mixes them up.
+func givesAMessage(entries, failures []*result.Test) bool {
+	return slices.ContainsFunc(failures, func(test *result.Test) bool {
+		message := test.Shape().Message
+		holds := func(entry *result.Test) bool { return entry.Shape().Holds(message) }
+		return message != "" && slices.ContainsFunc(entries, holds)
+	})
 }
 
 // learnExtras judges the plain recording. An entry that is no test is a fault
-// only there, and only if it holds nothing of a test, its suite or its file.
-func (h *habits) learnExtras(output *external.Output, tests []*result.Test) {
+// only there, and only if it repeats an id, or holds nothing of a test, its suite or its file.
+func (h *habits) learnExtras(output *external.Output) {
 	var junk []match.Spelling
-	for _, entry := range h.respell(h.plain(), output).strays {
-		test := match.Named(entry, tests)
-		if test == nil {
-			test = tests[0]
-		}
+	p := h.respell(h.plain(), output)
+	for _, entry := range p.strays {
+		test := cmp.Or(match.Named(entry, p.tests), p.tests[0])
 		spellings := match.SpellingsOf(entry, test)
-		if spellings[0].HasPart() {
+		repeats := p.ids[entry] == p.ids[p.partner[test]]
+		if spellings[0].HasPart() && !repeats {
 			h.extras = append(h.extras, spellings...)
 		} else {
 			junk = append(junk, spellings...)
@@ -122,9 +155,28 @@ func (h *habits) learnExtras(output *external.Output, tests []*result.Test) {
 
 // readsRightly reports whether the parser has the plain recording's failures right, and its passes if it gives them.
 func (h *habits) readsRightly() bool {
-	grave := func(f fault) bool { return f.of == result.Passed || f.of == result.Failed || f.severity <= Crash }
-	byTotals := h.onlyTotals && h.counts.Has(result.Failed) && h.counts.Has(result.Passed)
-	return (h.names.Has(result.Failed) || byTotals) && !slices.ContainsFunc(h.faults, grave)
+	if h.onlyTotals {
+		return h.counts.Has(result.Failed) && len(h.faults) == 0
+	}
+	grave := func(f fault) bool {
+		ofOutcome := f.of == result.Passed || f.of == result.Failed
+		return ofOutcome && !f.ofMessage || f.severity <= Crash
+	}
+	return h.names.Has(result.Failed) && !slices.ContainsFunc(h.faults, grave)
 }
 
 func (h *habits) givesPasses() bool { return h.byFile || (h.names | h.counts).Has(result.Passed) }
+
+// givesOnly says what a parser gives in place of every test's status, if anything.
+func (h *habits) givesOnly() string {
+	switch {
+	case h.onlyTotals:
+		return "totals"
+	case h.byFile:
+		return "files"
+	case !h.givesPasses():
+		return "failures"
+	default:
+		return ""
+	}
+}

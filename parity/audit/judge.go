@@ -42,6 +42,7 @@ type fault struct {
 	name      string        // to look for in the log
 	of        result.Status // the true status of the test, if it is one
 	hung      bool
+	ofMessage bool
 
 	in     *recording
 	expect truth.Expect // as the parser was held to it
@@ -56,8 +57,11 @@ func byGravity(a, b fault) int {
 func (h *habits) judge(r *recording, output *external.Output) (faults []fault) {
 	p := h.respell(r, output)
 	if crash := output.Crash; crash != nil {
+		if !crash.Hung && r.ownReading() == nil {
+			return nil // to refuse a log that holds no result is right
+		}
 		got := parsers.Describe(crash)
-		return []fault{{severity: Crash, want: "a result", got: got, hung: crash.Hung, in: r, expect: h.owed(r.expect)}}
+		return []fault{{severity: Crash, want: "a result", got: got, hung: crash.Hung, in: r, expect: h.owed(r)}}
 	}
 	golden := compare.WitnessOfTruth(&p.expect, nil)
 	options := compare.Options{Golden: true, KnownIDs: true, Witnesses: []*compare.Witness{golden}}
@@ -79,12 +83,32 @@ func (h *habits) judge(r *recording, output *external.Output) (faults []fault) {
 	}
 	if green || isRed(r.expect) && !r.isDisguise() && h.saysGreenBySilence(p.output) {
 		faults = turnedGreen(faults)
+	} else if own, contradicts := h.contradiction(r, p.output); contradicts {
+		// A result that contradicts itself is not trusted, which is how a saved case can tell.
+		faults, p.expect.Trusted = append(faults, own), new(true)
 	}
 	for i := range faults {
 		faults[i].in, faults[i].expect = r, p.expect
 	}
 	slices.SortStableFunc(faults, byGravity)
 	return faults
+}
+
+// contradiction finds a verdict or totals that belie the tests beside them.
+func (h *habits) contradiction(r *recording, output *external.Output) (_ fault, found bool) {
+	doubts := output.Report.Doubts
+	at := slices.IndexFunc(doubts, func(doubt result.Doubt) bool { return doubt.Kind == result.TotalsDisagree })
+	switch {
+	case at < 0 || output.JSON == nil || brokeOff(r.expect):
+		return fault{}, false
+	case output.Said.Status == result.Passed && isRed(r.expect):
+		return greenRun, true
+	default:
+		// Elsewhere the runner's totals may rightly differ from a list, by a parent, a file or a retry.
+		isSure := r == h.plain() && len(h.extras) == 0
+		listed := result.Tally(output.Report.Tests).String()
+		return fault{severity: WrongStatus, want: listed, got: "otherwise (" + doubts[at].Text + ")"}, isSure
+	}
 }
 
 // isFalseAlarm is asked of another verdict than the true one. A parser that sees no pass may well be unsure.
@@ -97,11 +121,13 @@ func (h *habits) saysGreenBySilence(output *external.Output) bool {
 	return h.onlyFailures && output.JSON != nil && !output.Yields() && !output.Concludes
 }
 
+var greenRun = fault{severity: FalseGreen, want: result.Failed.String(), got: result.Passed.String()}
+
 // turnedGreen blames the failure that the parser has wrong, or else the whole run.
 func turnedGreen(faults []fault) []fault {
 	at := slices.IndexFunc(faults, func(f fault) bool { return f.of == result.Failed })
 	if at < 0 {
-		return append(faults, fault{severity: FalseGreen, want: result.Failed.String(), got: result.Passed.String()})
+		return append(faults, greenRun)
 	}
 	faults[at].severity = FalseGreen
 	return faults
@@ -120,6 +146,7 @@ func (p *respelt) faultOfTest(change compare.Change) fault {
 	switch {
 	case len(change.Differences) > 0:
 		f.severity, f.want, f.got = WrongText, test.Shape().Message, cmp.Or(change.Differences[0].After, nothing)
+		f.ofMessage = true
 	case test.Status == result.Failed && entry.Status == result.Passed:
 		f.severity = FalseGreen
 	}

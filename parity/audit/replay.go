@@ -32,7 +32,7 @@ func Cases(ctx context.Context, versions ...parsers.Parser) (found []*cases.Case
 				if err != nil {
 					return nil, err
 				} else if tells {
-					found = append(found, r.asCase(h.owed(r.expect)))
+					found = append(found, r.asCase(h.owed(r)))
 				}
 			}
 		}

@@ -31,9 +31,11 @@ func testsOf(expect truth.Expect) (tests []*result.Test) {
 	return tests
 }
 
+func ran(test *result.Test) bool { return test.Status == result.Passed || test.Status == result.Failed }
+
 func (h *habits) respell(r *recording, output *external.Output) *respelt {
 	p := &respelt{
-		output: h.reread(output), expect: h.owed(r.expect), tests: testsOf(r.expect),
+		output: h.reread(output), expect: h.owed(r), tests: testsOf(r.expect),
 		ids: map[*result.Test]string{}, partner: map[*result.Test]*result.Test{},
 	}
 	p.strays = slices.Clone(p.output.Report.Tests)
@@ -42,6 +44,9 @@ func (h *habits) respell(r *recording, output *external.Output) *respelt {
 	}
 	for _, spelling := range h.spellings {
 		p.pair(spelling.Fits)
+	}
+	for _, spelling := range h.ofSkips {
+		p.pair(func(entry, test *result.Test) bool { return !ran(test) && spelling.Fits(entry, test) })
 	}
 	p.strays = slices.DeleteFunc(p.strays, func(entry *result.Test) bool { return p.excuse(entry, h.extras) })
 	// Tests of another kind, such as doc tests, may have a spelling of their own.
@@ -61,7 +66,8 @@ func (h *habits) respell(r *recording, output *external.Output) *respelt {
 }
 
 // owed returns a truth that asks only for the statuses, totals and texts that the parser gives at all.
-func (h *habits) owed(expect truth.Expect) truth.Expect {
+func (h *habits) owed(r *recording) truth.Expect {
+	expect := r.expect
 	expect.Tests, expect.Counts = slices.Clone(expect.Tests), maps.Clone(expect.Counts)
 	maps.DeleteFunc(expect.Counts, func(word string, _ int) bool {
 		status, _ := result.ParseStatus(word)
@@ -71,11 +77,12 @@ func (h *habits) owed(expect truth.Expect) truth.Expect {
 		test := &expect.Tests[i]
 		reported := h.names.Has(test.Status) || test.Status == result.Failed && !h.onlyTotals
 		test.Optional = test.Optional || !reported
-		if test.Status != result.Passed {
-			// An unknown word is not green, and runners use skipped and pending for one thing.
+		// An unknown word is not green. But a failure like those of the plain recording must get their word.
+		hasKnownWord := test.Status == result.Failed && h.knowsFailures && !r.FailsOtherwise
+		if test.Status != result.Passed && !hasKnownWord {
 			test.Also = append(slices.Clone(test.Also), result.Other)
 		}
-		if test.Status == result.Skipped {
+		if test.Status == result.Skipped { // runners use skipped and pending for one thing
 			test.Also = append(test.Also, result.Pending)
 		}
 		if !h.texts {
@@ -100,8 +107,9 @@ func (p *respelt) pair(fits func(entry, test *result.Test) bool) (paired []*resu
 				continue
 			}
 			entry := p.strays[found]
+			answersForAll := p.output.OnePerID || entry.Status == result.Failed
 			for other, namesake := range p.tests {
-				if p.output.OnePerID && namesake.Name == test.Name && other != at && fits(entry, namesake) {
+				if answersForAll && namesake.Name == test.Name && other != at && fits(entry, namesake) {
 					p.expect.Tests[other].Optional = true
 				}
 			}
@@ -117,14 +125,18 @@ var remark = regexp.MustCompile(` \(\d[^()]*\)$`)
 
 // excuse lets the truth have an entry of a kind that the parser always adds, or one for a suite or a file.
 func (p *respelt) excuse(entry *result.Test, extras []match.Spelling) bool {
+	if entry.Status == result.Failed && !isRed(p.expect) {
+		return false
+	}
 	bare := &result.Test{Name: remark.ReplaceAllString(entry.Key(), "")}
 	namesTwice := slices.ContainsFunc(extras, match.Spelling.HasName)
 	excused := slices.ContainsFunc(p.tests, func(test *result.Test) bool {
 		own := match.SpellingsOf(bare, test)[0]
 		isPlace := own.HasPart() && !own.HasName() && !own.HasWords()
 		isSecondName := namesTwice && own.HasName() && p.partner[test] != nil && p.partner[test].Status == entry.Status
-		return isPlace || isSecondName ||
-			slices.ContainsFunc(extras, func(extra match.Spelling) bool { return extra.Fits(entry, test) })
+		hidesFailure := test.Status == result.Failed && entry.Status == result.Passed
+		isExtra := func(extra match.Spelling) bool { return extra.Fits(entry, test) && !(hidesFailure && extra.HasName()) }
+		return isPlace || isSecondName || slices.ContainsFunc(extras, isExtra)
 	})
 	if excused {
 		p.expect.Tests = append(p.expect.Tests, truth.Test{

@@ -10,9 +10,11 @@ import (
 	"runparity/adapters/view/terminal"
 )
 
-// byRank goes by the share of recordings that are right, and then by false greens. Those with no share come last.
+// byRank goes by the share of recordings that are right, then by false greens, and then by how much
+// a parser reads. Those with no share come last.
 func byRank(a, b *Row) int {
-	return cmp.Or(min(1, b.Judged)-min(1, a.Judged), b.Right*a.Judged-a.Right*b.Judged, a.falseGreens()-b.falseGreens())
+	return cmp.Or(min(1, b.Judged)-min(1, a.Judged), b.Right*a.Judged-a.Right*b.Judged, a.falseGreens()-b.falseGreens(),
+		b.Judged-a.Judged)
 }
 
 // table has a row for each parser that was judged, and a line for each reason why others were not.
@@ -72,7 +74,7 @@ func (row *Row) cells() view.Line {
 		worst = view.Bad.Of(row.Findings[0].Severity.String() + ": " + row.Findings[0].About)
 	}
 	return view.Line{
-		{Text: fmt.Sprintf("%d/%d", row.Right, row.Judged)}, {Text: terminal.List(row.runners, 2)},
+		{Text: fmt.Sprintf("%d/%d", row.Right, row.Judged)}, {Text: terminal.List(row.runners, 2) + row.onlyRemark()},
 		{Text: fmt.Sprint(len(row.Findings))}, worst,
 	}
 }

@@ -1,17 +1,12 @@
 package audit
 
 import (
-	"bytes"
-	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 
 	"runparity/adapters/external"
-	"runparity/adapters/jsonvalue"
 	"runparity/adapters/result"
-	"runparity/adapters/view/terminal"
 	"runparity/fixtures/awkward/suites"
 	"runparity/harness/parsers"
 	"runparity/parity/probe"
@@ -28,17 +23,13 @@ type trial struct {
 	row    *Row
 	faults []fault // the worst of each recording
 	hangs  int
-
-	// What it made of the plain recordings tells why it reads none.
-	asked, crashes, mostFound int
-	crash                     *external.Crash
-	fullest                   *external.Output
-	fullestIn                 *dialect
+	met    firstAnswers
 }
 
 // run keeps what it has found of a parser that then hangs too often.
 func (t *trial) run(ctx context.Context, dialects []*dialect, named bool) error {
 	chosen, err := t.meet(ctx, dialects, named)
+	t.row.GivesOnly = givesOnly(chosen)
 	for _, h := range chosen {
 		if err == nil {
 			err = t.judge(ctx, h)
@@ -47,10 +38,19 @@ func (t *trial) run(ctx context.Context, dialects []*dialect, named bool) error 
 	if err != nil && !errors.Is(err, errHangs) {
 		return err
 	} else if t.row.Judged == 0 {
-		t.row.Unread = t.whyUnread()
+		t.row.Unread, t.row.said = t.met.whyUnread(t.hangs == maxHangs)
 	}
 	t.row.Findings, err = findingsOf(t.faults)
 	return err
+}
+
+// givesOnly is empty unless it is the same in all dialects.
+func givesOnly(chosen []*habits) string {
+	differs := func(h *habits) bool { return h.givesOnly() != chosen[0].givesOnly() }
+	if len(chosen) == 0 || slices.ContainsFunc(chosen, differs) {
+		return ""
+	}
+	return chosen[0].givesOnly()
 }
 
 func (t *trial) read(ctx context.Context, r *recording) (*external.Output, error) {
@@ -68,14 +68,11 @@ func (t *trial) read(ctx context.Context, r *recording) (*external.Output, error
 func (t *trial) meet(ctx context.Context, dialects []*dialect, named bool) ([]*habits, error) {
 	var all []*habits
 	for _, d := range dialects {
-		output, err := t.read(ctx, d.plain())
+		output, err := t.read(ctx, d.plain().replaced(d.SameAs...))
 		if err != nil {
 			return nil, err
 		}
-		t.asked++
-		if output.Crash != nil {
-			t.crashes, t.crash = t.crashes+1, output.Crash
-		}
+		t.met.count(output)
 		if !output.Yields() {
 			continue
 		}
@@ -84,8 +81,8 @@ func (t *trial) meet(ctx context.Context, dialects []*dialect, named bool) ([]*h
 			return nil, err
 		}
 		all = append(all, h)
-		if t.fullest == nil || h.found > t.mostFound {
-			t.fullest, t.fullestIn, t.mostFound = output, d, h.found
+		if t.met.fullest == nil || h.found > t.met.fullest.found {
+			t.met.fullest = h
 		}
 	}
 	chosen, leftOut := choose(all, named)
@@ -123,11 +120,9 @@ func (t *trial) learn(ctx context.Context, d *dialect, plain *external.Output) (
 // it is for a runner that has no recordings, and whose failures look alike.
 func (t *trial) withoutChance(ctx context.Context, chosen []*habits) ([]*habits, error) {
 	isChance := func(h *habits) bool { return h.onlyFailures }
-	turned := *chosen[slices.IndexFunc(chosen, isChance)].plain()
-	failing := turned.console
+	failing := chosen[slices.IndexFunc(chosen, isChance)].plain()
 	for _, word := range []string{"PASS", "pass"} {
-		turned.console = bytes.ReplaceAll(failing, []byte("FAIL"), []byte(word))
-		output, err := t.read(ctx, &turned)
+		output, err := t.read(ctx, failing.replaced("FAIL", word))
 		if err != nil || output.Report.Counts.Passed > 0 {
 			return slices.DeleteFunc(chosen, isChance), err
 		}
@@ -154,6 +149,9 @@ func (t *trial) judge(ctx context.Context, h *habits) error {
 	if h.grasp() == unread {
 		return nil
 	}
+	if err := t.checkSteady(ctx, h); err != nil {
+		return err
+	}
 	for _, r := range slices.Concat(h.recordings[1:], stamped(h.plain())) {
 		if slices.ContainsFunc(t.faults, func(f fault) bool { return f.hung && f.in.Difficulty == r.Difficulty }) {
 			continue
@@ -169,7 +167,7 @@ func (t *trial) judge(ctx context.Context, h *habits) error {
 		if r.isDisguise() && len(faults) > 0 && !slices.Contains(row.Sensitive, r.Name) {
 			row.Sensitive = append(row.Sensitive, r.Name)
 		}
-		if r.Difficulty != timestamps || len(faults) > 0 && faults[0].severity <= Crash {
+		if r.Difficulty != timestamps || len(faults) > 0 && faults[0].severity == FalseGreen {
 			t.score(faults)
 		}
 	}
@@ -198,23 +196,4 @@ func stamped(plain *recording) (altered []*recording) {
 		altered = append(altered, &one)
 	}
 	return altered
-}
-
-func (t *trial) whyUnread() string {
-	const most = 120
-	switch {
-	case t.hangs == maxHangs, t.crashes > t.asked/2:
-		t.row.said = t.crash.Stderr
-		return parsers.Describe(t.crash)
-	case t.fullest == nil:
-		return "it finds no test in any plain recording: if it is for another runner, use verify on your own logs"
-	case t.fullest.Kind == external.Plain:
-		t.row.said = jsonvalue.Text(t.fullest.JSON)
-		return "it gives JSON with neither tests nor totals: return a map of id to status, a list of tests or a summary"
-	}
-	gives := t.fullest.Report.Counts.String()
-	if tests := t.fullest.Report.Tests; len(tests) > 0 {
-		gives += fmt.Sprintf(", such as %q", terminal.Shorten(cmp.Or(tests[0].FullName(), tests[0].ID), most))
-	}
-	return fmt.Sprintf("it reads no plain recording: of %s it makes %s", t.fullestIn.Name(), gives)
 }

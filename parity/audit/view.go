@@ -13,10 +13,15 @@ import (
 // What one screen has room for.
 const (
 	linesOnScreen    = 3
-	findingsOnScreen = 6
 	reasonsOnScreen  = 10
 	dialectsOnScreen = 4
 )
+
+// findingsOnScreen says how many of n findings get their log lines in 40 rows. The others get one row each.
+func findingsOnScreen(n int) int {
+	const rows, rowsOfAFinding = 33, linesOnScreen + 3
+	return (rows - n) / (rowsOfAFinding - 1)
+}
 
 // Document is the score and the findings of one parser, or a table of several.
 func (r *Result) Document() *view.Document {
@@ -51,6 +56,14 @@ func (row *Row) falseGreens() (n int) {
 	return n
 }
 
+// onlyRemark keeps a parser that is asked for little from looking like one that is asked for all.
+func (row *Row) onlyRemark() string {
+	if row.GivesOnly == "" {
+		return ""
+	}
+	return " (only " + row.GivesOnly + ")"
+}
+
 func (row *Row) blocks() view.Blocks {
 	if row.Unread != "" {
 		return view.Blocks{view.Code{Text: strings.TrimSpace(row.said)}}
@@ -60,18 +73,20 @@ func (row *Row) blocks() view.Blocks {
 		return f.About == suites.Colour.About && f.Severity > Crash
 	})
 	reads := func(most int) view.Line {
-		return view.Line{view.Faint.Of("It reads "), {Text: terminal.List(row.Dialects, most)}}
+		return view.Line{view.Faint.Of("It reads "), {Text: terminal.List(row.Dialects, most) + row.onlyRemark()}}
 	}
+	inFull := findingsOnScreen(len(shown))
 	rest := view.Later(func() view.Blocks {
-		table := view.TableOf(shown[findingsOnScreen:], (*Finding).cells)
+		table := view.TableOf(shown[inFull:], (*Finding).cells)
 		table.Bare = true
 		return view.Blocks{view.Line{}, table, view.Faint.Line("-r full shows their lines.")}
 	})
 	sensitive := "Sensitive to " + strings.Join(row.Sensitive, " and ") + ": the same run then reads differently."
-	leftOut := "It also reads a part of " + strings.Join(row.LeftOut, ", ") + ": if that is no chance, add --runner."
+	leftOut := fmt.Sprintf("It also reads a part of %s: if that is no chance, add --runner.",
+		terminal.List(row.LeftOut, dialectsOnScreen))
 	return view.Blocks{
 		view.Only{In: view.Screen, Show: reads(dialectsOnScreen), Else: reads(len(row.Dialects))},
-		view.Each(shown, (*Finding).fold).OnScreen(findingsOnScreen, rest),
+		view.Each(shown, (*Finding).fold).OnScreen(inFull, rest),
 		view.If(len(row.Sensitive) > 0, view.Line{}, view.Warn.Line(sensitive)),
 		view.If(len(row.LeftOut) > 0, view.Faint.Line(leftOut)),
 	}
@@ -111,6 +126,8 @@ func (f *Finding) sentence() string {
 	switch {
 	case f.Severity == Crash:
 		return f.Got
+	case f.About == readTwice.About:
+		return fmt.Sprintf("the parser first says %s, and then %s", terminal.Shorten(f.Want, most), got)
 	case f.Test == "":
 		return fmt.Sprintf("the run: %s, but the parser says %s", f.Want, got)
 	case f.Want == f.Test:

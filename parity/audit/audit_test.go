@@ -187,7 +187,8 @@ func TestAParserWithOneFaultGetsJustThatFinding(t *testing.T) {
 	}
 	for _, difficulty := range suites.Difficulties[1:] {
 		one := parsers[difficulty.Name]
-		sound, faulty := audited(t, one.with("").parser(t), one.runner), audited(t, one.with(difficulty.Name).parser(t), one.runner)
+		sound := audited(t, one.with("").parser(t), one.runner)
+		faulty := audited(t, one.with(difficulty.Name).parser(t), one.runner)
 		if sound.Findings != nil || sound.Judged < 8 {
 			t.Errorf("%s: without the fault, %d are judged, with %q", difficulty.Name, sound.Judged, described(sound))
 		}
@@ -358,6 +359,15 @@ func TestTheRunnersOwnTotalsAreRight(t *testing.T) {
 		row := audited(t, pytestTotals(words...).parser(t), "pytest -v")
 		if row.Findings != nil || row.Judged < 20 || row.GivesOnly != "totals" {
 			t.Errorf("%s: %d are judged for %q, with %q", words, row.Judged, row.GivesOnly, described(row))
+		}
+	}
+	replayed, err := Cases(t.Context(), pytestTotals("passed", "failed").parser(t))
+	if err != nil || len(replayed) < 20 {
+		t.Fatalf("%d cases: %v", len(replayed), err)
+	}
+	for _, one := range replayed {
+		if one.Expect.About == suites.Subtest.About {
+			t.Errorf("%s has no totals to hold a parser to", one.Name)
 		}
 	}
 }

@@ -155,7 +155,8 @@ func dialectsOf(names []string) ([]*dialect, error) {
 			return nil, fmt.Errorf("there are no recordings of %q: use one of %s", name, strings.Join(Runners(), ", "))
 		}
 	}
-	return slices.DeleteFunc(slices.Clone(all), func(d *dialect) bool { return !slices.ContainsFunc(names, d.isCalled) }), nil
+	unasked := func(d *dialect) bool { return !slices.ContainsFunc(names, d.isCalled) }
+	return slices.DeleteFunc(slices.Clone(all), unasked), nil
 }
 
 // isCalled also takes the words that the command opens with, such as "go test", and "gotest" for those.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 
+	"runparity/fixtures/awkward/suites"
 	"runparity/harness/parsers"
 	"runparity/parity/cases"
 )
@@ -24,7 +25,8 @@ func Cases(ctx context.Context, versions ...parsers.Parser) (found []*cases.Case
 		isLater := len(seen) > 0
 		for _, h := range chosen {
 			for i, r := range h.recordings {
-				if seen[r.name()] || isLater && i > 0 {
+				hasNoTruth := h.onlyTotals && r.Difficulty == suites.Subtest // runners differ in how they count one
+				if seen[r.name()] || isLater && i > 0 || hasNoTruth {
 					continue
 				}
 				seen[r.name()] = true

@@ -102,7 +102,8 @@ func (p *respelt) pair(fits func(entry, test *result.Test) bool) (paired []*resu
 	}
 	for _, prefers := range preferences {
 		for at, test := range p.tests {
-			found := slices.IndexFunc(p.strays, func(entry *result.Test) bool { return prefers(entry, at) && fits(entry, test) })
+			isIts := func(entry *result.Test) bool { return prefers(entry, at) && fits(entry, test) }
+			found := slices.IndexFunc(p.strays, isIts)
 			if found < 0 || p.partner[test] != nil {
 				continue
 			}
@@ -134,8 +135,10 @@ func (p *respelt) excuse(entry *result.Test, extras []match.Spelling) bool {
 		own := match.SpellingsOf(bare, test)[0]
 		isPlace := own.HasPart() && !own.HasName() && !own.HasWords()
 		isSecondName := namesTwice && own.HasName() && p.partner[test] != nil && p.partner[test].Status == entry.Status
-		hidesFailure := test.Status == result.Failed && entry.Status == result.Passed
-		isExtra := func(extra match.Spelling) bool { return extra.Fits(entry, test) && !(hidesFailure && extra.HasName()) }
+		hidesNoFailure := test.Status != result.Failed || entry.Status != result.Passed
+		isExtra := func(extra match.Spelling) bool {
+			return extra.Fits(entry, test) && (hidesNoFailure || !extra.HasName())
+		}
 		return isPlace || isSecondName || slices.ContainsFunc(extras, isExtra)
 	})
 	if excused {

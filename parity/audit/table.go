@@ -33,7 +33,8 @@ func (r *Result) table() *view.Document {
 		}
 		judged, clean, green = append(judged, row), clean+1-min(1, len(row.Findings)), green+min(1, row.falseGreens())
 	}
-	headline := fmt.Sprintf("%d parsers: %d with no finding, %d with a false green, %d with lesser findings, %d not judged",
+	headline := fmt.Sprintf(
+		"%d parsers: %d with no finding, %d with a false green, %d with lesser findings, %d not judged",
 		len(r.Parsers), clean, green, len(judged)-clean-green, len(r.Parsers)-len(judged))
 	cells := func(row *Row) view.Line {
 		return slices.Concat(view.Plain.Line(strings.TrimPrefix(row.Parser, folder)), row.cells())

@@ -7,6 +7,7 @@ import (
 
 	"runparity/adapters/external"
 	"runparity/adapters/result"
+	"runparity/parity/words"
 )
 
 // standIns is how one side tells of the errors outside tests that a witness knows. A map of statuses, and
@@ -34,7 +35,7 @@ const maxTrueErrors = 256
 // trueError is an error that a witness knows, taken apart.
 type trueError struct {
 	place, what []string // words
-	cause       []lineID
+	cause       []words.ID
 }
 
 func (c *comparer) findStandIns(known func(*result.Test) bool) {
@@ -42,7 +43,7 @@ func (c *comparer) findStandIns(known func(*result.Test) bool) {
 	if c.onErrors == noWitness || c.onVerdict.Verdict == result.VerdictPassed {
 		return
 	}
-	index := newLineIndex()
+	index := &lineIndex{}
 	var errors []trueError
 	for _, err := range c.onErrors.outside[:min(len(c.onErrors.outside), maxTrueErrors)] {
 		what, cause, _ := strings.Cut(err.Message, ": ")
@@ -57,7 +58,7 @@ func (c *comparer) findStandIns(known func(*result.Test) bool) {
 	// A line that a test's failure has too, such as the head of a traceback, is no sign of an error.
 	for _, own := range c.onErrors.tests {
 		for id := range index.find(wholeText(own, nil)) {
-			delete(index.ends, id)
+			index.Remove(id)
 		}
 	}
 	c.standIns.before = standInsOf(c.before.Report, errors, index, known)
@@ -84,13 +85,13 @@ func standInsOf(report *result.Report, errors []trueError, index *lineIndex, kno
 	// offer gives an entry, or with nil an error, to the true error that gains most by it.
 	offer := func(entry *result.Test, id, text string) (tells bool) {
 		s.strays++
-		words, lines := idWords(id), index.find(text)
+		inID, lines := idWords(id), index.find(text)
 		chosen, most := -1, 0
 		for i, err := range errors {
-			told := err.toldBy(words, lines)
+			told := err.toldBy(inID, lines)
 			tells = tells || told != saysNothing
 			weight := int(told)
-			if containsAll(words, err.place) {
+			if containsAll(inID, err.place) {
 				weight += int(givesCause)
 			}
 			if told > s.best[i] && weight > most {
@@ -98,7 +99,7 @@ func standInsOf(report *result.Report, errors []trueError, index *lineIndex, kno
 			}
 		}
 		if chosen >= 0 {
-			s.best[chosen], tellers[chosen] = errors[chosen].toldBy(words, lines), entry
+			s.best[chosen], tellers[chosen] = errors[chosen].toldBy(inID, lines), entry
 		}
 		return tells
 	}
@@ -135,14 +136,13 @@ func (e trueError) toldBy(id []string, text lineSet) telling {
 
 // idWords leaves out the words that any failed entry may have.
 func idWords(id string) []string {
-	words := strings.FieldsFunc(strings.ToLower(id), func(r rune) bool { return !isWordRune(r) })
-	return slices.DeleteFunc(words, func(word string) bool {
+	return slices.DeleteFunc(strings.FieldsFunc(strings.ToLower(id), words.IsSign), func(word string) bool {
 		return word == "test" || external.StatusOf(word) == result.Failed
 	})
 }
 
-func containsAll(words, wanted []string) bool {
-	return !slices.ContainsFunc(wanted, func(word string) bool { return !slices.Contains(words, word) })
+func containsAll(all, wanted []string) bool {
+	return !slices.ContainsFunc(wanted, func(word string) bool { return !slices.Contains(all, word) })
 }
 
 // leftOutOf returns a report's totals without the stand-ins, which are no tests.

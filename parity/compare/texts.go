@@ -8,16 +8,18 @@ import (
 
 	"runparity/adapters/result"
 	"runparity/parity/match"
+	"runparity/parity/words"
 )
 
 // texts knows which test each line of a witness's texts belongs to. Parsers word and place a failure in
 // their own ways, so a text is judged by the true lines that it holds, and never by being the witness's very text.
 type texts struct {
-	index   *lineIndex
-	message map[*result.Test][]lineID // of the witness's tests, each line without its location
-	owners  map[lineID][]*result.Test // of the lines of messages
-	names   map[string]bool           // of the witness's tests
-	placed  lineSet                   // the lines that AFTER gives to a test that owns them
+	index   lineIndex
+	message map[*result.Test][]words.ID // of the witness's tests, each line without its location
+	owners  map[words.ID][]*result.Test // of the lines of messages
+	names   map[string]bool             // of the witness's tests
+	placed  lineSet                     // the lines that AFTER gives to a test that owns them
+	earlier map[string]bool             // the lines that BEFORE gives to any test, squeezed
 }
 
 // cart_test.go:12: total = 7, want 8
@@ -27,7 +29,13 @@ func (c *comparer) textsOf(a *answers) *texts {
 	if a.texts != nil {
 		return a.texts
 	}
-	t := &texts{newLineIndex(), map[*result.Test][]lineID{}, map[lineID][]*result.Test{}, map[string]bool{}, lineSet{}}
+	t := &texts{
+		message: map[*result.Test][]words.ID{}, owners: map[words.ID][]*result.Test{},
+		names: map[string]bool{}, placed: lineSet{}, earlier: map[string]bool{},
+	}
+	for _, test := range c.before.Report.Tests {
+		maps.Copy(t.earlier, squeezedLines(wholeText(test, c.before.Extras[test])))
+	}
 	for _, own := range a.tests {
 		t.names[own.Name] = true
 		for line := range strings.Lines(wholeText(own, nil)) {
@@ -118,7 +126,7 @@ func (c *comparer) weighText(pair match.Pair, was, is string) textEvidence {
 		owed := t.message[own]
 		hasOwn := owed == nil || t.index.find(wholeText(pair.After, c.after.Extras[pair.After])).hasAny(owed)
 		wasMixed, isMixed, loses := t.isMixed(was, t.inWas), t.isMixed(is, t.inNow), t.losesTruth()
-		right := hasOwn && !isMixed && !loses && t.straysArePlaced()
+		right := hasOwn && !isMixed && !loses && t.straysArePlaced() && (owed == nil || t.addsOnlyTruth(t.earlier))
 		return textEvidence{
 			by:      a.Source,
 			mended:  right && (wasMixed || t.isCompleted()),
@@ -130,7 +138,7 @@ func (c *comparer) weighText(pair match.Pair, was, is string) textEvidence {
 }
 
 // strays returns the lines that are of other tests' messages.
-func (t textChange) strays(found lineSet) (strays []lineID) {
+func (t textChange) strays(found lineSet) (strays []words.ID) {
 	for id := range found {
 		if t.owners[id] != nil && !t.inTruth[id] {
 			strays = append(strays, id)
@@ -142,7 +150,7 @@ func (t textChange) strays(found lineSet) (strays []lineID) {
 // straysArePlaced keeps a failure's message that is simply dropped from passing for one that went to its own test.
 func (t textChange) straysArePlaced() bool {
 	failed := func(own *result.Test) bool { return own.Status == result.Failed }
-	isDropped := func(id lineID) bool { return !t.placed[id] && slices.ContainsFunc(t.owners[id], failed) }
+	isDropped := func(id words.ID) bool { return !t.placed[id] && slices.ContainsFunc(t.owners[id], failed) }
 	return !slices.ContainsFunc(t.strays(t.inWas), isDropped)
 }
 
@@ -150,11 +158,11 @@ func (t textChange) straysArePlaced() bool {
 // does: a witness keeps no text of a pass, so nothing else shows whose lines follow.
 func (t textChange) isMixed(text string, found lineSet) bool {
 	for line := range strings.Lines(text) {
-		words := strings.Fields(line)
-		if len(words) < 2 || strings.ContainsFunc(words[0], isWordRune) {
+		fields := strings.Fields(line)
+		if len(fields) < 2 || words.Any(fields[0]) {
 			continue // a runner's own line opens with a mark
 		}
-		if name := words[len(words)-1]; t.names[name] && name != t.own.Name && !strings.Contains(t.truly, name) {
+		if name := fields[len(fields)-1]; t.names[name] && name != t.own.Name && !strings.Contains(t.truly, name) {
 			return true
 		}
 	}
@@ -176,18 +184,17 @@ func (t textChange) losesTruth() bool {
 func (t textChange) isCompleted() bool {
 	owed := t.message[t.own]
 	grewWhole := t.was != "" && t.inNow.hasAll(owed) && !t.inWas.hasAll(owed)
-	return grewWhole && t.droppedLines() == nil && t.addsOnlyTruth()
+	return grewWhole && t.droppedLines() == nil && t.addsOnlyTruth(squeezedLines(t.was))
 }
 
-// addsOnlyTruth keeps a text that runs on into the rest of the log from passing for a whole message.
-func (t textChange) addsOnlyTruth() bool {
-	had := squeezedLines(t.was)
+// addsOnlyTruth keeps a text that runs on into the rest of the log from passing for a mended one.
+func (t textChange) addsOnlyTruth(had map[string]bool) bool {
 	for line := range squeezedLines(t.is) {
 		isTrue := false
-		for id := range t.index.find(line) {
+		for id := range t.index.In(line) {
 			isTrue = isTrue || t.inTruth[id]
 		}
-		if !isTrue && !had[line] && strings.ContainsFunc(line, isWordRune) {
+		if !isTrue && !had[line] && words.Any(line) {
 			return false
 		}
 	}

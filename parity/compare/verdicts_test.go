@@ -278,15 +278,19 @@ func TestAnIDThatNamesNoTest(t *testing.T) {
 	}))
 	const usual = `"a": "ok", "b": "ok"`
 	checkVerdicts(t, map[string]verdictCase{
-		"a count is dropped":     {folded, `{"a": "ok", "[2]": "skip"}`, `{"a": "ok"}`, "recovered [2]"},
-		"with its place":         {folded, `{"a": "ok", "[2] t.py:3: no": "skip"}`, `{"a": "ok"}`, "recovered [2] t.py:3: no"},
-		"or is new":              {folded, `{"a": "ok"}`, `{"a": "ok", "[2]": "skip"}`, "invented [2]"},
-		"a place may be a test":  {folded, `{"a": "ok", "t.py:3": "skip"}`, `{"a": "ok"}`, "lost t.py:3"},
-		"and so may a number":    {folded, `{"a": "ok", "1.2": "skip"}`, `{"a": "ok"}`, "lost 1.2"},
-		"a cut id goes":          {w, `{"a": "ok", "tea[green": "ok"}`, `{"a": "ok"}`, "lost tea[green"},
-		"a mangled id goes":      {w, `{"a": "ok", "b 3ms": "ok"}`, `{"a": "ok"}`, "lost b 3ms"},
-		"a printed line goes":    {w, `{"a": "ok", "connected": "ok"}`, `{"a": "ok"}`, "recovered connected"},
-		"two share their damage": {w, `{` + usual + `}`, `{` + usual + `, "c -": "ok", "d -": "ok"}`, "invented c -, invented d -"},
+		"a count is dropped": {folded, `{"a": "ok", "[2]": "skip"}`, `{"a": "ok"}`, "recovered [2]"},
+		"with its place": {
+			folded, `{"a": "ok", "[2] t.py:3: no": "skip"}`, `{"a": "ok"}`, "recovered [2] t.py:3: no",
+		},
+		"or is new":             {folded, `{"a": "ok"}`, `{"a": "ok", "[2]": "skip"}`, "invented [2]"},
+		"a place may be a test": {folded, `{"a": "ok", "t.py:3": "skip"}`, `{"a": "ok"}`, "lost t.py:3"},
+		"and so may a number":   {folded, `{"a": "ok", "1.2": "skip"}`, `{"a": "ok"}`, "lost 1.2"},
+		"a cut id goes":         {w, `{"a": "ok", "tea[green": "ok"}`, `{"a": "ok"}`, "lost tea[green"},
+		"a mangled id goes":     {w, `{"a": "ok", "b 3ms": "ok"}`, `{"a": "ok"}`, "lost b 3ms"},
+		"a printed line goes":   {w, `{"a": "ok", "connected": "ok"}`, `{"a": "ok"}`, "recovered connected"},
+		"two share their damage": {
+			w, `{` + usual + `}`, `{` + usual + `, "c -": "ok", "d -": "ok"}`, "invented c -, invented d -",
+		},
 	})
 }
 
@@ -397,4 +401,17 @@ func TestFrozenKeepsATestsFile(t *testing.T) {
 	if got := told(c); got != "added (file)" || !c.Broken() {
 		t.Errorf("got %q, broken: %t", got, c.Broken())
 	}
+}
+
+func TestAMessageThatIsNoLongerMixedBringsNoRubbish(t *testing.T) {
+	w := own(run("a=failed:leaks b=failed:hangs"))
+	failures := func(a, b string) string {
+		const failure = `{"name": %q, "status": "failed", "message": %q}`
+		return fmt.Sprintf("["+failure+", "+failure+"]", "a", a, "b", b)
+	}
+	mixed := failures("step 1\nhangs", "leaks")
+	checkVerdicts(t, map[string]verdictCase{
+		"its lines move": {w, mixed, failures("leaks", "step 1\nhangs"), "recovered a, recovered b"},
+		"a line is new":  {w, mixed, failures("leaks", "hangs\nundefined"), "recovered a, changed b"},
+	})
 }

@@ -17,6 +17,7 @@ import (
 	"runparity/adapters/lines"
 	"runparity/adapters/result"
 	"runparity/adapters/view/terminal"
+	"runparity/parity/words"
 )
 
 // Most is how many lines a query gets.
@@ -134,7 +135,7 @@ func Find(console capture.Blob, queries []Query) ([]Lines, error) {
 	if len(queries) == 0 {
 		return nil, nil
 	}
-	s := &search{spanned: map[int]string{}}
+	s := &search{names: names{hits: map[words.ID]*hits{}}, spanned: map[int]string{}}
 	for _, query := range queries {
 		s.expect(query)
 	}

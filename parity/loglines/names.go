@@ -4,13 +4,12 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"unicode"
-	"unicode/utf8"
 
 	"github.com/charmbracelet/x/ansi"
 
 	"runparity/adapters/lines"
 	"runparity/adapters/result"
+	"runparity/parity/words"
 )
 
 // The weight of the first line of each kind. Each further one weighs 1 more, so that no kind crowds out the others.
@@ -21,75 +20,28 @@ const (
 	inLongerName = 1000
 )
 
-// maxTokens is how much of a name is sought, which keeps the time linear.
-const maxTokens = 64
-
-// names is a tree of the tokens of many names, with the lines that hold each name.
+// names holds many names, with the lines in which each stands.
 type names struct {
-	next   map[branch]int // the root is 0
-	hits   map[int]*hits  // by the node at which a name ends
-	tokens []token        // of the line that is being read
-}
-
-type branch struct {
-	from  int
-	token string
+	index words.Index
+	hits  map[words.ID]*hits
 }
 
 // hits holds the first lines of each kind.
 type hits struct{ failing, otherOutcome, plain, longer Lines }
 
-// token is a word, or one other character that is no space.
-type token struct{ start, end int }
-
-func tokenize(tokens []token, text string) []token {
-	inWord := false
-	for at, r := range text {
-		isLetter := r == '_' || unicode.IsLetter(r) || unicode.IsDigit(r)
-		_, size := utf8.DecodeRuneInString(text[at:])
-		if isLetter && inWord {
-			tokens[len(tokens)-1].end = at + size
-		} else if !unicode.IsSpace(r) {
-			tokens = append(tokens, token{at, at + size})
-		}
-		inWord = isLetter
-	}
-	return tokens
-}
-
 // add returns the lines of a name, which are none until the log is read.
 func (n *names) add(name string) *hits {
-	if n.next == nil {
-		n.next, n.hits = map[branch]int{}, map[int]*hits{}
-	}
 	name, _, _ = strings.Cut(strings.TrimSpace(name), "\n")
-	name = ansi.Strip(name)
-	tokens, node := tokenize(nil, name), 0
-	for _, one := range tokens[:min(len(tokens), maxTokens)] {
-		step := branch{node, name[one.start:one.end]}
-		if n.next[step] == 0 {
-			n.next[step] = len(n.next) + 1
-		}
-		node = n.next[step]
+	id := n.index.Add(ansi.Strip(name))
+	if n.hits[id] == nil {
+		n.hits[id] = &hits{}
 	}
-	if n.hits[node] == nil {
-		n.hits[node] = &hits{}
-	}
-	return n.hits[node]
+	return n.hits[id]
 }
 
 func (n *names) read(line lines.Line) {
-	n.tokens = tokenize(n.tokens[:0], line.Text)
-	for first, opening := range n.tokens {
-		node := 0
-		for _, one := range n.tokens[first:] {
-			node = n.next[branch{node, line.Text[one.start:one.end]}]
-			if node == 0 {
-				break
-			} else if found := n.hits[node]; found != nil {
-				found.add(line, opening.start, one.end)
-			}
-		}
+	for id, at := range n.index.In(line.Text) {
+		n.hits[id].add(line, at.Start, at.End)
 	}
 }
 

@@ -2,11 +2,11 @@ package match
 
 import (
 	"strings"
-	"unicode"
 
 	"github.com/charmbracelet/x/ansi"
 
 	"runparity/adapters/result"
+	"runparity/parity/words"
 )
 
 // byScore gives each of some tests the first of those left that scores best with it, if any scores above 0.
@@ -44,8 +44,7 @@ func LikenessOf(text, read string) Likeness {
 		return Whole
 	}
 	likeness := Unlike
-	separates := func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }
-	for word := range strings.FieldsFuncSeq(ansi.Strip(text), separates) {
+	for word := range strings.FieldsFuncSeq(ansi.Strip(text), words.IsSign) {
 		_, rest, found := strings.Cut(read, word)
 		if !found {
 			return likeness

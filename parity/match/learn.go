@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"runparity/adapters/result"
+	"runparity/parity/words"
 )
 
 // Learning takes linear time by these limits.
@@ -76,10 +77,10 @@ func Named(entry *result.Test, tests []*result.Test) (best *result.Test) {
 	}
 	for _, test := range tests {
 		at := strings.LastIndex(id, test.Name)
-		for at > 0 && !standsAt(id, at, test.Name) {
+		for at > 0 && !words.StandsAt(id, at, test.Name) {
 			at = strings.LastIndex(id[:at+len(test.Name)-1], test.Name)
 		}
-		if at < 0 || test.Name == "" || !standsAt(id, at, test.Name) {
+		if at < 0 || test.Name == "" || !words.StandsAt(id, at, test.Name) {
 			continue
 		}
 		end, length := at+len(test.Name), len(test.Name)+held(baseName(test))

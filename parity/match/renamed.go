@@ -8,6 +8,7 @@ import (
 	"unicode"
 
 	"runparity/adapters/result"
+	"runparity/parity/words"
 )
 
 // Rule turns one id into another, by putting To in the place of From.
@@ -47,7 +48,7 @@ func RuleOf(old, fresh string) (rule Rule, found bool) {
 	for head < shorter && a[head] == b[head] {
 		head++
 	}
-	if head < shorter && !hasWord(a[head]+b[head]) {
+	if head < shorter && !words.Any(a[head]+b[head]) {
 		if separator := (Rule{Anywhere, a[head], b[head]}); separator.Apply(old) == fresh {
 			return separator, true
 		}
@@ -61,21 +62,18 @@ func RuleOf(old, fresh string) (rule Rule, found bool) {
 	} else if tail == 0 {
 		rule.At = AtEnd
 	}
-	keepsAWord := slices.ContainsFunc(a[:head], hasWord) || slices.ContainsFunc(a[len(a)-tail:], hasWord)
+	keepsAWord := slices.ContainsFunc(a[:head], words.Any) || slices.ContainsFunc(a[len(a)-tail:], words.Any)
 	return rule, keepsAWord && rule.Apply(old) == fresh
 }
 
-func isLetter(r rune) bool     { return unicode.IsLetter(r) || unicode.IsDigit(r) }
-func hasWord(text string) bool { return strings.ContainsFunc(text, isLetter) }
-
 // pieces cuts an id into its words and what stands between them.
 func pieces(id string) (all []string) {
-	start, inWord := 0, false
+	start, inSigns := 0, false
 	for at, r := range id {
-		if at > 0 && isLetter(r) != inWord {
+		if at > 0 && words.IsSign(r) != inSigns {
 			all, start = append(all, id[start:at]), at
 		}
-		inWord = isLetter(r)
+		inSigns = words.IsSign(r)
 	}
 	return append(all, id[start:])
 }
@@ -162,7 +160,7 @@ func likelyRules(old, fresh []id) []Rule {
 
 // renumbers is true of price-1.2 and price-1.3, which are two tests and not two spellings of one.
 func (r Rule) renumbers() bool {
-	return hasWord(r.From) && hasWord(r.To) && !strings.ContainsFunc(r.From+r.To, unicode.IsLetter)
+	return words.Any(r.From) && words.Any(r.To) && !strings.ContainsFunc(r.From+r.To, unicode.IsLetter)
 }
 
 func backwards(text string) string {
@@ -172,5 +170,5 @@ func backwards(text string) string {
 }
 
 func lettersOnly(text string) string {
-	return strings.Join(strings.FieldsFunc(text, func(r rune) bool { return !isLetter(r) }), " ")
+	return strings.Join(strings.FieldsFunc(text, words.IsSign), " ")
 }

@@ -10,6 +10,7 @@ import (
 	"unicode/utf8"
 
 	"runparity/adapters/result"
+	"runparity/parity/words"
 )
 
 // Spelling is a way to write a test's id from its file, suites and name, such as "FILE > SUITES > NAME".
@@ -168,7 +169,7 @@ func jointIn(id string, test *result.Test) string {
 		next := append(slices.Clone(test.Suite[1:]), test.Name)[0]
 		for rest := strings.Split(id, test.Suite[0])[1:]; len(rest) > 0 && test.Suite[0] != ""; rest = rest[1:] {
 			joint, _, found := strings.Cut(strings.Join(rest, test.Suite[0]), next)
-			if found && !strings.ContainsFunc(joint, inWord) {
+			if found && !strings.ContainsFunc(joint, words.Within) {
 				return joint
 			}
 		}
@@ -197,7 +198,7 @@ func spell(id string, test *result.Test, parts []piece) (s Spelling) {
 	for at := 0; at < len(id); {
 		next, length := piece{anyNumber, ""}, 0
 		for i, text := range texts {
-			if len(text) > length && standsAt(id, at, text) {
+			if len(text) > length && words.StandsAt(id, at, text) {
 				next, length = parts[i], len(text)
 			}
 		}
@@ -223,16 +224,4 @@ func spell(id string, test *result.Test, parts []piece) (s Spelling) {
 		s.numbers = regexp.MustCompile(`(?s)^` + pattern + `$`)
 	}
 	return s
-}
-
-func inWord(r rune) bool { return r == '_' || unicode.IsLetter(r) || unicode.IsDigit(r) }
-
-// standsAt reports whether text is at that place of id, and cuts no word in two.
-func standsAt(id string, at int, text string) bool {
-	cutsWord := func(at int) bool {
-		before, _ := utf8.DecodeLastRuneInString(id[:at])
-		after, _ := utf8.DecodeRuneInString(id[at:])
-		return inWord(before) && inWord(after)
-	}
-	return strings.HasPrefix(id[at:], text) && !cutsWord(at) && !cutsWord(at+len(text))
 }

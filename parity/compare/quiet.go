@@ -51,6 +51,41 @@ func (c *comparer) allowForQuiet(pairs []match.Pair) []match.Pair {
 	return pairs
 }
 
+// allowForParents leaves out a test with subtests, where the other side's format has it only as
+// a suite. A parent that fails though none of its subtests does is kept, since only it tells of that.
+func (c *comparer) allowForParents(pairs []match.Pair) []match.Pair {
+	before, after := c.before.Report, c.after.Report
+	if !c.Executions || before.Format == after.Format {
+		return pairs
+	}
+	onlySuiteBefore, onlySuiteAfter := suitesThatAreNoTests(before), suitesThatAreNoTests(after)
+	failsBefore, failsAfter := match.SuiteNames(before.Failures()), match.SuiteNames(after.Failures())
+	follows := func(parent *result.Test, hasFailure map[string]bool) bool {
+		return parent.Status == result.Passed || parent.Status == result.Failed && hasFailure[parent.Name]
+	}
+	return slices.DeleteFunc(pairs, func(pair match.Pair) bool {
+		switch {
+		case pair.After == nil && onlySuiteAfter[pair.Before.Name] && follows(pair.Before, failsBefore):
+			c.unexplained.before.Add(pair.Before.Status, -1)
+		case pair.Before == nil && onlySuiteBefore[pair.After.Name] && follows(pair.After, failsAfter):
+			c.unexplained.after.Add(pair.After.Status, -1)
+		default:
+			return false
+		}
+		c.note("tests that one format has only as suites were compared by their subtests")
+		return true
+	})
+}
+
+// suitesThatAreNoTests is empty for a report which shows that its format can have a suite as a test.
+func suitesThatAreNoTests(report *result.Report) map[string]bool {
+	suites := match.SuiteNames(report.Tests)
+	if slices.ContainsFunc(report.Tests, func(test *result.Test) bool { return suites[test.Name] }) {
+		return nil
+	}
+	return suites
+}
+
 // quietAbout returns the statuses whose tests a report leaves unnamed by design, and not by damage.
 func quietAbout(report *result.Report) result.StatusSet {
 	if !report.SummaryDetected {

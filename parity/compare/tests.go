@@ -15,7 +15,7 @@ import (
 
 func (c *comparer) compareTests() {
 	before, after := c.before.Report, c.after.Report
-	for _, pair := range c.allowForQuiet(c.pairs) {
+	for _, pair := range c.allowForQuiet(c.allowForParents(c.pairs)) {
 		if pair.Before != nil && pair.After != nil && StatusWord(pair.Before) == StatusWord(pair.After) {
 			c.tally(pair, c.judgeShape(pair))
 		} else {

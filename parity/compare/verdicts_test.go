@@ -415,3 +415,19 @@ func TestAMessageThatIsNoLongerMixedBringsNoRubbish(t *testing.T) {
 		"a line is new":  {w, mixed, failures("leaks", "hangs\nundefined"), "recovered a, changed b"},
 	})
 }
+
+func TestBetweenFormatsAParentIsComparedByItsSubtests(t *testing.T) {
+	for _, one := range []struct{ junit, console, want string }{
+		{"p/a=failed q/b=passed", "p/a=failed p=failed q/b=passed q=passed", ""},
+		{"p/a=passed", "p/a=failed p=failed", "regressed p > a"},
+		{"p/a=passed", "p/a=passed p=failed", "regressed p"},
+		{"p/a=passed p=passed q/b=passed", "p/a=passed p=passed q/b=passed q=passed", "added q"},
+	} {
+		junit := with(run(one.junit), func(r *result.Report) { r.Format = "junit" })
+		forth := Reports(junit, run(one.console), Options{Executions: true})
+		back := Reports(run(one.console), junit, Options{Executions: true})
+		if got := told(forth); got != one.want || back.Holds() != (one.want == "") {
+			t.Errorf("%s to %s: got %q, want %q; and back, %q", one.junit, one.console, got, one.want, told(back))
+		}
+	}
+}

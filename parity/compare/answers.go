@@ -72,18 +72,35 @@ func (c *comparer) answersOf(w *Witness) *answers {
 	return a
 }
 
-// keepFirstEntries lets an entry that both sides have stay the test that it was. A new
-// entry for that test is then a second one, and no recovery, however well it is spelled.
+// keepFirstEntries lets an entry that both sides have stay the test that it was. A new entry for that test is then a
+// second one, and no recovery. That is, unless only the new one is spelled as the parser spells its other ids.
 func (a *answers) keepFirstEntries(sides []match.Pair) {
 	displaced := map[*result.Test]*result.Test{} // from the witness's test to AFTER's entry
+	var others, theirTests []*result.Test
 	for _, pair := range sides {
-		if own := a.knows[pair.Before]; own != nil && pair.After != nil && a.knows[pair.After] == nil {
+		switch own := a.knows[pair.Before]; {
+		case own == nil || pair.After == nil:
+		case a.knows[pair.After] == nil:
 			displaced[own] = pair.After
+		default:
+			others, theirTests = append(others, pair.After), append(theirTests, own)
 		}
+	}
+	if len(displaced) == 0 {
+		return
+	}
+	spellings := match.Learn(others, theirTests)
+	isUsual := func(entry, own *result.Test) bool {
+		fits := func(s match.Spelling) bool { return s.Fits(entry, own) }
+		return entry.Key() == own.Shape().Description || slices.ContainsFunc(spellings, fits)
 	}
 	for _, pair := range sides {
 		own := a.knows[pair.After]
-		if first := displaced[own]; first != nil && pair.Before == nil {
+		first := displaced[own]
+		if first == nil || pair.Before != nil {
+			continue
+		}
+		if len(spellings) == 0 || isUsual(first, own) || !isUsual(pair.After, own) {
 			a.knows[first] = own
 			delete(a.knows, pair.After)
 		}

@@ -190,7 +190,8 @@ func (c *comparer) warn() {
 		return
 	}
 	before, after := c.standIns.before.leftOutOf(c.before.Report), c.standIns.after.leftOutOf(c.after.Report)
-	if !c.onTotals.confirmsTotals(before) && !c.onTotals.confirmsTotals(after) {
+	oneIsRight := c.onTotals.confirmsTotals(before) || c.onTotals.confirmsTotals(after)
+	if !oneIsRight && !c.countsErrorsAsFailures(c.after.Report) {
 		c.capture.Contradicted = c.onTotals.Source
 	}
 }

@@ -85,6 +85,9 @@ func totals(was, is result.Counts) Difference { return Difference{"totals", was.
 func (c *comparer) totalsFacts(fell, rose result.StatusSet) (was, is Fact) {
 	w := c.onTotals
 	wasRight, isRight := c.before.Yields() && w.confirmsTotals(c.before.Report), w.confirmsTotals(c.after.Report)
+	if c.countsErrorsAsFailures(c.after.Report) {
+		wasRight, isRight = false, true
+	}
 	if bothRight := wasRight && isRight && c.after.Yields(); w != noWitness && !bothRight {
 		yields := map[bool]Fact{false: {State: Absent}}
 		was, is = yields[c.before.Yields()], yields[c.after.Yields()]

@@ -152,6 +152,13 @@ func (s standIns) leftOutOf(report *result.Report) *result.Report {
 	return totals
 }
 
+// countsErrorsAsFailures is the stand-in of a summary: its totals are true, but for one failure for each true error.
+func (c *comparer) countsErrorsAsFailures(report *result.Report) bool {
+	totals := &result.Report{Counts: report.Counts, Uncounted: report.Uncounted}
+	totals.Counts.Failed -= len(c.onTotals.outside)
+	return len(c.onTotals.outside) > 0 && c.onTotals.counted.Has(result.Failed) && c.onTotals.confirmsTotals(totals)
+}
+
 func (c *comparer) standsIn(test *result.Test) bool {
 	_, before := c.standIns.before.entries[test]
 	_, after := c.standIns.after.entries[test]

@@ -104,6 +104,8 @@ func (c *comparer) judgeStatus(pair match.Pair) Change {
 		is, detail = c.checkValues(pair.After, is)
 	case is.Says == Right && pair.Before.Status == result.Other && c.hadOwnWords():
 		return c.respelt(pair)
+	case is.Says == Right && is.State == Failing && by.knows[pair.Before] != by.knows[pair.After]:
+		was.Says = Wrong // the one entry of two namesakes hid the failure
 	case gone || is.Says != Silent:
 	case c.glimpsed[pair.After] != "":
 		is, detail = is.judged(c.glimpsed[pair.After], false), "the log shows that it failed"

@@ -250,7 +250,9 @@ func TestAFailedEntryMayStandForAnErrorOutsideTheTests(t *testing.T) {
 }
 
 func TestASecondEntryForATestRecoversNothing(t *testing.T) {
-	w := own(run("cart/a=passed cart/b=failed"))
+	w := own(with(run("cart/a=passed cart/b=failed"), func(r *result.Report) {
+		r.Tests[0].ID, r.Tests[1].ID = "cart.a", "cart.b"
+	}))
 	unbuilt := own(with(run("a=passed"), func(r *result.Report) {
 		r.Errors = []result.RunError{{File: "shop/tax", Message: "build failed: undefined: rate"}}
 	}))
@@ -259,6 +261,12 @@ func TestASecondEntryForATestRecoversNothing(t *testing.T) {
 		"a poorer one":      {w, `{"cart.b": "fail"}`, `{"b": "fail", "cart.b": "fail"}`, "invented b"},
 		"beside a wrong one": {
 			w, `{"a": "fail", "b": "fail"}`, `{"a": "fail", "b": "fail", "cart.a": "ok"}`, "invented cart.a",
+		},
+		"unlike its other ids": {
+			w, `{"a": "ok", "b": "fail"}`, `{"a": "ok", "b": "fail", "cart.b": "fail"}`, "invented cart.b",
+		},
+		"the first was unlike them": {
+			w, `{"cart.a": "ok", "b": "fail"}`, `{"cart.a": "ok", "b": "fail", "cart.b": "fail"}`, "recovered cart.b",
 		},
 		"a namesake is no second entry": {
 			own(run("cart/b=failed tax/b=failed")), `{"cart.b": "fail"}`, `{"cart.b": "fail", "tax.b": "fail"}`,
@@ -430,4 +438,31 @@ func TestBetweenFormatsAParentIsComparedByItsSubtests(t *testing.T) {
 			t.Errorf("%s to %s: got %q, want %q; and back, %q", one.junit, one.console, got, one.want, told(back))
 		}
 	}
+}
+
+func TestASummaryMayCountAnErrorAsAFailure(t *testing.T) {
+	w := own(with(run("a=passed"), func(r *result.Report) { r.Errors = []result.RunError{{Message: "build failed"}} }))
+	failing := func(n int) string { return fmt.Sprintf(`{"passed": 1, "failed": %d}`, n) }
+	checkVerdicts(t, map[string]verdictCase{
+		"it was green":   {w, failing(0), failing(1), "recovered (totals)"},
+		"it counted two": {w, failing(2), failing(1), "recovered (totals)"},
+		"it counts two":  {w, failing(1), failing(2), "changed (totals)"},
+		"it turns green": {w, failing(1), failing(0), "regressed (verdict), recovered (totals)"},
+		"there is none":  {own(run("a=passed")), failing(0), failing(1), "regressed (totals)"},
+	})
+}
+
+func TestNamesakesAreToldApartByAFieldForTheirPackage(t *testing.T) {
+	w := own(run("cart/total=failed tax/total=passed"))
+	both := func(cart, tax string) string {
+		const test = `{"name": "total", "package": %q, "status": %q}`
+		return fmt.Sprintf("["+test+", "+test+"]", "cart", cart, "tax", tax)
+	}
+	checkVerdicts(t, map[string]verdictCase{
+		"rightly": {w, `[]`, both("fail", "ok"), "recovered total, recovered total"},
+		"swapped": {w, `[]`, both("ok", "fail"), "invented total, invented total"},
+		"with none, a set of failures wins": {
+			w, `{"passed": ["total"], "failed": []}`, `{"passed": [], "failed": ["total"]}`, "recovered total",
+		},
+	})
 }

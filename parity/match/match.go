@@ -156,7 +156,7 @@ func (m *matching) by(a, b label) {
 			}
 		}
 	}
-	for _, place := range []label{wholePath, baseName, anything} {
+	for _, place := range []label{wholePath, baseName, outermostPlace, anything} {
 		for _, outcome := range []label{exactOutcome, maskedOutcome, statusOnly, anything} {
 			m.link(namesakes, place, outcome)
 		}
@@ -210,6 +210,14 @@ func baseName(test *result.Test) string {
 		return ""
 	}
 	return path.Base(strings.ReplaceAll(test.File, `\`, "/"))
+}
+
+// outermostPlace is for a package, which one side has as a suite, and a parser's JSON in a field of its own.
+func outermostPlace(test *result.Test) string {
+	if len(test.Suite) > 0 {
+		return test.Suite[0]
+	}
+	return test.File
 }
 
 func anything(*result.Test) string          { return "*" }

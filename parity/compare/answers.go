@@ -14,10 +14,13 @@ import (
 type answers struct {
 	*Witness
 	ofBefore, ofAfter []match.Pair
-	knows             map[*result.Test]*result.Test    // a side's test to the witness's own
-	missedFailure     bool                             // AFTER lacks a failure that the witness names, in a test or outside
-	missing           map[result.Status][]*result.Test // some of the tests that AFTER lacks; made when first needed
-	texts             *texts                           // made when one is first asked about
+	knows             map[*result.Test]*result.Test // a side's test to the witness's own
+	repeats           map[*result.Test]*result.Test // a new entry to the one that AFTER had already for its test
+	missedFailure     bool                          // AFTER lacks a failure of the witness, in a test or outside
+
+	// These are made when they are first needed.
+	missing map[result.Status][]*result.Test // some of the tests that AFTER lacks
+	texts   *texts
 }
 
 var noAnswers = &answers{Witness: noWitness}
@@ -89,6 +92,7 @@ func (a *answers) keepFirstEntries(sides []match.Pair) {
 	if len(displaced) == 0 {
 		return
 	}
+	a.repeats = map[*result.Test]*result.Test{}
 	spellings := match.Learn(others, theirTests)
 	isUsual := func(entry, own *result.Test) bool {
 		fits := func(s match.Spelling) bool { return s.Fits(entry, own) }
@@ -101,7 +105,7 @@ func (a *answers) keepFirstEntries(sides []match.Pair) {
 			continue
 		}
 		if len(spellings) == 0 || isUsual(first, own) || !isUsual(pair.After, own) {
-			a.knows[first] = own
+			a.knows[first], a.repeats[pair.After] = own, first
 			delete(a.knows, pair.After)
 		}
 	}

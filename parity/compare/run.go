@@ -154,11 +154,12 @@ func (c *comparer) compareErrors() {
 	toldAlready := len(c.standIns.before.entries) > 0 && slices.Equal(c.standIns.before.best, c.standIns.after.best)
 	rightlyNew := len(old) == 0 && w.errors && !toldAlready
 	rightlyGone := len(now) == 0 && w.Verdict == result.VerdictPassed
-	if onlyMore && c.afterIsWitness {
+	switch {
+	case onlyMore && c.afterIsWitness:
 		is = c.confirmedByAfter(is)
-	} else if rightlyNew || rightlyGone {
+	case rightlyNew || rightlyGone:
 		is = is.judged(w.Source, true)
-	} else if c.dropsOnlyRepeats(old, now) {
+	case c.dropsOnlyRepeats(old, now):
 		is = is.judged(c.onErrors.Source, true)
 	}
 	texts := Difference{"errors", strings.Join(old, "\n"), strings.Join(now, "\n")}

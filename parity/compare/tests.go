@@ -16,9 +16,12 @@ import (
 func (c *comparer) compareTests() {
 	before, after := c.before.Report, c.after.Report
 	for _, pair := range c.allowForQuiet(c.allowForParents(c.pairs)) {
-		if pair.Before != nil && pair.After != nil && StatusWord(pair.Before) == StatusWord(pair.After) {
+		switch {
+		case pair.After == nil:
+			c.tally(pair, c.judgeGone(pair.Before))
+		case pair.Before != nil && StatusWord(pair.Before) == StatusWord(pair.After):
 			c.tally(pair, c.judgeShape(pair))
-		} else {
+		default:
 			c.tally(pair, c.judgeStatus(pair))
 		}
 	}
@@ -74,26 +77,39 @@ func StatusWord(test *result.Test) string {
 
 const noSuchTest = "there is no such test"
 
-// judgeStatus is for a test that is gone, is new, or has another status.
+// judgeGone is for an entry that only BEFORE has. It is lost, unless it told nothing that is not still told.
+func (c *comparer) judgeGone(entry *result.Test) Change {
+	was, earlier := c.ask(entry)
+	is := FactOf(nil)
+	phantom := was.Says == Wrong && earlier.knows[entry] == nil
+	standIn := was.Says == Right && c.standsIn(entry)
+	var detail string
+	switch {
+	case !phantom && !standIn:
+	case standIn && !c.mayDrop(entry):
+		detail = standsForError
+	case was.State == Failing && earlier.missedFailure:
+		detail = "a phantom, but it may have stood for a real failure that is still missing"
+	case phantom && earlier.lacksTestOf(entry):
+		detail = "a mangled id, but its test is now missing altogether"
+	default:
+		was.Says, is.Says, detail = Wrong, Right, "a phantom that is gone"
+	}
+	return changeOf(was, is, detail)
+}
+
+// judgeStatus is for a test that is new, or has another status.
 func (c *comparer) judgeStatus(pair match.Pair) Change {
-	was, earlier := c.ask(pair.Before)
+	was, _ := c.ask(pair.Before)
 	is, by := c.ask(pair.After)
-	gone, fresh := pair.After == nil, pair.Before == nil
+	fresh := pair.Before == nil
 	if fresh && is.Says == Silent {
 		is = c.confirmedByAfter(FactOf(pair.After))
 	}
-	phantom := gone && was.Says == Wrong && earlier.knows[pair.Before] == nil
-	standIn := gone && was.Says == Right && c.standsIn(pair.Before)
 	var detail string
 	switch {
-	case standIn && !c.mayDrop(pair.Before):
-		detail = standsForError
-	case (phantom || standIn) && was.State == Failing && earlier.missedFailure:
-		detail = "a phantom, but it may have stood for a real failure that is still missing"
-	case phantom && earlier.lacksTestOf(pair.Before):
-		detail = "a mangled id, but its test is now missing altogether"
-	case phantom || standIn:
-		was.Says, is.Says, detail = Wrong, Right, "a phantom that is gone"
+	case is.Says == Wrong && by.repeats[pair.After] != nil:
+		detail = "a second entry for " + match.NameOf(by.repeats[pair.After])
 	case is.Says == Wrong && by.knows[pair.After] != nil:
 		detail = "its true status is " + by.knows[pair.After].Status.String()
 	case is.Says == Wrong && fresh:
@@ -106,7 +122,7 @@ func (c *comparer) judgeStatus(pair match.Pair) Change {
 		return c.respelt(pair)
 	case is.Says == Right && is.State == Failing && by.knows[pair.Before] != by.knows[pair.After]:
 		was.Says = Wrong // the one entry of two namesakes hid the failure
-	case gone || is.Says != Silent:
+	case is.Says != Silent:
 	case c.glimpsed[pair.After] != "":
 		is, detail = is.judged(c.glimpsed[pair.After], false), "the log shows that it failed"
 	case fresh && c.isSurplus(pair.After.Status):

@@ -61,7 +61,8 @@ func candidates(entries, tests []*result.Test) (found []Spelling) {
 	}
 	slices.SortStableFunc(found, func(a, b Spelling) int { return votes[b.key()] - votes[a.key()] })
 	// The others are mistakes, or they would have more votes.
-	found = slices.DeleteFunc(found, func(s Spelling) bool { return !s.isUsual() && examples > minExamples*votes[s.key()] })
+	isRare := func(s Spelling) bool { return !s.isUsual() && examples > minExamples*votes[s.key()] }
+	found = slices.DeleteFunc(found, isRare)
 	return found[:min(len(found), maxCandidates)]
 }
 

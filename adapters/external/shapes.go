@@ -21,7 +21,11 @@ func (r Reading) recognise(value any) *Output {
 		return run.output(value)
 	}
 	fields, isObject := objectOf(value)
+	// Two lists of two ids look like two pairs of an id and a status.
+	_, knowsLists := r.Words[listWord(0)]
 	switch {
+	case knowsLists && run.readByPlace(value):
+		run.listed = true
 	case isObject && run.read(fields):
 	case isObject && run.list.addAll([]any{value}, result.Other): // JSON lines, of which there is one
 		run.listed = true
@@ -29,6 +33,8 @@ func (r Reading) recognise(value any) *Output {
 		run.listed = true
 	case isHollow(value):
 		return &Output{Report: &result.Report{}, JSON: value}
+	case run.readByPlace(value), r.Words != nil && len(byGroup(value)) > 0 && run.list.addAll(byGroup(value), result.Other):
+		run.listed = true
 	default:
 		return &Output{Kind: Plain, Report: &result.Report{}, JSON: value}
 	}

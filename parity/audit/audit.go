@@ -50,7 +50,8 @@ type Row struct {
 	Findings  []*Finding `json:"findings"`
 	GivesOnly string     `json:"givesOnly,omitempty"` // totals, files or failures
 	Sensitive []string   `json:"sensitiveTo,omitempty"`
-	LeftOut   []string   `json:"leftOut,omitempty"`   // the runners that it reads less well than others
+	LeftOut   []string   `json:"leftOut,omitempty"` // the runners that it reads less well than others
+	Lacks     []string   `json:"missingModules,omitempty"`
 	Unread    string     `json:"notJudged,omitempty"` // why, if it reads no plain recording
 
 	runners []string // of the dialects
@@ -104,6 +105,7 @@ func Run(ctx context.Context, session *harness.Session, options Options) (*Resul
 
 // fill fails only if the audit as a whole cannot go on.
 func (row *Row) fill(ctx context.Context, command parsers.Command, dialects []*dialect, named bool) error {
+	command.OnOpen = func(lacks []string) { row.Lacks = lacks }
 	parser, closeParser, err := command.Open(ctx)
 	defer closeParser()
 	if err != nil {

@@ -261,6 +261,51 @@ func listed(fault func(log string, run map[string]any, tests []map[string]string
 	}
 }
 
+func TestListsOfIDsAndMapsOfMapsAreLearned(t *testing.T) {
+	t.Parallel()
+	idsOf := func(log string, words ...string) []string {
+		statuses, _ := pytestVerbose("")(log).(map[string]string)
+		ids := []string{}
+		for _, id := range slices.Sorted(maps.Keys(statuses)) {
+			if slices.Contains(words, statuses[id]) {
+				ids = append(ids, id)
+			}
+		}
+		return ids
+	}
+	for name, try := range map[string]struct {
+		parse parse
+		want  string // the one finding
+	}{
+		"two lists": {func(log string) any { return [][]string{idsOf(log, "PASSED"), idsOf(log, "FAILED", "ERROR")} }, ""},
+		"errors left out": {
+			func(log string) any { return [][]string{idsOf(log, "FAILED", "SUBFAILED"), idsOf(log, "PASSED")} },
+			"a test ends in an error, not a failed assertion",
+		},
+		"failures": {func(log string) any { return idsOf(log, "FAILED", "ERROR") }, "the process dies in a test"},
+		"a map for each file": {func(log string) any {
+			files := map[string]map[string]string{}
+			statuses, _ := pytestVerbose("")(log).(map[string]string)
+			for id, status := range statuses {
+				file, name, _ := strings.Cut(id, "::")
+				if files[file] == nil {
+					files[file] = map[string]string{}
+				}
+				files[file][name] = status
+			}
+			return files
+		}, ""},
+	} {
+		row, got := audited(t, try.parse.parser(t), "pytest"), ""
+		if len(row.Findings) > 0 {
+			got = row.Findings[0].About
+		}
+		if got != try.want || row.Judged < 20 {
+			t.Errorf("%s: %d are judged, with %q", name, row.Judged, described(row))
+		}
+	}
+}
+
 func TestNoHabitExcusesAFault(t *testing.T) {
 	t.Parallel()
 	type list = []map[string]string

@@ -19,7 +19,7 @@ const (
 
 // findingsOnScreen says how many of n findings get their log lines in 40 rows. The others get one row each.
 func findingsOnScreen(n int) int {
-	const rows, rowsOfAFinding = 33, linesOnScreen + 3
+	const rows, rowsOfAFinding = 32, linesOnScreen + 3
 	return (rows - n) / (rowsOfAFinding - 1)
 }
 
@@ -84,11 +84,13 @@ func (row *Row) blocks() view.Blocks {
 	sensitive := "Sensitive to " + strings.Join(row.Sensitive, " and ") + ": the same run then reads differently."
 	leftOut := fmt.Sprintf("It also reads a part of %s: if that is no chance, add --runner.",
 		terminal.List(row.LeftOut, dialectsOnScreen))
+	lacks := "It was loaded without modules that are not installed: " + terminal.List(row.Lacks, dialectsOnScreen)
 	return view.Blocks{
 		view.Only{In: view.Screen, Show: reads(dialectsOnScreen), Else: reads(len(row.Dialects))},
 		view.Each(shown, (*Finding).fold).OnScreen(inFull, rest),
 		view.If(len(row.Sensitive) > 0, view.Line{}, view.Warn.Line(sensitive)),
 		view.If(len(row.LeftOut) > 0, view.Faint.Line(leftOut)),
+		view.If(len(row.Lacks) > 0, view.Faint.Line(lacks)),
 	}
 }
 

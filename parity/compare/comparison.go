@@ -61,6 +61,8 @@ type Comparison struct {
 	Masked        []string // the kinds of noise without which shapes were equal
 	Notes         []string // what could only be compared in part
 	Notices       []Notice // stale and expired allowances
+	// Scrolls is set where each change's quote is the point, and worth more than one screen.
+	Scrolls bool
 
 	census census
 }

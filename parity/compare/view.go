@@ -25,9 +25,13 @@ func (c *Comparison) Document() *view.Document {
 	fitted := func(r room, more ...section) view.Later {
 		return func() view.Blocks { return r.fit(&head, slices.Concat(sections, more)) }
 	}
+	screen := oneScreen
+	if c.Scrolls {
+		screen = fewScreens
+	}
 	document := head
 	document.Blocks = view.Blocks{
-		view.Only{In: view.Screen, Show: fitted(oneScreen)},
+		view.Only{In: view.Screen, Show: fitted(screen)},
 		view.Only{In: view.Markdown, Show: fitted(oneComment, c.captureSection())},
 		view.Only{In: view.FullText | view.HTML, Show: view.Each(sections, section.inFull)},
 		view.Only{In: view.HTML, Show: c.captureSection().inFull()},

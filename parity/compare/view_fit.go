@@ -18,7 +18,8 @@ type room struct {
 }
 
 var (
-	oneScreen = room{view.Screen, 40, 6}
+	oneScreen  = room{view.Screen, 40, 6}
+	fewScreens = room{view.Screen, 200, 6}
 	// GitHub refuses a comment of more than 65,536 characters. The rest is for headings, and for what a job adds.
 	oneComment = room{view.Markdown, 60_000, 4_000}
 )

@@ -40,7 +40,9 @@ func (b Baseline) Accept(printouts []Printout) error {
 
 // Compare holds each printout's output against its golden file.
 func (b Baseline) Compare(printouts []Printout) (*compare.Comparison, error) {
-	out := &compare.Comparison{Counts: map[compare.Class]int{}, Masked: []string{"times", "the working folder"}}
+	out := &compare.Comparison{
+		Counts: map[compare.Class]int{}, Masked: []string{"times", "the working folder"}, Scrolls: true,
+	}
 	missing := 0
 	for _, printout := range printouts {
 		out.Captures = append(out.Captures, compare.Capture{Name: printout.Case, Witness: "the baseline"})

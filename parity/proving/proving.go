@@ -49,7 +49,7 @@ func Check(printouts []Printout) (*compare.Comparison, error) {
 		return nil, errUnreadable
 	}
 	c := &checker{limits: limitsOf(ordinary)}
-	c.out = &compare.Comparison{Counts: map[compare.Class]int{}}
+	c.out = &compare.Comparison{Counts: map[compare.Class]int{}, Scrolls: true}
 	c.learnHabits(ordinary)
 	for i, printout := range printouts {
 		read := printout.Read

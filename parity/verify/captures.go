@@ -53,7 +53,8 @@ func (j *job) addCorpus(ctx context.Context) error {
 	}
 	recorded, err := audit.Cases(ctx, versions...)
 	if err == nil && recorded == nil {
-		return errors.New("--corpus adds nothing, as the parser reads no built-in recording: runparity audit says why")
+		return errors.New("--corpus adds nothing: the parser reads no built-in recording, or not with the usual " +
+			"words for statuses; try runparity audit")
 	}
 	j.cases = append(j.cases, recorded...)
 	return err

@@ -2,8 +2,6 @@ package external
 
 import (
 	"fmt"
-	"maps"
-	"slices"
 
 	"runparity/adapters/result"
 )
@@ -35,8 +33,8 @@ func byPlace(value any) (pairs []any) {
 func byGroup(value any) map[string]any {
 	groups, _ := value.(map[string]any)
 	joined := map[string]any{}
-	for _, name := range slices.Sorted(maps.Keys(groups)) {
-		statuses, isMap := groups[name].(map[string]any)
+	for name, group := range groups {
+		statuses, isMap := group.(map[string]any)
 		if !isMap {
 			return nil
 		}
@@ -47,7 +45,11 @@ func byGroup(value any) map[string]any {
 	return joined
 }
 
-// readByPlace reads what byPlace does.
+func (r *runObject) readByGroup(value any) bool {
+	joined := byGroup(value)
+	return r.list.Words != nil && len(joined) > 0 && r.list.addAll(joined, result.Other)
+}
+
 func (r *runObject) readByPlace(value any) bool {
 	pairs := byPlace(value)
 	r.byStatus = r.list.Words != nil && pairs != nil && r.list.addAll(pairs, result.Other)

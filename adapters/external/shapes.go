@@ -33,7 +33,7 @@ func (r Reading) recognise(value any) *Output {
 		run.listed = true
 	case isHollow(value):
 		return &Output{Report: &result.Report{}, JSON: value}
-	case run.readByPlace(value), r.Words != nil && len(byGroup(value)) > 0 && run.list.addAll(byGroup(value), result.Other):
+	case run.readByPlace(value), run.readByGroup(value):
 		run.listed = true
 	default:
 		return &Output{Kind: Plain, Report: &result.Report{}, JSON: value}

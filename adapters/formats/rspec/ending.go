@@ -25,16 +25,17 @@ func (p *consoleParser) endRun() {
 	p.outline.flush()
 	p.findEntries()
 	p.outline.joinNames()
-	if p.state == inReruns {
+	switch {
+	case p.state == inReruns:
 		ending.Complete, ending.Claim, ending.Bare = true, p.stated.counts(), !p.timed
 		p.outline.settle(ending.Claim)
 		p.stated.emitUntold(p.emit.At(p.statedAt), p.errors)
 		if named := len(p.outline.examples); named > 0 && !p.outline.headless && named+p.outline.hidden < p.stated.Examples {
 			ending.Quiet = 0
 		}
-	} else if p.outline.marked.Total() > 0 {
+	case p.outline.marked.Total() > 0:
 		ending.Stated = 0
-	} else {
+	default:
 		p.outline.examples = nil
 		ending.Claim.Failed = max(ending.Claim.Failed, len(p.failures.entries))
 		ending.Claim.Pending = max(ending.Claim.Pending, len(p.pending.entries))

@@ -71,7 +71,8 @@ func (l *list) extendsTitle(text string, spaces int) bool {
 		l.entries[len(l.entries)-1].full = strings.TrimSpace(strings.Join(title, "\n"))
 		l.text.Reset()
 	case len(title) < maxTitleLines:
-		l.title = append(title, strings.Clone(text))
+		title = append(title, strings.Clone(text))
+		l.title = title
 	}
 	return l.title != nil
 }

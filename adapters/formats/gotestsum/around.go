@@ -112,6 +112,9 @@ func (p *relay) fromPlain(event result.Event) {
 		p.running = max(0, p.running-1)
 	case result.TestFinished:
 		p.running, p.handed = 0, true
+		if len(p.waiting) == maxWaiting {
+			p.releaseTests()
+		}
 		if p.mustWait(event.Test) {
 			p.waiting = append(p.waiting, event)
 			return

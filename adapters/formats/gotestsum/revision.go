@@ -16,6 +16,9 @@ type revision struct {
 	sections []result.Event // of gotestsum's own reader
 }
 
+// maxWaiting keeps a large run of plain go test from being held twice. A test that has gone out stays as it is.
+const maxWaiting = 5000
+
 // mustWait is true of all tests after the first, which keeps their order.
 func (p *relay) mustWait(test *result.Test) bool {
 	mayChange := test.Status == result.Failed || test.Status == result.Skipped && p.parallel

@@ -1,6 +1,7 @@
 package gotestsum_test
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
@@ -80,5 +81,23 @@ func TestEachFormatTellsCachedResults(t *testing.T) {
 		if !cached {
 			t.Errorf("%q is not cached", log)
 		}
+	}
+}
+
+func TestALargeRunIsNotHeldToItsEnd(t *testing.T) {
+	finished := 0
+	parser := gotestsum.Around(gotest.Text).New(func(event result.Event) {
+		if event.Kind == result.TestFinished {
+			finished++
+		}
+	})
+	for i := range 12_000 {
+		end := fmt.Sprintf("FAIL\tp%d\t0.1s", i)
+		for _, text := range []string{"=== RUN   TestA", "--- FAIL: TestA (0.00s)", "FAIL", end} {
+			parser.Line(lines.Line{Text: text})
+		}
+	}
+	if finished < 6000 {
+		t.Errorf("only %d of 12,000 tests came out before the end", finished)
 	}
 }

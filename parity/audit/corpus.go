@@ -101,7 +101,7 @@ func brokeOff(expect truth.Expect) bool {
 	return isRed(expect) && !slices.ContainsFunc(expect.Tests, owed)
 }
 
-func isRed(expect truth.Expect) bool { return !slices.Contains(expect.Verdict, result.VerdictPassed) }
+func isRed(expect truth.Expect) bool { return !expect.MayPass() }
 
 func (r *recording) name() string { return r.dialect.Name() + ": " + r.Name }
 

@@ -33,7 +33,7 @@ type habits struct {
 // learn finds the tests of the plain recording by their names, of which none is part of another.
 func learn(d *dialect, output *external.Output) *habits {
 	h := &habits{dialect: d, first: output, words: map[string]result.Status{}}
-	tests := testsOf(d.plain().expect)
+	tests := d.plain().expect.Results()
 	h.learnWords(output.Report.Tests, tests)
 	report := h.reread(output).Report
 	h.onlyTotals = len(report.Tests) == 0

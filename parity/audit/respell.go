@@ -24,18 +24,11 @@ type respelt struct {
 	strays  []*result.Test                // the entries that are no test
 }
 
-func testsOf(expect truth.Expect) (tests []*result.Test) {
-	for _, test := range expect.Tests {
-		tests = append(tests, test.Result())
-	}
-	return tests
-}
-
 func ran(test *result.Test) bool { return test.Status == result.Passed || test.Status == result.Failed }
 
 func (h *habits) respell(r *recording, output *external.Output) *respelt {
 	p := &respelt{
-		output: h.reread(output), expect: h.owed(r), tests: testsOf(r.expect),
+		output: h.reread(output), expect: h.owed(r), tests: r.expect.Results(),
 		ids: map[*result.Test]string{}, partner: map[*result.Test]*result.Test{},
 	}
 	p.strays = slices.Clone(p.output.Report.Tests)

@@ -3,7 +3,6 @@ package main
 import (
 	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/go-json-experiment/json"
 
@@ -28,14 +27,10 @@ func check(run suites.Run, text string) (unnamed []int, faults error) {
 		return nil, err
 	}
 	fault := func(format string, args ...any) { faults = errors.Join(faults, fmt.Errorf(format, args...)) }
-	if slices.Contains(expect.Verdict, result.VerdictPassed) != (own.Verdict() == result.VerdictPassed) {
+	if expect.MayPass() != (own.Verdict() == result.VerdictPassed) {
 		fault("it reads as %s: %q", own.Verdict(), own.Reasons())
 	}
-	var tests []*result.Test
-	for _, test := range expect.Tests {
-		tests = append(tests, test.Result())
-	}
-	for i, pair := range match.Tests(tests, own.Tests, match.SameKey|match.Spellings|match.OwnName) {
+	for i, pair := range match.Tests(expect.Results(), own.Tests, match.SameKey|match.Spellings|match.OwnName) {
 		switch {
 		case pair.Before == nil:
 			fault("it has the %s test %q, which the truth lacks", pair.After.Status, pair.After.FullName())

@@ -134,9 +134,7 @@ func (r *recording) asCase(expect truth.Expect) *cases.Case {
 	return one
 }
 
-// Runners lists those that have recordings.
-func Runners() (names []string) {
-	all, _ := builtIn() // a test holds that they load
+func runnersOf(all []*dialect) (names []string) {
 	for _, d := range all {
 		names = append(names, d.Runner)
 	}
@@ -152,7 +150,7 @@ func dialectsOf(names []string) ([]*dialect, error) {
 	}
 	for _, name := range names {
 		if !slices.ContainsFunc(all, func(d *dialect) bool { return d.isCalled(name) }) {
-			return nil, fmt.Errorf("there are no recordings of %q: use one of %s", name, strings.Join(Runners(), ", "))
+			return nil, fmt.Errorf("there are no recordings of %q: use one of %s", name, strings.Join(runnersOf(all), ", "))
 		}
 	}
 	unasked := func(d *dialect) bool { return !slices.ContainsFunc(names, d.isCalled) }

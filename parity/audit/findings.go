@@ -28,7 +28,7 @@ func findingsOf(faults []fault) (findings []*Finding, err error) {
 	order := append(slices.Clone(suites.Difficulties), timestamps, readTwice)
 	place := func(f fault) int { return slices.Index(order, f.in.Difficulty) }
 	slices.SortStableFunc(faults, func(a, b fault) int {
-		return cmp.Or(cmp.Compare(a.severity, b.severity), place(a)-place(b), byGravity(a, b))
+		return cmp.Or(bySeverity(a, b), place(a)-place(b), failuresFirst(a, b))
 	})
 	for _, f := range faults {
 		at := slices.IndexFunc(findings, func(other *Finding) bool { return other.About == f.in.About })

@@ -48,14 +48,22 @@ type fault struct {
 	expect truth.Expect // as the parser was held to it
 }
 
-func byGravity(a, b fault) int {
-	failure := func(f fault) int { return slices.Index([]result.Status{result.Failed}, f.of) }
-	return cmp.Or(cmp.Compare(a.severity, b.severity), failure(b)-failure(a))
+func byGravity(a, b fault) int { return cmp.Or(bySeverity(a, b), failuresFirst(a, b)) }
+
+func bySeverity(a, b fault) int { return cmp.Compare(a.severity, b.severity) }
+
+func failuresFirst(a, b fault) int {
+	rank := func(f fault) int {
+		if f.of == result.Failed {
+			return 0
+		}
+		return 1
+	}
+	return rank(a) - rank(b)
 }
 
 // judge returns the faults of an output, the worst first. The truth is a golden file to package compare.
 func (h *habits) judge(r *recording, output *external.Output) (faults []fault) {
-	p := h.respell(r, output)
 	if crash := output.Crash; crash != nil {
 		if !crash.Hung && r.ownReading() == nil {
 			return nil // to refuse a log that holds no result is right
@@ -63,6 +71,7 @@ func (h *habits) judge(r *recording, output *external.Output) (faults []fault) {
 		got := parsers.Describe(crash)
 		return []fault{{severity: Crash, want: "a result", got: got, hung: crash.Hung, in: r, expect: h.owed(r)}}
 	}
+	p := h.respell(r, output)
 	golden := compare.WitnessOfTruth(&p.expect, nil)
 	options := compare.Options{Golden: true, KnownIDs: true, Witnesses: []*compare.Witness{golden}}
 	green := false

@@ -18,28 +18,30 @@ var sources embed.FS
 
 // language says how to start a worker. Its program comes on stdin, so that no file is written.
 type language struct {
-	form, noun, orElse string // for messages
-	program            []byte
+	form, noun, orElse string   // for messages
+	path               string   // of a module in sources
+	modules            []string // each imports only earlier ones
 	start              func(c Command, file string, size int) (proc.Spec, error)
 }
 
 var languages = map[string]language{
 	"python": {
 		form: "python:FILE:FUNCTION", noun: "function", start: startPython,
-		program: joined("python/runparity_%s.py",
-			"tables", "missing", "names", "imports", "calling", "plain", "state", "serve"),
+		path:    "python/runparity_%s.py",
+		modules: []string{"tables", "missing", "names", "imports", "calling", "plain", "state", "serve"},
 	},
 	"node": {
 		form: "node:FILE:EXPORT", noun: "export", orElse: ", or export it", start: startNode,
-		program: joined("node/%s.cjs", "loading", "names", "plain", "state", "serve"),
+		path:    "node/%s.cjs",
+		modules: []string{"loading", "names", "plain", "state", "serve"},
 	},
 }
 
-// joined lists the name and the source of each module, with NUL between. A module imports only earlier ones.
-func joined(path string, modules ...string) []byte {
+// program lists the name and the source of each module, with NUL between.
+func (in language) program() []byte {
 	var parts []string
-	for _, module := range modules {
-		file := fmt.Sprintf(path, module)
+	for _, module := range in.modules {
+		file := fmt.Sprintf(in.path, module)
 		source, err := sources.ReadFile(file)
 		if err != nil {
 			panic(err)
@@ -133,11 +135,12 @@ func startNode(c Command, _ string, size int) (proc.Spec, error) {
 // startWorker fails if the interpreter is missing, or does not come as far as our program.
 func (c Command) startWorker(ctx context.Context, l loader) (*worker, error) {
 	in := l.language()
-	spec, err := in.start(c, l.file, len(in.program))
+	program := in.program()
+	spec, err := in.start(c, l.file, len(program))
 	if err != nil {
 		return nil, err
 	}
-	w, greeting, err := startWorker(ctx, spec, in.program)
+	w, greeting, err := startWorker(ctx, spec, program)
 	if err == nil && greeting.died {
 		err = fmt.Errorf("%s %s: put a working one on PATH\n%s", spec.Argv[0], c.death(greeting.exit), greeting.stderr)
 	}

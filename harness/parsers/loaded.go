@@ -177,17 +177,22 @@ func (p *pool) call(ctx context.Context, name string, input capture.Capture) (an
 	case got.Failure != "":
 		ended.stderr, ended.crash = p.shown(got.stderr+string(got.body)), &external.Crash{Reason: p.shown(got.Failure)}
 	case w.takes == "path":
-		ended.stdout = p.withSteadyPaths([]byte(p.Secrets.Mask(string(got.body))), string(log))
+		ended.stdout = p.cleaned(string(got.body), string(log))
 	default:
-		ended.stdout = p.withSteadyPaths([]byte(p.Secrets.Mask(string(got.body))), "")
+		ended.stdout = p.cleaned(string(got.body), "")
 	}
 	return ended, nil
 }
 
-// shown is a worker's complaint without secrets and temporary paths, and not too long.
+// cleaned is a worker's text without secrets and temporary paths. file is that of the capture, if the parser got one.
+func (p *pool) cleaned(text, file string) []byte {
+	return p.withSteadyPaths([]byte(p.Secrets.Mask(text)), file)
+}
+
+// shown is a worker's complaint, cleaned and not too long.
 func (p *pool) shown(text string) string {
 	var kept bothEnds
-	_, _ = kept.Write(p.withSteadyPaths([]byte(p.Secrets.Mask(text)), ""))
+	_, _ = kept.Write(p.cleaned(text, ""))
 	return kept.String()
 }
 

@@ -9,19 +9,14 @@ import (
 	"runparity/parity/words"
 )
 
-// byScore gives each of some tests the first of those left that scores best with it, if any scores above 0.
-// It takes quadratic time.
-func (m *matching) byScore(indexes []int32, score func(a, b int32) float64) {
-	for _, a := range indexes {
-		best := 0.0
-		partner := int32(unpaired)
+// byFirstFit gives each test that is left the first on the other side that fits it. It takes quadratic time.
+func (m *matching) byFirstFit(fits func(a, b *result.Test) bool) {
+	for _, a := range m.left[0] {
 		for _, b := range m.left[1] {
-			if points := score(a, b); points > best && !m.paired(1, b) {
-				partner, best = b, points
+			if !m.paired(1, b) && fits(m.tests[0][a], m.tests[1][b]) {
+				m.join(a, b)
+				break
 			}
-		}
-		if partner != unpaired {
-			m.join(a, partner)
 		}
 	}
 	m.dropPaired()
@@ -62,19 +57,9 @@ func (m *matching) byLikeness() {
 	}
 	for _, least := range []Likeness{Whole, Respelt, Shortened} {
 		for _, fits := range []func(a, b *result.Test) bool{sameSuites, sameStatus, nil} {
-			m.byScore(m.left[0], func(i, j int32) float64 {
-				if a, b := m.tests[0][i], m.tests[1][j]; (fits == nil || fits(a, b)) && LikenessOf(a.Name, b.Name) >= least {
-					return 1
-				}
-				return 0
+			m.byFirstFit(func(a, b *result.Test) bool {
+				return (fits == nil || fits(a, b)) && LikenessOf(a.Name, b.Name) >= least
 			})
 		}
 	}
-}
-
-func digit(r rune) rune {
-	if r < '0' || r > '9' {
-		return -1
-	}
-	return r
 }

@@ -229,7 +229,7 @@ func mayHoldDuration(line string) bool {
 		if afterDigit && strings.ContainsRune("nµμums", r) {
 			return true
 		}
-		afterDigit = digit(r) == r || afterDigit && r == ' '
+		afterDigit = '0' <= r && r <= '9' || afterDigit && r == ' '
 	}
 	return strings.Contains(line, "duration_ms")
 }

@@ -23,7 +23,7 @@ func fewNames(captures []string, most int) string {
 }
 
 // headline answers in one line. A false green comes before all else.
-func (c *Comparison) headline() string {
+func (c *Comparison) headline(groups []Group) string {
 	for _, one := range c.Changes {
 		if one.FalseGreen && one.Breaks() {
 			return fmt.Sprintf("FALSE GREEN in %s: %s, says %s. Parity is broken.", one.Capture, one.Detail, one.Witness)
@@ -40,7 +40,7 @@ func (c *Comparison) headline() string {
 			parts = append(parts, fmt.Sprintf("%d %s", n, class))
 		}
 	}
-	for _, one := range c.Groups() {
+	for _, one := range groups {
 		switch {
 		case one.Allowed != nil:
 			allowed += one.Times

@@ -16,12 +16,14 @@ const maxLabelBytes = 500
 
 // Document is the answer, what broke, and then what did not. It fits one screen, and in Markdown one comment.
 func (c *Comparison) Document() *view.Document {
+	groups := c.Groups()
+	headline := terminal.Shorten(c.headline(groups), 2*maxLabelBytes)
 	head := view.Document{
 		Layout:  view.Rows,
-		Verdict: view.Verdict{Tone: view.GoodIf(c.Holds()), Text: terminal.Shorten(c.headline(), 2*maxLabelBytes)},
+		Verdict: view.Verdict{Tone: view.GoodIf(c.Holds()), Text: headline},
 		Summary: c.sides(),
 	}
-	sections := c.sections()
+	sections := c.sections(groups)
 	fitted := func(r room, more ...section) view.Later {
 		return func() view.Blocks { return r.fit(&head, slices.Concat(sections, more)) }
 	}
@@ -39,8 +41,7 @@ func (c *Comparison) Document() *view.Document {
 	return &document
 }
 
-func (c *Comparison) sections() []section {
-	groups := c.Groups()
+func (c *Comparison) sections(groups []Group) []section {
 	changes := func(heading string, belongs func(Change) bool) section {
 		own := slices.DeleteFunc(slices.Clone(groups), func(group Group) bool { return !belongs(group.Change) })
 		byKind := foldAlike(own, func(Group) bool { return true })

@@ -147,16 +147,20 @@ func containsAll(all, wanted []string) bool {
 
 // leftOutOf returns a report's totals without the stand-ins, which are no tests.
 func (s standIns) leftOutOf(report *result.Report) *result.Report {
+	return withFewerFailures(report, len(s.entries))
+}
+
+func withFewerFailures(report *result.Report, n int) *result.Report {
 	totals := &result.Report{Counts: report.Counts, Uncounted: report.Uncounted}
-	totals.Counts.Failed -= len(s.entries)
+	totals.Counts.Failed -= n
 	return totals
 }
 
 // countsErrorsAsFailures is the stand-in of a summary: its totals are true, but for one failure for each true error.
 func (c *comparer) countsErrorsAsFailures(report *result.Report) bool {
-	totals := &result.Report{Counts: report.Counts, Uncounted: report.Uncounted}
-	totals.Counts.Failed -= len(c.onTotals.outside)
-	return len(c.onTotals.outside) > 0 && c.onTotals.counted.Has(result.Failed) && c.onTotals.confirmsTotals(totals)
+	w := c.onTotals
+	totals := withFewerFailures(report, len(w.outside))
+	return len(w.outside) > 0 && w.counted.Has(result.Failed) && w.confirmsTotals(totals)
 }
 
 func (c *comparer) standsIn(test *result.Test) bool {

@@ -87,12 +87,13 @@ func Renamed(gone, fresh, kept []*result.Test) (pairs []Pair) {
 	if len(gone) < 2 || len(fresh) < 2 {
 		return nil
 	}
-	old, successors, keptIDs := idsOf(gone), map[id][]*result.Test{}, idsOf(kept)
-	for i, one := range idsOf(fresh) {
+	old, freshIDs, keptIDs := idsOf(gone), idsOf(fresh), idsOf(kept)
+	successors := map[id][]*result.Test{}
+	for i, one := range freshIDs {
 		successors[one] = append(successors[one], fresh[i])
 	}
 	paired := make([]bool, len(gone))
-	for _, rule := range likelyRules(old, idsOf(fresh)) {
+	for _, rule := range likelyRules(old, freshIDs) {
 		if slices.ContainsFunc(keptIDs, func(one id) bool { return rule.Apply(one.text) != one.text }) {
 			continue
 		}

@@ -195,8 +195,11 @@ func (r *reader) title() (console.Match, result.Span) {
 }
 
 func (r *reader) isTitled(m console.Match) bool {
+	if !r.InName(m) {
+		return false
+	}
 	titled, _ := r.title()
-	return r.InName(m) && titled != nil
+	return titled != nil
 }
 
 func (r *reader) section(m console.Match) {

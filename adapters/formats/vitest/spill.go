@@ -60,6 +60,9 @@ func (s *spill) follow(test *result.Test, text string) (doubted bool) {
 
 // unmask marks the listed tests that are lines of an error which some failures share, and counts the passes among them.
 func (s *spill) unmask(body string, failures int) (passes int) {
+	if len(s.listed) == 0 {
+		return 0
+	}
 	for line := range strings.SplitSeq(body, "\n") {
 		quote, _ := parseEntry(line)
 		tests := s.listed[quote.text]

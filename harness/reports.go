@@ -172,6 +172,9 @@ func holdAgainst(against *reportfiles.Objections, files, console *result.Report,
 // showsMoreTests allows for what sound files leave out: nextest's lack
 // the skipped tests, and in Node's a test with subtests is a suite.
 func showsMoreTests(console, files *result.Report) bool {
+	if console.Counts.Total() <= files.Counts.Total() {
+		return false
+	}
 	shown, parents, suites := console.Counts, suitesOf(console), suitesOf(files)
 	for _, test := range console.Tests {
 		if parents[test.Name] && suites[test.Name] {

@@ -25,7 +25,7 @@ func underRunner(own *runners.Reporter) reporter {
 		printout := Printout{Truth: meant, Crash: run.Crash, Loose: awkward.IsLoose(own.Runner)}
 		switch {
 		case run.Truth == nil:
-		case !ranAsMeant(run.Truth, one):
+		case !ranAsMeant(run.Truth, meant, one.IsWritten()):
 			printout.Crash = &external.Crash{Reason: howItChanged(run.Truth, meant), Stderr: run.Stderr}
 		default:
 			printout.Truth = run.Truth
@@ -37,10 +37,9 @@ func underRunner(own *runners.Reporter) reporter {
 
 // ranAsMeant is false where tests were left out, or the runner took what a reporter threw for a failure of the suite.
 // A reporter that shows such a run faithfully has proved nothing.
-func ranAsMeant(seen *result.Report, one awkward.Case) bool {
-	meant := one.Report()
+func ranAsMeant(seen, meant *result.Report, isWritten bool) bool {
 	is, was := seen.Counts, meant.Counts
-	if one.IsWritten() {
+	if isWritten {
 		return is.Total() >= was.Total()
 	}
 	sameTests := is.Passed == was.Passed && is.Failed == was.Failed && is.Total() == was.Total()

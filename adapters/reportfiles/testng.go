@@ -31,7 +31,8 @@ func WithoutCopies(dir string, files []string) []string {
 	return slices.DeleteFunc(files, func(file string) bool {
 		folder := path.Dir(file)
 		above := path.Join(folder, "..")
-		isRepeated := hasReports[above] || path.Base(folder) != testNGClasses && hasReports[path.Join(above, testNGClasses)]
+		besideClasses := path.Base(folder) != testNGClasses && hasReports[path.Join(above, testNGClasses)]
+		isRepeated := hasReports[above] || besideClasses
 		if !isRepeated || !disk.Exists(disk.From(dir, above), testNGSummary) {
 			return false
 		}

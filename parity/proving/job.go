@@ -44,7 +44,9 @@ func Run(ctx context.Context, session *harness.Session, options Options) (*compa
 	secrets, reading := secretsBeyondCases(), external.Reading{Runs: options.Runs}
 	parser := ownReaders(reading)
 	if options.hasParser() {
-		command := parsers.Command{Line: options.Parser, Timeout: parsers.DefaultTimeout, Reading: reading, Secrets: secrets}
+		command := parsers.Command{
+			Line: options.Parser, Timeout: parsers.DefaultTimeout, Reading: reading, Secrets: secrets,
+		}
 		parser = command.Parser()
 	}
 	printouts, err := options.try(ctx, session, secrets, parser)

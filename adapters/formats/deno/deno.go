@@ -264,7 +264,7 @@ func (r *reader) endsGreenRun(console.Match) bool {
 // mayLackError reports whether the output stops where Deno would say that "only" failed the run.
 func (r *reader) mayLackError() bool {
 	const nextWord = "error: " // of which a cut may leave a part
-	stopsThere := r.Line.Number == int(r.Ending.Span.Last) || nextWord[:min(len(nextWord), len(r.Line.Text))] == r.Line.Text
+	stopsThere := r.Line.Number == int(r.Ending.Span.Last) || strings.HasPrefix(nextWord, r.Line.Text)
 	green := r.Ending.Claim.Passed > 0 && r.endsGreenRun(nil) && !r.Erred()
 	return r.filtered && green && stopsThere
 }

@@ -15,7 +15,8 @@ import (
 //	1 error, 9 examples, 0 failures, 2 pendings
 var (
 	processesLine = regexp.MustCompile(`^(\d{1,9}) process(?:es)? for \d+ specs?, ~ \d+ specs? per process *$`)
-	sumLine       = regexp.MustCompile(`^(?:\d+ errors?, )?(\d{1,9}) examples?, (\d{1,9}) failures?(?:, (\d{1,9}) pendings?)? *$`)
+	sumLine       = regexp.MustCompile(`^(?:\d+ errors?, )?(\d{1,9}) examples?, (\d{1,9}) failures?` +
+		`(?:, (\d{1,9}) pendings?)? *$`)
 )
 
 // parallel is what the runs so far add up to. The progress of processes that

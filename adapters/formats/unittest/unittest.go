@@ -96,7 +96,8 @@ var rules = []console.Rule[*reader]{
 	{In: early | sections, Line: console.Re(`^UNEXPECTED SUCCESS: (.+)$`), If: (*reader).listsLucky, Then: sections,
 		Do: (*reader).listLucky},
 	// Django's --parallel stops where it cannot pass a failure on: "test_add (shop.Cart) failed:"
-	{In: early, Line: console.Re(gluedID + ` failed:$`), Sniff: format.Strong, Then: listing, Do: (*reader).failInWorker},
+	{In: early, Line: console.Re(gluedID + ` failed:$`), Sniff: format.Strong, Then: listing,
+		Do: (*reader).failInWorker},
 	// Without -v, a heading is the first sign, even where the log has lost what stood above it.
 	{Line: console.Re(`^(FAIL|ERROR): ((?:test\w*|` + hooks + `) \([\w.]+\).*|Doctest: .+)$`), Sniff: format.Strong,
 		Do: (*reader).head},

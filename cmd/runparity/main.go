@@ -15,6 +15,7 @@ import (
 	"runtime/metrics"
 	"slices"
 	"strconv"
+	"strings"
 	"syscall"
 
 	"github.com/urfave/cli/v3"
@@ -83,6 +84,43 @@ func execute(args []string) int {
 	}
 }
 
+// job is a heading of the help, with its commands.
+type job struct {
+	title    string
+	commands []*cli.Command
+}
+
+const basics = "Get started, run a suite, read a log"
+
+// jobs lists every command, in the order of the help.
+func (a *app) jobs() []job {
+	return []job{
+		{basics, []*cli.Command{a.demoCommand(), a.runCommand(), a.checkCommand(), a.parseCommand(), a.formatsCommand()}},
+		{"Verify a parser change", []*cli.Command{a.auditCommand(), a.verifyCommand(), a.diffCommand()}},
+		{"Check parity nightly", []*cli.Command{a.matrixCommand(), a.historyCommand()}},
+		{"Investigate a flake", []*cli.Command{a.flakyCommand(), a.bisectCommand()}},
+		{"Write a reporter", []*cli.Command{a.reporterCommand()}},
+	}
+}
+
+// listByJob gives root its commands, and a help of its own: the library's would sort the jobs by title.
+func listByJob(root *cli.Command, jobs []job) {
+	var titles []string
+	for _, job := range jobs {
+		titles = append(titles, job.title)
+		for _, command := range job.commands {
+			command.Category = job.title
+			root.Commands = append(root.Commands, command)
+		}
+	}
+	const list = `{{range $job := .Metadata.jobs}}
+   {{$job}}{{range $.VisibleCommands}}{{if eq .Category $job}}
+      {{printf "%-12s" .Name}}{{.Usage}}{{end}}{{end}}{{end}}`
+	root.Metadata = map[string]any{"jobs": titles}
+	root.CustomRootCommandHelpTemplate = strings.Replace(
+		cli.RootCommandHelpTemplate, `{{template "visibleCommandCategoryTemplate" .}}`, list, 1)
+}
+
 func (a *app) root() *cli.Command {
 	root := &cli.Command{
 		Name:  "runparity",
@@ -97,13 +135,9 @@ func (a *app) root() *cli.Command {
 		EnableShellCompletion: true,
 		ConfigureShellCompletionCommand: func(completion *cli.Command) {
 			completion.Hidden, completion.Usage = false, "print a completion script for bash, zsh, fish or pwsh"
+			completion.Category = basics
 			completion.Description = "Examples:\n   source <(runparity completion bash)\n" +
 				"   runparity completion fish > ~/.config/fish/completions/runparity.fish"
-		},
-		Commands: []*cli.Command{
-			a.demoCommand(), a.runCommand(), a.matrixCommand(), a.parseCommand(), a.diffCommand(), a.auditCommand(),
-			a.verifyCommand(), a.flakyCommand(), a.bisectCommand(), a.historyCommand(), a.reporterCommand(),
-			a.checkCommand(), a.formatsCommand(),
 		},
 		Flags:  []cli.Flag{dbFlag()},
 		Writer: a.session.Stdout, ErrWriter: a.session.Stderr,
@@ -118,6 +152,7 @@ func (a *app) root() *cli.Command {
 			return exitUnusable
 		},
 	}
+	listByJob(root, a.jobs())
 	a.conform(root)
 	root.HideHelpCommand = false
 	return root

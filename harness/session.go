@@ -14,6 +14,7 @@ import (
 	"io"
 	"runtime"
 	"sync"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 
@@ -32,10 +33,12 @@ type Session struct {
 	Stdout, Stderr io.Writer // for results, and for commentary
 	Board          *progress.Board
 	Secrets        *secret.Masker
-	Root           string // of the project
-	Database       string // the history's file; empty for the project's own
-	Label          string // that runs are stored under
-	Saver          Saver  // may be nil
+	Root           string   // of the project
+	Database       string   // the history's file; empty for the project's own
+	Label          string   // that runs are stored under
+	Saver          Saver    // may be nil
+	Command        []string // runparity's own
+	Started        time.Time
 
 	notes sync.Map // that were said
 	past  shardPast
@@ -74,7 +77,9 @@ func (s *Session) SayEach(lines []string) {
 
 // Setting is the session as reporters know it. recording may be nil.
 func (s *Session) Setting(recording func() *capture.Recording) reporters.Setting {
-	return reporters.Setting{Stdout: s.Stdout, Stderr: s.Stderr, Secrets: s.Secrets, Recording: recording}
+	return reporters.Setting{
+		Stdout: s.Stdout, Stderr: s.Stderr, Secrets: s.Secrets, Recording: recording, Stored: s.lend, Stamp: s.stamp,
+	}
 }
 
 // Task is one run for a session to make. If it has Earlier, its Tests are failures to run again.

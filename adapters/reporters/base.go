@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"slices"
 
-	"runparity/adapters/capture"
 	"runparity/adapters/formats/carry"
 	"runparity/adapters/result"
 	"runparity/adapters/view"
@@ -29,14 +28,17 @@ type hooks struct {
 // output is where a reporter writes, and what it may know.
 type output struct {
 	*bufio.Writer
-	paint     terminal.Paint
-	medium    view.Medium
-	recording func() *capture.Recording
+	paint   terminal.Paint
+	medium  view.Medium
+	setting Setting
 }
 
 func (o *output) line(format string, args ...any) { fmt.Fprintf(o, format+"\n", args...) }
 
 func (o *output) draw(document *view.Document) error {
+	if o.medium == view.HTML && o.setting.Stamp != nil {
+		document.Stamp = o.setting.Stamp()
+	}
 	return view.Draw(o.Writer, document, o.medium, o.paint)
 }
 
@@ -50,6 +52,10 @@ type summary struct {
 	doubts   []string          // why it is not trusted, or not green though nothing failed
 	unnamed  result.Counts     // tests that the output counts and does not name
 	replaced int               // results that a live reporter showed, and a rerun replaced
+
+	// Of a saved page: the lines of its log, or why there are none.
+	quoted   map[result.Span][]view.LogRow
+	unquoted error
 
 	// Of a Gate.
 	warnings []string

@@ -20,7 +20,12 @@ const (
 
 // drawn shows a run's document.
 func drawn(out *output) hooks {
-	return hooks{summary: func(s *summary) error { return out.draw(s.document(view.Later(s.list))) }}
+	return hooks{summary: func(s *summary) error {
+		if out.medium == view.HTML {
+			s.quote(out)
+		}
+		return out.draw(s.document(view.Later(s.list)))
+	}}
 }
 
 const dotsPerLine = 72
@@ -55,7 +60,7 @@ func compact(out *output) hooks {
 // document is a run for people. The list of tests is what a terminal shows before the failures.
 func (s *summary) document(tests view.Block) *view.Document {
 	unshown := s.failures[min(len(s.failures), maxFullFailures):]
-	failures := view.Each(s.failures, failure).OnScreen(maxFullFailures,
+	failures := view.Each(s.failures, s.failure).OnScreen(maxFullFailures,
 		view.Each(unshown, func(test *result.Test) view.Block {
 			return view.Line{view.Bad.Of("FAIL"), {Text: " " + fullName(test)}}
 		}),
@@ -68,18 +73,18 @@ func (s *summary) document(tests view.Block) *view.Document {
 			Tone: view.ToneOf(s.Verdict()), Text: s.heading(), Totals: s.totals(), Source: s.provenance(),
 		},
 		Summary: s.trouble(),
-		Blocks: view.Blocks{view.Only{
-			In:   view.Terminal,
-			Show: view.Blocks{tests, failures},
-			Else: view.Blocks{failures.Under("Failures"), view.Later(s.tables)},
-		}},
+		Blocks: view.Blocks{
+			view.Only{In: view.Terminal, Show: view.Blocks{tests, failures}},
+			view.Only{In: view.Markdown, Show: view.Blocks{failures.Under("Failures"), view.Later(s.oddTables)}},
+			view.Only{In: view.HTML, Show: view.Later(s.page)},
+		},
 	}
 }
 
 // trouble is all that bears on the verdict, apart from the tests.
 func (s *summary) trouble() view.Blocks {
 	blocks := view.Blocks{view.Each(s.fatals, func(fatal result.RunError) view.Block {
-		return failureFold("error", "ERROR", fatal.String(), "", result.Shape{Trace: fatal.Trace})
+		return s.fold("error", "ERROR", fatal.String(), result.Shape{Trace: fatal.Trace}, fatal.Span, nil)
 	})}
 	for _, run := range s.superseded() {
 		blocks = append(blocks, view.Plain.Line(run[0]))
@@ -87,8 +92,8 @@ func (s *summary) trouble() view.Blocks {
 			blocks = append(blocks, view.Plain.Line("    "+problem))
 		}
 	}
-	blocks = append(blocks, view.Each(s.doubts, func(doubt string) view.Block {
-		return view.Line{view.Warn.Of("Not trusted:"), {Text: " " + doubt}}
+	blocks = append(blocks, view.Each(s.AllDoubts(), func(doubt result.Doubt) view.Block {
+		return view.Line{view.Warn.Of("Not trusted:"), {Text: " "}, {Text: doubt.String(), Link: view.LogAddress(doubt.Span)}}
 	}), s.notes())
 	// A check prints its phases to the terminal itself.
 	phases := view.TableOf(s.Phases, phaseRow, "Phase", "Verdict", "Tests", "Why")
@@ -105,22 +110,32 @@ func phaseRow(phase result.Phase) view.Line {
 	return view.Line{{Text: phase.Name}, verdict, {Text: tests}, {Text: phase.Reason}}
 }
 
-func failure(test *result.Test) view.Block {
-	return failureFold("failed", "FAIL", fullName(test), strings.TrimSpace(location(test)+"  "+remark(test)), test.Shape())
+// failure is the fold of a test that failed or, on a page, that passed on a retry.
+func (s *summary) failure(test *result.Test) view.Block {
+	first := test.FirstFailure()
+	fold := s.fold("failed", "FAIL", fullName(test), first.Shape(), first.Span, view.Each(test.Attempts(), attemptFold))
+	fold.Aside = strings.TrimSpace(location(test) + "  " + remark(test))
+	fold.Links = append(fold.Links, view.Link("History of this test", testAddress(test)))
+	if test.Flaky {
+		fold.Tone, fold.Badge = view.Warn, "flaky"
+	}
+	return fold
 }
 
-func failureFold(badge, mark, title, aside string, shape result.Shape) view.Fold {
-	body := func() view.Blocks {
-		told := tell(shape)
-		var diff view.Block = told.Diff
-		if told.textHasDiff() {
-			diff = view.Only{In: view.HTML, Show: diff} // side by side, it says more than the runner's
-		}
-		return view.Blocks{view.Code{Text: told.text}, diff}
-	}
+func (s *summary) fold(badge, mark, title string, shape result.Shape, span result.Span, attempts view.Block) view.Fold {
 	return view.Fold{
-		Tone: view.Bad, Badge: badge, Mark: view.Bad.Line(mark), Title: title, Aside: aside, Open: true, Body: body,
+		Tone: view.Bad, Badge: badge, Mark: view.Bad.Line(mark), Title: title, Open: true, Links: view.Line{logLink(span)},
+		Body: func() view.Blocks {
+			return append(shapeBlocks(shape), view.Only{In: view.HTML, Show: view.Blocks{attempts, s.logFold(span)}})
+		},
 	}
+}
+
+func shapeBlocks(shape result.Shape) view.Blocks {
+	told := tell(shape)
+	// Side by side, it says more than the runner's own.
+	unlessRepeated := view.Later(func() view.Blocks { return view.Blocks{view.If(!told.textHasDiff(), told.Diff)} })
+	return view.Blocks{view.Code{Text: told.text}, view.Only{In: view.HTML, Show: told.Diff, Else: unlessRepeated}}
 }
 
 // list shows the tests in their suites or, of a large run, only the oddities.
@@ -167,24 +182,19 @@ func firstFailure(test *result.Test) string {
 	return ""
 }
 
-// tables list the tests on a page. Markdown, which goes into a pull request, has no room for all.
-func (s *summary) tables() view.Blocks {
-	table := func(heading string, tests []*result.Test) view.Block {
-		table := view.TableOf(tests, testRow, "Status", "Test", "File", "Note", "Time")
-		table.Filtered = true
-		return view.If(len(tests) > 0, view.Heading(heading), table)
-	}
-	notRun := slices.DeleteFunc(slices.Clone(s.oddities), func(test *result.Test) bool { return test.Flaky })
-	others := append(make([]*result.Test, 0, len(s.Tests)), s.failures...)
-	for _, test := range s.Tests {
-		if test.Status == result.Passed && !test.Flaky {
-			others = append(others, test)
-		}
-	}
-	return view.Blocks{
-		table("Flaky", s.flaky), table("Skipped or pending", notRun),
-		view.Only{In: view.HTML, Show: table("Failed or passed", others)},
-	}
+// oddTables are all the tests that Markdown lists, since it goes into a pull request.
+func (s *summary) oddTables() view.Blocks {
+	return view.Blocks{testTable("Flaky", s.flaky), testTable("Skipped or pending", s.notRun())}
+}
+
+func (s *summary) notRun() []*result.Test {
+	return slices.DeleteFunc(slices.Clone(s.oddities), func(test *result.Test) bool { return test.Flaky })
+}
+
+func testTable(heading string, tests []*result.Test) view.Block {
+	table := view.TableOf(tests, testRow, "Status", "Test", "File", "Note", "Time")
+	table.Filtered, table.Names = true, 1
+	return view.If(len(tests) > 0, view.Heading(heading), table)
 }
 
 func testRow(test *result.Test) view.Line {
@@ -195,6 +205,12 @@ func testRow(test *result.Test) view.Line {
 	if test.Timed {
 		took = elapsed(test.Duration)
 	}
-	note := strings.TrimSuffix(remark(test)+"; "+firstFailure(test), "; ")
-	return view.Line{status, {Text: fullName(test)}, {Text: location(test)}, {Text: note}, {Text: took}}
+	note := strings.Trim(remark(test)+"; "+firstFailure(test), "; ")
+	if shape := test.Shape(); test.Status == result.Failed {
+		note = strings.TrimPrefix(note+"; "+firstLine(cmp.Or(shape.Message, shape.Trace)), "; ")
+	}
+	return view.Line{
+		status.To(view.LogAddress(test.Span)), {Text: fullName(test), Link: testAddress(test)},
+		{Text: location(test)}, {Text: note}, {Text: took},
+	}
 }

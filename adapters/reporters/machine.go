@@ -66,7 +66,7 @@ func raw(out *output) hooks { return hooks{summary: func(*summary) error { retur
 
 // copyConsoles prints the bytes of each process, unchanged, one process after the other.
 func copyConsoles(out *output) error {
-	for _, process := range out.recording().Captures {
+	for _, process := range out.setting.Recording().Captures {
 		if err := capture.Copy(out, process.Console); err != nil {
 			return err
 		}

@@ -13,6 +13,7 @@ import (
 	"runparity/adapters/result"
 	"runparity/adapters/secret"
 	"runparity/adapters/sys/target"
+	"runparity/adapters/view"
 	"runparity/adapters/view/terminal"
 )
 
@@ -21,8 +22,22 @@ type Setting struct {
 	Stdout, Stderr io.Writer
 	// Recording returns the run's raw captures. It is called no earlier than Finish.
 	Recording func() *capture.Recording
+	// Stored lends the captures of a stored run, which a report that sums up several leads to. It may be nil.
+	Stored func(run int64, use func(*capture.Recording) error) error
+	// Stamp heads a page. It is called only for one, and may be nil.
+	Stamp func() view.Stamp
 	// Secrets are kept out of all that reporters write, whatever the report holds.
 	Secrets *secret.Masker
+}
+
+// withRecording calls use where there are captures. Run 0 is the one that is being reported.
+func (s Setting) withRecording(run int64, use func(*capture.Recording) error) error {
+	if run == 0 && s.Recording != nil {
+		return use(s.Recording())
+	} else if run > 0 && s.Stored != nil {
+		return s.Stored(run, use)
+	}
+	return nil
 }
 
 // Set is every reporter of a command. One that fails is dropped, and named by Finish.
@@ -81,7 +96,7 @@ func OpenTargets(targets []target.Target, setting Setting) (*Set, error) {
 
 func openMember(to target.Target, setting Setting) (m *member, err error) {
 	m = &member{to: to, entry: lookUp(to.Name), destination: to.Output(setting.Stdout)}
-	m.out = &output{medium: m.medium, recording: setting.Recording}
+	m.out = &output{medium: m.medium, setting: setting}
 	switch command, isExec := strings.CutPrefix(to.Name, target.ExecPrefix); {
 	case isExec:
 		m.entry = lookUp("events")

@@ -42,15 +42,17 @@ type (
 		Columns  []string
 		Rows     iter.Seq[Line]
 		Bare     bool // a terminal leaves out the names of the columns
-		Filtered bool // the filter of a page may hide its rows
+		Filtered bool // the filter of a page may hide its rows, and each has an address
+		Names    int  // the column that a row's address is made from
 		len      int
 	}
 
-	// Fold is one finding: a head, and a body that a page can fold away.
+	// Fold is one finding: a head, and a body that a page can fold away. Only a page has folds in a fold.
 	Fold struct {
 		Tone                Tone
 		Badge, Title, Aside string
 		Mark                Line // stands for the badge in the layouts Failures and Listing
+		Links               Line // to the other served pages that tell of it
 		Open                bool
 		Body                Later
 	}

@@ -3,6 +3,7 @@
 // A job decides once what to say, and returns it as a Document: a verdict and blocks. Every string in a
 // document is plain text, which each drawer escapes for its medium. Draw first fits the blocks to the
 // medium's room (fit.go), and says what it leaves out. It then hands them, one by one, to that medium's drawer.
+// A page is the same whether it is saved or served, but that only a served one has links (address.go).
 // Long lists and the bodies of folds are made only when they are drawn, so a huge run costs no second copy.
 package view
 
@@ -10,6 +11,7 @@ import (
 	"cmp"
 	"fmt"
 	"strings"
+	"time"
 
 	"runparity/adapters/result"
 )
@@ -21,6 +23,13 @@ type Document struct {
 	Summary Blocks // stays beside the verdict, at whichever end that is drawn
 	Blocks  Blocks
 	Layout  Layout
+	Stamp   Stamp // only a page shows it
+}
+
+// Stamp says where a page came from, for whoever finds it later. Any part may be empty.
+type Stamp struct {
+	Time            time.Time
+	Commit, Command string
 }
 
 // Title heads a page.
@@ -78,6 +87,7 @@ type Phrase struct {
 	Tone Tone
 	Bold bool
 	Copy bool // a table in Markdown keeps it as it is, to be copied
+	Link Address
 }
 
 // Of gives a text this tone.

@@ -19,6 +19,7 @@ const (
 	FullText
 	Markdown
 	HTML
+	Served   // joined to HTML, for a page that has a server behind it
 	Terminal = Screen | FullText
 	Pages    = Markdown | HTML
 )
@@ -48,10 +49,8 @@ const (
 
 func roomFor(medium Medium, layout Layout) room {
 	switch {
-	case medium == HTML && layout == Failures: // past this a browser crawls
-		return room{folds: 500, rows: 20_000, lines: 400}
-	case medium == HTML:
-		return room{folds: 1000, rows: 20_000, lines: 400}
+	case medium&HTML != 0: // it also counts its bytes
+		return room{folds: 1000, rows: 50_000, lines: 400}
 	case medium == Markdown && layout == Failures:
 		return room{folds: all, named: 200, rows: 200, lines: 60}
 	case medium == Markdown:
@@ -74,18 +73,28 @@ type drawer interface {
 	end(*Document)
 }
 
-type foldEnd struct{}
+type (
+	foldEnd struct{}
+	// box and boxEnd stand around the blocks of a Beside, a Panels or a Refreshed.
+	box struct {
+		Class string
+		From  Address
+	}
+	boxEnd struct{}
+)
 
 func (foldEnd) isBlock() {}
+func (box) isBlock()     {}
+func (boxEnd) isBlock()  {}
 
 // Draw writes a document. Only a terminal is painted.
 func Draw(w io.Writer, document *Document, medium Medium, paint terminal.Paint) error {
 	out := bufio.NewWriter(w)
 	f := &fitter{medium: medium, room: roomFor(medium, document.Layout)}
 	blocks := Blocks{document.Summary, document.Blocks}
-	switch medium {
+	switch medium &^ Served {
 	case HTML:
-		f.drawer = &htmlDrawer{out: out, failure: &f.failure}
+		f.drawer = newHTMLDrawer(out, f)
 	case Markdown:
 		f.drawer = &markdownDrawer{out: out, room: &f.room}
 	default:
@@ -107,6 +116,7 @@ type fitter struct {
 	medium  Medium
 	room    room
 	leftOut int // and not yet said to be
+	inFold  bool
 	failure error
 }
 
@@ -132,6 +142,12 @@ func (f *fitter) fit(block Block) {
 		f.fitTable(b)
 	case Fold:
 		f.fitFold(b)
+	case Beside:
+		f.fitBoxes("beside", b)
+	case Panels:
+		f.fitBoxes("panels", b)
+	case Refreshed:
+		f.fitBox(box{From: b.From}, b.Blocks)
 	case Heading:
 		f.sayLeftOut()
 		f.draw(b)
@@ -140,6 +156,22 @@ func (f *fitter) fit(block Block) {
 			f.draw(b)
 		}
 	}
+}
+
+func (f *fitter) fitBox(opening box, content Block) {
+	f.draw(opening)
+	f.fit(content)
+	f.draw(boxEnd{})
+}
+
+func (f *fitter) fitBoxes(class string, contents []Block) {
+	f.draw(box{Class: class})
+	for _, content := range contents {
+		if content != nil {
+			f.fitBox(box{}, content)
+		}
+	}
+	f.draw(boxEnd{})
 }
 
 func isEmpty(block Block) bool {
@@ -152,6 +184,12 @@ func isEmpty(block Block) bool {
 		return b.Text == ""
 	case Diff:
 		return b.Before == b.After
+	case Log:
+		return len(b.Rows) == 0
+	case Calendar:
+		return len(b.Rows) == 0
+	case Plot:
+		return b.highest() < 0
 	default:
 		return false
 	}
@@ -191,11 +229,16 @@ func (f *fitter) fitTable(table Table) {
 
 func (f *fitter) fitFold(fold Fold) {
 	switch {
-	case f.room.folds > 0:
-		f.room.folds--
+	case f.room.folds > 0 || f.inFold:
+		wasInFold := f.inFold
+		if !wasInFold {
+			f.room.folds--
+		}
+		f.inFold = true
 		f.draw(fold)
 		f.fit(fold.Body)
 		f.draw(foldEnd{})
+		f.inFold = wasInFold
 	case f.room.named > 0:
 		f.room.named--
 		f.draw(fold.Tone.Line(fold.Title))

@@ -2,79 +2,181 @@ package view
 
 import (
 	"bufio"
+	"bytes"
 	"cmp"
-	"crypto/sha256"
-	_ "embed"
-	"encoding/base64"
+	"fmt"
 	"html/template"
 	"reflect"
-	"strings"
-	"sync"
 
 	"runparity/adapters/view/terminal"
 	"runparity/adapters/view/textdiff"
 )
 
-var (
-	//go:embed page.html
-	pageTemplates string
-	//go:embed page.css
-	style string
-	//go:embed filter.js
-	filterScript string
+// A page stays under 10 MB. As it fills, its texts get shorter, and at last it takes no more.
+const (
+	bytesInFull  = 2_000_000
+	bytesInBrief = 4_500_000
+	bytesInAll   = 9_500_000
+
+	briefLines, leastLines, briefLineBytes = 14, 2, 200
 )
 
-// templates are parsed on first use, since most calls draw no page.
-var templates = sync.OnceValue(func() *template.Template {
-	// A browser hashes the script with its line endings as line feeds.
-	hash := sha256.Sum256([]byte(strings.ReplaceAll(filterScript, "\r\n", "\n")))
-	lines := roomFor(HTML, Listing).lines
-	return template.Must(template.New("").Funcs(template.FuncMap{
-		"style":      func() template.CSS { return template.CSS(style) },
-		"script":     func() template.JS { return template.JS(filterScript) },
-		"scriptHash": func() string { return base64.StdEncoding.EncodeToString(hash[:]) },
-		"line":       terminal.Line,
-		"lines":      terminal.Block,
-		"excerpt":    func(text string) string { return Excerpt(text, lines, maxLineBytes) },
-		"sideBySide": textdiff.SideBySide,
-	}).Parse(pageTemplates))
-})
+// Only the first items of a list are laid out as the page loads. The others are text that page.js lays out on demand.
+const (
+	rowsAtOnce  = 200
+	foldsAtOnce = 50
+	bytesAtOnce = 300_000
+)
 
 // htmlDrawer draws one file that loads nothing. page.html has a template for each type of block, under its name.
 type htmlDrawer struct {
 	out     *bufio.Writer
-	failure *error
+	fitter  *fitter
+	served  bool
+	written int
+	scratch bytes.Buffer
+	anchors map[string]int // how often each title was met
+
+	folds            int // that are open
+	items, itemsFrom int // of the current list, and where it starts
+	keepsBack        bool
+}
+
+func newHTMLDrawer(out *bufio.Writer, f *fitter) *htmlDrawer {
+	return &htmlDrawer{out: out, fitter: f, served: f.medium&Served != 0, anchors: map[string]int{}}
 }
 
 func (h *htmlDrawer) begin(document *Document) { h.execute("begin", document) }
-func (h *htmlDrawer) end(*Document)            { h.execute("end", nil) }
+
+func (h *htmlDrawer) end(*Document) {
+	h.endList()
+	h.execute("end", nil)
+}
 
 func (h *htmlDrawer) draw(block Block) {
-	h.execute(reflect.TypeOf(block).Name(), block)
-	if table, isTable := block.(Table); isTable {
-		for row := range table.Rows {
-			h.row(row, table.Filtered)
+	if _, isFold := block.(Fold); !isFold && h.folds == 0 {
+		h.endList()
+	}
+	switch b := block.(type) {
+	case Fold:
+		anchor := ""
+		if h.folds == 0 {
+			anchor = h.item(b.Title, foldsAtOnce)
 		}
-		h.execute("tableEnd", nil)
+		h.folds++
+		b.Title, b.Aside = terminal.Shorten(b.Title, maxLineBytes), terminal.Shorten(b.Aside, maxLineBytes)
+		h.execute("Fold", anchoredFold{b, anchor})
+	case foldEnd:
+		h.folds--
+		h.execute("foldEnd", nil)
+	case box, boxEnd:
+		h.execute(reflect.TypeOf(block).Name(), block)
+	case Table:
+		h.table(b)
+	default:
+		h.executeIfRoom(reflect.TypeOf(block).Name(), h.shortened(block))
 	}
 }
 
-// row is the one part that is written without a template, which takes five times as long over 20,000 tests.
-// The blank after each cell keeps the filter from joining their words.
-func (h *htmlDrawer) row(row Line, filtered bool) {
-	if filtered {
-		h.write(`<tr class="item">`)
-	} else {
-		h.write("<tr>")
+type anchoredFold struct {
+	Fold
+	Anchor string
+}
+
+type laidOutDiff struct {
+	Diff
+	Pairs []textdiff.Pair
+}
+
+// shortened is what the template of a block gets, or nil where it has no room.
+func (h *htmlDrawer) shortened(block Block) any {
+	lines, lineBytes := h.fitter.room.lines, maxLineBytes
+	if h.written > bytesInBrief {
+		lines, lineBytes = leastLines, briefLineBytes
+	} else if h.written > bytesInFull {
+		lines, lineBytes = briefLines, briefLineBytes
 	}
-	for _, cell := range row {
-		if cell.Tone == Plain {
-			h.write("<td>", escaped(cell.Text), "</td> ")
-		} else {
-			h.write(`<td><b class="`, escaped(string(cell.Tone)), `">`, escaped(cell.Text), "</b></td> ")
+	switch b := block.(type) {
+	case Code:
+		b.Text = Excerpt(b.Text, lines, lineBytes)
+		return b
+	case Diff:
+		if lines == leastLines {
+			return nil
 		}
+		gap := func(n int) textdiff.Pair { return textdiff.Pair{Gap: terminal.Count(n, "more row")} }
+		return laidOutDiff{b, bothEnds(textdiff.SideBySide(b.Before, b.After), lines, gap)}
+	case Log:
+		if lines == leastLines {
+			return nil
+		} else if lines == briefLines {
+			gap := func(n int) LogRow { return LogRow{Parts: []LogPart{{Text: terminal.Count(n, "more line")}}} }
+			b.Rows = bothEnds(b.Rows, lines, gap)
+		}
+		return b
+	case Plot:
+		return b.laidOut()
+	default:
+		return block
 	}
-	h.write("</tr>\n")
+}
+
+// item opens a fold or a row that the filter goes by, and returns its anchor.
+func (h *htmlDrawer) item(title string, atOnce int) string {
+	if h.items == 0 {
+		h.itemsFrom = h.written
+	}
+	if !h.keepsBack && (h.items == atOnce || h.written-h.itemsFrom > bytesAtOnce) {
+		h.keepsBack = true
+		h.write(`<script type="text/plain" class="rest">`) // which no text can end, since its < is escaped
+	}
+	h.items++
+	h.anchors[title]++
+	if n := h.anchors[title]; n > 1 {
+		return fmt.Sprint(anchorOf(title), "-", n)
+	}
+	return anchorOf(title)
+}
+
+func (h *htmlDrawer) endList() {
+	if h.keepsBack {
+		h.write("</script>\n")
+	}
+	h.items, h.keepsBack = 0, false
+}
+
+// table writes its rows without a template, which takes five times as long over 20,000 tests.
+func (h *htmlDrawer) table(table Table) {
+	h.execute("Table", table)
+	isList := table.Filtered && h.folds == 0
+	for row := range table.Rows {
+		if isList {
+			anchor := h.item(row[table.Names].Text, rowsAtOnce)
+			h.write(`<tr class="item" id="`, anchor, `">`)
+		} else {
+			h.write("<tr>")
+		}
+		for _, cell := range row {
+			// The blank keeps the filter from joining the words of two cells.
+			h.write("<td>", string(phrase(cell, h.served)), "</td> ")
+		}
+		h.write("</tr>\n")
+	}
+	if isList {
+		h.endList()
+	}
+	h.execute("tableEnd", nil)
+}
+
+func phrase(p Phrase, served bool) template.HTML {
+	text := escaped(terminal.Shorten(p.Text, maxLineBytes))
+	if p.Tone != Plain && text != "" {
+		text = `<b class="` + escaped(string(p.Tone)) + `">` + text + "</b>"
+	}
+	if served && p.Link != "" {
+		text = `<a href="` + escaped(string(p.Link)) + `">` + text + "</a>"
+	}
+	return template.HTML(text)
 }
 
 func escaped(text string) string { return template.HTMLEscapeString(terminal.Line(text)) }
@@ -82,9 +184,30 @@ func escaped(text string) string { return template.HTMLEscapeString(terminal.Lin
 func (h *htmlDrawer) write(parts ...string) {
 	for _, part := range parts {
 		_, _ = h.out.WriteString(part)
+		h.written += len(part)
+	}
+	if h.written > bytesInAll {
+		h.fitter.room.folds, h.fitter.room.rows = 0, 0
 	}
 }
 
-func (h *htmlDrawer) execute(name string, data any) {
-	*h.failure = cmp.Or(*h.failure, templates().ExecuteTemplate(h.out, name, data))
+func (h *htmlDrawer) filled(name string, data any) string {
+	h.scratch.Reset()
+	h.fitter.failure = cmp.Or(h.fitter.failure, templates(h.served).ExecuteTemplate(&h.scratch, name, data))
+	return h.scratch.String()
+}
+
+func (h *htmlDrawer) execute(name string, data any) { h.write(h.filled(name, data)) }
+
+// executeIfRoom lets the few words through that say what is left out.
+func (h *htmlDrawer) executeIfRoom(name string, data any) {
+	const fewWords = 200
+	if data == nil {
+		return
+	}
+	if text := h.filled(name, data); h.written+len(text) <= bytesInAll || len(text) < fewWords && h.folds == 0 {
+		h.write(text)
+	} else if h.folds == 0 {
+		h.fitter.leftOut++
+	}
 }

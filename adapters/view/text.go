@@ -260,15 +260,19 @@ const ExcerptBytes = 1000
 
 // Excerpt keeps both ends of a long text: some runners put the cause first, and some last.
 func Excerpt(text string, maxLines, maxBytes int) string {
-	rows := strings.Split(text, "\n")
-	if left := len(rows) - maxLines; left > 1 {
-		gap := fmt.Sprintf("… %d more lines", left)
-		rows = slices.Concat(rows[:maxLines/2], []string{gap}, rows[maxLines/2+left:])
-	}
+	rows := bothEnds(strings.Split(text, "\n"), maxLines, func(n int) string { return fmt.Sprintf("… %d more lines", n) })
 	for i, row := range rows {
 		if len(row) > maxBytes {
 			rows[i] = fmt.Sprintf("%s %d more bytes", terminal.Shorten(row, maxBytes), len(row)-maxBytes)
 		}
 	}
 	return strings.Join(rows, "\n")
+}
+
+// bothEnds puts a gap in place of the middle of too many rows.
+func bothEnds[T any](rows []T, most int, gap func(left int) T) []T {
+	if left := len(rows) - most; left > 1 {
+		return slices.Concat(rows[:most/2], []T{gap(left)}, rows[most/2+left:])
+	}
+	return rows
 }

@@ -17,6 +17,7 @@ import (
 	"strconv"
 	"strings"
 	"syscall"
+	"time"
 
 	"github.com/urfave/cli/v3"
 
@@ -57,6 +58,7 @@ func execute(args []string) int {
 	a := &app{here: here, session: &harness.Session{
 		Stdout: board.Above(os.Stdout), Stderr: board.Above(os.Stderr), Board: board,
 		Secrets: secret.New(os.Environ()), Root: config.Root(here),
+		Command: append([]string{"runparity"}, args[1:]...), Started: time.Now(),
 	}}
 	// The flag parser would take the runner's own flags, and drop an inner "--".
 	if at := slices.Index(args, "--"); at >= 0 {
@@ -97,7 +99,7 @@ func (a *app) jobs() []job {
 	return []job{
 		{basics, []*cli.Command{a.demoCommand(), a.runCommand(), a.checkCommand(), a.parseCommand(), a.formatsCommand()}},
 		{"Verify a parser change", []*cli.Command{a.auditCommand(), a.verifyCommand(), a.diffCommand()}},
-		{"Check parity nightly", []*cli.Command{a.matrixCommand(), a.historyCommand()}},
+		{"Check parity nightly", []*cli.Command{a.matrixCommand(), a.historyCommand(), a.serveCommand()}},
 		{"Investigate a flake", []*cli.Command{a.flakyCommand(), a.bisectCommand()}},
 		{"Write a reporter", []*cli.Command{a.reporterCommand()}},
 	}

@@ -213,6 +213,6 @@ func (s *side) readRun() error {
 		return err
 	}
 	s.output, s.cell, s.isStored = s.reading.FromReport(report), run.Cell.String(), true
-	s.label = fmt.Sprintf("run %d (%s)", run.ID, strings.TrimSpace(s.cell+" "+run.Label))
+	s.label = stored.Title(run)
 	return nil
 }

@@ -9,6 +9,7 @@ import (
 	"runparity/adapters/reporters"
 	"runparity/adapters/result"
 	"runparity/adapters/sys/shell"
+	"runparity/adapters/view"
 	"runparity/harness"
 	"runparity/history"
 )
@@ -60,7 +61,9 @@ func replay(session *harness.Session, past *history.History, run *history.Run, s
 	if err != nil {
 		return "", err
 	}
-	reporter, err := reporters.Open(specs, session.Setting(func() *capture.Recording { return recording }))
+	setting := session.Setting(func() *capture.Recording { return recording })
+	setting.Stamp = func() view.Stamp { return StampOf(run, session.Secrets) }
+	reporter, err := reporters.Open(specs, setting)
 	if err != nil {
 		return "", err
 	}

@@ -1,0 +1,37 @@
+package main
+
+import (
+	"context"
+	"errors"
+
+	"github.com/urfave/cli/v3"
+
+	"runparity/parity/web"
+)
+
+func (a *app) serveCommand() *cli.Command {
+	return &cli.Command{
+		Name: "serve", Usage: "watch runs live, and browse the history and its logs, in a browser",
+		Description: `Prints a private address, and serves until Ctrl-C. The pages only read.
+
+Examples:
+   runparity serve
+   runparity serve --listen :8080`,
+		Flags: []cli.Flag{
+			&cli.StringFlag{
+				Name: "listen", Usage: "listen on `ADDRESS`: HOST:PORT, or :PORT for loopback", DefaultText: "a free port",
+			},
+		},
+		Action: a.interruptible(a.serve),
+	}
+}
+
+func (a *app) serve(ctx context.Context, cmd *cli.Command) error {
+	if len(a.operands(cmd)) > 0 {
+		return errors.New("serve takes no argument: name another history with --db")
+	}
+	_, noSuite := a.loadSuite(cmd, "")
+	return web.Serve(ctx, a.session, web.Options{
+		Listen: cmd.String("listen"), Quarantine: a.quarantine, HasSuite: noSuite == nil,
+	})
+}

@@ -184,19 +184,6 @@ func (a *app) conform(cmd *cli.Command) {
 	}
 }
 
-// release is set by the linker in `just dist`.
-var release string
-
-func version() string {
-	if release != "" {
-		return release
-	}
-	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" && info.Main.Version != "(devel)" {
-		return info.Main.Version
-	}
-	return "devel"
-}
-
 // exitCode is an error that only sets the exit code: its command has said everything.
 // Any other error is printed on one line and gives exitUnusable.
 type exitCode int

@@ -193,8 +193,8 @@ func TestAFailureThatIsGoneOnRetryIsNoPass(t *testing.T) {
 func TestRepeatsAreStoredAsRunsOfOneGroup(t *testing.T) {
 	t.Parallel()
 	s, suite := newSession(t), shop(t, "pays "+failsOnce, "bats b.bats")
-	for turn := range 2 {
-		execution, err := s.Run(t.Context(), harness.Task{Suite: suite, Repeats: turn > 0})
+	for range 2 {
+		execution, err := s.Run(t.Context(), harness.Task{Suite: suite})
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -39,6 +39,7 @@ type Session struct {
 	Saver          Saver    // may be nil
 	Command        []string // runparity's own
 	Started        time.Time
+	Verbose        bool // show each cell's real command, and not the typed one
 
 	notes sync.Map // that were said
 	past  shardPast
@@ -158,18 +159,13 @@ func (s *Session) withProgress(task Task, bar *progress.Bar) Options {
 	options.Waiting = func() { s.sayOnce("runs that write report files in one folder take turns, so this one waits") }
 	options.Observe = counting(task.Observe)
 	options.Planned = func(processes []plan.Process) {
-		if !task.Repeats {
-			s.ShowPlan(task.Title, processes)
-		}
+		s.showPlan(task, processes)
 		if task.Planned != nil {
 			task.Planned(processes)
 		}
 	}
 	options.Attached = func(call *Call) func(result.Event) {
-		if !task.Repeats {
-			// Not with its arguments, which the wrapper has expanded and may have meant to hide.
-			s.showFaint(task.Title + ": attached to " + call.String())
-		}
+		s.showCall(task, call)
 		if task.Attached == nil {
 			return nil
 		}

@@ -90,7 +90,7 @@ func TestASessionStoresItsRunsTogetherAsTheyWereReviewed(t *testing.T) {
 func TestACommandAndANoteAreShownOnce(t *testing.T) {
 	s := newSession(t)
 	s.run(printsAPass, harness.Task{Title: "unit"})
-	s.run(printsAPass, harness.Task{Title: "unit", Repeats: true})
+	s.run(printsAPass, harness.Task{Title: "unit"})
 	for _, once := range []string{"unit: $ sh -c", "so its console was read"} {
 		if strings.Count(s.said.String(), once) != 1 {
 			t.Errorf("want %q once:\n%s", once, s.said)

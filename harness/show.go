@@ -21,15 +21,47 @@ const (
 	lastBytesRead   = 64 << 10
 )
 
-func (s *Session) showFaint(line string) {
-	fmt.Fprintln(s.Stderr, terminal.PaintFor(s.Stderr).Faint(terminal.NoCommands(terminal.Line(line))))
+func (s *Session) showOnce(line string) {
+	if _, shown := s.notes.LoadOrStore(line, true); !shown {
+		fmt.Fprintln(s.Stderr, terminal.PaintFor(s.Stderr).Faint(terminal.NoCommands(terminal.Line(line))))
+	}
+}
+
+// ShowCommand prints a suite's command as it was typed, unless the session has shown it under that title.
+func (s *Session) ShowCommand(title string, suite Suite) {
+	s.showOnce(title + ": $ " + terminal.Shorten(shell.Join(suite.Typed()), maxCommandShown))
+}
+
+// heading is the title of what is the same in every cell.
+func (t Task) heading() string {
+	if t.Title == t.Cell.String() {
+		return "suite"
+	}
+	return t.Title
+}
+
+func (s *Session) showPlan(task Task, processes []plan.Process) {
+	if s.Verbose {
+		s.showOnce(task.Title + ": $ " + realCommand(processes))
+	} else if !task.Repeats {
+		s.ShowCommand(task.heading(), task.Suite)
+	}
+}
+
+// showCall leaves out the call's arguments, which the wrapper has expanded and may have meant to hide.
+func (s *Session) showCall(task Task, call *Call) {
+	if s.Verbose {
+		s.showOnce(task.Title + ": attached to " + call.String())
+	} else if !task.Repeats {
+		s.showOnce(task.heading() + ": attached to " + call.String())
+	}
 }
 
 // The files of side channels are gone after the run, so their folder is only noise.
 var scratchPath = regexp.MustCompile(`(file://)?[^\s=']*` + scratchPrefix + `\d+`)
 
-// ShowPlan prints the command of the first process.
-func (s *Session) ShowPlan(label string, processes []plan.Process) {
+// realCommand is that of the first process, with all that runparity has added.
+func realCommand(processes []plan.Process) string {
 	line := scratchPath.ReplaceAllString(shell.Join(processes[0].Argv), "…")
 	for _, setting := range slices.Backward(processes[0].Env) {
 		if name, value, sets := strings.Cut(setting, "="); sets && !scratchPath.MatchString(value) {
@@ -40,7 +72,7 @@ func (s *Session) ShowPlan(label string, processes []plan.Process) {
 	if len(processes) > 1 {
 		line += fmt.Sprintf("  (1 of %d processes)", len(processes))
 	}
-	s.showFaint(label + ": $ " + line)
+	return line
 }
 
 // ShowOutputEnd prints the end of the first process that exited badly, or else

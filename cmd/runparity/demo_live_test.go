@@ -46,7 +46,7 @@ func TestDemoRunsFourCellsAndLeavesNothing(t *testing.T) {
 	dir := t.TempDir()
 	cmd := program(dir, "demo", "-r", "json")
 	cmd.Env = append(os.Environ(), "TMPDIR="+dir, "RUNPARITY_DB="+filepath.Join(dir, "mine.db"))
-	checkDemoRecovers(t, finish(t, cmd).says("single/pipe", "single/pty", "multi/pipe", "multi/pty"))
+	checkDemoRecovers(t, finish(t, cmd).prints("single-pipe", "single-pty", "multi-pipe", "multi-pty"))
 	if left, err := os.ReadDir(dir); err != nil || len(left) > 0 {
 		t.Errorf("left %v, %v", left, err)
 	}

@@ -90,6 +90,7 @@ func startFlags() []cli.Flag {
 			Name: "jobs", Aliases: []string{"j"}, Usage: "run `N` processes at once",
 			DefaultText: "one a CPU", Validator: atLeastOne,
 		},
+		switchFlag("verbose", "show each cell's real command, with the flags and variables that runparity adds"),
 	}
 }
 

@@ -166,6 +166,7 @@ func (a *app) conform(cmd *cli.Command) {
 	cmd.HideHelpCommand = true
 	begin := func(understood bool) error {
 		a.session.Database, a.session.Label = cmd.String("db"), cmd.String("label")
+		a.session.Verbose = cmd.Bool("verbose")
 		return a.guardOutputs(cmd, understood)
 	}
 	action := cmd.Action

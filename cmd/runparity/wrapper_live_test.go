@@ -173,7 +173,7 @@ command = 'make test'
 	var shown strings.Builder
 	for _, args := range [][]string{
 		{"run", "--save", "saved", "-r", "junit=line.xml", "line"}, {"run", "--save", "saved", "-r", "raw", "recipe"},
-		{"check"},
+		{"check"}, {"run", "--verbose", "line"}, {"run", "--verbose", "recipe"},
 		{"flaky", "--repeat", "1", "--suite", "line"}, {"flaky", "--repeat", "1", "--suite", "recipe"},
 		{"matrix", "--mode", "multi", "-r", "markdown", "line"},
 		{"history", "list"}, {"history", "raw", "1"}, {"history", "raw", "2"},

@@ -9,7 +9,6 @@ import (
 	"runparity/adapters/result"
 	"runparity/adapters/sys/shell"
 	"runparity/harness"
-	"runparity/harness/runners/plan"
 )
 
 // As a shell reports a command that is missing, and one that a signal ended.
@@ -80,7 +79,7 @@ func shareOf(name string, verdict result.Verdict, report *result.Report) *result
 
 func (j *job) runCommand(ctx context.Context, phase checkedPhase) *result.Report {
 	defer j.session.Board.Add(phase.Name).Done()
-	j.session.ShowPlan(phase.Name, []plan.Process{{Argv: phase.suite.Typed()}})
+	j.session.ShowCommand(phase.Name, phase.suite)
 	exit, err := phase.suite.Exec(ctx, passThrough{j.console})
 	code, failure := exitStopped, "was interrupted"
 	switch {

@@ -48,9 +48,8 @@ type job struct {
 	offer   offer
 	refused map[refusable]*plan.Refusal
 	notes   []string
-	made    int                   // runs of any kind
-	shown   map[capture.Cell]bool // whose command has been shown
-	pinned  map[string]runs       // of each printed command
+	made    int             // runs of any kind
+	pinned  map[string]runs // of each printed command
 
 	// Only a run shows these.
 	calls         []*harness.Call // the runners behind a wrapper
@@ -66,19 +65,18 @@ func Investigate(ctx context.Context, session *harness.Session, options Options)
 	}
 	bar := session.Board.Add("flaky")
 	defer bar.Done()
-	j := &job{Options: options, session: session, shown: map[capture.Cell]bool{}, pinned: map[string]runs{}}
+	j := &job{Options: options, session: session, pinned: map[string]runs{}}
 	j.start, j.pin = j.execute, func(ctx context.Context, d *diagnosis) { d.reproduce(ctx) }
 	j.working, j.say, j.clock.now = bar.Doing, session.Say, time.Now
 	return j.investigate(ctx)
 }
 
 func (j *job) execute(ctx context.Context, trial Trial) (observed, error) {
-	task := harness.Task{Suite: j.Suite, Options: j.optionsFor(trial), Repeats: true, Unstored: true}
+	task := harness.Task{Suite: j.Suite, Options: j.optionsFor(trial), Unstored: true}
 	// Only whole runs that provoke nothing are stored: the history must not hold failures of our making.
 	if j.isPlain(trial) {
-		task.Unstored, task.Repeats = false, j.shown[trial.Cell]
+		task.Unstored = false
 		task.Review = func(e *harness.Execution) { j.learn(ctx, e) }
-		j.shown[trial.Cell] = true
 	}
 	execution, err := j.session.Run(ctx, task)
 	if err != nil {

@@ -95,8 +95,7 @@ func (j *job) repeat(ctx context.Context, report *result.Report) error {
 // once runs the suite with its retries.
 func (j *job) once(ctx context.Context, number int) (*harness.Execution, error) {
 	task := harness.Task{
-		Suite: j.Suite, Options: j.Options.Options, Retries: j.Retries,
-		Repeats: number > 1, NameFailures: !j.reporter.Streams(),
+		Suite: j.Suite, Options: j.Options.Options, Retries: j.Retries, NameFailures: !j.reporter.Streams(),
 	}
 	if j.Repeat > 1 {
 		task.Step = fmt.Sprintf(", run %d of %d", number, j.Repeat)

@@ -80,12 +80,17 @@ func (s *Session) Wait(ctx context.Context) history.Wait {
 	}
 }
 
-// HistoryCommand returns a `runparity history` command to copy, for the session's history.
-func (s *Session) HistoryCommand(words ...string) string {
+// OwnCommand returns a command of runparity to copy, for the session's history.
+func (s *Session) OwnCommand(words ...string) string {
 	if s.Database != "" {
 		words = append(words, "--db", s.Database)
 	}
-	return shell.Join(append([]string{OwnName(), "history"}, words...))
+	return shell.Join(append([]string{OwnName()}, words...))
+}
+
+// HistoryCommand is OwnCommand for `runparity history`.
+func (s *Session) HistoryCommand(words ...string) string {
+	return s.OwnCommand(append([]string{"history"}, words...)...)
 }
 
 // OwnName is how the user can start runparity from any folder.

@@ -21,13 +21,17 @@ func (a *app) demoCommand() *cli.Command {
 
 Examples:
    runparity demo
-   runparity demo playground`,
-		Flags:  []cli.Flag{reporterFlag(reporters.ForComparisons, noFiles)},
+   runparity demo playground
+   runparity demo --serve`,
+		Flags: []cli.Flag{
+			switchFlag("serve", "run eight nights of another small project instead, and serve their history"),
+			reporterFlag(reporters.ForComparisons, noFiles),
+		},
 		Action: a.interruptible(a.demo),
 	}
 }
 
-func (a *app) demo(_ context.Context, cmd *cli.Command) error {
+func (a *app) demo(ctx context.Context, cmd *cli.Command) error {
 	if cmd.NArg() > 1 || a.command != nil {
 		return errors.New("demo takes at most one folder")
 	}
@@ -50,5 +54,11 @@ func (a *app) demo(_ context.Context, cmd *cli.Command) error {
 		}
 		return nil
 	}
-	return demo.Run(options)
+	if !cmd.Bool("serve") {
+		return demo.Run(options)
+	} else if len(flags) > 0 {
+		return errors.New("demo --serve prints no result, and takes no -r")
+	}
+	options.Story = a.session.Stderr // the address is the first line of stdout
+	return demo.Serve(ctx, options)
 }

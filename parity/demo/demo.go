@@ -2,6 +2,7 @@
 //
 // It writes the embedded project of fixtures/demo to a folder, prints a verify command, and has
 // runparity run just that command there, so that what it shows is what a user would get.
+// Serve makes a history in the same way, for a first look at the pages.
 package demo
 
 import (
@@ -34,24 +35,39 @@ type Options struct {
 	Runparity func(args []string) error
 }
 
-// Run writes the project, and verifies its parser's fix there.
-func Run(options Options) error {
+// inFolder writes a project to the folder that is kept, or else to a temporary one, and works there.
+func inFolder(kept string, write, work func(dir string) error) (err error) {
 	if !onPath("sh") || !onPath("awk") {
-		return errors.New("the demo's parsers are awk scripts: " +
+		return errors.New("the demo is made of sh and awk scripts: " +
 			"put sh and awk on PATH (on Windows, install Git for Windows)")
 	}
-	kept, dir, story := options.Dir, options.Dir, options.Story
+	dir := kept
 	if kept == "" {
-		var err error
-		dir, err = cleanup.TempDir("runparity-demo-")
-		if err != nil {
+		if dir, err = cleanup.TempDir("runparity-demo-"); err != nil {
 			return err
 		}
 		defer cleanup.Remove(dir)
 	}
-	if err := demo.Write(dir); err != nil {
+	if err := write(dir); err != nil {
 		return err
 	}
+	// Windows cannot remove the folder that a process is in.
+	if back, err := os.Getwd(); err == nil {
+		defer func() { _ = os.Chdir(back) }()
+	}
+	if err := os.Chdir(dir); err != nil {
+		return err
+	}
+	return work(dir)
+}
+
+// Run writes the project, and verifies its parser's fix there.
+func Run(options Options) error {
+	return inFolder(options.Dir, demo.Write, func(string) error { return verifyFix(options) })
+}
+
+func verifyFix(options Options) error {
+	kept, story := options.Dir, options.Story
 	fmt.Fprintf(story, opening, demo.OldParser, demo.NewParser)
 	parsers := []string{
 		"verify", "--before-parser", "awk -f " + demo.OldParser, "--after-parser", "awk -f " + demo.NewParser,
@@ -62,13 +78,6 @@ func Run(options Options) error {
 		showCommand(story, "cd", kept)
 	}
 	showCommand(story, slices.Concat([]string{"runparity"}, parsers, captures)...)
-	// Windows cannot remove the folder that a process is in.
-	if back, err := os.Getwd(); err == nil {
-		defer func() { _ = os.Chdir(back) }()
-	}
-	if err := os.Chdir(dir); err != nil {
-		return err
-	}
 	if err := options.Runparity(slices.Concat(parsers, captures)); err != nil {
 		return err
 	}

@@ -25,11 +25,7 @@ func (s *series) follow(name history.TestName) string {
 }
 
 func (s *series) bisect(name history.TestName) string {
-	words := append([]string{harness.OwnName(), "bisect", stored.Typed(name)}, s.labelFlag...)
-	if s.session.Database != "" {
-		words = append(words, "--db", s.session.Database)
-	}
-	return shell.Join(words)
+	return s.session.OwnCommand(append([]string{"bisect", stored.Typed(name)}, s.labelFlag...)...)
 }
 
 // chooseLabelFlag keeps a command to the runs of the series, where there are others.

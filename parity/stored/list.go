@@ -30,15 +30,20 @@ func List(session *harness.Session, filter history.Filter, eachCell bool) (*RunL
 		return nil, err
 	}
 	defer past.Close()
+	if _, err := os.Stat(session.HistoryPath()); err != nil {
+		session.Say("there is no history at %s yet", session.HistoryPath())
+	}
+	return ListOf(past, filter, eachCell)
+}
+
+// ListOf is List in a history that is open.
+func ListOf(past *history.History, filter history.Filter, eachCell bool) (*RunList, error) {
 	// The limit counts rows for people, and must not cut a matrix in two.
 	limit := filter.Limit
 	filter.Limit = 0
 	runs, err := past.List(filter)
 	if err != nil {
 		return nil, err
-	}
-	if _, err := os.Stat(session.HistoryPath()); err != nil {
-		session.Say("there is no history at %s yet", session.HistoryPath())
 	}
 	list := &RunList{Runs: listed(runs), shown: cmp.Or(limit, runsShown)}
 	// The cells with one verdict do not stand for their matrix.

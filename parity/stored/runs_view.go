@@ -23,16 +23,28 @@ const (
 func runTable(rows []row, shown int) view.Blocks {
 	line := func(runs row) view.Line {
 		run, first := runs.worst(), runs[len(runs)-1]
+		address := view.RunAddress(run.ID)
+		if len(runs) > 1 {
+			address = view.GroupAddress(run.Group)
+		}
 		return view.Line{
-			{Text: runs.numbers()}, {Text: LocalTime(first.Started)}, view.Toned(run.Verdict),
+			view.Link(runs.numbers(), address), {Text: LocalTime(first.Started)}, view.Toned(run.Verdict),
 			{Text: run.Counts.String()}, {Text: runs.place()}, {Text: ShortCommit(run.Commit, run.Dirty)},
-			{Text: run.Label}, {Text: ansi.Truncate(terminal.Line(shell.Join(run.Command)), commandColumn, "…")},
+			{Text: run.Label, Link: labelAddress(run.Label)},
+			{Text: ansi.Truncate(terminal.Line(shell.Join(run.Command)), commandColumn, "…")},
 		}
 	}
 	table := view.TableOf(rows[:min(len(rows), shown)], line,
 		"RUN", "STARTED", "VERDICT", "TESTS", "CELL", "COMMIT", "LABEL", "COMMAND")
 	table.Filtered = true
 	return view.Blocks{table, view.If(len(rows) > shown, view.Faint.Line(fmt.Sprintf("and %d more", len(rows)-shown)))}
+}
+
+func labelAddress(label string) view.Address {
+	if label == "" {
+		return ""
+	}
+	return view.RunsAddress.With("label", label)
 }
 
 // placeOf names a run's cell, and says if it was not the whole suite.
@@ -63,7 +75,11 @@ func ShortCommit(commit string, dirty bool) string {
 func (l *RunList) Document() *view.Document {
 	none := view.If(len(l.Runs) == 0, view.Plain.Line("No stored run fits. runparity run stores one."))
 	hasMatrix := slices.ContainsFunc(l.rows[:min(len(l.rows), l.shown)], func(runs row) bool { return len(runs) > 1 })
-	hint := view.If(hasMatrix, view.Faint.Line("A matrix shows its worst run. --cells lists each."))
+	hint := view.If(hasMatrix, view.Only{
+		In:   view.Served,
+		Show: view.Faint.Line("A matrix shows its worst run, and leads to each."),
+		Else: view.Faint.Line("A matrix shows its worst run. --cells lists each."),
+	})
 	return &view.Document{Name: "Stored runs", Blocks: append(runTable(l.rows, l.shown), none, hint)}
 }
 
@@ -108,3 +124,6 @@ func (r *Captures) Document() *view.Document {
 	table := view.TableOf(r.Captures, row, "CAPTURE", "NAME", "COMMAND")
 	return &view.Document{Name: fmt.Sprint("Captures of run ", r.Run), Blocks: view.Blocks{table}}
 }
+
+// Table has a row for each run.
+func Table(runs []*history.Run) view.Block { return runTable(rowEach(listed(runs)), len(runs)) }

@@ -2,11 +2,13 @@ package stored
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"runparity/adapters/result"
-	"runparity/adapters/view/terminal"
+	"runparity/adapters/view"
 	"runparity/harness"
 	"runparity/history"
 )
@@ -21,6 +23,8 @@ type Timeline struct {
 	Flaky bool           `json:"flaky"`
 	Cells []cellTimeline `json:"cells"`
 	shown int
+	all   history.Timeline
+	next  view.Blocks // the commands to go on with
 }
 
 type cellTimeline struct {
@@ -60,24 +64,51 @@ func Test(session *harness.Session, text string, filter history.Filter) (*Timeli
 	if err != nil {
 		return nil, err
 	}
+	return TimelineOf(session, past, name, filter)
+}
+
+// ErrNoOutcome is in the error for a test that none of the chosen runs has.
+var ErrNoOutcome = errors.New("none of the chosen runs names the test")
+
+// TimelineOf is Test for a name in full, in a history that is open.
+func TimelineOf(
+	session *harness.Session, past *history.History, name history.TestName, filter history.Filter,
+) (*Timeline, error) {
 	limit := filter.Limit
 	filter.Limit = 0 // a failure may have begun before what is shown
 	all, err := past.Timeline(name, filter)
 	if err != nil {
 		return nil, err
 	} else if len(all) == 0 {
-		return nil, fmt.Errorf("none of the chosen runs names the test %q: leave out a filter", name)
+		return nil, fmt.Errorf("%w %q: leave out a filter", ErrNoOutcome, name)
 	}
-	timeline := &Timeline{Name: name.Name, Suite: name.Suite, Flaky: all.IsFlaky(), shown: cmp.Or(limit, outcomesShown)}
-	// A control character would not survive being shown and copied.
-	if whole := name.String(); terminal.Line(whole) == whole {
-		text = whole
+	timeline := &Timeline{
+		Name: name.Name, Suite: name.Suite, Flaky: all.IsFlaky(), shown: cmp.Or(limit, outcomesShown), all: all,
+		next: nextSteps(session, name, all),
 	}
+	text := Typed(name)
 	raw := func(run int64) string { return session.HistoryCommand("raw", fmt.Sprint(run), "--test", text) }
 	for _, inPlace := range all.ByPlace() {
 		timeline.Cells = append(timeline.Cells, cellTimelineOf(inPlace, limit, raw))
 	}
 	return timeline, nil
+}
+
+// nextSteps offers bisect where failures began between two commits, and flaky for the newest failure or else run.
+func nextSteps(session *harness.Session, name history.TestName, all history.Timeline) view.Blocks {
+	run := all[len(all)-1].Run
+	for _, outcome := range all {
+		if outcome.Failed() {
+			run = outcome.Run
+		}
+	}
+	spansCommits := func(inPlace history.Timeline) bool { return inPlace.Onset().SpansCommits() }
+	bisect := view.Command{Label: "find the commit", Text: session.OwnCommand("bisect", Typed(name))}
+	flaky := cmp.Or(Investigation(session.Root, name, run), session.OwnCommand("flaky", Typed(name)))
+	return view.Blocks{
+		view.If(slices.ContainsFunc(all.ByPlace(), spansCommits), bisect),
+		view.Command{Label: "look for a flake", Text: session.Secrets.Mask(flaky)},
+	}
 }
 
 func cellTimelineOf(timeline history.Timeline, limit int, raw func(run int64) string) cellTimeline {

@@ -14,10 +14,15 @@ import (
 func (t *Timeline) Document() *view.Document {
 	const flaky = "flaky: it both passed and failed on the same sources in the same cell"
 	return &view.Document{
-		Verdict: view.Verdict{Text: history.TestName{Suite: t.Suite, Name: t.Name}.String()},
-		Blocks:  view.Blocks{view.If(t.Flaky, view.Warn.Line(flaky)), view.Each(t.Cells, t.cellFold)},
+		Verdict: view.Verdict{Text: t.name().String()},
+		Blocks: view.Blocks{
+			view.If(t.Flaky, view.Warn.Line(flaky)),
+			view.Only{In: view.HTML, Show: view.Later(t.page), Else: view.Each(t.Cells, t.cellFold)},
+		},
 	}
 }
+
+func (t *Timeline) name() history.TestName { return history.TestName{Suite: t.Suite, Name: t.Name} }
 
 func (t *Timeline) cellFold(cell cellTimeline) view.Block {
 	strip := view.Strip{Label: "runs"}
@@ -29,8 +34,9 @@ func (t *Timeline) cellFold(cell cellTimeline) view.Block {
 	table := view.TableOf(newest[:min(len(newest), t.shown)], timelineEntry.row,
 		"run", "started", "status", "time", "commit", "label", "message")
 	table.Bare = true
+	onset := cell.onset()
 	body := view.Blocks{
-		view.Only{In: view.Pages, Show: strip}, cell.onset(), table,
+		view.Only{In: view.Markdown, Show: strip}, view.If(onset != "", view.Plain.Line(onset)), table,
 		view.Command{Label: "its output", Text: cmp.Or(cell.FirstFailure, &newest[0]).Raw},
 	}
 	return view.Fold{
@@ -39,22 +45,21 @@ func (t *Timeline) cellFold(cell cellTimeline) view.Block {
 	}
 }
 
-func (c cellTimeline) onset() view.Block {
+func (c cellTimeline) onset() string {
 	switch {
 	case c.FirstFailure == nil:
-		return nil
+		return ""
 	case c.Flaking && c.PassBefore == nil:
-		return view.Plain.Line("first flaked in " + c.FirstFailure.origin() + ", with no pass stored on earlier sources")
+		return "first flaked in " + c.FirstFailure.origin() + ", with no pass stored on earlier sources"
 	case c.Flaking:
-		return view.Plain.Line("first flaked in " + c.FirstFailure.origin() +
-			"; the last pass on earlier sources is " + c.PassBefore.origin())
+		return "first flaked in " + c.FirstFailure.origin() + "; the last pass on earlier sources is " + c.PassBefore.origin()
 	case c.PassBefore == nil:
-		return view.Plain.Line("first failed in " + c.FirstFailure.origin() + ", with no pass stored before it")
+		return "first failed in " + c.FirstFailure.origin() + ", with no pass stored before it"
 	case c.MayFollowSeed:
-		return view.Plain.Line("failed in " + c.FirstFailure.origin() + ", after a pass under other seeds in " +
-			c.PassBefore.origin() + ": it may follow the seed")
+		return "failed in " + c.FirstFailure.origin() + ", after a pass under other seeds in " + c.PassBefore.origin() +
+			": it may follow the seed"
 	default:
-		return view.Plain.Line("began to fail in " + c.FirstFailure.origin() + ", after a pass in " + c.PassBefore.origin())
+		return "began to fail in " + c.FirstFailure.origin() + ", after a pass in " + c.PassBefore.origin()
 	}
 }
 

@@ -109,6 +109,7 @@ type splitter struct {
 	number  int
 	midLine bool
 	shares  bool
+	colours *colours // nil for readers, which have no use for them
 }
 
 func (s *splitter) Write(data []byte) (int, error) {
@@ -167,10 +168,13 @@ func (s *splitter) deliver(raw []byte, continues bool) {
 	raw = bytes.TrimPrefix(raw, []byte(byteOrderMark))
 	line := Line{Number: s.number, Continues: continues}
 	if text, ok := uncoloured(raw); ok {
+		if s.colours != nil {
+			s.colours.note(string(raw), 0)
+		}
 		line.Text = text
 		s.each(line)
 		return
 	}
 	line.Text = string(raw)
-	render(line, s.each)
+	render(line, s.each, s.colours)
 }

@@ -16,12 +16,12 @@ const escape = 0x1b
 var buildkiteStamp = regexp.MustCompile(`\x1b_bk;[^\a]*\a`)
 
 // render strips a line's escapes, and honours those that move the cursor or erase.
-func render(line Line, each func(Line)) {
+func render(line Line, each func(Line), colours *colours) {
 	text := line.Text
 	if strings.Contains(text, "\x1b_bk;") {
 		text = buildkiteStamp.ReplaceAllString(text, "")
 	}
-	row := row{each: each, number: line.Number}
+	row := row{each: each, colours: colours, number: line.Number}
 	written := 0
 	for at := 0; at < len(text); {
 		next := strings.IndexAny(text[at:], "\r\x1b")
@@ -91,6 +91,7 @@ func control(text string) (final byte, count, width int) {
 // row is the terminal row that a line is being written to.
 type row struct {
 	each     func(Line)
+	colours  *colours // may be nil
 	number   int
 	text     strings.Builder
 	returned bool // the cursor is back at the start, over text
@@ -98,16 +99,17 @@ type row struct {
 }
 
 func (r *row) write(raw string) {
+	text := raw
 	if strings.IndexByte(raw, escape) >= 0 {
-		raw = ansi.Strip(raw)
+		text = ansi.Strip(raw)
 	}
-	if raw == "" {
-		return
-	}
-	if r.returned {
+	if r.returned && text != "" {
 		r.flush(false)
 	}
-	r.text.WriteString(raw)
+	if r.colours != nil {
+		r.colours.note(raw, r.text.Len())
+	}
+	r.text.WriteString(text)
 }
 
 func (r *row) apply(final byte, count int) {

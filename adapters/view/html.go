@@ -110,7 +110,7 @@ func (h *htmlDrawer) shortened(block Block) any {
 		if lines == leastLines {
 			return nil
 		} else if lines == briefLines {
-			gap := func(n int) LogRow { return LogRow{Parts: []LogPart{{Text: terminal.Count(n, "more line")}}} }
+			gap := func(n int) LogRow { return LogGap(b.Rows[lines/2-1], b.Rows[lines/2+n]) }
 			b.Rows = bothEnds(b.Rows, lines, gap)
 		}
 		return b

@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"runparity/adapters/result"
+	"runparity/adapters/view/terminal"
 )
 
 // The blocks that only a page draws. Other media pass over them, and draw the parts of a box one after the other.
@@ -108,6 +109,11 @@ type LogRow struct {
 	Notes  Line    // stand beside it, such as the results that start here
 	Link   Address // of the line itself
 	Chosen bool    // the page opens at the first such line
+}
+
+// LogGap stands for the lines between two rows.
+func LogGap(before, after LogRow) LogRow {
+	return LogRow{Parts: []LogPart{{Text: terminal.Count(after.Number-before.Number-1, "more line")}}}
 }
 
 // LogPart is a stretch of a line in one style.

@@ -1,7 +1,14 @@
 // Package logview reads the lines of a console that a page shows, in their colours.
+//
+// Package lines numbers and cleans the lines, as it does for the readers, so a result's span means the same here.
+// Excerpts quotes some results in one pass. An Index finds any page of a stored console without one.
 package logview
 
 import (
+	"cmp"
+	"slices"
+	"sort"
+
 	"runparity/adapters/capture"
 	"runparity/adapters/lines"
 	"runparity/adapters/result"
@@ -17,26 +24,75 @@ type Stretch struct {
 	Notes         view.Line // beside its first
 }
 
-// Excerpts reads a console once, and returns the rows of each stretch.
+// A longer span or line keeps both its ends.
+const (
+	spanRows         = 60
+	excerptLineBytes = 1000
+)
+
+// ranges are the lines to show, in order.
+func (s Stretch) ranges() []lineRange {
+	first, last := int(s.Span.First), int(max(s.Span.First, s.Span.Last))
+	switch {
+	case first == 0:
+		return nil
+	case last-first <= spanRows: // a gap saves nothing in the place of one line
+		return []lineRange{{first - s.Before, last + s.After}}
+	default:
+		return []lineRange{{first - s.Before, first + spanRows/2 - 1}, {last - spanRows/2 + 1, last + s.After}}
+	}
+}
+
+// pick returns the stretch's own among rows, marked.
+func (s Stretch) pick(rows []view.LogRow) (own []view.LogRow) {
+	place := func(number int) int {
+		return sort.Search(len(rows), func(at int) bool { return rows[at].Number >= number })
+	}
+	for _, wanted := range s.ranges() {
+		found := rows[place(wanted.first):place(wanted.last+1)]
+		if len(own) > 0 && len(found) > 0 {
+			own = append(own, view.LogGap(own[len(own)-1], found[0]))
+		}
+		own = append(own, found...)
+	}
+	for at, row := range own {
+		if row.Number == int(s.Span.First) {
+			own[at].Notes = s.Notes
+		}
+		if row.Number >= int(s.Span.First) && row.Number <= int(max(s.Span.First, s.Span.Last)) {
+			own[at].Tone = s.Tone
+		}
+	}
+	return own
+}
+
+// Excerpts reads a console once, as far as it must, and returns the rows of each stretch.
 // Of a long span it keeps both ends. The console must come with its secrets masked.
 func Excerpts(console capture.Blob, stretches []Stretch) ([][]view.LogRow, error) {
+	return excerpts(console, stretches, nil)
+}
+
+func excerpts(console capture.Blob, stretches []Stretch, secrets *secret.Masker) ([][]view.LogRow, error) {
+	var found []view.LogRow
+	scanner := &scanner{
+		number: 1, secrets: secrets,
+		start: func(int) row { return row{room: excerptLineBytes / 2} },
+		each:  func(row view.LogRow) { found = append(found, row) },
+	}
+	for _, one := range stretches {
+		scanner.wanted = append(scanner.wanted, one.ranges()...)
+	}
+	slices.SortFunc(scanner.wanted, func(a, b lineRange) int { return cmp.Compare(a.first, b.first) })
+	opened, err := console.Open()
+	if err != nil {
+		return nil, err
+	}
+	defer opened.Close()
+	err = scanner.scan(lines.Decoded(opened), true)
 	rows := make([][]view.LogRow, len(stretches))
-	err := capture.EachLine(console, func(line lines.Line) {
-		for i, one := range stretches {
-			first, last := int(one.Span.First), int(one.Span.Last)
-			if first == 0 || line.Number < first-one.Before || line.Number > last+one.After {
-				continue
-			}
-			row := view.LogRow{Number: line.Number, Parts: []view.LogPart{{Text: line.Text}}}
-			if line.Number >= first && line.Number <= last {
-				row.Tone = one.Tone
-			}
-			if line.Number == first {
-				row.Notes = one.Notes
-			}
-			rows[i] = append(rows[i], row)
-		}
-	})
+	for i, one := range stretches {
+		rows[i] = one.pick(found)
+	}
 	return rows, err
 }
 
@@ -58,7 +114,7 @@ func OfRecording(recording *capture.Recording, stretches []Stretch, secrets *sec
 		for _, i := range members {
 			own = append(own, stretches[i])
 		}
-		found, err := Excerpts(secrets.Blob(console), own)
+		found, err := excerpts(secrets.Blob(console), own, secrets)
 		if err != nil {
 			return nil, err
 		}

@@ -162,13 +162,18 @@ func (o Options) try(
 	}
 	printouts = make([]Printout, len(all))
 	printouts[0] = ordinary
-	return printouts, harness.InParallel(ctx, 0, len(all)-1, func(ctx context.Context, i int) error {
+	err = harness.InParallel(ctx, 0, len(all)-1, func(ctx context.Context, i int) error {
 		run, err := show(ctx, all[i+1])
+		if errors.Is(err, errRunnerTooOld) {
+			session.Say("the case %s was left out: %v", all[i+1].Name, err)
+			return nil
+		}
 		if err == nil {
 			printouts[i+1], err = readBack(ctx, all[i+1], run, place)
 		}
 		return err
 	})
+	return slices.DeleteFunc(printouts, func(printout Printout) bool { return printout.Case == "" }), err
 }
 
 func masked(crash *external.Crash, secrets *secret.Masker) *external.Crash {

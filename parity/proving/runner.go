@@ -2,6 +2,7 @@ package proving
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
 	"github.com/charmbracelet/x/ansi"
@@ -12,6 +13,8 @@ import (
 	"runparity/harness/runners"
 	"runparity/parity/match"
 )
+
+var errRunnerTooOld = errors.New("this version of the runner cannot make it")
 
 // underRunner runs each case under a real runner, whose side reporter tells the truth.
 func underRunner(own *runners.Reporter) reporter {
@@ -25,6 +28,8 @@ func underRunner(own *runners.Reporter) reporter {
 		printout := Printout{Truth: meant, Crash: run.Crash, Loose: awkward.IsLoose(own.Runner)}
 		switch {
 		case run.Truth == nil:
+		case awkward.IsTooOld(own.Runner, run.Truth):
+			return shown{}, errRunnerTooOld
 		case !ranAsMeant(run.Truth, meant, one.IsWritten()):
 			printout.Crash = &external.Crash{Reason: howItChanged(run.Truth, meant), Stderr: run.Stderr}
 		default:

@@ -89,6 +89,21 @@ func TestACarefulReporterHasNoFinding(t *testing.T) {
 	}
 }
 
+func TestAReporterIsNotBlamedForWhatAnOldJestLacks(t *testing.T) {
+	live.Slow(t)
+	inProject(t, "jest", "npm-old", nil)
+	asJest27 := filepath.Join(live.Folder(t, map[string]string{"old.js": "delete test.failing;\n"}), "old.js")
+	var said strings.Builder
+	options := proving.Options{Reporter: "jest:for-jest.cjs", Args: []string{"--setupFilesAfterEnv=" + asJest27}}
+	comparison, err := proving.Run(t.Context(), &harness.Session{Stderr: &said}, options)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if !comparison.Holds() || !strings.Contains(said.String(), "the case expected-failure was left out") {
+		t.Errorf("%s\n%s", faults(comparison), &said)
+	}
+}
+
 func TestANaiveReporterIsCaught(t *testing.T) {
 	live.Slow(t)
 	t.Setenv("NAIVE", "1")

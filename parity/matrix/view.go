@@ -106,6 +106,9 @@ func (m *Matrix) warnings() (warnings []string) {
 			warnings = append(warnings, fmt.Sprintf("%s is not trusted: %s", cell, cell.Trouble()))
 		}
 	}
+	if unexplained := m.failureOutsideTests(); unexplained != "" {
+		warnings = append(warnings, unexplained)
+	}
 	for _, test := range m.Unsteady {
 		warnings = append(warnings, test.FullName()+" is flaky too: it had another outcome in a rerun")
 	}
@@ -113,6 +116,20 @@ func (m *Matrix) warnings() (warnings []string) {
 		warnings = append(warnings, notice.String())
 	}
 	return warnings
+}
+
+// failureOutsideTests says why cells that agree are red, where the grid counts no failed test.
+func (m *Matrix) failureOutsideTests() string {
+	if !m.Holds() {
+		return ""
+	}
+	for _, cell := range m.started() {
+		if errors := cell.Report.Errors; len(errors) > 0 && cell.Report.Counts.Failed == 0 {
+			first, _, _ := strings.Cut(errors[0].String(), "\n")
+			return fmt.Sprintf("%s has %s outside tests: %s", cell, terminal.Count(len(errors), "error"), first)
+		}
+	}
+	return ""
 }
 
 // gridTable has a column for each kind of output, and a row for each mode of each variant.

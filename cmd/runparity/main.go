@@ -178,6 +178,11 @@ func (a *app) conform(cmd *cli.Command) {
 	}
 	cmd.OnUsageError = func(_ context.Context, _ *cli.Command, err error, _ bool) error {
 		_ = begin(false)
+		// As in `runparity matrix node --test`.
+		mayBeRunners := a.command == nil && strings.Contains(cmd.ArgsUsage, "-- CMD")
+		if mayBeRunners && strings.Contains(err.Error(), "not defined") {
+			return fmt.Errorf("%w: put -- before a runner's command, or see %s --help", err, cmd.FullName())
+		}
 		return fmt.Errorf("%w: see %s --help", err, cmd.FullName())
 	}
 	for _, child := range cmd.Commands {

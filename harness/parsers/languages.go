@@ -18,6 +18,8 @@ var sources embed.FS
 
 // language says how to start a worker. Its program comes on stdin, so that no file is written.
 type language struct {
+	extensions []string // of its files
+
 	form, noun, orElse string   // for messages
 	path               string   // of a module in sources
 	modules            []string // each imports only earlier ones
@@ -27,13 +29,15 @@ type language struct {
 var languages = map[string]language{
 	"python": {
 		form: "python:FILE:FUNCTION", noun: "function", start: startPython,
-		path:    "python/runparity_%s.py",
-		modules: []string{"tables", "missing", "names", "imports", "calling", "plain", "state", "serve"},
+		extensions: []string{".py"},
+		path:       "python/runparity_%s.py",
+		modules:    []string{"tables", "missing", "names", "imports", "calling", "plain", "state", "serve"},
 	},
 	"node": {
 		form: "node:FILE:EXPORT", noun: "export", orElse: ", or export it", start: startNode,
-		path:    "node/%s.cjs",
-		modules: []string{"loading", "names", "plain", "state", "serve"},
+		extensions: []string{".js", ".mjs", ".cjs", ".ts", ".mts", ".cts"},
+		path:       "node/%s.cjs",
+		modules:    []string{"loading", "names", "plain", "state", "serve"},
 	},
 }
 

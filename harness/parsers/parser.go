@@ -86,7 +86,7 @@ var callsRunparity = regexp.MustCompile(`\brunparity(?:\.exe)?["']? +parse\b`)
 func (c Command) Open(ctx context.Context) (parser Parser, close func(), err error) {
 	l, isLoader := loaderOf(c.Line)
 	if !isLoader {
-		return c.Parser(), func() {}, nil
+		return c.Parser(), func() {}, checkPrefix(c.Line)
 	}
 	workers := c.pool(l)
 	first, err := workers.load(ctx)

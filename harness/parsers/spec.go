@@ -3,6 +3,7 @@ package parsers
 import (
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"runparity/adapters/sys/disk"
@@ -23,6 +24,20 @@ func loaderOf(spec string) (l loader, isLoader bool) {
 	}
 	_, known := languages[prefix]
 	return l, known && hasColon
+}
+
+// checkPrefix refuses logs.py:parse_log, which as a command would only be "not found".
+func checkPrefix(spec string) error {
+	if strings.ContainsAny(spec, " \t\n") {
+		return nil
+	}
+	for prefix, language := range languages {
+		l, _ := loaderOf(prefix + ":" + spec)
+		if l.name != "" && slices.Contains(language.extensions, filepath.Ext(l.file)) {
+			return &LoadError{Parser: spec, Reason: "put its language first: " + l.String()}
+		}
+	}
+	return nil
 }
 
 // IsLoader tells python:FILE:FUNCTION and node:FILE:EXPORT from a command.

@@ -3,6 +3,7 @@ package audit
 import (
 	"cmp"
 	"fmt"
+	"strings"
 
 	"runparity/adapters/external"
 	"runparity/adapters/jsonvalue"
@@ -31,7 +32,11 @@ func (a *firstAnswers) whyUnread(hangs bool) (why, said string) {
 	blamesCrash := a.crash != nil && (hangs || a.crashes > a.asked/2 || a.fullest == nil)
 	switch {
 	case blamesCrash:
-		return parsers.Describe(a.crash), a.crash.Stderr
+		why = parsers.Describe(a.crash)
+		if strings.HasSuffix(why, strings.TrimSpace(a.crash.Stderr)) {
+			return why, ""
+		}
+		return why, a.crash.Stderr
 	case a.fullest == nil:
 		return "it finds no test in any plain recording: if it is for another runner, use verify on your own logs", ""
 	case a.fullest.first.Kind == external.Plain:

@@ -194,7 +194,12 @@ func (s *summary) notRun() []*result.Test {
 func testTable(heading string, tests []*result.Test) view.Block {
 	table := view.TableOf(tests, testRow, "Status", "Test", "File", "Note", "Time")
 	table.Filtered, table.Names = true, 1
-	return view.If(len(tests) > 0, view.Heading(heading), table)
+	withLog := table
+	withLog.Columns = append(slices.Clip(table.Columns), "Log")
+	withLog.Rows = view.TableOf(tests, func(test *result.Test) view.Line {
+		return append(testRow(test), view.Link(fmt.Sprint("line ", test.Span.First), view.LogAddress(test.Span)))
+	}).Rows
+	return view.If(len(tests) > 0, view.Heading(heading), view.Only{In: view.Served, Show: withLog, Else: table})
 }
 
 func testRow(test *result.Test) view.Line {
@@ -210,7 +215,6 @@ func testRow(test *result.Test) view.Line {
 		note = strings.TrimPrefix(note+"; "+firstLine(cmp.Or(shape.Message, shape.Trace)), "; ")
 	}
 	return view.Line{
-		status.To(view.LogAddress(test.Span)), {Text: fullName(test), Link: testAddress(test)},
-		{Text: location(test)}, {Text: note}, {Text: took},
+		status, {Text: fullName(test), Link: testAddress(test)}, {Text: location(test)}, {Text: note}, {Text: took},
 	}
 }

@@ -65,12 +65,16 @@ function addAnchor(item) {
   if (item.id) item.querySelector("summary, :scope > td:last-child").append(anchor);
 }
 
+function wordsOf(node) {
+  if (document.readyState === "loading") return plain(textOf(node.innerHTML)); // it may be only half there
+  return texts.get(node) ?? texts.set(node, plain(textOf(node.innerHTML))).get(node);
+}
+
 function filter() {
   const words = plain(document.getElementById("filter").value).split(/\s+/).filter(Boolean);
   let found = 0, total = 0;
   for (const node of all(".item:not(.laid), main > * .row:not(.item .row), main > .log section > div")) {
-    if (words.length && (!texts.has(node) || document.readyState === "loading")) texts.set(node, plain(textOf(node.innerHTML)));
-    node.hidden = !words.every((word) => texts.get(node).includes(word));
+    node.hidden = !words.every((word) => wordsOf(node).includes(word));
     if (node.matches(".row")) continue;
     total++;
     if (!node.hidden) found++;
@@ -79,8 +83,24 @@ function filter() {
     found += rest.filter(words);
     total += rest.items.length;
   }
+  hideEmptySections(words.length > 0);
   document.body.classList.toggle("filtered", words.length > 0);
   document.getElementById("matches").value = words.length && total ? `${found} of ${total}` : "";
+}
+
+function hideEmptySections(filtered) {
+  const has = (node, selector) => node.matches(selector) || node.querySelector(selector) !== null;
+  const shown = ":is(.item, .row):not([hidden])";
+  let section = [];
+  for (const node of all("main > *").reverse()) {
+    if (!node.matches(".item") && has(node, ".item, .row") && !node.dataset.from) node.hidden = filtered && !has(node, shown);
+    if (!node.matches("h2")) {
+      section.push(node);
+      continue;
+    }
+    node.hidden = filtered && section.some((one) => one.hidden) && !section.some((one) => has(one, shown));
+    section = [];
+  }
 }
 
 function openAddress() {

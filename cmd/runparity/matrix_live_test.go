@@ -3,9 +3,6 @@ package main
 import (
 	"fmt"
 	"maps"
-	"os"
-	"os/exec"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -96,36 +93,6 @@ func TestABaselineMarksATestThatIsKnownToBeFlaky(t *testing.T) {
 	if known := got.Changes[0].KnownFlaky; known["failures"] != 2 || known["runs"] != 4 {
 		t.Errorf("got %+v", got)
 	}
-}
-
-func TestTheMatrixPageWorksInABrowser(t *testing.T) {
-	t.Parallel()
-	live.Need(t, "chromium")
-	const name = "<img src=x onerror=alert(1)> | *bold*"
-	dir := live.Folder(t, map[string]string{"t": tapScript(
-		"[ -t 1 ] && printf 'not '; echo 'ok - "+name+"'",
-		`[ -t 1 ] && got=wide; printf 'not ok - ruler\n  ---\n  expected: plain\n  actual: %s\n  ...\n' "${got:-narrow}"`,
-	)})
-	invoke(t, dir, "matrix", "--reruns", "1", "-r", "html=page.html", "-r", "markdown", "--", "./t").exits(1).
-		prints(`\*bold\*`, "```diff")
-	// The page allows only its own script, so a second page types into its filter.
-	live.WriteAll(t, dir, map[string]string{"probe.html": `<iframe src="page.html" onload="
-		const page = this.contentDocument, filter = page.getElementById('filter');
-		filter.value = 'ruler';
-		filter.dispatchEvent(new Event('input'));
-		const count = (selector) => page.querySelectorAll(selector).length;
-		document.title = ['images', count('img'), 'cards', count('details'), 'shown', count('details:not([hidden])'),
-			'diffs', count('.diff'), 'marks', count('.fact i')].join(' ')"></iframe>`})
-	args := []string{
-		"--headless", "--disable-gpu", "--no-first-run",
-		"--disable-quic", "--disable-background-networking", "--disable-component-update", "--disable-sync",
-		"--allow-file-access-from-files", "--user-data-dir=" + filepath.Join(dir, "profile"), "--dump-dom",
-	}
-	if os.Geteuid() == 0 {
-		args = append(args, "--no-sandbox")
-	}
-	finish(t, exec.Command("chromium", append(args, "file://"+filepath.Join(dir, "probe.html"))...)).
-		prints("<title>images 0 cards 2 shown 1 diffs 1 marks 4</title>")
 }
 
 func TestMergedShardsAreComparedWithTheNightBefore(t *testing.T) {

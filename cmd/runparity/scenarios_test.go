@@ -191,6 +191,7 @@ var (
 	heartbeat = regexp.MustCompile(`(?m)^2> .*: running for \d.*\n?`) // of a call that was slow
 	generated = regexp.MustCompile(`("(?:group|sources)": "|runparity version |VERSION:\n +|\$TMPDIR/[a-z-]+)[\w.+()-]+`)
 	pageCode  = regexp.MustCompile(`(?s)<meta http-equiv="Content-Security-Policy".*?>\n|<style>.*?</script>\n`)
+	pageDay   = regexp.MustCompile(`>[A-Z][a-z]{2} \d\d?<`)
 	visible   = strings.NewReplacer("\x1b", "␛", "\r", "␍", "\ufeff", "<BOM>")
 )
 
@@ -207,7 +208,7 @@ func normalised(ts *testscript.TestScript, text string) string {
 		text = measured.ReplaceAllString(text, "$1$2<time>")
 	}
 	text = heartbeat.ReplaceAllString(text, "")
-	text = pageCode.ReplaceAllString(text, "")
+	text = pageDay.ReplaceAllString(pageCode.ReplaceAllString(text, ""), ">Mon D<")
 	text = generated.ReplaceAllString(text, "$1<id>")
 	return strings.ToValidUTF8(visible.Replace(text), "<not UTF-8>")
 }

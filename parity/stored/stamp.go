@@ -24,5 +24,6 @@ func MomentOf(run *history.Run) view.Moment {
 
 // Title names a run, as in "run 7 (single/pty nightly)".
 func Title(run *history.Run) string {
-	return strings.TrimSuffix(fmt.Sprintf("run %d (%s)", run.ID, strings.TrimSpace(run.Cell.String()+" "+run.Label)), " ()")
+	about := strings.TrimSpace(placeOf(run.Cell, run.Meta) + " " + run.Label)
+	return strings.TrimSuffix(fmt.Sprintf("run %d (%s)", run.ID, about), " ()")
 }

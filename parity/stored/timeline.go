@@ -24,6 +24,7 @@ type Timeline struct {
 	Cells []cellTimeline `json:"cells"`
 	shown int
 	all   history.Timeline
+	stamp view.Stamp  // of its newest run
 	next  view.Blocks // the commands to go on with
 }
 
@@ -84,7 +85,7 @@ func TimelineOf(
 	}
 	timeline := &Timeline{
 		Name: name.Name, Suite: name.Suite, Flaky: all.IsFlaky(), shown: cmp.Or(limit, outcomesShown), all: all,
-		next: nextSteps(session, name, all),
+		next: nextSteps(session, name, all), stamp: StampOf(all[len(all)-1].Run, session.Secrets),
 	}
 	text := Typed(name)
 	raw := func(run int64) string { return session.HistoryCommand("raw", fmt.Sprint(run), "--test", text) }

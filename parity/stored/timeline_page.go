@@ -15,7 +15,7 @@ import (
 // What a test's HTML page has room for.
 const (
 	groupsShown   = 50
-	failuresShown = 10 // of one group
+	failuresShown = 5 // of one group
 	runsListed    = 1000
 )
 

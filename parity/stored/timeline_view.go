@@ -14,7 +14,7 @@ import (
 func (t *Timeline) Document() *view.Document {
 	const flaky = "flaky: it both passed and failed on the same sources in the same cell"
 	return &view.Document{
-		Verdict: view.Verdict{Text: t.name().String()},
+		Verdict: view.Verdict{Text: t.name().String()}, Stamp: t.stamp,
 		Blocks: view.Blocks{
 			view.If(t.Flaky, view.Warn.Line(flaky)),
 			view.Only{In: view.HTML, Show: view.Later(t.page), Else: view.Each(t.Cells, t.cellFold)},

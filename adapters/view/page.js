@@ -5,8 +5,9 @@ const all = (selector, root = document) => [...root.querySelectorAll(selector)];
 const state = () => new URLSearchParams(location.hash.slice(1));
 const plain = (text) => text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase().replaceAll("ı", "i");
 const entities = { "&lt;": "<", "&gt;": ">", "&amp;": "&", "&#34;": '"', "&#39;": "'", "&#43;": "+" };
-const textOf = (html) =>
-  html.replace(/<div class="links">.*?<\/div>|<[^>]*>/g, "").replace(/&[#\w]+;/g, (entity) => entities[entity]);
+// The filter passes over links, line numbers, and the lines of a log that belong to a neighbour.
+const aside = /<div class="(?:links)?">.*?<\/div>|<a href="log\?.*?<\/a>|<i>.*?<\/i>|<details><summary>.*?<\/summary>|<[^>]*>/g;
+const textOf = (html) => html.replace(aside, "").replace(/&[#\w]+;/g, (entity) => entities[entity] ?? " ");
 const texts = new WeakMap(), rests = new WeakMap();
 
 // A Rest is the items of a list that the page holds as text. Only a few of them are ever laid out.

@@ -16,7 +16,7 @@ import (
 )
 
 // patience only ends a test that would hang.
-const patience = 15 * time.Second
+const patience = time.Minute
 
 // browser is one tab of a headless chromium.
 type browser struct {

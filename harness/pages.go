@@ -7,7 +7,6 @@ import (
 
 	"runparity/adapters/capture"
 	"runparity/adapters/sys/git"
-	"runparity/adapters/sys/shell"
 	"runparity/adapters/view"
 )
 
@@ -23,7 +22,7 @@ func (s *Session) stamp() view.Stamp {
 	if commit != "" && ask("status", "--porcelain", "--untracked-files=no") != "" {
 		commit += "+"
 	}
-	return view.Stamp{Time: s.Started, Commit: commit, Command: shell.Join(s.Secrets.Command(s.Command))}
+	return view.Stamp{Time: s.Started, Commit: commit, Command: s.commandLine()}
 }
 
 func (s *Session) lend(run int64, use func(*capture.Recording) error) error {

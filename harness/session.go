@@ -26,6 +26,7 @@ import (
 	"runparity/adapters/view/progress"
 	"runparity/adapters/view/terminal"
 	"runparity/harness/runners/plan"
+	"runparity/history/ongoing"
 )
 
 // Session is what the runs of one call of a job share. Its methods may be called from any goroutine.
@@ -40,6 +41,7 @@ type Session struct {
 	Command        []string // runparity's own
 	Started        time.Time
 	Verbose        bool // show each cell's real command, and not the typed one
+	Watchable      bool // other processes may see its progress; it then owes a Close
 
 	notes sync.Map // that were said
 	past  shardPast
@@ -48,6 +50,9 @@ type Session struct {
 	group     string
 	postponed []postponedRun
 	storeErr  error
+
+	publishing sync.Once
+	publisher  *ongoing.Publisher
 }
 
 // Saver keeps captures outside the history as well.
@@ -106,23 +111,38 @@ var ErrOutOfTime = errors.New("the budget has ended")
 // Run makes a run and stores it. An error means that it could not start; Close tells if it was not stored.
 func (s *Session) Run(ctx context.Context, task Task) (*Execution, error) {
 	task.past = s.pastOfShards(ctx, task)
-	execution, err := s.runShown(ctx, task)
+	task.Title = cmp.Or(task.Title, task.Cell.String())
+	s.publish()
+	bar := s.Board.Add(task.Title + task.Step)
+	bar.Keep()
+	execution, err := s.runShown(ctx, task, bar)
 	if err != nil {
+		bar.End(outcomeOfNoStart(err))
 		return nil, err
 	}
 	s.sayOnce(execution.Note)
 	if task.Review != nil {
 		task.Review(execution)
 	}
-	if !task.Unstored && !errors.Is(context.Cause(ctx), ErrOutOfTime) {
-		s.store(execution)
+	outcome := progress.OutcomeOf(execution.Report)
+	if errors.Is(context.Cause(ctx), ErrOutOfTime) {
+		outcome = progress.Outcome{Verdict: progress.Skipped, Reason: ErrOutOfTime.Error(), Report: &result.Report{}}
+	} else if !task.Unstored {
+		s.store(execution, bar)
+		outcome.Stored, outcome.Run = true, execution.ID
 	}
+	bar.End(outcome)
 	return execution, nil
 }
 
-func (s *Session) runShown(ctx context.Context, task Task) (*Execution, error) {
-	task.Title = cmp.Or(task.Title, task.Cell.String())
-	bar := s.Board.Add(task.Title + task.Step)
+func outcomeOfNoStart(err error) progress.Outcome {
+	if plan.IsRefusal(err) {
+		return progress.Outcome{Verdict: progress.Skipped, Reason: err.Error()}
+	}
+	return progress.Outcome{Verdict: result.VerdictFailed, Reason: "could not start: " + err.Error()}
+}
+
+func (s *Session) runShown(ctx context.Context, task Task, bar *progress.Bar) (*Execution, error) {
 	defer bar.Done()
 	if task.NameFailures {
 		bar.NameFailures()

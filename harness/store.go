@@ -11,7 +11,9 @@ import (
 	"time"
 
 	"runparity/adapters/capture"
+	"runparity/adapters/view/progress"
 	"runparity/history"
+	"runparity/history/ongoing"
 	"runparity/history/sources"
 )
 
@@ -32,10 +34,10 @@ func (s *Session) CheckStorage() error {
 }
 
 // store keeps its first error for Close, so that the results are still shown.
-func (s *Session) store(execution *Execution) {
+func (s *Session) store(execution *Execution, bar *progress.Bar) {
 	s.storing.Lock()
 	defer s.storing.Unlock()
-	err := notStored(1, s.addToHistory(execution))
+	err := notStored(1, s.addToHistory(execution, bar))
 	if s.Saver != nil {
 		saved := *execution.Recording
 		saved.RunnerVersion = cmp.Or(saved.RunnerVersion, execution.Report.RunnerVersion)
@@ -48,10 +50,11 @@ func (s *Session) store(execution *Execution) {
 type postponedRun struct {
 	history.Pending
 	execution *Execution
+	bar       *progress.Bar
 }
 
 // addToHistory never waits long: a run that would have to is postponed.
-func (s *Session) addToHistory(execution *Execution) (err error) {
+func (s *Session) addToHistory(execution *Execution, bar *progress.Bar) (err error) {
 	var past *history.History
 	// Behind a postponed run the history is only read, so that the numbers keep their order.
 	postpone := len(s.postponed) > 0
@@ -74,7 +77,7 @@ func (s *Session) addToHistory(execution *Execution) (err error) {
 	}
 	execution.holds++
 	pending := history.Postpone(meta, execution.Recording, execution.Report)
-	s.postponed = append(s.postponed, postponedRun{pending, execution})
+	s.postponed = append(s.postponed, postponedRun{pending, execution, bar})
 	return nil
 }
 
@@ -109,13 +112,18 @@ func (s *Session) outputsOf(past *history.History, current *capture.Recording) s
 	database, _ := filepath.Abs(s.HistoryPath())
 	return func(path string, modified time.Time) bool {
 		isHistory := path == database || path == database+"-journal" || filepath.Ext(path) == history.BundleExtension
-		return isHistory || writtenByRuns(path, modified)
+		return isHistory || ongoing.Owns(path) || writtenByRuns(path, modified)
 	}
 }
 
 // Close stores the runs that had to wait for the history, unless ctx has ended. It fails if any run was not stored.
 func (s *Session) Close(ctx context.Context) error {
-	return errors.Join(s.storeErr, s.storePostponed(ctx))
+	err := errors.Join(s.storeErr, s.storePostponed(ctx))
+	if s.publisher != nil {
+		s.publisher.End(err)
+		s.publisher = nil
+	}
+	return err
 }
 
 func (s *Session) storePostponed(ctx context.Context) error {
@@ -135,6 +143,7 @@ func (s *Session) storePostponed(ctx context.Context) error {
 		if err != nil {
 			return notStored(len(s.postponed)-i, err)
 		}
+		run.bar.StoredAs(id)
 		s.Say("stored as run %d", id)
 	}
 	return nil

@@ -172,7 +172,7 @@ func (r *Report) visit(span func(*Span), text func(*string)) {
 		texts(r.Doubts[i].Origin, &r.Doubts[i].Text)
 	}
 	for i := range r.Phases {
-		texts(nil, r.Phases[i].Texts()...)
+		texts(nil, append(r.Phases[i].Texts(), &r.Phases[i].Output)...)
 	}
 	for _, old := range r.Superseded {
 		old.visit(span, text)
@@ -211,6 +211,8 @@ type Phase struct {
 	Confidence Confidence
 	Duration   time.Duration
 	Reason     string // why it did not pass, or did not run
+	// Output is both ends of what it printed, where no test or trace tells why it did not pass. It is never stored.
+	Output string
 }
 
 // Texts points at all of the phase that is text.

@@ -32,6 +32,7 @@ func (a *app) interruptible(action cli.ActionFunc) cli.ActionFunc {
 		closedPipes := make(chan os.Signal, 1)
 		signal.Notify(closedPipes, syscall.SIGPIPE)
 		defer signal.Stop(closedPipes)
+		a.session.Watchable = true
 		err := action(ctx, cmd)
 		storeErr := a.session.Close(ctx)
 		// An exit code is never printed, and would hide that the runs were not stored.

@@ -18,6 +18,7 @@ import (
 	"runparity/adapters/reportfiles"
 	"runparity/adapters/sys/disk"
 	"runparity/harness/runners/plan"
+	"runparity/history/ongoing"
 )
 
 // Search says where the reports of a command are.
@@ -73,7 +74,7 @@ func (s *Search) list() ([]string, error) {
 		files = append(files, folder.Files()...)
 	}
 	slices.Sort(files)
-	return slices.Compact(files), err
+	return slices.DeleteFunc(slices.Compact(files), ongoing.Owns), err
 }
 
 // Names reports whether a file, which need not exist yet, would be taken for a report.

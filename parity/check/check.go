@@ -17,6 +17,7 @@ import (
 	"runparity/adapters/capture"
 	"runparity/adapters/reporters"
 	"runparity/adapters/result"
+	"runparity/adapters/view/progress"
 	"runparity/harness"
 	"runparity/harness/project"
 )
@@ -71,6 +72,7 @@ func Run(ctx context.Context, session *harness.Session, options Options) (*resul
 		return nil, err
 	}
 	summary, pending := make([]result.Phase, len(phases)), []checkedPhase{}
+	j.await(phases)
 	// Every phase is announced first, so that a stream cut between two never reads as complete.
 	for i, phase := range phases {
 		summary[i] = result.Phase{Name: phase.Name, NeedsTests: phase.NeedsTests, Reason: "no target in " + project.Sources}
@@ -78,6 +80,7 @@ func Run(ctx context.Context, session *harness.Session, options Options) (*resul
 			pending = append(pending, j.announce(events, &summary[i], command))
 		} else {
 			_ = events.Stream(phase.Name, phase.Name).Skip(summary[i].Reason)
+			session.Board.PassOver(phase.Name, progress.Skipped, summary[i].Reason)
 		}
 	}
 	started := time.Now()
@@ -88,9 +91,18 @@ func Run(ctx context.Context, session *harness.Session, options Options) (*resul
 	}
 	report := result.Sum(parts...)
 	report.Phases, report.Started, report.Duration = summary, started, time.Since(started)
+	session.Board.Conclude(report)
 	err = errors.Join(j.writeReport(report), events.Err(), j.reporter.Finish(report))
 	writeSummary(j.console, report, j.briefReasons)
 	return report, err
+}
+
+func (j *job) await(phases []project.Phase) {
+	var names []string
+	for _, phase := range phases {
+		names = append(names, phase.Name)
+	}
+	j.session.Await(names...)
 }
 
 // openProject fails on all that keeps a check from starting.

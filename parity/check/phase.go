@@ -3,11 +3,13 @@ package check
 import (
 	"context"
 	"fmt"
+	"io"
 	"time"
 
 	"runparity/adapters/formats/checkevents"
 	"runparity/adapters/result"
 	"runparity/adapters/sys/shell"
+	"runparity/adapters/view/progress"
 	"runparity/harness"
 )
 
@@ -33,6 +35,7 @@ func (j *job) runPhase(ctx context.Context, phase checkedPhase) *result.Report {
 		phase.Verdict, phase.Reason = result.VerdictUntrusted, "the check was interrupted before this phase"
 		unstarted := &result.Report{Doubts: []result.Doubt{{Kind: result.Interrupted, Text: phase.Reason}}}
 		_ = phase.streams.first.Finish(unstarted)
+		j.session.Board.PassOver(phase.Name, phase.Verdict, phase.Reason)
 		return shareOf(phase.Name, phase.Verdict, unstarted)
 	}
 	if phase.options.Timeout > 0 {
@@ -78,9 +81,11 @@ func shareOf(name string, verdict result.Verdict, report *result.Report) *result
 }
 
 func (j *job) runCommand(ctx context.Context, phase checkedPhase) *result.Report {
-	defer j.session.Board.Add(phase.Name).Done()
+	bar := j.session.Board.Add(phase.Name)
+	defer bar.Done()
 	j.session.ShowCommand(phase.Name, phase.suite)
-	exit, err := phase.suite.Exec(ctx, passThrough{j.console})
+	printed := newPrinted()
+	exit, err := phase.suite.Exec(ctx, io.MultiWriter(passThrough{j.console}, printed))
 	code, failure := exitStopped, "was interrupted"
 	switch {
 	case err != nil:
@@ -91,10 +96,13 @@ func (j *job) runCommand(ctx context.Context, phase checkedPhase) *result.Report
 		code, failure = *exit.Code, fmt.Sprintf("exited with code %d", *exit.Code)
 	}
 	report := &result.Report{SummaryDetected: true, ExitCode: &code}
-	phase.Verdict = result.VerdictPassed
+	outcome := progress.Outcome{Verdict: result.VerdictPassed}
 	if code != 0 {
-		phase.Verdict, report.Errors = result.VerdictFailed, []result.RunError{{Message: phase.Name + " " + failure}}
+		report.Errors = []result.RunError{{Message: phase.Name + " " + failure}}
+		outcome = progress.Outcome{Verdict: result.VerdictFailed, Reason: failure, Output: printed.ends()}
 	}
+	phase.Verdict, phase.Output = outcome.Verdict, outcome.Output
+	bar.End(outcome)
 	return report
 }
 
@@ -116,6 +124,7 @@ func (j *job) runTests(ctx context.Context, phase checkedPhase) *result.Report {
 		execution = &harness.Execution{Report: &result.Report{Errors: []result.RunError{{Message: err.Error()}}}}
 	} else {
 		j.cleanups = append(j.cleanups, execution.Close)
+		phase.Output = unexplainedOutput(execution)
 		execution.Report.NameRun(execution.ID)
 		j.recording.Captures = append(j.recording.Captures, execution.Recording.Captures...)
 	}

@@ -87,6 +87,7 @@ func (j *job) runAll(ctx context.Context) error {
 	cells := j.matrix.Cells
 	if !j.modesAsked() && cells[0].suite.IsWrapper() {
 		// Only a run shows whether a known runner stands behind it.
+		j.await(cells)
 		j.runCell(ctx, cells[0], true)
 		if ctx.Err() != nil {
 			return errInterrupted
@@ -120,7 +121,16 @@ func (j *job) runAll(ctx context.Context) error {
 	}
 }
 
+func (j *job) await(cells []*Cell) {
+	var titles []string
+	for _, cell := range cells {
+		titles = append(titles, cell.Cell.String())
+	}
+	j.session.Await(titles...)
+}
+
 func (j *job) runCells(ctx context.Context, cells []*Cell) error {
+	j.await(cells)
 	err := harness.InParallel(ctx, max(j.Parallel, 1), len(cells), func(ctx context.Context, i int) error {
 		j.runCell(ctx, cells[i], false)
 		return ctx.Err()

@@ -20,11 +20,9 @@ var spinner = []rune("⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏")
 // Bar is the progress of one run or phase. Its methods may be called from any goroutine.
 type Bar struct {
 	board        *Board
-	label        string
-	started      time.Time
-	counts       result.Counts
-	expected     int
-	current      string
+	row          Row
+	failures     []Failure
+	kept         bool // in snapshots, after its Done
 	namesFailure bool
 }
 
@@ -39,25 +37,25 @@ func (bar *Bar) NameFailures() {
 func (bar *Bar) Expect(total int) {
 	bar.board.mu.Lock()
 	defer bar.board.mu.Unlock()
-	bar.expected = total
+	bar.row.Expected = total
 }
 
 // Event counts what a reader learned.
 func (bar *Bar) Event(event result.Event) {
-	if event.Kind != result.TestStarted && !event.IsOutcome() {
-		return
-	}
 	board := bar.board
 	board.mu.Lock()
 	defer board.mu.Unlock()
+	bar.noteFailure(event)
 	if event.Kind == result.TestStarted {
-		bar.current = event.Test.Name
+		bar.row.Current = event.Test.Name
+	}
+	if !event.IsOutcome() {
 		return
 	}
-	bar.current = ""
-	bar.counts.Add(event.Test.Status, 1)
-	if event.Test.Status == result.Failed && bar.namesFailure && bar.counts.Failed <= maxNamedFailures {
-		board.print(bar.label + ": " + board.paint.Bad("failed") + " " + terminal.Line(event.Test.FullName()))
+	bar.row.Current = ""
+	bar.row.Counts.Add(event.Test.Status, 1)
+	if event.Test.Status == result.Failed && bar.namesFailure && bar.row.Counts.Failed <= maxNamedFailures {
+		board.print(bar.row.Label + ": " + board.paint.Bad("failed") + " " + terminal.Line(event.Test.FullName()))
 	}
 }
 
@@ -65,7 +63,7 @@ func (bar *Bar) Event(event result.Event) {
 func (bar *Bar) Doing(step string) {
 	bar.board.mu.Lock()
 	defer bar.board.mu.Unlock()
-	bar.current = step
+	bar.row.Current = step
 }
 
 // Done takes the bar away.
@@ -76,31 +74,31 @@ func (bar *Bar) Done() {
 }
 
 func (bar *Bar) plainLine() string {
-	line := fmt.Sprintf("%s: running for %s", bar.label, time.Since(bar.started).Round(time.Second))
-	if bar.counts.Total() > 0 {
-		line += ", " + bar.counts.String()
+	line := fmt.Sprintf("%s: running for %s", bar.row.Label, time.Since(bar.row.Started).Round(time.Second))
+	if bar.row.Counts.Total() > 0 {
+		line += ", " + bar.row.Counts.String()
 	}
-	if bar.current != "" {
-		line += ", now " + terminal.Line(bar.current)
+	if bar.row.Current != "" {
+		line += ", now " + terminal.Line(bar.row.Current)
 	}
 	return line
 }
 
 func (bar *Bar) liveLine() string {
-	paint, elapsed := bar.board.paint, time.Since(bar.started)
-	parts := []string{string(spinner[int(elapsed/redrawEvery)%len(spinner)]), paint.Bold(bar.label)}
-	if done := bar.counts.Total(); done > 0 {
-		parts = append(parts, bar.gauge(max(done, bar.expected)), bar.counts.String())
+	paint, elapsed := bar.board.paint, time.Since(bar.row.Started)
+	parts := []string{string(spinner[int(elapsed/redrawEvery)%len(spinner)]), paint.Bold(bar.row.Label)}
+	if done := bar.row.Counts.Total(); done > 0 {
+		parts = append(parts, bar.gauge(max(done, bar.row.Expected)), bar.row.Counts.String())
 	}
-	parts = append(parts, paint.Faint(fmt.Sprintf("%.1fs %s", elapsed.Seconds(), terminal.Line(bar.current))))
+	parts = append(parts, paint.Faint(fmt.Sprintf("%.1fs %s", elapsed.Seconds(), terminal.Line(bar.row.Current))))
 	return strings.Join(parts, " ")
 }
 
 // gauge shows the share of failures and, where the total is known, what is left.
 func (bar *Bar) gauge(total int) string {
 	paint := bar.board.paint
-	red := (bar.counts.Failed*barWidth + total - 1) / total
-	filled := max(red, bar.counts.Total()*barWidth/total)
+	red := (bar.row.Counts.Failed*barWidth + total - 1) / total
+	filled := max(red, bar.row.Counts.Total()*barWidth/total)
 	return paint.Good(strings.Repeat("█", filled-red)) + paint.Bad(strings.Repeat("▓", red)) +
 		paint.Faint(strings.Repeat("░", barWidth-filled))
 }

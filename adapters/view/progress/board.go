@@ -1,6 +1,7 @@
 // Package progress shows work under way: live lines on a terminal, plain lines elsewhere.
 //
 // A Board redraws its bars on a timer. All other output goes through Above, which erases them first.
+// A Snapshot has more than a terminal shows, for a page: what waits, what has ended, and why tests failed.
 package progress
 
 import (
@@ -37,6 +38,9 @@ type Board struct {
 	writers []*above
 	midLine *above // the one that stopped in the middle of a line
 	timer   *time.Timer
+
+	rows []*Bar   // that a snapshot lists
+	past Snapshot // all else that it holds
 }
 
 // NewBoard returns a board that draws on out.
@@ -73,7 +77,8 @@ func (b *Board) sharesWith(file *os.File) bool {
 func (b *Board) Add(label string) *Bar {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	bar := &Bar{board: b, label: terminal.Line(label), started: time.Now()}
+	bar := b.takeUp(label)
+	bar.row.Started = time.Now()
 	b.bars = append(b.bars, bar)
 	if b.timer == nil {
 		b.schedule()
@@ -102,7 +107,7 @@ func (b *Board) tick() {
 		return
 	}
 	for _, bar := range b.bars {
-		if time.Since(bar.started) >= heartbeatEvery/2 {
+		if time.Since(bar.row.Started) >= heartbeatEvery/2 {
 			b.print(bar.plainLine())
 		}
 	}
@@ -150,12 +155,19 @@ func (b *Board) print(line string) {
 
 func (b *Board) remove(bar *Bar) {
 	b.erase()
-	b.bars = slices.DeleteFunc(b.bars, func(other *Bar) bool { return other == bar })
+	b.bars = without(b.bars, bar)
+	if !bar.kept {
+		b.rows = without(b.rows, bar)
+	}
 	if len(b.bars) == 0 {
 		for _, writer := range b.writers {
 			_ = writer.release(nil) // its next write shows any fault
 		}
 	}
+}
+
+func without(bars []*Bar, bar *Bar) []*Bar {
+	return slices.DeleteFunc(bars, func(other *Bar) bool { return other == bar })
 }
 
 // Verdict prints how something ended.

@@ -1,7 +1,12 @@
 package progress
 
 import (
+	"cmp"
+	"fmt"
+	"slices"
 	"strings"
+
+	"github.com/charmbracelet/x/ansi"
 
 	"runparity/adapters/formats/checkevents"
 	"runparity/adapters/lines"
@@ -22,12 +27,21 @@ type phaseBar struct {
 	*Bar
 	running   map[string]bool // its streams
 	totals    map[string]int
-	announced map[string]bool // failures that are counted, and whose test_finished is still to come
+	announced map[string]*result.Test // failures that are counted, and whose test_finished is still to come
+
+	// What its streams have said of themselves.
+	verdict result.Verdict
+	reason  string
+	counts  result.Counts
+	output  lines.Text
 }
 
 func (p *Phases) of(phase string) *phaseBar {
 	if p.byPhase[phase] == nil {
-		p.byPhase[phase] = &phaseBar{p.board.Add(phase), map[string]bool{}, map[string]int{}, map[string]bool{}}
+		p.byPhase[phase] = &phaseBar{
+			Bar: p.board.Add(phase), running: map[string]bool{}, totals: map[string]int{},
+			announced: map[string]*result.Test{}, verdict: Skipped,
+		}
 		p.byPhase[phase].NameFailures()
 	}
 	return p.byPhase[phase]
@@ -54,6 +68,7 @@ func (p *Phases) Line(text lines.Line) {
 		p.isEvents = true
 	}
 	if line.Event == checkevents.Skipped || line.Event == checkevents.Output && !line.AnnouncesFailure() {
+		p.remark(line)
 		return
 	}
 	bar := p.of(line.Phase)
@@ -63,11 +78,64 @@ func (p *Phases) Line(text lines.Line) {
 		return
 	}
 	delete(bar.running, line.Stream)
+	bar.hear(line)
 	if len(bar.running) == 0 {
-		bar.Done()
+		bar.finish()
 		delete(p.byPhase, line.Phase)
 	}
 	p.board.Verdict(strings.TrimSuffix(line.Producer(), "/"+line.Phase), result.Verdict(line.Status))
+}
+
+// remark takes an event that starts no bar.
+func (p *Phases) remark(line *checkevents.Line) {
+	switch bar := p.byPhase[line.Phase]; {
+	case bar == nil && line.Event == checkevents.Skipped:
+		p.board.PassOver(line.Phase, Skipped, line.Reason)
+	case bar != nil && line.Event == checkevents.Output:
+		bar.output.AddString(ansi.Strip(strings.TrimRight(line.Text, "\r\n")))
+	}
+}
+
+var bestFirst = []result.Verdict{Skipped, result.VerdictPassed, result.VerdictUntrusted, result.VerdictFailed}
+
+// hear takes the run_finished of one stream. The worst speaks for the phase.
+func (bar *phaseBar) hear(line *checkevents.Line) {
+	verdict := cmp.Or(result.Verdict(line.Status), result.VerdictUntrusted)
+	if !slices.Contains(bestFirst, verdict) {
+		verdict, bar.reason = result.VerdictFailed, "ended as "+line.Status
+	}
+	if slices.Index(bestFirst, verdict) > slices.Index(bestFirst, bar.verdict) {
+		bar.verdict = verdict
+	}
+	if line.ExitCode != nil && *line.ExitCode != 0 {
+		bar.reason = fmt.Sprint("exited with code ", *line.ExitCode)
+	}
+	if line.Counts != nil {
+		bar.counts = bar.counts.Plus(line.Counts.Result())
+	}
+}
+
+func (bar *phaseBar) finish() {
+	outcome := Outcome{Verdict: bar.verdict, Claimed: bar.verdict == result.VerdictPassed, Reason: bar.reason}
+	if !outcome.Claimed {
+		outcome.Output = bar.output.String()
+	}
+	bar.board.mu.Lock()
+	defer bar.board.mu.Unlock()
+	// Some producers give totals, and name few tests or none.
+	if bar.counts.Total() >= bar.row.Counts.Total() && bar.counts.Failed >= bar.row.Counts.Failed {
+		bar.row.Counts = bar.counts
+	}
+	bar.end(outcome)
+	bar.board.remove(bar.Bar)
+}
+
+// Conclude takes the report of all that was read.
+func (p *Phases) Conclude(report *result.Report) {
+	if !p.isEvents {
+		p.of("test").End(OutcomeOf(report))
+	}
+	p.board.Conclude(report)
 }
 
 func (bar *phaseBar) advance(line *checkevents.Line) {
@@ -87,10 +155,14 @@ func (bar *phaseBar) advance(line *checkevents.Line) {
 	case checkevents.TestStarted:
 		bar.Event(result.Event{Kind: result.TestStarted, Test: test})
 	case checkevents.Output:
-		test.Status, bar.announced[key] = result.Failed, true
+		test.Status, bar.announced[key] = result.Failed, test
 		bar.Event(result.Event{Kind: result.TestPreviewed, Test: test})
 	case checkevents.TestFinished:
-		bar.Event(result.Event{Kind: result.TestFinished, Test: test, Previewed: bar.announced[key]})
+		previewed := bar.announced[key]
+		if previewed != nil {
+			*previewed, test = *test, previewed // a bar knows a preview by its pointer
+		}
+		bar.Event(result.Event{Kind: result.TestFinished, Test: test, Previewed: previewed != nil})
 		delete(bar.announced, key)
 	}
 }

@@ -1,0 +1,128 @@
+package ongoing
+
+import (
+	"bytes"
+	"io"
+	"os"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"runparity/adapters/secret"
+	"runparity/adapters/sys/disk"
+	"runparity/adapters/view/progress"
+)
+
+const (
+	writeEvery = 250 * time.Millisecond
+	touchEvery = time.Second
+	// MaxKept is how many files stay of calls that have ended or were killed.
+	MaxKept    = 20
+	ignoreFile = ".gitignore"
+)
+
+// Publisher keeps the file of one call current.
+type Publisher struct {
+	folder  Folder
+	call    Call
+	board   *progress.Board
+	secrets *secret.Masker
+
+	stop    chan struct{}
+	tickers sync.WaitGroup
+	written []byte
+}
+
+// Publish shows a board as that of a call, until End. A call that is soon over touches no file.
+func (f Folder) Publish(call Call, board *progress.Board, secrets *secret.Masker) *Publisher {
+	p := &Publisher{folder: f, call: call, board: board, secrets: secrets, stop: make(chan struct{})}
+	p.every(writeEvery, func() { p.write(board.Snapshot()) })
+	// By itself, since a board keeps everyone waiting while nobody reads its terminal.
+	p.every(touchEvery, func() { _ = os.Chtimes(f.path(call.Group), time.Time{}, time.Now()) })
+	return p
+}
+
+func (p *Publisher) every(interval time.Duration, do func()) {
+	p.tickers.Go(func() {
+		for {
+			select {
+			case <-p.stop:
+				return
+			case <-time.After(interval):
+				do()
+			}
+		}
+	})
+}
+
+// write leaves what fails to its next turn.
+func (p *Publisher) write(now progress.Snapshot) {
+	call, path := p.call, p.folder.path(p.call.Group)
+	call.Snapshot = now
+	call.ChangeText(p.secrets.Mask)
+	content, err := json.Marshal(call, jsontext.AllowInvalidUTF8(true))
+	if err != nil || bytes.Equal(content, p.written) && disk.Exists(path) || p.folder.make() != nil {
+		return
+	}
+	err = disk.WriteWhole(path, 0o600, func(file io.Writer) error {
+		_, err := file.Write(content)
+		return err
+	})
+	if err == nil {
+		p.written = content
+	}
+}
+
+// End is called once the runs are stored, or have failed to be. The file stays if the history alone would
+// mislead: it knows no verdict of a whole, no run that it was not given, and none that never started.
+func (p *Publisher) End(trouble error) {
+	close(p.stop)
+	p.tickers.Wait()
+	last := p.board.Snapshot()
+	if p.written == nil && last.Verdict == "" {
+		return
+	}
+	if trouble != nil {
+		p.call.Trouble = p.secrets.Mask(trouble.Error())
+	}
+	if last.Verdict != "" || last.Unstored || trouble != nil || slices.ContainsFunc(last.Rows, progress.Row.Waits) {
+		p.call.Ended = time.Now()
+		p.write(last)
+	} else {
+		_ = os.Remove(p.folder.path(p.call.Group))
+	}
+	p.folder.prune()
+}
+
+// make is repeated for each write: another call, or a test that cleans, may have removed the folder.
+func (f Folder) make() error {
+	if disk.Exists(f.path(ignoreFile)) {
+		return nil
+	}
+	if err := os.MkdirAll(string(f), 0o700); err != nil {
+		return err
+	}
+	return os.WriteFile(f.path(ignoreFile), []byte("*\n"), 0o600)
+}
+
+// prune removes the oldest files of calls that are over, and the folder once it has none.
+func (f Folder) prune() {
+	entries, over := f.list(), 0
+	for _, listed := range entries {
+		if isFresh(listed.heard) {
+			if call := f.read(listed); call == nil || call.Runs() {
+				continue
+			}
+		}
+		over++
+		if over > MaxKept {
+			_ = os.Remove(f.path(listed.group))
+		}
+	}
+	if len(entries) == 0 {
+		_, _ = os.Remove(f.path(ignoreFile)), os.Remove(string(f))
+	}
+}

@@ -83,8 +83,11 @@ func (s *summary) document(tests view.Block) *view.Document {
 
 // trouble is all that bears on the verdict, apart from the tests.
 func (s *summary) trouble() view.Blocks {
-	blocks := view.Blocks{view.Each(s.fatals, func(fatal result.RunError) view.Block {
-		return s.fold("error", "ERROR", fatal.String(), result.Shape{Trace: fatal.Trace}, fatal.Span, nil)
+	blocks := view.Blocks{s.phaseTable(), view.Each(s.fatals, func(fatal result.RunError) view.Block {
+		fold := s.fold("error", "ERROR", fatal.String(), result.Shape{Trace: fatal.Trace}, fatal.Span, nil)
+		body := fold.Body
+		fold.Body = func() view.Blocks { return append(body(), s.outputBehind(fatal)) }
+		return fold
 	})}
 	for _, run := range s.superseded() {
 		blocks = append(blocks, view.Plain.Line(run[0]))
@@ -95,19 +98,7 @@ func (s *summary) trouble() view.Blocks {
 	blocks = append(blocks, view.Each(s.AllDoubts(), func(doubt result.Doubt) view.Block {
 		return view.Line{view.Warn.Of("Not trusted:"), {Text: " "}, {Text: doubt.String(), Link: view.LogAddress(doubt.Span)}}
 	}), s.notes())
-	// A check prints its phases to the terminal itself.
-	phases := view.TableOf(s.Phases, phaseRow, "Phase", "Verdict", "Tests", "Why")
-	return append(blocks, view.Only{In: view.Pages, Show: phases})
-}
-
-func phaseRow(phase result.Phase) view.Line {
-	verdict, tests := view.Toned(phase.Verdict), ""
-	if phase.Verdict == "" {
-		verdict = view.Plain.Of("skipped")
-	} else if phase.Confidence != "" {
-		tests = phase.Counts.String()
-	}
-	return view.Line{{Text: phase.Name}, verdict, {Text: tests}, {Text: phase.Reason}}
+	return append(blocks, s.otherOutputs())
 }
 
 // failure is the fold of a test that failed or, on a page, that passed on a retry.

@@ -47,13 +47,14 @@ type Verdict struct {
 // Tone says how a text is meant. Each is a class of page.css.
 type Tone string
 
-// Warn is neither good nor bad, and Faint can be skipped.
+// Warn is neither good nor bad, Faint can be skipped, and Busy is not over yet.
 const (
 	Plain Tone = ""
 	Good  Tone = "good"
 	Bad   Tone = "bad"
 	Warn  Tone = "warn"
 	Faint Tone = "faint"
+	Busy  Tone = "busy"
 )
 
 // GoodIf is Good or Bad.

@@ -142,7 +142,9 @@ async function refresh(box) {
 function replaceContent(box, now) {
   const focused = all("a, summary", box).indexOf(document.activeElement);
   for (const fold of all("details[id]", now)) fold.open = document.getElementById(fold.id)?.open ?? fold.open;
+  const scrolled = new Map(all("details[id] > pre", box).map((text) => [text.parentNode.id, text.scrollTop]));
   box.replaceChildren(...now.childNodes);
+  for (const text of all("details[id] > pre", box)) text.scrollTop = scrolled.get(text.parentNode.id) ?? 0;
   all(".item", box).forEach(addAnchor);
   filter();
   all("a, summary", box)[focused]?.focus({ preventScroll: true });

@@ -24,11 +24,12 @@ type (
 
 	// Gauge is a bar of outcomes.
 	Gauge struct {
-		Label    Phrase
-		State    Phrase // such as "running", or a verdict
-		Counts   result.Counts
-		Expected int // tests in all, if that is known
-		Aside    string
+		Label      Phrase
+		State      Phrase // such as "running", or a verdict
+		Counts     result.Counts
+		Expected   int  // tests in all, if that is known
+		Unfinished bool // the bar leaves room for more
+		Aside      string
 	}
 
 	// Calendar has a mark for each thing and moment.

@@ -16,11 +16,13 @@ func (a *app) serveCommand() *cli.Command {
 
 Examples:
    runparity serve
-   runparity serve --listen :8080`,
+   runparity serve --listen :8080
+   runparity serve --follow build/check-events.ndjson`,
 		Flags: []cli.Flag{
 			&cli.StringFlag{
 				Name: "listen", Usage: "listen on `ADDRESS`: HOST:PORT, or :PORT for loopback", DefaultText: "a free port",
 			},
+			&cli.StringFlag{Name: "follow", Usage: "also show the check-events that another program writes to `FILE`"},
 		},
 		Action: a.interruptible(a.serve),
 	}
@@ -32,6 +34,6 @@ func (a *app) serve(ctx context.Context, cmd *cli.Command) error {
 	}
 	_, noSuite := a.loadSuite(cmd, "")
 	return web.Serve(ctx, a.session, web.Options{
-		Listen: cmd.String("listen"), Quarantine: a.quarantine, HasSuite: noSuite == nil,
+		Listen: cmd.String("listen"), Follow: cmd.String("follow"), Quarantine: a.quarantine, HasSuite: noSuite == nil,
 	})
 }

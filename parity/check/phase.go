@@ -85,7 +85,7 @@ func (j *job) runCommand(ctx context.Context, phase checkedPhase) *result.Report
 	defer bar.Done()
 	j.session.ShowCommand(phase.Name, phase.suite)
 	printed := newPrinted()
-	exit, err := phase.suite.Exec(ctx, io.MultiWriter(passThrough{j.console}, printed))
+	exit, err := phase.suite.Exec(ctx, io.MultiWriter(passThrough{j.console}, passThrough{printed}))
 	code, failure := exitStopped, "was interrupted"
 	switch {
 	case err != nil:

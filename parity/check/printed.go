@@ -19,8 +19,8 @@ type printed struct {
 func newPrinted() *printed {
 	p := &printed{}
 	p.Writer = lines.NewWriter(func(line lines.Line) {
-		// What a carriage return ends is a spinner's, and was written over.
-		if !line.Erased && !line.Return {
+		if !line.Erased {
+			line.Return = false // a page cannot write over a line
 			p.text.Add(line)
 		}
 	})

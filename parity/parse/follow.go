@@ -11,6 +11,8 @@ import (
 	"runparity/adapters/lines"
 	"runparity/adapters/reporters"
 	"runparity/adapters/result"
+	"runparity/adapters/secret"
+	"runparity/adapters/view/progress"
 	"runparity/harness"
 )
 
@@ -32,9 +34,11 @@ func Follow(ctx context.Context, session *harness.Session, options Options) (*re
 	defer reporter.Close()
 	session.Say("following %s until its runs have ended; Ctrl-C reads what is there", path)
 	began := time.Now()
-	report, err := followOnce(ctx, session, options)
+	file := &followed{Follower: harness.Follower{Path: path}, reading: options.Reading, secrets: session.Secrets}
+	defer file.Close()
+	report, err := file.read(ctx, session.Board)
 	for errors.Is(err, harness.ErrStartedOver) {
-		report, err = followOnce(ctx, session, options)
+		report, err = file.read(ctx, session.Board)
 	}
 	if err != nil {
 		return nil, readError(path, err)
@@ -46,19 +50,51 @@ func Follow(ctx context.Context, session *harness.Session, options Options) (*re
 	return report, options.show(report, reporter)
 }
 
-func followOnce(ctx context.Context, session *harness.Session, options Options) (*result.Report, error) {
-	bars := session.Board.Phases()
+// Watch follows a file until ctx ends, and shows a new board for each time that it reads it from its start.
+// A board is concluded where Follow would return. Whatever is written after that may change the verdict.
+func Watch(ctx context.Context, path string, secrets *secret.Masker, show func(*progress.Board)) {
+	const retryAfter = time.Second
+	file := &followed{Follower: harness.Follower{Path: path}, secrets: secrets}
+	for ; ctx.Err() == nil; file.Close() {
+		board := progress.NewBoard(io.Discard)
+		show(board)
+		_, err := file.read(ctx, board)
+		if err == nil {
+			file.awaitChange(ctx)
+		} else if !errors.Is(err, harness.ErrStartedOver) {
+			board.Conclude(&result.Report{Doubts: []result.Doubt{{Kind: result.Damaged, Text: err.Error()}}})
+			time.Sleep(retryAfter)
+		}
+	}
+}
+
+// followed is a file, and how to read it.
+type followed struct {
+	harness.Follower
+	reading adapters.Options
+	secrets *secret.Masker
+}
+
+func (f *followed) awaitChange(ctx context.Context) {
+	for ; ctx.Err() == nil; time.Sleep(harness.FollowInterval) {
+		if n, err := f.CatchUp(io.Discard); n > 0 || err != nil {
+			return
+		}
+	}
+}
+
+// read shows the file on a board until its runs, or ctx, have ended.
+func (f *followed) read(ctx context.Context, board *progress.Board) (*result.Report, error) {
+	bars := board.Phases()
 	defer bars.Close()
-	options.Reading.Observe = bars.Event
-	decoder, err := adapters.NewDecoder(options.Reading)
+	f.reading.Observe = bars.Event
+	decoder, err := adapters.NewDecoder(f.reading)
 	if err != nil {
 		return nil, err
 	}
-	follower := &harness.Follower{Path: options.Path}
-	defer follower.Close()
-	both := session.Secrets.Writer(io.MultiWriter(lines.NewWriter(bars.Line), decoder))
+	both := f.secrets.Writer(io.MultiWriter(lines.NewWriter(bars.Line), decoder))
 	for heard := time.Now(); ; time.Sleep(harness.FollowInterval) {
-		n, err := follower.CatchUp(both)
+		n, err := f.CatchUp(both)
 		if err != nil {
 			return nil, err
 		}
@@ -70,7 +106,11 @@ func followOnce(ctx context.Context, session *harness.Session, options Options) 
 			if err := both.Close(); err != nil {
 				return nil, err
 			}
-			return decoder.Finish()
+			report, err := decoder.Finish()
+			if err == nil {
+				bars.Conclude(report)
+			}
+			return report, err
 		}
 	}
 }

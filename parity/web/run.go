@@ -26,7 +26,7 @@ func (r *request) run() (*view.Document, error) {
 	document := reporters.Document(report, run.ID)
 	document.Stamp = stored.StampOf(run, r.session.Secrets)
 	document.Verdict.Source = stored.Title(run) + "; " + document.Verdict.Source
-	document.Summary = append(view.Blocks{links}, document.Summary...)
+	document.Summary = append(view.Blocks{links, r.callOf(run)}, document.Summary...)
 	return document, nil
 }
 

@@ -24,14 +24,16 @@ type Options struct {
 	Listen string // HOST:PORT; empty for a free port on loopback
 	// Quarantine is asked for each overview, since runparity.toml may change meanwhile.
 	Quarantine func() (*compare.AllowList, error)
-	HasSuite   bool // as in digest.Options
+	HasSuite   bool   // as in digest.Options
+	Follow     string // a file of check-events; may be empty
 }
 
 // site answers the requests of one server.
 type site struct {
 	Options
-	session *harness.Session
-	token   string
+	session  *harness.Session
+	token    string
+	followed *followedFile // may be nil
 	// SQLite lets a process that reads already start further reads, past a writer that waits. So they take turns.
 	reading sync.Mutex
 }
@@ -41,11 +43,14 @@ func Serve(ctx context.Context, session *harness.Session, options Options) error
 	if err := session.CheckStorage(); err != nil {
 		return err
 	}
+	s := &site{Options: options, session: session, token: rand.Text()}
+	if err := s.follow(ctx); err != nil {
+		return err
+	}
 	listener, err := listen(options.Listen)
 	if err != nil {
 		return err
 	}
-	s := &site{Options: options, session: session, token: rand.Text()}
 	server := &http.Server{Handler: s, ReadHeaderTimeout: time.Minute}
 	defer context.AfterFunc(ctx, func() { _ = server.Close() })()
 	bound := listener.Addr().(*net.TCPAddr)

@@ -19,6 +19,7 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"runparity/fixtures/live"
+	"runparity/history/ongoing"
 )
 
 var update = flag.Bool("update", false, "rewrite the section want of each scenario")
@@ -146,7 +147,7 @@ func filesIn(ts *testscript.TestScript, dir string) map[string]string {
 			return err
 		case entry.IsDir() && entry.Name() == ".git":
 			return fs.SkipDir
-		case entry.Type().IsRegular():
+		case entry.Type().IsRegular() && !ongoing.Owns(name): // whose names are random, and which a quick call never writes
 			files[name] = ts.ReadFile(filepath.Join(dir, name))
 		}
 		return nil

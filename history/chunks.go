@@ -86,6 +86,13 @@ func (b storedBlob) Open() (io.ReadCloser, error) {
 	return io.NopCloser(&chunkReader{storedBlob: b}), nil
 }
 
+// ConsoleChunk returns one chunk, from 0, of the console of a run's capture, from 1. Its secrets are not masked.
+func (h *History) ConsoleChunk(run *Run, capture, sequence int) (data []byte, isLast bool, err error) {
+	chunks := &chunkReader{storedBlob: storedBlob{h, chunkKey{run.ID, capture, consoleKind}}, sequence: sequence}
+	err = h.explain(chunks.next())
+	return chunks.plain, chunks.ended, err
+}
+
 // copyFrames writes the blob as one zstd file, having checked each frame.
 func (b storedBlob) copyFrames(out io.Writer) error {
 	for chunks := (&chunkReader{storedBlob: b}); !chunks.ended; {

@@ -24,6 +24,9 @@ func ownName(test *result.Test) string {
 	return cmp.Or(test.Name, strings.TrimSpace("unnamed test "+test.ID))
 }
 
+// TitleOf is the name under which a run's page has a test, for view.ResultAddress.
+func TitleOf(test *result.Test) string { return fullName(test) }
+
 func fullName(test *result.Test) string {
 	if test.Name == "" {
 		return test.FullName() + ownName(test)

@@ -75,7 +75,7 @@ type drawer interface {
 
 type (
 	foldEnd struct{}
-	// box and boxEnd stand around the blocks of a Beside, a Panels or a Refreshed.
+	// box and boxEnd stand around the blocks of a Beside, a Panels, a Toolbar or a Refreshed.
 	box struct {
 		Class string
 		From  Address
@@ -146,6 +146,8 @@ func (f *fitter) fit(block Block) {
 		f.fitBoxes("beside", b)
 	case Panels:
 		f.fitBoxes("panels", b)
+	case Toolbar:
+		f.fitBox(box{Class: "toolbar"}, Blocks(b))
 	case Refreshed:
 		f.fitBox(box{From: b.From}, b.Blocks)
 	case Heading:

@@ -15,6 +15,9 @@ type (
 	// Panels is a box that sets as many blocks in a row as fit. A page hides it while it is filtered.
 	Panels []Block
 
+	// Toolbar is a box that sets Links and Forms on one row, from edge to edge.
+	Toolbar []Block
+
 	// Refreshed is a box that a served page keeps current. The page at From has one with the same From.
 	// If that address comes to lead elsewhere, a page that is open at it follows.
 	Refreshed struct {
@@ -67,6 +70,7 @@ type (
 
 func (Beside) isBlock()    {}
 func (Panels) isBlock()    {}
+func (Toolbar) isBlock()   {}
 func (Refreshed) isBlock() {}
 func (Gauge) isBlock()     {}
 func (Calendar) isBlock()  {}

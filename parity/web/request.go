@@ -74,6 +74,8 @@ func (s *site) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		switch {
 		case trouble == errNotAdmitted:
 			medium = view.HTML // its links would lead nowhere
+		case errors.Is(err, errStillCounting):
+			header.Set("Refresh", "0")
 		case trouble.status == http.StatusServiceUnavailable:
 			header.Set("Refresh", "1")
 		}

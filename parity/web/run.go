@@ -35,20 +35,35 @@ const mostCells = 8
 
 // linksOf leads from a run to its log, to the run before it, and to the other cells of its invocation.
 func (r *request) linksOf(run *history.Run) (view.Links, error) {
-	earlier, err := r.past.Earlier(run)
-	together, togetherErr := r.past.List(history.Filter{Group: run.Group})
+	neighbours, together, err := r.neighboursOf(run)
 	links := view.Links{view.Link("Log", view.ConsoleAddress(run.ID))}
+	for _, other := range neighbours {
+		links = append(links, view.Link("Compare with "+other.name, view.ComparisonAddress(other.id, run.ID)))
+	}
+	if together > 1 {
+		all := fmt.Sprintf("All %d runs of this call", together)
+		links = append(links, view.Link(all, view.GroupAddress(run.Group)))
+	}
+	return links, err
+}
+
+// neighbour is a run that another is worth setting beside.
+type neighbour struct {
+	id   int64
+	name string
+}
+
+// neighboursOf returns the run before a run and the other cells of its invocation, and how many runs that made.
+func (r *request) neighboursOf(run *history.Run) (neighbours []neighbour, together int, err error) {
+	earlier, err := r.past.Earlier(run)
+	group, groupErr := r.past.List(history.Filter{Group: run.Group})
 	if len(earlier) > 0 {
-		before := earlier[0].ID
-		links = append(links, view.Link(fmt.Sprint("Compare with run ", before), view.ComparisonAddress(before, run.ID)))
+		neighbours = append(neighbours, neighbour{earlier[0].ID, fmt.Sprint("run ", earlier[0].ID)})
 	}
-	for _, other := range otherCells(run, together) {
-		links = append(links, view.Link("Compare with "+other.Cell.String(), view.ComparisonAddress(other.ID, run.ID)))
+	for _, other := range otherCells(run, group) {
+		neighbours = append(neighbours, neighbour{other.ID, other.Cell.String()})
 	}
-	if len(together) > 1 {
-		links = append(links, view.Link(fmt.Sprintf("All %d runs of this call", len(together)), view.GroupAddress(run.Group)))
-	}
-	return links, cmp.Or(err, togetherErr)
+	return neighbours, len(group), cmp.Or(err, groupErr)
 }
 
 func otherCells(run *history.Run, together []*history.Run) (others []*history.Run) {

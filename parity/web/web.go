@@ -36,6 +36,7 @@ type site struct {
 	followed *followedFile // may be nil
 	// SQLite lets a process that reads already start further reads, past a writer that waits. So they take turns.
 	reading sync.Mutex
+	indexes logIndexes // used only while reading is held
 }
 
 // Serve prints the site's address, and answers until ctx ends.

@@ -12,7 +12,7 @@ import (
 
 // goEvent is a line of go test -json, which people read as the text that it carries.
 //
-//	{"Time":"2026-03-09T14:02:58Z","Action":"output","Package":"shop","Test":"TestAdds","Output":"=== RUN   TestAdds\n"}
+//	{"Time":"2026-03-09T14:02:58Z","Action":"output","Package":"shop","Test":"TestA","Output":"=== RUN   TestA\n"}
 type goEvent struct {
 	Action, Package, ImportPath, Test, Output string
 	Elapsed                                   float64

@@ -30,6 +30,7 @@ type scanner struct {
 	row    row
 	begun  bool // the row
 	breaks bool // the next text was printed over what the row has
+	tidied bool // as in Page
 }
 
 // scan reads text until no more is wanted. A last line with no line feed counts only if the console ends there.
@@ -90,7 +91,9 @@ func (s *scanner) piece(line lines.Line, colours []lines.Colour) {
 	if !s.begun {
 		s.row, s.begun, s.breaks = s.start(line.Number), true, false
 	}
-	if event, is := goEventOf(line.Text); is && !s.raw && !line.Erased {
+	event, isEvent := goEventOf(line.Text)
+	s.tidied = s.tidied || isEvent || line.Erased
+	if isEvent && !s.raw && !line.Erased {
 		s.show(lines.Line{}, colours)
 		s.showEvent(event)
 	} else {

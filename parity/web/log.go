@@ -87,7 +87,7 @@ func (r *request) askedPage() (*logPage, error) {
 		return nil, err
 	} else if capture > len(log.captures) {
 		return nil, notFound(fmt.Sprintf("Run %d has no capture %d", log.ID, capture),
-			fmt.Sprintf("It has %s, one for each process.", terminal.Count(len(log.captures), "capture")))
+			fmt.Sprintf("It has %s: one for each process that it started.", terminal.Count(len(log.captures), "capture")))
 	}
 	return &logPage{storedLog: log, capture: capture, line: line, from: from, to: to, raw: r.query.Has("raw")}, nil
 }

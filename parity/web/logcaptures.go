@@ -87,7 +87,7 @@ func (r *request) captureTable(log *storedLog) view.Block {
 		name := view.Link(r.captureName(log, number), captureAddress(log.ID, number))
 		rows[at] = view.Line{exitOf(process.Exit), name, failures}
 	}
-	table := view.Grid(rows, "Exit", "Process", "In its log")
+	table := view.Grid(rows, "Exit", "Capture", "In its log")
 	table.Filtered, table.Names = true, 1
 	return view.Blocks{view.Heading(terminal.Count(len(rows), "capture")), table}
 }

@@ -110,10 +110,10 @@ func (r *request) logSide(log *storedLog, test *result.Test, aligned bool) (view
 	case test != nil:
 		span, label = cmp.Or(test.FirstFailure().Span, test.Span), append(label, statusOf(test))
 		if span.First == 0 {
-			label = append(label, view.Plain.Of("No line of this log names the test. This is its start."))
+			label = append(label, view.Plain.Of("No line of this log names the test"))
 		}
 	case aligned:
-		label = append(label, statusOf(nil), view.Plain.Of("This run does not name the test. This is its log's start."))
+		label = append(label, statusOf(nil), view.Plain.Of("This run does not name the test"))
 	default:
 		span = log.marks.worst()
 	}

@@ -24,7 +24,7 @@ func TestLogsAreAlignedAtTheFirstTestThatDiffers(t *testing.T) {
 	first := s.get(t, view.LogsAddress(1, 2)).has("Aligned at rounds", "price 2.5", "test 1 of 3").chooses("4 6")
 	s.click(first, "Swap sides").chooses("6 4")
 	s.click(first, "whole log").has("Log of run 1").chooses("4")
-	lacking := s.click(first, "↓ Next test").has("Aligned at ships", "This run does not name the test.").chooses("2")
+	lacking := s.click(first, "↓ Next test").has("Aligned at ships", "This run does not name the test").chooses("2")
 	s.click(lacking, "↓ Next test").has("Aligned at pays").lacks("↓").chooses("2 3")
 	s.click(s.get(t, lineAddress(1, 1, 3)), "Beside multi/pipe").has("Aligned at adds").chooses("4 3")
 	s.get(t, view.LogsAddress(1, 2).Of("cart", "adds")).has("Neither run has the test cart &gt; adds")
@@ -46,7 +46,7 @@ func TestASideWithNoLinesSaysSo(t *testing.T) {
 	report := &result.Report{Tests: []*result.Test{{Name: "adds", Status: result.Passed}}}
 	left, right := s.storeAs(t, report, capture.Capture{Console: capture.Bytes(".")}), s.storeAs(t, report)
 	s.get(t, view.LogsAddress(left, right).Of("", "adds")).chooses("").
-		has("No line of this log names the test.", "This run has no log.")
+		has("No line of this log names the test", "This run has no log.")
 }
 
 // BenchmarkLogsOfManyTests has 20,000 tests in 2,000 captures on each side.

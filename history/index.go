@@ -129,6 +129,5 @@ func durations(tests []*result.Test) string {
 // headline is the start of a failure's first line.
 func headline(test *result.Test) string {
 	shape := test.Failure()
-	line, _, _ := strings.Cut(strings.TrimSpace(cmp.Or(shape.Message, shape.Description, shape.Trace)), "\n")
-	return terminal.Shorten(line, messageBytes)
+	return terminal.Shorten(terminal.FirstLine(cmp.Or(shape.Message, shape.Description, shape.Trace)), messageBytes)
 }

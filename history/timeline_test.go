@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"testing"
 	"time"
+
+	"runparity/adapters/result"
 )
 
 func TestFindTest(t *testing.T) {
@@ -67,5 +69,14 @@ func TestEachTestKeepsItsOwnDuration(t *testing.T) {
 		if got := timelines[NameOf(test)][0].Duration; (got != nil) != test.Timed || got != nil && *got != test.Duration {
 			t.Fatalf("%s took %v, not %v", test.Name, test.Duration, got)
 		}
+	}
+}
+
+func TestTheIndexKeepsTheFirstLineWithWords(t *testing.T) {
+	h, report := newHistory(t), reportOf("dumps:f")
+	report.Tests[0].Edit().Shape = result.Shape{Trace: "{\n  input: 3,\n}"}
+	must(h.Add(Meta{}, recordingOf(""), report))
+	if got := must(h.Timeline(TestName{Name: "dumps"}, Filter{}))[0].Message; got != "input: 3," {
+		t.Errorf("it kept %q", got)
 	}
 }

@@ -59,8 +59,7 @@ func remark(test *result.Test) string {
 
 // firstLine is what a list has room for of a message.
 func firstLine(text string) string {
-	line, _, _ := strings.Cut(strings.TrimSpace(text), "\n")
-	return view.Excerpt(line, 1, 200)
+	return view.Excerpt(terminal.FirstLine(text), 1, 200)
 }
 
 func elapsed(duration time.Duration) string {

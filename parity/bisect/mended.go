@@ -4,8 +4,8 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"strings"
 
+	"runparity/adapters/view/terminal"
 	"runparity/parity/chance"
 )
 
@@ -50,7 +50,6 @@ func (j *job) pastMendedFailures(ctx context.Context, found finding) (finding, e
 		}
 		return j.pastMendedFailures(ctx, found)
 	}
-	first, _, _ := strings.Cut(j.bad.message, "\n")
-	j.note("by %s the failure has changed to: %s", points[within.bad].Short, first)
+	j.note("by %s the failure has changed to: %s", points[within.bad].Short, terminal.FirstLine(j.bad.message))
 	return found, nil
 }

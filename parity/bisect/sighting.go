@@ -231,6 +231,5 @@ func messageOf(test *result.Test, report *result.Report) string {
 
 // causeOf is what two messages of one failure share.
 func causeOf(message string) string {
-	first, _, _ := strings.Cut(message, "\n")
-	return causes.Form(match.Mask(first))
+	return causes.Form(match.Mask(terminal.FirstLine(message)))
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"runparity/adapters/result"
+	"runparity/adapters/view/terminal"
 	"runparity/parity/match"
 	"runparity/parity/words"
 )
@@ -49,8 +50,7 @@ func read(test *result.Test) *failure {
 		return &failure{}
 	}
 	shape := test.Shape()
-	traceHead, _, _ := strings.Cut(strings.TrimSpace(shape.Trace), "\n")
-	traceHead = ends(traceHead, maxMessageBytes)
+	traceHead := ends(terminal.FirstLine(shape.Trace), maxMessageBytes)
 	message := ends(shape.Message, maxMessageBytes)
 	if message == "" && !frame.MatchString(traceHead) {
 		message = traceHead

@@ -194,8 +194,7 @@ func (d Difference) isOneWord() bool {
 func (c Change) terseEvidence() view.Block {
 	const maxFields = 3
 	if c.Differences == nil && c.Class == Regressed && c.After != nil {
-		first, _, _ := strings.Cut(strings.TrimSpace(c.After.Shape().Message), "\n")
-		return remark("", brief(first))
+		return remark("", brief(terminal.FirstLine(c.After.Shape().Message)))
 	}
 	return view.Each(c.Differences[:min(len(c.Differences), maxFields)], func(d Difference) view.Block {
 		if d.isOneWord() {

@@ -274,6 +274,47 @@ func TestALargeBreakIsOneEntry(t *testing.T) {
 	}
 }
 
+func TestTheRowsOfATableThatBrokeTogetherAreOneEntry(t *testing.T) {
+	// Each row prints a dump of its own. The digit is the night in which it breaks.
+	const first = `TestAll/a and 2 more: alpha: "x",`
+	for rows, want := range map[string]string{
+		"TestAll:1 TestAll/a:1 TestAll/b:1 TestAll/c:1":             first,
+		"TestAll:1 TestAll/a:1 TestAll/b:1 TestAll/c:1 TestAll/d:2": `TestAll/d: delta: "x", | ` + first,
+		"TestAll:1 TestAll/a:1 TestAll/b:1 TestAll/c:1 TestOne:1":   first + ` | TestOne: delta: "x",`,
+		"TestAll:1 TestAll/a:1 TestAll/b:1":                         `TestAll/a: alpha: "x", | TestAll/b: bravo: "x",`,
+		"all:9 add[a]:1 add[b]:1 add[c]:1":                          `add[a] and 2 more: alpha: "x",`,
+		"all:9 a:1 b:1 c:1":                                         `a: alpha: "x", | b: bravo: "x", | c: charlie: "x",`,
+	} {
+		p := newProject(t)
+		for night := range 3 {
+			report := &result.Report{SummaryDetected: true}
+			for at, row := range strings.Fields(rows) {
+				name, breaks, _ := strings.Cut(row, ":")
+				test := &result.Test{Name: name, Status: result.Passed}
+				if fmt.Sprint(night) >= breaks {
+					test.Status = result.Failed
+					test.Edit().Trace = []string{"", "{\nalpha", "{\nbravo", "{\ncharlie", "{\ndelta"}[at]
+				}
+				if test.Shape().Trace != "" {
+					test.Edit().Trace += ": \"x\",\n},"
+				}
+				report.Tests = append(report.Tests, test)
+			}
+			report.Counts = result.Tally(report.Tests)
+			must(p.past.Add(history.Meta{Commit: fmt.Sprint("c", night)}, p.recording(2-night), report))
+		}
+		var got []string
+		for _, section := range must(p.read("")).sections() {
+			for _, e := range section.entries {
+				got = append(got, e.title+": "+e.detail)
+			}
+		}
+		if strings.Join(got, " | ") != want {
+			t.Errorf("%s:\n got %s\nwant %s", rows, strings.Join(got, " | "), want)
+		}
+	}
+}
+
 func TestANightOfFewTestsIsPointedOut(t *testing.T) {
 	notes := must(newProject(t).play("a:p b:p c:p d:p e:p", "a:p b:p c:s").read("nightly")).Notes
 	if want := "Only 2 tests ran, after 5 the night before."; len(notes) != 1 || notes[0] != want {

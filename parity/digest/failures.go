@@ -3,6 +3,7 @@ package digest
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -34,7 +35,8 @@ type Failure struct {
 
 	failed       *result.Test
 	isParent     bool
-	someCells    bool // it does not fail in every cell
+	table        string // the test that it is a subtest or a set of parameters of, if any
+	someCells    bool   // it does not fail in every cell
 	hasPassed    bool
 	bySeed       bool
 	needsCommand bool // for bisect
@@ -200,6 +202,7 @@ func (s *series) failureOf(name history.TestName, sightings []sighting, its fate
 		Test: s.testOf(name, cells), Run: seen.run.ID, Since: seen.run.Started.UTC(), Nights: 1,
 		Flaky: from.Flaky, Earlier: from.earlier, Tonight: fateWords[its], bySeed: from.MayFollowSeed(),
 		failed: seen.test, isParent: s.gate(seen.run).parents[seen.test], hasPassed: from.Good != nil,
+		table: s.gate(seen.run).tableOf(seen.test),
 		someCells: slices.ContainsFunc(s.tonight().counted, func(run *history.Run) bool {
 			return !run.Partial && !slices.Contains(cells, run.Place())
 		}),
@@ -262,15 +265,44 @@ func (s *series) grouped(failures []Failure) (all []Failure) {
 		alike[key] = append(alike[key], f)
 	}
 	for _, key := range kinds {
+		var together []Failure
 		for _, cause := range causes.OfTests(alike[key], func(f Failure) *result.Test { return f.failed }) {
 			s.lastGroup++
 			for _, member := range cause.Members {
 				member.Group, member.Cause = s.lastGroup, oneLine(cmp.Or(cause.Text, member.failed.Failure().Description))
-				all = append(all, member)
+				together = append(together, member)
 			}
 		}
+		if !key.flaky {
+			joinTables(together)
+		}
+		all = append(all, together...)
 	}
 	return append(all, parents...)
+}
+
+// Two rows of a table may have two faults. From so many messages on, each row just shows its own data.
+const manyMessages = 3
+
+// joinTables makes one group of the rows of a table, among failures that began together.
+// A cause that other tests share stays apart.
+func joinTables(failures []Failure) {
+	tableOf := map[int]string{}
+	for _, f := range failures {
+		if table, met := tableOf[f.Group]; met && table != f.table {
+			f.table = ""
+		}
+		tableOf[f.Group] = f.table
+	}
+	groups := map[string][]int{}
+	for _, group := range slices.Sorted(maps.Keys(tableOf)) {
+		groups[tableOf[group]] = append(groups[tableOf[group]], group)
+	}
+	for i, f := range failures {
+		if table := tableOf[f.Group]; table != "" && len(groups[table]) >= manyMessages {
+			failures[i].Group = groups[table][0]
+		}
+	}
 }
 
 // byRange makes one group of the tests that broke at the same commits. They were also fixed together.

@@ -32,6 +32,20 @@ type gate struct {
 	compare.Gate
 	parents map[*result.Test]bool // that failed only through their subtests
 	covered map[*result.Test]bool
+	failed  map[string]bool // the keys of its failed tests
+}
+
+// tableOf returns the key of the outermost failed test around a test, or its own without parameters: test_add[eur].
+func (g *gate) tableOf(test *result.Test) string {
+	for key := range adapters.Enclosing(test) {
+		if g.failed[key] {
+			return key
+		}
+	}
+	if at := strings.IndexByte(test.Name, '['); at > 0 && strings.HasSuffix(test.Name, "]") {
+		return strings.TrimSuffix(test.Key(), test.Name[at:])
+	}
+	return ""
 }
 
 func isRed(run *history.Run) bool { return run.Verdict != result.VerdictPassed }
@@ -44,7 +58,10 @@ func (r *reader) gate(run *history.Run) *gate {
 		report := r.report(run)
 		judged, err := r.Quarantine.GateReport(r.past, run, report)
 		r.keep(err)
-		r.gates[run] = &gate{judged, adapters.FailedParents(report), map[*result.Test]bool{}}
+		r.gates[run] = &gate{judged, adapters.FailedParents(report), map[*result.Test]bool{}, map[string]bool{}}
+		for _, test := range report.Failures() {
+			r.gates[run].failed[test.Key()] = true
+		}
 		for _, one := range judged.Quarantined {
 			r.gates[run].covered[one.Test] = true
 		}

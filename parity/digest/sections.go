@@ -113,11 +113,23 @@ func (d *Digest) failing(members []Failure) entry {
 	if f.someCells && len(f.Cells) > 0 {
 		cells = "in " + terminal.List(f.Cells, mostNamed)
 	}
-	e.aside = joined(d.labelOf(f.Label), age, blame, cells, f.relapses())
+	e.aside = joined(d.labelOf(f.Label), age, blame, cells, otherMessages(members), f.relapses())
 	if f.Tonight != "" {
 		e.aside += "; " + f.Tonight + " tonight"
 	}
 	return e
+}
+
+// otherMessages is for the rows of a table, of which an entry shows the first.
+func otherMessages(members []Failure) string {
+	messages := map[string]bool{}
+	for _, member := range members {
+		messages[member.Cause] = true
+	}
+	if len(messages) == 1 {
+		return ""
+	}
+	return fmt.Sprintf("the first of %d messages", len(messages))
 }
 
 // relapses is the only hint at a flake where no two runs share their sources.

@@ -20,7 +20,7 @@ type crash struct {
 }
 
 func (c *crash) String() string {
-	message, _, _ := strings.Cut(strings.TrimSpace(c.message), "\n")
+	message := terminal.FirstLine(c.message)
 	if c.lost == 0 {
 		return message
 	}

@@ -3,6 +3,7 @@ package terminal
 import (
 	"fmt"
 	"strings"
+	"unicode"
 
 	"github.com/charmbracelet/x/ansi"
 )
@@ -29,6 +30,17 @@ func Shorten(text string, maxBytes int) string {
 		return text
 	}
 	return strings.ToValidUTF8(text[:maxBytes], "") + "…"
+}
+
+// FirstLine is the line that stands for a message: the first with a letter or a digit, since a dump may open
+// with a brace and a report with a rule. Of a message without one, it is the first that is not blank.
+func FirstLine(message string) string {
+	inWord := func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }
+	if at := strings.IndexFunc(message, inWord); at >= 0 {
+		message = message[strings.LastIndexByte(message[:at], '\n')+1:]
+	}
+	line, _, _ := strings.Cut(strings.TrimSpace(message), "\n")
+	return line
 }
 
 // Columns returns a line for each row, with its cells aligned. Unlike text/tabwriter,

@@ -28,3 +28,14 @@ func TestListCountsWhatItLeavesOut(t *testing.T) {
 		}
 	}
 }
+
+func TestTheFirstLineHasWords(t *testing.T) {
+	for message, want := range map[string]string{
+		"no rate\nfor eur": "no rate", "{\n  input: \"A\",\n}": `input: "A",`, "\n====\n[ 数 ]\nx": "[ 数 ]",
+		"[\n 3,\n]": "3,", "\n{\n}": "{", "": "",
+	} {
+		if got := FirstLine(message); got != want {
+			t.Errorf("of %q it is %q, not %q", message, got, want)
+		}
+	}
+}

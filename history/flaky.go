@@ -2,7 +2,9 @@ package history
 
 import (
 	"cmp"
+	"maps"
 	"slices"
+	"time"
 	"unique"
 
 	"runparity/adapters/capture"
@@ -61,38 +63,49 @@ func (h *History) Flaky(filter Filter) ([]Flake, error) {
 	if err != nil {
 		return nil, err
 	}
-	return h.flakyAmong(runs, func(run *Run, visit func(number int64, letters string)) error {
-		return eachPage(h.db, "WHERE run = ?", []any{run.ID}, visit)
-	})
+	return h.ledgerOf(runs, time.Time{}).Flaky()
 }
 
-// pagesOf visits the letters of a run.
-type pagesOf func(run *Run, visit func(number int64, letters string)) error
-
-func (h *History) flakyAmong(runs []*Run, pages pagesOf) ([]Flake, error) {
-	alike := map[conditions][]*Run{}
+// Flaky is History.Flaky for the runs since the ledger's moment.
+func (l *Ledger) Flaky() ([]Flake, error) {
+	if err := l.readRecent(); err != nil {
+		return nil, err
+	}
+	runs, alike := l.sinceThen(), map[conditions][]int{}
 	for _, run := range runs {
-		alike[run.conditions()] = append(alike[run.conditions()], run)
+		alike[run.conditions()] = append(alike[run.conditions()], l.place[run.ID])
 	}
-	totals := paged[Flake]{}
-	for _, runs := range alike {
-		tallies, err := talliesOf(runs, pages)
-		if err != nil {
-			return nil, h.explain(err)
+	groups, byTrack := slices.Collect(maps.Values(alike)), map[Track]Flake{}
+	var flakes []Flake
+	ids := l.having(runs, anyFailure)
+	names, err := l.names(ids)
+	for _, id := range ids {
+		track := l.trackOf(id)
+		if _, known := byTrack[track]; !known {
+			byTrack[track] = l.flakeOf(track, groups)
 		}
-		for number, page := range tallies {
-			total := totals.page(number)
-			for place := range page {
-				total[place].add(page[place], runs[0].Cell)
-			}
+		if flake := byTrack[track]; flake.Failures > 0 {
+			flake.TestName, flake.Cells = names[id], slices.Clone(flake.Cells)
+			flakes = append(flakes, flake)
 		}
 	}
-	flakes, err := h.nameFlakes(totals)
 	slices.SortFunc(flakes, func(a, b Flake) int {
 		byRate := cmp.Compare(b.Failures*a.Runs, a.Failures*b.Runs)
 		return cmp.Or(byRate, cmp.Compare(b.Failures, a.Failures), a.compare(b.TestName))
 	})
 	return flakes, err
+}
+
+// flakeOf takes the places of the runs of each set of conditions.
+func (l *Ledger) flakeOf(track Track, groups [][]int) (flake Flake) {
+	for _, group := range groups {
+		var t tally
+		for _, at := range group {
+			t.count(track[at], l.Runs[at])
+		}
+		flake.add(t)
+	}
+	return flake
 }
 
 // executions is List, oldest first, without the runs whose shards a later import merged again.
@@ -113,22 +126,6 @@ func (h *History) executions(filter Filter) ([]*Run, error) {
 // ByAge orders runs, the oldest first.
 func ByAge(a, b *Run) int { return cmp.Or(a.Started.Compare(b.Started), cmp.Compare(a.ID, b.ID)) }
 
-func talliesOf(runs []*Run, pages pagesOf) (paged[tally], error) {
-	tallies := paged[tally]{}
-	for _, run := range runs {
-		err := pages(run, func(number int64, letters string) {
-			page := tallies.page(number)
-			for place := range len(letters) {
-				page[place].count(letters[place], run)
-			}
-		})
-		if err != nil {
-			return nil, err
-		}
-	}
-	return tallies, nil
-}
-
 func (t *tally) count(letter byte, run *Run) {
 	switch letter {
 	case passed:
@@ -140,7 +137,7 @@ func (t *tally) count(letter byte, run *Run) {
 	}
 }
 
-func (f *Flake) add(t tally, cell capture.Cell) {
+func (f *Flake) add(t tally) {
 	if t.passes+t.retried == 0 {
 		return
 	}
@@ -149,7 +146,7 @@ func (f *Flake) add(t tally, cell capture.Cell) {
 		return
 	}
 	f.Failures, f.Retried = f.Failures+int(t.failures+t.retried), f.Retried+int(t.retried)
-	if !slices.Contains(f.Cells, cell) {
+	if cell := t.lastFailure.Cell; !slices.Contains(f.Cells, cell) {
 		f.Cells = append(f.Cells, cell)
 		slices.SortFunc(f.Cells, compareCells)
 	}
@@ -159,22 +156,3 @@ func (f *Flake) add(t tally, cell capture.Cell) {
 }
 
 func compareCells(a, b capture.Cell) int { return cmp.Compare(a.String(), b.String()) }
-
-func (h *History) nameFlakes(totals paged[Flake]) ([]Flake, error) {
-	var ids []TestID
-	for number, page := range totals {
-		for place := range page {
-			if page[place].Failures > 0 {
-				ids = append(ids, TestID(number*pageSize+int64(place)))
-			}
-		}
-	}
-	names, err := h.Names(ids)
-	var flakes []Flake
-	for id, name := range names {
-		flake := totals[int64(id/pageSize)][id%pageSize]
-		flake.TestName = name
-		flakes = append(flakes, flake)
-	}
-	return flakes, err
-}

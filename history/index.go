@@ -102,11 +102,11 @@ func (p paged[T]) page(number int64) *[pageSize]T {
 	return p[number]
 }
 
-// eachPage visits the letters of rows of outcomes.
-func eachPage(db querier, clauses string, args []any, visit func(number int64, letters string)) error {
+// eachPage visits the letters of all rows of outcomes.
+func eachPage(db querier, visit func(number int64, letters string)) error {
 	var number int64
 	var letters string
-	return eachRow(db, "SELECT page, letters FROM outcomes "+clauses, args, []any{&number, &letters}, func() {
+	return eachRow(db, "SELECT page, letters FROM outcomes", nil, []any{&number, &letters}, func() {
 		visit(number, letters[:min(len(letters), pageSize)])
 	})
 }

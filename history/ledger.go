@@ -1,6 +1,10 @@
 package history
 
 import (
+	"bytes"
+	"cmp"
+	"database/sql"
+	"maps"
 	"math"
 	"slices"
 	"strconv"
@@ -10,65 +14,182 @@ import (
 	"runparity/adapters/result"
 )
 
-// Ledger follows many tests through all stored runs. It reads each row of the index once.
+// Ledger follows many tests through all stored runs. It reads each row of the index once, and only when it is needed.
+//
+// Runs and Nights may be used beside any other method. The others are for one goroutine at a time.
 type Ledger struct {
 	Runs  []*Run // oldest first, without those that were merged
 	past  *History
 	place map[int64]int      // in Runs, by a run's number
 	pages map[int64][]string // the letters of each of Runs
+	rows  map[string]string  // most rows are equal, and share their bytes
 
 	ids     map[TestName]int64
 	lookups int
 
-	since       time.Time
-	firstRecent int64          // the runs from this number on are read for all tests
-	whole       map[int64]bool // the pages that are read for the older runs too
+	since         time.Time
+	recent, older []int64        // the numbers of the runs since then, until they are read, and of those before
+	whole         map[int64]bool // the pages that are read for the older runs too
 }
 
-// Ledger reads the runs since a moment at once, and the older ones only for the tests that are asked for.
+// Ledger reads the runs since a moment for all tests, and the older ones only for the tests that are asked for.
 func (h *History) Ledger(since time.Time) (*Ledger, error) {
 	runs, err := h.executions(Filter{})
-	if err != nil {
-		return nil, err
-	}
+	return h.ledgerOf(runs, since), err
+}
+
+func (h *History) ledgerOf(runs []*Run, since time.Time) *Ledger {
 	l := &Ledger{
-		Runs: runs, past: h, place: map[int64]int{}, pages: map[int64][]string{},
-		since: since, firstRecent: math.MaxInt64, whole: map[int64]bool{}, ids: map[TestName]int64{},
+		Runs: runs, past: h, place: map[int64]int{}, pages: map[int64][]string{}, rows: map[string]string{},
+		since: since, whole: map[int64]bool{}, ids: map[TestName]int64{},
 	}
 	for at, run := range runs {
 		l.place[run.ID] = at
-		if !run.Started.Before(since) {
-			l.firstRecent = min(l.firstRecent, run.ID)
+		if run.Started.Before(since) {
+			l.older = append(l.older, run.ID)
+		} else {
+			l.recent = append(l.recent, run.ID)
 		}
 	}
-	return l, l.read("outcomes WHERE run >= ?", l.firstRecent)
+	return l
 }
 
-func (l *Ledger) read(from string, args ...any) error {
+// The rows that one query reads, roughly. Between two, others get their turn at the history.
+const rowsAtOnce = 1000
+
+var allPassed = strings.Repeat(string(passed), pageSize)
+
+// read takes some pages of some runs, or all pages for none.
+func (l *Ledger) read(runs, pages []int64) error {
+	// The usual row is not copied out.
+	query := `SELECT run, page, nullif(letters, ?1) FROM outcomes
+		WHERE run IN (SELECT value FROM json_each(?2))`
+	if pages != nil {
+		query += " AND +page IN (SELECT value FROM json_each(?3))" // the plus keeps SQLite to outcomes_letters
+	}
 	var run, number int64
-	var letters string
-	err := eachRow(l.past.db, "SELECT run, page, letters FROM "+from, args, []any{&run, &number, &letters}, func() {
-		if l.pages[number] == nil {
-			l.pages[number] = make([]string, len(l.Runs))
+	var letters sql.NullString
+	for len(runs) > 0 {
+		some := runs[:min(len(runs), 1+rowsAtOnce/cmp.Or(len(l.pages), rowsAtOnce))]
+		runs = runs[len(some):]
+		args := []any{allPassed, inJSON(&some), inJSON(&pages)}
+		err := eachRow(l.past.db, query, args, []any{&run, &number, &letters}, func() {
+			if !letters.Valid {
+				letters.String = allPassed
+			}
+			l.keep(run, number, letters.String[:min(len(letters.String), pageSize)])
+		})
+		if err != nil {
+			return l.past.explain(err)
 		}
-		if at, listed := l.place[run]; listed {
-			l.pages[number][at] = letters[:min(len(letters), pageSize)]
-		}
-	})
-	return l.past.explain(err)
+	}
+	return nil
 }
 
-// Flaky is History.Flaky for the runs since the ledger's moment.
-func (l *Ledger) Flaky() ([]Flake, error) {
-	recent := slices.DeleteFunc(slices.Clone(l.Runs), func(run *Run) bool { return run.Started.Before(l.since) })
-	return l.past.flakyAmong(recent, func(run *Run, visit func(number int64, letters string)) error {
-		for number, page := range l.pages {
-			if letters := page[l.place[run.ID]]; letters != "" {
-				visit(number, letters)
+func (l *Ledger) keep(run, number int64, letters string) {
+	if l.pages[number] == nil {
+		l.pages[number] = make([]string, len(l.Runs))
+	}
+	if l.rows[letters] == "" {
+		l.rows[letters] = letters
+	}
+	l.pages[number][l.place[run]] = l.rows[letters]
+}
+
+func (l *Ledger) readRecent() error {
+	runs := l.recent
+	l.recent = nil
+	return l.read(runs, nil)
+}
+
+func (l *Ledger) readOlder(pages ...int64) error {
+	var wanted []int64
+	for _, number := range pages {
+		if !l.whole[number] {
+			l.whole[number], wanted = true, append(wanted, number)
+		}
+	}
+	if wanted == nil {
+		return nil
+	}
+	return l.read(l.older, wanted)
+}
+
+// ReadAhead reads what Track needs for the tests that failed since the ledger's moment, faster than it would itself.
+func (l *Ledger) ReadAhead() error {
+	if err := l.readRecent(); err != nil {
+		return err
+	}
+	var pages []int64
+	for _, id := range l.having(l.sinceThen(), anyFailure) {
+		pages = append(pages, int64(id/pageSize))
+	}
+	return l.readOlder(pages...)
+}
+
+func (l *Ledger) sinceThen() []*Run {
+	return slices.DeleteFunc(slices.Clone(l.Runs), func(run *Run) bool { return run.Started.Before(l.since) })
+}
+
+const anyFailure = string(failed) + string(passedOnRetry)
+
+// having returns the tests that have one of some letters in one of some runs, in order.
+func (l *Ledger) having(runs []*Run, wanted string) (ids []TestID) {
+	var isWanted [math.MaxUint8 + 1]bool
+	for _, letter := range []byte(wanted) {
+		isWanted[letter] = true
+	}
+	places := make([]int, len(runs))
+	for i, run := range runs {
+		places[i] = l.place[run.ID]
+	}
+	for _, number := range slices.Sorted(maps.Keys(l.pages)) {
+		var has [pageSize]bool
+		page, met := l.pages[number], map[string]bool{}
+		for _, at := range places {
+			if letters := page[at]; !met[letters] {
+				met[letters] = true
+				for place := range len(letters) {
+					has[place] = has[place] || isWanted[letters[place]]
+				}
 			}
 		}
-		return nil
-	})
+		for place := range has {
+			if has[place] {
+				ids = append(ids, TestID(number*pageSize+int64(place)))
+			}
+		}
+	}
+	return ids
+}
+
+// Tests names the first tests of some runs since the ledger's moment, and counts them all. Those that failed come first.
+func (l *Ledger) Tests(runs []*Run, most int) (first []TestName, total int, err error) {
+	if err := l.readRecent(); err != nil {
+		return nil, 0, err
+	}
+	ids, all := l.having(runs, anyFailure), l.having(runs, byGravity)
+	troubled := ids
+	for _, id := range all {
+		if _, listed := slices.BinarySearch(troubled, id); !listed && len(ids) < most {
+			ids = append(ids, id)
+		}
+	}
+	ids = ids[:min(len(ids), most)]
+	names, err := l.names(ids)
+	for _, id := range ids {
+		first = append(first, names[id])
+	}
+	return first, len(all), err
+}
+
+// names spares Track from looking them up again.
+func (l *Ledger) names(ids []TestID) (map[TestID]TestName, error) {
+	names, err := l.past.Names(ids)
+	for id, name := range names {
+		l.ids[name] = int64(id)
+	}
+	return names, err
 }
 
 // Track is what a test did in each of a ledger's runs. Tests that always did the same have equal tracks.
@@ -76,28 +197,32 @@ type Track string
 
 // Track returns that of a test. An unknown test is in no run.
 func (l *Ledger) Track(name TestName) (Track, error) {
-	track := []byte(strings.Repeat(string(absent), len(l.Runs)))
 	id, known, err := l.idOf(name)
 	if err != nil || !known {
-		return Track(track), l.past.explain(err)
+		return Track(strings.Repeat(string(absent), len(l.Runs))), l.past.explain(err)
 	}
-	number, place := id/pageSize, int(id%pageSize)
-	if !l.whole[number] {
-		l.whole[number] = true
-		err = l.read("runs CROSS JOIN outcomes ON run = runs.id AND page = ? WHERE runs.id < ?", number, l.firstRecent)
-	}
-	for at, letters := range l.pages[number] {
+	err = cmp.Or(l.readRecent(), l.readOlder(id/pageSize))
+	return l.trackOf(TestID(id)), err
+}
+
+// trackOf has only the runs that are read.
+func (l *Ledger) trackOf(id TestID) Track {
+	track, place := bytes.Repeat([]byte{absent}, len(l.Runs)), int(id%pageSize)
+	for at, letters := range l.pages[int64(id/pageSize)] {
 		if place < len(letters) {
 			track[at] = letters[place]
 		}
 	}
-	return Track(track), err
+	return Track(track)
 }
 
 // After so many tests it is faster to read the ids of all.
 const mostLookups = 1000
 
 func (l *Ledger) idOf(name TestName) (id int64, known bool, err error) {
+	if id, known = l.ids[name]; known {
+		return id, true, nil
+	}
 	var tests []testRow
 	l.lookups++
 	if l.lookups < mostLookups {
@@ -156,9 +281,12 @@ type Timing struct {
 	Took time.Duration
 }
 
+// A run's counts may be a runner's wild claim, so they reserve no more room than this.
+const likelyTests = 1 << 16
+
 // Timings lists all tests of a run, in the order of their ids.
 func (h *History) Timings(run *Run) ([]Timing, error) {
-	var timings []Timing
+	timings := make([]Timing, 0, min(max(run.Counts.Total(), 0), likelyTests))
 	var page int64
 	var letters, durations string
 	const query = "SELECT page, letters, durations_us FROM outcomes WHERE run = ? ORDER BY page"

@@ -130,7 +130,7 @@ func (w *writer) drop(run *Run) (int64, error) {
 func (w *writer) dropUnusedTests() error {
 	seen := paged[bool]{}
 	used := []int64{}
-	err := eachPage(w.tx, "", nil, func(number int64, letters string) {
+	err := eachPage(w.tx, func(number int64, letters string) {
 		page := seen.page(number)
 		for place := range len(letters) {
 			if letters[place] != absent && !page[place] {

@@ -6,6 +6,7 @@ import (
 	"os"
 	"regexp"
 	"strings"
+	"sync"
 	"unicode"
 	"unicode/utf8"
 )
@@ -72,12 +73,34 @@ func find(name, value string) []found {
 
 // looksSecret lets the value decide where the name leaves doubt, as API_KEY_BACKEND and KEYSTORE do.
 func looksSecret(name, value string) bool {
-	words := nameWords(name)
-	if secretName.MatchString(harmlessWords.ReplaceAllString(words, " ")) && !aboutASecret.MatchString(words) {
-		return true
+	judged, known := judgedNames.Load(name)
+	if !known {
+		judged = judgeName(name)
+		judgedNames.Store(name, judged)
 	}
-	doubtful := secretName.MatchString(words) || strings.Contains(words, "KEY") || strings.Contains(words, "TOKEN")
-	return doubtful && looksRandom(value)
+	return judged == secretByName || judged == doubtful && looksRandom(value)
+}
+
+type nameKind int
+
+const (
+	harmless nameKind = iota
+	doubtful
+	secretByName
+)
+
+// judgedNames spares the patterns, since each command that is shown makes a masker for the whole environment.
+var judgedNames sync.Map
+
+func judgeName(name string) nameKind {
+	switch words := nameWords(name); {
+	case secretName.MatchString(harmlessWords.ReplaceAllString(words, " ")) && !aboutASecret.MatchString(words):
+		return secretByName
+	case secretName.MatchString(words) || strings.Contains(words, "KEY") || strings.Contains(words, "TOKEN"):
+		return doubtful
+	default:
+		return harmless
+	}
 }
 
 // nameWords turns npm_config__authToken2 into " NPM CONFIG AUTH TOKEN ".

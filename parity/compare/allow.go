@@ -73,6 +73,7 @@ type AllowList struct{ entries []allowEntry }
 type allowEntry struct {
 	Allowance
 	test, capture, cell *regexp.Regexp
+	opening, ending     string // of Test, before its first star and after its last
 	expired, used       bool
 }
 
@@ -80,8 +81,10 @@ type allowEntry struct {
 func NewAllowList(allowances []Allowance, now time.Time) *AllowList {
 	list := &AllowList{}
 	for _, one := range allowances {
+		opening, _, _ := strings.Cut(one.Test, "*")
 		list.entries = append(list.entries, allowEntry{
 			Allowance: one, test: pattern(one.Test), capture: pattern(one.Capture), cell: pattern(one.Cell),
+			opening: opening, ending: one.Test[strings.LastIndexByte(one.Test, '*')+1:],
 			expired: !one.Expires.IsZero() && now.Format(time.DateOnly) > one.Expires.Format(time.DateOnly),
 		})
 	}

@@ -25,11 +25,11 @@ func (a Allowance) Quarantines() bool {
 // Quarantine returns the entry that keeps a test's failure in a cell from failing a gate, or nil.
 // The test should be a report's own, since an entry may use its runner id. A nil list has no entries.
 func (l *AllowList) Quarantine(test *result.Test, cell capture.Cell) *Allowance {
-	if l == nil || test.Name == "" || adapters.Crashed(test) {
+	if l == nil || test.Name == "" {
 		return nil
 	}
 	for i := range l.entries {
-		if entry := &l.entries[i]; !entry.expired && entry.names(test, cell) {
+		if entry := &l.entries[i]; !entry.expired && entry.names(test, cell) && !adapters.Crashed(test) {
 			return &entry.Allowance
 		}
 	}
@@ -45,18 +45,18 @@ func (e *allowEntry) names(test *result.Test, cell capture.Cell) bool {
 
 // mayName rules out most tests by the two ends of the pattern, before their full names are spelled.
 func (e *allowEntry) mayName(test *result.Test) bool {
-	ending := e.Test[strings.LastIndexByte(e.Test, '*')+1:]
-	opening, _, _ := strings.Cut(e.Test, "*")
-	outermost := test.Name
+	opening, ending, outermost := e.opening, e.ending, test.Name
 	if len(test.Suite) > 0 {
 		outermost = test.Suite[0]
 	}
 	// A full name has more before the test's own name, and after its outermost suite.
 	mayEnd := strings.HasSuffix(test.Name, ending) || strings.HasSuffix(ending, test.Name) ||
 		strings.HasSuffix(test.ID, ending)
-	mayOpen := strings.HasPrefix(test.Name, opening) || strings.HasPrefix(test.ID, opening) ||
+	if !mayEnd {
+		return false
+	}
+	return strings.HasPrefix(test.Name, opening) || strings.HasPrefix(test.ID, opening) ||
 		strings.HasPrefix(outermost, opening) || strings.HasPrefix(opening, outermost)
-	return mayEnd && mayOpen
 }
 
 // Entry is a quarantine, in force or not.

@@ -11,6 +11,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"sync"
 	"time"
 
 	"runparity/adapters/result"
@@ -77,11 +78,12 @@ type reader struct {
 	digest  *Digest
 	err     error
 
-	gates      map[*history.Run]*gate
-	tracks     map[history.TestName]history.Track
-	timings    map[*history.Run][]history.Timing
-	lastGroup  int
-	testsTaken int // from reports that only a flake's message needs
+	opened    map[*history.Run]*opened
+	ofTonight map[*history.Run]bool
+	gates     map[*history.Run]*gate
+	tracks    map[history.TestName]history.Track
+	timings   map[*history.Run][]history.Timing
+	lastGroup int
 }
 
 // Read judges the newest nights of the session's history.
@@ -91,6 +93,11 @@ func Read(session *harness.Session, options Options) (*Digest, error) {
 		return nil, err
 	}
 	defer past.Close()
+	return Of(session, past, options)
+}
+
+// Of is Read for a history that is open.
+func Of(session *harness.Session, past *history.History, options Options) (*Digest, error) {
 	ledger, err := past.Ledger(options.Since)
 	if err != nil {
 		return nil, err
@@ -98,19 +105,21 @@ func Read(session *harness.Session, options Options) (*Digest, error) {
 	r := &reader{
 		Options: options, session: session, past: past, ledger: ledger, digest: newDigest(options.Now),
 		gates: map[*history.Run]*gate{}, tracks: map[history.TestName]history.Track{},
-		timings: map[*history.Run][]history.Timing{},
+		timings: map[*history.Run][]history.Timing{}, opened: map[*history.Run]*opened{},
+		ofTonight: map[*history.Run]bool{},
 	}
 	judged, err := r.chooseSeries()
 	if err != nil {
 		return nil, err
 	}
+	flakes := r.readAtOnce(judged)
 	for _, one := range judged {
 		one.describeNight()
 		one.findGaps()
 		one.findFailures()
-		one.findSlower()
+		one.listSlower()
 	}
-	r.rankFlakes(judged)
+	r.rankFlakes(judged, flakes)
 	r.reviewQuarantine(judged)
 	if r.err != nil {
 		return nil, r.err
@@ -118,6 +127,29 @@ func Read(session *harness.Session, options Options) (*Digest, error) {
 	r.digest.sort()
 	r.digest.Green = len(r.digest.Failing)+len(r.digest.Incomplete) == 0
 	return r.digest, nil
+}
+
+// readAtOnce does the three slow things side by side, each with state of its own. It returns the flakes of the period.
+func (r *reader) readAtOnce(judged []*series) (flakes []history.Flake) {
+	var tasks sync.WaitGroup
+	var ofIndex, ofTimes error
+	tasks.Go(func() {
+		ofIndex = r.ledger.ReadAhead()
+		if ofIndex == nil {
+			flakes, ofIndex = r.ledger.Flaky()
+		}
+	})
+	tasks.Go(func() {
+		for _, one := range judged {
+			ofTimes = cmp.Or(ofTimes, one.findSlower())
+		}
+	})
+	for _, one := range judged {
+		one.findSightings()
+	}
+	tasks.Wait()
+	r.keep(cmp.Or(ofIndex, ofTimes))
+	return flakes
 }
 
 // newDigest has empty lists, since JSON would give null for nil ones.
@@ -156,8 +188,30 @@ func (r *reader) timingsOf(run *history.Run) []history.Timing {
 	return timings
 }
 
-func (r *reader) report(run *history.Run) *result.Report {
+// opened is all that the digest needs of a run's report, which is large and slow to read.
+type opened struct {
+	failures *compare.FirstFailures
+	named    map[*compare.Allowance][]*result.Test // by each quarantine, in a run of tonight
+	tests    int
+}
+
+// open reads a report once. That of a red run is also judged.
+func (r *reader) open(run *history.Run) *opened {
+	if r.opened[run] != nil {
+		return r.opened[run]
+	}
 	report, err := r.past.Report(run)
 	r.keep(err)
-	return cmp.Or(report, &result.Report{})
+	report = cmp.Or(report, &result.Report{})
+	kept := &opened{r.Quarantine.FirstFailures(report.Tests...), map[*compare.Allowance][]*result.Test{}, len(report.Tests)}
+	if r.ofTonight[run] {
+		for _, entry := range r.Quarantine.Quarantines() {
+			kept.named[entry.Allowance] = entry.Among(report.Tests, run.Cell)
+		}
+	}
+	if isRed(run) {
+		r.gates[run] = r.judge(run, report)
+	}
+	r.opened[run] = kept
+	return kept
 }

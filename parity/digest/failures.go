@@ -64,11 +64,10 @@ var fateWords = map[fate]string{gone: "gone", skipped: "skipped", notRun: "not r
 
 // findFailures follows every test that failed in the last few nights.
 func (s *series) findFailures() {
-	names, latest := s.sightings()
 	var stillFailing, mended, silenced []Failure
-	for _, name := range names {
+	for _, name := range s.sighted {
 		worst, deciding := settled, []sighting(nil)
-		for _, seen := range latest[name] {
+		for _, seen := range s.latest[name] {
 			if one := s.fateOf(seen); one > worst {
 				worst, deciding = one, []sighting{seen}
 			} else if one == worst {
@@ -93,13 +92,12 @@ func (s *series) findFailures() {
 	s.digest.Silenced = append(s.digest.Silenced, s.grouped(silenced)...)
 }
 
-// sightings returns the last failure of each test in each cell, and the tests in the order of tonight's reports.
-func (s *series) sightings() (names []history.TestName, latest map[history.TestName][]sighting) {
-	latest = map[history.TestName][]sighting{}
+func (s *series) findSightings() {
+	latest := map[history.TestName][]sighting{}
 	add := func(test *result.Test, run *history.Run) {
 		name := history.NameOf(test)
 		if latest[name] == nil {
-			names = append(names, name)
+			s.sighted = append(s.sighted, name)
 		}
 		if !slices.ContainsFunc(latest[name], func(seen sighting) bool { return seen.run.Place() == run.Place() }) {
 			latest[name] = append(latest[name], sighting{test, run})
@@ -118,7 +116,7 @@ func (s *series) sightings() (names []history.TestName, latest map[history.TestN
 			}
 		}
 	}
-	return names, latest
+	s.latest = latest
 }
 
 func (s *series) fateOf(seen sighting) fate {
@@ -345,8 +343,8 @@ func (s *series) originOf(track history.Track, cells []capture.Cell) origin {
 	own := s.timeline(track, cells)
 	found := origin{Onset: own.Onset()}
 	// Other labels, cells and calls of flaky may know it for a flake. Its commits stay this series' own.
-	if elsewhere := s.flakesOf(track); found.Bad != nil && !found.Flaky && len(elsewhere) > 0 {
-		found.Flaky = own.Merged(elsewhere).Onset().Flaky
+	if found.Bad != nil && !found.Flaky && len(s.flakesOf(track)) > 0 {
+		found.Flaky = own.Merged(s.flakesOf(track)).Onset().Flaky
 	}
 	found.Flaky = found.Flaky || found.MayFollowSeed()
 	s.countNights(&found, own)
@@ -357,11 +355,12 @@ func (s *series) originOf(track history.Track, cells []capture.Cell) origin {
 // timeline returns a test's outcomes in some cells, night by night. In a
 // night in which it failed, its passes in other jobs are left out: they are no sign that it was well.
 func (s *series) timeline(track history.Track, cells []capture.Cell) (timeline history.Timeline) {
-	for _, one := range s.nights {
-		outcomes := s.ledger.Timeline(track, slices.Concat(one.replaced, one.counted))
-		outcomes = slices.DeleteFunc(outcomes, func(o history.Outcome) bool { return !slices.Contains(cells, o.Run.Place()) })
+	timeline = make(history.Timeline, 0, len(s.nightOf))
+	failedIn := map[history.Job]bool{}
+	for _, runs := range s.runsIn(cells) {
+		outcomes := s.ledger.Timeline(track, runs)
 		if len(outcomes) > 1 && outcomes.Failures() > 0 {
-			failedIn := map[history.Job]bool{}
+			clear(failedIn)
 			for _, outcome := range outcomes {
 				failedIn[outcome.Run.Job()] = failedIn[outcome.Run.Job()] || outcome.Failed()
 			}
@@ -370,6 +369,18 @@ func (s *series) timeline(track history.Track, cells []capture.Cell) (timeline h
 		timeline = append(timeline, outcomes...)
 	}
 	return timeline
+}
+
+// runsIn returns the runs of each night in some cells.
+func (s *series) runsIn(cells []capture.Cell) [][]*history.Run {
+	key := fmt.Sprintf("%q", cells)
+	if s.inCells[key] == nil {
+		elsewhere := func(run *history.Run) bool { return !slices.Contains(cells, run.Place()) }
+		for _, one := range s.nights {
+			s.inCells[key] = append(s.inCells[key], slices.DeleteFunc(one.all(), elsewhere))
+		}
+	}
+	return s.inCells[key]
 }
 
 // flakesOf returns the outcomes that show a test to be flaky, from all runs but those on somebody's edits.

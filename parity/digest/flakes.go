@@ -37,9 +37,7 @@ type Flake struct {
 const mostTestsTaken = 50_000
 
 // rankFlakes lists the flakes of the period, and those that only other runs know for one but that failed in it.
-func (r *reader) rankFlakes(judged []*series) {
-	known, err := r.ledger.Flaky()
-	r.keep(err)
+func (r *reader) rankFlakes(judged []*series, known []history.Flake) {
 	var flakes []Flake
 	for _, s := range judged {
 		var names []history.TestName
@@ -150,16 +148,16 @@ func (r *reader) suiteTime(run *history.Run) (total time.Duration) {
 
 // readFailures gives each flake its last failure and what follows from that, and ranks them again.
 func (r *reader) readFailures(flakes []Flake) {
-	opened := map[*history.Run]*compare.FirstFailures{}
+	taken, tests := map[*history.Run]bool{}, 0
 	for i := range flakes {
 		flake, run := &flakes[i], flakes[i].last
-		if opened[run] == nil && r.testsTaken < mostTestsTaken {
-			tests := r.report(run).Tests
-			r.testsTaken += len(tests)
-			opened[run] = r.Quarantine.FirstFailures(tests...)
+		if !taken[run] && tests < mostTestsTaken {
+			taken[run], tests = true, tests+r.open(run).tests
 		}
-		failures := opened[run]
-		if failures == nil {
+		var failures *compare.FirstFailures
+		if r.opened[run] != nil {
+			failures = r.opened[run].failures
+		} else {
 			headline, err := r.past.Headline(run, flake.name())
 			r.keep(err)
 			failures = r.Quarantine.FirstFailures(headline)

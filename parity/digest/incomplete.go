@@ -54,19 +54,21 @@ func (r *reader) gate(run *history.Run) *gate {
 	if !isRed(run) {
 		return &gate{}
 	}
-	if r.gates[run] == nil {
-		report := r.report(run)
-		judged, err := r.Quarantine.GateReport(r.past, run, report)
-		r.keep(err)
-		r.gates[run] = &gate{judged, adapters.FailedParents(report), map[*result.Test]bool{}, map[string]bool{}}
-		for _, test := range report.Failures() {
-			r.gates[run].failed[test.Key()] = true
-		}
-		for _, one := range judged.Quarantined {
-			r.gates[run].covered[one.Test] = true
-		}
-	}
+	r.open(run)
 	return r.gates[run]
+}
+
+func (r *reader) judge(run *history.Run, report *result.Report) *gate {
+	judged, err := r.Quarantine.GateReport(r.past, run, report)
+	r.keep(err)
+	g := &gate{judged, adapters.FailedParents(report), map[*result.Test]bool{}, map[string]bool{}}
+	for _, test := range report.Failures() {
+		g.failed[test.Key()] = true
+	}
+	for _, one := range judged.Quarantined {
+		g.covered[one.Test] = true
+	}
+	return g
 }
 
 func (s *series) findGaps() {

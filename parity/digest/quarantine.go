@@ -70,9 +70,8 @@ func (r *reader) reviewQuarantine(judged []*series) {
 			}
 		}
 		for _, run := range s.tonight().firstRuns() {
-			tests := r.report(run).Tests
 			for _, entry := range entries {
-				for _, test := range entry.Among(tests, run.Cell) {
+				for _, test := range r.open(run).named[entry.Allowance] {
 					named[entry.Allowance] = append(named[entry.Allowance], held{sighting{test, run}, s})
 				}
 			}

@@ -15,6 +15,8 @@ type night struct {
 
 func (n night) newest() *history.Run { return n.counted[len(n.counted)-1] }
 
+func (n night) all() []*history.Run { return slices.Concat(n.replaced, n.counted) }
+
 // whole returns the runs that were meant to run every test of their job, or of its shard.
 func (n night) whole() []*history.Run {
 	return slices.DeleteFunc(slices.Clone(n.counted), func(run *history.Run) bool { return run.Partial })
@@ -49,6 +51,11 @@ type series struct {
 	complete  map[absence]bool
 	flakes    map[history.Track]history.Timeline
 	origins   map[trail]origin
+	inCells   map[string][][]*history.Run // the runs of each night in some cells
+
+	slower  slower
+	sighted []history.TestName              // failed in the last few nights, in the order of tonight's reports
+	latest  map[history.TestName][]sighting // the last failure of each in each cell
 }
 
 func (s *series) last() int      { return len(s.nights) - 1 }
@@ -83,7 +90,11 @@ func (r *reader) chooseSeries() ([]*series, error) {
 		s.nightOf, s.origins = map[*history.Run]int{}, map[trail]origin{}
 		s.flakes = map[history.Track]history.Timeline{}
 		s.lacking, s.complete = map[absence]bool{}, map[absence]bool{}
+		s.inCells = map[string][][]*history.Run{}
 		s.chooseLabelFlag()
+		for _, run := range s.tonight().counted {
+			r.ofTonight[run] = true
+		}
 		for at, one := range s.nights {
 			for _, run := range slices.Concat(one.counted, one.replaced) {
 				s.nightOf[run] = at

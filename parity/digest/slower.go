@@ -37,40 +37,59 @@ const (
 // times is how long a test took in each night that was read, or 0.
 type times []time.Duration
 
-func (s *series) findSlower() {
-	worst := map[history.TestID]Slowdown{}
-	cells := map[history.TestID][]capture.Cell{}
-	done, machine := map[capture.Cell]bool{}, 1.0
+// slower is what the times of a series show.
+type slower struct {
+	worst map[history.TestID]Slowdown
+	cells map[history.TestID][]capture.Cell
+	rises map[*history.Run]float64 // of the whole suite, by tonight's first run in each cell
+}
+
+// findSlower changes nothing but s.slower.
+func (s *series) findSlower() error {
+	found := slower{map[history.TestID]Slowdown{}, map[history.TestID][]capture.Cell{}, map[*history.Run]float64{}}
+	s.slower = found
+	done := map[capture.Cell]bool{}
 	for _, run := range s.tonight().whole() {
 		if done[run.Place()] {
 			continue
 		}
 		done[run.Place()] = true
-		measured, nights := s.measure(run.Place())
-		usual := backgroundOf(measured)
-		if s.suiteTime(run) >= noticeable {
-			machine = max(machine, usual.rise)
+		measured, nights, err := s.measure(run.Place())
+		if err != nil {
+			return err
 		}
+		usual := backgroundOf(measured)
+		found.rises[run] = usual.rise
 		for id, took := range measured {
 			before, now, isSlower := took.rise(usual)
 			if !isSlower {
 				continue
 			}
-			cells[id] = append(cells[id], run.Place())
-			if known := worst[id]; (now - before).Milliseconds() > known.NowMS-known.BeforeMS {
-				worst[id] = Slowdown{BeforeMS: before.Milliseconds(), NowMS: now.Milliseconds(), Nights: nights}
+			found.cells[id] = append(found.cells[id], run.Place())
+			if known := found.worst[id]; (now - before).Milliseconds() > known.NowMS-known.BeforeMS {
+				found.worst[id] = Slowdown{BeforeMS: before.Milliseconds(), NowMS: now.Milliseconds(), Nights: nights}
 			}
 		}
 	}
-	ids := slices.Sorted(maps.Keys(worst))
+	return nil
+}
+
+func (s *series) listSlower() {
+	ids := slices.Sorted(maps.Keys(s.slower.worst))
 	names, err := s.past.Names(ids)
 	s.keep(err)
 	for _, id := range ids {
-		slowdown := worst[id]
-		slowdown.Test = s.testOf(names[id], cells[id])
+		slowdown := s.slower.worst[id]
+		slowdown.Test = s.testOf(names[id], s.slower.cells[id])
 		s.lastGroup++
 		slowdown.Next, slowdown.group = s.follow(names[id]), s.lastGroup
 		s.digest.Slower = append(s.digest.Slower, slowdown)
+	}
+	machine := 1.0
+	for run, rise := range s.slower.rises {
+		if s.suiteTime(run) >= noticeable {
+			machine = max(machine, rise)
+		}
 	}
 	if machine >= leastRatio {
 		s.note("Most tests%s take %.1f times as long as before: the machine is slower, or something that they share.",
@@ -79,7 +98,7 @@ func (s *series) findSlower() {
 }
 
 // measure returns the times of a cell's tests, and the number of nights that they span.
-func (s *series) measure(cell capture.Cell) (map[history.TestID]times, int) {
+func (s *series) measure(cell capture.Cell) (map[history.TestID]times, int, error) {
 	var nights [][]*history.Run
 	for _, one := range s.nights {
 		runs := slices.DeleteFunc(one.firstRuns(), func(run *history.Run) bool { return run.Place() != cell })
@@ -99,18 +118,23 @@ func (s *series) measure(cell capture.Cell) (map[history.TestID]times, int) {
 	for at, runs := range chosen {
 		for _, run := range runs {
 			timings, err := s.past.Timings(run)
-			s.keep(err)
+			if err != nil {
+				return nil, 0, err
+			}
 			for _, timing := range timings {
-				if timing.Took > 0 && measured[timing.Test] == nil {
-					measured[timing.Test] = make(times, len(chosen))
+				if timing.Took <= 0 {
+					continue
 				}
-				if timing.Took > 0 {
-					measured[timing.Test][at] = max(measured[timing.Test][at], timing.Took)
+				took := measured[timing.Test]
+				if took == nil {
+					took = make(times, len(chosen))
+					measured[timing.Test] = took
 				}
+				took[at] = max(took[at], timing.Took)
 			}
 		}
 	}
-	return measured, len(nights)
+	return measured, len(nights), nil
 }
 
 // background is what all tests of a cell have in common.
@@ -149,6 +173,9 @@ func backgroundOf(measured map[history.TestID]times) background {
 // pacesOf gives each night the median of its tests' times, each against its usual one.
 func pacesOf(tests []times) (paces []float64) {
 	ratios := make([][]float64, len(tests[0]))
+	for at := range ratios {
+		ratios[at] = make([]float64, 0, len(tests))
+	}
 	for _, took := range tests {
 		usual := baseline(took.stated())
 		for at, one := range took {
@@ -170,11 +197,15 @@ func pacesOf(tests []times) (paces []float64) {
 func (t times) isComparable() bool { return t[len(t)-1] > 0 && len(t.stated()) >= leastNights }
 
 func (t times) stated() times {
+	if !slices.Contains(t, 0) {
+		return t
+	}
 	return slices.DeleteFunc(slices.Clone(t), func(took time.Duration) bool { return took == 0 })
 }
 
 // evened returns the stated times as they would have been at the usual pace.
-func (t times) evened(paces []float64) (even times) {
+func (t times) evened(paces []float64) times {
+	even := make(times, 0, len(t))
 	for at, took := range t {
 		if took > 0 {
 			even = append(even, time.Duration(float64(took)/paces[at]))
@@ -187,7 +218,7 @@ func (t times) evened(paces []float64) (even times) {
 // has only become slower has none. Among many nights, one odd night is forgiven.
 func (t times) fall() float64 {
 	const manyNights = 7
-	falls := []float64{0, 0}
+	falls := make([]float64, 2, mostNights+1)
 	for at := 1; at < len(t); at++ {
 		falls = append(falls, math.Log(float64(t[at-1])/float64(t[at])))
 	}
@@ -230,7 +261,28 @@ func baseline(t times) time.Duration { return median(t[:(len(t)+2)/3]) }
 
 // median is the lower one of an even number.
 func median[S ~[]T, T time.Duration | float64](values S) T {
-	sorted := slices.Clone(values)
-	slices.Sort(sorted)
-	return sorted[(len(sorted)-1)/2]
+	rest := append(make(S, 0, mostNights), values...) // on the stack, for the nights of one test
+	wanted := (len(rest) - 1) / 2
+	// Sorting all tests for each night would take longer than reading them, so only the part with the middle is kept.
+	for len(rest) > mostNights {
+		pivot, below, equal := rest[len(rest)/2], 0, 0
+		for at, value := range rest {
+			if value < pivot {
+				rest[at], rest[below] = rest[below], value
+				below++
+			} else if value == pivot {
+				equal++
+			}
+		}
+		switch {
+		case wanted < below:
+			rest = rest[:below]
+		case wanted < below+equal:
+			return pivot
+		default:
+			rest, wanted = slices.DeleteFunc(rest[below:], func(value T) bool { return value == pivot }), wanted-below-equal
+		}
+	}
+	slices.Sort(rest)
+	return rest[wanted]
 }

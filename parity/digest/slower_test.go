@@ -88,3 +88,16 @@ func TestADriftIsFoundAmongManyNoisyTests(t *testing.T) {
 		}
 	}
 }
+
+func TestTheMedianIsThatOfTheSortedValues(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	for size := 1; size < 300; size++ {
+		values := make([]float64, size)
+		for i := range values {
+			values[i] = float64(random.IntN(1 + size%50*size))
+		}
+		if got, want := median(values), slices.Sorted(slices.Values(values))[(size-1)/2]; got != want {
+			t.Fatalf("of %v it is %v, not %v", values, got, want)
+		}
+	}
+}

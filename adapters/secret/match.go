@@ -54,6 +54,16 @@ func appendOnce(patterns []*pattern, p *pattern) []*pattern {
 
 func pair(text []byte) uint16 { return uint16(text[0]) | uint16(text[1])<<8 }
 
+// mayBeIn rules out most short texts without copying them. A report has some for each test.
+func (x *index) mayBeIn(text string) bool {
+	for at := 1; at < len(text); at++ {
+		if x.begins[uint16(text[at-1])|uint16(text[at])<<8] {
+			return true
+		}
+	}
+	return false
+}
+
 // mask appends text to out with its secrets masked. Unless the text is final, it stops
 // where a secret may begin that the text ends in, and returns what is left from there.
 func (x *index) mask(out, text []byte, final bool) (masked, left []byte) {

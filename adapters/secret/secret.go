@@ -71,7 +71,7 @@ func (m *Masker) current() *index {
 
 // Mask returns text without its secrets.
 func (m *Masker) Mask(text string) string {
-	if m.Empty() {
+	if m.Empty() || !m.current().mayBeIn(text) {
 		return text
 	}
 	masked, _ := m.current().mask(nil, []byte(text), true)

@@ -83,6 +83,7 @@ func (Links) isBlock()     {}
 type Moment struct {
 	Time   time.Time
 	Commit string // shortened
+	Doubt  string // why its values may not be the whole story; it then has a sign, and nothing of it is plotted as Good
 	Link   Address
 }
 

@@ -39,6 +39,7 @@ func (p Plot) ceiling() float64 {
 type drawing struct {
 	Plot
 	Levels, Ticks []plotLabel
+	Doubts        []plotLabel
 	Strokes       []stroke
 	Dots          []dot
 	Width         float64 // of a bar
@@ -73,6 +74,11 @@ func (p Plot) laidOut() drawing {
 	for at := len(p.Moments) - 1; at >= 0; at -= (len(p.Moments) + mostTicks - 1) / mostTicks {
 		d.Ticks = append(d.Ticks, plotLabel{x(at), p.Moments[at].Commit, p.Moments[at].day()})
 	}
+	for at, moment := range p.Moments {
+		if moment.Doubt != "" {
+			d.Doubts = append(d.Doubts, plotLabel{At: x(at), Text: moment.String()})
+		}
+	}
 	var newest []string
 	for number, series := range p.Series {
 		var last *dot
@@ -81,6 +87,9 @@ func (p Plot) laidOut() drawing {
 				continue
 			}
 			moment, value := p.Moments[at], strings.TrimSpace(series.Name+" "+p.Spell(point.Value))
+			if moment.Doubt != "" && point.Tone != Bad {
+				point.Tone = Warn
+			}
 			next := dot{
 				X: x(at), Y: y(point.Value), Left: rounded(x(at) - d.Width/2), Height: rounded(plotBottom - y(point.Value)),
 				Series: number, Tone: point.Tone, Text: value + ", " + moment.String(), Link: moment.Link,
@@ -103,7 +112,11 @@ func rounded(value float64) float64 { return math.Round(value*100) / 100 }
 func (m Moment) day() string { return m.Time.Local().Format("Jan 2") }
 
 func (m Moment) String() string {
-	return strings.TrimSuffix(m.Time.Local().Format("2006-01-02 15:04")+" at "+m.Commit, " at ")
+	text := strings.TrimSuffix(m.Time.Local().Format("2006-01-02 15:04")+" at "+m.Commit, " at ")
+	if m.Doubt != "" {
+		text += " (" + m.Doubt + ")"
+	}
+	return text
 }
 
 // share is a part of a Gauge, in percent.

@@ -72,11 +72,12 @@ func parseTemplates(served bool) *template.Template {
 		"day":    Moment.day,
 		"shares": Gauge.shares,
 		"logRow": func(row LogRow) template.HTML { return logRow(row, served) },
-		"marks":  func(c Calendar, row CalendarRow) template.HTML { return marks(c, row, served) },
+
+		"calendarRows": func(c Calendar) template.HTML { return calendarRows(c, served) },
 	}).Parse(pageTemplates))
 }
 
-// logRow and marks are written without a template, since a page has thousands.
+// logRow and calendarRows are written without a template, since a page has thousands.
 func logRow(row LogRow, served bool) template.HTML {
 	var text strings.Builder
 	for _, part := range row.Parts {
@@ -123,19 +124,32 @@ func (s LogStyle) classes() string {
 	return strings.Join(classes, " ")
 }
 
-func marks(calendar Calendar, row CalendarRow, served bool) template.HTML {
+func calendarRows(calendar Calendar, served bool) template.HTML {
 	var text strings.Builder
-	for at, mark := range row.Marks {
-		if mark.Text == "" {
-			text.WriteString("<td></td>")
-			continue
+	write := func(parts ...string) {
+		for _, part := range parts {
+			text.WriteString(part)
 		}
-		sign := cmp.Or(signs[mark.Tone], signs[Faint])
-		if served && mark.Link != "" {
-			sign = `<a tabindex="-1" href="` + escaped(string(mark.Link)) + `">` + sign + "</a>"
+	}
+	var moments []string
+	for _, moment := range calendar.Moments {
+		moments = append(moments, escaped(moment.String()))
+	}
+	for _, row := range calendar.Rows {
+		write(`<tr class="row"><th>`, string(phrase(row.Title, served)), "</th>")
+		for at, mark := range row.Marks {
+			if mark.Text == "" {
+				write("<td></td>")
+				continue
+			}
+			write(`<td class="`, escaped(string(mark.Tone)), `" title="`, escaped(mark.Text), ", ", moments[at], `">`)
+			if sign := cmp.Or(signs[mark.Tone], signs[Faint]); served && mark.Link != "" {
+				write(`<a tabindex="-1" href="`, escaped(string(mark.Link)), `">`, sign, "</a></td>")
+			} else {
+				write(sign, "</td>")
+			}
 		}
-		fmt.Fprintf(&text, `<td class="%s" title="%s">%s</td>`,
-			escaped(string(mark.Tone)), escaped(mark.Text+", "+calendar.Moments[at].String()), sign)
+		write("</tr>\n")
 	}
 	return template.HTML(text.String())
 }

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -15,6 +14,7 @@ import (
 	"runparity/harness/parsers"
 	"runparity/harness/results"
 	"runparity/history"
+	"runparity/parity/stored"
 )
 
 // The library's help spells a repeatable flag out twice, which pushes every description off the screen.
@@ -148,31 +148,14 @@ func atLeastOne(n int) error {
 	return nil
 }
 
-// parseAge needs a unit: a 30 that was meant as days must not prune by seconds.
-func parseAge(text string) (time.Duration, bool) {
-	for suffix, hours := range map[string]float64{"d": 24, "w": 7 * 24} {
-		if number, found := strings.CutSuffix(text, suffix); found {
-			n, err := strconv.ParseFloat(number, 64)
-			if err != nil {
-				return 0, false
-			}
-			text = fmt.Sprintf("%fh", n*hours)
-		}
-	}
-	age, err := time.ParseDuration(text)
-	return age, err == nil && age >= 0
-}
-
 func checkAge(text string) error {
-	if _, valid := parseAge(text); !valid {
-		return fmt.Errorf("%q is no age: write it as 90m (minutes), 12h, 30d or 8w", text)
-	}
-	return nil
+	_, err := stored.ParseAge(text)
+	return err
 }
 
 // ago returns the moment that a checked age refers to, or the zero time for none.
 func ago(text string) time.Time {
-	if age, valid := parseAge(text); valid {
+	if age, err := stored.ParseAge(text); err == nil {
 		return time.Now().Add(-age)
 	}
 	return time.Time{}

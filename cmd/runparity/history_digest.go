@@ -3,6 +3,8 @@ package main
 import (
 	"context"
 	"errors"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/urfave/cli/v3"
@@ -13,7 +15,7 @@ import (
 
 func (a *app) historyDigestCommand() *cli.Command {
 	since := textFlag("since", "look for runs, flakes and slower tests as far back as `AGE`", checkAge)
-	since.Value = "14d"
+	since.Value = digest.UsualPeriod
 	return &cli.Command{
 		Name: "digest", Usage: "say on one screen what fails, since when, and what to do next",
 		Description: `Judges the newest night of each label, against the nights before it.
@@ -40,9 +42,10 @@ func (a *app) showDigest(_ context.Context, cmd *cli.Command) error {
 		return err
 	}
 	_, noSuite := a.loadSuite(cmd, "")
+	isPage := func(spec string) bool { return spec == "html" || strings.HasPrefix(spec, "html=") }
 	found, err := digest.Read(a.session, digest.Options{
 		Label: cmd.String("label"), Since: ago(cmd.String("since")), Now: time.Now(),
-		Quarantine: quarantine, HasSuite: noSuite == nil,
+		Quarantine: quarantine, HasSuite: noSuite == nil, Overview: slices.ContainsFunc(cmd.StringSlice("reporter"), isPage),
 	})
 	err = a.show(cmd, found, err)
 	if err == nil && !found.Green {

@@ -4,7 +4,7 @@
 // is judged: its failures less the quarantined ones, and the jobs that it lacks (incomplete.go). Each failure
 // is followed back to where it began, and each failure of the nights before is followed forward to what became
 // of it (failures.go). Flakes, slower tests and the quarantine's entries are then weighed over the whole period.
-// The result is plain data, which view.go fits to one screen.
+// The result is plain data, which view.go fits to one screen. A page also has pictures (overview.go, grid.go).
 package digest
 
 import (
@@ -27,7 +27,11 @@ type Options struct {
 	Now        time.Time
 	Quarantine *compare.AllowList // may be nil
 	HasSuite   bool               // the project names its test command, so that bisect and flaky need no other
+	Overview   bool               // a page will be drawn, which also has plots and a grid
 }
+
+// UsualPeriod is the age at which the period starts, unless one is chosen.
+const UsualPeriod = "14d"
 
 // Digest is the state of the newest nights. docs/digest.md explains its JSON.
 type Digest struct {
@@ -43,6 +47,7 @@ type Digest struct {
 	Quarantined []Quarantined `json:"quarantined"`
 	Notes       []string      `json:"notes"`
 	now         time.Time
+	overview    overview
 }
 
 // Night is one that was judged.
@@ -62,12 +67,21 @@ type Test struct {
 	Label string   `json:"label,omitempty"`
 	Cells []string `json:"cells,omitempty"`
 	Next  string   `json:"next"` // the command to go on with
+	run   int64    // that shows what is said of it; 0 for a pattern that stands for no one test
 }
 
 func (t Test) name() history.TestName { return history.TestName{Suite: t.Suite, Name: t.Name} }
 
 // ErrNoRuns is in the error for a period without a run.
 var ErrNoRuns = errors.New("no runs")
+
+// OldError is ErrNoRuns where there are runs before the period.
+type OldError struct {
+	error
+	Newest time.Time
+}
+
+func (e OldError) Unwrap() error { return e.error }
 
 // reader holds what all series share. It keeps its first error, and then reads nothing that matters.
 type reader struct {
@@ -121,10 +135,13 @@ func Of(session *harness.Session, past *history.History, options Options) (*Dige
 	}
 	r.rankFlakes(judged, flakes)
 	r.reviewQuarantine(judged)
+	r.digest.sort()
+	if options.Overview && r.err == nil {
+		r.digest.overview = r.overviewOf(judged)
+	}
 	if r.err != nil {
 		return nil, r.err
 	}
-	r.digest.sort()
 	r.digest.Green = len(r.digest.Failing)+len(r.digest.Incomplete) == 0
 	return r.digest, nil
 }

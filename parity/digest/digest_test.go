@@ -32,6 +32,8 @@ type project struct {
 	session *harness.Session
 	past    *history.History
 	runs    int
+
+	inPipelines bool
 }
 
 func newProject(t testing.TB) *project {
@@ -52,10 +54,11 @@ func (p *project) play(nights ...string) *project {
 }
 
 // store reads a run from words. NAME:LETTER is a test that passed, failed, was skipped, passed on a retry
-// or is unfinished. The others are label=, commit=, variant=, order=, command=, shard=, partial, edited and doubt.
+// or is unfinished. The others are label=, commit=, variant=, order=, command=, shard=, partial, edited, doubt
+// and again, for a job that CI started again.
 func (p *project) store(daysAgo int, commit, words string) {
 	meta, recording := history.Meta{Label: "nightly", Commit: commit}, p.recording(daysAgo)
-	report := &result.Report{SummaryDetected: true, RanAll: true}
+	report, again := &result.Report{SummaryDetected: true, RanAll: true}, false
 	for word := range strings.FieldsSeq(words) {
 		switch key, value, _ := strings.Cut(word, "="); key {
 		case "label":
@@ -72,6 +75,8 @@ func (p *project) store(daysAgo int, commit, words string) {
 			meta.Shard = must(history.ParseShard(value))
 		case "partial":
 			meta.Partial = true
+		case "again":
+			again = true
 		case "edited":
 			meta.Edits = "edits"
 		case "doubt":
@@ -81,7 +86,10 @@ func (p *project) store(daysAgo int, commit, words string) {
 		}
 	}
 	meta.Sources, meta.Group = meta.Commit+meta.Edits, fmt.Sprint(daysAgo, meta.Label)
-	if meta.Label == "" {
+	if p.inPipelines {
+		meta.Night = meta.Group
+	}
+	if meta.Label == "" || again {
 		meta.Group = fmt.Sprint(meta.Group, p.runs)
 	}
 	report.Counts = result.Tally(report.Tests)

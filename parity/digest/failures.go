@@ -92,6 +92,9 @@ func (s *series) findFailures() {
 	s.digest.Silenced = append(s.digest.Silenced, s.grouped(silenced)...)
 }
 
+// firstSighted is the oldest night whose reports are read.
+func (s *series) firstSighted() int { return max(0, s.last()-graceNights-1) }
+
 func (s *series) findSightings() {
 	latest := map[history.TestName][]sighting{}
 	add := func(test *result.Test, run *history.Run) {
@@ -103,7 +106,7 @@ func (s *series) findSightings() {
 			latest[name] = append(latest[name], sighting{test, run})
 		}
 	}
-	for at := s.last(); at >= max(0, s.last()-graceNights-1); at-- {
+	for at := s.last(); at >= s.firstSighted(); at-- {
 		// A whole run tells more than its rerun.
 		for _, run := range slices.Concat(s.nights[at].whole(), s.nights[at].counted) {
 			for _, test := range s.gate(run).Failing {
@@ -142,7 +145,7 @@ func (s *series) fateOf(seen sighting) fate {
 	switch {
 	case quarantined:
 		return settled
-	case found == notRun && s.last()-from > graceNights && s.lacksSince(seen.run):
+	case found == notRun && s.last()-from > graceNights && s.lacksUntil(s.last(), seen.run):
 		return gone
 	}
 	return found
@@ -197,7 +200,7 @@ func (s *series) failureOf(name history.TestName, sightings []sighting, its fate
 	}
 	from := s.originOf(s.track(name), cells)
 	failure := Failure{
-		Test: s.testOf(name, cells), Run: seen.run.ID, Since: seen.run.Started.UTC(), Nights: 1,
+		Test: s.testOf(name, cells, seen.run), Run: seen.run.ID, Since: seen.run.Started.UTC(), Nights: 1,
 		Flaky: from.Flaky, Earlier: from.earlier, Tonight: fateWords[its], bySeed: from.MayFollowSeed(),
 		failed: seen.test, isParent: s.gate(seen.run).parents[seen.test], hasPassed: from.Good != nil,
 		table: s.gate(seen.run).tableOf(seen.test),
@@ -230,8 +233,8 @@ func (s *series) failureOf(name history.TestName, sightings []sighting, its fate
 	return failure
 }
 
-func (s *series) testOf(name history.TestName, cells []capture.Cell) Test {
-	test := Test{Name: name.Name, Suite: name.Suite, Label: s.label()}
+func (s *series) testOf(name history.TestName, cells []capture.Cell, run *history.Run) Test {
+	test := Test{Name: name.Name, Suite: name.Suite, Label: s.label(), run: run.ID}
 	for _, cell := range cells {
 		if named := cell.String(); named != "" {
 			test.Cells = append(test.Cells, named)

@@ -25,12 +25,14 @@ type Flake struct {
 	Group       int    `json:"group"` // equal for the tests of one cause; 0 for a parent
 	Quarantined bool   `json:"quarantined,omitzero"`
 
-	series  *series
-	cells   []capture.Cell
-	last    *history.Run // in which it failed
-	redRuns int
-	failed  *result.Test
+	series   *series
+	cells    []capture.Cell
+	failedIn []*history.Run
+	redRuns  int
+	failed   *result.Test
 }
+
+func (f Flake) last() *history.Run { return f.failedIn[len(f.failedIn)-1] }
 
 // The reports of old runs are opened for the costliest flakes, until they add up to so many tests.
 // For the others the index has the first line of the failure.
@@ -93,7 +95,7 @@ func (s *series) weigh(names []history.TestName) (flakes []Flake) {
 			weighed[track] = s.weighTrack(track, runs, suiteTimes)
 		}
 		if flake := weighed[track]; flake.Failures > 0 && !met[name] {
-			flake.Name, flake.Suite, met[name] = name.Name, name.Suite, true
+			flake.Test, met[name] = s.testOf(name, flake.cells, flake.last()), true
 			flakes = append(flakes, flake)
 		}
 	}
@@ -111,7 +113,7 @@ func (s *series) weighTrack(track history.Track, runs []*history.Run, times map[
 	if len(cells) == 0 {
 		return Flake{}
 	}
-	from, flake := s.originOf(track, cells), Flake{Test: s.testOf(history.TestName{}, cells), series: s, cells: cells}
+	from, flake := s.originOf(track, cells), Flake{series: s, cells: cells}
 	if !from.Flaky && !timeline.IsFlaky() && len(s.flakesOf(track)) == 0 {
 		return Flake{} // it differs between labels
 	}
@@ -124,7 +126,7 @@ func (s *series) weighTrack(track history.Track, runs []*history.Run, times map[
 		}
 		flake.Runs++
 		if outcome.Failed() {
-			flake.Failures, flake.last = flake.Failures+1, outcome.Run
+			flake.Failures, flake.failedIn = flake.Failures+1, append(flake.failedIn, outcome.Run)
 		}
 		if outcome.PassedOnRetry {
 			flake.Retried++
@@ -150,7 +152,7 @@ func (r *reader) suiteTime(run *history.Run) (total time.Duration) {
 func (r *reader) readFailures(flakes []Flake) {
 	taken, tests := map[*history.Run]bool{}, 0
 	for i := range flakes {
-		flake, run := &flakes[i], flakes[i].last
+		flake, run := &flakes[i], flakes[i].last()
 		if !taken[run] && tests < mostTestsTaken {
 			taken[run], tests = true, tests+r.open(run).tests
 		}

@@ -71,24 +71,72 @@ func (r *reader) judge(run *history.Run, report *result.Report) *gate {
 	return g
 }
 
+// gap is a reason that a night is incomplete, and the run that shows it.
+type gap struct {
+	run *history.Run
+	why string
+}
+
 func (s *series) findGaps() {
-	tonight := s.tonight()
-	byJob := map[history.Job][]*history.Run{}
-	for _, run := range tonight.counted {
-		byJob[run.Job()] = append(byJob[run.Job()], run)
+	gaps, retired := s.gapsOf(s.last())
+	for _, one := range gaps {
+		s.addGap(one.run, one.why)
 	}
-	for _, run := range tonight.counted {
-		s.addGap(run, s.gate(run).Trouble)
-		if runs := byJob[run.Job()]; run == runs[0] {
-			s.addGap(run, coverageGap(runs))
-		}
+	var names []string
+	for _, run := range retired {
+		names = append(names, cmp.Or(s.placeOf(run), fmt.Sprint("the job of run ", run.ID)))
 	}
-	if !slices.ContainsFunc(tonight.counted, func(run *history.Run) bool { return run.Counts.Passed > 0 }) {
-		s.addGapIfGreen()
+	if len(names) > 0 {
+		s.note("Taken to be retired, after %d nights without results: %s.", graceNights+1, terminal.List(names, mostNamed))
 	}
 	if s.scheduled() {
-		s.findLostJobs()
 		s.noteFewerTests()
+	}
+}
+
+// gapsOf returns those of a night, and the last run of each job that it is the first to do without.
+func (s *series) gapsOf(at int) (gaps []gap, retired []*history.Run) {
+	add := func(run *history.Run, why string) {
+		if why != "" {
+			gaps = append(gaps, gap{run, why})
+		}
+	}
+	one, byJob := s.nights[at], map[history.Job][]*history.Run{}
+	for _, run := range one.counted {
+		byJob[run.Job()] = append(byJob[run.Job()], run)
+	}
+	// A check of phases alone is green, and shows nothing of the tests.
+	explained := false
+	for _, run := range one.counted {
+		trouble, fails := s.troubleOf(run)
+		add(run, trouble)
+		explained = explained || trouble != "" || fails || run.Counts.Passed > 0
+		if runs := byJob[run.Job()]; run == runs[0] {
+			add(run, coverageGap(runs))
+		}
+	}
+	if !explained {
+		add(one.newest(), "no test passed")
+	}
+	if !s.scheduled() {
+		return gaps, nil
+	}
+	lost, retired := s.lostJobs(at)
+	return append(gaps, lost...), retired
+}
+
+// troubleOf says what is amiss in a run beyond failed tests, and whether some of those count.
+// The report of an older run is not opened for that, so its failed tests may hide other trouble.
+func (s *series) troubleOf(run *history.Run) (trouble string, fails bool) {
+	switch {
+	case s.nightOf[run] >= s.firstSighted():
+		return s.gate(run).Trouble, len(s.gate(run).Failing) > 0
+	case run.Verdict == result.VerdictUntrusted:
+		return fmt.Sprintf("run %d is untrusted", run.ID), false
+	case isRed(run) && run.Counts.Failed == 0:
+		return fmt.Sprintf("run %d failed outside its tests", run.ID), false
+	default:
+		return "", isRed(run)
 	}
 }
 
@@ -114,19 +162,8 @@ func (n night) testsRun() (most int) {
 	return most
 }
 
-// addGapIfGreen is for a night without a pass. A check of phases alone is green, and shows nothing of the tests.
-func (s *series) addGapIfGreen() {
-	explained := func(run *history.Run) bool { return s.gate(run).Trouble != "" || len(s.gate(run).Failing) > 0 }
-	if !slices.ContainsFunc(s.tonight().counted, explained) {
-		s.addGap(s.tonight().newest(), "no test passed")
-	}
-}
-
 // addGap gives one reason one entry, in however many cells it holds.
 func (s *series) addGap(run *history.Run, why string) {
-	if why == "" {
-		return
-	}
 	gaps := s.digest.Incomplete
 	at := slices.IndexFunc(gaps, func(gap Gap) bool { return gap.Why == why && gap.Label == s.label() })
 	if at < 0 {
@@ -181,34 +218,29 @@ func coverageGap(runs []*history.Run) string {
 	}
 }
 
-// findLostJobs looks for the jobs of the last few nights in tonight.
-func (s *series) findLostJobs() {
+// lostJobs looks in a night for the jobs of the few before it.
+func (s *series) lostJobs(at int) (lost []gap, retired []*history.Run) {
 	met := map[history.Job]bool{}
-	var retired []string
-	for back := 1; back <= min(graceNights+1, s.last()); back++ {
-		for _, run := range s.nights[s.last()-back].whole() {
+	for back := 1; back <= min(graceNights+1, at); back++ {
+		for _, run := range s.nights[at-back].whole() {
 			expected := !met[run.Job()] && (run.Label != "" || run.Import != "")
 			met[run.Job()] = true
-			// A job that another took over is looked for as that one.
-			if !expected || !s.lacksSince(run) {
-				continue
-			}
-			if back > graceNights {
-				retired = append(retired, cmp.Or(s.placeOf(run), fmt.Sprint("the job of run ", run.ID)))
-			} else {
-				s.addGap(run, fmt.Sprintf("no results for %s (after %d, a job counts as retired)",
-					terminal.Count(back, "night"), graceNights))
+			switch {
+			case !expected || !s.lacksUntil(at, run): // a job that another took over is looked for as that one
+			case back > graceNights:
+				retired = append(retired, run)
+			default:
+				lost = append(lost, gap{run, fmt.Sprintf("no results for %s (after %d, a job counts as retired)",
+					terminal.Count(back, "night"), graceNights)})
 			}
 		}
 	}
-	if len(retired) > 0 {
-		s.note("Taken to be retired, after %d nights without results: %s.", graceNights+1, terminal.List(retired, mostNamed))
-	}
+	return lost, retired
 }
 
-// lacksSince reports whether every night after a run's lacks its job.
-func (s *series) lacksSince(run *history.Run) bool {
-	for at := s.nightOf[run] + 1; at <= s.last(); at++ {
+// lacksUntil reports whether every night after a run's lacks its job, up to some night.
+func (s *series) lacksUntil(last int, run *history.Run) bool {
+	for at := s.nightOf[run] + 1; at <= last; at++ {
 		if !s.lacks(at, run) {
 			return false
 		}

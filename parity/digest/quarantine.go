@@ -114,7 +114,7 @@ func (r *reader) addCovered(item Quarantined, failures []held) {
 	var parents []Quarantined
 	for i, one := range firsts {
 		failure := one.series.failureOf(history.NameOf(one.test), []sighting{one.sighting}, failing)
-		item.Test, item.State = one.series.testOf(failure.name(), cells[i]), Failing
+		item.Test, item.State = one.series.testOf(failure.name(), cells[i], one.run), Failing
 		item.Next = failure.Next
 		if failure.isParent {
 			parent := item
@@ -134,7 +134,7 @@ func (r *reader) addIdle(item Quarantined, expired bool, named []held, newest *s
 	if len(firsts) > 0 {
 		name := history.NameOf(firsts[0].test)
 		if len(firsts) == 1 {
-			item.Test = firsts[0].series.testOf(name, cells[0])
+			item.Test = firsts[0].series.testOf(name, cells[0], firsts[0].run)
 		}
 		item.Next = firsts[0].series.follow(name)
 	}

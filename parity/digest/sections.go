@@ -29,6 +29,7 @@ func (d *Digest) sections() []*section {
 		gaps.entries = append(gaps.entries, entry{
 			tone: view.Bad, badge: "incomplete", title: terminal.Shorten(oneLine(gap.Why), mostBytes-len("…")), next: gap.Next,
 			aside: joined(d.labelOf(gap.Label), terminal.List(gap.Where, mostNamed)),
+			links: view.Line{view.Link(fmt.Sprint("Run ", gap.Run), view.RunAddress(gap.Run))},
 		})
 	}
 	return []*section{
@@ -53,6 +54,16 @@ type listed interface{ test() Test }
 
 func (t Test) test() Test { return t }
 
+func (t Test) links() view.Line {
+	if t.run == 0 {
+		return nil
+	}
+	return view.Line{
+		view.Link("History of the test", view.TestAddress(t.Suite, t.Name)),
+		view.Link(fmt.Sprint("In run ", t.run), view.ResultAddress(t.run, t.name().String())),
+	}
+}
+
 // sectionOf has an entry for each group. Those of group 0 are parents, for which their subtests stand.
 func sectionOf[T listed](heading, noun string, all []T, groupOf func(T) int, word func([]T) entry) *section {
 	var groups [][]T
@@ -69,7 +80,8 @@ func sectionOf[T listed](heading, noun string, all []T, groupOf func(T) int, wor
 	s := &section{heading: heading, noun: noun}
 	for _, members := range groups {
 		e, first := word(members), members[0].test()
-		e.title, e.next = cmp.Or(first.name().String(), "a test without a name"), first.Next
+		e.title, e.next = titleOf(first.name()), first.Next
+		e.links = first.links()
 		if len(members) > 1 {
 			e.title += fmt.Sprintf(" and %d more", len(members)-1)
 			for _, member := range members {

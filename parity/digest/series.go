@@ -76,8 +76,9 @@ func (r *reader) chooseSeries() ([]*series, error) {
 	}
 	newest := all[0].tonight().newest()
 	if newest.Started.Before(r.Since) {
-		return nil, fmt.Errorf("%w are in the period: the newest, run %d, is %s old, so see whether the job still runs, "+
+		err := fmt.Errorf("%w are in the period: the newest, run %d, is %s old, so see whether the job still runs, "+
 			"or raise --since", ErrNoRuns, newest.ID, span(r.Now.Sub(newest.Started)))
+		return nil, OldError{err, newest.Started}
 	}
 	all = slices.DeleteFunc(all, func(s *series) bool { return s.tonight().newest().Started.Before(r.Since) })
 	// Beside labelled nights, runs without a label are somebody's own. They count only as the latest word on a commit.

@@ -80,7 +80,12 @@ func (s *series) listSlower() {
 	s.keep(err)
 	for _, id := range ids {
 		slowdown := s.slower.worst[id]
-		slowdown.Test = s.testOf(names[id], s.slower.cells[id])
+		cells := s.slower.cells[id]
+		tonight := s.ledger.Timeline(s.track(names[id]), s.runsIn(cells)[s.last()])
+		slowdown.Test = s.testOf(names[id], cells, s.tonight().newest())
+		if len(tonight) > 0 { // it is in one of several shards
+			slowdown.run = tonight[len(tonight)-1].Run.ID
+		}
 		s.lastGroup++
 		slowdown.Next, slowdown.group = s.follow(names[id]), s.lastGroup
 		s.digest.Slower = append(s.digest.Slower, slowdown)

@@ -25,6 +25,7 @@ type entry struct {
 	badge, title, aside string
 	detail, next        string
 	members             []string // all of its tests, where it has several
+	links               view.Line
 }
 
 // lines is what it takes in a terminal. In Markdown it takes one.
@@ -69,8 +70,12 @@ func (d *Digest) Document() *view.Document {
 	return &view.Document{Layout: view.Rows, Verdict: d.verdict(sections), Blocks: view.Blocks{
 		view.Only{In: view.Screen, Show: view.Blocks{view.If(hasEntries, view.Line{}), view.Each(sections, onScreen)}},
 		view.Only{In: view.Markdown, Show: table(sections)},
-		view.Only{In: view.Screen | view.Markdown, Show: remarks(notes),
-			Else: view.Blocks{view.Each(sections, inFull), remarks(d.Notes)}},
+		view.Only{In: view.Screen | view.Markdown, Show: remarks(notes)},
+		view.Only{In: view.FullText, Show: view.Blocks{view.Each(sections, inFull), remarks(d.Notes)}},
+		view.Only{In: view.HTML, Show: view.Blocks{
+			view.Remarks(view.Warn, "", d.Notes),
+			d.overview.around(view.Blocks{view.Each(sections, inFull), view.Remarks(view.Faint, "", legend)}),
+		}},
 	}}
 }
 
@@ -128,7 +133,8 @@ func (e entry) fold() view.Fold {
 		view.Code{Label: "tests", Text: strings.Join(e.members, "\n")},
 	}
 	return view.Fold{
-		Tone: e.tone, Badge: e.badge, Title: e.title, Aside: e.aside, Open: true, Body: func() view.Blocks { return body },
+		Tone: e.tone, Badge: e.badge, Title: e.title, Aside: e.aside, Links: e.links, Open: true,
+		Body: func() view.Blocks { return body },
 	}
 }
 

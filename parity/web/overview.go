@@ -1,5 +1,107 @@
 package web
 
-import "runparity/adapters/view"
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"time"
 
-func (r *request) overview() (*view.Document, error) { return nil, notFound("Not built yet", "") }
+	"runparity/adapters/view"
+	"runparity/parity/digest"
+	"runparity/parity/stored"
+)
+
+// overview is the digest, with its pictures.
+func (r *request) overview() (*view.Document, error) {
+	label, since := r.query.Get("label"), cmp.Or(r.query.Get("since"), digest.UsualPeriod)
+	period, err := stored.ParseAge(since)
+	if err != nil {
+		return nil, badAddress("Its since is wrong. %v.", err)
+	}
+	quarantine, err := r.Quarantine()
+	if err != nil {
+		return nil, err
+	}
+	past, err := r.history()
+	if err != nil {
+		return nil, err
+	}
+	now := time.Now()
+	options := digest.Options{
+		Label: label, Since: now.Add(-period), Now: now, Quarantine: quarantine, HasSuite: r.HasSuite, Overview: true,
+	}
+	found, err := digest.Of(r.session, past, options)
+	var old digest.OldError
+	if errors.As(err, &old) {
+		options.Since = old.Newest.Add(-period)
+		found, err = digest.Of(r.session, past, options)
+	}
+	switch {
+	case errors.Is(err, digest.ErrNoRuns) && label != "":
+		return nil, badAddress("No stored run has the label %q. Runs lists them all.", label)
+	case errors.Is(err, digest.ErrNoRuns):
+		return r.welcome(), nil
+	case err != nil:
+		return nil, err
+	}
+	document := found.Document()
+	document.Summary = view.Blocks{r.liveNow(), choices(found, label, since)}
+	if !old.Newest.IsZero() {
+		outdate(document, since)
+		since = fmt.Sprint(int(now.Sub(options.Since).Hours()/24)+1, "d")
+	}
+	document.Stamp = view.Stamp{
+		Time: now, Commit: stored.ShortCommit(found.Nights[0].Commit, false), Command: r.digestCommand(label, since),
+	}
+	return document, nil
+}
+
+// outdate says that the nights are from before the period. However they ended, nothing shows that all is well now.
+func outdate(document *view.Document, since string) {
+	if document.Verdict.Tone == view.Good {
+		document.Verdict.Tone = view.Warn
+	}
+	document.Verdict.Text = "No run in the period. Before it: " + document.Verdict.Text
+	line := view.Warn.Line("No run is younger than " + since + ", so these are the newest nights that are stored.")
+	document.Summary = append(document.Summary, line)
+}
+
+func choices(found *digest.Digest, label, since string) view.Block {
+	var labels view.Links
+	for _, night := range found.Nights {
+		if night.Label != "" && len(found.Nights) > 1 {
+			only := view.OverviewAddress.With("label", night.Label).With("since", since)
+			labels = append(labels, view.Link("Only "+night.Label, only))
+		}
+	}
+	if label != "" {
+		labels = view.Links{view.Link("All labels", view.OverviewAddress.With("since", since))}
+	}
+	fields := []view.Field{{Name: "label", Label: "Label", Value: label}, {Name: "since", Label: "Period", Value: since}}
+	return view.Blocks{view.Form{To: view.OverviewAddress, Fields: fields, Button: "Show"}, labels}
+}
+
+func (r *request) digestCommand(label, since string) string {
+	words := []string{"digest"}
+	if label != "" {
+		words = append(words, "--label", label)
+	}
+	if since != digest.UsualPeriod {
+		words = append(words, "--since", since)
+	}
+	return r.session.HistoryCommand(words...)
+}
+
+// welcome is for an empty history.
+func (r *request) welcome() *view.Document {
+	run := r.session.OwnCommand("run")
+	if !r.HasSuite {
+		run += " -- YOUR TEST COMMAND"
+	}
+	return &view.Document{Name: "No runs are stored yet", Blocks: view.Blocks{
+		r.liveNow(),
+		view.Plain.Line("Run your tests through runparity in another terminal, and load this page again."),
+		view.Command{Label: "run the tests", Text: run},
+		view.Command{Label: "or import a log", Text: r.session.HistoryCommand("import", "FILE")},
+	}}
+}

@@ -163,7 +163,7 @@ func (l *Ledger) having(runs []*Run, wanted string) (ids []TestID) {
 	return ids
 }
 
-// Tests names the first tests of some runs since the ledger's moment, and counts them all. Those that failed come first.
+// Tests names the first tests of some recent runs, and counts them all. Those that failed come first.
 func (l *Ledger) Tests(runs []*Run, most int) (first []TestName, total int, err error) {
 	if err := l.readRecent(); err != nil {
 		return nil, 0, err

@@ -91,6 +91,7 @@ type reader struct {
 	ledger  *history.Ledger
 	digest  *Digest
 	err     error
+	keeping sync.Mutex
 
 	opened    map[*history.Run]*opened
 	ofTonight map[*history.Run]bool
@@ -126,14 +127,14 @@ func Of(session *harness.Session, past *history.History, options Options) (*Dige
 	if err != nil {
 		return nil, err
 	}
-	flakes := r.readAtOnce(judged)
+	r.readAtOnce(judged)
 	for _, one := range judged {
 		one.describeNight()
 		one.findGaps()
 		one.findFailures()
 		one.listSlower()
 	}
-	r.rankFlakes(judged, flakes)
+	r.rankFlakes(judged)
 	r.reviewQuarantine(judged)
 	r.digest.sort()
 	if options.Overview && r.err == nil {
@@ -146,27 +147,23 @@ func Of(session *harness.Session, past *history.History, options Options) (*Dige
 	return r.digest, nil
 }
 
-// readAtOnce does the three slow things side by side, each with state of its own. It returns the flakes of the period.
-func (r *reader) readAtOnce(judged []*series) (flakes []history.Flake) {
+// readAtOnce does the three slow things side by side. They share no state that changes, but for the error.
+func (r *reader) readAtOnce(judged []*series) {
 	var tasks sync.WaitGroup
-	var ofIndex, ofTimes error
-	tasks.Go(func() {
-		ofIndex = r.ledger.ReadAhead()
-		if ofIndex == nil {
-			flakes, ofIndex = r.ledger.Flaky()
-		}
-	})
-	tasks.Go(func() {
+	forEach := func(find func(*series)) {
 		for _, one := range judged {
-			ofTimes = cmp.Or(ofTimes, one.findSlower())
+			find(one)
 		}
-	})
-	for _, one := range judged {
-		one.findSightings()
 	}
+	tasks.Go(func() { // the index
+		r.keep(r.ledger.ReadAhead())
+		known, err := r.ledger.Flaky()
+		r.keep(err)
+		forEach(func(s *series) { s.findFlakes(known) })
+	})
+	tasks.Go(func() { forEach((*series).findSlower) }) // the times
+	forEach((*series).findSightings)                   // the reports
 	tasks.Wait()
-	r.keep(cmp.Or(ofIndex, ofTimes))
-	return flakes
 }
 
 // newDigest has empty lists, since JSON would give null for nil ones.
@@ -177,7 +174,11 @@ func newDigest(now time.Time) *Digest {
 	}
 }
 
-func (r *reader) keep(err error) { r.err = cmp.Or(r.err, err) }
+func (r *reader) keep(err error) {
+	r.keeping.Lock()
+	defer r.keeping.Unlock()
+	r.err = cmp.Or(r.err, err)
+}
 
 func (r *reader) note(format string, args ...any) {
 	r.digest.Notes = append(r.digest.Notes, fmt.Sprintf(format, args...))
@@ -220,8 +221,9 @@ func (r *reader) open(run *history.Run) *opened {
 	report, err := r.past.Report(run)
 	r.keep(err)
 	report = cmp.Or(report, &result.Report{})
-	kept := &opened{r.Quarantine.FirstFailures(report.Tests...), map[*compare.Allowance][]*result.Test{}, len(report.Tests)}
+	kept := &opened{failures: r.Quarantine.FirstFailures(report.Tests...), tests: len(report.Tests)}
 	if r.ofTonight[run] {
+		kept.named = map[*compare.Allowance][]*result.Test{}
 		for _, entry := range r.Quarantine.Quarantines() {
 			kept.named[entry.Allowance] = entry.Among(report.Tests, run.Cell)
 		}

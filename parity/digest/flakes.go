@@ -38,20 +38,25 @@ func (f Flake) last() *history.Run { return f.failedIn[len(f.failedIn)-1] }
 // For the others the index has the first line of the failure.
 const mostTestsTaken = 50_000
 
+// findFlakes weighs those of the period.
+func (s *series) findFlakes(known []history.Flake) {
+	var names []history.TestName
+	for _, flake := range known {
+		names = append(names, flake.TestName)
+	}
+	s.weighed = s.weigh(names)
+}
+
 // rankFlakes lists the flakes of the period, and those that only other runs know for one but that failed in it.
-func (r *reader) rankFlakes(judged []*series, known []history.Flake) {
+func (r *reader) rankFlakes(judged []*series) {
 	var flakes []Flake
 	for _, s := range judged {
-		var names []history.TestName
-		for _, flake := range known {
-			names = append(names, flake.TestName)
+		met := map[history.TestName]bool{}
+		for _, flake := range s.weighed {
+			met[flake.name()] = true
 		}
-		for _, failure := range r.digest.Failing {
-			if failure.Flaky && failure.Label == s.label() {
-				names = append(names, failure.name())
-			}
-		}
-		flakes = append(flakes, s.weigh(names)...)
+		others := only(r.digest.Failing, func(f Failure) bool { return f.Flaky && !met[f.name()] })
+		flakes = slices.Concat(flakes, s.weighed, s.weigh(namesIn(s, others)))
 	}
 	slices.SortStableFunc(flakes, byCost)
 	r.readFailures(flakes)

@@ -53,6 +53,7 @@ type series struct {
 	origins   map[trail]origin
 	inCells   map[string][][]*history.Run // the runs of each night in some cells
 
+	weighed []Flake
 	slower  slower
 	sighted []history.TestName              // failed in the last few nights, in the order of tonight's reports
 	latest  map[history.TestName][]sighting // the last failure of each in each cell

@@ -45,7 +45,7 @@ type slower struct {
 }
 
 // findSlower changes nothing but s.slower.
-func (s *series) findSlower() error {
+func (s *series) findSlower() {
 	found := slower{map[history.TestID]Slowdown{}, map[history.TestID][]capture.Cell{}, map[*history.Run]float64{}}
 	s.slower = found
 	done := map[capture.Cell]bool{}
@@ -54,10 +54,7 @@ func (s *series) findSlower() error {
 			continue
 		}
 		done[run.Place()] = true
-		measured, nights, err := s.measure(run.Place())
-		if err != nil {
-			return err
-		}
+		measured, nights := s.measure(run.Place())
 		usual := backgroundOf(measured)
 		found.rises[run] = usual.rise
 		for id, took := range measured {
@@ -71,7 +68,6 @@ func (s *series) findSlower() error {
 			}
 		}
 	}
-	return nil
 }
 
 func (s *series) listSlower() {
@@ -103,7 +99,7 @@ func (s *series) listSlower() {
 }
 
 // measure returns the times of a cell's tests, and the number of nights that they span.
-func (s *series) measure(cell capture.Cell) (map[history.TestID]times, int, error) {
+func (s *series) measure(cell capture.Cell) (map[history.TestID]times, int) {
 	var nights [][]*history.Run
 	for _, one := range s.nights {
 		runs := slices.DeleteFunc(one.firstRuns(), func(run *history.Run) bool { return run.Place() != cell })
@@ -123,9 +119,7 @@ func (s *series) measure(cell capture.Cell) (map[history.TestID]times, int, erro
 	for at, runs := range chosen {
 		for _, run := range runs {
 			timings, err := s.past.Timings(run)
-			if err != nil {
-				return nil, 0, err
-			}
+			s.keep(err)
 			for _, timing := range timings {
 				if timing.Took <= 0 {
 					continue
@@ -139,7 +133,7 @@ func (s *series) measure(cell capture.Cell) (map[history.TestID]times, int, erro
 			}
 		}
 	}
-	return measured, len(nights), nil
+	return measured, len(nights)
 }
 
 // background is what all tests of a cell have in common.

@@ -243,7 +243,11 @@ func (l *Ledger) outcome(track Track, run *Run) (Outcome, bool) {
 	if !listed || track[at] == absent {
 		return Outcome{}, false
 	}
-	return Outcome{Run: run, Status: statusOf(track[at]), PassedOnRetry: track[at] == passedOnRetry}, true
+	return outcomeOf(track[at], run), true
+}
+
+func outcomeOf(letter byte, run *Run) Outcome {
+	return Outcome{Run: run, Status: statusOf(letter), PassedOnRetry: letter == passedOnRetry}
 }
 
 // Timeline returns a track's outcomes in some runs, in their order.

@@ -80,3 +80,20 @@ func TestTheIndexKeepsTheFirstLineWithWords(t *testing.T) {
 		t.Errorf("it kept %q", got)
 	}
 }
+
+func TestLatestGoesBackPastTheRunsThatLackATest(t *testing.T) {
+	h := newHistory(t)
+	for _, outcomes := range []string{"a:p", "a:f", "b:p", "b:p", "b:p", "a:s", "b:f", "b:p"} {
+		put(h, Meta{}, outcomes)
+	}
+	names := []TestName{{Name: "b"}, {Name: "a"}, {Name: "unknown"}}
+	latest, got := must(must(h.Ledger(time.Now())).Latest(names, 2)), ""
+	for _, name := range names {
+		for _, outcome := range latest[name] {
+			got += fmt.Sprintf("%s %s in %d; ", name, outcome.Status, outcome.Run.ID)
+		}
+	}
+	if got != "b failed in 7; b passed in 8; a failed in 2; a skipped in 6; " {
+		t.Error(got)
+	}
+}

@@ -32,6 +32,7 @@ type (
 	Diff struct{ Label, BeforeName, AfterName, Before, After string }
 
 	// Strip is a mark for each outcome of a test, oldest first. A mark's text names the outcome.
+	// A page passes over it, as other media do over a Calendar.
 	Strip struct {
 		Label string
 		Marks []Phrase

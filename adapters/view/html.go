@@ -71,6 +71,7 @@ func (h *htmlDrawer) draw(block Block) {
 		h.execute("foldEnd", nil)
 	case box, boxEnd:
 		h.execute(reflect.TypeOf(block).Name(), block)
+	case Strip: // a page has a Calendar
 	case Table:
 		h.table(b)
 	default:

@@ -134,15 +134,15 @@ func (t *textDrawer) diff(diff Diff) {
 	}
 }
 
-// rows writes the first lines of a text that is escaped already.
+// rows writes both ends of a text that is escaped already or, in the layout Rows, its start.
 func (t *textDrawer) rows(label string, rows []string) {
 	if label != "" {
 		t.write(t.label(label))
 	}
 	if left := len(rows) - t.lines; left > 0 && t.layout == Rows {
 		rows = append(rows[:t.lines], t.phrases(SeeFull(left)))
-	} else if left > 0 {
-		rows = append(rows[:t.lines], fmt.Sprintf("… %d more lines", left))
+	} else {
+		rows = bothEnds(rows, t.lines, moreLines)
 	}
 	for _, row := range rows {
 		t.write(t.inset() + row)
@@ -260,7 +260,7 @@ const ExcerptBytes = 1000
 
 // Excerpt keeps both ends of a long text: some runners put the cause first, and some last.
 func Excerpt(text string, maxLines, maxBytes int) string {
-	rows := bothEnds(strings.Split(text, "\n"), maxLines, func(n int) string { return fmt.Sprintf("… %d more lines", n) })
+	rows := bothEnds(strings.Split(text, "\n"), maxLines, moreLines)
 	for i, row := range rows {
 		if len(row) > maxBytes {
 			rows[i] = fmt.Sprintf("%s %d more bytes", terminal.Shorten(row, maxBytes), len(row)-maxBytes)
@@ -268,6 +268,8 @@ func Excerpt(text string, maxLines, maxBytes int) string {
 	}
 	return strings.Join(rows, "\n")
 }
+
+func moreLines(n int) string { return fmt.Sprintf("… %d more lines", n) }
 
 // bothEnds puts a gap in place of the middle of too many rows.
 func bothEnds[T any](rows []T, most int, gap func(left int) T) []T {

@@ -40,11 +40,15 @@ func mustHold(t *testing.T, text string, parts ...string) {
 // everyBlock has the text in every place that takes one.
 func everyBlock(text string) view.Blocks {
 	line := view.Line{{Text: text, Tone: view.Bad, Bold: true}, {Text: text}}
+	calendar := view.Calendar{
+		Corner: text, Moments: []view.Moment{{Commit: text}, {}}, Rows: []view.CalendarRow{{Title: line[0], Marks: line}},
+	}
 	return view.Blocks{
 		view.Heading(text), line, view.Fact{Label: text, Text: text},
 		view.Code{Label: text, Text: text}, view.Command{Label: text, Text: text},
 		view.Diff{Label: text, BeforeName: text, AfterName: text, Before: text, After: "not " + text},
-		view.Strip{Label: text, Marks: line}, view.Grid([]view.Line{line, line[:1]}, text, text),
+		view.Only{In: view.HTML, Show: calendar, Else: view.Strip{Label: text, Marks: line}},
+		view.Grid([]view.Line{line, line[:1]}, text, text),
 		view.Fold{Badge: text, Title: text, Aside: text, Mark: line},
 	}
 }

@@ -53,7 +53,7 @@ func (a *app) diff(ctx context.Context, cmd *cli.Command) error {
 	options.Reading = external.Reading{
 		Formats: a.formatsOf(cmd), Runs: runsOf(cmd), Key: cmd.String("key"), Ignore: cmd.StringSlice("ignore"),
 	}
-	options.Parser, options.Frozen = a.parserOf(cmd), cmd.Bool("frozen")
+	options.Parser, options.Frozen, options.Page = a.parserOf(cmd), cmd.Bool("frozen"), asksForPage(cmd)
 	var err error
 	_, options.Allowed, err = a.configFor(cmd)
 	if err != nil {

@@ -59,6 +59,7 @@ func (a *app) matrixOptions(cmd *cli.Command) (options matrix.Options, err error
 	options = matrix.Options{
 		Variants: cmd.StringSlice("variant"), Typed: a.command != nil, From: cmd.String("from"),
 		Baseline: cmd.String("baseline"), Reruns: int(cmd.Uint("reruns")), Parallel: cmd.Int("parallel"),
+		Page: asksForPage(cmd),
 	}
 	_, options.Allowed, err = a.configFor(cmd)
 	startsSome := options.Typed || cmd.Args().Present() || anySet(cmd, append(axisFlags(), "variant", "shard", "label")...)

@@ -52,6 +52,12 @@ func (a *app) show(cmd *cli.Command, value reporters.Result, err error) error {
 	return reporters.Print(value, cmd.StringSlice("reporter"), reporterChoiceOf(cmd).known, a.session.Setting(nil))
 }
 
+// asksForPage reports whether -r names html, for which a job reads more of its logs.
+func asksForPage(cmd *cli.Command) bool {
+	targets, _ := target.Parse(cmd.StringSlice("reporter"), reporterChoiceOf(cmd).known) // guardOutputs refuses a bad one
+	return slices.ContainsFunc(targets, func(to target.Target) bool { return to.Name == "html" })
+}
+
 // guardOutputs settles the files of -r before anything else can go wrong: none of them has another use, and
 // none keeps the report of an earlier call. Where the flags were not all understood, any word may be an input.
 func (a *app) guardOutputs(cmd *cli.Command, understood bool) error {

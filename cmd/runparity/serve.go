@@ -6,6 +6,8 @@ import (
 
 	"github.com/urfave/cli/v3"
 
+	"runparity/cmd/runparity/config"
+	"runparity/parity/compare"
 	"runparity/parity/web"
 )
 
@@ -34,6 +36,16 @@ func (a *app) serve(ctx context.Context, cmd *cli.Command) error {
 	}
 	_, noSuite := a.loadSuite(cmd, "")
 	return web.Serve(ctx, a.session, web.Options{
-		Listen: cmd.String("listen"), Follow: cmd.String("follow"), Quarantine: a.quarantine, HasSuite: noSuite == nil,
+		Listen: cmd.String("listen"), Follow: cmd.String("follow"), HasSuite: noSuite == nil,
+		Quarantine: a.quarantine, Allowed: a.allowedInDiff,
 	})
+}
+
+// allowedInDiff is not the quarantine, which also has the entries that are only for matrix.
+func (a *app) allowedInDiff() (*compare.AllowList, error) {
+	project, err := config.Load(a.here)
+	if err != nil {
+		return nil, err
+	}
+	return project.AllowList("diff")
 }

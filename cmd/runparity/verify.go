@@ -102,7 +102,7 @@ func (a *app) verifyOptions(cmd *cli.Command) (verify.Options, error) {
 		Golden: cmd.Bool("golden"), Accept: cmd.Bool("accept"), Probe: cmd.Bool("probe"),
 		Shrink: cmd.String("shrink"), Save: cmd.String("save"), Jobs: cmd.Int("jobs"), Allowed: allowed,
 	}
-	options.Corpus = cmd.Bool("corpus")
+	options.Corpus, options.Page = cmd.Bool("corpus"), asksForPage(cmd)
 	options.Frozen = *cmp.Or(given(cmd, "frozen", cmd.Bool), &usual.Frozen)
 	if options.Parser == "" && options.AfterParser == "" {
 		options.Parser, options.Dir, options.Build = usual.Command, project.Root, cmp.Or(options.Build, usual.Build)

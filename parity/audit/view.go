@@ -1,13 +1,18 @@
 package audit
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
 
+	"runparity/adapters/capture"
+	"runparity/adapters/result"
 	"runparity/adapters/view"
 	"runparity/adapters/view/terminal"
 	"runparity/fixtures/awkward/suites"
+	"runparity/parity/compare"
+	"runparity/parity/loglines"
 )
 
 // What one screen has room for.
@@ -111,7 +116,8 @@ func (f *Finding) fold() view.Block {
 		return view.Blocks{
 			view.Plain.Line(f.sentence()),
 			view.Only{In: view.Screen, Show: log(linesOnScreen), Else: view.Blocks{
-				log(len(f.lines)), view.If(len(f.Dialects) > 1, view.Fact{Label: "in", Text: strings.Join(f.Dialects, ", ")}),
+				view.Only{In: view.HTML, Show: view.Later(f.beside), Else: log(len(f.lines))},
+				view.If(len(f.Dialects) > 1, view.Fact{Label: "in", Text: strings.Join(f.Dialects, ", ")}),
 				view.Fact{Label: "saved in", Text: strings.Join(f.Saved, ", ")},
 			}},
 		}
@@ -119,6 +125,34 @@ func (f *Finding) fold() view.Block {
 	return view.Fold{
 		Tone: view.Bad, Badge: f.Severity.String(), Mark: view.Bad.Line(f.Severity.String()), Title: f.About,
 		Aside: f.where(), Open: true, Body: body,
+	}
+}
+
+// beside sets the lines against what the parser made of them.
+func (f *Finding) beside() view.Blocks {
+	first := f.faults[0]
+	// A recording is in memory, and so cannot fail to be read.
+	rows, _ := loglines.Rows(capture.Bytes(first.in.console), nil, loglines.Excerpt{Lines: f.lines, Tone: view.Warn})
+	truth := "the truth"
+	if f.About == readTwice.About {
+		truth = "the parser, at first"
+	}
+	return view.Blocks{view.Beside{
+		view.Log{Label: view.Plain.Line(first.in.name()), Rows: slices.Concat(rows...)},
+		compare.Readings(f.reading("the parser", f.Got), f.reading(truth, f.Want)),
+	}}
+}
+
+// reading takes a status, or any other words about the finding's test.
+func (f *Finding) reading(reader, said string) view.Line {
+	subject := view.Plain.Of(cmp.Or(f.Test, "the whole run"))
+	switch status, _ := result.ParseStatus(said); said {
+	case status.String():
+		return view.Line{{Text: reader}, view.Toned(status), subject}
+	case nothing:
+		return view.Line{{Text: reader}, view.Faint.Of(nothing), subject}
+	default:
+		return view.Line{{Text: reader}, {Text: said}, {}}
 	}
 }
 

@@ -18,14 +18,15 @@ const (
 
 // Document is the commit or the range, and the runs that show it.
 func (r *Result) Document() *view.Document {
+	tried := view.TableOf(r.Tried, r.row, "commit", "subject", "the test")
+	tried.Filtered = true
 	return &view.Document{
 		Layout:  view.Cards,
 		Verdict: r.verdict(),
 		Blocks: view.Blocks{
 			view.If(r.Reason != "", view.Plain.Line(sentence(r.Reason))),
 			view.If(r.Good != "" || r.Message != "", r.card()),
-			view.If(len(r.Tried) > 0, view.Heading("Commits tried, oldest first"),
-				view.TableOf(r.Tried, r.row, "commit", "subject", "the test")),
+			view.If(len(r.Tried) > 0, view.Heading("Commits tried, oldest first"), tried),
 			view.Remarks(view.Plain, "Note: ", r.Notes),
 			view.If(r.Next != "" && len(r.Tried) > 0, view.Line{}),
 			view.Command{Label: "go on with", Text: r.Next},

@@ -77,7 +77,9 @@ func Message(test *result.Test) string {
 	text := cmp.Or(shape.Message, shape.Trace, shape.Description)
 	// A runner shows values of several lines itself, as a diff.
 	short := !strings.Contains(shape.Expected+shape.Actual, "\n") || !strings.Contains(text, "\n")
-	if short && (!strings.Contains(text, shape.Expected) || !strings.Contains(text, shape.Actual)) {
+	unsaid := !strings.Contains(text, shape.Expected) || !strings.Contains(text, shape.Actual)
+	// Equal values are those of an assertion that wanted them to differ.
+	if short && unsaid && shape.Expected != shape.Actual {
 		text += "\nexpected " + shape.Expected + ", got " + shape.Actual
 	}
 	if text == "" && test.Flaky {

@@ -137,6 +137,14 @@ func (c *comparer) finish() *Comparison {
 	if keyed := c.before.Keyed || c.after.Keyed; c.Key != "" && !keyed && c.capture.Empty == "" {
 		c.note("the key %q paired nothing: neither side has a JSON field of that name", c.Key)
 	}
+	for i, change := range c.out.Changes {
+		c.out.Changes[i].witnessed = c.witnessOf(change)
+	}
+	for _, test := range c.after.Report.Tests {
+		if c.Executions && test.Flaky {
+			c.out.Retried = append(c.out.Retried, test)
+		}
+	}
 	out := c.out // a copy, which does not keep the two sides alive
 	out.Captures, out.Masked = []Capture{c.capture}, union(out.Masked, c.shapes.Masked...)
 	return &out

@@ -8,6 +8,7 @@ import (
 	"runparity/adapters"
 	"runparity/adapters/external"
 	"runparity/adapters/result"
+	"runparity/adapters/view"
 	"runparity/parity/loglines"
 )
 
@@ -63,6 +64,8 @@ type Comparison struct {
 	Notes         []string // what could only be compared in part
 	Notices       []Notice // stale and expired allowances
 	Pasts         Pasts    // of the changed tests, where a side is a stored run
+	Stored        Stored
+	Retried       []*result.Test // AFTER's passes on a retry, where the sides are executions
 	// Scrolls is set where each change's quote is the point, and worth more than one screen.
 	Scrolls bool
 
@@ -129,6 +132,7 @@ type Change struct {
 	Allowed       *Allowance
 	Shrunk        string         // the case folder that shows it in a few lines
 	Lines         loglines.Lines // of the log, for a change that breaks parity
+	Outputs       view.Beside    // of both executions, if they were read for a page
 	Frozen        bool           // it breaks parity only because no difference is wanted
 	Welcome       bool           // it keeps parity whatever its class: something was mended since a baseline
 	Grave         bool           // it is a crash or an incomplete run; see RefuseGrave
@@ -137,6 +141,9 @@ type Change struct {
 	known  *result.Test // the test as a witness knows it
 	lone   *lone        // of a test that only one side has
 	rename *rename      // shared by the changes of the old and the new id
+
+	excerpt   []view.LogRow // of the log that both sides read; not nil if it was read for a page
+	witnessed view.Line     // a row of Readings, or nil
 }
 
 // Difference is the two values of a field. A run's are totals, summary, verdict, trust, errors, crash and output.

@@ -54,6 +54,9 @@ func join(old, fresh Change) Change {
 	if len(both.Lines) == 0 {
 		both.Lines = fresh.Lines
 	}
+	if len(both.excerpt) == 0 {
+		both.excerpt = fresh.excerpt
+	}
 	return both
 }
 

@@ -36,7 +36,7 @@ func (c *Comparison) Document() *view.Document {
 		view.Only{In: view.Screen, Show: fitted(screen)},
 		view.Only{In: view.Markdown, Show: fitted(oneComment, c.captureSection())},
 		view.Only{In: view.FullText | view.HTML, Show: view.Each(sections, section.inFull)},
-		view.Only{In: view.HTML, Show: c.captureSection().inFull()},
+		view.Only{In: view.HTML, Show: view.Blocks{c.retries(), c.captureSection().inFull()}},
 	}
 	return &document
 }
@@ -109,7 +109,10 @@ func (c *Comparison) sides() view.Blocks {
 		lines = append(lines, line("over", over+"; witness: "+c.witnessNames()))
 	}
 	table := view.Grid(rows, "side", "source", "read", "against the witness")
-	return view.Blocks{view.Only{In: view.Terminal, Show: lines, Else: table}}
+	return view.Blocks{
+		view.Only{In: view.Terminal, Show: lines}, view.Only{In: view.Markdown, Show: table},
+		view.Only{In: view.HTML, Show: c.gauges()},
+	}
 }
 
 // witnessNames says how many captures each witness judged, unless one judged all.

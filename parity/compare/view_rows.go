@@ -3,6 +3,7 @@ package compare
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -61,10 +62,12 @@ func (c *Comparison) row(group Group, shown detail) view.Block {
 		flakes := c.Pasts.KnownFlakes(group.tests()...)
 		return view.Blocks{
 			group.examples(), moreCaptures(captures), remark("allowed: ", group.Allowed.Why()), stderrOf(group.Crash),
-			view.If(group.Crash == nil, group.evidence(shown)), group.quoted(shown), remark("shrunk to ", group.Shrunk),
-			view.If(group.needsAllowance(), remark(flakes.Label+": ", flakes.Text)),
+			view.If(group.Crash == nil, group.evidence(shown)),
+			view.Only{In: view.HTML, Show: c.pageOf(group.Change), Else: group.quoted(shown)},
+			remark("shrunk to ", group.Shrunk), view.If(group.needsAllowance(), remark(flakes.Label+": ", flakes.Text)),
 		}
 	})
+	row.Links = c.links(group.Change)
 	if group.Alike != nil {
 		row.Title = group.titleOfMany(tests)
 	} else if group.rename != nil && shown != whole {
@@ -159,11 +162,17 @@ func (c Change) quoted(shown detail) view.Block {
 	return view.Only{In: view.Terminal, Show: view.Each(few, line), Else: code}
 }
 
+const longDifference = 1000 // bytes
+
 func (c Change) evidence(shown detail) view.Block {
 	if shown == terse {
 		return c.terseEvidence()
 	}
-	return view.Only{In: view.Terminal, Show: c.briefEvidence(), Else: Evidence(c.After, c.Differences, "before", "after")}
+	// A page that is nearly full leaves out diffs, but not this line.
+	isLong := func(d Difference) bool { return len(d.Before)+len(d.After) > longDifference }
+	lead := view.Only{In: view.HTML, Show: view.If(slices.ContainsFunc(c.Differences, isLong), c.terseEvidence())}
+	inFull := view.Blocks{lead, Evidence(c.After, c.Differences, "before", "after")}
+	return view.Only{In: view.Terminal, Show: c.briefEvidence(), Else: inFull}
 }
 
 // briefEvidence is what a terminal has room for.
@@ -223,10 +232,13 @@ func Evidence(test *result.Test, differences []Difference, before, after string)
 	if differences != nil || test == nil || test.Status != result.Failed {
 		return view.Each(differences, func(d Difference) view.Block { return d.diff(before, after) })
 	}
-	shape := test.Shape()
+	return failure("failure", test.Shape())
+}
+
+func failure(label string, shape result.Shape) view.Block {
 	return view.Blocks{
-		view.Code{Label: "failure", Text: strings.TrimSpace(cmp.Or(shape.Message, shape.Description, shape.Trace))},
-		Difference{"value", shape.Expected, shape.Actual}.diff("expected", "actual"),
+		view.Code{Label: label, Text: strings.TrimSpace(cmp.Or(shape.Message, shape.Description, shape.Trace))},
+		Difference{"value", shape.Expected, shape.Actual}.diff("expected", "actual"), traceFold(shape),
 	}
 }
 

@@ -35,6 +35,7 @@ type Options struct {
 	Reading       external.Reading
 	Parser        *parsers.Command // reads a side that is a log, in place of runparity; may be nil
 	Frozen        bool             // any difference breaks parity
+	Page          bool             // read the output that only an HTML page shows
 	Allowed       *compare.AllowList
 }
 
@@ -53,6 +54,51 @@ func Compare(ctx context.Context, session *harness.Session, options Options) (*c
 		return nil, err
 	}
 	session.SayEach(append(before.notes, after.notes...))
+	comparison := judge(before, after, options)
+	if before.run != nil || after.run != nil {
+		pasts, notes, err := stored.Pasts(session, comparison.ChangedTests())
+		if err != nil {
+			return nil, err
+		}
+		comparison.Pasts, comparison.Notes = pasts, append(comparison.Notes, notes...)
+	}
+	err := comparison.QuoteSides(before.log(), after.log())
+	if err != nil || !options.Page || len(comparison.Changes) == 0 {
+		return comparison, err
+	}
+	var past *history.History
+	if before.run != nil || after.run != nil {
+		past, err = session.ReadHistory()
+		if err != nil {
+			return nil, err
+		}
+		defer past.Close()
+	}
+	showLogs(comparison, past, anyLog, before, after)
+	return comparison, nil
+}
+
+// Runs is Compare for the page of two runs, in a history that is open.
+func Runs(past *history.History, earlier, later *history.Run, allowed *compare.AllowList) (*compare.Comparison, error) {
+	before, after := &side{}, &side{}
+	var beforeErr error
+	var reading sync.WaitGroup
+	reading.Go(func() { beforeErr = before.take(past, earlier) })
+	afterErr := after.take(past, later)
+	reading.Wait()
+	if err := cmp.Or(beforeErr, afterErr); err != nil {
+		return nil, err
+	}
+	comparison := judge(before, after, Options{Allowed: allowed})
+	changed := comparison.ChangedTests()
+	reading.Go(func() { showLogs(comparison, past, servedLogBytes, before, after) })
+	pasts, err := stored.PastsIn(past, changed)
+	reading.Wait()
+	comparison.Pasts = pasts
+	return comparison, err
+}
+
+func judge(before, after *side, options Options) *compare.Comparison {
 	how := compare.Options{Executions: true, Key: options.Reading.Key, Cell: after.cell}
 	comparison := compare.Outputs(before.output, after.output, how)
 	comparison.Before, comparison.After = before.label, after.label
@@ -60,14 +106,8 @@ func Compare(ctx context.Context, session *harness.Session, options Options) (*c
 		comparison.Freeze(before.output, after.output)
 	}
 	comparison.Allow(options.Allowed)
-	if before.isStored || after.isStored {
-		pasts, notes, err := stored.Pasts(session, comparison.ChangedTests())
-		if err != nil {
-			return nil, err
-		}
-		comparison.Pasts, comparison.Notes = pasts, append(comparison.Notes, notes...)
-	}
-	return comparison, comparison.QuoteSides(before.log(), after.log())
+	noteRuns(comparison, before, after)
+	return comparison
 }
 
 // side is BEFORE or AFTER. Its label starts as the argument.
@@ -80,7 +120,7 @@ type side struct {
 	notes       []string
 	console     capture.Blob // nil for a report, whose lines would only repeat a change
 	spool       *cleanup.File
-	isStored    bool
+	run         *history.Run // nil unless it is a stored one
 }
 
 func (s *side) log() compare.Log {
@@ -208,11 +248,15 @@ func (s *side) readRun() error {
 		return err
 	}
 	defer past.Close()
+	return s.take(past, run)
+}
+
+func (s *side) take(past *history.History, run *history.Run) error {
 	report, err := past.ReportWith(run, s.reading.Runs)
 	if err != nil {
 		return err
 	}
-	s.output, s.cell, s.isStored = s.reading.FromReport(report), run.Cell.String(), true
+	s.output, s.cell, s.run = s.reading.FromReport(report), run.Cell.String(), run
 	s.label = stored.Title(run)
 	return nil
 }

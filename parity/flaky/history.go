@@ -105,7 +105,10 @@ func (q storedQuarantine) of(flake history.Flake, timeline history.Timeline) (en
 func findingOf(session *harness.Session, flake history.Flake, timeline history.Timeline) *Finding {
 	finding := &Finding{
 		Test: &result.Test{Name: flake.Name}, Explanation: Explanation{Kind: Random},
-		Strip: timeline.Statuses(stored.StripLength), Tally: chance.Tally{Failures: flake.Failures, Runs: flake.Runs},
+		Tally: chance.Tally{Failures: flake.Failures, Runs: flake.Runs}, past: stored.Nights(flake.TestName, timeline),
+	}
+	if len(stored.PastOf(flake.TestName, timeline).Calendar().Moments) == 1 {
+		finding.Strip = timeline.Statuses(stored.StripLength) // one mark would hide the flake's rhythm
 	}
 	if flake.Suite != "" {
 		finding.Test.Suite = []string{flake.Suite}

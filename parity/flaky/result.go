@@ -12,6 +12,7 @@ import (
 
 	"runparity/adapters/capture"
 	"runparity/adapters/result"
+	"runparity/adapters/view"
 	"runparity/parity/chance"
 	"runparity/parity/compare"
 )
@@ -56,6 +57,7 @@ type Finding struct {
 	chance.Tally
 	Cell     capture.Cell    // where Tally was counted
 	Strip    []result.Status // the outcomes of Tally, oldest first
+	past     view.Block      // of a ranking of the history: its nights
 	Cells    []CellTally     // of the suite's runs with nothing varied
 	Varied   chance.Tally    // its other runs in the survey
 	Alone    chance.Tally

@@ -168,7 +168,7 @@ func (f *Finding) facts(others []string) view.Blocks {
 		view.Fact{Label: "condition", Text: f.Condition},
 		view.Fact{Label: "provoked", Text: f.Provoked},
 		view.Fact{Label: "failures", Text: f.tallies()},
-		view.If(len(f.Strip) > 1 && (f.Mixed() || f.With.Runs == 0), view.StripOf("runs", f.Strip)),
+		view.If(len(f.Strip) > 1 && (f.Mixed() || f.With.Runs == 0), f.runs()), f.past,
 		view.Each(f.Messages[:shown], func(message Message) view.Block {
 			return view.Code{Label: terminal.Count(message.Count, "time"), Text: message.Text}
 		}),
@@ -177,6 +177,12 @@ func (f *Finding) facts(others []string) view.Blocks {
 		view.Each(f.Notes, note),
 		view.Command{Label: reproduce, Text: f.Reproduce},
 	}
+}
+
+// runs is the order of the outcomes in one invocation, of which a calendar has only one mark.
+func (f *Finding) runs() view.Block {
+	strip := view.StripOf("runs", f.Strip)
+	return view.Only{In: view.HTML, Show: view.Fact{Label: "runs, oldest first", Text: strip.Line().String()}, Else: strip}
 }
 
 func (f *Finding) tallies() string {

@@ -3,6 +3,7 @@
 // Find reads a console once for any number of queries. names.go looks for all their names at once, and keeps a few
 // lines for each. Every line has a weight, and a query gets its lightest ones: those that name the test with an
 // outcome, then those that only name it, then the start of its span. A console must come with its secrets masked.
+// A page gets those lines in colour and among their neighbours (excerpt.go), also for two executions (sides.go).
 package loglines
 
 import (

@@ -29,7 +29,7 @@ type Slowdown struct {
 // AddBaseline compares a cell with the same cell of an earlier run. Where that run did not get to a test,
 // the newest of the older runs that did stands in for it.
 func (m *Matrix) AddBaseline(cell *Cell, run int64, earlier *result.Report, older ...*result.Report) {
-	cell.Baseline = run
+	cell.Baseline, cell.earlier = run, earlier
 	filled := fillIn(earlier, cell.Report, older)
 	if !ranTests(filled) {
 		m.emptyBaseline = cell

@@ -54,7 +54,7 @@ func (m *Matrix) Compare() {
 			}
 			continue
 		}
-		change.Test = cmp.Or(row[odd], first(row))
+		change.Test, change.inShown = cmp.Or(row[odd], first(row)), [2]*result.Test{row[usual], row[odd]}
 		change.Name = match.NameOf(change.Test)
 		cells := slices.DeleteFunc(slices.Clone(row[:t.cells]), func(test *result.Test) bool { return test == nil })
 		change.grave = slices.ContainsFunc(cells, compare.Crashed)

@@ -13,11 +13,13 @@ import (
 
 	"runparity/adapters/capture"
 	"runparity/adapters/result"
+	"runparity/adapters/view"
 	"runparity/adapters/view/terminal"
 	"runparity/harness"
 	"runparity/harness/runners/plan"
 	"runparity/history"
 	"runparity/parity/compare"
+	"runparity/parity/loglines"
 )
 
 // Cell is one cell of the grid.
@@ -28,7 +30,8 @@ type Cell struct {
 	Absence  string         // then it "could not start", or "has no usable run"
 	Failure  string         // and this is why
 	Reruns   []*result.Report
-	Baseline int64 // the earlier run that it was compared with
+	Baseline int64          // the earlier run that it was compared with
+	earlier  *result.Report // of that run
 	suite    harness.Suite
 	refusal  *plan.Refusal                    // of its first run, if its mode was not asked for
 	shardOf  map[*result.Report]history.Shard // of the reruns that are of one shard
@@ -55,6 +58,7 @@ type Change struct {
 	Reruns      int // of any cell, that bear on it
 	Allowed     *compare.Allowance
 	Refused     *compare.Allowance // it would cover the change, if that were no crash
+	inShown     [2]*result.Test    // the test in each of Shown, or nil
 	grave       bool
 	since       string // in a listing, such as "regressed since nightly"
 }
@@ -78,6 +82,9 @@ type Matrix struct {
 	emptyBaseline *Cell                         // one whose earlier run gave nothing to compare with
 	tests         []*result.Test                // one for each test of any cell
 	standsFor     map[*result.Test]*result.Test // which of those, for the test of a cell
+
+	outputs map[loglines.Subject]view.Beside // for a page
+	unshown string                           // why it lacks some
 }
 
 func ranTests(report *result.Report) bool { return report.Counts.Passed+report.Counts.Failed > 0 }

@@ -26,6 +26,7 @@ type Options struct {
 	Baseline string       // an earlier run or label
 	Reruns   int          // of a cell that differs
 	Parallel int          // cells at once
+	Page     bool         // read the output that only an HTML page shows
 	Allowed  *compare.AllowList
 }
 
@@ -69,6 +70,9 @@ func Run(ctx context.Context, session *harness.Session, options Options) (*Matri
 	}
 	j.matrix.Timelines, j.matrix.Notes = pasts, append(j.matrix.Notes, notes...)
 	j.matrix.Allow(j.Allowed)
+	if j.Page {
+		j.showOutputs()
+	}
 	return j.matrix, nil
 }
 

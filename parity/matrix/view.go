@@ -33,8 +33,9 @@ func (m *Matrix) Document() *view.Document {
 	return &view.Document{
 		Layout:  view.Cards,
 		Verdict: view.Verdict{Tone: view.GoodIf(m.Holds()), Text: m.headline(between, since), Source: m.Command},
-		Summary: view.Blocks{m.gridTable()},
+		Summary: view.Blocks{view.Only{In: view.HTML, Show: m.gauges(), Else: m.gridTable()}},
 		Blocks: append(blocks, m.quarantineTable(), m.slowdownTable(),
+			onlyOnPage(view.Later(m.retries), view.If(m.unshown != "", view.Warn.Line(m.unshown))),
 			view.Remarks(view.Warn, "Warning: ", m.warnings()), view.Remarks(view.Plain, "Note: ", m.Notes),
 			view.If(len(masked) > 0, view.Plain.Line("Masked: "+strings.Join(masked, ", ")))),
 	}
@@ -171,6 +172,7 @@ func (m *Matrix) slowdownTable() view.Block {
 		before, now := slow.Before.Round(time.Millisecond).String(), slow.After.Round(time.Millisecond).String()
 		return view.Line{{Text: slow.Test.FullName()}, {Text: slow.Cell.String()}, {Text: before}, view.Warn.Of(now)}
 	}
-	return view.If(len(all) > 0, view.Heading("Slower than the baseline: "+terminal.Count(len(all), "result")),
-		view.TableOf(all[:min(len(all), maxSlowdowns)], row, "test", "cell", "before", "now"))
+	table := view.TableOf(all[:min(len(all), maxSlowdowns)], row, "test", "cell", "before", "now")
+	table.Filtered = true
+	return view.If(len(all) > 0, view.Heading("Slower than the baseline: "+terminal.Count(len(all), "result")), table)
 }

@@ -2,8 +2,6 @@ package matrix
 
 import (
 	"cmp"
-	"maps"
-	"slices"
 	"strings"
 
 	"runparity/adapters/result"
@@ -41,7 +39,10 @@ func (m *Matrix) changeCard(entry causes.Cause[Change]) view.Block {
 		return view.Blocks{
 			members(tests), view.Each(change.byState(), state), view.Fact{Label: "why", Text: change.Detail},
 			view.Fact{Label: "new", Text: change.since}, allowance(change.Allowed, change.Refused),
-			compare.Evidence(change.Test, change.Differences, usual, odd), m.pastOf(tests, odd),
+			compare.Evidence(change.Test, change.Differences, usual, odd),
+			onlyOnPage(compare.FirstFailure(usual, change.inShown[0]), compare.FirstFailure(odd, change.inShown[1]),
+				m.outputs[change.subject()]),
+			m.pastOf(tests, odd, usual),
 		}
 	}
 	return card
@@ -80,7 +81,9 @@ func (m *Matrix) baselineCard(entry causes.Cause[compare.Group]) view.Block {
 			view.If(!strings.Contains(card.Title, group.Detail), view.Fact{Label: "why", Text: group.Detail}),
 			view.Fact{Label: "witness", Text: string(group.Witness)}, view.Fact{Label: "replaced by", Text: group.ReplacedBy},
 			allowance(group.Allowed, group.Refused),
-			compare.Evidence(group.After, group.Differences, "before", "after"), m.pastOf(tests, group.Cell),
+			compare.Evidence(group.After, group.Differences, "before", "after"),
+			onlyOnPage(compare.FirstFailure("before", group.Before), compare.FirstFailure("after", group.After), group.Outputs),
+			m.pastOf(tests, group.Cell),
 		}
 	}
 	return card
@@ -134,28 +137,12 @@ func allowance(allowed, refused *compare.Allowance) view.Block {
 	return view.Fact{Label: "allowed", Text: allowed.Why()}
 }
 
-// pastOf shows what the history knows of an entry's tests.
-// Of a lone one that is its outcomes in the cell in question, and in any other where it has changed.
-func (m *Matrix) pastOf(tests []*result.Test, cell string) view.Blocks {
+// pastOf shows what the history knows of an entry's tests, and of a lone one its nights in the cells in question.
+func (m *Matrix) pastOf(tests []*result.Test, cells ...string) view.Blocks {
 	blocks := view.Blocks{m.Timelines.KnownFlakes(tests...)}
-	if len(tests) != 1 {
-		return blocks
-	}
-	strips := map[string][]result.Status{}
-	for _, inPlace := range m.Timelines[history.NameOf(tests[0])].ByPlace() {
-		name := inPlace[0].Run.Place().String()
-		strips[name] = inPlace.Statuses(stored.StripLength)
-		if slices.ContainsFunc(inPlace, func(one history.Outcome) bool { return one.Run.Cell.String() == cell }) {
-			cell = name
-		}
-	}
-	for _, name := range slices.Sorted(maps.Keys(strips)) {
-		strip := strips[name]
-		changed := len(slices.Compact(slices.Clone(strip))) > 1
-		saysMore := changed && !slices.Equal(strip, strips[cell])
-		if len(strip) > 1 && (name == cell || saysMore) {
-			blocks = append(blocks, view.StripOf("in "+name, strip))
-		}
+	if len(tests) == 1 {
+		name := history.NameOf(tests[0])
+		blocks = append(blocks, stored.Nights(name, m.Timelines[name], cells...))
 	}
 	return blocks
 }
@@ -164,6 +151,7 @@ func (m *Matrix) quarantineTable() view.Block {
 	row := func(one causes.Cause[*result.Test]) view.Line {
 		return view.Line{{Text: namesOf(one.Members, inBrief)}, {Text: one.Text}}
 	}
-	return view.If(len(m.Quarantined) > 0, view.Heading("Quarantined, and still failing"),
-		view.TableOf(m.quarantines(), row, "test", "reason"))
+	table := view.TableOf(m.quarantines(), row, "test", "reason")
+	table.Filtered = true
+	return view.If(len(m.Quarantined) > 0, view.Heading("Quarantined, and still failing"), table)
 }

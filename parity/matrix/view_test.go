@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+	"time"
 
 	"runparity/adapters/capture"
 	"runparity/adapters/jsonvalue"
@@ -50,14 +51,14 @@ func matrixOf(reports ...*result.Report) *matrix.Matrix {
 
 func TestAMatrixAsAJobSummary(t *testing.T) {
 	m := matrixOf(reportOf(passed("adds"), passed("draws")), reportOf(passed("adds"), failed("draws", "too wide")))
-	in := func(tty capture.TTY, status result.Status) history.Outcome {
-		run := &history.Run{}
+	in := func(night string, tty capture.TTY, status result.Status) history.Outcome {
+		run := &history.Run{Meta: history.Meta{Group: night}}
 		run.Cell = capture.CellOf(capture.Single, tty)
 		return history.Outcome{Run: run, Status: status}
 	}
 	m.Timelines = map[history.TestName]history.Timeline{history.NameOf(passed("draws")): {
-		in(capture.Pipe, result.Passed), in(capture.PTY, result.Passed),
-		in(capture.Pipe, result.Passed), in(capture.PTY, result.Failed),
+		in("1", capture.Pipe, result.Passed), in("1", capture.PTY, result.Passed),
+		in("2", capture.Pipe, result.Passed), in("2", capture.PTY, result.Failed),
 	}}
 	want := strings.ReplaceAll(`## ❌ Parity is broken: 1 difference between 2 cells
 
@@ -150,6 +151,55 @@ func TestWhatBrokeSinceTheBaselineComesBeforeWhatWasMended(t *testing.T) {
 	inOrder := regexp.MustCompile(`(?s)What broke since.*No longer failing since.*Added since`)
 	for medium := range media {
 		if page := shown(medium, m); !inOrder.MatchString(page) {
+			t.Error(page)
+		}
+	}
+}
+
+func TestThreeNightsAreThreeMarksWhateverTheReruns(t *testing.T) {
+	m := matrixOf(reportOf(passed("draws")), reportOf(failed("draws", "too wide")))
+	var timeline history.Timeline
+	for night := range 3 {
+		for again := range 4 {
+			for at, cell := range m.Cells {
+				run := &history.Run{}
+				run.Group, run.Commit, run.Partial = fmt.Sprint(night), fmt.Sprint("c0ffee0", night), again > 0
+				run.Cell, run.Started = cell.Cell, time.Date(2026, 3, 1+night, 12, again, 0, 0, time.Local)
+				timeline = append(timeline, history.Outcome{Run: run, Status: m.Cells[at].Report.Tests[0].Status})
+			}
+		}
+	}
+	m.Timelines = compare.Pasts{history.NameOf(passed("draws")): timeline}
+	if text := shown("text", m); !strings.Contains(text, "in single/pty, oldest first: FFF\n") {
+		t.Error(text)
+	}
+	page := shown("html", m)
+	marks := [2]int{strings.Count(page, `<td class="good"`), strings.Count(page, `<td class="bad"`)}
+	if marks != [2]int{3, 3} || !strings.Contains(page, "Mar 3<br><code>c0ffee02</code>") {
+		t.Error(marks, page)
+	}
+}
+
+func TestALongFailureShowsBothEnds(t *testing.T) {
+	m := matrixOf(reportOf(passed("a")), reportOf(failed("a", "the start\n"+strings.Repeat("step\n", 40)+"the cause")))
+	for medium := range media {
+		if page := shown(medium, m); !strings.Contains(page, "the start") || !strings.Contains(page, "the cause") {
+			t.Error(page)
+		}
+	}
+}
+
+func TestAPassOnRetryShowsItsFirstFailureOnce(t *testing.T) {
+	retried := func(name string) *result.Test {
+		test := passed(name)
+		test.AddAttempt(failed(name, "port of "+name+" is taken"))
+		test.Flaky = true
+		return test
+	}
+	before, after := reportOf(passed("alike"), failed("differs", "no")), reportOf(retried("alike"), retried("differs"))
+	comparison := compare.Reports(before, after, compare.Options{Executions: true})
+	for _, page := range []string{shown("html", matrixOf(before, after)), shown("html", comparison)} {
+		if strings.Count(page, "port of alike is taken") != 1 || strings.Count(page, "port of differs is taken") != 1 {
 			t.Error(page)
 		}
 	}

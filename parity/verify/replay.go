@@ -110,6 +110,9 @@ func (j *job) judge(ctx context.Context, i int, knownIDs bool) error {
 		return err
 	}
 	got.comparison, err = j.compare(got)
+	if err == nil && j.Page {
+		err = got.comparison.Show(got.log, j.session.Secrets)
+	}
 	if err := cmp.Or(err, got.comparison.Quote(got.log)); err != nil {
 		return fmt.Errorf("%s: %w", got.Capture, err)
 	}

@@ -53,6 +53,7 @@ type Options struct {
 	Probe   bool   // also replay altered captures
 	Shrink  string // a folder for a small case of each fault
 	Save    string // a folder for recorded and stored captures
+	Page    bool   // read the lines that only an HTML page shows
 	Jobs    int
 	Allowed *compare.AllowList
 }

@@ -1,0 +1,99 @@
+package loglines
+
+import (
+	"hash/maphash"
+	"slices"
+	"strings"
+
+	"runparity/adapters/capture"
+	"runparity/adapters/lines"
+	"runparity/adapters/result"
+	"runparity/adapters/view"
+	"runparity/adapters/view/logview"
+)
+
+// What a test prints is in no result's span, and may be far from its own: Node prints the results of
+// a file after all of its tests' output. Such stray lines matter where the other log lacks them.
+
+const (
+	maxOutlined = 500_000 // lines of a log; a longer one is shown without stray lines
+
+	straysBefore = 8 // the nearest before a test's first line, however far they are
+	straysWithin = 5 // after that, those within so many lines
+	mostRepeats  = 2 // a line that comes more often is the runner's own, such as "type: 'test'"
+)
+
+// outline is as much of a log as tells which of its lines another one lacks.
+type outline struct {
+	times  map[uint64]int // of each gist; nil for a log that is too long
+	strays []stray
+}
+
+type stray struct {
+	number int
+	gist   uint64
+}
+
+func outlineOf(console capture.Blob, spans []result.Span) (*outline, error) {
+	o := &outline{times: map[uint64]int{}}
+	slices.SortFunc(spans, func(a, b result.Span) int { return int(a.First - b.First) })
+	err := capture.EachLine(console, func(line lines.Line) {
+		if line.Number > maxOutlined {
+			*o = outline{}
+			return
+		}
+		for len(spans) > 0 && int(spans[0].Last) < line.Number {
+			spans = spans[1:]
+		}
+		gist, inSpan := gistOf(line.Text), len(spans) > 0 && int(spans[0].First) <= line.Number
+		o.times[gist]++
+		if gist != 0 && !inSpan && !line.Erased {
+			o.strays = append(o.strays, stray{line.Number, gist})
+		}
+	})
+	return o, err
+}
+
+var seed = maphash.MakeSeed()
+
+// gistOf is equal for lines that differ only in blanks, rules and durations, and 0 for one that has nothing else.
+func gistOf(text string) (gist uint64) {
+	for word := range strings.FieldsSeq(text) {
+		unit := strings.TrimRight(word, "),]")
+		mayBeTime := strings.Contains(word, ".") || strings.HasSuffix(unit, "ms")
+		isTime := mayBeTime && strings.Trim(unit, "([0123456789.mµns") == ""
+		if !isTime && strings.Trim(word, "=-_") != "" {
+			gist = 31*gist + maphash.String(seed, word)
+		}
+	}
+	return gist
+}
+
+// notIn numbers the stray lines that another log lacks.
+func (o *outline) notIn(other *outline) (numbers []int) {
+	for _, one := range o.strays {
+		if other.times != nil && other.times[one.gist] == 0 && o.times[one.gist] <= mostRepeats {
+			numbers = append(numbers, one.number)
+		}
+	}
+	return numbers
+}
+
+// straysNear chooses those that a test may have printed, and marks each stretch of them.
+func straysNear(numbers []int, found Lines) (stretches []logview.Stretch) {
+	note := view.Warn.Line("only here")
+	from, to := 0, min(len(numbers), straysBefore)
+	if len(found) > 0 {
+		from, _ = slices.BinarySearch(numbers, found[0].Number)
+		to, _ = slices.BinarySearch(numbers, found[0].Number+straysWithin+1)
+		from = max(0, from-straysBefore)
+	}
+	for _, number := range numbers[from:to] {
+		if last := len(stretches) - 1; last >= 0 && int(stretches[last].Span.Last) == number-1 {
+			stretches[last].Span.Last++
+		} else if !slices.Contains(found.Numbers(), number) {
+			stretches = append(stretches, logview.Stretch{Span: result.At(number), After: 1, Tone: view.Warn, Notes: note})
+		}
+	}
+	return stretches
+}

@@ -2,6 +2,7 @@ package history
 
 import (
 	"errors"
+	"fmt"
 	"io"
 	"math/rand/v2"
 	"path/filepath"
@@ -178,5 +179,15 @@ func TestAReportThatWouldNotLoadIsNotStored(t *testing.T) {
 	}
 	if runs := must(h.List(Filter{})); len(runs) > 0 {
 		t.Errorf("%d runs were stored", len(runs))
+	}
+}
+
+func TestFailuresAreTheReportWithoutItsPlainPasses(t *testing.T) {
+	h := newHistory(t)
+	run := must(h.Resolve(fmt.Sprint(put(h, Meta{}, "a/one:p a/two:f b/three:p b/four:r b/five:s c/six:p"))))
+	want := must(h.Report(run))
+	want.Tests = []*result.Test{want.Tests[1], want.Tests[3], want.Tests[4]}
+	if got := must(h.Failures(run)); !reflect.DeepEqual(got, want) {
+		t.Errorf("got %+v, want %+v", got.Tests, want.Tests)
 	}
 }

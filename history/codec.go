@@ -17,6 +17,8 @@ type codec struct {
 	out *bufio.Writer
 	in  *bufio.Reader
 	err error
+
+	dropsPasses bool // in reading, leaves out the tests that passed at once
 }
 
 func (c *codec) reading() bool { return c.in != nil }
@@ -89,6 +91,16 @@ func (c *codec) text(text *string) {
 func (c *codec) texts(texts ...*string) {
 	for _, text := range texts {
 		c.text(text)
+	}
+}
+
+func (c *codec) skipTexts(n int) {
+	for range n {
+		length := 0
+		c.count(&length)
+		if c.err == nil {
+			_, c.err = c.in.Discard(length)
+		}
 	}
 }
 

@@ -3,7 +3,6 @@ package history
 import (
 	"bytes"
 	"cmp"
-	"database/sql"
 	"maps"
 	"math"
 	"slices"
@@ -61,23 +60,23 @@ var allPassed = strings.Repeat(string(passed), pageSize)
 
 // read takes some pages of some runs, or all pages for none.
 func (l *Ledger) read(runs, pages []int64) error {
-	// The usual row is not copied out.
-	query := `SELECT run, page, nullif(letters, ?1) FROM outcomes
+	// Handing over a row takes as long as finding it. So a run is one row, as in "0,1 ppfp,2": a page with no letters
+	// is one of passes.
+	query := `SELECT run, group_concat(iif(letters = ?1, page, page || ' ' || letters)) FROM outcomes
 		WHERE run IN (SELECT value FROM json_each(?2))`
 	if pages != nil {
 		query += " AND +page IN (SELECT value FROM json_each(?3))" // the plus keeps SQLite to outcomes_letters
 	}
-	var run, number int64
-	var letters sql.NullString
+	var run int64
+	var joined string
 	for len(runs) > 0 {
 		some := runs[:min(len(runs), 1+rowsAtOnce/cmp.Or(len(l.pages), rowsAtOnce))]
 		runs = runs[len(some):]
 		args := []any{allPassed, inJSON(&some), inJSON(&pages)}
-		err := eachRow(l.past.db, query, args, []any{&run, &number, &letters}, func() {
-			if !letters.Valid {
-				letters.String = allPassed
+		err := eachRow(l.past.db, query+" GROUP BY run", args, []any{&run, &joined}, func() {
+			for row := range strings.SplitSeq(joined, ",") {
+				l.keep(l.place[run], row)
 			}
-			l.keep(run, number, letters.String[:min(len(letters.String), pageSize)])
 		})
 		if err != nil {
 			return l.past.explain(err)
@@ -86,14 +85,25 @@ func (l *Ledger) read(runs, pages []int64) error {
 	return nil
 }
 
-func (l *Ledger) keep(run, number int64, letters string) {
+func (l *Ledger) keep(at int, row string) {
+	page, letters, hasLetters := strings.Cut(row, " ")
+	number, err := strconv.ParseInt(page, 10, 64)
+	if err != nil {
+		return
+	}
 	if l.pages[number] == nil {
 		l.pages[number] = make([]string, len(l.Runs))
 	}
-	if l.rows[letters] == "" {
-		l.rows[letters] = letters
+	if !hasLetters {
+		l.pages[number][at] = allPassed
+		return
 	}
-	l.pages[number][l.place[run]] = l.rows[letters]
+	letters = letters[:min(len(letters), pageSize)]
+	if l.rows[letters] == "" {
+		own := strings.Clone(letters)
+		l.rows[own] = own
+	}
+	l.pages[number][at] = l.rows[letters]
 }
 
 func (l *Ledger) readRecent() error {
@@ -297,12 +307,11 @@ func (h *History) Timings(run *Run) ([]Timing, error) {
 	err := eachRow(h.db, query, []any{run.ID}, []any{&page, &letters, &durations}, func() {
 		rest := strings.Trim(durations, "[]")
 		for place, letter := range []byte(letters) {
-			var stated string
-			stated, rest, _ = strings.Cut(rest, ",")
+			var took time.Duration
+			took, rest = cutMicroseconds(rest)
 			timing := Timing{Test: TestID(page*pageSize + int64(place))}
-			if letter == passed && stated != "" && stated != "null" {
-				microseconds, _ := strconv.ParseInt(stated, 10, 64)
-				timing.Took = time.Duration(microseconds) * time.Microsecond
+			if letter == passed {
+				timing.Took = took
 			}
 			if letter != absent {
 				timings = append(timings, timing)
@@ -310,6 +319,22 @@ func (h *History) Timings(run *Run) ([]Timing, error) {
 		}
 	})
 	return timings, h.explain(err)
+}
+
+// cutMicroseconds takes the first of a list, which is 0 unless it is all digits.
+func cutMicroseconds(list string) (took time.Duration, rest string) {
+	unit := time.Microsecond
+	for at := range len(list) {
+		switch digit := list[at] - '0'; {
+		case list[at] == ',':
+			return took * unit, list[at+1:]
+		case digit > 9:
+			unit = 0
+		default:
+			took = 10*took + time.Duration(digit)
+		}
+	}
+	return took * unit, ""
 }
 
 // Names returns the name of each test.

@@ -1,14 +1,22 @@
 package history
 
 import (
+	"bufio"
+
 	"runparity/adapters/capture"
 	"runparity/adapters/result"
 )
 
 // Report returns a run's report as it was stored, less the Secrets.
-func (h *History) Report(run *Run) (*result.Report, error) {
+func (h *History) Report(run *Run) (*result.Report, error) { return h.report(run, false) }
+
+// Failures is Report without the tests that passed at their first attempt, which take most of the time.
+// Its counts are still those of all tests.
+func (h *History) Failures(run *Run) (*result.Report, error) { return h.report(run, true) }
+
+func (h *History) report(run *Run, dropsPasses bool) (*result.Report, error) {
 	chunks := &chunkReader{storedBlob: storedBlob{h, chunkKey{run.ID, 0, reportKind}}}
-	report, err := unpack(chunks)
+	report, err := (&codec{in: bufio.NewReader(chunks), dropsPasses: dropsPasses}).unpack()
 	if err != nil && chunks.err == nil {
 		err = h.explain(errDamaged)
 	}

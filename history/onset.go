@@ -77,19 +77,16 @@ func (t Timeline) rate() float64 { return float64(t.Failures()+1) / float64(len(
 
 // comparable keeps the passes and failures. A pass of another command says nothing of sources on which the test fails.
 func (t Timeline) comparable() Timeline {
-	type trial struct {
-		command unique.Handle[job]
-		sources string
-	}
-	failing := map[trial]bool{}
+	failing := map[string][]unique.Handle[job]{} // the commands, by their sources
 	for _, outcome := range t {
-		if sources := outcome.Run.Sources; outcome.Failed() && sources != "" {
-			failing[trial{sources: sources}], failing[trial{outcome.Run.command(), sources}] = true, true
+		run := outcome.Run
+		if outcome.Failed() && run.Sources != "" && !slices.Contains(failing[run.Sources], run.command()) {
+			failing[run.Sources] = append(failing[run.Sources], run.command())
 		}
 	}
 	return slices.DeleteFunc(slices.Clone(t), func(outcome Outcome) bool {
-		run := outcome.Run
-		failsElsewhere := failing[trial{sources: run.Sources}] && !failing[trial{run.command(), run.Sources}]
+		commands := failing[outcome.Run.Sources]
+		failsElsewhere := len(commands) > 0 && !slices.Contains(commands, outcome.Run.command())
 		return !outcome.Failed() && (outcome.Status != result.Passed || failsElsewhere)
 	})
 }

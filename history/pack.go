@@ -24,8 +24,10 @@ func pack(out io.Writer, report *result.Report) error {
 	return cmp.Or(c.err, c.out.Flush())
 }
 
-func unpack(in io.Reader) (*result.Report, error) {
-	c, report := &codec{in: bufio.NewReader(in)}, &result.Report{}
+func unpack(in io.Reader) (*result.Report, error) { return (&codec{in: bufio.NewReader(in)}).unpack() }
+
+func (c *codec) unpack() (*result.Report, error) {
+	report := &result.Report{}
 	c.report(report, 0)
 	// Checksums are tested at the end of the input.
 	if _, err := c.in.ReadByte(); c.err != nil || !errors.Is(err, io.EOF) {
@@ -60,15 +62,33 @@ func (c *codec) report(r *result.Report, depth int) {
 			c.span(&err.Span, 0)
 		}
 	})
-	previous := &result.Test{}
-	list(c, &r.Tests, func(test **result.Test) {
-		c.test(filled(test), previous, 0)
-		previous = *test
-	})
+	c.tests(&r.Tests)
 	if hasSuperseded {
 		list(c, &r.Superseded, func(earlier **result.Report) { c.report(filled(earlier), depth+1) })
 	}
 }
+
+func (c *codec) tests(tests *[]*result.Test) {
+	previous := &result.Test{}
+	if !c.dropsPasses {
+		list(c, tests, func(test **result.Test) {
+			c.test(filled(test), previous, 0)
+			previous = *test
+		})
+		return
+	}
+	left, test := 0, &result.Test{}
+	for c.count(&left); left > 0 && c.err == nil; left-- {
+		*test = result.Test{}
+		c.test(test, previous, 0)
+		if !isPlainPass(test) {
+			*tests = append(*tests, new(*test))
+		}
+		test, previous = previous, test
+	}
+}
+
+func isPlainPass(test *result.Test) bool { return test.Status == result.Passed && !test.Flaky }
 
 func (c *codec) phase(p *result.Phase) {
 	c.flags(&p.NeedsTests)
@@ -135,7 +155,11 @@ func (c *codec) test(t, previous *result.Test, depth int) {
 	if changesFile {
 		c.text(&t.File)
 	}
-	c.texts(&t.Name, &t.ID)
+	if c.dropsPasses && depth == 0 && isPlainPass(t) {
+		c.skipTexts(2)
+	} else {
+		c.texts(&t.Name, &t.ID)
+	}
 	if hasDetail {
 		c.texts(append(t.Edit().Texts(), &t.Edit().RawStatus)...)
 	}

@@ -107,14 +107,14 @@ func (l *AllowList) Gate(past *history.History, run *history.Run) (Gate, error) 
 	if run.Verdict == result.VerdictPassed {
 		return Gate{Verdict: run.Verdict}, nil
 	}
-	report, err := past.Report(run)
+	report, err := past.Failures(run)
 	if err != nil {
 		return Gate{}, err
 	}
 	return l.GateReport(past, run, report)
 }
 
-// GateReport is Gate for a caller that has loaded the run's report.
+// GateReport is Gate for a caller that has loaded the run's report, or its Failures.
 func (l *AllowList) GateReport(past *history.History, run *history.Run, report *result.Report) (Gate, error) {
 	gate, covering := Gate{Verdict: report.Verdict(), Trouble: troubleBeyondTests(report)}, l.Covering(report, run.Cell)
 	for _, test := range report.Failures() {
@@ -127,8 +127,11 @@ func (l *AllowList) GateReport(past *history.History, run *history.Run, report *
 	if gate.Trouble != "" || len(gate.Failing) > 0 || len(gate.Quarantined) == 0 {
 		return gate, nil
 	}
-	var err error
-	gate.Trouble, err = hiddenByFailures(past, run, report)
+	whole, err := past.Report(run)
+	if err != nil {
+		return gate, err
+	}
+	gate.Trouble, err = hiddenByFailures(past, run, whole)
 	if err == nil && gate.Trouble == "" {
 		gate.Verdict = result.VerdictPassed
 	}

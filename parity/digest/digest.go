@@ -210,7 +210,6 @@ func (r *reader) timingsOf(run *history.Run) []history.Timing {
 type opened struct {
 	failures *compare.FirstFailures
 	named    map[*compare.Allowance][]*result.Test // by each quarantine, in a run of tonight
-	tests    int
 }
 
 // open reads a report once. That of a red run is also judged.
@@ -218,13 +217,17 @@ func (r *reader) open(run *history.Run) *opened {
 	if r.opened[run] != nil {
 		return r.opened[run]
 	}
-	report, err := r.past.Report(run)
+	load, entries := r.past.Failures, r.Quarantine.Quarantines()
+	if r.ofTonight[run] && len(entries) > 0 {
+		load = r.past.Report // an entry may name a test that passes
+	}
+	report, err := load(run)
 	r.keep(err)
 	report = cmp.Or(report, &result.Report{})
-	kept := &opened{failures: r.Quarantine.FirstFailures(report.Tests...), tests: len(report.Tests)}
+	kept := &opened{failures: r.Quarantine.FirstFailures(report.Tests...)}
 	if r.ofTonight[run] {
 		kept.named = map[*compare.Allowance][]*result.Test{}
-		for _, entry := range r.Quarantine.Quarantines() {
+		for _, entry := range entries {
 			kept.named[entry.Allowance] = entry.Among(report.Tests, run.Cell)
 		}
 	}

@@ -159,7 +159,8 @@ func (r *reader) readFailures(flakes []Flake) {
 	for i := range flakes {
 		flake, run := &flakes[i], flakes[i].last()
 		if !taken[run] && tests < mostTestsTaken {
-			taken[run], tests = true, tests+r.open(run).tests
+			r.open(run)
+			taken[run], tests = true, tests+run.Counts.Total()
 		}
 		var failures *compare.FirstFailures
 		if r.opened[run] != nil {

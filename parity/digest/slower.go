@@ -116,20 +116,29 @@ func (s *series) measure(cell capture.Cell) (map[history.TestID]times, int) {
 		chosen = append(chosen, nights[earlier:]...)
 	}
 	measured := map[history.TestID]times{}
+	// Most runs have the same tests at the same places, which spares the map.
+	type lastMet struct {
+		test history.TestID
+		took times
+	}
+	var byPlace []lastMet
 	for at, runs := range chosen {
 		for _, run := range runs {
 			timings, err := s.past.Timings(run)
 			s.keep(err)
-			for _, timing := range timings {
+			byPlace = append(byPlace, make([]lastMet, max(0, len(timings)-len(byPlace)))...)
+			for place, timing := range timings {
 				if timing.Took <= 0 {
 					continue
 				}
-				took := measured[timing.Test]
-				if took == nil {
-					took = make(times, len(chosen))
-					measured[timing.Test] = took
+				met := &byPlace[place]
+				if met.took == nil || met.test != timing.Test {
+					if measured[timing.Test] == nil {
+						measured[timing.Test] = make(times, len(chosen))
+					}
+					*met = lastMet{timing.Test, measured[timing.Test]}
 				}
-				took[at] = max(took[at], timing.Took)
+				met.took[at] = max(met.took[at], timing.Took)
 			}
 		}
 	}

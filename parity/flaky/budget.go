@@ -86,6 +86,6 @@ func (j *job) announce(trials []Trial, outline string) {
 	if j.Budget > 0 && j.clock.spent()+estimate > j.Budget {
 		advice = fmt.Sprintf("so --budget %v will cut it short: the likeliest causes go first", j.Budget)
 	}
-	j.say("plan: %s (%s); %v by estimate, %s",
+	j.say("plan: up to %s (%s); %v by estimate, %s",
 		terminal.Count(len(trials), "more run"), outline, rounded(estimate), advice)
 }

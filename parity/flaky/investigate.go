@@ -18,6 +18,8 @@ import (
 type investigation struct {
 	*job
 	planned   []Trial // the runs of the survey that are still to make
+	total     int     // how many those were at first, which is what progress counts to
+	stage     string  // what progress calls one of them
 	skipped   []Trial // for want of time
 	extended  bool    // by furtherTrials
 	diagnosed map[*record]*diagnosis
@@ -34,9 +36,10 @@ func (j *job) investigate(ctx context.Context) (*Result, error) {
 	if err := j.firstRun(budgeted); err != nil {
 		return nil, err
 	}
-	in := &investigation{job: j, diagnosed: map[*record]*diagnosis{}}
+	in := &investigation{job: j, stage: "planned run", diagnosed: map[*record]*diagnosis{}}
 	var outline string
 	in.planned, outline = j.planSurvey()
+	in.total = len(in.planned)
 	j.announce(in.planned, outline)
 	if err := in.work(budgeted); err != nil && !errors.Is(err, harness.ErrOutOfTime) {
 		return nil, err
@@ -61,6 +64,7 @@ func (in *investigation) work(ctx context.Context) error {
 			err = in.surveyNext(searching)
 		case !in.extended && in.skipped == nil:
 			in.extended, in.planned = true, in.furtherTrials()
+			in.total, in.stage = len(in.planned), "further run"
 		default:
 			return nil
 		}
@@ -136,7 +140,7 @@ func (in *investigation) surveyNext(ctx context.Context) error {
 		in.planned = in.planned[1:]
 		return nil
 	}
-	in.working(fmt.Sprintf("run %d of %d: %s", len(in.seen.survey)+1, len(in.seen.survey)+len(in.planned), trial.Cell))
+	in.working(fmt.Sprintf("%s %d of %d: %s", in.stage, in.total-len(in.planned)+1, in.total, trial.Cell))
 	_, err := in.survey(ctx, trial)
 	switch {
 	case plan.IsRefusal(err) && in.possible(asked.Cell) != trial.Cell:

@@ -253,6 +253,30 @@ func TestARefusedValueIsLeftOutAndNamed(t *testing.T) {
 	}
 }
 
+func TestProgressCountsToTheAnnouncedNumberThoughRunsAreRefused(t *testing.T) {
+	j := jobOf([]string{"a", "b"}, nil)
+	willing := j.start
+	j.start = func(ctx context.Context, trial Trial) (observed, error) {
+		if order := trial.Cell.Order(); order == capture.Reversed {
+			return observed{}, &plan.Refusal{Axis: capture.OrderAxis, Value: string(order)}
+		}
+		return willing(ctx, trial)
+	}
+	var announced, at, total int
+	j.say = func(format string, args ...any) {
+		_, _ = fmt.Sscanf(fmt.Sprintf(format, args...), "plan: up to %d", &announced)
+	}
+	j.working = func(doing string) {
+		if _, err := fmt.Sscanf(doing, "planned run %d of %d", &at, &total); err == nil && total != announced {
+			t.Errorf("%s, where %d were announced", doing, announced)
+		}
+	}
+	investigated(t, j)
+	if at == 0 || at != announced {
+		t.Errorf("counted to %d of %d", at, announced)
+	}
+}
+
 // timed lets each run take a pretended second, and ends the one that passes the budget.
 func timed(j *job, budget time.Duration) {
 	now, untimed := time.Now(), j.start

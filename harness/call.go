@@ -42,9 +42,9 @@ type Call struct {
 
 func (c *Call) String() string {
 	if c.Folder == "" {
-		return c.Runner.Name
+		return c.Runner.Title()
 	}
-	return c.Runner.Name + " in " + c.Folder
+	return c.Runner.Title() + " in " + c.Folder
 }
 
 // interpreters can be the process of a test whose runner is not known.
@@ -167,7 +167,7 @@ func (w *wrapper) planCall(ctx context.Context, call *Call, shim *attach.Shim) (
 	}
 	processes, err := r.plan(ctx)
 	if err == nil && len(processes) == 0 {
-		err = &PlanError{errors.New(call.Runner.Name + " selects no test file, so there is nothing to run")}
+		err = &PlanError{errors.New(call.Runner.Title() + " selects no test file, so there is nothing to run")}
 	}
 	return r, processes, err
 }

@@ -88,3 +88,11 @@ func TestAReporterThatCannotBeInstalledFailsThePlan(t *testing.T) {
 		}
 	}
 }
+
+func TestARefusalNamesTheRunnerAsUsersDo(t *testing.T) {
+	runner, command := Recognise([]string{"go", "test"}, t.TempDir(), nil, nil)
+	_, err := runner.Processes(t.Context(), &plan.Request{Command: command, Seed: "1"})
+	if refusal := plan.RefusalIn(err); refusal == nil || refusal.Runner != "go test" {
+		t.Errorf("got %v", err)
+	}
+}

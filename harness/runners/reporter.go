@@ -29,6 +29,7 @@ const reporterTimeout = 30 * time.Second
 // Reporter is a user's reporter for one runner.
 type Reporter struct {
 	Runner string
+	title  string // of the runner
 	trial  plan.Trial
 	args   []string // for the runner
 	how    *plan.Reporting
@@ -64,15 +65,19 @@ func ReporterNamed(name string, args []string) (*Reporter, error) {
 		case err == nil && (isPath || !info.IsDir()):
 			reporter = filepath.Clean(disk.From(here, reporter))
 		case isPath:
-			return nil, fmt.Errorf("%s names no file: give the path of a reporter for %s", name, runner.Reporting.Command)
+			return nil, fmt.Errorf("%s names no file: give the path of a reporter for %s", name, runner.Title())
 		}
-		return &Reporter{runner.Name, plan.Trial{Reporter: reporter, Here: here}, args, runner.Reporting}, nil
+		trial := plan.Trial{Reporter: reporter, Here: here}
+		return &Reporter{runner.Name, runner.Title(), trial, args, runner.Reporting}, nil
 	}
 	return nil, nil
 }
 
 // ReadsFiles reports whether a file that the reporter writes can be its report.
 func (r *Reporter) ReadsFiles() bool { return r.how.ToFiles }
+
+// Example shows how a reporter of this runner is given an option. A runner that ReadsFiles has one.
+func (r *Reporter) Example() string { return "runparity reporter " + r.how.Example }
 
 // The places to which a reporter writes, beside files.
 const (
@@ -128,7 +133,12 @@ func (r *Reporter) Run(ctx context.Context, files map[string]string, crashes []r
 	reported := Reported{Written: written, Stderr: ansi.Strip(moved.Replace(answer.Stderr))}
 	truth, _ := adapters.Read(strings.NewReader(moved.Replace(string(records))), adapters.Options{})
 	if reason := r.whyStopped(answer, truth); reason != "" {
-		reported.Crash = &external.Crash{Reason: reason, Stderr: cmp.Or(reported.Stderr, troubleOf(truth))}
+		if !r.trial.IsPath() && r.how.NotFound(r.trial, reported.Stderr) {
+			return Reported{}, fmt.Errorf("%s finds no reporter named %s: give the path of its file, "+
+				"or install its package with `%s`", r.title, r.trial.Reporter, r.how.Installer)
+		}
+		said := r.withoutOthersFrames(cmp.Or(reported.Stderr, troubleOf(truth)))
+		reported.Crash = &external.Crash{Reason: reason, Stderr: said}
 		return reported, nil
 	}
 	if r.how.Correct != nil {
@@ -176,10 +186,25 @@ func (r *Reporter) whyStopped(answer proc.Answer, truth *result.Report) string {
 	case exit.Killed():
 		return "was ended by a signal"
 	case truth == nil || !truth.SummaryDetected || !r.how.EndedWell(*exit.Code, truth):
-		return fmt.Sprintf("stopped %s, which exited with %d", r.how.Command, *exit.Code)
+		return fmt.Sprintf("stopped %s, which exited with %d", r.title, *exit.Code)
 	default:
 		return ""
 	}
+}
+
+// othersFrame is a line of a stack trace that lies in Node or in a package:
+//
+//	at Module._load (node:internal/modules/cjs/loader:1216:25)
+var othersFrame = regexp.MustCompile(`(?m)^ +at .*(\bnode:|node_modules|\(<anonymous>).*[^{\n]$\n?`)
+
+// withoutOthersFrames keeps those of the reporter, which may be a package too.
+func (r *Reporter) withoutOthersFrames(stderr string) string {
+	return othersFrame.ReplaceAllStringFunc(stderr, func(frame string) string {
+		if strings.Contains(frame, r.trial.Reporter) {
+			return frame
+		}
+		return ""
+	})
 }
 
 // troubleOf is for a runner that tells only its own console, which is silenced, what a reporter threw.

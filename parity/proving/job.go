@@ -186,7 +186,8 @@ func masked(crash *external.Crash, secrets *secret.Masker) *external.Crash {
 func (o Options) wroteNothing(stderr string) error {
 	var advice string
 	if own, _ := runners.ReporterNamed(o.Reporter, nil); own != nil && own.ReadsFiles() {
-		advice = ", and writes no file below the runner's working folder. If it needs an option, give that after --"
+		advice = ", and writes no file below the runner's working folder. " +
+			"If it needs an option, give that after --, as in `" + own.Example() + "`"
 	}
 	what := strings.TrimRight(advice+"\n"+stderr, " \n")
 	return fmt.Errorf("nothing was proved: %s prints nothing on standard output%s", o.Reporter, what)

@@ -31,7 +31,7 @@ func inProject(t *testing.T, runner, packages string, files map[string]string) {
 	dir := live.Suite(t, "reporters")
 	live.WriteAll(t, dir, projectSettings)
 	live.WriteAll(t, dir, files)
-	if runner == "pytest" || runner == "rspec" {
+	if runner == "pytest" || runner == "rspec" || runner == "node" {
 		live.Need(t, runner)
 	} else {
 		live.LinkPackagesFrom(t, cmp.Or(packages, "npm"), dir, runner)
@@ -210,6 +210,62 @@ func TestAReporterThatShowsNothingProvesNothing(t *testing.T) {
 				t.Errorf("got %v", err)
 			}
 		})
+	}
+}
+
+func TestAMissingReporterIsOneLineThatSaysWhatToDo(t *testing.T) {
+	for i, c := range []struct{ runner, packages, name, installer string }{
+		{"node", "", "absent", "npm"}, {"jest", "", "absent", "npm"}, {"jest", "npm-old", "lib/absent", "npm"},
+		{"vitest", "", "absent", "npm"}, {"vitest", "npm-old", "absent", "npm"},
+		{"mocha", "", "@shop/absent", "npm"}, {"mocha", "npm-old", "absent", "npm"},
+		{"pytest", "", "pytest-absent", "pip"}, {"pytest", "", "absent.plugin", "pip"},
+		{"rspec", "", "absent_formatter", "gem"}, {"rspec", "", "Shop::AbsentFormatter", "gem"},
+	} {
+		t.Run(c.runner+" "+c.name+" "+c.packages, func(t *testing.T) {
+			if i > 1 {
+				live.Slow(t)
+			}
+			inProject(t, c.runner, c.packages, nil)
+			_, err := prove(t, proving.Options{Reporter: c.runner + ":" + c.name})
+			want := " finds no reporter named " + c.name +
+				": give the path of its file, or install its package with `" + c.installer + " install"
+			if err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "\n") {
+				t.Errorf("got %v", err)
+			}
+		})
+	}
+}
+
+func TestAReporterThatLacksAPackageIsNotCalledMissing(t *testing.T) {
+	live.Slow(t)
+	for _, runner := range []string{"node", "jest", "vitest", "mocha", "pytest", "rspec"} {
+		t.Run(runner, func(t *testing.T) {
+			inProject(t, runner, "", map[string]string{
+				"sub/node_modules/needy/index.js": "require('absent');\n",
+				"sub/needy.py":                    "import absent\n", "sub/lib/needy.rb": "require 'absent'\n",
+			})
+			t.Chdir("sub")
+			_, err := prove(t, proving.Options{Reporter: runner + ":needy"})
+			if err == nil || !strings.HasPrefix(err.Error(), "nothing was proved") {
+				t.Fatalf("got %v", err)
+			}
+			if strings.Count(err.Error(), "(node:internal") > 1 {
+				t.Errorf("Node's own frames are shown: %v", err)
+			}
+		})
+	}
+}
+
+func TestAReporterThatNeedsAnOptionGetsAnExampleThatWorks(t *testing.T) {
+	live.Slow(t)
+	inProject(t, "pytest", "", nil)
+	_, err := prove(t, proving.Options{Reporter: "pytest:junitxml"})
+	if err == nil || !strings.HasSuffix(err.Error(), "`runparity reporter pytest:junitxml -- --junitxml=out.xml`") {
+		t.Errorf("got %v", err)
+	}
+	example := proving.Options{Reporter: "pytest:junitxml", Args: []string{"--junitxml=out.xml"}}
+	if _, err := prove(t, example); err != nil {
+		t.Error(err)
 	}
 }
 

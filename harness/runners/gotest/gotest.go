@@ -22,6 +22,7 @@ import (
 // Runner is go test.
 var Runner = plan.Runner{
 	Name:       "gotest",
+	Called:     "go test",
 	Programs:   "go",
 	TimeLimit:  `test timed out after`,
 	OwnClock:   true,

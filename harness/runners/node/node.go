@@ -25,6 +25,7 @@ import (
 // Runner is Node's own test runner.
 var Runner = plan.Runner{
 	Name:          "node",
+	Called:        "node --test",
 	Programs:      jsrunner.Node,
 	TimeLimit:     `test timed out after`,
 	Recognises:    recognises,

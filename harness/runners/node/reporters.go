@@ -89,7 +89,6 @@ func forRetry(request *plan.Request, options plan.Arguments) plan.Arguments {
 }
 
 var reporting = plan.Reporting{
-	Command: "node --test",
 	Plan: func(request *plan.Request, trial plan.Trial) (plan.Process, error) {
 		reporter := trial.Reporter
 		if trial.IsPath() {
@@ -104,6 +103,8 @@ var reporting = plan.Reporting{
 		return process, jsrunner.LinkPackage(request, trial)
 	},
 	EndedWell: plan.ExitsOneIfRed,
+	NotFound:  jsrunner.NotFound("ERR_MODULE_NOT_FOUND"),
+	Installer: jsrunner.Installer,
 	// Node counts a file that crashes as a failed test. A reporter may as well show it as an error of the run.
 	Correct: func(truth *result.Report, crashes []result.RunError) {
 		for _, crash := range crashes {

@@ -32,6 +32,8 @@ type Runner struct {
 	// Files lists the files, or packages, that the command would run. Any of them is valid in Request.Files.
 	Files func(context.Context, Command) ([]string, error)
 
+	// Called is what users call it, where that is not its Name, which is stored. Messages use Title.
+	Called string
 	// Find returns the command that runs the project in dir, if its manifests name this runner.
 	Find func(dir string) []string
 	// Version runs beside the suite. It is not needed where the output states the version.
@@ -55,13 +57,16 @@ type Runner struct {
 	SelectsTests bool // Request.Tests runs just those tests, and not their whole files
 }
 
+// Title names the runner in a message.
+func (r Runner) Title() string { return cmp.Or(r.Called, r.Name) }
+
 // Processes plans a request. One that selects nothing has no process, where a runner might run everything.
 func (r Runner) Processes(ctx context.Context, request *Request) ([]Process, error) {
 	noFiles, noTests := request.Files != nil && len(request.Files) == 0, request.Tests != nil && len(request.Tests) == 0
 	if noFiles || noTests {
 		return nil, nil
 	}
-	request.runner = r.Name
+	request.runner = r.Title()
 	processes, err := r.planVaried(ctx, request)
 	return processes, cmp.Or(request.scratchErr, err)
 }

@@ -10,7 +10,6 @@ import (
 
 // Reporting is how a runner starts with a reporter that a user wrote, to test that reporter.
 type Reporting struct {
-	Command string // as messages name the runner, such as "node --test"
 	// Plan returns the process that runs every test in the folder of Request.Command, whose Args are the user's.
 	// The runner's own console stays out of standard output, and the side reporter tells the truth in Process.Side.
 	Plan func(*Request, Trial) (Process, error)
@@ -18,6 +17,10 @@ type Reporting struct {
 	EndedWell func(code int, truth *result.Report) bool
 	// Correct mends the truth of a run, in which the files of crashes were made to fail as they load. It may be nil.
 	Correct func(truth *result.Report, crashes []result.RunError)
+	// NotFound reports whether a runner that stopped says on standard error that no reporter has that name.
+	NotFound  func(trial Trial, stderr string) bool
+	Installer string // the command that installs a reporter's package
+	Example   string // of a reporter with an option, as the arguments of `runparity reporter`
 	// Where its reporters write, if not to standard output.
 	ToFiles, ToStderr bool
 }

@@ -3,7 +3,9 @@ package pytest
 import (
 	"cmp"
 	_ "embed"
+	"regexp"
 	"slices"
+	"strings"
 
 	"runparity/adapters/result"
 	"runparity/harness/runners/plan"
@@ -16,14 +18,22 @@ var trialPlugin []byte
 // pytest's exit codes, beside 0 and 1.
 const exitInterrupted, exitNoTests = 2, 5
 
+// ImportError: Error importing plugin "shop.report": No module named 'shop'
+var noModule = regexp.MustCompile(`No module named '(.+)'`)
+
 var reporting = plan.Reporting{
-	Command: "pytest",
-	Plan:    planTrial,
+	Plan: planTrial,
 	EndedWell: func(code int, truth *result.Report) bool {
 		notCollected := code == exitInterrupted && len(truth.Errors) > 0 || code == exitNoTests
 		return notCollected && len(truth.Tests) == 0 || plan.ExitsOneIfRed(code, truth)
 	},
-	ToFiles: true,
+	NotFound: func(trial plan.Trial, stderr string) bool {
+		module := noModule.FindStringSubmatch(stderr)
+		return module != nil && strings.HasPrefix(trial.Reporter+".", module[1]+".")
+	},
+	Installer: "pip install",
+	Example:   "pytest:junitxml -- --junitxml=out.xml",
+	ToFiles:   true,
 }
 
 func planTrial(request *plan.Request, trial plan.Trial) (plan.Process, error) {

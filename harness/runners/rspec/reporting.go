@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strings"
 
 	"runparity/harness/runners/plan"
 )
@@ -12,7 +13,21 @@ import (
 //go:embed runparity_trial.rb
 var trialLoader []byte
 
-var reporting = plan.Reporting{Command: "rspec", Plan: planTrial, EndedWell: plan.ExitsOneIfRed, ToFiles: true}
+var reporting = plan.Reporting{
+	Plan:      planTrial,
+	EndedWell: plan.ExitsOneIfRed,
+	NotFound: func(trial plan.Trial, stderr string) bool {
+		// RSpec looks for the class Shop::MyFormatter in shop/my_formatter.
+		file, asPath := noFile.FindStringSubmatch(stderr), strings.NewReplacer("::", "/", "_", "").Replace
+		return file != nil && strings.EqualFold(asPath(file[1]), asPath(trial.Reporter))
+	},
+	Installer: "gem install",
+	Example:   "rspec:json -- --out out.json",
+	ToFiles:   true,
+}
+
+// LoadError: cannot load such file -- shop/my_formatter
+var noFile = regexp.MustCompile(`cannot load such file -- (\S+)`)
 
 // ownSpelling is what --format takes: a class, or a formatter of RSpec's.
 var ownSpelling = regexp.MustCompile(`^([A-Z][\w:]*|d|doc|documentation|h|html|p|progress|j|json|f|failures)$`)

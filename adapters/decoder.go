@@ -14,10 +14,11 @@ import (
 
 // Options say what is known about some output before it is read.
 type Options struct {
-	Formats []string           // read only these; empty means detect among all
-	Runs    result.Runs        // what counts where the same tests ran twice
-	Started bool               // runparity started the process, and is owed an execution of the tests
-	Observe func(result.Event) // sees each event as it happens; may be nil
+	Formats  []string           // read only these; empty means detect among all
+	Runs     result.Runs        // what counts where the same tests ran twice
+	Started  bool               // runparity started the process, and is owed an execution of the tests
+	Observe  func(result.Event) // sees each event as it happens; may be nil
+	Glimpses Glimpses           // may be nil
 }
 
 // Decoder reads the output of one process, written to it in pieces of any size.
@@ -34,6 +35,7 @@ type Decoder struct {
 	runEnded atomic.Bool
 	afterRun int     // the first line since RunEnded
 	midLine  *stream // where the rest of an unfinished line goes
+	awaited  awaited
 }
 
 // NewDecoder fails only on the name of an unknown format.
@@ -54,6 +56,7 @@ const floodLines = 1000
 func (d *Decoder) Write(data []byte) (int, error) {
 	d.flooded = len(d.root.detector.backlog.held) > floodLines
 	d.bytes.Share(d.flooded)
+	defer d.awaited.amend(d.options.Glimpses)
 	return d.bytes.Write(data)
 }
 
@@ -133,6 +136,7 @@ func (d *Decoder) open(source result.Source) result.Emit {
 			cached := &result.Doubt{Kind: result.Cached, Text: result.CachedResults, Span: event.Ending.Span}
 			emit(result.Event{Kind: result.RunDoubted, Doubt: cached})
 		}
+		d.awaited.note(event)
 		emit(event)
 		if d.options.Observe != nil {
 			d.options.Observe(event)

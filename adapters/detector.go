@@ -32,6 +32,7 @@ type detector struct {
 	given   int // and of the one that a parser is reading, which may come from the backlog
 
 	unended  *weakRun // see awaitSummary
+	guess    guess
 	watcher  trouble.Watcher
 	firstRun int // the first line that belongs to a run; 0 before it
 	// latePrints is the line from which the last run's tests may have printed what follows: see Format.PrintsLate.
@@ -217,6 +218,7 @@ func (d *detector) hold(line lines.Line, weak formatSet, cued interest) {
 		}
 	}
 	d.backlog.add(held)
+	d.glimpse(held)
 	if !d.backlog.full() {
 		return
 	}

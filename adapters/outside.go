@@ -61,6 +61,7 @@ func (d *detector) release() {
 		}
 	}
 	d.backlog.clear()
+	d.guess.drop()
 	d.watcher = trouble.Watcher{}
 }
 

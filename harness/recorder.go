@@ -173,6 +173,9 @@ func (r *recorder) read(ctx context.Context, process plan.Process, watched bool)
 	done.reading = adapters.Reading{Source: adapters.Console, Runs: r.options.Runs, Observe: r.observe}
 	options := adapters.OptionsFor(done.Capture, r.options.Runs)
 	options.Observe = r.observe
+	if r.options.Observe != nil {
+		options.Glimpses = r.options.glimpses
+	}
 	if process.Side != "" {
 		done.reading.Source, options.Formats = adapters.SideChannel, nil
 	}

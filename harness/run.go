@@ -42,7 +42,8 @@ type Options struct {
 	Waiting  func()    // for another run that writes report files in the same folder; called again and again
 	Console  io.Writer // gets the runner's own output, less its secrets
 
-	past *shardPast // balances Shard; may be nil
+	past     *shardPast        // balances Shard; may be nil
+	glimpses adapters.Glimpses // may be nil
 }
 
 func (o Options) waiting() {

@@ -177,7 +177,7 @@ func (s *Session) withProgress(task Task, bar *progress.Bar) Options {
 	}
 	options := task.Options
 	options.Waiting = func() { s.sayOnce("runs that write report files in one folder take turns, so this one waits") }
-	options.Observe = counting(task.Observe)
+	options.Observe, options.glimpses = counting(task.Observe), bar
 	options.Planned = func(processes []plan.Process) {
 		s.showPlan(task, processes)
 		if task.Planned != nil {

@@ -2,6 +2,7 @@ package ongoing
 
 import (
 	"bytes"
+	"cmp"
 	"io"
 	"os"
 	"slices"
@@ -21,7 +22,11 @@ const (
 	touchEvery = time.Second
 	// MaxKept is how many files stay of calls that have ended or were killed.
 	MaxKept    = 20
+	killedKept = 24 * time.Hour
 	ignoreFile = ".gitignore"
+
+	lastTries    = 5
+	betweenTries = 10 * time.Millisecond
 )
 
 // Publisher keeps the file of one call current.
@@ -39,7 +44,11 @@ type Publisher struct {
 // Publish shows a board as that of a call, until End. A call that is soon over touches no file.
 func (f Folder) Publish(call Call, board *progress.Board, secrets *secret.Masker) *Publisher {
 	p := &Publisher{folder: f, call: call, board: board, secrets: secrets, stop: make(chan struct{})}
-	p.every(writeEvery, func() { p.write(board.Snapshot()) })
+	prune := sync.OnceFunc(f.prune) // also here, for a project whose calls are all killed
+	p.every(writeEvery, func() {
+		_ = p.write(board.Snapshot()) // its next turn tries again
+		prune()
+	})
 	// By itself, since a board keeps everyone waiting while nobody reads its terminal.
 	p.every(touchEvery, func() { _ = os.Chtimes(f.path(call.Group), time.Time{}, time.Now()) })
 	return p
@@ -58,14 +67,16 @@ func (p *Publisher) every(interval time.Duration, do func()) {
 	})
 }
 
-// write leaves what fails to its next turn.
-func (p *Publisher) write(now progress.Snapshot) {
+func (p *Publisher) write(now progress.Snapshot) error {
 	call, path := p.call, p.folder.path(p.call.Group)
 	call.Snapshot = now
 	call.ChangeText(p.secrets.Mask)
 	content, err := json.Marshal(call, jsontext.AllowInvalidUTF8(true))
-	if err != nil || bytes.Equal(content, p.written) && disk.Exists(path) || p.folder.make() != nil {
-		return
+	if err := cmp.Or(err, p.folder.make()); err != nil {
+		return err
+	}
+	if bytes.Equal(content, p.written) && disk.Exists(path) {
+		return nil
 	}
 	err = disk.WriteWhole(path, 0o600, func(file io.Writer) error {
 		_, err := file.Write(content)
@@ -74,6 +85,7 @@ func (p *Publisher) write(now progress.Snapshot) {
 	if err == nil {
 		p.written = content
 	}
+	return err
 }
 
 // End is called once the runs are stored, or have failed to be. The file stays if the history alone would
@@ -88,11 +100,15 @@ func (p *Publisher) End(trouble error) {
 	if trouble != nil {
 		p.call.Trouble = p.secrets.Mask(trouble.Error())
 	}
-	if last.Verdict != "" || last.Unstored || trouble != nil || slices.ContainsFunc(last.Rows, progress.Row.Waits) {
-		p.call.Ended = time.Now()
-		p.write(last)
-	} else {
-		_ = os.Remove(p.folder.path(p.call.Group))
+	p.call.Ended = time.Now()
+	settle := func() error { return os.RemoveAll(p.folder.path(p.call.Group)) }
+	leftUndone := trouble != nil || slices.ContainsFunc(last.Rows, progress.Row.Waits)
+	if last.Verdict != "" || last.Unstored || leftUndone {
+		settle = func() error { return p.write(last) }
+	}
+	// Windows keeps a file as it is while a page reads it.
+	for try := 1; settle() != nil && p.written != nil && try < lastTries; try++ {
+		time.Sleep(betweenTries)
 	}
 	p.folder.prune()
 }
@@ -110,19 +126,24 @@ func (f Folder) make() error {
 
 // prune removes the oldest files of calls that are over, and the folder once it has none.
 func (f Folder) prune() {
-	entries, over := f.list(), 0
-	for _, listed := range entries {
-		if isFresh(listed.heard) {
-			if call := f.read(listed); call == nil || call.Runs() {
-				continue
-			}
+	kept := 0
+	for _, listed := range f.list() {
+		// Between the two ages, nothing in a file bears on its fate.
+		isOld := time.Since(listed.heard) > killedKept
+		unended := false
+		if isOld || isFresh(listed.heard) {
+			call := f.read(listed)
+			unended = call != nil && call.Ended.IsZero()
 		}
-		over++
-		if over > MaxKept {
+		switch {
+		case unended && !isOld:
+		case unended || kept == MaxKept:
 			_ = os.Remove(f.path(listed.group))
+		default:
+			kept++
 		}
 	}
-	if len(entries) == 0 {
+	if len(f.list()) == 0 {
 		_, _ = os.Remove(f.path(ignoreFile)), os.Remove(string(f))
 	}
 }

@@ -22,6 +22,7 @@ type Bar struct {
 	board        *Board
 	row          Row
 	failures     []Failure
+	guesses      []*Bar
 	kept         bool // in snapshots, after its Done
 	namesFailure bool
 }

@@ -56,7 +56,7 @@ func (bar *Bar) noteFailure(event result.Event) {
 	if event.Kind != result.TestPreviewed && event.Kind != result.TestFinished {
 		return
 	}
-	at := slices.IndexFunc(bar.failures, func(failure Failure) bool { return failure.previewed == event.Test })
+	at := bar.previewOf(event.Test)
 	if event.Test.Status != result.Failed {
 		if at >= 0 {
 			bar.failures = slices.Delete(bar.failures, at, at+1)
@@ -75,6 +75,10 @@ func (bar *Bar) noteFailure(event result.Event) {
 	}
 }
 
+func (bar *Bar) previewOf(test *result.Test) int {
+	return slices.IndexFunc(bar.failures, func(failure Failure) bool { return failure.previewed == test })
+}
+
 // hasRoom lets one more in than a snapshot takes, which then says that there are more.
 func (bar *Bar) hasRoom() bool { return len(bar.failures) <= maxFailures }
 
@@ -83,6 +87,11 @@ func (s *Snapshot) gather(bar *Bar) {
 	others, label := len(s.Failures), shortLine(bar.row.Label)
 	for _, failure := range bar.failures {
 		at := slices.IndexFunc(s.Failures[:others], func(known Failure) bool { return known.Name == failure.Name })
+		if at < 0 { // within a run, one name may be two tests, or one that was retried
+			at = slices.IndexFunc(s.Failures, func(known Failure) bool {
+				return known.Name == failure.Name && known.Message == failure.Message
+			})
+		}
 		if at < 0 && len(s.Failures) == maxFailures {
 			s.MoreFailures = true
 			continue

@@ -48,7 +48,7 @@ func (bar *Bar) end(outcome Outcome) {
 	row, board := &bar.row, bar.board
 	bar.kept, row.Ended, row.Current, row.Expected = true, time.Now(), "", 0
 	row.Verdict, row.Claimed, row.Run = outcome.Verdict, outcome.Claimed, outcome.Run
-	row.Reason = shortLine(outcome.Reason)
+	bar.guesses, row.Reason = nil, shortLine(outcome.Reason)
 	row.Output = strings.Clone(view.Excerpt(outcome.Output, maxOutputLines, maxLineBytes))
 	if report := outcome.Report; report != nil {
 		row.Counts, bar.failures = report.Counts, nil

@@ -64,6 +64,7 @@ func (b *Board) Snapshot() Snapshot {
 	now := b.past
 	now.Failures, now.Doubts = cloneFailures(now.Failures), slices.Clone(now.Doubts)
 	for _, bar := range b.rows {
+		bar = bar.withGuesses()
 		if len(now.Rows) == maxRows {
 			now.MoreRows++
 		} else {

@@ -181,7 +181,7 @@ func (r *request) callOf(run *history.Run) view.Block {
 	}
 	shown := shownCall(call)
 	line := view.Line{
-		shown.state.Tone.Of("This run is a part of "), view.Link(shown.title, shown.address),
+		shown.state.Tone.Of("This is only a part of "), view.Link(shown.title, shown.address),
 		{Text: ": " + shown.state.Text + "."},
 	}
 	return view.Blocks{line, view.If(call.Verdict != "", shown.gauges(len(call.Rows)))}

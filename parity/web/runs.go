@@ -66,6 +66,6 @@ func (r *request) invocation(group string) (*view.Document, error) {
 	judge := view.Command{Label: "judge parity", Text: r.session.OwnCommand("matrix", "--from", fmt.Sprint(first.ID))}
 	return &view.Document{
 		Name: terminal.Count(len(runs), "run") + " of one call", Stamp: stored.StampOf(first, r.session.Secrets),
-		Blocks: view.Blocks{view.If(len(others) > 0, gauges, comparisons, judge), stored.Table(runs)},
+		Blocks: view.Blocks{r.callOf(first), view.If(len(others) > 0, gauges, comparisons, judge), stored.Table(runs)},
 	}, nil
 }

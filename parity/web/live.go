@@ -75,7 +75,7 @@ func (r *request) boxOfNow(calls []*ongoing.Call) view.Block {
 		blocks = append(blocks, r.followed.shown().inBrief())
 	}
 	if len(blocks) == 0 {
-		blocks = view.Blocks{view.Faint.Line("Nothing is running. A run, matrix, flaky or check appears here as it starts.")}
+		blocks = view.Blocks{view.Faint.Line("Nothing is running. A run, matrix, flaky or check will appear here.")}
 	}
 	return view.Refreshed{From: view.LiveAddress, Blocks: blocks}
 }

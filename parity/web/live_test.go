@@ -123,6 +123,21 @@ func TestASilentOrDamagedFileIsInterruptedAndNeverGreen(t *testing.T) {
 	}
 }
 
+func TestTheListSumsUpRunsAndHidesNoFailure(t *testing.T) {
+	s := newSite(t)
+	for n := range 100 {
+		bar := s.session.Board.Add("pipe")
+		if n%10 == 0 {
+			bar.End(progress.Outcome{Verdict: result.VerdictFailed})
+		} else {
+			bar.End(progress.Outcome{Verdict: result.VerdictPassed})
+		}
+		bar.Done()
+	}
+	defer s.publish("runparity flaky").End(nil)
+	s.await(t, view.LiveAddress, "runparity flaky").has("94 earlier runs", "10 did not pass")
+}
+
 func TestAnIdNamesNoFile(t *testing.T) {
 	s := newSite(t)
 	live.Write(t, string(s.session.Ongoing()), ".gitignore", "*\n")

@@ -7,7 +7,6 @@ import (
 	"strings"
 	"time"
 
-	"runparity/adapters/result"
 	"runparity/adapters/view"
 	"runparity/adapters/view/progress"
 	"runparity/adapters/view/terminal"
@@ -15,7 +14,8 @@ import (
 )
 
 const (
-	briefRows     = 9
+	briefRows     = 6
+	placesBytes   = 60
 	briefFailures = 5
 	briefBytes    = 200
 	openFailures  = 10
@@ -59,8 +59,7 @@ func shownCall(call *ongoing.Call) watched {
 			shown.state = view.Toned(call.Verdict)
 		}
 	}
-	isStored := func(row progress.Row) bool { return row.Run != 0 }
-	if shown.stopped && (call.Earlier.Rows > 0 || slices.ContainsFunc(call.Rows, isStored)) {
+	if shown.stopped && call.Stored {
 		shown.stored = view.GroupAddress(call.Group)
 	}
 	return shown
@@ -81,7 +80,7 @@ func (w watched) totals() string {
 	counts := w.Earlier.Counts
 	for _, row := range w.Rows {
 		counts = counts.Plus(row.Counts)
-		if w.Verdict != "" && (row.Verdict == result.VerdictFailed || row.Verdict == result.VerdictUntrusted) {
+		if w.Verdict != "" && row.IsBad() {
 			parts = append(parts, row.Label+" "+string(row.Verdict))
 		}
 	}
@@ -138,22 +137,26 @@ func (w watched) inFull() view.Block {
 }
 
 func (w watched) doubts() view.Block {
-	return view.Blocks{view.If(w.trouble != "", view.Bad.Line(w.trouble)), view.Remarks(view.Warn, "Not trusted: ", w.Doubts)}
+	trouble := view.If(w.trouble != "", view.Bad.Line(w.trouble))
+	return view.Blocks{trouble, view.Remarks(view.Warn, "Not trusted: ", w.Doubts)}
 }
 
-// gauges leaves out the oldest of the rows that have ended, and then the last of all.
+// gauges sums up the oldest of the rows that have ended, and then leaves out the last of all.
 func (w watched) gauges(most int) view.Block {
 	var gauges view.Panels
-	surplus := len(w.Rows) - most
+	earlier, hidden, left := w.Earlier, w.MoreRows, len(w.Rows)
 	for _, row := range w.Rows {
-		if surplus > 0 && row.Verdict != "" {
-			surplus--
-		} else if len(gauges) < most {
+		switch {
+		case left > most && row.Verdict != "":
+			earlier.Add(row)
+			left--
+		case len(gauges) < most:
 			gauges = append(gauges, w.gauge(row))
+		default:
+			hidden++
 		}
 	}
-	hidden := len(w.Rows) - len(gauges) + w.MoreRows
-	if earlier := w.Earlier; earlier.Rows > 0 {
+	if earlier.Rows > 0 {
 		sum := view.Gauge{State: view.Faint.Of("ended"), Counts: earlier.Counts}
 		sum.Label.Text = terminal.Count(earlier.Rows, "earlier run")
 		if earlier.Bad > 0 {
@@ -217,8 +220,9 @@ func badgeOf(failure progress.Failure) string {
 }
 
 func placesOf(failure progress.Failure) string {
-	places := strings.Join(failure.In, ", ")
-	if failure.Times > len(failure.In) {
+	all := strings.Join(failure.In, ", ")
+	places := terminal.Shorten(all, placesBytes) // the cells of flaky have long names
+	if failure.Times > len(failure.In) || failure.Times > 1 && places != all {
 		places += fmt.Sprintf(" (%d times)", failure.Times)
 	}
 	return places

@@ -59,7 +59,9 @@ func (bar *Bar) end(outcome Outcome) {
 			bar.noteFailure(result.Event{Kind: result.TestFinished, Test: test})
 		}
 	}
-	if !outcome.Stored && row.Verdict != result.VerdictPassed && row.Verdict != Skipped {
+	if outcome.Stored {
+		board.past.Stored = true
+	} else if row.IsBad() {
 		board.past.Unstored = true
 	}
 	board.sumUp()

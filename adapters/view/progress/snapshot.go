@@ -26,8 +26,8 @@ type Snapshot struct {
 	Failures []Failure
 	// MoreFailures says that some failed and have no room.
 	MoreFailures bool `json:",omitzero"`
-	// Unstored says that a run did not pass, and that no history tells of it.
-	Unstored bool `json:",omitzero"`
+	// Stored says that some run is in the history, and Unstored that one which did not pass is not.
+	Stored, Unstored bool `json:",omitzero"`
 
 	// These are of the whole, once it is concluded.
 	Verdict result.Verdict `json:",omitzero"`
@@ -51,10 +51,23 @@ type Row struct {
 // Waits reports whether the row is yet to start.
 func (r Row) Waits() bool { return r.Started.IsZero() && r.Verdict == "" }
 
+// IsBad reports whether the row failed, or is untrusted.
+func (r Row) IsBad() bool {
+	return r.Verdict == result.VerdictFailed || r.Verdict == result.VerdictUntrusted
+}
+
 // Earlier sums up the rows that ended long ago.
 type Earlier struct {
-	Rows, Bad int // Bad ones failed, or are untrusted
+	Rows, Bad int
 	Counts    result.Counts
+}
+
+// Add takes a row that has ended.
+func (e *Earlier) Add(row Row) {
+	e.Rows, e.Counts = e.Rows+1, e.Counts.Plus(row.Counts)
+	if row.IsBad() {
+		e.Bad++
+	}
 }
 
 // Snapshot shares nothing with the board.
@@ -132,11 +145,8 @@ func (b *Board) sumUp() {
 	if len(ended) <= maxEndedRows {
 		return
 	}
-	oldest, earlier := ended[0], &b.past.Earlier
-	earlier.Rows, earlier.Counts = earlier.Rows+1, earlier.Counts.Plus(oldest.row.Counts)
-	if oldest.row.Verdict != result.VerdictPassed && oldest.row.Verdict != Skipped {
-		earlier.Bad++
-	}
+	oldest := ended[0]
+	b.past.Earlier.Add(oldest.row)
 	b.past.gather(oldest)
 	b.rows = without(b.rows, oldest)
 }

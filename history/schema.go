@@ -14,6 +14,9 @@ const (
 //go:embed schema.sql
 var schema string
 
+// The letters are an eighth of a row of outcomes, and all that most questions need. Version 3 added their index.
+const lettersIndex = "CREATE INDEX outcomes_letters ON outcomes (run, page, letters);"
+
 // laterColumns are the columns of runs that some version added. All are text; value is what the runs before it get.
 var laterColumns = []struct {
 	version     int
@@ -68,6 +71,7 @@ func (h *History) migrate() error {
 			steps = forLaterColumns(version,
 				"ALTER TABLE runs ADD COLUMN %[1]s TEXT NOT NULL DEFAULT ''; UPDATE runs SET %[1]s = %[2]s;")
 		}
+		steps += lettersIndex
 		stamp := fmt.Sprintf("PRAGMA application_id = %d; PRAGMA user_version = %d", applicationID, schemaVersion)
 		_, err = w.tx.Exec(steps + stamp)
 		return err

@@ -87,9 +87,6 @@ CREATE TABLE outcomes (
     PRIMARY KEY (run, page)
 );
 
--- The letters are an eighth of a row, and all that most questions need. A file without this index is only slower.
-CREATE INDEX outcomes_letters ON outcomes (run, page, letters);
-
 CREATE TABLE messages (
     run     INTEGER NOT NULL,
     test    INTEGER NOT NULL,

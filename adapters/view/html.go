@@ -74,8 +74,13 @@ func (h *htmlDrawer) draw(block Block) {
 	case Strip: // a page has a Calendar
 	case Table:
 		h.table(b)
+	case Diff, Log:
+		if h.written > bytesInBrief {
+			block = Faint.Line("The page has no room for more of this.")
+		}
+		h.executeIfRoom(block)
 	default:
-		h.executeIfRoom(reflect.TypeOf(block).Name(), h.shortened(block))
+		h.executeIfRoom(block)
 	}
 }
 
@@ -89,7 +94,7 @@ type laidOutDiff struct {
 	Pairs []textdiff.Pair
 }
 
-// shortened is what the template of a block gets, or nil where it has no room.
+// shortened is what the template of a block gets.
 func (h *htmlDrawer) shortened(block Block) any {
 	lines, lineBytes := h.fitter.room.lines, maxLineBytes
 	if h.written > bytesInBrief {
@@ -102,15 +107,10 @@ func (h *htmlDrawer) shortened(block Block) any {
 		b.Text = Excerpt(b.Text, lines, lineBytes)
 		return b
 	case Diff:
-		if lines == leastLines {
-			return nil
-		}
 		gap := func(n int) textdiff.Pair { return textdiff.Pair{Gap: terminal.Count(n, "more row")} }
 		return laidOutDiff{b, bothEnds(textdiff.SideBySide(b.Before, b.After), lines, gap)}
 	case Log:
-		if lines == leastLines {
-			return nil
-		} else if lines == briefLines {
+		if lines == briefLines {
 			gap := func(n int) LogRow { return LogGap(b.Rows[lines/2-1], b.Rows[lines/2+n]) }
 			b.Rows = bothEnds(b.Rows, lines, gap)
 		}
@@ -201,12 +201,10 @@ func (h *htmlDrawer) filled(name string, data any) string {
 func (h *htmlDrawer) execute(name string, data any) { h.write(h.filled(name, data)) }
 
 // executeIfRoom lets the few words through that say what is left out.
-func (h *htmlDrawer) executeIfRoom(name string, data any) {
+func (h *htmlDrawer) executeIfRoom(block Block) {
 	const fewWords = 200
-	if data == nil {
-		return
-	}
-	if text := h.filled(name, data); h.written+len(text) <= bytesInAll || len(text) < fewWords && h.folds == 0 {
+	text := h.filled(reflect.TypeOf(block).Name(), h.shortened(block))
+	if h.written+len(text) <= bytesInAll || len(text) < fewWords && h.folds == 0 {
 		h.write(text)
 	} else if h.folds == 0 {
 		h.fitter.leftOut++

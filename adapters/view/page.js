@@ -6,7 +6,7 @@ const state = () => new URLSearchParams(location.hash.slice(1));
 const plain = (text) => text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase().replaceAll("ı", "i");
 const entities = { "&lt;": "<", "&gt;": ">", "&amp;": "&", "&#34;": '"', "&#39;": "'", "&#43;": "+" };
 // The filter passes over links, line numbers, and the lines of a log that belong to a neighbour.
-const aside = /<div class="(?:links)?">.*?<\/div>|<a href="log\?.*?<\/a>|<i>.*?<\/i>|<details><summary>.*?<\/summary>|<[^>]*>/g;
+const aside = /<div class="(?:links)?">.*?<\/div>|<a [^>]*>line \d+<\/a>|<i>.*?<\/i>|<details><summary>.*?<\/summary>|<[^>]*>/g;
 const textOf = (html) => html.replace(aside, "").replace(/&[#\w]+;/g, (entity) => entities[entity] ?? " ");
 const texts = new WeakMap(), rests = new WeakMap();
 

@@ -10,6 +10,7 @@ import (
 	"runparity/adapters/result"
 	"runparity/adapters/view"
 	"runparity/adapters/view/logview"
+	"runparity/parity/match"
 )
 
 // What a test prints is in no result's span, and may be far from its own: Node prints the results of
@@ -45,7 +46,11 @@ func outlineOf(console capture.Blob, spans []result.Span) (*outline, error) {
 		for len(spans) > 0 && int(spans[0].Last) < line.Number {
 			spans = spans[1:]
 		}
-		gist, inSpan := gistOf(line.Text), len(spans) > 0 && int(spans[0].First) <= line.Number
+		inSpan := len(spans) > 0 && int(spans[0].First) <= line.Number
+		if !inSpan { // masking is slow, and most lines are in a span
+			line.Text = match.Mask(line.Text)
+		}
+		gist := gistOf(line.Text)
 		o.times[gist]++
 		if gist != 0 && !inSpan && !line.Erased {
 			o.strays = append(o.strays, stray{line.Number, gist})
@@ -56,13 +61,10 @@ func outlineOf(console capture.Blob, spans []result.Span) (*outline, error) {
 
 var seed = maphash.MakeSeed()
 
-// gistOf is equal for lines that differ only in blanks, rules and durations, and 0 for one that has nothing else.
+// gistOf is equal for lines that differ only in blanks and rules, and 0 for one that has nothing else.
 func gistOf(text string) (gist uint64) {
 	for word := range strings.FieldsSeq(text) {
-		unit := strings.TrimRight(word, "),]")
-		mayBeTime := strings.Contains(word, ".") || strings.HasSuffix(unit, "ms")
-		isTime := mayBeTime && strings.Trim(unit, "([0123456789.mµns") == ""
-		if !isTime && strings.Trim(word, "=-_") != "" {
+		if strings.Trim(word, "=-_") != "" {
 			gist = 31*gist + maphash.String(seed, word)
 		}
 	}

@@ -91,7 +91,11 @@ func (c *codec) tests(tests *[]*result.Test) {
 func isPlainPass(test *result.Test) bool { return test.Status == result.Passed && !test.Flaky }
 
 func (c *codec) phase(p *result.Phase) {
-	c.flags(&p.NeedsTests)
+	hasOutput := p.Output != ""
+	c.flags(&p.NeedsTests, &hasOutput)
+	if hasOutput {
+		c.text(&p.Output)
+	}
 	number(c, &p.Duration)
 	c.counts(&p.Counts)
 	c.texts(&p.Name, &p.Command, (*string)(&p.Verdict), (*string)(&p.Confidence), &p.Reason)

@@ -211,7 +211,7 @@ type Phase struct {
 	Confidence Confidence
 	Duration   time.Duration
 	Reason     string // why it did not pass, or did not run
-	// Output is both ends of what it printed, where no test or trace tells why it did not pass. It is never stored.
+	// Output is both ends of what it printed, where no test or trace tells why it did not pass.
 	Output string
 }
 

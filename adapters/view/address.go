@@ -3,7 +3,6 @@ package view
 import (
 	"fmt"
 	"hash/fnv"
-	"io"
 	"net/url"
 	"strconv"
 	"strings"
@@ -41,7 +40,7 @@ func LogAddress(span result.Span) Address {
 	if span.Run == 0 || span.First == 0 {
 		return ""
 	}
-	return ConsoleAddress(int64(span.Run)) + Address(fmt.Sprintf("&capture=%d&line=%d", max(span.Capture, 1), span.First))
+	return Address(fmt.Sprintf("log?run=%d&capture=%d&line=%d", span.Run, max(span.Capture, 1), span.First))
 }
 
 // TestAddress is that of a test across runs. suite is its suites, joined by result.SuiteSeparator.
@@ -75,7 +74,7 @@ func (a Address) Of(suite, name string) Address { return a.With("suite", suite).
 // anchorOf is short, and the same on every page that has the title.
 func anchorOf(title string) string {
 	hash := fnv.New64a()
-	_, _ = io.WriteString(hash, title)
+	_, _ = hash.Write([]byte(title))
 	return strconv.FormatUint(hash.Sum64()>>16, 36)
 }
 

@@ -89,7 +89,7 @@ func (boxEnd) isBlock()  {}
 
 // Draw writes a document. Only a terminal is painted.
 func Draw(w io.Writer, document *Document, medium Medium, paint terminal.Paint) error {
-	out := bufio.NewWriter(w)
+	out := bufio.NewWriterSize(w, 64<<10)
 	f := &fitter{medium: medium, room: roomFor(medium, document.Layout)}
 	blocks := Blocks{document.Summary, document.Blocks}
 	switch medium &^ Served {

@@ -5,7 +5,7 @@ import (
 	"bytes"
 	"cmp"
 	"fmt"
-	"html/template"
+	"html"
 	"reflect"
 
 	"runparity/adapters/view/terminal"
@@ -23,8 +23,8 @@ const (
 
 // Only the first items of a list are laid out as the page loads. The others are text that page.js lays out on demand.
 const (
-	rowsAtOnce  = 200
-	foldsAtOnce = 50
+	rowsAtOnce  = 100
+	foldsAtOnce = 30
 	bytesAtOnce = 300_000
 )
 
@@ -35,7 +35,7 @@ type htmlDrawer struct {
 	served  bool
 	written int
 	scratch bytes.Buffer
-	anchors map[string]int // how often each title was met
+	anchors map[string]int // how often each was met
 
 	folds            int // that are open
 	items, itemsFrom int // of the current list, and where it starts
@@ -129,19 +129,20 @@ func (h *htmlDrawer) item(title string, atOnce int) string {
 	}
 	if !h.keepsBack && (h.items == atOnce || h.written-h.itemsFrom > bytesAtOnce) {
 		h.keepsBack = true
-		h.write(`<script type="text/plain" class="rest">`) // which no text can end, since its < is escaped
+		h.write([]byte(`<script type="text/plain" class="rest">`)) // which no text can end, since its < is escaped
 	}
 	h.items++
-	h.anchors[title]++
-	if n := h.anchors[title]; n > 1 {
-		return fmt.Sprint(anchorOf(title), "-", n)
+	anchor := anchorOf(title)
+	h.anchors[anchor]++
+	if n := h.anchors[anchor]; n > 1 {
+		return fmt.Sprint(anchor, "-", n)
 	}
-	return anchorOf(title)
+	return anchor
 }
 
 func (h *htmlDrawer) endList() {
 	if h.keepsBack {
-		h.write("</script>\n")
+		h.write([]byte("</script>\n"))
 	}
 	h.items, h.keepsBack = 0, false
 }
@@ -150,18 +151,18 @@ func (h *htmlDrawer) endList() {
 func (h *htmlDrawer) table(table Table) {
 	h.execute("Table", table)
 	isList := table.Filtered && h.folds == 0
+	var text []byte
 	for row := range table.Rows {
+		text = append(text[:0], "<tr"...)
 		if isList {
-			anchor := h.item(row[table.Names].Text, rowsAtOnce)
-			h.write(`<tr class="item" id="`, anchor, `">`)
-		} else {
-			h.write("<tr>")
+			text = appendAll(text, ` class="item" id="`, h.item(row[table.Names].Text, rowsAtOnce), `"`)
 		}
+		text = append(text, '>')
 		for _, cell := range row {
 			// The blank keeps the filter from joining the words of two cells.
-			h.write("<td>", string(phrase(cell, h.served)), "</td> ")
+			text = append(appendPhrase(append(text, "<td>"...), cell, h.served), "</td> "...)
 		}
-		h.write("</tr>\n")
+		h.write(append(text, "</tr>\n"...))
 	}
 	if isList {
 		h.endList()
@@ -169,33 +170,45 @@ func (h *htmlDrawer) table(table Table) {
 	h.execute("tableEnd", nil)
 }
 
-func phrase(p Phrase, served bool) template.HTML {
-	text := escaped(terminal.Shorten(p.Text, maxLineBytes))
-	if p.Tone != Plain && text != "" {
-		text = `<b class="` + escaped(string(p.Tone)) + `">` + text + "</b>"
+func appendPhrase(to []byte, p Phrase, served bool) []byte {
+	isLink, isToned := served && p.Link != "", p.Tone != Plain && p.Text != ""
+	if isLink {
+		to = appendAll(to, `<a href="`, escaped(string(p.Link)), `">`)
 	}
-	if served && p.Link != "" {
-		text = `<a href="` + escaped(string(p.Link)) + `">` + text + "</a>"
+	if isToned {
+		to = appendAll(to, `<b class="`, string(p.Tone), `">`)
 	}
-	return template.HTML(text)
+	to = append(to, escaped(terminal.Shorten(p.Text, maxLineBytes))...)
+	if isToned {
+		to = append(to, "</b>"...)
+	}
+	if isLink {
+		to = append(to, "</a>"...)
+	}
+	return to
 }
 
-func escaped(text string) string { return template.HTMLEscapeString(terminal.Line(text)) }
-
-func (h *htmlDrawer) write(parts ...string) {
+func appendAll(to []byte, parts ...string) []byte {
 	for _, part := range parts {
-		_, _ = h.out.WriteString(part)
-		h.written += len(part)
+		to = append(to, part...)
 	}
+	return to
+}
+
+func escaped(text string) string { return html.EscapeString(terminal.Line(text)) }
+
+func (h *htmlDrawer) write(text []byte) {
+	_, _ = h.out.Write(text)
+	h.written += len(text)
 	if h.written > bytesInAll {
 		h.fitter.room.folds, h.fitter.room.rows = 0, 0
 	}
 }
 
-func (h *htmlDrawer) filled(name string, data any) string {
+func (h *htmlDrawer) filled(name string, data any) []byte {
 	h.scratch.Reset()
 	h.fitter.failure = cmp.Or(h.fitter.failure, templates(h.served).ExecuteTemplate(&h.scratch, name, data))
-	return h.scratch.String()
+	return h.scratch.Bytes()
 }
 
 func (h *htmlDrawer) execute(name string, data any) { h.write(h.filled(name, data)) }

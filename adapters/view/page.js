@@ -3,7 +3,8 @@
 // The address holds all state: #q=FILTER&at=ITEM.
 const all = (selector, root = document) => [...root.querySelectorAll(selector)];
 const state = () => new URLSearchParams(location.hash.slice(1));
-const plain = (text) => text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase().replaceAll("ı", "i");
+const unaccented = (text) => text.normalize("NFKD").replace(/\p{M}/gu, "").replaceAll("ı", "i");
+const plain = (text) => text.replace(/[^\0-~]+/g, unaccented).toLowerCase();
 const entities = { "&lt;": "<", "&gt;": ">", "&amp;": "&", "&#34;": '"', "&#39;": "'", "&#43;": "+" };
 // The filter passes over links, line numbers, and the lines of a log that belong to a neighbour.
 const aside = /<div class="(?:links)?">.*?<\/div>|<a [^>]*>line \d+<\/a>|<i>.*?<\/i>|<details><summary>.*?<\/summary>|<[^>]*>/g;
@@ -16,7 +17,7 @@ class Rest {
     this.holder = holder;
     this.items = holder.textContent.split(/(?=<(?:tr|details) class="item")/);
     this.inTable = holder.parentNode.tagName === "TBODY";
-    this.step = this.inTable ? 200 : 20;
+    this.step = this.inTable ? 50 : 10;
     this.nodes = [];
   }
   index() {
@@ -37,7 +38,7 @@ class Rest {
     const button = `<button class="more">Show more of the other ${this.left.length}</button>`;
     made.innerHTML = shown + (this.inTable ? `<tr><td colspan="99">${button}</td></tr>` : button);
     this.more = made.content.lastChild;
-    this.more.onclick = () => this.show(5 * this.step)?.querySelector("a, summary")?.focus();
+    this.more.onclick = () => this.show(10 * this.step)?.querySelector("a, summary")?.focus();
     if (!this.left.length) this.more.remove();
     const nodes = [...made.content.children];
     for (const node of nodes) {

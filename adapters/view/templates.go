@@ -67,7 +67,7 @@ func parseTemplates(served bool) *template.Template {
 		"menu":   func() Line { return menu },
 		"line":   terminal.Line,
 		"lines":  terminal.Block,
-		"phrase": func(p Phrase) template.HTML { return phrase(p, served) },
+		"phrase": func(p Phrase) template.HTML { return template.HTML(appendPhrase(nil, p, served)) },
 		"sign":   func(tone Tone) string { return cmp.Or(signs[tone], "–") },
 		"day":    Moment.day,
 		"shares": Gauge.shares,
@@ -95,7 +95,7 @@ func logRow(row LogRow, served bool) template.HTML {
 		class += " chosen"
 	}
 	for _, note := range row.Notes {
-		notes += string(phrase(note, served)) + " "
+		notes += string(appendPhrase(nil, note, served)) + " "
 	}
 	if notes != "" {
 		notes = "<small>" + notes + "</small>"
@@ -136,7 +136,7 @@ func calendarRows(calendar Calendar, served bool) template.HTML {
 		moments = append(moments, escaped(moment.String()))
 	}
 	for _, row := range calendar.Rows {
-		write(`<tr class="row"><th>`, string(phrase(row.Title, served)), "</th>")
+		write(`<tr class="row"><th>`, string(appendPhrase(nil, row.Title, served)), "</th>")
 		for at, mark := range row.Marks {
 			if mark.Text == "" {
 				write("<td></td>")

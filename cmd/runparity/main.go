@@ -11,8 +11,6 @@ import (
 	"fmt"
 	"os"
 	"runtime"
-	"runtime/debug"
-	"runtime/metrics"
 	"slices"
 	"strconv"
 	"strings"
@@ -220,26 +218,4 @@ func exitForReport(report *result.Report, err error) error {
 		return err
 	}
 	return exitForVerdict(report.Verdict())
-}
-
-// Nearly all of the heap is the report, which lives to the end. Go's default pace
-// would double the memory of a large one, so its growth between collections is capped.
-const (
-	usualHeadroom = 24 << 20
-	// Past this the cap is lifted step by step, or CPU would grow faster than the input.
-	usualHeap = 48 << 20
-	// Puts the first collection at 12 MiB, which a small run never reaches.
-	startingPercent = 300
-)
-
-// paceCollector sets how far the heap may grow before the next collection, and again after each.
-func paceCollector() {
-	sample := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
-	metrics.Read(sample)
-	percent := startingPercent
-	if live := int64(sample[0].Value.Uint64()); live > 0 {
-		percent = int(100 * min(live, usualHeadroom+2*max(0, live-usualHeap)) / live)
-	}
-	debug.SetGCPercent(percent)
-	runtime.AddCleanup(new(*byte), func(struct{}) { paceCollector() }, struct{}{})
 }

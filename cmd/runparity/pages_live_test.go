@@ -77,8 +77,8 @@ func TestTheFilterAndTheAddressesOfALongPage(t *testing.T) {
 		until(`(({ top, bottom }) => top >= 0 && bottom <= innerHeight)(document.activeElement.getBoundingClientRect())`, "true")
 
 	const folds = `document.querySelectorAll("details.item").length`
-	b.open(page).until(folds, "50").do(chromedp.Focus(chromedp.CSS("button.more"))).press(kb.Enter).until(folds, "150").
-		until(`document.activeElement.innerText.includes("item 51.")`, "true")
+	b.open(page).until(folds, "30").do(chromedp.Focus(chromedp.CSS("button.more"))).press(kb.Enter).until(folds, "130").
+		until(`document.activeElement.innerText.includes("item 31.")`, "true")
 }
 
 func TestWhatIsTypedWhileAPageLoadsFiltersAllOfIt(t *testing.T) {
@@ -102,7 +102,7 @@ func TestWhatIsTypedWhileAPageLoadsFiltersAllOfIt(t *testing.T) {
 	}))
 	t.Cleanup(func() { halting.CloseClientConnections(); halting.Close() })
 	b.ask(fmt.Sprintf("location.href = %q", halting.URL))
-	b.shows("item 1.").filter("199.").until("document.readyState", "loading").matches("0 of 200")
+	b.shows("item 1.").filter("199.").until("document.readyState", "loading").matches("0 of 100")
 	close(typed)
 	b.matches("2 of 2002").shows("item 199.", "item 1199.")
 }

@@ -75,7 +75,11 @@ func spell(text, kept string) string {
 		return r == utf8.RuneError || unicode.IsControl(r) && !strings.ContainsRune(kept, r) ||
 			r > unicode.MaxLatin1 && unicode.Is(unicode.Bidi_Control, r)
 	}
-	if !strings.ContainsFunc(text, unsafe) {
+	plain := 0
+	for plain < len(text) && ' ' <= text[plain] && text[plain] <= '~' {
+		plain++
+	}
+	if !strings.ContainsFunc(text[plain:], unsafe) {
 		return text
 	}
 	var safe strings.Builder

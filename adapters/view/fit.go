@@ -77,8 +77,9 @@ type (
 	foldEnd struct{}
 	// box and boxEnd stand around the blocks of a Beside, a Panels, a Toolbar or a Refreshed.
 	box struct {
-		Class string
-		From  Address
+		Class   string
+		From    Address
+		Edition string
 	}
 	boxEnd struct{}
 )
@@ -149,7 +150,7 @@ func (f *fitter) fit(block Block) {
 	case Toolbar:
 		f.fitBox(box{Class: "toolbar"}, Blocks(b))
 	case Refreshed:
-		f.fitBox(box{From: b.From}, b.Blocks)
+		f.fitBox(box{From: b.From, Edition: b.Edition}, b.Blocks)
 	case Heading:
 		f.sayLeftOut()
 		f.draw(b)

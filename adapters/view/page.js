@@ -128,6 +128,7 @@ async function refresh(box) {
     }
     const page = new DOMParser().parseFromString(await answer.text(), "text/html");
     const now = all("[data-from]", page).find((other) => other.dataset.from === box.dataset.from);
+    if (now?.dataset.edition && now.dataset.edition !== box.dataset.edition) return location.reload();
     const selection = getSelection();
     if (now && now.innerHTML !== box.last && (selection.isCollapsed || !box.contains(selection.anchorNode))) {
       box.last = now.innerHTML;

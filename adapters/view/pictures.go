@@ -23,6 +23,8 @@ type (
 	Refreshed struct {
 		From   Address
 		Blocks Blocks
+		// Edition stands for all else on the page. Once it is another, and not empty, the page loads again.
+		Edition string
 	}
 
 	// Gauge is a bar of outcomes.

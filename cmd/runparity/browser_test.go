@@ -133,7 +133,7 @@ const faults = `(() => {
 	}
 	if (document.documentElement.scrollWidth > innerWidth) found.add("the page scrolls sideways");
 	if (document.querySelector("img, [onerror], body script:not(.rest)") || window.hacked) found.add("text became code");
-	if (typeof openAddress === "undefined" || !document.styleSheets.length) found.add("the policy stops the page's own code");
+	if (typeof openAddress === "undefined" || !document.styleSheets.length) found.add("its own code is stopped");
 	return [...found].join("; ");
 })()`
 

@@ -19,7 +19,8 @@ const hostileName = `</script></title><img src=x onerror="hacked=1"> & <script>h
 
 // hostileSuite fails on a pty only, in a test whose name and message are code. TAP needs the # escaped.
 var hostileSuite = tapScript("echo 'ok - adds'",
-	`[ -t 1 ] && printf '\033[41;1mon a pty\033[0m\nnot '; printf '%s\n' 'ok - `+strings.ReplaceAll(hostileName, "#", `\#`)+`'
+	`[ -t 1 ] && printf '\033[41;1mon a pty\033[0m\nnot '
+printf '%s\n' 'ok - `+strings.ReplaceAll(hostileName, "#", `\#`)+`'
 [ -t 1 ] && printf '  ---\n  message: <img src=x>\n  expected: plain\n  actual: <b>\n  duration_ms: 3\n  ...\n'`)
 
 // manyTests is TAP in which the first tests fail, each with a message of its own.
@@ -52,7 +53,8 @@ func TestSavedPagesAreSoundAndKeepHostileNamesAsText(t *testing.T) {
 	show(1, "history", "digest").shows(hostileName, "Duration")
 	show(0, "history", "test", "*bold*").shows(hostileName, "runparity flaky")
 	show(1, "diff", "1", "2").shows(hostileName)
-	show(1, "verify", "--before-parser", "cat", "--after-parser", "sed s/not.ok/ok/", "--", "./t").shows("not ok - </script>")
+	show(1, "verify", "--before-parser", "cat", "--after-parser", "sed s/not.ok/ok/", "--", "./t").
+		shows("not ok - </script>")
 	show(1, "check").shows("<img src=x> is unused")
 }
 
@@ -74,7 +76,7 @@ func TestTheFilterAndTheAddressesOfALongPage(t *testing.T) {
 	b.open(page+"#q=19999").matches("1 of 20002").until(`document.body.innerText.includes("Failures")`, "false")
 	address := b.ask(`document.querySelector(".item:not([hidden]) .anchor").href`)
 	b.open(address).matches("").until(`document.querySelector(".chosen").innerText.includes("item 19999.")`, "true").
-		until(`(({ top, bottom }) => top >= 0 && bottom <= innerHeight)(document.activeElement.getBoundingClientRect())`, "true")
+		until(`((box) => box.top >= 0 && box.bottom <= innerHeight)(document.activeElement.getBoundingClientRect())`, "true")
 
 	const folds = `document.querySelectorAll("details.item").length`
 	b.open(page).until(folds, "30").do(chromedp.Focus(chromedp.CSS("button.more"))).press(kb.Enter).until(folds, "130").

@@ -72,6 +72,17 @@ func TestALiveFailureShowsBeforeItsRunEndsWhichThenBecomesTheStoredRun(t *testin
 	b.shows("FAILED: 2 passed, 1 failed").until(`location.href.endsWith("/run?id=1")`, "true")
 }
 
+func TestAnOverviewThatStaysOpenFollowsTheHistory(t *testing.T) {
+	t.Parallel()
+	b := newBrowser(t)
+	dir := live.Folder(t, tree{"out.tap": greenTAP})
+	invoke(t, dir, "run", "--", "cat", "out.tap").exits(0)
+	b.open(serve(t, dir, "serve") + "#q=rounds").shows("Green")
+	live.Write(t, dir, "out.tap", redTAP)
+	invoke(t, dir, "run", "--", "cat", "out.tap").exits(1)
+	b.shows("Red: 1 newly failing").until(`document.getElementById("filter").value`, "rounds")
+}
+
 func TestAKilledRunShowsAsInterrupted(t *testing.T) {
 	t.Parallel()
 	live.Slow(t)

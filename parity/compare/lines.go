@@ -92,7 +92,7 @@ func (c *Comparison) shown(capture string) []*Change {
 			others = append(others, change)
 		}
 	}
-	all := append(breaking, others...)
+	all := slices.Concat(breaking, others)
 	return all[:min(len(all), MostShown)]
 }
 

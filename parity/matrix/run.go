@@ -128,7 +128,7 @@ func (j *job) runAll(ctx context.Context) error {
 func (j *job) await(cells []*Cell) {
 	var titles []string
 	for _, cell := range cells {
-		titles = append(titles, cell.Cell.String())
+		titles = append(titles, cell.String())
 	}
 	j.session.Await(titles...)
 }

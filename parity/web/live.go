@@ -2,6 +2,8 @@ package web
 
 import (
 	"cmp"
+	"fmt"
+	"os"
 	"slices"
 	"time"
 
@@ -77,7 +79,13 @@ func (r *request) boxOfNow(calls []*ongoing.Call) view.Block {
 	if len(blocks) == 0 {
 		blocks = view.Blocks{view.Faint.Line("Nothing is running. A run, matrix, flaky or check will appear here.")}
 	}
-	return view.Refreshed{From: view.LiveAddress, Blocks: blocks}
+	box := view.Refreshed{From: view.LiveAddress, Blocks: blocks}
+	// An overview that stays open must not go on saying green once a red run has ended.
+	info, err := os.Stat(r.session.HistoryPath())
+	if err == nil && !slices.ContainsFunc(calls, (*ongoing.Call).Runs) {
+		box.Edition = fmt.Sprint(info.ModTime().UnixNano(), "-", info.Size())
+	}
+	return box
 }
 
 // earlier lists what is over, so that a run does not just vanish from under a reader's eyes.

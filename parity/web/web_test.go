@@ -35,7 +35,7 @@ func newSite(t testing.TB) *site {
 // store adds a run that printed these consoles, one for each process, and returns its number.
 func (s *site) store(t testing.TB, meta history.Meta, cell capture.Cell, consoles ...string) int64 {
 	t.Helper()
-	recording := &capture.Recording{Command: []string{"./t"}, Dir: "/project", Cell: cell, Started: time.Now(), Duration: 1}
+	recording := &capture.Recording{Command: []string{"./t"}, Dir: "/shop", Cell: cell, Started: time.Now(), Duration: 1}
 	var parts []*result.Report
 	for at, console := range consoles {
 		process := capture.Capture{Command: recording.Command, Console: capture.Bytes(console)}

@@ -39,6 +39,11 @@ func (c *Call) Runs() bool { return c.Ended.IsZero() && !c.Started.IsZero() && i
 // Interrupted reports whether the call has fallen silent before its end.
 func (c *Call) Interrupted() bool { return c.Ended.IsZero() && !c.Runs() }
 
+// StoppedEarly reports whether the call ended before all that it announced had started, as after Ctrl-C.
+func (c *Call) StoppedEarly() bool {
+	return !c.Ended.IsZero() && slices.ContainsFunc(c.Rows, progress.Row.Waits)
+}
+
 // isFresh believes no time far ahead, which a clock that was set back would keep fresh for long.
 func isFresh(heard time.Time) bool { return time.Since(heard).Abs() < Silence }
 

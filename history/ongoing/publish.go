@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"io"
 	"os"
-	"slices"
 	"sync"
 	"time"
 
@@ -100,10 +99,9 @@ func (p *Publisher) End(trouble error) {
 	if trouble != nil {
 		p.call.Trouble = p.secrets.Mask(trouble.Error())
 	}
-	p.call.Ended = time.Now()
+	p.call.Ended, p.call.Snapshot = time.Now(), last
 	settle := func() error { return os.RemoveAll(p.folder.path(p.call.Group)) }
-	leftUndone := trouble != nil || slices.ContainsFunc(last.Rows, progress.Row.Waits)
-	if last.Verdict != "" || last.Unstored || leftUndone {
+	if last.Verdict != "" || last.Unstored || trouble != nil || p.call.StoppedEarly() {
 		settle = func() error { return p.write(last) }
 	}
 	// Windows keeps a file as it is while a page reads it.

@@ -84,6 +84,9 @@ func (r *request) boxOfNow(calls []*ongoing.Call) view.Block {
 	info, err := os.Stat(r.session.HistoryPath())
 	if err == nil && !slices.ContainsFunc(calls, (*ongoing.Call).Runs) {
 		box.Edition = fmt.Sprint(info.ModTime().UnixNano(), "-", info.Size())
+		if len(calls) > 0 { // it may have stored nothing
+			box.Edition += "-" + calls[0].Group
+		}
 	}
 	return box
 }

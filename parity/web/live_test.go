@@ -229,3 +229,11 @@ func TestOnlyAFileCanBeFollowed(t *testing.T) {
 		t.Error("a folder is followed")
 	}
 }
+
+func TestAFailedPhaseIsNamedBeforeTheEnd(t *testing.T) {
+	t.Parallel()
+	s, add := following(t)
+	add(event("lint", "run_started", "") + testStarts + addsPasses)
+	add(event("lint", "run_finished", `,"status":"failed","exitCode":1`))
+	s.await(t, followedAddress, "lint failed; of the tests, 1 passed").has("unfinished")
+}

@@ -57,6 +57,8 @@ func shownCall(call *ongoing.Call) watched {
 		shown.aside = started + ", and took " + between(call.Started, call.Ended)
 		if call.Verdict != "" {
 			shown.state = view.Toned(call.Verdict)
+		} else if call.StoppedEarly() {
+			shown.state = view.Warn.Of("stopped early")
 		}
 	}
 	if shown.stopped && call.Stored {
@@ -69,7 +71,7 @@ func between(start, end time.Time) string { return max(0, end.Sub(start)).Round(
 
 func (w watched) heading() string {
 	if w.Verdict == "" {
-		return "Ended"
+		return strings.ToUpper(w.state.Text[:1]) + w.state.Text[1:]
 	}
 	return "Check " + string(w.Verdict)
 }
@@ -80,7 +82,7 @@ func (w watched) totals() string {
 	counts := w.Earlier.Counts
 	for _, row := range w.Rows {
 		counts = counts.Plus(row.Counts)
-		if w.Verdict != "" && row.IsBad() {
+		if row.IsBad() && (w.Verdict != "" || row.Counts.Failed == 0) {
 			parts = append(parts, row.Label+" "+string(row.Verdict))
 		}
 	}

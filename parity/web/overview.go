@@ -4,9 +4,13 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"runparity/adapters/view"
+	"runparity/adapters/view/progress"
+	"runparity/adapters/view/terminal"
+	"runparity/history/ongoing"
 	"runparity/parity/digest"
 	"runparity/parity/stored"
 )
@@ -50,6 +54,7 @@ func (r *request) overview() (*view.Document, error) {
 		outdate(document, since)
 		since = fmt.Sprint(int(now.Sub(options.Since).Hours()/24)+1, "d")
 	}
+	addUntold(document, untold(r.calls(), found.Nights, options.Since))
 	document.Stamp = view.Stamp{
 		Time: now, Commit: stored.ShortCommit(found.Nights[0].Commit, false), Command: r.digestCommand(label, since),
 	}
@@ -58,12 +63,49 @@ func (r *request) overview() (*view.Document, error) {
 
 // outdate says that the nights are from before the period. However they ended, nothing shows that all is well now.
 func outdate(document *view.Document, since string) {
+	line := view.Warn.Line("No run is younger than " + since + ", so these are the newest nights that are stored.")
+	qualify(document, "No run in the period. Before it: ", line)
+}
+
+// qualify sets words before the digest's verdict, which is then not green, and the reason below it.
+func qualify(document *view.Document, words string, reason view.Block) {
 	if document.Verdict.Tone == view.Good {
 		document.Verdict.Tone = view.Warn
 	}
-	document.Verdict.Text = "No run in the period. Before it: " + document.Verdict.Text
-	line := view.Warn.Line("No run is younger than " + since + ", so these are the newest nights that are stored.")
-	document.Summary = append(document.Summary, line)
+	document.Verdict.Text = words + document.Verdict.Text
+	document.Summary = append(document.Summary, reason)
+}
+
+// untold returns the calls of a period whose trouble the history lacks, and that nothing has followed: one that
+// was cut short since the newest night, and a check with a failed phase that stores no run and has not run again.
+func untold(calls []*ongoing.Call, nights []digest.Night, since time.Time) (found []watched) {
+	newest := slices.MaxFunc(nights, func(a, b digest.Night) int { return a.Started.Compare(b.Started) }).Started
+	ranAgain := map[string]bool{}
+	for _, call := range calls {
+		isUntold := (call.Interrupted() || call.StoppedEarly() || call.Trouble != "") && call.Heard.After(newest)
+		for _, phase := range call.Rows {
+			if call.Verdict != "" && phase.Verdict != progress.Skipped && !ranAgain[phase.Label] {
+				ranAgain[phase.Label], isUntold = true, isUntold || phase.IsBad() && phase.Run == 0
+			}
+		}
+		if isUntold && call.Heard.After(since) {
+			found = append(found, shownCall(call))
+		}
+	}
+	return found
+}
+
+func addUntold(document *view.Document, calls []watched) {
+	if len(calls) == 0 {
+		return
+	}
+	lines := view.Each(calls, func(call watched) view.Block {
+		return view.Line{
+			view.Warn.Of("The history does not tell all of "), view.Link(call.title, call.address),
+			{Text: ": " + joined(call.state.Text, call.totals(), call.trouble)},
+		}
+	})
+	qualify(document, terminal.Count(len(calls), "call")+" did not pass. Stored tests: ", lines)
 }
 
 func choices(found *digest.Digest, label, since string) view.Block {

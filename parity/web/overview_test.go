@@ -3,10 +3,14 @@ package web
 import (
 	"fmt"
 	"net/http"
+	"os"
+	"path/filepath"
 	"testing"
+	"time"
 
 	"runparity/adapters/capture"
 	"runparity/adapters/view"
+	"runparity/fixtures/live"
 	"runparity/history"
 )
 
@@ -33,4 +37,47 @@ func TestAnOverviewWithNoRunInItsPeriodIsNotGreen(t *testing.T) {
 	s.store(t, history.Meta{}, capture.Cell{}, "1..1\nok - adds\n")
 	s.get(t, view.OverviewAddress.With("since", "0s")).is(http.StatusOK).has(
 		`<header class="warn">`, "No run is younger than 0s", "adds", "--since 1d</code>")
+}
+
+func TestAnOverviewIsNotGreenAfterACallThatTheHistoryDoesNotTell(t *testing.T) {
+	const (
+		ended     = `"Ended":"2027-01-01T00:00:00Z",`
+		lintFails = ended + `"Verdict":"failed","Rows":[{"Label":"lint","Verdict":"failed"}]`
+		passes    = ended + `"Verdict":"passed","Rows":[{"Label":"%s","Verdict":"passed"}]`
+		killed    = `"Rows":[]`
+		later     = time.Minute // than the stored run; a file from the future is not fresh
+	)
+	for name, test := range map[string]struct {
+		calls []string // the last to start first
+		heard time.Duration
+		want  string // empty for green
+	}{
+		"a failed linter":       {[]string{lintFails}, -time.Hour, "failed · lint failed"},
+		"another phase since":   {[]string{fmt.Sprintf(passes, "test"), lintFails}, later, "lint failed"},
+		"that phase since":      {[]string{fmt.Sprintf(passes, "lint"), lintFails}, later, ""},
+		"before the period":     {[]string{lintFails}, -1000 * time.Hour, ""},
+		"killed":                {[]string{killed}, later, "interrupted"},
+		"killed before the run": {[]string{killed}, -time.Hour, ""},
+		"a cell never started":  {[]string{ended + `"Rows":[{"Label":"pty"}]`}, later, "stopped early"},
+		"not stored":            {[]string{ended + `"Trouble":"the disk is full"`}, later, "ended · the disk is full"},
+		"failures on purpose":   {[]string{ended + `"Rows":[{"Label":"seed=1","Verdict":"failed"}]`}, later, ""},
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := newSite(t)
+			s.store(t, history.Meta{}, capture.Cell{}, onePass)
+			folder := string(s.session.Ongoing())
+			for at, call := range test.calls {
+				live.Write(t, folder, fmt.Sprint(at), `{"Command":"runparity x",`+call+"}")
+				err := os.Chtimes(filepath.Join(folder, fmt.Sprint(at)), time.Time{}, time.Now().Add(test.heard))
+				if err != nil {
+					t.Fatal(err)
+				}
+			}
+			if page := s.get(t, view.OverviewAddress); test.want == "" {
+				page.has(`<header class="good">`)
+			} else {
+				page.has(`<header class="warn">`, "1 call did not pass", test.want, `-0"`)
+			}
+		})
+	}
 }

@@ -16,6 +16,7 @@ func TestEveryServedViewLeadsToTheNextAndKeepsHostileNamesAsText(t *testing.T) {
 	dir := repositoryWith(t, tree{"t": hostileSuite})
 	address := serve(t, dir, "serve")
 	b.open(address).isSound().shows("runparity run")
+	b.open("about:blank") // the overview would load again by itself
 	for range 2 {
 		invoke(t, dir, "matrix", "--reruns", "0", "--label", "<b>night", "--", "./t").exits(1)
 	}

@@ -215,6 +215,12 @@ func TestTheConsoleAgreesWithTheSideChannel(t *testing.T) {
 				unnamed := r.name == "jest" && test.File == "pantry.test.js" && test.Status == result.Passed
 				return unnamed || onlyCounted && test.Status == result.Pending
 			})
+			// What one worker prints can also land on the title of another's suite, which is then lost.
+			if r.name == "mocha" && cell.Mode() == capture.Multi {
+				for _, test := range slices.Concat(side.Tests, read.Tests) {
+					test.Suite = nil
+				}
+			}
 			if diff := cmp.Diff(outline(side), outline(read)); diff != "" {
 				t.Errorf("%s (-side +console):\n%s", cell, diff)
 			}

@@ -70,3 +70,18 @@ func TestASideWithNoConsoleLeavesTheOtherAloneAndUnmarked(t *testing.T) {
 		t.Errorf("got %q", got)
 	}
 }
+
+func TestLinesThatDifferOnlyInWhenTheyWerePrintedAreOnBothSides(t *testing.T) {
+	for _, line := range []string{
+		`{"Time":"2027-01-04T13:58:0%d.5Z","Action":"start","Package":"shop"}`,
+		`{"Time":"2027-01-04T13:58:0%d.5Z","Action":"output","Package":"shop","Output":"opening\n"}`,
+		"2027-01-04T13:58:0%d.1234567Z opening",
+	} {
+		side := func(second int) loglines.Side {
+			return sideWith(&result.Test{Name: "draws", Span: result.At(2)}, fmt.Sprintf(line, second)+"\nok draws\n")
+		}
+		if got := beside(t, side(1), side(2)); strings.Contains(fmt.Sprint(got), "only here") {
+			t.Errorf("got %q", got)
+		}
+	}
+}

@@ -48,7 +48,8 @@ func outlineOf(console capture.Blob, spans []result.Span) (*outline, error) {
 		}
 		inSpan := len(spans) > 0 && int(spans[0].First) <= line.Number
 		if !inSpan { // masking is slow, and most lines are in a span
-			line.Text = match.Mask(line.Text)
+			line.Text, _ = lines.CutStamp(line.Text)
+			line.Text = match.Mask(logview.Tidy(line.Text))
 		}
 		gist := gistOf(line.Text)
 		o.times[gist]++

@@ -1,6 +1,7 @@
 package logview
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"strings"
@@ -38,13 +39,25 @@ func isGoAction(action string) bool {
 	}
 }
 
+// Tidy returns what a reader is shown of a clean line.
+func Tidy(text string) string {
+	if event, is := goEventOf(text); is {
+		return cmp.Or(event.Output, event.remark())
+	}
+	return text
+}
+
+func (e goEvent) remark() string {
+	words := strings.Fields(e.Action + " " + e.Package + e.ImportPath + " " + e.Test)
+	if e.Elapsed > 0 {
+		words = append(words, fmt.Sprintf("(%gs)", e.Elapsed))
+	}
+	return strings.Join(words, " ")
+}
+
 func (s *scanner) showEvent(event goEvent) {
 	if event.Output == "" {
-		words := strings.Fields(event.Action + " " + event.Package + event.ImportPath + " " + event.Test)
-		if event.Elapsed > 0 {
-			words = append(words, fmt.Sprintf("(%gs)", event.Elapsed))
-		}
-		s.row.add(s.secrets.Mask(strings.Join(words, " ")), remark)
+		s.row.add(s.secrets.Mask(event.remark()), remark)
 		return
 	}
 	// The index knows nothing of colours within JSON, so they end with their event.

@@ -233,7 +233,8 @@ func TestOnlyAFileCanBeFollowed(t *testing.T) {
 func TestAFailedPhaseIsNamedBeforeTheEnd(t *testing.T) {
 	t.Parallel()
 	s, add := following(t)
-	add(event("lint", "run_started", "") + testStarts + addsPasses)
-	add(event("lint", "run_finished", `,"status":"failed","exitCode":1`))
+	const stamp = "2027-01-04T13:00:00.1234567Z " // as a CI system writes it
+	add(stamp + event("lint", "run_started", "") + stamp + testStarts + stamp + addsPasses)
+	add(stamp + event("lint", "run_finished", `,"status":"failed","exitCode":1`))
 	s.await(t, followedAddress, "lint failed; of the tests, 1 passed").has("unfinished")
 }

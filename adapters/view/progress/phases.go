@@ -59,7 +59,8 @@ func (p *Phases) Event(event result.Event) {
 
 // Line advances the bar of a phase, if the line is one of its events.
 func (p *Phases) Line(text lines.Line) {
-	line, err := checkevents.Decode(text.Text)
+	unstamped, _ := lines.CutStamp(text.Text)
+	line, err := checkevents.Decode(unstamped)
 	if err != nil {
 		return
 	}

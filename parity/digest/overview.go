@@ -30,7 +30,9 @@ func (r *reader) overviewOf(judged []*series) (o overview) {
 		return !slices.ContainsFunc(r.digest.Failing, func(f Failure) bool { return f.Label == s.label() }) &&
 			!slices.ContainsFunc(r.digest.Incomplete, func(gap Gap) bool { return gap.Label == s.label() })
 	}
-	shown := append(slices.DeleteFunc(slices.Clone(judged), isGreen), only(judged, isGreen)...)
+	// Runs with no label are somebody's tries, and do not take the place of the nights.
+	isUnlabelled := func(s *series) bool { return s.label() == "" }
+	shown := putLast(putLast(judged, isUnlabelled), isGreen)
 	shown = shown[:min(len(shown), mostPictured)]
 	for _, s := range shown {
 		heading := view.If(len(judged) > 1, view.Heading(r.digest.labelOf(s.label())))
@@ -38,6 +40,10 @@ func (r *reader) overviewOf(judged []*series) (o overview) {
 	}
 	o.leftOut = len(judged) - len(shown)
 	return o
+}
+
+func putLast(all []*series, is func(*series) bool) []*series {
+	return append(slices.DeleteFunc(slices.Clone(all), is), only(all, is)...)
 }
 
 // around sets the entries after the first label's pictures, so that neither pushes the other far down.

@@ -138,3 +138,11 @@ func TestEachLabelHasItsPicturesAndARedOneIsFirst(t *testing.T) {
 		t.Errorf("got %+v", got)
 	}
 }
+
+func TestRunsWithNoLabelArePicturedAfterTheNights(t *testing.T) {
+	t.Parallel()
+	got := newProject(t).play("a:f", "a:f | label= b:f").pictures(14)
+	if len(got) != 2 || fmt.Sprint(got[0].titles(), got[1].titles()) != "[a] [b]" {
+		t.Errorf("got %+v", got)
+	}
+}

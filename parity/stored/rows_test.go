@@ -14,3 +14,10 @@ func TestAMatrixShowsAWholeRunBeforeARerunThatIsAsBad(t *testing.T) {
 		t.Errorf("run %d stands for the row", got)
 	}
 }
+
+func TestAListCutsNoWordOfACommand(t *testing.T) {
+	command := []string{"pytest", "-v", "tests/test_shop.py", "--token=hunter2-hunter2-hunter2"}
+	if got := shortCommand(command); got != "pytest -v tests/test_shop.py …" {
+		t.Errorf("got %q", got)
+	}
+}

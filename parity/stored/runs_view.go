@@ -3,6 +3,7 @@ package stored
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/charmbracelet/x/ansi"
@@ -31,13 +32,23 @@ func runTable(rows []row, shown int) view.Blocks {
 			view.Link(runs.numbers(), address), {Text: LocalTime(first.Started)}, view.Toned(run.Verdict),
 			{Text: run.Counts.String()}, {Text: runs.place()}, {Text: ShortCommit(run.Commit, run.Dirty)},
 			{Text: run.Label, Link: labelAddress(run.Label)},
-			{Text: ansi.Truncate(terminal.Line(shell.Join(run.Command)), commandColumn, "…")},
+			{Text: shortCommand(run.Command)},
 		}
 	}
 	table := view.TableOf(rows[:min(len(rows), shown)], line,
 		"RUN", "STARTED", "VERDICT", "TESTS", "CELL", "COMMIT", "LABEL", "COMMAND")
 	table.Filtered = true
 	return view.Blocks{table, view.If(len(rows) > shown, view.Faint.Line(fmt.Sprintf("and %d more", len(rows)-shown)))}
+}
+
+// shortCommand cuts between words: a part of a secret would no longer be found and masked.
+func shortCommand(command []string) string {
+	whole := terminal.Line(shell.Join(command))
+	short := ansi.Truncate(whole, commandColumn, "…")
+	if blank := strings.LastIndex(short, " "); short != whole && blank > 0 {
+		return short[:blank] + " …"
+	}
+	return short
 }
 
 func labelAddress(label string) view.Address {

@@ -60,7 +60,7 @@ func (r *Result) verdict() view.Verdict {
 	case r.Flaky:
 		began = "began to flake"
 	}
-	tone, place := view.Good, "at "+r.badShort
+	tone, place := view.Plain, "at "+r.badShort // the search went well, but the test is broken
 	if r.Commit == "" {
 		tone = view.Warn
 		place = fmt.Sprintf("in %s..%s (%s)", r.goodShort, r.badShort, terminal.Count(r.Commits, "commit"))

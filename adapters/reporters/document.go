@@ -194,10 +194,7 @@ func testTable(heading string, tests []*result.Test) view.Block {
 }
 
 func testRow(test *result.Test) view.Line {
-	status, took := view.Toned(test.Status), ""
-	if test.Status == result.Skipped {
-		status.Tone = view.Plain
-	}
+	status, took := view.Outcome(test.Status, false), "" // its note tells of a retry
 	if test.Timed {
 		took = elapsed(test.Duration)
 	}

@@ -138,11 +138,7 @@ func Grid(rows []Line, columns ...string) Table {
 func StripOf(label string, outcomes []result.Status) Strip {
 	strip := Strip{Label: label}
 	for _, outcome := range outcomes {
-		mark := Toned(outcome)
-		if mark.Tone == Warn {
-			mark.Tone = Plain
-		}
-		strip.Marks = append(strip.Marks, mark)
+		strip.Marks = append(strip.Marks, MarkOf(outcome, false))
 	}
 	return strip
 }

@@ -82,6 +82,27 @@ func Toned[T result.Status | result.Verdict](outcome T) Phrase {
 	return ToneOf(outcome).Of(fmt.Sprint(outcome))
 }
 
+// Outcome is what a test did, in the words and tone that it has in every view.
+func Outcome(status result.Status, passedOnRetry bool) Phrase {
+	switch {
+	case passedOnRetry:
+		return Warn.Of("passed on a retry")
+	case status == result.Skipped, status == result.Pending:
+		return Faint.Of(status.String())
+	default:
+		return Toned(status)
+	}
+}
+
+// MarkOf is Outcome for a Strip or a Calendar, where Warn is kept for a test that both failed and passed.
+func MarkOf(status result.Status, passedOnRetry bool) Phrase {
+	mark := Outcome(status, passedOnRetry)
+	if status == result.Other {
+		mark.Tone = Faint
+	}
+	return mark
+}
+
 // Phrase is a stretch of text.
 type Phrase struct {
 	Text string

@@ -96,12 +96,12 @@ func newColumn(side Side, subjects []Subject, at int) *column {
 // ask also returns what became of the subject on this side.
 func (s Side) ask(own, other *result.Test, file string) (Query, view.Phrase) {
 	switch {
-	case own != nil && own.Flaky:
-		query := OfTest(own)
-		query.Spans = []result.Span{own.FirstFailure().Span, own.Span}
-		return query, view.Warn.Of("passed on a retry")
 	case own != nil:
-		return OfTest(own), view.Toned(own.Status)
+		query := OfTest(own)
+		if own.Flaky {
+			query.Spans = []result.Span{own.FirstFailure().Span, own.Span}
+		}
+		return query, view.Outcome(own.Status, own.Flaky)
 	case other != nil:
 		return Query{Names: OfTest(other).Names, OrEnd: !s.Report.Trusted()}, view.Faint.Of("no result")
 	case file == "":

@@ -91,14 +91,9 @@ func (p Past) mark(outcomes history.Timeline) view.Phrase {
 	}
 	hasPassed := func(outcome history.Outcome) bool { return outcome.Status == result.Passed }
 	shown := outcomes[max(0, slices.IndexFunc(outcomes, history.Outcome.Failed))]
-	mark := view.Toned(shown.Status)
-	switch failures := outcomes.Failures(); {
-	case len(outcomes) == 1 && shown.PassedOnRetry:
-		mark = view.Warn.Of("passed on a retry")
-	case failures > 0 && slices.ContainsFunc(outcomes, hasPassed):
+	mark := view.MarkOf(shown.Status, shown.PassedOnRetry)
+	if failures := outcomes.Failures(); len(outcomes) > 1 && failures > 0 && slices.ContainsFunc(outcomes, hasPassed) {
 		mark = view.Warn.Of(fmt.Sprintf("failed in %d of %d runs", failures, len(outcomes)))
-	case mark.Tone == view.Warn:
-		mark.Tone = view.Faint
 	}
 	return mark.To(view.ResultAddress(shown.Run.ID, p.name.String()))
 }

@@ -51,10 +51,7 @@ func (t *Timeline) linkTo(run *history.Run, text string) view.Phrase {
 }
 
 func (t *Timeline) row(outcome history.Outcome) view.Line {
-	run, status, took := outcome.Run, view.Toned(outcome.Status), ""
-	if outcome.PassedOnRetry {
-		status = view.Warn.Of("passed on retry")
-	}
+	run, status, took := outcome.Run, view.Outcome(outcome.Status, outcome.PassedOnRetry), ""
 	if outcome.Duration != nil {
 		took = shortDuration(*outcome.Duration)
 	}

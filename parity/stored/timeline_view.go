@@ -27,7 +27,7 @@ func (t *Timeline) name() history.TestName { return history.TestName{Suite: t.Su
 func (t *Timeline) cellFold(cell cellTimeline) view.Block {
 	strip := view.Strip{Label: "runs"}
 	for _, entry := range cell.Outcomes[max(0, len(cell.Outcomes)-StripLength):] {
-		strip.Marks = append(strip.Marks, entry.mark())
+		strip.Marks = append(strip.Marks, view.MarkOf(entry.Status, entry.PassedOnRetry))
 	}
 	newest := slices.Clone(cell.Outcomes)
 	slices.Reverse(newest)
@@ -70,21 +70,6 @@ func (e timelineEntry) origin() string {
 	return fmt.Sprintf("run %d at commit %s", e.Run, ShortCommit(e.Commit, e.Dirty))
 }
 
-func (e timelineEntry) status() view.Phrase {
-	if e.PassedOnRetry {
-		return view.Warn.Of(e.Status.String() + " on retry")
-	}
-	return view.Toned(e.Status)
-}
-
-func (e timelineEntry) mark() view.Phrase {
-	mark := e.status()
-	if mark.Tone == view.Warn && !e.PassedOnRetry {
-		mark.Tone = view.Faint
-	}
-	return mark
-}
-
 func (e timelineEntry) row() view.Line {
 	run, took := fmt.Sprint("run ", e.Run), ""
 	if e.Cell != "" {
@@ -94,7 +79,7 @@ func (e timelineEntry) row() view.Line {
 		took = fmt.Sprintf("%.1f ms", *e.DurationMS)
 	}
 	return view.Line{
-		{Text: run}, {Text: LocalTime(e.Started)}, e.status(), {Text: took},
+		{Text: run}, {Text: LocalTime(e.Started)}, view.Outcome(e.Status, e.PassedOnRetry), {Text: took},
 		{Text: ShortCommit(e.Commit, e.Dirty)}, {Text: e.Label}, {Text: e.Message},
 	}
 }

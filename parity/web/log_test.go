@@ -88,7 +88,7 @@ func TestEveryKindOfResultIsMarked(t *testing.T) {
 	report.Tests[6].Status = result.Failed
 	id := s.storeAs(t, report, capture.Capture{Console: capture.Bytes("1\n2\n3\n4\n5\n.....F\n")})
 	s.get(t, view.ConsoleAddress(id)).has(
-		">attempt 1 failed<", ">flaky<", ">not trusted<", ">failed, in a replaced run<", ">dot5<", ">and 2 more<",
+		">attempt 1 failed<", ">passed on a retry<", ">not trusted<", ">failed, in a replaced run<", ">dot5<", ">and 2 more<",
 		`error</b> <a href="`+string(view.ResultAddress(id, report.Errors[0].String())))
 }
 

@@ -87,16 +87,10 @@ func (m *logMarks) addReport(report *result.Report, replaced bool) {
 }
 
 func statusOf(test *result.Test) view.Phrase {
-	switch {
-	case test == nil:
-		return view.Faint.Of("absent")
-	case test.Flaky:
-		return view.Warn.Of("flaky")
-	case test.Status == result.Skipped, test.Status == result.Pending:
-		return view.Faint.Of(test.Status.String())
-	default:
-		return view.Toned(test.Status)
+	if test == nil {
+		return view.Faint.Of("no result")
 	}
+	return view.Outcome(test.Status, test.Flaky)
 }
 
 // at returns the result that starts at a place, or else the innermost that holds it, or none.

@@ -9,6 +9,7 @@ import (
 
 	"runparity/adapters/result"
 	"runparity/adapters/view"
+	"runparity/adapters/view/terminal"
 )
 
 const (
@@ -198,9 +199,9 @@ func testRow(test *result.Test) view.Line {
 	if test.Timed {
 		took = elapsed(test.Duration)
 	}
-	note := strings.Trim(remark(test)+"; "+firstFailure(test), "; ")
+	note := terminal.Join("; ", remark(test), firstFailure(test))
 	if shape := test.Shape(); test.Status == result.Failed {
-		note = strings.TrimPrefix(note+"; "+firstLine(cmp.Or(shape.Message, shape.Trace)), "; ")
+		note = terminal.Join("; ", note, firstLine(cmp.Or(shape.Message, shape.Trace)))
 	}
 	return view.Line{
 		status, {Text: fullName(test), Link: testAddress(test)}, {Text: location(test)}, {Text: note}, {Text: took},

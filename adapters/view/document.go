@@ -10,10 +10,10 @@ package view
 import (
 	"cmp"
 	"fmt"
-	"strings"
 	"time"
 
 	"runparity/adapters/result"
+	"runparity/adapters/view/terminal"
 )
 
 // Document is one result, for people.
@@ -34,7 +34,7 @@ type Stamp struct {
 
 // Title heads a page.
 func (d *Document) Title() string {
-	return strings.TrimSuffix(cmp.Or(d.Verdict.Text, d.Name)+": "+d.Verdict.Totals, ": ")
+	return terminal.Join(": ", cmp.Or(d.Verdict.Text, d.Name), d.Verdict.Totals)
 }
 
 // Verdict is the answer, on one line.

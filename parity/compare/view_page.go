@@ -95,7 +95,7 @@ func readingOf(reader string, test *result.Test) view.Line {
 		return view.Line{{Text: reader}, view.Faint.Of("no such test"), {}}
 	}
 	said := cmp.Or(test.FullName(), test.ID)
-	if first, _, _ := strings.Cut(strings.TrimSpace(test.Shape().Message), "\n"); first != "" {
+	if first := terminal.FirstLine(test.Shape().Message); first != "" {
 		said += ": " + brief(first)
 	}
 	return view.Line{{Text: reader}, view.ToneOf(test.Status).Of(StatusWord(test)), {Text: said}}

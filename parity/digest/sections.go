@@ -194,14 +194,7 @@ func (d *Digest) slower(members []Slowdown) entry {
 }
 
 func duration(milliseconds int64) string {
-	took := time.Duration(milliseconds) * time.Millisecond
-	switch {
-	case took >= time.Minute:
-		took = took.Round(time.Second)
-	case took >= time.Second:
-		took = took.Round(100 * time.Millisecond)
-	}
-	return took.String()
+	return terminal.Roughly(time.Duration(milliseconds) * time.Millisecond)
 }
 
 func (d *Digest) quarantined(members []Quarantined) entry {

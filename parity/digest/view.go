@@ -154,9 +154,7 @@ func table(sections []*section) view.Block {
 	return view.Grid(rows, "state", "what", "details", "next")
 }
 
-func joined(parts ...string) string {
-	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), "; ")
-}
+func joined(parts ...string) string { return terminal.Join("; ", parts...) }
 
 func (d *Digest) verdict(sections []*section) view.Verdict {
 	word := "Green"

@@ -126,7 +126,7 @@ func (m *Matrix) failureOutsideTests() string {
 	}
 	for _, cell := range m.started() {
 		if errors := cell.Report.Errors; len(errors) > 0 && cell.Report.Counts.Failed == 0 {
-			first, _, _ := strings.Cut(errors[0].String(), "\n")
+			first := terminal.FirstLine(errors[0].String())
 			return fmt.Sprintf("%s has %s outside tests: %s", cell, terminal.Count(len(errors), "error"), first)
 		}
 	}

@@ -3,7 +3,6 @@ package web
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
@@ -86,21 +85,17 @@ func (w watched) totals() string {
 			parts = append(parts, row.Label+" "+string(row.Verdict))
 		}
 	}
-	if counts.Total() > 0 && len(parts) > 0 {
-		return terminal.List(parts, briefFailures) + "; of the tests, " + counts.String()
-	} else if counts.Total() > 0 {
-		return counts.String()
+	if counts.Total() == 0 {
+		return terminal.List(parts, briefFailures)
 	}
-	return terminal.List(parts, briefFailures)
+	return terminal.Join("; of the tests, ", terminal.List(parts, briefFailures), counts.String())
 }
 
 func (w watched) stateLine() view.Line {
 	return view.Line{w.state, {Text: " · " + joined(w.totals(), w.aside)}}
 }
 
-func joined(parts ...string) string {
-	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), " · ")
-}
+func joined(parts ...string) string { return terminal.Join(" · ", parts...) }
 
 // inBrief has no folds, since it stands among those of other pages.
 func (w watched) inBrief() view.Block {
@@ -108,13 +103,12 @@ func (w watched) inBrief() view.Block {
 	blocks := view.Blocks{head, w.doubts(), w.gauges(briefRows)}
 	shown := w.Failures[:min(len(w.Failures), briefFailures)]
 	table := view.TableOf(shown, func(failure progress.Failure) view.Line {
-		message, _, _ := strings.Cut(strings.TrimSpace(failure.Message), "\n")
 		return view.Line{
 			view.Bad.Of(badgeOf(failure)), view.Link(failure.Name, w.address.At(failure.Name)),
-			{Text: terminal.Shorten(message, briefBytes)}, {Text: placesOf(failure)},
+			{Text: terminal.Shorten(terminal.FirstLine(failure.Message), briefBytes)}, {Text: placesOf(failure)},
 		}
 	}, "Status", "Name", "Message", "In")
-	more := view.Line{view.Faint.Of(""), view.Link("More have failed.", w.address)}
+	more := view.Line{{Text: "More have failed.", Tone: view.Faint, Link: w.address}}
 	return append(blocks, table, view.If(len(w.Failures) > len(shown), more))
 }
 
@@ -202,7 +196,7 @@ func (w watched) gauge(row progress.Row) view.Gauge {
 func tookOf(row progress.Row) string {
 	const least = 100 * time.Millisecond
 	if took := row.Ended.Sub(row.Started); !row.Started.IsZero() && took >= least {
-		return took.Round(least).String()
+		return terminal.Roughly(took)
 	}
 	return ""
 }

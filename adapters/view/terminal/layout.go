@@ -2,7 +2,9 @@ package terminal
 
 import (
 	"fmt"
+	"slices"
 	"strings"
+	"time"
 	"unicode"
 
 	"github.com/charmbracelet/x/ansi"
@@ -22,6 +24,23 @@ func List(names []string, most int) string {
 		return strings.Join(names, ", ")
 	}
 	return fmt.Sprintf("%s and %d more", strings.Join(names[:most-1], ", "), len(names)-most+1)
+}
+
+// Join is strings.Join without the parts that are empty.
+func Join(separator string, parts ...string) string {
+	return strings.Join(slices.DeleteFunc(slices.Clone(parts), func(part string) bool { return part == "" }), separator)
+}
+
+// Roughly states a duration to the second from a minute on, and to a tenth from a second on.
+func Roughly(took time.Duration) string {
+	switch {
+	case took >= time.Minute:
+		return took.Round(time.Second).String()
+	case took >= time.Second:
+		return took.Round(100 * time.Millisecond).String()
+	default:
+		return took.Round(time.Millisecond).String()
+	}
 }
 
 // Shorten cuts text after at most maxBytes, between characters, and marks the cut.

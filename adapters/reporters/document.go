@@ -63,7 +63,7 @@ func (s *summary) document(tests view.Block) *view.Document {
 	unshown := s.failures[min(len(s.failures), maxFullFailures):]
 	failures := view.Each(s.failures, s.failure).OnScreen(maxFullFailures,
 		view.Each(unshown, func(test *result.Test) view.Block {
-			return view.Line{view.Bad.Of("FAIL"), {Text: " " + fullName(test)}}
+			return view.Line{view.Bad.Of("FAIL"), {Text: " " + TitleOf(test)}}
 		}),
 		view.Line{},
 		view.Plain.Line(fmt.Sprintf("The first %d failures are shown in full; -r json has them all.", maxFullFailures)),
@@ -105,7 +105,7 @@ func (s *summary) trouble() view.Blocks {
 // failure is the fold of a test that failed or, on a page, that passed on a retry.
 func (s *summary) failure(test *result.Test) view.Block {
 	first := test.FirstFailure()
-	fold := s.fold("failed", "FAIL", fullName(test), first.Shape(), first.Span, view.Each(test.Attempts(), attemptFold))
+	fold := s.fold("failed", "FAIL", TitleOf(test), first.Shape(), first.Span, view.Each(test.Attempts(), attemptFold))
 	fold.Aside = strings.TrimSpace(location(test) + "  " + remark(test))
 	fold.Links = append(fold.Links, view.Link("History of this test", testAddress(test)))
 	if test.Flaky {
@@ -135,7 +135,7 @@ func (s *summary) list() (lines view.Blocks) {
 	if len(s.Tests) > maxListedTests {
 		oddities := s.oddities
 		more := fmt.Sprintf("… and %d more that were skipped, pending or flaky", len(oddities)-maxListedOddity)
-		list := view.Each(oddities, func(test *result.Test) view.Block { return testLine(0, test, fullName(test)) })
+		list := view.Each(oddities, func(test *result.Test) view.Block { return testLine(0, test, TitleOf(test)) })
 		return view.Blocks{list.OnScreen(maxListedOddity, view.Plain.Line(more)), view.If(len(oddities) > 0, view.Line{})}
 	}
 	tree := base{hooks: hooks{
@@ -204,6 +204,6 @@ func testRow(test *result.Test) view.Line {
 		note = terminal.Join("; ", note, firstLine(cmp.Or(shape.Message, shape.Trace)))
 	}
 	return view.Line{
-		status, {Text: fullName(test), Link: testAddress(test)}, {Text: location(test)}, {Text: note}, {Text: took},
+		status, {Text: TitleOf(test), Link: testAddress(test)}, {Text: location(test)}, {Text: note}, {Text: took},
 	}
 }

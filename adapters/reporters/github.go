@@ -53,17 +53,17 @@ func gitHub(out *output) hooks {
 			// The log shows an annotation's text without its title.
 			for _, test := range s.failures {
 				told := tell(test.Shape())
-				rows := []string{strings.TrimSpace(fullName(test) + "\n" + told.text)}
+				rows := []string{strings.TrimSpace(TitleOf(test) + "\n" + told.text)}
 				if !told.textHasDiff() {
 					rows = append(rows, told.Unified(false)...)
 				}
-				annotate("error", files.PathOf(test), lineOf(test), fullName(test), strings.Join(rows, "\n"))
+				annotate("error", files.PathOf(test), lineOf(test), TitleOf(test), strings.Join(rows, "\n"))
 			}
 			if lines := s.supersededLines(); len(lines) > 0 {
 				annotate("warning", "", 0, "An earlier run was replaced", strings.Join(lines, "\n"))
 			}
 			for _, test := range s.flaky {
-				annotate("warning", files.PathOf(test), lineOf(test), fullName(test), fullName(test)+"\n"+remark(test))
+				annotate("warning", files.PathOf(test), lineOf(test), TitleOf(test), TitleOf(test)+"\n"+remark(test))
 			}
 			for _, warning := range s.warnings {
 				annotate("warning", "", 0, "runparity", warning)

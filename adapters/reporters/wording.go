@@ -25,9 +25,7 @@ func ownName(test *result.Test) string {
 }
 
 // TitleOf is the name under which a run's page has a test, for view.ResultAddress.
-func TitleOf(test *result.Test) string { return fullName(test) }
-
-func fullName(test *result.Test) string {
+func TitleOf(test *result.Test) string {
 	if test.Name == "" {
 		return test.FullName() + ownName(test)
 	}
@@ -123,7 +121,7 @@ func (s *summary) superseded() [][]string {
 		var problems []string
 		for _, test := range old.Failures() {
 			message := firstLine(cmp.Or(test.Shape().Message, test.Shape().Trace))
-			problems = append(problems, strings.TrimSuffix("failed: "+fullName(test)+": "+message, ": "))
+			problems = append(problems, strings.TrimSuffix("failed: "+TitleOf(test)+": "+message, ": "))
 		}
 		for _, fatal := range carry.Errors(old) {
 			problems = append(problems, "error: "+fatal.String())

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"runparity/adapters/reporters"
 	"runparity/adapters/result"
 	"runparity/adapters/view"
 	"runparity/adapters/view/terminal"
@@ -57,7 +58,8 @@ func (c *Comparison) links(change Change) (links view.Line) {
 	}
 	for at, test := range []*result.Test{change.Before, change.After} {
 		if test != nil {
-			links = append(links, view.Link(fmt.Sprint("In run ", runs[at]), view.ResultAddress(runs[at], test.FullName())))
+			address := view.ResultAddress(runs[at], reporters.TitleOf(test))
+			links = append(links, view.Link(fmt.Sprint("In run ", runs[at]), address))
 		}
 	}
 	name := history.NameOf(change.test())

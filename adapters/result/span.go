@@ -18,6 +18,9 @@ type Span struct {
 	Run int32 `json:"run,omitzero"`
 }
 
+// CaptureNumber is Capture, with 1 for the first.
+func (s Span) CaptureNumber() int { return max(int(s.Capture), 1) }
+
 // At returns the span of one line, or none for line 0.
 func At(line int) Span { return Span{First: int32(line), Last: int32(line)} }
 

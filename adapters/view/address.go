@@ -40,7 +40,7 @@ func LogAddress(span result.Span) Address {
 	if span.Run == 0 || span.First == 0 {
 		return ""
 	}
-	return Address(fmt.Sprintf("log?run=%d&capture=%d&line=%d", span.Run, max(span.Capture, 1), span.First))
+	return Address(fmt.Sprintf("log?run=%d&capture=%d&line=%d", span.Run, span.CaptureNumber(), span.First))
 }
 
 // TestAddress is that of a test across runs. suite is its suites, joined by result.SuiteSeparator.

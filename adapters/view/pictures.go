@@ -119,9 +119,15 @@ type LogRow struct {
 	Chosen bool    // the page opens at the first such line
 }
 
-// LogGap stands for the lines between two rows.
+// LogRemark is a row that the runner did not print.
+func LogRemark(text string) LogRow { return LogRow{Parts: []LogPart{{Text: text}}} }
+
+// LogGap stands for the lines between two rows. It cannot count them from a remark.
 func LogGap(before, after LogRow) LogRow {
-	return LogRow{Parts: []LogPart{{Text: terminal.Count(after.Number-before.Number-1, "more line")}}}
+	if before.Number == 0 || after.Number == 0 {
+		return LogRemark("more lines")
+	}
+	return LogRemark(terminal.Count(after.Number-before.Number-1, "more line"))
 }
 
 // LogPart is a stretch of a line in one style.

@@ -33,7 +33,6 @@ func (e Excerpt) stretches() []logview.Stretch {
 	}
 	var stretches []logview.Stretch
 	for _, span := range spans {
-		span.Capture = 0 // the console stands alone
 		stretches = append(stretches, logview.Stretch{Span: span, Before: linesAround, After: linesAround, Tone: e.Tone})
 	}
 	return append(stretches, e.strays...)
@@ -65,8 +64,7 @@ func Rows(console capture.Blob, secrets *secret.Masker, excerpts ...Excerpt) ([]
 	if len(stretches) == 0 {
 		return rows, nil
 	}
-	alone := &capture.Recording{Captures: []capture.Capture{{Console: console}}}
-	read, err := logview.OfRecording(alone, stretches, secrets)
+	read, err := logview.Excerpts(console, stretches, secrets)
 	if err != nil {
 		return nil, err
 	}

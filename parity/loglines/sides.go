@@ -44,7 +44,7 @@ func Beside(sides [2]Side, subjects []Subject) ([]view.Beside, error) {
 		if err := own.fill(columns[1-at]); err != nil {
 			return nil, err
 		}
-		for i, one := range own.cells {
+		for i, one := range own.panes {
 			if len(one.log.Rows) > 0 {
 				both[i] = append(both[i], one.log)
 			}
@@ -53,15 +53,16 @@ func Beside(sides [2]Side, subjects []Subject) ([]view.Beside, error) {
 	return both, nil
 }
 
-// column is one side, with a cell for each subject.
+// column is one side, with a pane for each subject.
 type column struct {
 	Side
-	cells    []cell
-	members  map[int][]int    // the cells of each capture
+	panes    []pane
+	members  map[int][]int    // the panes of each capture
 	outlines map[int]*outline // of those captures
 }
 
-type cell struct {
+// pane is what one side shows of one subject.
+type pane struct {
 	query   Query
 	capture int // from 0
 	tone    view.Tone
@@ -77,7 +78,7 @@ func newColumn(side Side, subjects []Subject, at int) *column {
 		if test := cmp.Or(subject.Tests[at], subject.Tests[1-at]); test != nil {
 			file = test.File
 		}
-		one := cell{query: query, capture: side.captureOf(query, file), tone: cmp.Or(state.Tone, view.Warn)}
+		one := pane{query: query, capture: side.captureOf(query, file), tone: cmp.Or(state.Tone, view.Warn)}
 		one.absent = subject.Tests[at] == nil && subject.Tests[1-at] != nil && side.Report.Trusted()
 		elsewhere := func(span result.Span) bool { return indexOf(span) != one.capture }
 		one.query.Spans = slices.DeleteFunc(one.query.Spans, elsewhere)
@@ -88,7 +89,7 @@ func newColumn(side Side, subjects []Subject, at int) *column {
 				one.log.Label = append(one.log.Label, view.Faint.Of(side.Captures[one.capture].Name))
 			}
 		}
-		c.cells = append(c.cells, one)
+		c.panes = append(c.panes, one)
 	}
 	return c
 }
@@ -114,7 +115,7 @@ func (s Side) ask(own, other *result.Test, file string) (Query, view.Phrase) {
 	return query, view.Toned(s.Report.Verdict())
 }
 
-func indexOf(span result.Span) int { return max(int(span.Capture), 1) - 1 }
+func indexOf(span result.Span) int { return span.CaptureNumber() - 1 }
 
 // captureOf goes by the file where no reader saw the subject, as when a pass is only a dot.
 func (s Side) captureOf(query Query, file string) int {
@@ -160,11 +161,11 @@ func (c *column) fill(other *column) error {
 	return nil
 }
 
-// fillFrom reads one capture for all its cells.
+// fillFrom reads one capture for all its panes.
 func (c *column) fillFrom(at int, other *column) error {
 	var queries []Query
 	for _, i := range c.members[at] {
-		queries = append(queries, c.cells[i].query)
+		queries = append(queries, c.panes[i].query)
 	}
 	found, err := Find(c.Captures[at].Console, queries)
 	if err != nil {
@@ -173,12 +174,12 @@ func (c *column) fillFrom(at int, other *column) error {
 	var excerpts []Excerpt
 	notIn := map[*outline][]int{nil: nil} // the other side may have no console
 	for n, i := range c.members[at] {
-		theirs := other.outlines[other.cells[i].capture]
+		theirs := other.outlines[other.panes[i].capture]
 		if _, known := notIn[theirs]; !known {
 			notIn[theirs] = c.outlines[at].notIn(theirs)
 		}
-		excerpt := Excerpt{Lines: found[n], Spans: queries[n].Spans, Tone: c.cells[i].tone}
-		if !c.cells[i].absent {
+		excerpt := Excerpt{Lines: found[n], Spans: queries[n].Spans, Tone: c.panes[i].tone}
+		if !c.panes[i].absent {
 			excerpt.strays = straysNear(notIn[theirs], found[n])
 		}
 		excerpts = append(excerpts, excerpt)
@@ -186,9 +187,9 @@ func (c *column) fillFrom(at int, other *column) error {
 	rows, err := Rows(c.Captures[at].Console, c.Secrets, excerpts...)
 	for n := range rows {
 		if len(found[n]) == 0 {
-			rows[n] = append(rows[n], view.LogRow{Parts: []view.LogPart{{Text: "No line of this log names it."}}})
+			rows[n] = append(rows[n], view.LogRemark("No line of this log names it."))
 		}
-		c.cells[c.members[at][n]].log.Rows = rows[n]
+		c.panes[c.members[at][n]].log.Rows = rows[n]
 	}
 	return err
 }

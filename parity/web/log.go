@@ -135,15 +135,13 @@ func (p *logPage) markedRows() []view.LogRow {
 // linked gives each row its address, in place. A console with no rows gets a remark.
 func linked(rows []view.LogRow, address func(line int) view.Address) []view.LogRow {
 	if len(rows) == 0 {
-		return []view.LogRow{remarkRow("Nothing was printed.")}
+		return []view.LogRow{view.LogRemark("Nothing was printed.")}
 	}
 	for at, row := range rows {
 		rows[at].Link = address(row.Number)
 	}
 	return rows
 }
-
-func remarkRow(text string) view.LogRow { return view.LogRow{Parts: []view.LogPart{{Text: text}}} }
 
 func (r *request) logLabel(p *logPage, total int, counted bool) view.Line {
 	process := p.captures[p.capture-1]

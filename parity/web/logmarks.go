@@ -57,7 +57,7 @@ func comparePlaces(a, b result.Span) int {
 
 func (m *logMarks) addReport(report *result.Report, replaced bool) {
 	add := func(mark logMark) {
-		mark.span.Capture, mark.span.Last = max(mark.span.Capture, 1), max(mark.span.First, mark.span.Last)
+		mark.span.Capture, mark.span.Last = int32(mark.span.CaptureNumber()), max(mark.span.First, mark.span.Last)
 		if replaced {
 			mark.tone, mark.status, mark.hasItem = view.Warn, mark.status+", in a replaced run", false
 		}

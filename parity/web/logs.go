@@ -117,9 +117,9 @@ func (r *request) logSide(log *storedLog, test *result.Test, aligned bool) (view
 	default:
 		span = log.marks.worst()
 	}
-	capture, line := max(int(span.Capture), 1), max(int(span.First), 1)
+	capture, line := span.CaptureNumber(), max(int(span.First), 1)
 	if capture > len(log.captures) {
-		return view.Log{Label: label, Rows: []view.LogRow{remarkRow("This run has no log.")}}, nil
+		return view.Log{Label: label, Rows: []view.LogRow{view.LogRemark("This run has no log.")}}, nil
 	}
 	console, err := r.consoleTo(log.Run, capture, line)
 	if err != nil {
@@ -131,7 +131,7 @@ func (r *request) logSide(log *storedLog, test *result.Test, aligned bool) (view
 	choose(page.Rows, span)
 	rows := linked(page.Rows, func(line int) view.Address { return lineAddress(log.ID, capture, line) })
 	if page.More {
-		rows = append(rows, remarkRow("The whole log goes on."))
+		rows = append(rows, view.LogRemark("The whole log goes on."))
 	}
 	if len(log.captures) > 1 {
 		label = append(label, view.Plain.Of(r.captureName(log, capture)))

@@ -67,12 +67,8 @@ func (s Stretch) pick(rows []view.LogRow) (own []view.LogRow) {
 }
 
 // Excerpts reads a console once, as far as it must, and returns the rows of each stretch.
-// Of a long span it keeps both ends. The console must come with its secrets masked.
-func Excerpts(console capture.Blob, stretches []Stretch) ([][]view.LogRow, error) {
-	return excerpts(console, stretches, nil)
-}
-
-func excerpts(console capture.Blob, stretches []Stretch, secrets *secret.Masker) ([][]view.LogRow, error) {
+// Of a long span it keeps both ends.
+func Excerpts(console capture.Blob, stretches []Stretch, secrets *secret.Masker) ([][]view.LogRow, error) {
 	var found []view.LogRow
 	scanner := &scanner{
 		number: 1, secrets: secrets,
@@ -83,7 +79,7 @@ func excerpts(console capture.Blob, stretches []Stretch, secrets *secret.Masker)
 		scanner.wanted = append(scanner.wanted, one.ranges()...)
 	}
 	slices.SortFunc(scanner.wanted, func(a, b lineRange) int { return cmp.Compare(a.first, b.first) })
-	opened, err := console.Open()
+	opened, err := secrets.Blob(console).Open()
 	if err != nil {
 		return nil, err
 	}
@@ -96,12 +92,12 @@ func excerpts(console capture.Blob, stretches []Stretch, secrets *secret.Masker)
 	return rows, err
 }
 
-// OfRecording is Excerpts for spans in any of a recording's captures. It masks the secrets itself.
+// OfRecording is Excerpts for spans in any of a recording's captures.
 func OfRecording(recording *capture.Recording, stretches []Stretch, secrets *secret.Masker) ([][]view.LogRow, error) {
 	rows := make([][]view.LogRow, len(stretches))
 	places := map[int][]int{}
 	for i, one := range stretches {
-		if at := max(int(one.Span.Capture), 1) - 1; one.Span.First > 0 && at < len(recording.Captures) {
+		if at := one.Span.CaptureNumber() - 1; one.Span.First > 0 && at < len(recording.Captures) {
 			places[at] = append(places[at], i)
 		}
 	}
@@ -114,7 +110,7 @@ func OfRecording(recording *capture.Recording, stretches []Stretch, secrets *sec
 		for _, i := range members {
 			own = append(own, stretches[i])
 		}
-		found, err := excerpts(secrets.Blob(console), own, secrets)
+		found, err := Excerpts(console, own, secrets)
 		if err != nil {
 			return nil, err
 		}

@@ -127,7 +127,8 @@ func (b breaksAfter) Open() (io.ReadCloser, error) {
 
 func TestReadingStopsAfterTheLastWantedLine(t *testing.T) {
 	for line, want := range map[int]error{3: nil, 4: errBroken} {
-		if _, err := Excerpts(breaksAfter(numbered(3)), []Stretch{{Span: result.At(line)}}); !errors.Is(err, want) {
+		_, err := Excerpts(breaksAfter(numbered(3)), []Stretch{{Span: result.At(line)}}, nil)
+		if !errors.Is(err, want) {
 			t.Errorf("line %d: %v", line, err)
 		}
 	}

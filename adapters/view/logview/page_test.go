@@ -91,7 +91,7 @@ func TestNumbersAndTextAreThoseThatReadersSee(t *testing.T) {
 		random := rand.New(rand.NewPCG(seed, 0))
 		console := randomConsole(random)
 		want := asReadersSee(t, console)
-		whole, err := Excerpts(capture.Bytes(console), []Stretch{{Span: result.At(1), After: plenty}})
+		whole, err := Excerpts(capture.Bytes(console), []Stretch{{Span: result.At(1), After: plenty}}, nil)
 		if err != nil || len(whole[0]) != len(want) {
 			t.Fatalf("seed %d: %d rows of %d lines, %v", seed, len(whole[0]), len(want), err)
 		}

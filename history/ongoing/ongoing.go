@@ -44,6 +44,12 @@ func (c *Call) StoppedEarly() bool {
 	return !c.Ended.IsZero() && slices.ContainsFunc(c.Rows, progress.Row.Waits)
 }
 
+// ChangeText is that of its snapshot, and also takes the command and the trouble.
+func (c *Call) ChangeText(change func(string) string) {
+	c.Command, c.Trouble = change(c.Command), change(c.Trouble)
+	c.Snapshot.ChangeText(change)
+}
+
 // isFresh believes no time far ahead, which a clock that was set back would keep fresh for long.
 func isFresh(heard time.Time) bool { return time.Since(heard).Abs() < Silence }
 

@@ -97,7 +97,7 @@ func (p *Publisher) End(trouble error) {
 		return
 	}
 	if trouble != nil {
-		p.call.Trouble = p.secrets.Mask(trouble.Error())
+		p.call.Trouble = trouble.Error()
 	}
 	p.call.Ended, p.call.Snapshot = time.Now(), last
 	settle := func() error { return os.RemoveAll(p.folder.path(p.call.Group)) }

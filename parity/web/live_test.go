@@ -138,6 +138,13 @@ func TestTheListSumsUpRunsAndHidesNoFailure(t *testing.T) {
 	s.await(t, view.LiveAddress, "runparity flaky").has("94 earlier runs", "10 did not pass")
 }
 
+func TestASecretThatOnlyTheServerKnowsIsMaskedBeforeACommandIsCut(t *testing.T) {
+	s := newSite(t)
+	publisher := s.publish(strings.Repeat("x", briefBytes-20) + " hunter2-hunter2-hunter2")
+	defer publisher.End(nil)
+	s.await(t, view.LiveAddress, "xxx").lacks("hunter2")
+}
+
 func TestAnIdNamesNoFile(t *testing.T) {
 	s := newSite(t)
 	live.Write(t, string(s.session.Ongoing()), ".gitignore", "*\n")

@@ -25,7 +25,8 @@ func (s *Session) stamp() view.Stamp {
 	return view.Stamp{Time: s.Started, Commit: commit, Command: s.commandLine()}
 }
 
-func (s *Session) lend(run int64, use func(*capture.Recording) error) error {
+// withRecording holds the history while the captures of a stored run are used.
+func (s *Session) withRecording(run int64, use func(*capture.Recording) error) error {
 	past, stored, err := s.ReadRun(fmt.Sprint(run))
 	if err != nil {
 		return err

@@ -84,7 +84,8 @@ func (s *Session) SayEach(lines []string) {
 // Setting is the session as reporters know it. recording may be nil.
 func (s *Session) Setting(recording func() *capture.Recording) reporters.Setting {
 	return reporters.Setting{
-		Stdout: s.Stdout, Stderr: s.Stderr, Secrets: s.Secrets, Recording: recording, Stored: s.lend, Stamp: s.stamp,
+		Stdout: s.Stdout, Stderr: s.Stderr, Secrets: s.Secrets, Recording: recording,
+		Stored: s.withRecording, Stamp: s.stamp,
 	}
 }
 

@@ -29,7 +29,7 @@ func RunAddress(run int64) Address {
 	return Address(fmt.Sprint("run?id=", run))
 }
 
-// GroupAddress lists the runs that one invocation stored.
+// GroupAddress lists the runs that one call stored.
 func GroupAddress(group string) Address { return RunsAddress.With("group", group) }
 
 // ConsoleAddress is that of a run's log, from its start.

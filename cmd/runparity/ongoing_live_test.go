@@ -45,7 +45,7 @@ func hold(t *testing.T, dir, history string, args ...string) heldCall {
 	t.Cleanup(func() { _, _ = held.Process.Kill(), held.Wait() })
 	live.Await(t, "a failure", func() bool {
 		for _, call := range ongoing.Beside(filepath.Join(dir, history)).Calls() {
-			if call.Runs() && len(call.Failures) > 0 && call.Failures[0].Message != "" {
+			if call.Running() && len(call.Failures) > 0 && call.Failures[0].Message != "" {
 				held.Call = call
 			}
 		}

@@ -40,7 +40,7 @@ func TestEveryServedViewLeadsToTheNextAndKeepsHostileNamesAsText(t *testing.T) {
 	b.follow("Runs", "runs")
 	again("<b>night", "1 of 2 cells")
 	b.follow("3-4", "runs")
-	again("2 runs of one call", "runparity matrix --from 3")
+	again("2 runs made together", "runparity matrix --from 3")
 	b.follow("Compare", "compare").isSound().follow("Live", "live").isSound()
 	b.open(address+"run?id=99").isSound().shows("There is no run 99", "pruned")
 }

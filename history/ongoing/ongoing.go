@@ -33,11 +33,11 @@ type Call struct {
 	progress.Snapshot
 }
 
-// Runs reports whether the call is at work.
-func (c *Call) Runs() bool { return c.Ended.IsZero() && !c.Started.IsZero() && isFresh(c.Heard) }
+// Running reports whether the call is at work.
+func (c *Call) Running() bool { return c.Ended.IsZero() && !c.Started.IsZero() && isFresh(c.Heard) }
 
 // Interrupted reports whether the call has fallen silent before its end.
-func (c *Call) Interrupted() bool { return c.Ended.IsZero() && !c.Runs() }
+func (c *Call) Interrupted() bool { return c.Ended.IsZero() && !c.Running() }
 
 // StoppedEarly reports whether the call ended before all that it announced had started, as after Ctrl-C.
 func (c *Call) StoppedEarly() bool {

@@ -81,25 +81,25 @@ func namesIn[T listed](s *series, all []T) (names []history.TestName) {
 	return names
 }
 
-// deed is what a test did in one run, the gravest first.
-type deed int
+// ending is what a test did in one run, the gravest first.
+type ending int
 
 const (
-	didFail deed = iota
+	didFail ending = iota
 	didPassOnRetry
 	didFailBeforeRestart
 	didNotEnd
 	didPass
 	didSkip
-	deeds
+	endings
 )
 
-var deedWords = [deeds]string{
+var endingWords = [endings]string{
 	"failed", "passed on a retry", "failed before its job was started again", "has no clear result", "passed", "skipped",
 }
 
-// deedOf takes from a run that was replaced only its failure, which no pass may hide.
-func deedOf(outcome history.Outcome, replaced bool) (did deed, tells bool) {
+// endingOf takes from a run that was replaced only its failure, which no pass may hide.
+func endingOf(outcome history.Outcome, replaced bool) (did ending, tells bool) {
 	switch {
 	case replaced:
 		return didFailBeforeRestart, outcome.Failed()
@@ -118,14 +118,14 @@ func deedOf(outcome history.Outcome, replaced bool) (did deed, tells bool) {
 
 // markOf sums up what a test did in the cells of a night, and leads to the run in which it did worst.
 func (s *series) markOf(track history.Track, one night) (mark view.Phrase) {
-	var runs [deeds][]*history.Run
+	var runs [endings][]*history.Run
 	for _, outcome := range s.ledger.Timeline(track, one.all()) {
-		if did, tells := deedOf(outcome, slices.Contains(one.replaced, outcome.Run)); tells {
+		if did, tells := endingOf(outcome, slices.Contains(one.replaced, outcome.Run)); tells {
 			runs[did] = append(runs[did], outcome.Run)
 		}
 	}
-	var done []deed
-	for did := range deeds {
+	var done []ending
+	for did := range endings {
 		if len(runs[did]) > 0 {
 			done = append(done, did)
 		}
@@ -145,7 +145,7 @@ func (s *series) markOf(track history.Track, one night) (mark view.Phrase) {
 	}
 	var texts []string
 	for _, did := range done {
-		text := deedWords[did]
+		text := endingWords[did]
 		if len(done) > 1 {
 			text += whereOf(runs[did])
 		}

@@ -179,7 +179,7 @@ func (f *Finding) facts(others []string) view.Blocks {
 	}
 }
 
-// runs is the order of the outcomes in one invocation, of which a calendar has only one mark.
+// runs is the order of the outcomes in one call, of which a calendar has only one mark.
 func (f *Finding) runs() view.Block {
 	strip := view.StripOf("runs", f.Strip)
 	return view.Only{In: view.HTML, Show: view.Fact{Label: "runs, oldest first", Text: strip.Line().String()}, Else: strip}

@@ -26,13 +26,13 @@ const (
 
 // outline is as much of a log as tells which of its lines another one lacks.
 type outline struct {
-	times  map[uint64]int // of each gist; nil for a log that is too long
+	times  map[uint64]int // of each hash; nil for a log that is too long
 	strays []stray
 }
 
 type stray struct {
 	number int
-	gist   uint64
+	hash   uint64
 }
 
 func outlineOf(console capture.Blob, spans []result.Span) (*outline, error) {
@@ -51,10 +51,10 @@ func outlineOf(console capture.Blob, spans []result.Span) (*outline, error) {
 			line.Text, _ = lines.CutStamp(line.Text)
 			line.Text = match.Mask(logview.Tidy(line.Text))
 		}
-		gist := gistOf(line.Text)
-		o.times[gist]++
-		if gist != 0 && !inSpan && !line.Erased {
-			o.strays = append(o.strays, stray{line.Number, gist})
+		hash := hashOf(line.Text)
+		o.times[hash]++
+		if hash != 0 && !inSpan && !line.Erased {
+			o.strays = append(o.strays, stray{line.Number, hash})
 		}
 	})
 	return o, err
@@ -62,20 +62,20 @@ func outlineOf(console capture.Blob, spans []result.Span) (*outline, error) {
 
 var seed = maphash.MakeSeed()
 
-// gistOf is equal for lines that differ only in blanks and rules, and 0 for one that has nothing else.
-func gistOf(text string) (gist uint64) {
+// hashOf is equal for lines that differ only in blanks and rules, and 0 for one that has nothing else.
+func hashOf(text string) (hash uint64) {
 	for word := range strings.FieldsSeq(text) {
 		if strings.Trim(word, "=-_") != "" {
-			gist = 31*gist + maphash.String(seed, word)
+			hash = 31*hash + maphash.String(seed, word)
 		}
 	}
-	return gist
+	return hash
 }
 
 // notIn numbers the stray lines that another log lacks.
 func (o *outline) notIn(other *outline) (numbers []int) {
 	for _, one := range o.strays {
-		if other.times != nil && other.times[one.gist] == 0 && o.times[one.gist] <= mostRepeats {
+		if other.times != nil && other.times[one.hash] == 0 && o.times[one.hash] <= mostRepeats {
 			numbers = append(numbers, one.number)
 		}
 	}

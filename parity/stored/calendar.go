@@ -31,7 +31,7 @@ type column struct {
 	byPlace map[capture.Cell]history.Timeline
 }
 
-// PastOf starts a column for each commit and night, and wherever another invocation runs a cell again.
+// PastOf starts a column for each commit and night, and wherever another call runs a cell again.
 func PastOf(name history.TestName, timeline history.Timeline) Past {
 	var columns []column
 	for _, outcome := range timeline {

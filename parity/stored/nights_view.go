@@ -7,7 +7,7 @@ import (
 	"runparity/history"
 )
 
-// Nights shows a test's past with one mark for each night or invocation, however often a cell ran in it.
+// Nights shows a test's past with one mark for each night or call, however often a cell ran in it.
 // It has the first of the cells, and any other in which the test changed otherwise. A page also has the rest of them.
 // With no cells it has all.
 func Nights(name history.TestName, timeline history.Timeline, cells ...string) view.Later {

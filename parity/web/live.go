@@ -60,7 +60,7 @@ func (r *request) call(group string) *ongoing.Call {
 }
 
 func isNews(call *ongoing.Call) bool {
-	return call.Runs() || call.Interrupted() && time.Since(call.Heard) < interruptedIsNews
+	return call.Running() || call.Interrupted() && time.Since(call.Heard) < interruptedIsNews
 }
 
 // liveNow is a box that keeps itself current, with what runs now.
@@ -82,7 +82,7 @@ func (r *request) boxOfNow(calls []*ongoing.Call) view.Block {
 	box := view.Refreshed{From: view.LiveAddress, Blocks: blocks}
 	// An overview that stays open must not go on saying green once a red run has ended.
 	info, err := os.Stat(r.session.HistoryPath())
-	if err == nil && !slices.ContainsFunc(calls, (*ongoing.Call).Runs) {
+	if err == nil && !slices.ContainsFunc(calls, (*ongoing.Call).Running) {
 		box.Edition = fmt.Sprint(info.ModTime().UnixNano(), "-", info.Size())
 		if len(calls) > 0 { // it may have stored nothing
 			box.Edition += "-" + calls[0].Group
@@ -119,7 +119,7 @@ func (r *request) earlier(calls []*ongoing.Call) view.Blocks {
 // latestRuns are none while a call runs, or the history cannot be read: the other pages say why.
 // Those of a call that has a page are left to that, since they are only a part of it.
 func (r *request) latestRuns(calls []*ongoing.Call) []*history.Run {
-	if slices.ContainsFunc(calls, (*ongoing.Call).Runs) {
+	if slices.ContainsFunc(calls, (*ongoing.Call).Running) {
 		return nil
 	}
 	runs, _ := r.storedRuns(history.Filter{Limit: latestRuns})
@@ -172,7 +172,7 @@ func (r *request) whatIsLeftOf(group string) error {
 func (r *request) endedCall(group string) (*view.Document, error) {
 	call := r.call(group)
 	if call == nil {
-		return nil, notFound("Nothing is kept of this call",
+		return nil, notFound("Nothing is kept of this command",
 			"It stored no run, as verify and bisect may not, or it is too old. Runs lists all that are stored.")
 	} else if call.Ended.IsZero() {
 		return nil, goTo(callAddress(group))
@@ -184,8 +184,8 @@ func (r *request) endedCall(group string) (*view.Document, error) {
 	}, nil
 }
 
-// callOf is what a stored run's page says of the check, or other call, that the run was only a part of.
-func (r *request) callOf(run *history.Run) view.Block {
+// wholeOf is what a stored run's page says of the check, or other call, that the run was only a part of.
+func (r *request) wholeOf(run *history.Run) view.Block {
 	call := r.call(run.Group)
 	if call == nil {
 		return nil

@@ -41,12 +41,12 @@ var (
 
 func shownCall(call *ongoing.Call) watched {
 	shown := watched{
-		Snapshot: call.Snapshot, title: terminal.Shorten(cmp.Or(call.Command, "An unknown call"), briefBytes),
-		address: callAddress(call.Group), trouble: call.Trouble, until: time.Now(), stopped: !call.Runs(),
+		Snapshot: call.Snapshot, title: terminal.Shorten(cmp.Or(call.Command, "An unknown command"), briefBytes),
+		address: callAddress(call.Group), trouble: call.Trouble, until: time.Now(), stopped: !call.Running(),
 	}
 	started := "started " + call.Started.Local().Format(time.DateTime)
 	switch {
-	case call.Runs():
+	case call.Running():
 		shown.state, shown.aside = running, "for "+between(call.Started, shown.until)+", "+started
 	case call.Interrupted():
 		shown.state, shown.until = interrupted, call.Heard

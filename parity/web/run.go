@@ -26,14 +26,14 @@ func (r *request) run() (*view.Document, error) {
 	document := reporters.Document(report, run.ID)
 	document.Stamp = stored.StampOf(run, r.session.Secrets)
 	document.Verdict.Source = stored.Title(run) + "; " + document.Verdict.Source
-	document.Summary = append(view.Blocks{links, r.callOf(run)}, document.Summary...)
+	document.Summary = append(view.Blocks{links, r.wholeOf(run)}, document.Summary...)
 	return document, nil
 }
 
 // The other cells that a run offers to be set beside.
 const mostCells = 8
 
-// linksOf leads from a run to its log, to the run before it, and to the other cells of its invocation.
+// linksOf leads from a run to its log, to the run before it, and to the other cells of its call.
 func (r *request) linksOf(run *history.Run) (view.Links, error) {
 	neighbours, together, err := r.neighboursOf(run)
 	links := view.Links{view.Link("Log", view.ConsoleAddress(run.ID))}
@@ -41,7 +41,7 @@ func (r *request) linksOf(run *history.Run) (view.Links, error) {
 		links = append(links, view.Link("Compare with "+other.name, view.ComparisonAddress(other.id, run.ID)))
 	}
 	if together > 1 {
-		all := fmt.Sprintf("All %d runs of this call", together)
+		all := fmt.Sprintf("All %d runs made together", together)
 		links = append(links, view.Link(all, view.GroupAddress(run.Group)))
 	}
 	return links, err
@@ -53,7 +53,7 @@ type neighbour struct {
 	name string
 }
 
-// neighboursOf returns the run before a run and the other cells of its invocation, and how many runs that made.
+// neighboursOf returns the run before a run and the other cells of its call, and how many runs that made.
 func (r *request) neighboursOf(run *history.Run) (neighbours []neighbour, together int, err error) {
 	earlier, err := r.past.Earlier(run)
 	group, groupErr := r.past.List(history.Filter{Group: run.Group})

@@ -12,7 +12,7 @@ import (
 
 const runsListed = 2000
 
-// runs lists the stored runs, or those of a label or of one invocation.
+// runs lists the stored runs, or those of a label or of one call.
 func (r *request) runs() (*view.Document, error) {
 	limit, err := r.number("limit", runsListed)
 	if err != nil {
@@ -22,7 +22,7 @@ func (r *request) runs() (*view.Document, error) {
 	if err != nil {
 		return nil, err
 	} else if r.query.Get("group") != "" {
-		return r.invocation(r.query.Get("group"))
+		return r.runsOfCall(r.query.Get("group"))
 	}
 	list, err := stored.ListOf(past, history.Filter{Label: r.query.Get("label"), Limit: limit}, false)
 	if err != nil {
@@ -39,13 +39,13 @@ func (r *request) runs() (*view.Document, error) {
 	return document, nil
 }
 
-// invocation has no verdict: cells that all pass may still differ, which only matrix judges.
-func (r *request) invocation(group string) (*view.Document, error) {
+// runsOfCall has no verdict: cells that all pass may still differ, which only matrix judges.
+func (r *request) runsOfCall(group string) (*view.Document, error) {
 	runs, err := r.past.List(history.Filter{Group: group})
 	if err != nil {
 		return nil, err
 	} else if len(runs) == 0 {
-		return nil, notFound("No run of this call is stored", "They were pruned. Runs lists those that are stored.")
+		return nil, notFound("These runs are not stored", "They were pruned. Runs lists those that are stored.")
 	}
 	slices.Reverse(runs)
 	first := runs[max(0, slices.IndexFunc(runs, func(run *history.Run) bool { return !run.Partial }))]
@@ -65,7 +65,7 @@ func (r *request) invocation(group string) (*view.Document, error) {
 	}
 	judge := view.Command{Label: "judge parity", Text: r.session.OwnCommand("matrix", "--from", fmt.Sprint(first.ID))}
 	return &view.Document{
-		Name: terminal.Count(len(runs), "run") + " of one call", Stamp: stored.StampOf(first, r.session.Secrets),
-		Blocks: view.Blocks{r.callOf(first), view.If(len(others) > 0, gauges, comparisons, judge), stored.Table(runs)},
+		Name: terminal.Count(len(runs), "run") + " made together", Stamp: stored.StampOf(first, r.session.Secrets),
+		Blocks: view.Blocks{r.wholeOf(first), view.If(len(others) > 0, gauges, comparisons, judge), stored.Table(runs)},
 	}, nil
 }

@@ -79,7 +79,7 @@ func (p *Phases) Line(text lines.Line) {
 		return
 	}
 	delete(bar.running, line.Stream)
-	bar.hear(line)
+	bar.endStream(line)
 	if len(bar.running) == 0 {
 		bar.finish()
 		delete(p.byPhase, line.Phase)
@@ -99,8 +99,8 @@ func (p *Phases) remark(line *checkevents.Line) {
 
 var bestFirst = []result.Verdict{Skipped, result.VerdictPassed, result.VerdictUntrusted, result.VerdictFailed}
 
-// hear takes the run_finished of one stream. The worst speaks for the phase.
-func (bar *phaseBar) hear(line *checkevents.Line) {
+// endStream takes the run_finished of one stream. The worst speaks for the phase.
+func (bar *phaseBar) endStream(line *checkevents.Line) {
 	verdict := cmp.Or(result.Verdict(line.Status), result.VerdictUntrusted)
 	if !slices.Contains(bestFirst, verdict) {
 		verdict, bar.reason = result.VerdictFailed, "ended as "+line.Status

@@ -5,7 +5,6 @@ import (
 	"bytes"
 	"cmp"
 	"fmt"
-	"html"
 	"reflect"
 
 	"runparity/adapters/view/terminal"
@@ -169,33 +168,6 @@ func (h *htmlDrawer) table(table Table) {
 	}
 	h.execute("tableEnd", nil)
 }
-
-func appendPhrase(to []byte, p Phrase, served bool) []byte {
-	isLink, isToned := served && p.Link != "", p.Tone != Plain && p.Text != ""
-	if isLink {
-		to = appendAll(to, `<a href="`, escaped(string(p.Link)), `">`)
-	}
-	if isToned {
-		to = appendAll(to, `<b class="`, string(p.Tone), `">`)
-	}
-	to = append(to, escaped(terminal.Shorten(p.Text, maxLineBytes))...)
-	if isToned {
-		to = append(to, "</b>"...)
-	}
-	if isLink {
-		to = append(to, "</a>"...)
-	}
-	return to
-}
-
-func appendAll(to []byte, parts ...string) []byte {
-	for _, part := range parts {
-		to = append(to, part...)
-	}
-	return to
-}
-
-func escaped(text string) string { return html.EscapeString(terminal.Line(text)) }
 
 func (h *htmlDrawer) write(text []byte) {
 	_, _ = h.out.Write(text)

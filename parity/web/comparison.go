@@ -3,11 +3,9 @@ package web
 import (
 	"cmp"
 	"fmt"
-	"time"
 
 	"runparity/adapters/view"
 	"runparity/history"
-	"runparity/parity/compare"
 	"runparity/parity/diff"
 	"runparity/parity/stored"
 )
@@ -19,7 +17,7 @@ func (r *request) comparison() (*view.Document, error) {
 	}
 	before, beforeErr := r.runOf("before")
 	after, afterErr := r.runOf("after")
-	allowed, err := r.allowed()
+	allowed, err := r.Allowed()
 	if err := cmp.Or(beforeErr, afterErr, err); err != nil {
 		return nil, err
 	}
@@ -36,13 +34,6 @@ func (r *request) comparison() (*view.Document, error) {
 	document.Stamp.Command = r.session.OwnCommand("diff", fmt.Sprint(before.ID), fmt.Sprint(after.ID))
 	document.Summary = append(document.Summary, view.Beside{links, formOfRuns(before, after)})
 	return document, nil
-}
-
-func (r *request) allowed() (*compare.AllowList, error) {
-	if r.Allowed == nil {
-		return compare.NewAllowList(nil, time.Now()), nil
-	}
-	return r.Allowed()
 }
 
 func formOfRuns(before, after *history.Run) view.Form {
@@ -70,8 +61,7 @@ func (r *request) choiceOfRuns() (*view.Document, error) {
 	document := &view.Document{Name: "Compare two runs"}
 	if len(recent) == 0 {
 		document.Blocks = view.Blocks{
-			view.Plain.Line("No run is stored yet. Run your suite before a change and after it."),
-			view.Command{Label: "store a run", Text: r.session.OwnCommand("run") + " -- YOUR TEST COMMAND"},
+			view.Plain.Line("No run is stored yet. Run your suite before a change and after it."), r.runCommand(),
 		}
 		return document, nil
 	}

@@ -91,11 +91,3 @@ func (r *request) captureTable(log *storedLog) view.Block {
 	table.Filtered, table.Names = true, 1
 	return view.Blocks{view.Heading(terminal.Count(len(rows), "capture")), table}
 }
-
-func captureAddress(run int64, capture int) view.Address {
-	return view.ConsoleAddress(run).With("capture", fmt.Sprint(capture))
-}
-
-func lineAddress(run int64, capture, line int) view.Address {
-	return view.LogAddress(result.Span{Run: int32(run), Capture: int32(capture), First: int32(line)})
-}

@@ -134,16 +134,21 @@ func (r *request) digestCommand(label, since string) string {
 	return r.session.HistoryCommand(words...)
 }
 
-// welcome is for an empty history.
-func (r *request) welcome() *view.Document {
+// runCommand is what fills an empty history.
+func (r *request) runCommand() view.Command {
 	run := r.session.OwnCommand("run")
 	if !r.HasSuite {
 		run += " -- YOUR TEST COMMAND"
 	}
+	return view.Command{Label: "run the tests", Text: run}
+}
+
+// welcome is for an empty history.
+func (r *request) welcome() *view.Document {
 	return &view.Document{Name: "No runs are stored yet", Blocks: view.Blocks{
 		r.liveNow(),
 		view.Plain.Line("Run your tests through runparity in another terminal, and load this page again."),
-		view.Command{Label: "run the tests", Text: run},
+		r.runCommand(),
 		view.Command{Label: "or import a log", Text: r.session.HistoryCommand("import", "FILE")},
 	}}
 }

@@ -3,7 +3,6 @@ package web
 import (
 	"bytes"
 	"errors"
-	"fmt"
 	"net/http"
 	"net/url"
 	"strconv"
@@ -19,11 +18,9 @@ var pages = map[string]func(*request) (*view.Document, error){
 	"run":     (*request).run,
 	"test":    (*request).test,
 	"compare": (*request).comparison,
-
-	"live": (*request).live,
-
-	"log":  (*request).log,
-	"logs": (*request).logs,
+	"live":    (*request).live,
+	"log":     (*request).log,
+	"logs":    (*request).logs,
 }
 
 // request is one that was admitted.
@@ -32,25 +29,6 @@ type request struct {
 	query url.Values
 	past  *history.History // once it is opened
 }
-
-// problem is an error that says what to do, and has a page of its own.
-type problem struct {
-	status        int
-	title, advice string
-}
-
-func (p problem) Error() string { return p.title }
-
-func badAddress(format string, args ...any) problem {
-	return problem{http.StatusBadRequest, "This address is not complete", fmt.Sprintf(format, args...)}
-}
-
-func notFound(title, advice string) problem { return problem{http.StatusNotFound, title, advice} }
-
-// goTo is an error that sends the browser to another page.
-type goTo view.Address
-
-func (g goTo) Error() string { return "see " + string(g) }
 
 func (s *site) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	header := w.Header()
@@ -99,24 +77,6 @@ func (r *request) answer(name string, page *bytes.Buffer) error {
 	// As in any other output: what a page quotes was masked before it could be shortened or escaped.
 	masked := r.session.Secrets.Writer(page)
 	return errors.Join(view.Draw(masked, made, view.HTML|view.Served, false), masked.Close())
-}
-
-func (s *site) problemOf(err error) (trouble problem) {
-	switch {
-	case errors.As(err, &trouble):
-		trouble.title, trouble.advice = s.session.Secrets.Mask(trouble.title), s.session.Secrets.Mask(trouble.advice)
-		return trouble
-	case errors.Is(err, history.ErrLocked):
-		return problem{http.StatusServiceUnavailable, "A run is being stored", "This page loads again by itself."}
-	default:
-		return problem{http.StatusInternalServerError, "This page could not be made", s.session.Secrets.Mask(err.Error())}
-	}
-}
-
-func (p problem) document() *view.Document {
-	return &view.Document{
-		Verdict: view.Verdict{Tone: view.Warn, Text: p.title}, Blocks: view.Blocks{view.Plain.Line(p.advice)},
-	}
 }
 
 // history opens the history until the page is made.

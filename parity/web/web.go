@@ -24,7 +24,7 @@ type Options struct {
 	Listen string // HOST:PORT; empty for a free port on loopback
 	// Quarantine is asked for each overview, since runparity.toml may change meanwhile.
 	Quarantine func() (*compare.AllowList, error)
-	// Allowed is asked likewise for each comparison, and has the entries that apply to diff. It may be nil.
+	// Allowed is asked likewise for each comparison, and has the entries that apply to diff.
 	Allowed  func() (*compare.AllowList, error)
 	HasSuite bool   // as in digest.Options
 	Follow   string // a file of check-events; may be empty

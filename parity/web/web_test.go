@@ -29,7 +29,8 @@ func newSite(t testing.TB) *site {
 		Secrets: secret.New([]string{"API_TOKEN=hunter2-hunter2-hunter2"}),
 	}
 	noQuarantine := func() (*compare.AllowList, error) { return nil, nil }
-	return &site{Options: Options{Quarantine: noQuarantine}, session: session, token: "TOKEN"}
+	noneAllowed := func() (*compare.AllowList, error) { return compare.NewAllowList(nil, time.Now()), nil }
+	return &site{Options: Options{Quarantine: noQuarantine, Allowed: noneAllowed}, session: session, token: "TOKEN"}
 }
 
 // store adds a run that printed these consoles, one for each process, and returns its number.

@@ -241,6 +241,9 @@ func (l *Ledger) idOf(name TestName) (id int64, known bool, err error) {
 		tests, err = selectTests(l.past.db, "")
 	}
 	for _, test := range tests {
+		if test.id < 0 { // it has no place on a page
+			return 0, false, errDamaged
+		}
 		l.ids[test.TestName] = test.id
 	}
 	id, known = l.ids[name]

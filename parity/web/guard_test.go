@@ -2,6 +2,7 @@ package web
 
 import (
 	"context"
+	"database/sql"
 	"io"
 	"net"
 	"net/http"
@@ -118,6 +119,22 @@ func TestAPageThatIsBeingSentKeepsNoRunAndNoOtherPageWaiting(t *testing.T) {
 			t.Errorf("%q sent no page", name)
 		}
 	}
+}
+
+func TestADamagedIndexGetsAPageThatSaysSo(t *testing.T) {
+	s := siteWithARegression(t)
+	db, err := sql.Open("sqlite", s.session.HistoryPath())
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer db.Close()
+	if _, err := db.Exec("UPDATE tests SET id = -id - 1"); err != nil {
+		t.Fatal(err)
+	}
+	for _, address := range []view.Address{view.OverviewAddress, view.ComparisonAddress(1, 2)} {
+		s.get(t, address).is(http.StatusInternalServerError).has("damaged")
+	}
+	s.get(t, view.RunsAddress).is(http.StatusOK)
 }
 
 func TestASecretThatWasStoredIsMaskedOnEveryPage(t *testing.T) {

@@ -85,10 +85,7 @@ func (s *summary) document(tests view.Block) *view.Document {
 // trouble is all that bears on the verdict, apart from the tests.
 func (s *summary) trouble() view.Blocks {
 	blocks := view.Blocks{s.phaseTable(), view.Each(s.fatals, func(fatal result.RunError) view.Block {
-		fold := s.fold("error", "ERROR", fatal.String(), result.Shape{Trace: fatal.Trace}, fatal.Span, nil)
-		body := fold.Body
-		fold.Body = func() view.Blocks { return append(body(), s.outputBehind(fatal)) }
-		return fold
+		return s.fold("error", "ERROR", fatal.String(), result.Shape{Trace: fatal.Trace}, fatal.Span, nil)
 	})}
 	for _, run := range s.superseded() {
 		blocks = append(blocks, view.Plain.Line(run[0]))
@@ -99,7 +96,7 @@ func (s *summary) trouble() view.Blocks {
 	blocks = append(blocks, view.Each(s.AllDoubts(), func(doubt result.Doubt) view.Block {
 		return view.Line{view.Warn.Of("Not trusted:"), {Text: " "}, {Text: doubt.String(), Link: view.LogAddress(doubt.Span)}}
 	}), s.notes())
-	return append(blocks, s.otherOutputs())
+	return append(blocks, s.outputs())
 }
 
 // failure is the fold of a test that failed or, on a page, that passed on a retry.

@@ -9,6 +9,7 @@ import (
 	"runparity/adapters/capture"
 	"runparity/adapters/result"
 	"runparity/adapters/view"
+	"runparity/adapters/view/terminal"
 	"runparity/history"
 )
 
@@ -101,7 +102,7 @@ func (p Past) mark(outcomes history.Timeline) view.Phrase {
 // Durations plots the first time that the test took in each column, for the first cells.
 func (p Past) Durations() view.Plot {
 	plot := view.Plot{Title: "Duration", Moments: p.moments(), Spell: func(nanoseconds float64) string {
-		return shortDuration(time.Duration(nanoseconds))
+		return terminal.Roughly(time.Duration(nanoseconds))
 	}}
 	for _, place := range p.places[:min(len(p.places), cellsPlotted)] {
 		series := view.Series{Name: cellName(place), Points: make([]view.Point, len(p.columns))}
@@ -116,13 +117,4 @@ func (p Past) Durations() view.Plot {
 		plot.Series = append(plot.Series, series)
 	}
 	return plot
-}
-
-// shortDuration keeps three digits.
-func shortDuration(took time.Duration) string {
-	unit := time.Duration(1)
-	for took/unit >= 1000 {
-		unit *= 10
-	}
-	return took.Round(unit).String()
 }

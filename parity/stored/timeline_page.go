@@ -53,7 +53,7 @@ func (t *Timeline) linkTo(run *history.Run, text string) view.Phrase {
 func (t *Timeline) row(outcome history.Outcome) view.Line {
 	run, status, took := outcome.Run, view.Outcome(outcome.Status, outcome.PassedOnRetry), ""
 	if outcome.Duration != nil {
-		took = shortDuration(*outcome.Duration)
+		took = terminal.Roughly(*outcome.Duration)
 	}
 	return view.Line{
 		t.linkTo(run, "run "), {Text: LocalTime(run.Started)},

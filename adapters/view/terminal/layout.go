@@ -38,8 +38,10 @@ func Roughly(took time.Duration) string {
 		return took.Round(time.Second).String()
 	case took >= time.Second:
 		return took.Round(100 * time.Millisecond).String()
-	default:
+	case took >= time.Millisecond:
 		return took.Round(time.Millisecond).String()
+	default:
+		return took.Round(time.Microsecond).String()
 	}
 }
 

@@ -79,6 +79,22 @@ func pagesOf(t *testing.T, dir string) func(address string) string {
 	}
 }
 
+func TestAMatrixWhoseGreenCellsDifferIsNotServedAsGreen(t *testing.T) {
+	t.Parallel()
+	live.Need(t, "sh")
+	dir := t.TempDir()
+	live.Write(t, dir, "t.sh", "echo ok - adds; if [ -t 1 ]; then echo ok - draws; echo 1..2; else echo 1..1; fi\n")
+	invoke(t, dir, "matrix", "--reruns", "0", "--", "sh", "t.sh").exits(1)
+	page := pagesOf(t, dir)
+	for address, want := range map[string]string{
+		"": `<header class="warn">`, "live": "parity failed", "run?id=1": "sh t.sh</a>: failed",
+	} {
+		if got := page(address); !strings.Contains(got, want) {
+			t.Errorf("%q lacks %q:\n%s", address, want, got)
+		}
+	}
+}
+
 func TestAKilledMatrixShowsAsInterrupted(t *testing.T) {
 	t.Parallel()
 	dir := live.Folder(t, tree{"t.sh": gated})

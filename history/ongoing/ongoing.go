@@ -50,6 +50,11 @@ func (c *Call) ChangeText(change func(string) string) {
 	c.Snapshot.ChangeText(change)
 }
 
+// Condemned reports whether a call that is no check has failed by a verdict that none of its runs has, as on parity.
+func (c *Call) Condemned() bool {
+	return c.Verdict == "" && slices.ContainsFunc(c.Rows, progress.Row.Condemns)
+}
+
 // isFresh believes no time far ahead, which a clock that was set back would keep fresh for long.
 func isFresh(heard time.Time) bool { return time.Since(heard).Abs() < Silence }
 

@@ -93,13 +93,13 @@ func (p *Publisher) End(trouble error) {
 	close(p.stop)
 	p.tickers.Wait()
 	last := p.board.Snapshot()
-	if p.written == nil && last.Verdict == "" {
+	p.call.Ended, p.call.Snapshot = time.Now(), last
+	if p.written == nil && last.Verdict == "" && !p.call.Condemned() {
 		return
 	}
 	if trouble != nil {
 		p.call.Trouble = trouble.Error()
 	}
-	p.call.Ended, p.call.Snapshot = time.Now(), last
 	settle := func() error { return os.RemoveAll(p.folder.path(p.call.Group)) }
 	if last.Verdict != "" || last.Unstored || trouble != nil || p.call.StoppedEarly() {
 		settle = func() error { return p.write(last) }

@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"runparity/adapters/capture"
+	"runparity/adapters/result"
 	"runparity/harness"
 	"runparity/harness/runners/plan"
 	"runparity/parity/compare"
@@ -70,6 +71,10 @@ func Run(ctx context.Context, session *harness.Session, options Options) (*Matri
 	}
 	j.matrix.Timelines, j.matrix.Notes = pasts, append(j.matrix.Notes, notes...)
 	j.matrix.Allow(j.Allowed)
+	if !j.matrix.Holds() { // the history has only its cells, which may all have passed
+		why := cmp.Or(j.matrix.Void(), "a cell differs from another, or from the baseline")
+		session.Board.PassOver("parity", result.VerdictFailed, why)
+	}
 	if j.Page {
 		j.showOutputs()
 	}

@@ -56,6 +56,8 @@ func shownCall(call *ongoing.Call) watched {
 		shown.aside = started + ", and took " + between(call.Started, call.Ended)
 		if call.Verdict != "" {
 			shown.state = view.Toned(call.Verdict)
+		} else if call.Condemned() {
+			shown.state = view.Bad.Of("failed")
 		} else if call.StoppedEarly() {
 			shown.state = view.Warn.Of("stopped early")
 		}

@@ -76,13 +76,17 @@ func qualify(document *view.Document, words string, reason view.Block) {
 	document.Summary = append(document.Summary, reason)
 }
 
-// untold returns the calls of a period whose trouble the history lacks, and that nothing has followed: one that
-// was cut short since the newest night, and a check with a failed phase that stores no run and has not run again.
+// untold returns the calls of a period whose trouble the history lacks: one that was cut short or broke parity, in
+// a judged night or after them all, and a check with a failed phase that stores no run and has not run again.
 func untold(calls []*ongoing.Call, nights []digest.Night, since time.Time) (found []watched) {
 	newest := slices.MaxFunc(nights, func(a, b digest.Night) int { return a.Started.Compare(b.Started) }).Started
+	isJudged := func(row progress.Row) bool {
+		return slices.ContainsFunc(nights, func(night digest.Night) bool { return slices.Contains(night.Runs, row.Run) })
+	}
 	ranAgain := map[string]bool{}
 	for _, call := range calls {
-		isUntold := (call.Interrupted() || call.StoppedEarly() || call.Trouble != "") && call.Heard.After(newest)
+		isUntold := (call.Interrupted() || call.StoppedEarly() || call.Condemned() || call.Trouble != "") &&
+			(call.Heard.After(newest) || slices.ContainsFunc(call.Rows, isJudged))
 		for _, phase := range call.Rows {
 			if call.Verdict != "" && phase.Verdict != progress.Skipped && !ranAgain[phase.Label] {
 				ranAgain[phase.Label], isUntold = true, isUntold || phase.IsBad() && phase.Run == 0
@@ -105,7 +109,11 @@ func addUntold(document *view.Document, calls []watched) {
 			{Text: ": " + joined(call.state.Text, call.totals(), call.trouble)},
 		}
 	})
-	qualify(document, terminal.Count(len(calls), "call")+" did not pass. Stored tests: ", lines)
+	words := ""
+	if document.Verdict.Tone == view.Good {
+		words = terminal.Count(len(calls), "call") + " did not pass. By the stored runs alone: "
+	}
+	qualify(document, words, lines)
 }
 
 func choices(found *digest.Digest, label, since string) view.Block {

@@ -44,6 +44,7 @@ func TestAnOverviewIsNotGreenAfterACallThatTheHistoryDoesNotTell(t *testing.T) {
 		ended     = `"Ended":"2027-01-01T00:00:00Z",`
 		lintFails = ended + `"Verdict":"failed","Rows":[{"Label":"lint","Verdict":"failed"}]`
 		passes    = ended + `"Verdict":"passed","Rows":[{"Label":"%s","Verdict":"passed"}]`
+		provoked  = `"Rows":[{"Label":"seed=1","Started":"2027-01-01T00:00:00Z","Verdict":"failed"}]`
 		killed    = `"Rows":[]`
 		later     = time.Minute // than the stored run; a file from the future is not fresh
 	)
@@ -59,8 +60,9 @@ func TestAnOverviewIsNotGreenAfterACallThatTheHistoryDoesNotTell(t *testing.T) {
 		"killed":                {[]string{killed}, later, "interrupted"},
 		"killed before the run": {[]string{killed}, -time.Hour, ""},
 		"a cell never started":  {[]string{ended + `"Rows":[{"Label":"pty"}]`}, later, "stopped early"},
+		"killed in the night":   {[]string{`"Rows":[{"Run":1}]`}, -time.Hour, "interrupted"},
 		"not stored":            {[]string{ended + `"Trouble":"the disk is full"`}, later, "ended · the disk is full"},
-		"failures on purpose":   {[]string{ended + `"Rows":[{"Label":"seed=1","Verdict":"failed"}]`}, later, ""},
+		"failures on purpose":   {[]string{ended + provoked}, later, ""},
 	} {
 		t.Run(name, func(t *testing.T) {
 			s := newSite(t)

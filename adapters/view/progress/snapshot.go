@@ -56,6 +56,9 @@ func (r Row) IsBad() bool {
 	return r.Verdict == result.VerdictFailed || r.Verdict == result.VerdictUntrusted
 }
 
+// Condemns reports whether the row is no run, but a verdict against the whole.
+func (r Row) Condemns() bool { return r.Started.IsZero() && r.IsBad() }
+
 // Earlier sums up the rows that ended long ago.
 type Earlier struct {
 	Rows, Bad int

@@ -131,6 +131,17 @@ const faults = `(() => {
 		if (Math.max(ground / ink, ink / ground) < 4.5) found.add("too faint: " + name);
 		if (node.getBoundingClientRect().right > innerWidth && !node.closest(".calendar")) found.add("cut off: " + name);
 	}
+	for (const box of document.querySelectorAll("details .log > p")) {
+		const content = new Range();
+		content.selectNodeContents(box);
+		if (box.clientHeight - content.getBoundingClientRect().height > 60) found.add("mostly empty: " + box.innerText);
+	}
+	for (const pair of document.querySelectorAll("details .beside:has(.log)")) {
+		const bottom = (node) => node.getBoundingClientRect().bottom;
+		const logs = [...pair.querySelectorAll(".log section")];
+		const hasRoom = (lines) => bottom(lines) - bottom(lines.lastElementChild) > 60;
+		if (logs.length > 1 && logs.every(hasRoom)) found.add("logs are taller than their lines");
+	}
 	if (document.documentElement.scrollWidth > innerWidth) found.add("the page scrolls sideways");
 	if (document.querySelector("img, [onerror], body script:not(.rest)") || window.hacked) found.add("text became code");
 	if (typeof openAddress === "undefined" || !document.styleSheets.length) found.add("its own code is stopped");

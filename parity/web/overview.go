@@ -54,7 +54,7 @@ func (r *request) overview() (*view.Document, error) {
 		outdate(document, since)
 		since = fmt.Sprint(int(now.Sub(options.Since).Hours()/24)+1, "d")
 	}
-	addUntold(document, untold(r.calls(), found.Nights, options.Since))
+	addUntold(document, untold(r.calls(), found, options.Since))
 	document.Stamp = view.Stamp{
 		Time: now, Commit: stored.ShortCommit(found.Nights[0].Commit, false), Command: r.digestCommand(label, since),
 	}
@@ -78,14 +78,16 @@ func qualify(document *view.Document, words string, reason view.Block) {
 
 // untold returns the calls of a period whose trouble the history lacks: one that was cut short or broke parity, in
 // a judged night or after them all, and a check with a failed phase that stores no run and has not run again.
-func untold(calls []*ongoing.Call, nights []digest.Night, since time.Time) (found []watched) {
+func untold(calls []*ongoing.Call, judged *digest.Digest, since time.Time) (found []watched) {
+	nights := judged.Nights
 	newest := slices.MaxFunc(nights, func(a, b digest.Night) int { return a.Started.Compare(b.Started) }).Started
 	isJudged := func(row progress.Row) bool {
 		return slices.ContainsFunc(nights, func(night digest.Night) bool { return slices.Contains(night.Runs, row.Run) })
 	}
 	ranAgain := map[string]bool{}
 	for _, call := range calls {
-		isUntold := (call.Interrupted() || call.StoppedEarly() || call.Condemned() || call.Trouble != "") &&
+		condemned := call.Condemned() && judged.Green // a red digest names the tests that differ
+		isUntold := (call.Interrupted() || call.StoppedEarly() || condemned || call.Trouble != "") &&
 			(call.Heard.After(newest) || slices.ContainsFunc(call.Rows, isJudged))
 		for _, phase := range call.Rows {
 			if call.Verdict != "" && phase.Verdict != progress.Skipped && !ranAgain[phase.Label] {

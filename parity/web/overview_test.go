@@ -83,3 +83,13 @@ func TestAnOverviewIsNotGreenAfterACallThatTheHistoryDoesNotTell(t *testing.T) {
 		})
 	}
 }
+
+func TestARedOverviewDoesNotRepeatABrokenParity(t *testing.T) {
+	s := newSite(t)
+	s.store(t, history.Meta{}, capture.Cell{}, "1..1\nnot ok - adds\n")
+	publisher := s.publish("runparity matrix")
+	s.session.Board.PassOver("parity", "failed", "")
+	publisher.End(nil)
+	s.get(t, view.LiveAddress).has("parity failed")
+	s.get(t, view.OverviewAddress).has("Red").lacks("parity failed")
+}

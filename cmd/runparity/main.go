@@ -23,6 +23,7 @@ import (
 	"runparity/adapters/secret"
 	"runparity/adapters/sys/cleanup"
 	"runparity/adapters/sys/git"
+	"runparity/adapters/sys/memory"
 	"runparity/adapters/view/progress"
 	"runparity/cmd/runparity/config"
 	"runparity/harness"
@@ -39,7 +40,7 @@ type app struct {
 
 func main() {
 	if os.Getenv("GOGC") == "" {
-		paceCollector()
+		memory.Pace()
 	}
 	if runtime.GOOS == "windows" {
 		git.BorrowShell()

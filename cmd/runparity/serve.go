@@ -34,7 +34,6 @@ func (a *app) serve(ctx context.Context, cmd *cli.Command) error {
 	if len(a.operands(cmd)) > 0 {
 		return errors.New("serve takes no argument: name another history with --db")
 	}
-	leastHeadroom.Store(servingHeadroom)
 	_, noSuite := a.loadSuite(cmd, "")
 	return web.Serve(ctx, a.session, web.Options{
 		Listen: cmd.String("listen"), Follow: cmd.String("follow"), HasSuite: noSuite == nil,

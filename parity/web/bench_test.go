@@ -5,6 +5,7 @@ import (
 	"testing"
 	"time"
 
+	"runparity/adapters/sys/memory"
 	"runparity/adapters/view"
 	"runparity/fixtures/large"
 	"runparity/parity/compare"
@@ -12,6 +13,8 @@ import (
 
 // BenchmarkLargeHistory asks for each page as a browser does. No request keeps anything of the history for the next.
 func BenchmarkLargeHistory(b *testing.B) {
+	memory.MakeRoom(roomForPages)
+	memory.Pace()
 	s := newSite(b)
 	s.session.Database = large.History(b)
 	var allowed []compare.Allowance

@@ -15,6 +15,7 @@ import (
 	"sync"
 	"time"
 
+	"runparity/adapters/sys/memory"
 	"runparity/harness"
 	"runparity/parity/compare"
 )
@@ -54,6 +55,7 @@ func Serve(ctx context.Context, session *harness.Session, options Options) error
 	if err != nil {
 		return err
 	}
+	memory.MakeRoom(roomForPages)
 	server := &http.Server{Handler: s, ReadHeaderTimeout: time.Minute}
 	defer context.AfterFunc(ctx, func() { _ = server.Close() })()
 	bound := listener.Addr().(*net.TCPAddr)
@@ -72,7 +74,10 @@ func Serve(ctx context.Context, session *harness.Session, options Options) error
 	return nil
 }
 
-const loopback = "127.0.0.1"
+const (
+	loopback     = "127.0.0.1"
+	roomForPages = 64 << 20
+)
 
 // listen keeps to loopback unless a host is named.
 func listen(address string) (net.Listener, error) {

@@ -1,4 +1,5 @@
-package main
+// Package memory says how far the heap may grow between two collections.
+package memory
 
 import (
 	"runtime"
@@ -15,14 +16,15 @@ const (
 	usualHeap = 48 << 20
 	// Puts the first collection at 12 MiB, which a small run never reaches.
 	startingPercent = 300
-	// A server keeps little, and makes much for each page.
-	servingHeadroom = 64 << 20
 )
 
 var leastHeadroom atomic.Int64
 
-// paceCollector sets how far the heap may grow before the next collection, and again after each.
-func paceCollector() {
+// MakeRoom lets the heap grow by at least so many bytes, for work that keeps little and makes much.
+func MakeRoom(bytes int64) { leastHeadroom.Store(bytes) }
+
+// Pace sets how far the heap may grow before the next collection, and again after each.
+func Pace() {
 	sample := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
 	metrics.Read(sample)
 	percent := startingPercent
@@ -30,5 +32,5 @@ func paceCollector() {
 		percent = int(100 * max(leastHeadroom.Load(), min(live, usualHeadroom+2*max(0, live-usualHeap))) / live)
 	}
 	debug.SetGCPercent(percent)
-	runtime.AddCleanup(new(*byte), func(struct{}) { paceCollector() }, struct{}{})
+	runtime.AddCleanup(new(*byte), func(struct{}) { Pace() }, struct{}{})
 }

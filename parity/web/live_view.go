@@ -54,11 +54,12 @@ func shownCall(call *ongoing.Call) watched {
 	default:
 		shown.state, shown.address, shown.until = view.Warn.Of("ended"), endedAddress(call.Group), call.Ended
 		shown.aside = started + ", and took " + between(call.Started, call.Ended)
-		if call.Verdict != "" {
+		switch {
+		case call.Verdict != "":
 			shown.state = view.Toned(call.Verdict)
-		} else if call.Condemned() {
+		case call.Condemned():
 			shown.state = view.Bad.Of("failed")
-		} else if call.StoppedEarly() {
+		case call.StoppedEarly():
 			shown.state = view.Warn.Of("stopped early")
 		}
 	}

@@ -3,8 +3,6 @@ package main
 import (
 	"context"
 	"errors"
-	"slices"
-	"strings"
 	"time"
 
 	"github.com/urfave/cli/v3"
@@ -42,10 +40,9 @@ func (a *app) showDigest(_ context.Context, cmd *cli.Command) error {
 		return err
 	}
 	_, noSuite := a.loadSuite(cmd, "")
-	isPage := func(spec string) bool { return spec == "html" || strings.HasPrefix(spec, "html=") }
 	found, err := digest.Read(a.session, digest.Options{
 		Label: cmd.String("label"), Since: ago(cmd.String("since")), Now: time.Now(),
-		Quarantine: quarantine, HasSuite: noSuite == nil, Overview: slices.ContainsFunc(cmd.StringSlice("reporter"), isPage),
+		Quarantine: quarantine, HasSuite: noSuite == nil, Overview: asksForPage(cmd),
 	})
 	err = a.show(cmd, found, err)
 	if err == nil && !found.Green {

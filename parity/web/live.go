@@ -63,9 +63,7 @@ func isNews(call *ongoing.Call) bool {
 	return call.Running() || call.Interrupted() && time.Since(call.Heard) < interruptedIsNews
 }
 
-// liveNow is a box that keeps itself current, with what runs now.
-func (r *request) liveNow() view.Block { return r.boxOfNow(r.calls()) }
-
+// boxOfNow is a box that keeps itself current, with what runs now.
 func (r *request) boxOfNow(calls []*ongoing.Call) view.Block {
 	var blocks view.Blocks
 	for _, call := range calls {

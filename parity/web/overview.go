@@ -48,13 +48,13 @@ func (r *request) overview() (*view.Document, error) {
 	case err != nil:
 		return nil, err
 	}
-	document := found.Document()
-	document.Summary = view.Blocks{r.liveNow(), choices(found, label, since)}
+	document, calls := found.Document(), r.calls()
+	document.Summary = view.Blocks{r.boxOfNow(calls), choices(found, label, since)}
 	if !old.Newest.IsZero() {
 		outdate(document, since)
 		since = fmt.Sprint(int(now.Sub(options.Since).Hours()/24)+1, "d")
 	}
-	addUntold(document, untold(r.calls(), found, options.Since))
+	addUntold(document, untold(calls, found, options.Since))
 	document.Stamp = view.Stamp{
 		Time: now, Commit: stored.ShortCommit(found.Nights[0].Commit, false), Command: r.digestCommand(label, since),
 	}
@@ -156,7 +156,7 @@ func (r *request) runCommand() view.Command {
 // welcome is for an empty history.
 func (r *request) welcome() *view.Document {
 	return &view.Document{Name: "No runs are stored yet", Blocks: view.Blocks{
-		r.liveNow(),
+		r.boxOfNow(r.calls()),
 		view.Plain.Line("Run your tests through runparity in another terminal, and load this page again."),
 		r.runCommand(),
 		view.Command{Label: "or import a log", Text: r.session.HistoryCommand("import", "FILE")},

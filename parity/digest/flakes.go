@@ -82,7 +82,7 @@ func (s *series) weigh(names []history.TestName) (flakes []Flake) {
 	suiteTimes := map[*history.Run]time.Duration{}
 	for _, one := range s.nights {
 		if !one.newest().Started.Before(s.Since) {
-			runs = append(append(runs, one.replaced...), one.counted...)
+			runs = append(runs, one.all()...)
 		}
 	}
 	// One time for each job, so that a slow night does not decide the ranking.

@@ -98,7 +98,7 @@ func (r *reader) chooseSeries() ([]*series, error) {
 			r.ofTonight[run] = true
 		}
 		for at, one := range s.nights {
-			for _, run := range slices.Concat(one.counted, one.replaced) {
+			for _, run := range one.all() {
 				s.nightOf[run] = at
 			}
 		}

@@ -1,7 +1,6 @@
 package view
 
 import (
-	"cmp"
 	"fmt"
 	"html"
 	"html/template"
@@ -105,7 +104,7 @@ func calendarRows(calendar Calendar, served bool) template.HTML {
 				continue
 			}
 			write(`<td class="`, escaped(string(mark.Tone)), `" title="`, escaped(mark.Text), ", ", moments[at], `">`)
-			if sign := cmp.Or(signs[mark.Tone], signs[Faint]); served && mark.Link != "" {
+			if sign := mark.Tone.sign(); served && mark.Link != "" {
 				write(`<a tabindex="-1" href="`, escaped(string(mark.Link)), `">`, sign, "</a></td>")
 			} else {
 				write(sign, "</td>")

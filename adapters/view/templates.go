@@ -56,6 +56,8 @@ var menu = Line{
 // signs say what a tone does, where no word has room.
 var signs = map[Tone]string{Good: "✓", Bad: "✕", Warn: "!", Faint: "–"}
 
+func (t Tone) sign() string { return cmp.Or(signs[t], signs[Faint]) }
+
 func parseTemplates(served bool) *template.Template {
 	return template.Must(template.New("").Funcs(template.FuncMap{
 		"style":  func() template.CSS { return template.CSS(style) },
@@ -66,7 +68,7 @@ func parseTemplates(served bool) *template.Template {
 		"line":   terminal.Line,
 		"lines":  terminal.Block,
 		"phrase": func(p Phrase) template.HTML { return template.HTML(appendPhrase(nil, p, served)) },
-		"sign":   func(tone Tone) string { return cmp.Or(signs[tone], "–") },
+		"sign":   Tone.sign,
 		"day":    Moment.day,
 		"shares": Gauge.shares,
 		"logRow": func(row LogRow) template.HTML { return logRow(row, served) },

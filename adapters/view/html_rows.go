@@ -69,6 +69,9 @@ func logRow(row LogRow, served bool) template.HTML {
 }
 
 func (s LogStyle) classes() string {
+	if s == (LogStyle{}) {
+		return ""
+	}
 	var classes []string
 	add := func(applies bool, class string) {
 		if applies {
